@@ -1,0 +1,74 @@
+//! Reviews a change in a local clone.
+
+use std::path::{Path, PathBuf};
+
+use crate::change::{Change, Repo, Selection, Target};
+use crate::checks::{Catalog, Overrides};
+use crate::domain::{Report, Result};
+use crate::evaluate::{Means, Shell};
+use crate::ledger::{Decision, Ledger, LocalLedger, Occasion};
+use crate::model::Model;
+use crate::report::findings_file;
+use crate::verdict;
+
+pub struct Request<'a> {
+    pub selection: Selection,
+    pub overrides: Overrides,
+    pub home: Option<&'a Path>,
+    pub shell: Shell,
+    pub model: Option<Model>,
+    pub secrets: Vec<String>,
+    pub fail_fast: bool,
+    /// Where FINDINGS.N.md goes. With none, nothing at all is written.
+    pub output_folder: Option<PathBuf>,
+}
+
+pub struct Reviewed {
+    pub report: Report,
+    pub ledger: Ledger,
+    pub findings_file: Option<PathBuf>,
+}
+
+pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
+    let catalog = Catalog::local(repo.root(), request.home, &request.overrides)?;
+    let mut change = Change::select(repo, &request.selection)?;
+    if let Some(folder) = &request.output_folder {
+        change.files.retain(|file| !is_report_in(folder, &repo.root().join(&file.path)));
+    }
+    let target = change.target;
+    let model = request.model.as_ref().ok_or(super::NO_MODEL);
+    let means =
+        Means { shell: &request.shell, model, loan: None, secrets: &request.secrets, fail_fast: request.fail_fast };
+    let evaluation = super::evaluate(&catalog, change, &means)?;
+
+    // The ledger is about this branch's own change, so other reviews consult it at most.
+    let on_branch = repo.commit_under(target) == repo.head();
+    let keeps_record = on_branch && !request.selection.all && request.output_folder.is_some();
+    let mut stored = match (on_branch, keeps_record) {
+        (false, _) => LocalLedger::default(),
+        (true, false) => LocalLedger::read(&repo.private_folder(), &repo.branch())?,
+        (true, true) => LocalLedger::read_for_update(&repo.private_folder(), &repo.branch())?,
+    };
+    let (known, earlier) = (stored.ledger.last_id, stored.ledger.digest.clone());
+    let ids = stored.ledger.record(&evaluation, &Occasion { partial: target == Target::Index, ..Occasion::default() });
+    // A working tree changes under one commit, so an override holds for one result.
+    stored
+        .decisions
+        .retain(|decision| !matches!(decision, Decision::Override { .. }) || earlier == stored.ledger.digest);
+    stored.ledger.apply(&stored.decisions);
+    stored.save()?;
+
+    let mut report = verdict::report(evaluation, &ids, &stored.ledger);
+    for finding in &mut report.evaluation.findings {
+        finding.id.take_if(|id| !keeps_record && id.0 > known);
+    }
+    let findings_file =
+        request.output_folder.as_ref().map(|folder| findings_file::save(&report, folder)).transpose()?;
+    Ok(Reviewed { report, ledger: stored.ledger, findings_file })
+}
+
+/// Earlier reports quote what they found, so reviewing them would find it all again.
+fn is_report_in(folder: &Path, file: &Path) -> bool {
+    file.file_name().and_then(|name| findings_file::number_of(name.to_str()?)).is_some()
+        && file.parent().and_then(|parent| parent.canonicalize().ok()) == folder.canonicalize().ok()
+}

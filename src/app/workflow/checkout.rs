@@ -1,0 +1,75 @@
+//! Evaluates a commit from the workflow's checkout, under the base's rules.
+
+use super::Job;
+use crate::change::{Base, Change, Oid, Remote, Repo, Target};
+use crate::checks::Catalog;
+use crate::domain::{Evaluation, Result};
+use crate::evaluate::{Loan, Means};
+
+const IN_CONTAINER: &str =
+    "the Action's container has only git and sh, so run the `tiercel github` binary in a step of its own";
+const MODEL_WITHHELD: &str =
+    "A model reads an outsider's change only after someone with write access comments `/tiercel review`.";
+
+pub(super) struct Subject<'a> {
+    pub head: Oid,
+    pub base: Base<'a>,
+    pub loan: Option<Loan>,
+    /// Why no command may run.
+    pub forbidden: Option<String>,
+    /// Nobody has asked for a model to be spent on this outsider's change.
+    pub unasked_outsider: bool,
+    /// The pull request head that this commit merges.
+    pub stands_for: Option<Oid>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(head: Oid, base: Base<'a>) -> Self {
+        Self { head, base, loan: None, forbidden: None, unasked_outsider: false, stands_for: None }
+    }
+}
+
+pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
+    let inputs = job.inputs()?;
+    let repo = Repo::open(&job.workspace, job.access.clone())?;
+    let ancestry = Remote::of(&repo, job.clone_url.clone()).fetch(subject.head, subject.base)?;
+    let change = Change::between(&repo, ancestry.merge_base, Target::Commit(subject.head))?;
+    let fork = ancestry.merge_base.unwrap_or(subject.head);
+    let catalog = Catalog::for_pull_request(&change, ancestry.base_tip, fork, subject.head, &inputs.overrides)?;
+
+    let mut shell = job.shell.clone();
+    (shell.in_workflow, shell.forbidden, shell.stands_for) = (true, subject.forbidden, subject.stands_for);
+    if job.in_container {
+        shell.install_hint = IN_CONTAINER;
+    }
+    let withheld = subject.unasked_outsider && !catalog.policy.judge_forks;
+    let model = inputs
+        .model
+        .as_ref()
+        .ok_or(crate::app::NO_MODEL)
+        .and_then(|model| if withheld { Err(MODEL_WITHHELD) } else { Ok(model) });
+    let means = Means { shell: &shell, model, loan: subject.loan.as_ref(), secrets: &job.secrets, fail_fast: false };
+    crate::app::evaluate(&catalog, change, &means)
+}
+
+/// Whether commands would find `head` on disk, by itself or merged.
+pub(super) fn has(job: &Job, head: Oid) -> bool {
+    let Ok(repo) = Repo::open(&job.workspace, job.access.clone()) else { return false };
+    repo.head()
+        .is_some_and(|commit| commit == head || repo.parents(commit).is_ok_and(|parents| parents.contains(&head)))
+}
+
+/// The results that other jobs made, which have to be of `head`.
+pub(super) fn results(job: &Job, head: Oid) -> Result<Evaluation> {
+    let mut evaluation = crate::app::results::merge(&job.results)?;
+    if evaluation.head != head.to_string() {
+        let message = format!("the results are of commit {}, not of {head}", crate::text::clip(&evaluation.head, 40));
+        return Err(crate::domain::Problem::new(message, "make them with `publish: false` on the same event"));
+    }
+    if evaluation.rules_from.is_none() {
+        evaluation
+            .notices
+            .push("These results were made with the checked-out rules, which the change itself can edit.".into());
+    }
+    Ok(evaluation)
+}

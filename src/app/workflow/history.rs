@@ -1,0 +1,88 @@
+//! Recovers the ledger from what Tiercel has posted on a pull request.
+
+use super::Job;
+use crate::change::Oid;
+use crate::domain::{FindingId, Kind, Result, Verdict};
+use crate::evaluate::Loan;
+use crate::github::conversation::{Comment, Conversation, Thread};
+use crate::github::pulls;
+use crate::ledger::marker::{FindingMark, LedgerMark, Marker};
+use crate::ledger::{self, Ledger};
+
+/// The summary comment, even if it is damaged. One that has lost its marker is known by its title.
+pub(super) fn summary(conversation: &Conversation) -> Option<&Comment> {
+    let own = || conversation.comments.iter().filter(|comment| comment.own);
+    let is_damaged = |comment: &&Comment| {
+        comment.tampered && comment.body.lines().any(|line| line.starts_with("### ") && line.contains(" Tiercel: "))
+    };
+    own().find(|comment| LedgerMark::heads(&comment.body)).or_else(|| own().find(is_damaged))
+}
+
+/// The ledger is believed only while Tiercel is both the summary's author and its last editor.
+pub(super) fn stored_ledger(conversation: &Conversation) -> Result<Option<Ledger>> {
+    let Some(summary) = summary(conversation).filter(|summary| !summary.tampered) else { return Ok(None) };
+    Ok(LedgerMark::decode(&summary.body)?.and_then(|mark| mark.unpack()))
+}
+
+/// Whether `ledger` is about the pull request as it is now.
+pub(super) fn is_current(job: &Job, ledger: &Ledger, conversation: &Conversation) -> Result<bool> {
+    let pull = &conversation.pull;
+    Ok(ledger.base_branch == pull.base_branch
+        && pulls::is_same_change(&job.client, &ledger.head, pull.head).map_err(super::cannot_read)?)
+}
+
+/// The live head, after the commit that `ledger` reviewed if that is the same change.
+pub(super) fn heads(ledger: &Ledger, is_current: bool, conversation: &Conversation) -> Vec<Oid> {
+    ledger.head.parse().ok().filter(|_| is_current).into_iter().chain([conversation.pull.head]).collect()
+}
+
+/// Pairs Tiercel's threads with their entries. A thread that the ledger does not know is taken into it.
+pub(super) fn link<'a>(conversation: &'a Conversation, ledger: &mut Ledger) -> Result<Vec<(FindingId, &'a Thread)>> {
+    let (mut linked, mut taken) = (Vec::new(), Vec::new());
+    let latest = conversation.all_comments().map(|(comment, _)| comment.created_at + 1).max().unwrap_or(0);
+    let mut threads: Vec<_> = conversation.threads.iter().collect();
+    threads.sort_by_key(|thread| thread.comments.first().is_some_and(|first| first.tampered));
+    for thread in threads {
+        let Some(first) = thread.comments.first().filter(|first| first.own) else { continue };
+        let Some(mark) =
+            FindingMark::decode(&first.body).or_else(|newer| if first.tampered { Ok(None) } else { Err(newer) })?
+        else {
+            continue;
+        };
+        // An edited marker keeps a finding from being said again, but may not claim another's ID.
+        let id = if first.tampered {
+            ledger.adopt_unnumbered(&mark, latest, &taken)
+        } else {
+            ledger.adopt(&mark, first.created_at, &taken)
+        };
+        if let Some(entry) = ledger.entry_mut(id) {
+            entry.thread = match entry.thread {
+                _ if thread.resolved && thread.resolved_by_hand.is_none() => ledger::Thread::Resolved,
+                ledger::Thread::None => ledger::Thread::Opened,
+                known => known,
+            };
+        }
+        taken.push(id);
+        linked.push((id, thread));
+    }
+    Ok(linked)
+}
+
+/// What the review of the pull request's head found with one kind of check.
+/// `gate` is that head's, and vouches for a clean review, which leaves no ledger.
+pub(super) fn loan(job: &Job, conversation: &Conversation, kind: Kind, gate: Option<Verdict>) -> Result<Loan> {
+    let mut loan = Loan::empty(kind);
+    match stored_ledger(conversation)? {
+        Some(ledger) if is_current(job, &ledger, conversation)? => {
+            loan.outcomes =
+                ledger.checks.iter().map(|check| (check.id.clone(), (check.outcome.clone(), check.coverage))).collect();
+            loan.findings = ledger.entries.iter().map(ledger::Entry::finding).collect();
+            loan.truncated = ledger.unlisted != ledger::Unlisted::default();
+        }
+        None if gate == Some(Verdict::Pass) => {
+            loan.passed = Some("Not run again: the pull request's head has passed the gate.")
+        }
+        _ => {}
+    }
+    Ok(loan)
+}

@@ -1,0 +1,180 @@
+//! Handles one event in a GitHub workflow.
+
+mod checkout;
+mod comment;
+mod commit;
+mod history;
+mod pull_request;
+mod replay;
+mod settle;
+mod threads;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::change::{Access, Oid};
+use crate::checks::Overrides;
+use crate::domain::{Problem, Report, Result, Verdict};
+use crate::evaluate::Shell;
+use crate::github::conversation::Conversation;
+use crate::github::event::{Event, PullRequest};
+use crate::github::findings_commit::{Committed, Destination};
+use crate::github::gate::{self, Gate};
+use crate::github::{ApiError, Client, pulls};
+use crate::ledger::Ledger;
+use crate::model::Model;
+use pull_request::Trigger;
+
+/// The job that Tiercel runs in.
+pub struct Job {
+    pub client: Arc<Client>,
+    pub gate: Gate,
+    pub workspace: PathBuf,
+    pub access: Access,
+    /// The repository's address, for a checkout that has no `origin`.
+    pub clone_url: String,
+    pub shell: Shell,
+    pub secrets: Vec<String>,
+    pub in_container: bool,
+    /// On every event but `pull_request`, a job keeps its secrets and permissions whoever wrote the change.
+    pub has_secrets_on_forks: bool,
+    /// A bad input is reported on the gate, like any other reason that a review cannot run.
+    pub inputs: Result<Inputs>,
+    /// Whether anything is written to GitHub.
+    pub posts: bool,
+    /// Results that other jobs have made.
+    pub results: Vec<PathBuf>,
+    pub mishaps: RefCell<Mishaps>,
+}
+
+pub struct Inputs {
+    pub overrides: Overrides,
+    pub model: Option<Model>,
+    pub commit_findings: Destination,
+}
+
+/// What went wrong around the review itself.
+#[derive(Default)]
+pub struct Mishaps {
+    /// Features that GitHub refused. They cost nothing but themselves.
+    pub warnings: Vec<String>,
+    /// A write that was lost to an outage, so that the run did not finish.
+    pub outage: Option<Problem>,
+}
+
+pub enum Handled {
+    /// No review was called for; the text says what was done instead.
+    Noted(String),
+    /// The head has the verdict of the commit under it.
+    Inherited(Verdict),
+    Reviewed(Box<Conclusion>),
+}
+
+impl Handled {
+    pub fn unrelated(why: &str) -> Self {
+        Self::Noted(format!("Nothing to review: {why}."))
+    }
+}
+
+pub struct Conclusion {
+    pub ledger: Ledger,
+    pub report: Result<Report>,
+    pub committed: Option<Committed>,
+    /// Whether the annotations reached a check run.
+    pub annotated: bool,
+    pub on_pull_request: bool,
+}
+
+pub fn handle(job: &Job, event: Event) -> Result<Handled> {
+    dispatch(job, event).inspect_err(|problem| {
+        if let Some(pending) = job.gate.release() {
+            // If this fails too, the gate stays pending, which is shut.
+            let _ = job.gate.set(pending, Verdict::Error, &problem.headline());
+        }
+    })
+}
+
+fn dispatch(job: &Job, event: Event) -> Result<Handled> {
+    match event {
+        Event::Unrelated(why) => Ok(Handled::unrelated(&why)),
+        Event::PullRequest { pull, may_be_read_only, pushed } => {
+            pull_request::review(job, pull, Trigger::Event { may_be_read_only, pushed })
+        }
+        Event::Comment { number, comment, may_be_read_only } => {
+            comment::obey(job, number, Some(comment), may_be_read_only)
+        }
+        Event::MergeGroup { head, base, number } => commit::review_queued(job, head, base, number),
+        Event::Push { head, base } => commit::review_pushed(job, head, &base),
+        Event::ReadOnlyRunEnded { head, owner, branch, was_comment } => {
+            // GitHub names the pull request, by the run's own head. Nothing that the run made has a say.
+            let listed = pulls::open_from(&job.client, &owner, &branch).map_err(cannot_read)?;
+            let mut handled = Handled::unrelated("no open pull request is at that run's commit");
+            for number in listed.iter().filter(|pull| pull.is_open_at(head)).map(|pull| pull.number) {
+                handled = if was_comment {
+                    comment::obey(job, number, None, false)?
+                } else {
+                    let pull = job.conversation(number)?.pull;
+                    pull_request::review(job, PullRequest { head, ..pull }, Trigger::AfterReadOnlyRun)?
+                };
+            }
+            Ok(handled)
+        }
+    }
+}
+
+impl Job {
+    fn inputs(&self) -> Result<&Inputs> {
+        self.inputs.as_ref().map_err(Clone::clone)
+    }
+
+    fn conversation(&self, number: u64) -> Result<Conversation> {
+        Conversation::read(&self.client, number).map_err(cannot_read)
+    }
+
+    fn set_gate(&self, commit: Oid, verdict: Verdict, description: &str) -> Result<()> {
+        self.gate.set(commit, verdict, description).map_err(cannot_set_gate)
+    }
+
+    /// Sets the gate from the ledger. A pass does not stand if part of the review was lost on the way.
+    fn settle_gate(&self, commit: Oid, ledger: &Ledger) -> Result<()> {
+        match (crate::verdict::standing(ledger).verdict, &self.mishaps.borrow().outage) {
+            (Verdict::Pass, Some(outage)) => self.set_gate(commit, Verdict::Error, &outage.headline()),
+            (verdict, _) => self.set_gate(commit, verdict, &crate::report::headline(ledger)),
+        }
+    }
+
+    fn gate_of(&self, commit: Oid) -> Result<Option<gate::Status>> {
+        self.gate.read(commit).map_err(cannot_set_gate)
+    }
+
+    /// For a write that the verdict does not depend on.
+    fn optional<T>(&self, doing: &str, permission: &str, result: Result<T, ApiError>) -> Option<T> {
+        let error = match result {
+            Ok(value) => return Some(value),
+            Err(error) => error,
+        };
+        let problem = error.problem(doing, permission);
+        if error.is_refusal() {
+            self.warn(problem.to_string());
+        } else {
+            self.mishaps.borrow_mut().outage.get_or_insert(problem);
+        }
+        None
+    }
+
+    fn warn(&self, warning: String) {
+        let warnings = &mut self.mishaps.borrow_mut().warnings;
+        if !warnings.contains(&warning) {
+            warnings.push(warning);
+        }
+    }
+}
+
+fn cannot_read(error: ApiError) -> Problem {
+    error.problem("read the pull request", "pull-requests: write")
+}
+
+fn cannot_set_gate(error: ApiError) -> Problem {
+    error.problem("set the gate", gate::PERMISSION)
+}

@@ -1,0 +1,199 @@
+//! Reads a changed file and works out which of its lines changed.
+
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use git2::{DiffOptions, Patch};
+
+use super::{Change, ChangedFile, Form, Repo, Version};
+use crate::domain::{LineRange, Problem, Result};
+use crate::syntax;
+use crate::text::{self, Lines};
+
+/// As many bytes as git reads to tell binary from text.
+const SNIFFED: usize = 8000;
+/// The lines that GitHub's diff shows on each side of a change.
+const CONTEXT: u32 = 3;
+
+pub enum Content {
+    Text(TextChange),
+    /// A binary file, a symlink or a submodule.
+    NotText,
+    TooLarge,
+}
+
+#[derive(Debug)]
+pub struct TextChange {
+    pub path: String,
+    /// The file's name at the base, which stays the same when the change renames it.
+    pub base_path: String,
+    pub old: Lines,
+    /// Empty for a deleted file.
+    pub new: Lines,
+    pub hunks: Vec<Hunk>,
+}
+
+/// A run of changed lines, without context. An empty side starts at the line that follows it.
+#[derive(Clone, Copy, Debug)]
+pub struct Hunk {
+    pub old_start: u32,
+    pub removed: u32,
+    pub new_start: u32,
+    pub added: u32,
+}
+
+impl Change<'_> {
+    pub fn content(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
+        let read = |version: &Option<Version>| match version {
+            Some(version) => read_text(self.repo, version, limit),
+            None => Ok(Side::Text(String::new())),
+        };
+        let new = match read(&file.new)? {
+            Side::Text(text) => text,
+            Side::NotText => return Ok(Content::NotText),
+            Side::TooLarge => return Ok(Content::TooLarge),
+        };
+        let old = match read(&file.old)? {
+            Side::Text(text) => text,
+            _ if file.new.is_none() => return Ok(Content::NotText),
+            _ => String::new(),
+        };
+        // With `core.autocrlf`, the working tree has line endings that no commit has.
+        let on_disk = file.new.as_ref().is_some_and(|version| version.blob.is_none());
+        let hunks = if on_disk { hunks(&unix_endings(&old), &unix_endings(&new)) } else { hunks(&old, &new) }?;
+        Ok(Content::Text(TextChange {
+            path: file.path.clone(),
+            base_path: file.old_path.as_ref().unwrap_or(&file.path).clone(),
+            old: Lines::new(old),
+            new: Lines::new(new),
+            hunks,
+        }))
+    }
+}
+
+impl TextChange {
+    pub(super) fn unchanged(path: &str, text: String) -> Self {
+        Self {
+            path: path.into(),
+            base_path: path.into(),
+            old: Lines::default(),
+            new: Lines::new(text),
+            hunks: Vec::new(),
+        }
+    }
+
+    pub fn adds_any_of(&self, lines: LineRange) -> bool {
+        let first = self.hunks.partition_point(|hunk| hunk.new_start + hunk.added <= lines.start);
+        self.hunks[first..].iter().take_while(|hunk| hunk.new_start <= lines.end).any(|hunk| hunk.added > 0)
+    }
+
+    pub fn added_lines(&self) -> impl Iterator<Item = u32> {
+        self.hunks.iter().flat_map(|hunk| hunk.new_start..hunk.new_start + hunk.added)
+    }
+
+    /// The head's lines in each hunk of the diff as GitHub shows it.
+    pub fn shown_lines(&self) -> Vec<LineRange> {
+        let mut shown: Vec<LineRange> = Vec::new();
+        for hunk in &self.hunks {
+            let start = hunk.new_start.saturating_sub(CONTEXT).max(1);
+            let end = (hunk.new_start + hunk.added + CONTEXT - 1).min(self.new.count());
+            match shown.last_mut() {
+                Some(last) if start <= last.end + 1 => last.end = end,
+                _ if start <= end => shown.push(LineRange { start, end }),
+                _ => {}
+            }
+        }
+        shown
+    }
+}
+
+pub(super) fn unix_endings(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() }
+}
+
+pub(super) fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>> {
+    if old.is_empty() {
+        let added = new.lines().count() as u32;
+        return Ok(Vec::from_iter((added > 0).then_some(Hunk { old_start: 1, removed: 0, new_start: 1, added })));
+    }
+    let mut options = DiffOptions::new();
+    // With no context at all xdiff trims the common tail first, and may then place a hunk elsewhere than git.
+    options.force_text(true).indent_heuristic(true).context_lines(1);
+    let patch = Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(&mut options))?;
+    let mut hunks: Vec<Hunk> = Vec::new();
+    for index in 0..patch.num_hunks() {
+        let (header, lines) = patch.hunk(index)?;
+        let (mut old_line, mut new_line) = (header.old_start().max(1), header.new_start().max(1));
+        let mut run: Option<Hunk> = None;
+        for line in 0..lines {
+            let fresh = Hunk { old_start: old_line, removed: 0, new_start: new_line, added: 0 };
+            match patch.line_in_hunk(index, line)?.origin() {
+                '-' => {
+                    run.get_or_insert(fresh).removed += 1;
+                    old_line += 1;
+                }
+                '+' => {
+                    run.get_or_insert(fresh).added += 1;
+                    new_line += 1;
+                }
+                ' ' => {
+                    hunks.extend(run.take());
+                    (old_line, new_line) = (old_line + 1, new_line + 1);
+                }
+                _ => {}
+            }
+        }
+        hunks.extend(run);
+    }
+    Ok(hunks)
+}
+
+pub(super) enum Side {
+    Text(String),
+    NotText,
+    TooLarge,
+}
+
+pub(super) fn read_text(repo: &Repo, version: &Version, limit: usize) -> Result<Side> {
+    if version.form != Form::File {
+        return Ok(Side::NotText);
+    }
+    let bytes = read_bytes(repo, version, limit.max(SNIFFED))?;
+    Ok(if is_binary(&version.raw_path, &bytes) {
+        Side::NotText
+    } else if bytes.len() > limit {
+        Side::TooLarge
+    } else {
+        Side::Text(text::decode(&bytes))
+    })
+}
+
+/// A file on disk is read to one byte past `limit`. A symlink gives its target and is never followed.
+pub(super) fn read_bytes(repo: &Repo, version: &Version, limit: usize) -> Result<Vec<u8>> {
+    let path = repo.root().join(&version.raw_path);
+    let from_disk = || -> io::Result<Vec<u8>> {
+        if version.form == Form::Symlink {
+            return Ok(fs::read_link(&path)?.into_os_string().into_encoded_bytes());
+        }
+        let mut bytes = Vec::new();
+        File::open(&path)?.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    match (version.form, version.blob) {
+        (Form::Submodule, id) => Ok(id.map(|id| id.as_bytes().to_vec()).unwrap_or_default()),
+        (_, Some(id)) => repo.blob(id),
+        (_, None) => from_disk().map_err(|error| {
+            let message = format!("`{}` cannot be read: {error}", version.raw_path.display());
+            Problem::new(message, "make it readable, or add it to `.gitignore`")
+        }),
+    }
+}
+
+/// Decided from content, since a change can mark its own files binary in `.gitattributes`.
+fn is_binary(path: &Path, bytes: &[u8]) -> bool {
+    // One NUL in a comment must not hide a source file from every check.
+    let is_source = || path.to_str().and_then(syntax::language_of).is_some() && str::from_utf8(bytes).is_ok();
+    bytes[..bytes.len().min(SNIFFED)].contains(&0) && !text::is_utf16(bytes) && !is_source()
+}

@@ -1,0 +1,137 @@
+//! Pairs deleted files with added ones by git's measure of similarity.
+//!
+//! libgit2 has a measure of its own, which pairs other files than GitHub's diff does, and it
+//! fails on the blobs that a partial clone lacks.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use git2::{ObjectType, Oid};
+use rayon::prelude::*;
+
+use super::content::read_bytes;
+use super::{ChangedFile, Form, Repo, Version};
+use crate::domain::Result;
+
+/// Scores are thousandths of the larger file that the two have in common.
+const RENAMED: usize = 500;
+/// From this score on, a file that kept its base name is preferred to a more similar one.
+const MOVED: usize = 750;
+/// Past this many comparisons only identical files are paired, as with git's `diff.renameLimit`.
+const MOST_PAIRS: usize = 1000 * 1000;
+const LARGEST_FILE: usize = 64 << 20;
+
+pub(super) fn pair(repo: &Repo, files: Vec<ChangedFile>) -> Result<Vec<ChangedFile>> {
+    if !files.iter().any(|file| file.new.is_none()) || !files.iter().any(|file| file.old.is_none()) {
+        return Ok(files);
+    }
+    let (mut result, mut deleted, mut added) = (Vec::new(), Vec::new(), Vec::new());
+    for file in files {
+        match (file.old, file.new) {
+            (Some(old), None) => deleted.push(Some(old)),
+            (None, Some(new)) => added.push(Some(new)),
+            (old, new) => result.push(ChangedFile::new(old, new)),
+        }
+    }
+    for find in [identical, similar] {
+        for (from, to) in find(repo, &present(&deleted), &present(&added))? {
+            if deleted[from].is_some() && added[to].is_some() {
+                result.push(ChangedFile::new(deleted[from].take(), added[to].take()));
+            }
+        }
+    }
+    result.extend(deleted.into_iter().flatten().map(|old| ChangedFile::new(Some(old), None)));
+    result.extend(added.into_iter().flatten().map(|new| ChangedFile::new(None, Some(new))));
+    Ok(result)
+}
+
+type Candidate = (usize, Version);
+
+fn present(versions: &[Option<Version>]) -> Vec<Candidate> {
+    versions.iter().enumerate().filter_map(|(index, version)| Some((index, version.clone()?))).collect()
+}
+
+fn same_name(old: &Version, new: &Version) -> bool {
+    old.raw_path.file_name() == new.raw_path.file_name()
+}
+
+fn identical(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<Vec<(usize, usize)>> {
+    let mut by_blob: HashMap<Option<Oid>, Vec<&Candidate>> = HashMap::new();
+    for candidate in deleted {
+        by_blob.entry(candidate.1.blob).or_default().push(candidate);
+    }
+    let mut pairs = Vec::new();
+    for (to, new) in added {
+        let blob = match new.blob {
+            Some(blob) => blob,
+            None => Oid::hash_object(ObjectType::Blob, &read_bytes(repo, new, LARGEST_FILE)?)?,
+        };
+        let Some(twins) = by_blob.get_mut(&Some(blob)) else { continue };
+        let fitting = twins.iter().enumerate().filter(|(_, (_, old))| old.form == new.form);
+        if let Some((position, _)) = fitting.min_by_key(|(_, (_, old))| !same_name(old, new)) {
+            pairs.push((twins.remove(position).0, *to));
+        }
+    }
+    Ok(pairs)
+}
+
+/// Every pair that is similar enough, best first.
+fn similar(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<Vec<(usize, usize)>> {
+    if !(1..=MOST_PAIRS).contains(&(deleted.len() * added.len())) {
+        return Ok(Vec::new());
+    }
+    let profiles = |candidates: &[Candidate]| -> Result<Vec<Profile>> {
+        let profile = |(_, version): &Candidate| match version.form {
+            Form::File => Ok(Profile::of(&read_bytes(repo, version, LARGEST_FILE)?)),
+            _ => Ok(Profile::default()),
+        };
+        candidates.par_iter().map(profile).collect()
+    };
+    let (old_profiles, new_profiles) = (profiles(deleted)?, profiles(added)?);
+    let is_only = |side: &[Candidate], version| side.iter().filter(|(_, other)| same_name(other, version)).count() == 1;
+    let mut ranked = Vec::new();
+    for ((to, new), new_profile) in added.iter().zip(&new_profiles) {
+        for ((from, old), old_profile) in deleted.iter().zip(&old_profiles) {
+            let score = old_profile.similarity(new_profile);
+            if score >= RENAMED {
+                let kept_name = same_name(old, new);
+                let moved = kept_name && score >= MOVED && is_only(deleted, old) && is_only(added, new);
+                ranked.push((Reverse((moved, score, kept_name)), *to, *from));
+            }
+        }
+    }
+    ranked.sort_unstable();
+    Ok(ranked.into_iter().map(|(_, to, from)| (from, to)).collect())
+}
+
+/// How many bytes of a file each distinct piece accounts for. A piece is a line, cut every 64 bytes.
+#[derive(Default)]
+struct Profile {
+    size: usize,
+    pieces: HashMap<u64, usize>,
+}
+
+impl Profile {
+    fn of(bytes: &[u8]) -> Self {
+        let mut pieces = HashMap::new();
+        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+            let unix = line.strip_suffix(b"\r\n").map(|bare| [bare, b"\n"].concat());
+            for piece in unix.as_deref().unwrap_or(line).chunks(64) {
+                let mut hasher = DefaultHasher::new();
+                piece.hash(&mut hasher);
+                *pieces.entry(hasher.finish()).or_default() += piece.len();
+            }
+        }
+        Self { size: bytes.len(), pieces }
+    }
+
+    fn similarity(&self, other: &Self) -> usize {
+        let (smaller, larger) = (self.size.min(other.size), self.size.max(other.size));
+        if smaller == 0 || smaller * 1000 < larger * RENAMED {
+            return 0;
+        }
+        let shared = |(piece, bytes): (&u64, &usize)| other.pieces.get(piece).map_or(0, |theirs| *theirs.min(bytes));
+        self.pieces.iter().map(shared).sum::<usize>() * 1000 / larger
+    }
+}

@@ -1,0 +1,221 @@
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+use std::time::Duration;
+
+use git2::{BranchType, ErrorCode, Oid, Repository, RepositoryOpenFlags};
+
+use super::Target;
+use crate::domain::{Problem, Result};
+use crate::process::{self, Program, Variables};
+use crate::text;
+
+const GIT_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+
+/// How to reach a repository, as the environment tells it.
+#[derive(Clone, Default)]
+pub struct Access {
+    /// The environment of the `git` program.
+    pub variables: Variables,
+    /// The index that git hands to a hook in place of the usual one.
+    pub index_file: Option<PathBuf>,
+    /// Opens a repository that belongs to another user, as a container's workspace does.
+    pub any_owner: bool,
+}
+
+pub struct Repo {
+    git: Mutex<Repository>,
+    root: PathBuf,
+    pub(super) access: Access,
+}
+
+impl From<git2::Error> for Problem {
+    fn from(error: git2::Error) -> Self {
+        let message = error.message();
+        let help = if message.contains("sdir") || message.contains("'link'") {
+            "a sparse or split index cannot be read: run `git sparse-checkout reapply --no-sparse-index` \
+             or `git update-index --no-split-index`, or review a commit with `--head`"
+        } else {
+            "check the repository with `git status` and `git fsck`"
+        };
+        Self::new(format!("the repository cannot be read: {message}"), help)
+    }
+}
+
+impl Repo {
+    pub fn open(folder: &Path, access: Access) -> Result<Self> {
+        if access.any_owner {
+            // SAFETY: it sets one global flag, and no other thread uses libgit2 before a repository is open.
+            #[allow(unsafe_code)]
+            unsafe { git2::opts::set_verify_owner_validation(false) }?;
+        }
+        let git = Repository::open_ext(folder, RepositoryOpenFlags::CROSS_FS, [] as [&OsStr; 0])
+            .map_err(|error| cannot_open(folder, &error))?;
+        let Some(root) = git.workdir().map(|root| root.components().collect()) else {
+            let message = format!("`{}` is a bare repository", folder.display());
+            return Err(Problem::new(message, "run Tiercel in a clone that has a working tree"));
+        };
+        Ok(Self { git: Mutex::new(git), root, access })
+    }
+
+    /// libgit2 reads the shallow boundary once, so a fetch calls for a new handle.
+    pub(super) fn reopen(&self) -> Result<()> {
+        *self.git() = Repository::open(&self.root)?;
+        Ok(())
+    }
+
+    pub(super) fn git(&self) -> MutexGuard<'_, Repository> {
+        process::lock(&self.git)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Tiercel's own folder under the git directory, which no commit can write to.
+    pub fn private_folder(&self) -> PathBuf {
+        self.git().path().join("tiercel")
+    }
+
+    pub fn is_shallow(&self) -> bool {
+        self.git().is_shallow()
+    }
+
+    /// `None` before the first commit.
+    pub fn head(&self) -> Option<Oid> {
+        self.git().head().ok()?.target()
+    }
+
+    /// The checked-out branch, also before its first commit; `HEAD` where none is.
+    pub fn branch(&self) -> String {
+        let git = self.git();
+        let target =
+            git.find_reference("HEAD").ok().and_then(|head| head.symbolic_target_bytes().map(text::escape_bytes));
+        target.map_or_else(|| "HEAD".into(), |name| name.trim_start_matches("refs/heads/").to_owned())
+    }
+
+    pub fn user_name(&self) -> String {
+        self.git()
+            .config()
+            .and_then(|config| config.get_string("user.name"))
+            .unwrap_or_else(|_| "the local user".into())
+    }
+
+    pub fn commit_under(&self, target: Target) -> Option<Oid> {
+        match target {
+            Target::Commit(commit) => Some(commit),
+            Target::WorkingTree | Target::Index => self.head(),
+        }
+    }
+
+    /// `option` is the flag that `revision` came from.
+    pub fn resolve(&self, revision: &str, option: &str) -> Result<Oid> {
+        let git = self.git();
+        if let Ok(commit) = git.revparse_single(revision).and_then(|object| object.peel_to_commit()) {
+            return Ok(commit.id());
+        }
+        let branches = branch_names(&git, None);
+        let remote = format!("origin/{revision}");
+        let help = if branches.contains(&remote) {
+            format!("did you mean `{remote}`?")
+        } else {
+            let otherwise = "name a branch, tag or commit that this clone has; `git fetch` may bring it";
+            text::suggest(revision, branches.iter().map(String::as_str), otherwise)
+        };
+        Err(Problem::new(format!("{option} `{revision}` is not a commit in this repository"), help))
+    }
+
+    pub fn default_branch(&self) -> Result<String> {
+        let git = self.git();
+        let configured = git.config().and_then(|config| config.get_string("init.defaultBranch")).ok();
+        let names = ["main", "master", "trunk"].into_iter().chain(configured.as_deref());
+        let mut candidates = vec!["refs/remotes/origin/HEAD".to_owned()];
+        candidates.extend(names.clone().map(|name| format!("refs/remotes/origin/{name}")));
+        candidates.extend(names.map(|name| format!("refs/heads/{name}")));
+        if let Some(found) = candidates.into_iter().find(|name| git.refname_to_id(name).is_ok()) {
+            return Ok(found);
+        }
+        match (branch_names(&git, Some(BranchType::Local)).as_slice(), git.remotes()?.is_empty()) {
+            ([only], true) => Ok(only.clone()),
+            _ => Err(Problem::new(
+                "the default branch is not known",
+                "pass `--base BRANCH`, or run `git remote set-head origin --auto`",
+            )),
+        }
+    }
+
+    pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+        match self.git().merge_base(one, other) {
+            Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+            found => Ok(Some(found?)),
+        }
+    }
+
+    /// Read from the commit's own text, since a shallow clone hides parents that it lacks.
+    pub fn parents(&self, commit: Oid) -> Result<Vec<Oid>> {
+        let git = self.git();
+        let commit = git.find_commit(commit)?;
+        let header = String::from_utf8_lossy(commit.raw_header_bytes()).into_owned();
+        Ok(header.lines().filter_map(|line| line.strip_prefix("parent ")?.parse().ok()).collect())
+    }
+
+    pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>> {
+        let found = self.git().find_blob(id).map(|blob| blob.content().to_vec());
+        match found {
+            // A partial clone lacks blobs, and only git can fetch them.
+            Err(error) if error.code() == ErrorCode::NotFound => self.run_git(&["cat-file", "blob", &id.to_string()]),
+            found => Ok(found?),
+        }
+    }
+
+    pub(super) fn run_git(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let program = Program {
+            name: "git",
+            arguments: arguments.iter().map(OsString::from).collect(),
+            folder: &self.root,
+            variables: &self.access.variables,
+            timeout: GIT_TIMEOUT,
+            output_limit: usize::MAX,
+        };
+        let finished = program.run().map_err(|error| {
+            Problem::new(format!("git could not be started: {error}"), "install git and put it on PATH")
+        })?;
+        let cause = match finished.status {
+            Some(status) if status.success() => return Ok(finished.stdout),
+            Some(_) => text::squeeze(&String::from_utf8_lossy(&finished.stderr)),
+            None => "it timed out".to_owned(),
+        };
+        Err(Problem::new(
+            format!("`git {}` failed: {cause}", arguments.first().unwrap_or(&"")),
+            "check that the remote can be reached; on GitHub the token needs `contents: read`",
+        ))
+    }
+}
+
+fn branch_names(git: &Repository, kind: Option<BranchType>) -> Vec<String> {
+    let branches = git.branches(kind).into_iter().flatten().flatten();
+    branches.filter_map(|(branch, _)| Some(text::escape_bytes(branch.name_bytes().ok()?))).collect()
+}
+
+fn cannot_open(folder: &Path, error: &git2::Error) -> Problem {
+    let (folder, cause) = (folder.display(), error.message());
+    let (fault, help) = if error.code() == ErrorCode::Owner {
+        (
+            "belongs to another user".into(),
+            format!("if you trust it, run `git config --global --add safe.directory {folder}`"),
+        )
+    } else if cause.contains("refstorage") {
+        (
+            "keeps its refs in a reftable, which cannot be read".into(),
+            "run `git refs migrate --ref-format=files`".into(),
+        )
+    } else if cause.contains("sha256") || cause.contains("objectformat") {
+        ("uses SHA-256 object names, which cannot be read".into(), "review a SHA-1 repository".into())
+    } else if error.code() == ErrorCode::NotFound {
+        let help = "run Tiercel inside one or pass `-C DIR`; in a workflow, run `actions/checkout` first";
+        ("is not in a git repository".into(), help.into())
+    } else {
+        (format!("cannot be opened: {cause}"), "check it with `git status`".into())
+    };
+    Problem::new(format!("`{folder}` {fault}"), help)
+}

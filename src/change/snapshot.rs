@@ -1,0 +1,120 @@
+//! Reads named files from a folder or from a commit in the same way, symlinks followed.
+
+use std::collections::VecDeque;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use git2::{ErrorCode, Oid};
+
+use super::diff::form_of;
+use super::{Form, Repo};
+use crate::domain::{Problem, Result};
+use crate::text;
+
+const MOST_LINKS: usize = 40;
+
+pub enum Snapshot<'a> {
+    Folder(PathBuf),
+    Commit(&'a Repo, Oid),
+}
+
+pub enum Entry {
+    Missing,
+    File(Vec<u8>),
+    /// The names in it, sorted.
+    Folder(Vec<String>),
+    /// Something is there, but what it stands for is not: the text says why.
+    Unreachable(&'static str),
+}
+
+const BROKEN_LINK: Entry = Entry::Unreachable("is a symlink that leads to nothing");
+
+impl Snapshot<'_> {
+    pub fn get(&self, path: &str) -> Result<Entry> {
+        match self {
+            Self::Folder(root) => on_disk(&root.join(path)).map_err(|error| {
+                Problem::new(
+                    format!("`{}` cannot be read: {error}", root.join(path).display()),
+                    "make it readable, or remove it",
+                )
+            }),
+            Self::Commit(repo, commit) => in_commit(repo, *commit, path),
+        }
+    }
+
+    /// The names in a folder; none where there is no folder.
+    pub fn names_in(&self, path: &str) -> Result<Vec<String>> {
+        Ok(match self.get(path)? {
+            Entry::Folder(names) => names,
+            _ => Vec::new(),
+        })
+    }
+}
+
+fn on_disk(path: &Path) -> std::io::Result<Entry> {
+    match path.metadata() {
+        Ok(metadata) if metadata.is_dir() => {
+            let name =
+                |entry: std::io::Result<fs::DirEntry>| Ok(text::escape_bytes(entry?.file_name().as_encoded_bytes()));
+            let mut names = fs::read_dir(path)?.map(name).collect::<std::io::Result<Vec<_>>>()?;
+            names.sort();
+            Ok(Entry::Folder(names))
+        }
+        Ok(metadata) if metadata.is_file() => fs::read(path).map(Entry::File),
+        Ok(_) => Ok(Entry::Unreachable("is not a regular file")),
+        Err(_) if path.is_symlink() => Ok(BROKEN_LINK),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(Entry::Missing),
+        Err(error) => Err(error),
+    }
+}
+
+fn in_commit(repo: &Repo, commit: Oid, path: &str) -> Result<Entry> {
+    const OUTSIDE: Entry = Entry::Unreachable("is a symlink that leaves the repository");
+    let mut folders = vec![repo.git().find_commit(commit)?.tree_id()];
+    // Each part, and whether a link's target spelt it.
+    let mut parts: VecDeque<(String, bool)> = path.split('/').map(|part| (part.into(), false)).collect();
+    let mut links = 0;
+    while let Some((part, linked)) = parts.pop_front() {
+        match part.as_str() {
+            "" | "." => continue,
+            ".." if folders.len() == 1 => return Ok(OUTSIDE),
+            ".." => {
+                folders.pop();
+                continue;
+            }
+            _ => {}
+        }
+        let folder = folders[folders.len() - 1];
+        let found =
+            repo.git().find_tree(folder)?.get_path(Path::new(&part)).map(|entry| (entry.id(), entry.filemode()));
+        let (id, mode) = match found {
+            Err(error) if error.code() == ErrorCode::NotFound => {
+                return Ok(if linked { BROKEN_LINK } else { Entry::Missing });
+            }
+            found => found?,
+        };
+        match form_of(mode) {
+            None => folders.push(id),
+            Some(Form::File) if parts.is_empty() => return repo.blob(id).map(Entry::File),
+            Some(Form::File) => return Ok(Entry::Missing),
+            Some(Form::Submodule) => {
+                return Ok(Entry::Unreachable("is in a submodule, whose files a commit does not hold"));
+            }
+            Some(Form::Symlink) if links == MOST_LINKS => return Ok(BROKEN_LINK),
+            Some(Form::Symlink) => {
+                links += 1;
+                let target = text::decode(&repo.blob(id)?);
+                if target.starts_with('/') {
+                    return Ok(OUTSIDE);
+                }
+                target.rsplit('/').for_each(|part| parts.push_front((part.into(), true)));
+            }
+        }
+    }
+    let git = repo.git();
+    let folder = git.find_tree(folders[folders.len() - 1])?;
+    let mut names: Vec<_> = folder.iter().map(|entry| text::escape_bytes(entry.name_bytes())).collect();
+    names.sort();
+    Ok(Entry::Folder(names))
+}

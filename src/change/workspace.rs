@@ -1,0 +1,119 @@
+//! The files on disk that commands read, and how they relate to the reviewed head.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use super::content::{self, Side};
+use super::{Change, ChangedFile, Content, Entry, Form, Hunk, Snapshot, Target, TextChange, Version};
+use crate::domain::Result;
+use crate::text::{self, Lines};
+
+pub struct Workspace<'a> {
+    change: &'a Change<'a>,
+    /// Names in the head to names on disk, for files that the base has renamed meanwhile.
+    moved: HashMap<String, String>,
+    /// Files that have edits on disk which the review does not cover.
+    unsaved: HashSet<String>,
+}
+
+/// A file that a command's output names.
+pub struct Checked {
+    /// The file in the reviewed head, if it is there and is text.
+    pub in_head: Option<Arc<TextChange>>,
+    /// From the repository root, as it is named on disk.
+    pub path: String,
+    pub lines_on_disk: u32,
+    /// What turns the file on disk into the head's.
+    to_head: Vec<Hunk>,
+}
+
+impl<'a> Workspace<'a> {
+    /// `None` where the head is not checked out. With `merged`, a merge of the head will do.
+    pub fn of(change: &'a Change<'a>, merged: bool) -> Result<Option<Self>> {
+        let repo = change.repo;
+        let mut workspace = Self { change, moved: HashMap::new(), unsaved: HashSet::new() };
+        match (change.target, repo.head()) {
+            (Target::WorkingTree, _) => return Ok(Some(workspace)),
+            (Target::Index, _) => {}
+            (Target::Commit(head), Some(checked_out)) if head == checked_out => {}
+            (Target::Commit(head), Some(checked_out)) if merged && repo.parents(checked_out)?.contains(&head) => {
+                workspace.moved = Change::between(repo, Some(head), Target::Commit(checked_out))?.renames();
+            }
+            (Target::Commit(_), _) => return Ok(None),
+        }
+        // In a workflow, what earlier steps did to the checkout is the team's own doing.
+        if !merged {
+            let git = repo.git();
+            let edits = match (change.target, &repo.access.index_file) {
+                (Target::Index, Some(file)) => git.diff_index_to_workdir(Some(&git2::Index::open(file)?), None),
+                (Target::Index, None) => git.diff_index_to_workdir(None, None),
+                _ => git.diff_tree_to_workdir_with_index(Some(&git.head()?.peel_to_tree()?), None),
+            }?;
+            workspace.unsaved =
+                edits.deltas().filter_map(|delta| delta.old_file().path_bytes().map(text::escape_bytes)).collect();
+        }
+        Ok(Some(workspace))
+    }
+
+    pub fn root(&self) -> &Path {
+        self.change.repo.root()
+    }
+
+    pub fn differs_on_disk(&self, file: &ChangedFile) -> bool {
+        self.unsaved.contains(&file.path)
+    }
+
+    /// The name under which a changed file is on disk, if it is there as a regular file.
+    pub fn name_on_disk(&self, file: &ChangedFile) -> Option<PathBuf> {
+        let own_name = &file.new.as_ref()?.raw_path;
+        let name = self.moved.get(&file.path).map_or_else(|| own_name.clone(), PathBuf::from);
+        self.root().join(&name).symlink_metadata().is_ok_and(|metadata| metadata.is_file()).then_some(name)
+    }
+
+    /// Looks up a path as a tool printed it. Only the repository's own files are found.
+    pub fn find(&self, printed: &str, limit: usize) -> Result<Option<Checked>> {
+        let Some(relative) = self.relative(printed) else { return Ok(None) };
+        let path = text::escape_bytes(relative.as_os_str().as_encoded_bytes());
+        let repo = self.change.repo;
+        let version = Version { raw_path: relative, blob: None, form: Form::File };
+        let head_path = self.moved.iter().find(|(_, on_disk)| **on_disk == path).map_or(&path, |(in_head, _)| in_head);
+        let changed = self.change.file(head_path);
+        if changed.is_none() && repo.git().is_path_ignored(&version.raw_path)? {
+            return Ok(None);
+        }
+        let Side::Text(on_disk) = content::read_text(repo, &version, limit)? else { return Ok(None) };
+        let in_head = match (changed, self.change.target) {
+            (Some(file), _) => match self.change.content(file, limit)? {
+                Content::Text(text) => Some(text),
+                _ => None,
+            },
+            (None, Target::Commit(head)) => match Snapshot::Commit(repo, head).get(head_path)? {
+                Entry::File(bytes) => Some(TextChange::unchanged(head_path, text::decode(&bytes))),
+                _ => None,
+            },
+            (None, _) => Some(TextChange::unchanged(head_path, on_disk.clone())),
+        };
+        let head_text = in_head.as_ref().map_or("", |text| text.new.as_str());
+        let to_head = content::hunks(&content::unix_endings(&on_disk), &content::unix_endings(head_text))?;
+        Ok(Some(Checked { in_head: in_head.map(Arc::new), path, lines_on_disk: Lines::new(on_disk).count(), to_head }))
+    }
+
+    fn relative(&self, printed: &str) -> Option<PathBuf> {
+        let root = self.root().canonicalize().ok()?;
+        // Resolving symlinks keeps a printed path from reaching a file outside the repository.
+        let file = root.join(printed).canonicalize().ok().filter(|file| file.is_file())?;
+        let relative = file.strip_prefix(&root).ok()?;
+        (!relative.components().any(|part| part == Component::Normal(".git".as_ref()))).then(|| relative.into())
+    }
+}
+
+impl Checked {
+    /// `None` for a line that only the file on disk has.
+    pub fn line_in_head(&self, line: u32) -> Option<u32> {
+        let Some(hunk) = self.to_head.iter().rev().find(|hunk| hunk.old_start <= line) else {
+            return Some(line);
+        };
+        Some(hunk.new_start + hunk.added + line.checked_sub(hunk.old_start + hunk.removed)?)
+    }
+}

@@ -1,0 +1,126 @@
+//! The checks and settings that judge a change.
+
+use std::path::Path;
+
+use super::config::{self, Config};
+use super::discover::{CheckFile, Level};
+use super::{Check, Expression, Off, Policy, identify, parse};
+use crate::change::{Oid, Snapshot};
+use crate::domain::{Ceiling, FailOn, Problem, Result};
+use crate::text;
+
+/// What flags and Action inputs say. They win over every file.
+#[derive(Clone, Default)]
+pub struct Overrides {
+    pub ceiling: Option<Ceiling>,
+    pub fail_on: Option<FailOn>,
+    /// The IDs or namespaces to run; all where empty.
+    pub only: Vec<String>,
+}
+
+pub struct Catalog {
+    /// In the order of their tiers.
+    pub checks: Vec<Check>,
+    pub policy: Policy,
+    /// The commit that the rules come from, unless they come from the working tree.
+    pub commit: Option<Oid>,
+    /// The starter checks' secrets, which stay masked even where those checks are off or replaced.
+    pub secret_shapes: Vec<Expression>,
+    pub notices: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// A catalog being put together, one level over another.
+pub(super) struct Draft {
+    pub config: Config,
+    pub checks: Vec<Check>,
+    pub notices: Vec<String>,
+    pub warnings: Vec<String>,
+    secret_shapes: Vec<Expression>,
+}
+
+impl Catalog {
+    /// The rules in a working tree, over those in the user's home folder.
+    pub fn local(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        let level = |folder: &Path, prefix| Level { snapshot: Snapshot::Folder(folder.into()), prefix };
+        let user = home.filter(|home| *home != root).map(|home| (level(home, "~/"), config::USER_FILES));
+        let levels: Vec<_> = user.into_iter().chain([(level(root, ""), config::PROJECT_FILES)]).collect();
+
+        let mut draft = Draft::new()?;
+        for (level, config_paths) in &levels {
+            for file in level.config_files(config_paths, &mut draft.warnings)? {
+                draft.config.overlay(&file, &mut draft.warnings)?;
+            }
+        }
+        for (level, _) in &levels {
+            let mut checks = Vec::new();
+            for (_, file) in level.check_files(draft.config.policy.limits.check_file, &mut draft.warnings)? {
+                checks.extend(parse::parse(&file?, &mut draft.warnings)?);
+            }
+            identify::replace(&mut draft.checks, checks);
+        }
+        draft.finish(Vec::new(), overrides)
+    }
+}
+
+impl Draft {
+    pub fn new() -> Result<Self> {
+        let mut warnings = Vec::new();
+        let checks = parse::parse(&CheckFile::starter(), &mut warnings)?;
+        let redacting = checks.iter().filter(|check| check.settings.redact).filter_map(Check::patterns);
+        let secret_shapes = redacting.flat_map(|patterns| patterns.expressions.clone()).collect();
+        Ok(Self { config: Config::default(), checks, notices: Vec::new(), warnings, secret_shapes })
+    }
+
+    pub fn finish(self, proposed: Vec<Check>, overrides: &Overrides) -> Result<Catalog> {
+        let Self { config, checks: established, notices, mut warnings, secret_shapes } = self;
+        let mut checks = Vec::new();
+        identify::enrol(&mut checks, established, &mut warnings);
+        identify::enrol(&mut checks, proposed, &mut warnings);
+        identify::resolve_needs(&mut checks)?;
+        config.apply(&mut checks, &mut warnings);
+
+        let mut policy = config.policy;
+        policy.ceiling = overrides.ceiling.unwrap_or(policy.ceiling);
+        policy.fail_on = overrides.fail_on.unwrap_or(policy.fail_on);
+        for check in checks.iter_mut().filter(|check| !policy.ceiling.admits(check.tier)) {
+            check.off.get_or_insert(Off::AboveCeiling(policy.ceiling));
+        }
+        select(&mut checks, &overrides.only)?;
+        checks.sort_by_key(|check| check.tier);
+        Ok(Catalog { checks, policy, commit: None, secret_shapes, notices, warnings })
+    }
+}
+
+/// Leaves on only the named checks and what they need. A check named by its ID runs even if it was off.
+fn select(checks: &mut [Check], names: &[String]) -> Result<()> {
+    if names.is_empty() {
+        return Ok(());
+    }
+    let mut wanted = Vec::new();
+    for name in names {
+        let known = wanted.len();
+        for check in checks.iter_mut().filter(|check| check.namespace == *name || check.answers_to(name)) {
+            check.off.take_if(|_| check.namespace != *name);
+            wanted.push(check.id.clone());
+        }
+        if wanted.len() == known {
+            let ids = checks.iter().flat_map(|check| [check.id.as_str(), &check.slug, &check.namespace]);
+            return Err(Problem::new(
+                format!("--check `{name}` names no check"),
+                text::suggest(name, ids, "`tiercel list` shows the IDs"),
+            ));
+        }
+    }
+    let mut next = 0;
+    while let Some(id) = wanted.get(next).cloned() {
+        let needs = checks.iter().filter(|check| check.id == id).flat_map(|check| &check.needs);
+        let new: Vec<_> = needs.filter(|need| !wanted.contains(need)).cloned().collect();
+        wanted.extend(new);
+        next += 1;
+    }
+    for check in checks.iter_mut().filter(|check| !wanted.contains(&check.id)) {
+        check.off.get_or_insert(Off::NotSelected);
+    }
+    Ok(())
+}

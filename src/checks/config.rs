@@ -1,0 +1,208 @@
+//! The `checks` and `tiercel` keys in the front matter of `CLAUDE.md`.
+
+use std::collections::BTreeMap;
+
+use super::{Check, Off};
+use crate::domain::{Ceiling, Etiquette, FailOn, Limits, Problem, Result, Scope, SourceFile};
+use crate::globs::PathSet;
+use crate::markdown;
+use crate::text;
+use crate::yaml::Node;
+
+pub(super) const USER_FILES: &[&str] = &[".claude/CLAUDE.md"];
+/// The later one wins.
+pub(super) const PROJECT_FILES: &[&str] = &[".claude/CLAUDE.md", "CLAUDE.md"];
+
+/// The settings that hold for a whole run.
+#[derive(Clone, Default)]
+pub struct Policy {
+    pub ceiling: Ceiling,
+    pub fail_on: FailOn,
+    pub scope: Scope,
+    pub exclude: Option<PathSet>,
+    pub etiquette: Etiquette,
+    /// Whether a model reads an outsider's change without being asked to.
+    pub judge_forks: bool,
+    pub limits: Limits,
+}
+
+#[derive(Default)]
+pub(super) struct Config {
+    pub policy: Policy,
+    namespaces: BTreeMap<String, Namespace>,
+}
+
+#[derive(Default)]
+struct Namespace {
+    /// `file:line` of its latest mention.
+    written_at: String,
+    paths: PathSet,
+    whole: Option<Switch>,
+    checks: BTreeMap<String, Switch>,
+}
+
+struct Switch {
+    disabled: bool,
+    written_at: String,
+}
+
+impl Config {
+    /// Lays one file over what has been read so far, key by key.
+    pub fn overlay(&mut self, file: &SourceFile, warnings: &mut Vec<String>) -> Result<()> {
+        let (Some(yaml), _) = markdown::front_matter(file)? else { return Ok(()) };
+        let root = yaml.root();
+        if !root.is_map() {
+            return Ok(());
+        }
+        for entry in root.entries("")? {
+            match entry.key.as_str() {
+                "checks" => self.overlay_checks(&entry, warnings)?,
+                "tiercel" => self.overlay_policy(&entry)?,
+                other => {
+                    if let Some(meant) = text::nearest(other, ["checks", "tiercel"]) {
+                        warnings.push(
+                            entry
+                                .problem(format!("`{other}` is ignored"), format!("did you mean `{meant}`?"))
+                                .to_string(),
+                        );
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn overlay_checks(&mut self, checks: &Node<'_>, warnings: &mut Vec<String>) -> Result<()> {
+        for entry in checks.entries("checks: { tier: quality }")? {
+            match entry.key.as_str() {
+                "tier" => self.policy.ceiling = entry.keyword()?,
+                "beads" => {
+                    if entry.keyword::<bool>()? {
+                        let help = "findings go to FINDINGS.N.md";
+                        warnings.push(entry.problem("this version writes no beads", help).to_string());
+                    }
+                }
+                name => self.namespaces.entry(name.to_owned()).or_default().overlay(&entry)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn overlay_policy(&mut self, tiercel: &Node<'_>) -> Result<()> {
+        const KEYS: [&str; 7] =
+            ["fail-on", "scope", "exclude", "max-comments", "self-justify", "judge-forks", "limits"];
+        let policy = &mut self.policy;
+        for entry in tiercel.entries("tiercel: { fail-on: gate }")? {
+            match entry.key.as_str() {
+                "fail-on" => policy.fail_on = entry.keyword()?,
+                "scope" => policy.scope = entry.keyword()?,
+                "exclude" => policy.exclude = Some(entry.globs()?).filter(|globs| !globs.written().is_empty()),
+                "max-comments" => policy.etiquette.max_comments = whole_number(&entry)?,
+                "self-justify" => policy.etiquette.self_justify = entry.keyword()?,
+                "judge-forks" => policy.judge_forks = entry.keyword()?,
+                "limits" => overlay_limits(&mut policy.limits, &entry)?,
+                _ => return Err(entry.unknown_key("tiercel", &KEYS)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each check its namespace's paths, and turns off those that are disabled.
+    pub fn apply(&self, checks: &mut [Check], warnings: &mut Vec<String>) {
+        for (name, namespace) in &self.namespaces {
+            if !checks.iter().any(|check| check.namespace == *name) {
+                let known = checks.iter().map(|check| check.namespace.as_str());
+                let help = text::suggest(name, known, "`tiercel list` shows the namespaces");
+                warnings.push(format!("{}: no check is in the namespace `{name}`; {help}", namespace.written_at));
+                continue;
+            }
+            let mut members: Vec<_> = checks.iter_mut().filter(|check| check.namespace == *name).collect();
+            for check in &mut members {
+                check.namespace_paths = namespace.paths.clone();
+                let own = namespace.checks.iter().rfind(|(key, _)| is_named(check, key)).map(|(_, switch)| switch);
+                let switch = own.or(namespace.whole.as_ref()).filter(|switch| switch.disabled);
+                check.off = switch.map(|switch| Off::Disabled(switch.written_at.clone()));
+            }
+            for (key, switch) in
+                namespace.checks.iter().filter(|(key, _)| !members.iter().any(|check| is_named(check, key)))
+            {
+                let help = text::suggest(
+                    key,
+                    members.iter().map(|check| check.slug.as_str()),
+                    "`tiercel list` shows its checks",
+                );
+                warnings.push(format!("{}: `{name}` has no check `{key}`; {help}", switch.written_at));
+            }
+        }
+    }
+}
+
+/// Under a namespace, a check may also be named `tier#slug`.
+fn is_named(check: &Check, key: &str) -> bool {
+    check.answers_to(key) || check.answers_to(&format!("{}#{key}", check.namespace))
+}
+
+impl Namespace {
+    fn overlay(&mut self, node: &Node<'_>) -> Result<()> {
+        self.written_at = node.place();
+        for entry in node.entries(&format!("{}: {{ disable: true }}", node.key))? {
+            match entry.key.as_str() {
+                "paths" => self.paths = entry.globs()?,
+                "disable" => self.overlay_disable(&entry)?,
+                _ => return Err(entry.unknown_key(&node.key, &["paths", "disable"])),
+            }
+        }
+        Ok(())
+    }
+
+    fn overlay_disable(&mut self, node: &Node<'_>) -> Result<()> {
+        let switch = |node: &Node<'_>, disabled| Switch { disabled, written_at: node.place() };
+        if node.is_map() {
+            for entry in node.entries("")? {
+                self.checks.insert(entry.key.clone(), switch(&entry, entry.keyword()?));
+            }
+        } else if let Ok(disabled) = node.keyword() {
+            self.whole = Some(switch(node, disabled));
+            self.checks.clear();
+        } else {
+            let help = "write `disable: true`, or `disable: { some-check: true }`";
+            let slugs = node.strings().ok_or_else(|| node.problem("`disable` names no checks", help))?;
+            self.checks.extend(slugs.into_iter().map(|slug| (slug, switch(node, true))));
+        }
+        Ok(())
+    }
+}
+
+fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
+    const KEYS: [&str; 6] =
+        ["check-file", "source-file", "command-output", "model-reply", "model-requests", "model-tokens"];
+    for entry in node.entries("limits: { source-file: 20 MB }")? {
+        match entry.key.as_str() {
+            "check-file" => limits.check_file = size(&entry)?,
+            "source-file" => limits.source_file = size(&entry)?,
+            "command-output" => limits.command_output = size(&entry)?,
+            "model-reply" => limits.model_reply = size(&entry)?,
+            "model-requests" => limits.model_requests = whole_number(&entry)?,
+            "model-tokens" => limits.model_tokens = whole_number(&entry)?,
+            _ => return Err(entry.unknown_key("limits", &KEYS)),
+        }
+    }
+    Ok(())
+}
+
+fn whole_number(node: &Node<'_>) -> Result<usize> {
+    node.scalar().and_then(|number| number.parse().ok()).ok_or_else(|| must_be(node, "a whole number", "50"))
+}
+
+fn size(node: &Node<'_>) -> Result<usize> {
+    let written = node.scalar().unwrap_or_default().to_lowercase();
+    let (number, unit) =
+        written.split_at(written.find(|character: char| !character.is_ascii_digit()).unwrap_or(written.len()));
+    let power = ["", "kb", "mb", "gb"].iter().position(|known| *known == unit.trim());
+    let bytes = power.and_then(|power| number.parse::<usize>().ok()?.checked_mul(1 << (10 * power)));
+    bytes.ok_or_else(|| must_be(node, "a size in bytes, KB, MB or GB", "20 MB"))
+}
+
+fn must_be(node: &Node<'_>, what: &str, example: &str) -> Problem {
+    node.problem(format!("`{}` must be {what}", node.key), format!("write, for example, `{}: {example}`", node.key))
+}

@@ -1,0 +1,89 @@
+//! Gives checks their IDs, and resolves the IDs that `needs` names.
+
+use std::collections::HashSet;
+
+use super::Check;
+use crate::domain::{CheckId, Keyword, Result};
+use crate::text;
+
+/// Appends `newcomers` to `checks` under IDs of their own. No earlier check is renamed.
+pub(super) fn enrol(checks: &mut Vec<Check>, newcomers: Vec<Check>, warnings: &mut Vec<String>) {
+    let first_new = checks.len();
+    let written: HashSet<_> =
+        checks.iter().chain(&newcomers).map(|check| CheckId::short(&check.namespace, &check.slug)).collect();
+    for mut check in newcomers {
+        let twin = |slug: &str| {
+            checks
+                .iter()
+                .find(|other| (&*other.namespace, other.tier, &*other.slug) == (&check.namespace, check.tier, slug))
+        };
+        if let Some(first) = twin(&check.slug) {
+            let is_free =
+                |slug: &String| twin(slug).is_none() && !written.contains(&CheckId::short(&check.namespace, slug));
+            let slug = (2..).map(|number| format!("{}-{number}", check.slug)).find(is_free).unwrap_or_default();
+            warnings.push(format!(
+                "{}: `{}` is also at {}, so this one runs as `{slug}`; rename one of them",
+                check.source(),
+                check.slug,
+                first.source()
+            ));
+            check.slug = slug;
+        }
+        checks.push(check);
+    }
+    for index in first_new..checks.len() {
+        let Check { namespace, slug, tier, .. } = &checks[index];
+        let in_two_tiers =
+            checks.iter().any(|other| other.namespace == *namespace && other.slug == *slug && other.tier != *tier);
+        checks[index].id =
+            if in_two_tiers { CheckId::tiered(namespace, *tier, slug) } else { CheckId::short(namespace, slug) };
+    }
+}
+
+/// Adds a level's checks, in place of the earlier ones that have the same short ID.
+pub(super) fn replace(checks: &mut Vec<Check>, level: Vec<Check>) {
+    checks.retain(|check| !level.iter().any(|other| other.namespace == check.namespace && other.slug == check.slug));
+    checks.extend(level);
+}
+
+pub(super) fn resolve_needs(checks: &mut [Check]) -> Result<()> {
+    for index in 0..checks.len() {
+        let check = &checks[index];
+        let mut needs = Vec::new();
+        for name in &check.settings.needs {
+            needs.extend(needed(checks, check, name)?);
+        }
+        checks[index].needs = needs;
+    }
+    let mut settled: HashSet<&CheckId> = HashSet::new();
+    loop {
+        let mut waiting = checks.iter().filter(|check| !settled.contains(&check.id));
+        let ready: Vec<_> =
+            waiting.clone().filter(|check| check.needs.iter().all(|need| settled.contains(need))).collect();
+        match waiting.next() {
+            None => return Ok(()),
+            Some(stuck) if ready.is_empty() => {
+                return Err(stuck
+                    .problem(format!("the `needs` of `{}` lead round in a circle", stuck.id), "remove one of them"));
+            }
+            Some(_) => settled.extend(ready.iter().map(|check| &check.id)),
+        }
+    }
+}
+
+fn needed(checks: &[Check], check: &Check, name: &str) -> Result<Vec<CheckId>> {
+    let full = if name.contains('#') { name.to_owned() } else { format!("{}#{name}", check.namespace) };
+    // A pull request's own checks must not be able to hold up the base's.
+    let visible = checks.iter().filter(|other| check.proposed || !other.proposed);
+    let named: Vec<_> = visible.filter(|other| other.answers_to(&full)).collect();
+    let Some(first) = named.first() else {
+        let help = text::suggest(&full, checks.iter().map(|other| other.id.as_str()), "`tiercel list` shows the IDs");
+        return Err(check.problem(format!("`{}` needs `{name}`, which is no check", check.id), help));
+    };
+    let earlier: Vec<_> = named.iter().filter(|other| other.tier <= check.tier).map(|other| other.id.clone()).collect();
+    if earlier.is_empty() {
+        let message = format!("`{}` needs `{name}`, which runs later, in the {} tier", check.id, first.tier.word());
+        return Err(check.problem(message, "move one of them to the other's tier"));
+    }
+    Ok(earlier)
+}

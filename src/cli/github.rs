@@ -1,0 +1,146 @@
+//! `tiercel github`: reads the runner's variables and the Action's inputs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::Environment;
+use super::runner::Runner;
+use crate::app::workflow::{self, Handled, Inputs, Job, Mishaps};
+use crate::change::Access;
+use crate::checks::Overrides;
+use crate::domain::{Keyword, Problem, Result, Verdict};
+use crate::github::event::Event;
+use crate::github::gate::Gate;
+use crate::github::{Client, Endpoint};
+use crate::model::Model;
+use crate::process::{self, Variables};
+
+/// `results` are files that other jobs made, to be posted in place of a review.
+pub fn run(environment: &Environment, results: Vec<PathBuf>) -> Result<Verdict> {
+    process::hide_from_children();
+    let workspace = environment.folder.clone().or_else(|| environment.get("GITHUB_WORKSPACE").map(PathBuf::from));
+    let workspace = workspace.map_or_else(std::env::current_dir, std::path::absolute).unwrap_or_else(|_| ".".into());
+    let runner = Runner { environment, workspace: &workspace };
+
+    let (handled, mishaps) = match event(environment) {
+        Ok(Event::Unrelated(why)) => (Ok(Handled::unrelated(&why)), Mishaps::default()),
+        event => match event.and_then(|event| Ok((job(environment, workspace.clone(), results)?, event))) {
+            Ok((job, event)) => (workflow::handle(&job, event), job.mishaps.take()),
+            Err(problem) => (Err(problem), Mishaps::default()),
+        },
+    };
+    // Without a gate to say so, only the job can show that nothing was reviewed.
+    let reached_the_gate = handled.is_ok();
+    let verdict = runner.report(handled, &mishaps)?;
+    let fails_job = input(environment, "fail-job").unwrap_or(None).unwrap_or(true);
+    Ok(if fails_job || !reached_the_gate { verdict } else { Verdict::Pass })
+}
+
+fn event(environment: &Environment) -> Result<Event> {
+    let (name, path) = (required(environment, "GITHUB_EVENT_NAME")?, required(environment, "GITHUB_EVENT_PATH")?);
+    let unreadable = |cause: String| {
+        Problem::new(
+            format!("the event in {path} cannot be read: {cause}"),
+            "point GITHUB_EVENT_PATH at the payload that GitHub wrote",
+        )
+    };
+    let payload = std::fs::read(&path).map_err(|error| unreadable(error.to_string()))?;
+    Event::parse(&name, &serde_json::from_slice(&payload).map_err(|error| unreadable(error.to_string()))?)
+}
+
+fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>) -> Result<Job> {
+    let token = environment.input("github-token").or_else(|| environment.get("GITHUB_TOKEN")).ok_or_else(|| {
+        Problem::new("there is no GitHub token", "pass `github-token: ${{ github.token }}`, or set GITHUB_TOKEN")
+    })?;
+    let address = |name: &str| required(environment, name).map(|address| address.trim_end_matches('/').to_owned());
+    let (repository, api_url, server_url) =
+        (required(environment, "GITHUB_REPOSITORY")?, address("GITHUB_API_URL")?, address("GITHUB_SERVER_URL")?);
+    // Enterprise Server has REST under `/api/v3` and GraphQL at `/api/graphql`.
+    let graphql_url =
+        address("GITHUB_GRAPHQL_URL").unwrap_or_else(|_| format!("{}/graphql", api_url.trim_end_matches("/v3")));
+    let run_url = environment.get("GITHUB_RUN_ID").map(|run| format!("{server_url}/{repository}/actions/runs/{run}"));
+
+    let credentials = BASE64_STANDARD.encode(format!("x-access-token:{token}"));
+    // In a container the workspace is another user's, and git refuses it until it is marked safe.
+    let variables = with_git_config(environment.variables.clone(), &[("safe.directory", &workspace.to_string_lossy())]);
+    let header = format!("http.{server_url}/.extraheader");
+    // The empty value drops a header that the checkout left behind: GitHub refuses two.
+    let mut for_git =
+        with_git_config(variables.clone(), &[(&header, ""), (&header, &format!("AUTHORIZATION: basic {credentials}"))]);
+    for_git.push(("GIT_TERMINAL_PROMPT".into(), "0".into()));
+
+    let publish = environment.input("publish").unwrap_or_default();
+    let switch = bool::from_word(&publish);
+    if results.is_empty() && switch.is_none() {
+        results.extend(publish.split_whitespace().map(|file| workspace.join(file)));
+    }
+    let pass_env: Vec<_> = environment
+        .input("pass-env")
+        .unwrap_or_default()
+        .replace(',', " ")
+        .split_whitespace()
+        .map(str::to_owned)
+        .collect();
+    let client = Arc::new(Client::new(&Endpoint { api_url, graphql_url, token, repository: repository.clone() })?);
+    Ok(Job {
+        gate: Gate::new(Arc::clone(&client), run_url),
+        client,
+        workspace,
+        access: Access { variables: for_git, index_file: None, any_owner: true },
+        clone_url: format!("{server_url}/{repository}.git"),
+        shell: crate::evaluate::Shell::new(&variables, &pass_env, &environment.secrets(&[])),
+        secrets: environment.secrets(&pass_env).into_iter().chain([credentials]).collect(),
+        in_container: environment.get("TIERCEL_CONTAINER").is_some(),
+        has_secrets_on_forks: environment.get("GITHUB_EVENT_NAME").as_deref() != Some("pull_request"),
+        inputs: inputs(environment),
+        posts: switch.unwrap_or(true),
+        results,
+        mishaps: Default::default(),
+    })
+}
+
+fn inputs(environment: &Environment) -> Result<Inputs> {
+    input::<bool>(environment, "fail-job")?;
+    // Passing over these would report a review that was not the one asked for.
+    if let Some(name) =
+        ["adversarial", "shard"].into_iter().find(|name| environment.input(name).is_some_and(|value| value != "false"))
+    {
+        return Err(Problem::new(format!("this version has no `{name}` input"), "remove it from the workflow"));
+    }
+    Ok(Inputs {
+        overrides: Overrides {
+            ceiling: input(environment, "tier")?,
+            fail_on: input(environment, "fail-on")?,
+            only: Vec::new(),
+        },
+        model: Model::choose(&environment.model(environment.input("model")))?,
+        commit_findings: input(environment, "commit-findings")?.unwrap_or_default(),
+    })
+}
+
+fn input<K: Keyword>(environment: &Environment, name: &str) -> Result<Option<K>> {
+    let parse = |word: String| {
+        K::from_word(&word).ok_or_else(|| Problem::new(format!("the `{name}` input cannot be `{word}`"), K::choices()))
+    };
+    environment.input(name).map(parse).transpose()
+}
+
+fn required(environment: &Environment, name: &str) -> Result<String> {
+    let help = "`tiercel github` and `tiercel publish` run in a GitHub workflow; elsewhere, run `tiercel review`";
+    environment.get(name).ok_or_else(|| Problem::new(format!("{name} is not set"), help))
+}
+
+/// Adds settings through the environment, where they reach no file and no process list.
+fn with_git_config(mut variables: Variables, settings: &[(&str, &str)]) -> Variables {
+    let count = variables.extract_if(.., |(name, _)| name == "GIT_CONFIG_COUNT").last();
+    let first: usize = count.and_then(|(_, count)| count.to_str()?.parse().ok()).unwrap_or(0);
+    for (index, (key, value)) in (first..).zip(settings) {
+        variables.push((format!("GIT_CONFIG_KEY_{index}").into(), key.into()));
+        variables.push((format!("GIT_CONFIG_VALUE_{index}").into(), value.into()));
+    }
+    variables.push(("GIT_CONFIG_COUNT".into(), (first + settings.len()).to_string().into()));
+    variables
+}

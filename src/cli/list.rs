@@ -1,0 +1,29 @@
+//! `tiercel list`.
+
+use super::{Environment, Format, keyword, print};
+use crate::checks::{Catalog, Overrides};
+use crate::domain::{Ceiling, Result, Verdict};
+use crate::report::{escape, list};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Show the checks as they would be under this tier ceiling
+    #[arg(long, value_name = "TIER", value_parser = keyword::<Ceiling>())]
+    tier: Option<Ceiling>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
+    let overrides = Overrides { ceiling: arguments.tier, ..Overrides::default() };
+    let catalog = Catalog::local(environment.repo()?.root(), environment.home().as_deref(), &overrides)?;
+    match arguments.format {
+        Format::Json => print(&list::json(&catalog))?,
+        Format::Terminal => {
+            print(&list::terminal(&catalog))?;
+            catalog.warnings.iter().for_each(|warning| tracing::warn!("warning: {}", escape::log_line(warning)));
+        }
+    }
+    Ok(Verdict::Pass)
+}

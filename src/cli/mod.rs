@@ -1,0 +1,101 @@
+//! Arguments, environment and exit codes.
+
+mod environment;
+mod github;
+mod ledger;
+mod list;
+mod publish;
+mod review;
+mod runner;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand, ValueEnum};
+use tracing_subscriber::EnvFilter;
+
+use crate::domain::{Keyword, Result, Verdict};
+use crate::report;
+use environment::Environment;
+
+const EXIT_CODES: &str = "Exit status: 0 passed, 1 blocked, 2 could not finish.";
+
+/// Reviews a change against the checks that your team writes in Markdown.
+#[derive(Parser)]
+#[command(name = "tiercel", version, after_help = EXIT_CODES)]
+struct Arguments {
+    /// Run as if started in DIR
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Review the working tree against its merge base with the default branch
+    #[command(after_help = EXIT_CODES)]
+    Review(review::Arguments),
+    /// Show every check, where it comes from, and why it is off
+    List(list::Arguments),
+    /// Show this branch's findings, or record a decision on them
+    #[command(subcommand)]
+    Ledger(ledger::Command),
+    /// Handle a workflow's event, as the Action does
+    Github,
+    /// Merge result files and post them on a workflow's pull request
+    Publish(publish::Arguments),
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum Format {
+    #[default]
+    Terminal,
+    Json,
+}
+
+pub fn run() -> ExitCode {
+    let arguments = Arguments::parse();
+    let environment = Environment::read(arguments.folder);
+    start_logging(&environment);
+    let verdict = match arguments.command {
+        Command::Review(arguments) => review::run(arguments, &environment),
+        Command::List(arguments) => list::run(&arguments, &environment),
+        Command::Ledger(command) => ledger::run(command, &environment),
+        Command::Github => github::run(&environment, Vec::new()),
+        Command::Publish(arguments) => publish::run(&arguments, &environment),
+    };
+    let verdict = verdict.unwrap_or_else(|problem| {
+        let _ = writeln!(anstream::stderr(), "{}", report::problem::render(&problem));
+        Verdict::Error
+    });
+    ExitCode::from(match verdict {
+        Verdict::Pass => 0,
+        Verdict::Blocked => 1,
+        Verdict::Error => 2,
+    })
+}
+
+fn start_logging(environment: &Environment) {
+    let filter = EnvFilter::new(environment.get("TIERCEL_LOG").unwrap_or_else(|| "tiercel=info".into()));
+    let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    let _ = logger.with_ansi(false).without_time().with_target(false).with_level(false).try_init();
+}
+
+/// Writes a result to stdout, in colour where that is wanted. A reader that has gone is no error.
+fn print(text: &str) -> Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(crate::domain::Problem::new(
+            format!("the result cannot be written: {error}"),
+            "make room for the output",
+        )),
+        _ => Ok(()),
+    }
+}
+
+fn keyword<K: Keyword + Send + Sync>() -> impl TypedValueParser<Value = K> {
+    PossibleValuesParser::new(K::WORDS.iter().map(|(word, _)| *word))
+        .try_map(|word| K::from_word(&word).ok_or("unknown word"))
+}

@@ -1,0 +1,128 @@
+//! What a run leaves with the workflow's runner: the log, the step summary, files and outputs.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::{Environment, print};
+use crate::app::workflow::{Conclusion, Handled, Mishaps};
+use crate::domain::{Keyword, Problem, REVIEWS_FOLDER, Report, Result, Verdict};
+use crate::report::{self, escape, findings_file, json, summary, terminal, workflow_commands};
+use crate::verdict;
+
+pub struct Runner<'a> {
+    pub environment: &'a Environment,
+    pub workspace: &'a Path,
+}
+
+impl Runner<'_> {
+    /// Returns the verdict that the step exits with.
+    pub fn report(&self, handled: Result<Handled>, mishaps: &Mishaps) -> Result<Verdict> {
+        for warning in &mishaps.warnings {
+            print(&workflow_commands::warning(warning))?;
+        }
+        let verdict = match handled {
+            Ok(Handled::Noted(note)) => print(&format!("{}\n", escape::log_line(&note))).map(|()| None)?,
+            Ok(Handled::Inherited(verdict)) => {
+                print("This commit only adds a FINDINGS file, so it has the gate of the commit under it.\n")?;
+                Some(verdict)
+            }
+            Ok(Handled::Reviewed(conclusion)) => Some(self.report_review(&conclusion)?),
+            Err(problem) => Some(self.report_problem(&problem)?),
+        };
+        let notes: String = mishaps
+            .warnings
+            .iter()
+            .map(|warning| format!("\n> [!WARNING]\n> {}\n", escape::markdown(warning)))
+            .collect();
+        self.append("GITHUB_STEP_SUMMARY", &notes)?;
+        let verdict = match (verdict, mishaps.outage.as_ref().map(|outage| self.report_problem(outage)).transpose()?) {
+            (Some(Verdict::Blocked), _) => verdict,
+            (_, lost) => lost.or(verdict),
+        };
+        verdict.map_or(Ok(()), |verdict| self.output("verdict", verdict.word()))?;
+        Ok(verdict.unwrap_or(Verdict::Pass))
+    }
+
+    fn report_review(&self, conclusion: &Conclusion) -> Result<Verdict> {
+        let Conclusion { ledger, on_pull_request, .. } = conclusion;
+        self.append("GITHUB_STEP_SUMMARY", &format!("{}\n", summary::render(ledger, *on_pull_request)))?;
+        match &conclusion.report {
+            Err(problem) => log_problem(problem)?,
+            Ok(report) => {
+                print(&terminal::render(report, &report::headline(ledger), &[]))?;
+                if !conclusion.annotated {
+                    print(&workflow_commands::findings(report))?;
+                }
+                self.output("findings", &report.open_findings().count().to_string())?;
+                self.output("blocking", &report.blockers().count().to_string())?;
+                self.save_files(report, conclusion)?;
+            }
+        }
+        Ok(verdict::standing(ledger).verdict)
+    }
+
+    fn report_problem(&self, problem: &Problem) -> Result<Verdict> {
+        log_problem(problem)?;
+        self.append(
+            "GITHUB_STEP_SUMMARY",
+            &format!("\n### ⚠️ Tiercel could not finish\n\n{}\n", escape::markdown(&problem.to_string())),
+        )?;
+        Ok(Verdict::Error)
+    }
+
+    /// Paths are given from the workspace, which a container and its host know by different names.
+    fn save_files(&self, report: &Report, conclusion: &Conclusion) -> Result<()> {
+        // No commit can put a file or a symlink under `.git`.
+        let private = if self.workspace.join(".git").is_dir() { ".git/tiercel" } else { REVIEWS_FOLDER };
+        let (path, number) = match &conclusion.committed {
+            Some(committed) => (committed.path.clone(), committed.number),
+            None => {
+                let number = u64::from(conclusion.ledger.run);
+                (format!("{private}/{}", findings_file::name(number)), number)
+            }
+        };
+        let files = [
+            ("result-file", format!("{private}/result.json"), json::render(report)),
+            ("findings-file", path, findings_file::render(report, number)),
+        ];
+        for (output, path, content) in files {
+            match self.save(&path, &content) {
+                Ok(()) => self.output(output, &path)?,
+                Err(error) => print(&workflow_commands::warning(&format!("{path} could not be written: {error}")))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn save(&self, path: &str, content: &str) -> io::Result<()> {
+        let mut file = PathBuf::from(self.workspace);
+        for part in path.split('/') {
+            fs::create_dir_all(&file)?;
+            file.push(part);
+            if file.is_symlink() {
+                return Err(io::Error::other("the change has made part of that path a symlink"));
+            }
+        }
+        fs::write(file, content)
+    }
+
+    /// Every value is Tiercel's own, and one line long.
+    fn output(&self, name: &str, value: &str) -> Result<()> {
+        self.append("GITHUB_OUTPUT", &format!("{name}={value}\n"))
+    }
+
+    fn append(&self, variable: &str, text: &str) -> Result<()> {
+        let Some(path) = self.environment.get(variable).filter(|_| !text.is_empty()) else { return Ok(()) };
+        let written =
+            File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(text.as_bytes()));
+        written.map_err(|error| {
+            Problem::new(format!("{path} cannot be written: {error}"), format!("point {variable} at a writable file"))
+        })
+    }
+}
+
+fn log_problem(problem: &Problem) -> Result<()> {
+    let _ = writeln!(anstream::stderr(), "{}", report::problem::render(problem));
+    print(&workflow_commands::problem(problem))
+}

@@ -1,0 +1,98 @@
+//! The names of a finding. Pull requests store them, so no recipe here may change.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+/// `F1`, `F2`, …: what people call a finding on one pull request or branch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
+#[serde(try_from = "String", into = "String")]
+pub struct FindingId(pub u32);
+
+impl fmt::Display for FindingId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("F{}", self.0))
+    }
+}
+
+impl FromStr for FindingId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = text.strip_prefix(['F', 'f']).and_then(|digits| digits.parse().ok());
+        number.map(Self).ok_or("a finding's ID looks like `F3`")
+    }
+}
+
+impl TryFrom<String> for FindingId {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl From<FindingId> for String {
+    fn from(id: FindingId) -> Self {
+        id.to_string()
+    }
+}
+
+/// A hash, in 16 hexadecimal digits.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(try_from = "String")]
+pub struct Fingerprint(String);
+
+impl Fingerprint {
+    const DIGITS: usize = 16;
+
+    pub fn of(parts: &[&str]) -> Self {
+        let mut hasher = blake3::Hasher::new();
+        for part in parts {
+            hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
+        }
+        Self(hasher.finalize().to_hex()[..Self::DIGITS].to_owned())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl TryFrom<String> for Fingerprint {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_hash = text.len() == Self::DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_hash { Ok(Self(text)) } else { Err("a fingerprint is 16 hexadecimal digits") }
+    }
+}
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// What recognises a finding in a later commit, wherever its lines have gone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Anchor {
+    /// A hash of the check and the offending text. Twins share it.
+    pub text: Fingerprint,
+    /// Short hashes of the lines above and below, which tell twins apart.
+    pub around: [u16; 2],
+}
+
+impl Anchor {
+    pub fn of(offence: &[&str], neighbours: &[String; 2]) -> Self {
+        let short_hash = |line: &String| {
+            let [low, high, ..] = *blake3::hash(line.as_bytes()).as_bytes();
+            u16::from_le_bytes([low, high])
+        };
+        Self { text: Fingerprint::of(offence), around: neighbours.each_ref().map(short_hash) }
+    }
+}

@@ -1,0 +1,18 @@
+//! The values that every stage shares.
+
+mod check;
+mod evaluation;
+mod finding;
+mod identity;
+mod policy;
+mod problem;
+
+pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome};
+pub use evaluation::{Evaluation, FileChange, FileStatus, Report, Usage, Verdict};
+pub use finding::{Approval, Excerpt, Finding, Ignore, LineRange, Resolution, Status};
+pub use identity::{Anchor, FindingId, Fingerprint};
+pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
+pub use problem::{Problem, Result, SourceFile};
+
+/// Where reports are written. Nothing under it is ever reviewed.
+pub const REVIEWS_FOLDER: &str = ".claude/reviews";

@@ -1,0 +1,162 @@
+use serde::{Deserialize, Serialize};
+
+/// A setting that users spell as one of a few words.
+pub trait Keyword: Copy + PartialEq + 'static {
+    const WORDS: &'static [(&'static str, Self)];
+
+    fn from_word(word: &str) -> Option<Self> {
+        let word = word.trim();
+        let known = Self::WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word));
+        known.map(|(_, value)| *value)
+    }
+
+    fn word(self) -> &'static str {
+        let known = Self::WORDS.iter().find(|(_, value)| *value == self);
+        known.map_or("", |(word, _)| word)
+    }
+
+    /// The remedy for a word that is not one of them.
+    fn choices() -> String {
+        let words: Vec<_> = Self::WORDS.iter().map(|(word, _)| format!("`{word}`")).collect();
+        format!("use one of {}", words.join(", "))
+    }
+}
+
+impl Keyword for bool {
+    const WORDS: &'static [(&'static str, Self)] = &[("true", true), ("false", false), ("yes", true), ("no", false)];
+}
+
+/// Ordered as the tiers run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Tier {
+    Gate,
+    Quality,
+    Polish,
+}
+
+impl Tier {
+    pub const ALL: [Self; 3] = [Self::Gate, Self::Quality, Self::Polish];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Gate => "Gate",
+            Self::Quality => "Quality",
+            Self::Polish => "Polish",
+        }
+    }
+}
+
+impl Keyword for Tier {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("gate", Self::Gate), ("quality", Self::Quality), ("polish", Self::Polish)];
+}
+
+/// The last tier that runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Ceiling {
+    Gate,
+    Quality,
+    Polish,
+    #[default]
+    All,
+}
+
+impl Ceiling {
+    pub fn admits(self, tier: Tier) -> bool {
+        match self {
+            Self::Gate => tier == Tier::Gate,
+            Self::Quality => tier <= Tier::Quality,
+            Self::Polish | Self::All => true,
+        }
+    }
+}
+
+impl Keyword for Ceiling {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("gate", Self::Gate), ("quality", Self::Quality), ("polish", Self::Polish), ("all", Self::All)];
+}
+
+/// The last tier that blocks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    #[default]
+    Gate,
+    Quality,
+    Polish,
+    Never,
+}
+
+impl FailOn {
+    pub fn blocks(self, tier: Tier) -> bool {
+        match self {
+            Self::Gate => tier == Tier::Gate,
+            Self::Quality => tier <= Tier::Quality,
+            Self::Polish => true,
+            Self::Never => false,
+        }
+    }
+}
+
+impl Keyword for FailOn {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("gate", Self::Gate), ("quality", Self::Quality), ("polish", Self::Polish), ("never", Self::Never)];
+}
+
+/// The part of a changed file in which a finding counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    #[default]
+    Added,
+    File,
+}
+
+impl Keyword for Scope {
+    const WORDS: &'static [(&'static str, Self)] = &[("added", Self::Added), ("file", Self::File)];
+}
+
+/// How findings are discussed on a pull request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Etiquette {
+    /// The most threads that are open at once.
+    pub max_comments: usize,
+    /// Whether a pull request's author may justify its blockers.
+    pub self_justify: bool,
+}
+
+impl Default for Etiquette {
+    fn default() -> Self {
+        Self { max_comments: 50, self_justify: true }
+    }
+}
+
+/// Sizes are in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub check_file: usize,
+    pub source_file: usize,
+    pub command_output: usize,
+    pub model_reply: usize,
+    pub model_requests: usize,
+    pub model_tokens: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        const MB: usize = 1 << 20;
+        Self {
+            check_file: MB,
+            source_file: 10 * MB,
+            command_output: MB,
+            model_reply: MB,
+            model_requests: 200,
+            model_tokens: 1_000_000,
+        }
+    }
+}

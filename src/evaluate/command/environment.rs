@@ -1,0 +1,60 @@
+//! The environment that commands get: the caller's, less its credentials.
+
+use std::ffi::OsString;
+
+use crate::change::{Change, Oid};
+use crate::process::Variables;
+
+const SECRET_PARTS: [&str; 7] = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY"];
+const SECRET_WORDS: [&str; 6] = ["KEY", "KEYS", "PAT", "PASS", "AUTH", "JWT"];
+/// Inputs hold the token, and through these files a command could set the step's outputs.
+const RUNNER_PREFIXES: [&str; 7] =
+    ["INPUT_", "ACTIONS_", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
+
+#[derive(Clone)]
+pub struct Shell {
+    variables: Variables,
+    /// The checkout is a workflow's: it may be a merge of the head, and earlier steps may have edited it.
+    pub in_workflow: bool,
+    /// Why no command may run.
+    pub forbidden: Option<String>,
+    /// The pull request head that a merge queue's commit stands for.
+    pub stands_for: Option<Oid>,
+    /// What to do about a program that is missing.
+    pub install_hint: &'static str,
+}
+
+impl Shell {
+    /// Keeps what is `passed` by name, and otherwise nothing that looks like a credential or holds one of `secrets`.
+    pub fn new(inherited: &Variables, passed: &[String], secrets: &[String]) -> Self {
+        let is_allowed = |(name, value): &&(OsString, OsString)| {
+            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+            let holds = |secret: &String| *secret == value || (secret.len() >= 8 && value.contains(secret.as_str()));
+            passed.iter().any(|passed| *passed == name) || !(is_sensitive(&name) || secrets.iter().any(holds))
+        };
+        let variables = inherited.iter().filter(is_allowed).cloned().collect();
+        Self {
+            variables,
+            in_workflow: false,
+            forbidden: None,
+            stands_for: None,
+            install_hint: "install it, or put it on PATH",
+        }
+    }
+
+    pub(super) fn variables_for(&self, change: &Change<'_>) -> Variables {
+        let commits = [("TIERCEL_BASE", change.base), ("TIERCEL_HEAD", change.repo.commit_under(change.target))];
+        let own =
+            commits.map(|(name, commit)| (name.into(), commit.map(|id| id.to_string()).unwrap_or_default().into()));
+        self.variables.iter().cloned().chain(own).collect()
+    }
+}
+
+fn is_sensitive(name: &str) -> bool {
+    let name = name.to_uppercase();
+    // These hold names of git settings, and git refuses to start if one is missing.
+    !name.starts_with("GIT_CONFIG_KEY_")
+        && (RUNNER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            || SECRET_PARTS.iter().any(|part| name.contains(part))
+            || name.split(['_', '-']).any(|word| SECRET_WORDS.contains(&word)))
+}

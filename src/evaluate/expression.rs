@@ -1,0 +1,43 @@
+//! Finds where a regular expression matches in a text.
+
+use std::ops::Range;
+
+use regex::Captures;
+
+use crate::checks::Expression;
+use crate::domain::LineRange;
+use crate::text::Lines;
+
+/// Each match's bytes in `text`, with its captures. An expression for single lines tries only `lines`.
+pub(super) fn matches<'t>(
+    expression: &Expression,
+    text: &'t Lines,
+    lines: impl Iterator<Item = u32>,
+) -> Vec<(Range<usize>, Captures<'t>)> {
+    let whole = text.as_str();
+    if !expression.regex.is_match(whole) {
+        return Vec::new();
+    }
+    let haystacks: Vec<_> = if expression.spans_lines {
+        std::iter::once(0..whole.len()).collect()
+    } else {
+        lines.map(|line| text.span_of(LineRange::single(line))).collect()
+    };
+    let mut found = Vec::new();
+    for haystack in haystacks {
+        let mut had_empty = false;
+        for captures in expression.regex.captures_iter(&whole[haystack.clone()]) {
+            let span = captures.get_match().range();
+            // An expression such as `x*` matches nothing at every position: once a line says it all.
+            if span.is_empty() && !expression.spans_lines && std::mem::replace(&mut had_empty, true) {
+                continue;
+            }
+            found.push((haystack.start + span.start..haystack.start + span.end, captures));
+        }
+    }
+    found
+}
+
+pub(super) fn spans(expression: &Expression, text: &Lines) -> Vec<Range<usize>> {
+    matches(expression, text, 1..=text.count()).into_iter().map(|(span, _)| span).collect()
+}

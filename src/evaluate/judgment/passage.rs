@@ -1,0 +1,164 @@
+//! The part of a file's diff that one request shows, and the search for a quote in it.
+
+use std::fmt::Write;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::change::TextChange;
+use crate::domain::{LineRange, Scope};
+use crate::evaluate::redact::Redactor;
+use crate::text::Lines;
+
+const CONTEXT: u32 = 12;
+/// Bytes of source in one request. A longer diff is split between lines, never cut.
+const SIZE: usize = 24_000;
+
+pub(super) struct Passage {
+    pub text: Arc<TextChange>,
+    /// The old and the new text, with secrets masked.
+    masked: Arc<(Lines, Lines)>,
+    rows: Vec<Row>,
+    scope: Scope,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Row {
+    Kept(u32),
+    Added(u32),
+    /// A line of the old text, and the head's line that follows the gap.
+    Removed(u32, u32),
+}
+
+pub(super) enum Quoted {
+    Head(Range<usize>),
+    Removed { lines: String, next_line: u32 },
+}
+
+impl Passage {
+    pub fn split(text: Arc<TextChange>, scope: Scope, redactor: &Redactor) -> Vec<Self> {
+        let mask = |lines: &Lines| Lines::new(redactor.mask_for_model(lines.as_str()).into_owned());
+        let masked = Arc::new((mask(&text.old), mask(&text.new)));
+        let empty = || Self { text: Arc::clone(&text), masked: Arc::clone(&masked), rows: Vec::new(), scope };
+        let mut passages = vec![empty()];
+        let mut size = 0;
+        for row in rows(&text, if scope == Scope::File { u32::MAX } else { CONTEXT }) {
+            let length = passages[0].source(row).len() + 8;
+            if size > 0 && size + length > SIZE {
+                passages.push(empty());
+                size = 0;
+            }
+            size += length;
+            passages.last_mut().into_iter().for_each(|passage| passage.rows.push(row));
+        }
+        passages.retain(|passage| passage.rows.iter().any(|row| passage.counts(*row)));
+        passages
+    }
+
+    /// Whether a finding may be on this row.
+    fn counts(&self, row: Row) -> bool {
+        self.scope == Scope::File || !matches!(row, Row::Kept(_))
+    }
+
+    fn source(&self, row: Row) -> &str {
+        match row {
+            Row::Kept(line) | Row::Added(line) => self.masked.1.line(line),
+            Row::Removed(line, _) => self.masked.0.line(line),
+        }
+    }
+
+    pub fn render(&self) -> String {
+        let mut diff = String::new();
+        let mut expected = None;
+        for &row in &self.rows {
+            let (number, sign, position, next) = match row {
+                Row::Kept(line) => (line, ' ', line, line + 1),
+                Row::Added(line) => (line, '+', line, line + 1),
+                Row::Removed(line, next) => (line, '-', next, next),
+            };
+            if expected.replace(next).is_some_and(|expected| expected != position) {
+                diff.push_str("...\n");
+            }
+            let _ = writeln!(diff, "{number:>4} {sign} {}", self.source(row));
+        }
+        diff.pop();
+        diff
+    }
+
+    /// Finds `quote` whatever its white space, nearest to the line that the model gave.
+    pub fn find(&self, quote: &str, near: u32) -> Option<Quoted> {
+        // Some models copy the row's number and sign along with its text.
+        let bare: Vec<_> = quote.lines().map(without_gutter).collect();
+        self.find_exactly(quote, near).or_else(|| self.find_exactly(&bare.join("\n"), near))
+    }
+
+    fn find_exactly(&self, quote: &str, near: u32) -> Option<Quoted> {
+        let in_head = self.rows.iter().filter_map(|&row| match row {
+            Row::Kept(line) | Row::Added(line) => Some(line),
+            Row::Removed(..) => None,
+        });
+        let (old, new) = &*self.masked;
+        let counts = |span: &Range<usize>| self.scope == Scope::File || self.text.adds_any_of(new.lines_of(span));
+        let distance = |text: &Lines, span: &Range<usize>| text.line_at(span.start).abs_diff(near);
+        if let Some(span) =
+            occurrences(new, in_head, quote).into_iter().filter(counts).min_by_key(|span| distance(new, span))
+        {
+            let whole = self.text.new.as_str();
+            return Some(Quoted::Head(whole.floor_char_boundary(span.start)..whole.ceil_char_boundary(span.end)));
+        }
+        let removed = || {
+            self.rows
+                .iter()
+                .filter_map(|&row| if let Row::Removed(line, next) = row { Some((line, next)) } else { None })
+        };
+        let span = occurrences(old, removed().map(|(line, _)| line), quote)
+            .into_iter()
+            .min_by_key(|span| distance(old, span))?;
+        let lines = old.lines_of(&span);
+        let (_, next_line) = removed().find(|(line, _)| *line == lines.start)?;
+        Some(Quoted::Removed { lines: old.get(lines).to_owned(), next_line })
+    }
+}
+
+fn rows(text: &TextChange, context: u32) -> Vec<Row> {
+    let mut rows = Vec::new();
+    let mut next = 1;
+    let mut shown_until = 0;
+    for hunk in &text.hunks {
+        let is_shown = |&line: &u32| line < shown_until || line >= hunk.new_start.saturating_sub(context);
+        rows.extend((next..hunk.new_start).filter(is_shown).map(Row::Kept));
+        rows.extend((hunk.old_start..hunk.old_start + hunk.removed).map(|line| Row::Removed(line, hunk.new_start)));
+        next = hunk.new_start + hunk.added;
+        rows.extend((hunk.new_start..next).map(Row::Added));
+        shown_until = next.saturating_add(context);
+    }
+    rows.extend((next..=text.new.count()).take_while(|&line| line < shown_until || context == u32::MAX).map(Row::Kept));
+    rows
+}
+
+/// Where `quote` stands within runs of consecutive `lines`, white space aside.
+fn occurrences(text: &Lines, lines: impl Iterator<Item = u32>, quote: &str) -> Vec<Range<usize>> {
+    let needle: String = quote.split_whitespace().collect();
+    if needle.is_empty() {
+        return Vec::new();
+    }
+    let (mut haystack, mut offsets, mut previous) = (String::new(), Vec::new(), 0);
+    for line in lines {
+        let start = text.span_of(LineRange::single(line)).start;
+        if line != previous + 1 {
+            // No quote can cross this, since a needle has no white space.
+            haystack.push('\n');
+            offsets.push(start);
+        }
+        previous = line;
+        for (offset, character) in text.line(line).char_indices().filter(|(_, character)| !character.is_whitespace()) {
+            haystack.push(character);
+            offsets.extend(start + offset..start + offset + character.len_utf8());
+        }
+    }
+    haystack.match_indices(&needle).map(|(at, _)| offsets[at]..offsets[at + needle.len() - 1] + 1).collect()
+}
+
+fn without_gutter(row: &str) -> &str {
+    let after_number = row.trim_start().trim_start_matches(|character: char| character.is_ascii_digit()).trim_start();
+    after_number.strip_prefix(['+', '-']).unwrap_or(after_number)
+}

@@ -1,0 +1,74 @@
+//! Takes one kind of check's results from another run, where this one cannot or need not evaluate them.
+
+use std::collections::HashMap;
+
+use super::redact::Redactor;
+use super::verify::LONGEST_MESSAGE;
+use super::{Attempt, Sighting};
+use crate::checks::Check;
+use crate::domain::{CheckId, Coverage, Evaluation, Finding, Kind, Outcome};
+use crate::text;
+
+pub struct Loan {
+    pub kind: Kind,
+    pub outcomes: HashMap<CheckId, (Outcome, Coverage)>,
+    pub findings: Vec<Finding>,
+    /// Whether the other run had more findings than it kept.
+    pub truncated: bool,
+    /// Said of a check without an outcome here, where the other run is known only to have passed.
+    pub passed: Option<&'static str>,
+}
+
+impl Loan {
+    pub fn empty(kind: Kind) -> Self {
+        Self { kind, outcomes: HashMap::new(), findings: Vec::new(), truncated: false, passed: None }
+    }
+
+    pub fn of(kind: Kind, other: Evaluation) -> Self {
+        let outcomes = other.checks.into_iter().map(|check| (check.id, (check.outcome, check.coverage))).collect();
+        Self { outcomes, findings: other.findings, ..Self::empty(kind) }
+    }
+
+    /// `None` where this run has to evaluate the check itself.
+    pub(super) fn attempt(&self, check: &Check, redactor: &Redactor) -> Option<Attempt> {
+        if check.kind() != self.kind {
+            return None;
+        }
+        let Some((outcome, coverage)) = self.outcomes.get(&check.id) else {
+            return self.passed.map(|reason| Attempt { vouched: true, ..Attempt::idle(reason) });
+        };
+        let reason = text::clip(outcome.reason().unwrap_or_default(), 500);
+        let mut attempt = match (outcome, coverage) {
+            (Outcome::Pass | Outcome::Fail, _) => Attempt::default(),
+            (Outcome::Skipped(_), Coverage::Full) => Attempt::idle(&reason),
+            _ => Attempt::gap(reason),
+        };
+        let own = self.findings.iter().filter(|finding| finding.check == check.id && finding.is_present());
+        attempt.borrowed = own.map(|finding| tamed(finding, check, redactor)).collect();
+        if *outcome == Outcome::Fail && (attempt.borrowed.is_empty() || self.truncated) {
+            let message = Some("failed in an earlier run, whose findings are not all known here".into());
+            attempt.sightings.push(Sighting { message, ..Sighting::default() });
+        }
+        Some(attempt)
+    }
+}
+
+/// The other run may be a fork's, so only what a finding needs is copied, and within bounds.
+fn tamed(finding: &Finding, check: &Check, redactor: &Redactor) -> Finding {
+    let bounded = |text: &str, limit| text::clip(&redactor.mask(text), limit).into_owned();
+    let is_inside = |path: &&str| path.len() < 1000 && path.split('/').all(|part| !matches!(part, "" | "." | ".."));
+    let path = finding.path.as_deref().filter(is_inside);
+    let line = finding.line.filter(|line| path.is_some() && (1..=i32::MAX as u32).contains(line));
+    let message = bounded(&finding.message, LONGEST_MESSAGE);
+    Finding {
+        path: path.map(str::to_owned),
+        line,
+        end_line: line,
+        detail: finding.detail.as_ref().map(|detail| bounded(detail, 12_000)),
+        ignore: finding
+            .ignore
+            .clone()
+            .map(|ignore| crate::domain::Ignore { reason: bounded(&ignore.reason, 300), ..ignore }),
+        ..Finding::new(check.id.clone(), check.tier, message, finding.fingerprint.clone(), finding.anchor.clone())
+    }
+}

@@ -1,0 +1,210 @@
+//! Runs checks on a change. It prints nothing and knows no earlier run.
+
+mod command;
+mod expression;
+mod ignore;
+mod judgment;
+mod loan;
+mod pattern;
+mod redact;
+mod schedule;
+mod verify;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use command::Shell;
+pub use loan::Loan;
+
+use crate::change::{Change, ChangedFile, TextChange};
+use crate::checks::{Catalog, Check, Policy};
+use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, Result, Scope};
+use crate::model::Model;
+use crate::text;
+use redact::Redactor;
+use schedule::Schedule;
+use verify::Evidence;
+
+/// What checks may use besides the change.
+pub struct Means<'a> {
+    pub shell: &'a Shell,
+    /// The model, or why there is none.
+    pub model: Result<&'a Model, &'a str>,
+    pub loan: Option<&'a Loan>,
+    /// Values that must not appear in any output.
+    pub secrets: &'a [String],
+    /// Stops after the first check that blocks.
+    pub fail_fast: bool,
+}
+
+/// A check that is on, and the changed files in its paths.
+struct Task<'a> {
+    check: &'a Check,
+    files: Vec<Cow<'a, ChangedFile>>,
+    scope: Scope,
+}
+
+/// What running one check came to.
+#[derive(Default)]
+struct Attempt {
+    sightings: Vec<Sighting>,
+    /// Why some or all of the check was not evaluated.
+    gaps: Vec<String>,
+    /// Why the check could not run although it should have.
+    fault: Option<String>,
+    /// Why there was nothing to evaluate.
+    idle: Option<String>,
+    /// What another run found.
+    borrowed: Vec<Finding>,
+    /// Whether that run's findings are unknown, though it is known to have passed.
+    vouched: bool,
+    warnings: Vec<String>,
+}
+
+/// A finding before its evidence is masked and it has a fingerprint.
+#[derive(Default)]
+struct Sighting {
+    place: Place,
+    /// With none, the message quotes the matched text.
+    message: Option<String>,
+    suggestion: Option<String>,
+    detail: Option<String>,
+    /// What tells it from other findings on the same text.
+    identity: String,
+}
+
+#[derive(Default)]
+enum Place {
+    #[default]
+    Nowhere,
+    File(String),
+    /// Bytes of a file in the head.
+    Span(Arc<TextChange>, Range<usize>),
+}
+
+impl Attempt {
+    fn gap(reason: impl Into<String>) -> Self {
+        Self { gaps: vec![reason.into()], ..Self::default() }
+    }
+
+    fn idle(reason: &str) -> Self {
+        Self { idle: Some(reason.into()), ..Self::default() }
+    }
+
+    /// What was not evaluated is never a pass, and at a blocking tier it is an error.
+    fn outcome(&self, blocks: bool, failed: bool) -> Outcome {
+        match (&self.fault, self.gap_reason(), &self.idle) {
+            (Some(fault), ..) => Outcome::Error(fault.clone()),
+            (_, Some(reason), _) if blocks || failed => Outcome::Error(reason),
+            (_, Some(reason), _) => Outcome::Skipped(reason),
+            _ if failed => Outcome::Fail,
+            (.., Some(idle)) => Outcome::Skipped(idle.clone()),
+            _ => Outcome::Pass,
+        }
+    }
+
+    fn coverage(&self) -> Coverage {
+        if self.fault.is_some() || !self.gaps.is_empty() || self.vouched { Coverage::Partial } else { Coverage::Full }
+    }
+
+    fn gap_reason(&self) -> Option<String> {
+        let first = self.gaps.first()?;
+        Some(match self.gaps.iter().filter(|gap| *gap != first).count() {
+            0 => first.clone(),
+            more => format!("{first} ({more} more like it.)"),
+        })
+    }
+}
+
+pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Evaluation> {
+    let policy = &catalog.policy;
+    let mut schedule = Schedule::new(catalog, change);
+    // All patterns run up front, so that each file is parsed once.
+    let mut matched = pattern::run_all(schedule.waiting(), change, &policy.limits)?;
+    let redactor = Redactor::new(catalog, &matched, means.secrets);
+    let mut evidence = Evidence::new(&redactor);
+    let mut commands = command::Runner::new(means.shell, change, &policy.limits, &redactor);
+
+    while let Some((kind, batch)) = schedule.next_batch() {
+        let (mut done, mut to_run) = (Vec::new(), Vec::new());
+        for task in batch {
+            let without_running =
+                schedule.obstacle(task.check).map(Attempt::gap).or_else(|| means.loan?.attempt(task.check, &redactor));
+            match without_running {
+                Some(attempt) => done.push((task.check, attempt)),
+                None => to_run.push(task),
+            }
+        }
+        let attempts = match kind {
+            Kind::Pattern => to_run.iter().map(|task| matched.remove(&task.check.id).unwrap_or_default()).collect(),
+            Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
+            Kind::Judgment => judgment::run(&to_run, change, means.model, &policy.limits, &redactor)?,
+        };
+        for (check, mut attempt) in done.into_iter().chain(to_run.iter().map(|task| task.check).zip(attempts)) {
+            let blocks = policy.fail_on.blocks(check.tier);
+            let strict = blocks && catalog.commit.is_some();
+            let failed =
+                evidence.record(check, &mut attempt).iter().any(|finding| finding.honoured_ignore(strict).is_none());
+            let passed = !failed && attempt.fault.is_none() && attempt.gaps.is_empty();
+            schedule.settle(check, attempt.outcome(blocks, failed), attempt.coverage(), passed);
+            if means.fail_fast && blocks && failed {
+                schedule.stop();
+            }
+        }
+    }
+    Ok(assemble(catalog, change, means, &schedule, evidence, &redactor))
+}
+
+fn assemble(
+    catalog: &Catalog,
+    change: &Change<'_>,
+    means: &Means<'_>,
+    schedule: &Schedule<'_>,
+    evidence: Evidence<'_>,
+    redactor: &Redactor,
+) -> Evaluation {
+    let Policy { ceiling, fail_on, etiquette, .. } = catalog.policy;
+    let result = |check: &Check| {
+        let (mut outcome, coverage) = schedule.result_of(check);
+        if let Outcome::Skipped(reason) | Outcome::Error(reason) = &mut outcome {
+            *reason = redactor.mask(reason).into_owned();
+        }
+        let description = text::clip(&redactor.mask(&check.description), 500).into_owned();
+        CheckResult {
+            id: check.id.clone(),
+            tier: check.tier,
+            kind: check.kind(),
+            outcome,
+            coverage,
+            description,
+            source: check.source(),
+        }
+    };
+    let mut seen = HashSet::new();
+    let warnings = catalog.warnings.iter().chain(&evidence.warnings).filter(|warning| seen.insert(*warning));
+    let warnings = warnings.map(|warning| redactor.mask(warning).into_owned()).collect();
+    let mut findings = evidence.findings;
+    findings.sort_by_cached_key(|finding| catalog.checks.iter().position(|check| check.id == finding.check));
+    let sha = |commit: Option<_>| commit.as_ref().map(ToString::to_string);
+    Evaluation {
+        base: sha(change.base).unwrap_or_default(),
+        head: sha(change.repo.commit_under(change.target)).unwrap_or_default(),
+        tier: ceiling,
+        fail_on,
+        rules_from: sha(catalog.commit),
+        etiquette,
+        checks: catalog.checks.iter().map(result).collect(),
+        findings,
+        files: change.files.iter().map(ChangedFile::summary).collect(),
+        hunks: evidence.hunks,
+        usage: means.model.map(Model::usage).unwrap_or_default(),
+        notices: catalog.notices.clone(),
+        warnings,
+    }
+}
+
+fn too_large(path: &str, limit: usize) -> String {
+    format!("`{path}` is larger than {}; exclude it, or raise `tiercel.limits.source-file`.", text::size(limit))
+}

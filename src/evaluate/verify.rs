@@ -1,0 +1,185 @@
+//! Turns sightings into findings: evidence attached, secrets masked, identity fixed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+
+use super::ignore::{self, Directive};
+use super::redact::{self, Redactor};
+use super::{Attempt, Place, Sighting};
+use crate::change::TextChange;
+use crate::checks::Check;
+use crate::domain::{Anchor, Excerpt, Finding, Fingerprint, Kind, LineRange};
+use crate::text::{self, Lines};
+
+pub(super) const LONGEST_SUGGESTION: usize = 8000;
+pub(super) const LONGEST_MESSAGE: usize = 2000;
+const EXCERPT_LINES: u32 = 8;
+/// The bytes of an excerpt kept before the offending text, and from its start on.
+const EXCERPT_REACH: (usize, usize) = (200, 800);
+
+pub(super) struct Evidence<'a> {
+    redactor: &'a Redactor,
+    pub findings: Vec<Finding>,
+    pub hunks: BTreeMap<String, Vec<LineRange>>,
+    pub warnings: Vec<String>,
+    /// The head's text of each file that has a finding, with its secrets masked.
+    masked: HashMap<String, Lines>,
+    /// How often each check, path and text has occurred so far.
+    occurrences: HashMap<Fingerprint, usize>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(redactor: &'a Redactor) -> Self {
+        Self {
+            redactor,
+            findings: Vec::new(),
+            hunks: BTreeMap::new(),
+            warnings: Vec::new(),
+            masked: HashMap::new(),
+            occurrences: HashMap::new(),
+        }
+    }
+
+    /// Takes an attempt's sightings and warnings, and returns the findings that they make.
+    pub fn record(&mut self, check: &Check, attempt: &mut Attempt) -> &[Finding] {
+        self.warnings.append(&mut attempt.warnings);
+        let known = self.findings.len();
+        self.findings.append(&mut attempt.borrowed);
+        // Twins are numbered in the order of the file, whatever order they were reported in.
+        attempt.sightings.sort_by(|left, right| position(left).cmp(&position(right)));
+        for sighting in attempt.sightings.drain(..) {
+            let finding = self.finding(check, sighting);
+            self.findings.push(finding);
+        }
+        &self.findings[known..]
+    }
+
+    fn finding(&mut self, check: &Check, sighting: Sighting) -> Finding {
+        let redactor = self.redactor;
+        let may_quote = !check.settings.redact;
+        let message = match &sighting.message {
+            Some(message) if may_quote || matches!(sighting.place, Place::Nowhere) => {
+                text::clip(&redactor.mask(message), LONGEST_MESSAGE).into_owned()
+            }
+            _ if check.kind() == Kind::Pattern => "matches text that is redacted".into(),
+            _ => "breaks this check; the details are redacted".into(),
+        };
+        let (fingerprint, anchor) = self.identify(check, &sighting);
+        let mut finding = Finding {
+            suggestion: sighting
+                .suggestion
+                .filter(|text| may_quote && text.len() <= LONGEST_SUGGESTION && redactor.mask(text) == *text),
+            detail: sighting.detail.filter(|_| may_quote).map(|detail| redactor.mask(&detail).into_owned()),
+            ..Finding::new(check.id.clone(), check.tier, message, fingerprint, anchor)
+        };
+        match sighting.place {
+            Place::Nowhere => {}
+            Place::File(path) => finding.path = Some(path),
+            Place::Span(text, span) => {
+                self.locate(&mut finding, check, &text, &span, may_quote && sighting.message.is_none())
+            }
+        }
+        finding
+    }
+
+    fn locate(
+        &mut self,
+        finding: &mut Finding,
+        check: &Check,
+        text: &TextChange,
+        span: &Range<usize>,
+        quote_match: bool,
+    ) {
+        let lines = text.new.lines_of(span);
+        let masked = self
+            .masked
+            .entry(text.path.clone())
+            .or_insert_with(|| Lines::new(self.redactor.mask(text.new.as_str()).into_owned()));
+        self.hunks.entry(text.path.clone()).or_insert_with(|| text.shown_lines());
+        (finding.path, finding.line, finding.end_line) = (Some(text.path.clone()), Some(lines.start), Some(lines.end));
+
+        if quote_match {
+            let matched = &masked.as_str()[span.clone()];
+            let first_line = matched.lines().map(str::trim).find(|line| !line.is_empty());
+            finding.message = first_line.map_or_else(
+                || "matches white space".into(),
+                |line| format!("matches {}", text::code(&text::clip(line, 80))),
+            );
+        }
+        // A rewrite would repeat the secret that shares its lines.
+        finding.suggestion.take_if(|_| masked.get(lines) != text.new.get(lines));
+        finding.excerpt = match (check.settings.redact, check.kind()) {
+            (false, _) => Some(excerpt(masked, span)),
+            (true, Kind::Pattern) => {
+                let mut excerpt = excerpt(masked, span);
+                excerpt.text =
+                    redact::cover(&excerpt.text, std::iter::once(excerpt.start..excerpt.end).collect()).into_owned();
+                Some(excerpt)
+            }
+            (true, _) => None,
+        };
+        match ignore::find(check, text, masked, lines.start) {
+            Some(Directive::Valid(ignore)) => finding.ignore = Some(ignore),
+            Some(Directive::WithoutReason(line)) => {
+                self.warnings.push(format!(
+                    "{}:{line}: `tiercel-ignore` has no effect without a reason; add one after the ID",
+                    text.path
+                ));
+            }
+            None => {}
+        }
+    }
+
+    fn identify(&mut self, check: &Check, sighting: &Sighting) -> (Fingerprint, Anchor) {
+        let (path, offending, neighbours) = match &sighting.place {
+            Place::Nowhere => ("", "", Default::default()),
+            Place::File(path) => (path.as_str(), "", Default::default()),
+            Place::Span(text, span) => (
+                text.base_path.as_str(),
+                &text.new.as_str()[surroundings(&text.new, span, u32::MAX)],
+                neighbours(&text.new, span),
+            ),
+        };
+        let anchor = Anchor::of(&[check.id.as_str(), &text::squeeze(offending), &sighting.identity], &neighbours);
+        let twins = Fingerprint::of(&[anchor.text.as_str(), path]);
+        let occurrence = self.occurrences.entry(twins.clone()).or_default();
+        *occurrence += 1;
+        (Fingerprint::of(&[twins.as_str(), &occurrence.to_string()]), anchor)
+    }
+}
+
+/// The nearest lines above and below that say something: not blank, and more than a brace.
+fn neighbours(text: &Lines, span: &Range<usize>) -> [String; 2] {
+    const REACH: usize = 10;
+    let lines = text.lines_of(span);
+    let telling = |line| {
+        Some(text::squeeze(&text::clip(text.line(line), 200))).filter(|line| line.contains(char::is_alphanumeric))
+    };
+    let above = (1..lines.start).rev().take(REACH).find_map(telling);
+    let below = (lines.end + 1..=text.count()).take(REACH).find_map(telling);
+    [above.unwrap_or_default(), below.unwrap_or_default()]
+}
+
+fn position(sighting: &Sighting) -> (&str, usize) {
+    match &sighting.place {
+        Place::Nowhere => ("", 0),
+        Place::File(path) => (path, 0),
+        Place::Span(text, span) => (&text.path, span.start),
+    }
+}
+
+/// The lines around `span`, cut where they are so long that no person wrote them.
+fn surroundings(text: &Lines, span: &Range<usize>, most_lines: u32) -> Range<usize> {
+    let lines = text.lines_of(span);
+    let whole =
+        text.span_of(LineRange { start: lines.start, end: lines.end.min(lines.start.saturating_add(most_lines - 1)) });
+    let start = text.as_str().ceil_char_boundary(whole.start.max(span.start.saturating_sub(EXCERPT_REACH.0)));
+    let end = text.as_str().floor_char_boundary(whole.end.min(span.start + EXCERPT_REACH.1));
+    start.min(end)..end
+}
+
+fn excerpt(text: &Lines, span: &Range<usize>) -> Excerpt {
+    let kept = surroundings(text, span, EXCERPT_LINES);
+    let within = |offset: usize| offset.clamp(kept.start, kept.end) - kept.start;
+    Excerpt { text: text.as_str()[kept.clone()].to_owned(), start: within(span.start), end: within(span.end) }
+}

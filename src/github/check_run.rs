@@ -1,0 +1,132 @@
+//! The check run `tiercel`, which carries the annotations.
+
+use http::Method;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::client::{ApiResult, Client};
+use crate::domain::{Finding, Report, Verdict};
+use crate::report::inline;
+use crate::text;
+
+pub const PERMISSION: &str = "checks: write";
+/// 200 requests: a fifth of what the workflow's token may make in an hour.
+pub const MOST_ANNOTATIONS: usize = 10_000;
+const NAME: &str = "tiercel";
+const PER_REQUEST: usize = 50;
+
+pub struct Page<'a> {
+    pub head: &'a str,
+    pub verdict: Verdict,
+    pub title: &'a str,
+    pub summary: &'a str,
+}
+
+#[derive(Deserialize)]
+struct CheckRun {
+    id: u64,
+    external_id: Option<String>,
+    conclusion: Option<String>,
+    output: Output,
+}
+
+#[derive(Deserialize)]
+struct Output {
+    title: Option<String>,
+    annotations_count: usize,
+}
+
+/// Posts the report's annotations, or those that an earlier run with the same findings did not get to.
+pub fn post(client: &Client, page: &Page<'_>, report: &Report) -> ApiResult<()> {
+    let located = report.evaluation.findings.iter().filter(|finding| finding.is_present());
+    let annotations: Vec<_> =
+        located.filter_map(|finding| annotation(report, finding)).take(MOST_ANNOTATIONS).collect();
+    let digest = report.evaluation.digest().to_string();
+    let existing = || Ok(latest(client, page.head)?.filter(|run| run.external_id.as_ref() == Some(&digest)));
+    // Each request appends its annotations, and the last completes the run.
+    let request = |sent: usize| {
+        let end = (sent + PER_REQUEST).min(annotations.len());
+        let mut body = page.body(end == annotations.len());
+        body["output"]["annotations"] = annotations[sent.min(end)..end].into();
+        (body, end)
+    };
+
+    let (id, mut sent) = match existing()? {
+        Some(run) if run.output.annotations_count >= annotations.len() => return page.refresh(client, &run),
+        Some(run) => (run.id, run.output.annotations_count),
+        None => {
+            let (mut body, sent) = request(0);
+            (body["name"], body["head_sha"], body["external_id"]) =
+                (NAME.into(), page.head.into(), digest.as_str().into());
+            (client.write_once(Method::POST, "check-runs", &body, existing)?.id, sent)
+        }
+    };
+    while sent < annotations.len() {
+        let (body, end) = request(sent);
+        let find = || Ok(existing()?.filter(|run| run.output.annotations_count >= end));
+        client.write_once(Method::PATCH, &format!("check-runs/{id}"), &body, find)?;
+        sent = end;
+    }
+    Ok(())
+}
+
+/// Brings the conclusion in line with a verdict that a comment has changed.
+pub fn refresh(client: &Client, page: &Page<'_>) -> ApiResult<()> {
+    latest(client, page.head)?.filter(|run| run.conclusion.is_some()).map_or(Ok(()), |run| page.refresh(client, &run))
+}
+
+impl Page<'_> {
+    fn conclusion(&self) -> &'static str {
+        if self.verdict == Verdict::Pass { "success" } else { "failure" }
+    }
+
+    fn short_title(&self) -> String {
+        text::clip(&text::squeeze(self.title), 200).into_owned()
+    }
+
+    fn body(&self, completed: bool) -> Value {
+        let output = json!({ "title": self.short_title(), "summary": self.summary });
+        if completed {
+            json!({ "status": "completed", "conclusion": self.conclusion(), "output": output })
+        } else {
+            json!({ "status": "in_progress", "output": output })
+        }
+    }
+
+    fn refresh(&self, client: &Client, run: &CheckRun) -> ApiResult<()> {
+        if run.conclusion.as_deref() == Some(self.conclusion()) && run.output.title == Some(self.short_title()) {
+            return Ok(());
+        }
+        client.write::<Value>(Method::PATCH, &format!("check-runs/{}", run.id), &self.body(true)).map(drop)
+    }
+}
+
+fn latest(client: &Client, head: &str) -> ApiResult<Option<CheckRun>> {
+    #[derive(Deserialize)]
+    struct Listing {
+        check_runs: Vec<CheckRun>,
+    }
+    let listing: Listing =
+        client.get(&format!("commits/{head}/check-runs?check_name={NAME}&filter=all&per_page=100"))?;
+    // A job that is also called `tiercel` has a check run too, with an ID of another shape.
+    let is_own =
+        |run: &CheckRun| run.external_id.clone().is_some_and(|id| crate::domain::Fingerprint::try_from(id).is_ok());
+    Ok(listing.check_runs.into_iter().filter(is_own).max_by_key(|run| run.id))
+}
+
+fn annotation(report: &Report, finding: &Finding) -> Option<Value> {
+    let lines = finding.lines().unwrap_or(crate::domain::LineRange::single(1));
+    let level = match (finding.blocking, finding.is_open()) {
+        (true, _) => "failure",
+        (false, true) => "warning",
+        (false, false) => "notice",
+    };
+    Some(json!({
+        "path": finding.path.as_ref()?,
+        "start_line": lines.start,
+        "end_line": lines.end,
+        "annotation_level": level,
+        "title": text::clip(finding.check.as_str(), 255),
+        "message": inline::annotation(report, finding),
+    }))
+}

@@ -1,0 +1,13 @@
+//! Events in, API calls out. Nothing here evaluates or decides.
+
+pub mod check_run;
+mod client;
+pub mod comments;
+pub mod conversation;
+pub mod event;
+pub mod findings_commit;
+pub mod gate;
+pub mod pulls;
+pub mod review;
+
+pub use client::{ApiError, Client, Endpoint};

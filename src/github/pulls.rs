@@ -1,0 +1,109 @@
+//! Questions about pull requests and people.
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::client::{ApiResult, Client, encoded};
+use crate::change::Oid;
+use crate::domain::REVIEWS_FOLDER;
+use crate::report::findings_file;
+
+/// GitHub lists no more files of a comparison or a commit.
+const MOST_FILES: usize = 300;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Reader,
+    Writer,
+    Maintainer,
+}
+
+/// Asked of the API, since a comment's `author_association` is no permission.
+pub fn role_of(client: &Client, login: &str) -> ApiResult<Role> {
+    let answer: Value =
+        client.get_if_there(&format!("collaborators/{}/permission", encoded(login)))?.unwrap_or_default();
+    // A custom role has a name of its own, and says what it is built on under `permissions`.
+    let maintains = answer["role_name"] == "maintain" || answer["user"]["permissions"]["maintain"] == true;
+    Ok(match answer["permission"].as_str() {
+        Some("admin") => Role::Maintainer,
+        Some("write") if maintains => Role::Maintainer,
+        Some("write") => Role::Writer,
+        _ => Role::Reader,
+    })
+}
+
+#[derive(Deserialize)]
+pub struct Listed {
+    pub number: u64,
+    state: String,
+    head: Commit,
+    merged_at: Option<String>,
+    merge_commit_sha: Option<String>,
+}
+
+impl Listed {
+    pub fn is_open_at(&self, commit: Oid) -> bool {
+        self.state == "open" && self.head.sha == commit.to_string()
+    }
+
+    pub fn was_merged_as(&self, commit: Oid) -> bool {
+        self.merged_at.is_some() && self.merge_commit_sha == Some(commit.to_string())
+    }
+}
+
+pub fn open_from(client: &Client, owner: &str, branch: &str) -> ApiResult<Vec<Listed>> {
+    client.list(&format!("pulls?state=open&head={}", encoded(&format!("{owner}:{branch}"))))
+}
+
+pub fn holding(client: &Client, commit: Oid) -> ApiResult<Vec<Listed>> {
+    client.list(&format!("commits/{commit}/pulls"))
+}
+
+#[derive(Deserialize)]
+struct Commit {
+    sha: String,
+}
+
+#[derive(Deserialize)]
+struct Difference {
+    status: Option<String>,
+    #[serde(default)]
+    parents: Vec<Commit>,
+    #[serde(default)]
+    files: Vec<File>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    filename: String,
+    status: String,
+}
+
+impl Difference {
+    fn only_adds_findings(&self) -> bool {
+        let is_findings = |file: &File| {
+            let name = file.filename.strip_prefix(REVIEWS_FOLDER).and_then(|rest| rest.strip_prefix('/'));
+            file.status == "added" && name.and_then(findings_file::number_of).is_some()
+        };
+        (1..MOST_FILES).contains(&self.files.len()) && self.files.iter().all(is_findings)
+    }
+}
+
+/// Whether `later` is `reviewed`, or `reviewed` with nothing but FINDINGS files on top.
+pub fn is_same_change(client: &Client, reviewed: &str, later: Oid) -> ApiResult<bool> {
+    if reviewed.is_empty() || reviewed == later.to_string() {
+        return Ok(!reviewed.is_empty());
+    }
+    let difference: Option<Difference> = client.get_if_there(&format!("compare/{}...{later}", encoded(reviewed)))?;
+    Ok(difference
+        .is_some_and(|difference| difference.status.as_deref() == Some("ahead") && difference.only_adds_findings()))
+}
+
+/// The parent of a commit that only adds FINDINGS files.
+pub fn parent_of_findings(client: &Client, commit: Oid) -> ApiResult<Option<Oid>> {
+    let difference: Difference = client.get(&format!("commits/{commit}"))?;
+    Ok(match difference.parents.as_slice() {
+        [parent] if difference.only_adds_findings() => parent.sha.parse().ok(),
+        _ => None,
+    })
+}

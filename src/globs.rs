@@ -1,0 +1,104 @@
+//! The glob dialect of `paths` and `exclude`.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+/// An ordered list of globs in which the last match wins. An empty list holds every path.
+#[derive(Clone, Debug, Default)]
+pub struct PathSet {
+    written: Vec<String>,
+    compiled: GlobSet,
+    /// For each compiled glob, whether it includes.
+    includes: Vec<bool>,
+}
+
+impl PartialEq for PathSet {
+    fn eq(&self, other: &Self) -> bool {
+        self.written == other.written
+    }
+}
+
+#[derive(Debug)]
+pub struct BadGlob {
+    pub glob: String,
+    pub cause: String,
+}
+
+impl BadGlob {
+    pub const HELP: &str = "write a glob such as `src/**/*.ts`; `[[]` matches a literal `[`";
+
+    pub fn message(&self) -> String {
+        format!("`{}` is not a valid glob: {}", self.glob, self.cause)
+    }
+}
+
+impl PathSet {
+    pub fn new(written: Vec<String>) -> Result<Self, BadGlob> {
+        let mut builder = GlobSetBuilder::new();
+        let mut includes = Vec::new();
+        for glob in &written {
+            let bad = |cause: String| BadGlob { glob: glob.clone(), cause };
+            let bare = glob.strip_prefix('!').unwrap_or(glob);
+            if bare.is_empty() || bare.split('/').any(|part| part == "..") {
+                return Err(bad("it names no path inside the repository".into()));
+            }
+            for form in expand(bare) {
+                let compiled = GlobBuilder::new(&form).literal_separator(true).empty_alternates(true).build();
+                builder.add(compiled.map_err(|error| bad(error.kind().to_string()))?);
+                includes.push(!glob.starts_with('!'));
+            }
+        }
+        let bad = |error: globset::Error| BadGlob { glob: written.join(", "), cause: error.to_string() };
+        let compiled = builder.build().map_err(bad)?;
+        Ok(Self { written, compiled, includes })
+    }
+
+    pub fn written(&self) -> &[String] {
+        &self.written
+    }
+
+    pub fn contains(&self, path: &str) -> bool {
+        match self.compiled.matches(path).last() {
+            Some(&index) => self.includes[index],
+            None => !self.includes.contains(&true),
+        }
+    }
+}
+
+fn expand(glob: &str) -> Vec<String> {
+    let body = glob.trim_end_matches('/');
+    if matches!(body, "" | ".") {
+        return vec!["**".into()];
+    }
+    let rooted = match body.strip_prefix("./").or_else(|| body.strip_prefix('/')) {
+        Some(rest) => rest.to_owned(),
+        None if body.contains('/') => body.to_owned(),
+        None => format!("**/{body}"),
+    };
+    let inside = format!("{rooted}/**");
+    let last_part = body.rsplit('/').next().unwrap_or(body);
+    if glob.ends_with('/') {
+        vec![inside]
+    } else if last_part.contains(['*', '?']) {
+        vec![rooted]
+    } else {
+        // A plain name may be a folder's.
+        vec![rooted, inside]
+    }
+}
+
+/// Splits `a, "b", *.{c,d}` at the commas outside braces, and drops quotes.
+pub fn split_list(list: &str) -> Vec<String> {
+    let mut depth = 0_usize;
+    let at_separator = |character| {
+        match character {
+            '{' => depth += 1,
+            '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        character == ',' && depth == 0
+    };
+    list.split(at_separator)
+        .map(|item| item.trim().trim_matches(['"', '\'', '`', '“', '”', '‘', '’']).to_owned())
+        .filter(|item| !item.is_empty())
+        .collect()
+}

@@ -1,0 +1,74 @@
+//! The `/tiercel` commands in people's comments.
+
+use crate::domain::FindingId;
+use crate::text;
+
+const PREFIX: &str = "/tiercel";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// Without IDs it means the finding of the thread that it is in.
+    Justify {
+        ids: Vec<FindingId>,
+        reason: String,
+    },
+    Override {
+        sha: String,
+        reason: String,
+    },
+    Review,
+    Help,
+    Unknown(String),
+}
+
+impl Command {
+    /// A comment holds commands only if it starts with one, so that quoting a command never gives it.
+    pub fn all_in(comment: &str) -> Vec<Self> {
+        let mut commands: Vec<String> = Vec::new();
+        let mut in_fence = false;
+        for line in comment.trim_start().lines() {
+            in_fence ^= line.starts_with("```");
+            let (first, rest) = split_word(line);
+            if first.eq_ignore_ascii_case(PREFIX) && line.starts_with('/') && !in_fence {
+                commands.push(rest.to_owned());
+            } else if let Some(last) = commands.last_mut() {
+                last.extend([" ", line]);
+            } else {
+                break;
+            }
+        }
+        commands.iter().map(|words| Self::parse(words)).collect()
+    }
+
+    fn parse(words: &str) -> Self {
+        let (verb, mut rest) = split_word(words);
+        let reason =
+            |text: &str| text::clip(&text::squeeze(text.trim_start_matches([':', '-', '—', ' '])), 300).into_owned();
+        match verb.trim_end_matches([':', '.']).to_lowercase().as_str() {
+            "justify" => {
+                let mut ids = Vec::new();
+                loop {
+                    let (word, after) = split_word(rest);
+                    let named = word.split(',').map(|id| id.trim_matches(['`', ':', '*'])).filter(|id| !id.is_empty());
+                    match named.map(str::parse).collect::<Result<Vec<FindingId>, _>>() {
+                        Ok(named) if !named.is_empty() => ids.extend(named),
+                        _ => return Self::Justify { ids, reason: reason(rest) },
+                    }
+                    rest = after;
+                }
+            }
+            "override" => {
+                let (sha, rest) = split_word(rest);
+                Self::Override { sha: sha.trim_matches(['`', ':']).to_lowercase(), reason: reason(rest) }
+            }
+            "review" => Self::Review,
+            "help" | "" => Self::Help,
+            _ => Self::Unknown(text::clip(verb, 40).into_owned()),
+        }
+    }
+}
+
+fn split_word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    text.split_once(char::is_whitespace).unwrap_or((text, ""))
+}

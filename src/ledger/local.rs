@@ -1,0 +1,90 @@
+//! A branch's ledger, kept under the git directory.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::marker::{VERSION, refuse_newer};
+use super::{Decision, Ledger};
+use crate::domain::{Problem, Result};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct LocalLedger {
+    version: u32,
+    pub ledger: Ledger,
+    pub decisions: Vec<Decision>,
+    #[serde(skip)]
+    file: PathBuf,
+    /// Held until this is dropped, so that two runs cannot lose each other's writes.
+    #[serde(skip)]
+    lock: Option<File>,
+}
+
+impl LocalLedger {
+    pub fn read(folder: &Path, branch: &str) -> Result<Self> {
+        let file = file_of(folder, branch);
+        let damaged = |cause: &dyn std::fmt::Display| {
+            Problem::new(
+                format!("the ledger {} cannot be read: {cause}", file.display()),
+                "move it away, and the next review starts a new one",
+            )
+        };
+        let stored = match fs::read(&file) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Self::default(),
+            Err(error) => return Err(damaged(&error)),
+            Ok(bytes) => {
+                let value: Value = serde_json::from_slice(&bytes).map_err(|error| damaged(&error))?;
+                refuse_newer(
+                    &format!("the ledger {}", file.display()),
+                    value["version"].as_u64().unwrap_or(0),
+                    VERSION,
+                )?;
+                serde_json::from_value(value).map_err(|error| damaged(&error))?
+            }
+        };
+        Ok(Self { version: VERSION, file, ..stored })
+    }
+
+    pub fn read_for_update(folder: &Path, branch: &str) -> Result<Self> {
+        let file = file_of(folder, branch);
+        let acquire = || {
+            let ledgers = file.parent().unwrap_or(folder);
+            fs::create_dir_all(ledgers)?;
+            let lock = File::create(ledgers.join("lock"))?;
+            lock.lock().map(|()| lock)
+        };
+        let lock = acquire().map_err(|error| cannot_write(&file, &error))?;
+        Ok(Self { lock: Some(lock), ..Self::read(folder, branch)? })
+    }
+
+    /// Replaces the file in one step. A ledger that was read without a lock is never written.
+    pub fn save(&self) -> Result<()> {
+        let write = || -> io::Result<()> {
+            let mut draft = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(Path::new(".")))?;
+            draft.write_all(&serde_json::to_vec_pretty(self)?)?;
+            draft.persist(&self.file).map(drop).map_err(|error| error.error)
+        };
+        self.lock.as_ref().map_or(Ok(()), |_| write()).map_err(|error| cannot_write(&self.file, &error))
+    }
+}
+
+fn file_of(folder: &Path, branch: &str) -> PathBuf {
+    let mut name = utf8_percent_encode(branch, ESCAPED).to_string();
+    if name.len() > 200 {
+        name = crate::domain::Fingerprint::of(&[branch]).to_string();
+    }
+    folder.join("ledgers").join(format!("{name}.json"))
+}
+
+fn cannot_write(file: &Path, error: &io::Error) -> Problem {
+    Problem::new(
+        format!("the ledger {} cannot be written: {error}", file.display()),
+        "make the git directory writable, or pass `--no-write`",
+    )
+}

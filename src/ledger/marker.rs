@@ -1,0 +1,120 @@
+//! State kept in the first line of Tiercel's own comments: `<!-- tiercel:KIND vVERSION JSON -->`.
+//!
+//! Only the very start of a comment is read, which no quoted text can reach.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use miniz_oxide::{deflate, inflate};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Ledger};
+use crate::domain::{Anchor, CheckId, FindingId, Fingerprint, Problem, Result, Tier};
+
+pub const VERSION: u32 = 1;
+/// Leaves a comment's other 25,000 characters to the summary.
+const LEDGER_ROOM: usize = 40_000;
+const LARGEST_LEDGER: usize = 16 << 20;
+
+pub trait Marker: Serialize + DeserializeOwned {
+    const KIND: &str;
+
+    fn encode(&self) -> String {
+        let json = serde_json::to_string(self).unwrap_or_default();
+        // These occur only inside strings, where an escape means the same and cannot end the comment.
+        let inert =
+            json.replace('<', "\\u003c").replace('>', "\\u003e").replace("--", "-\\u002d").replace('@', "\\u0040");
+        format!("<!-- tiercel:{} v{VERSION} {inert} -->", Self::KIND)
+    }
+
+    fn heads(comment: &str) -> bool {
+        after_kind(comment, Self::KIND).is_some()
+    }
+
+    /// `None` where the marker is missing or damaged. One from a later version is an error.
+    fn decode(comment: &str) -> Result<Option<Self>> {
+        let Some((version, rest)) =
+            after_kind(comment, Self::KIND).and_then(|rest| rest.strip_prefix('v')?.split_once(' '))
+        else {
+            return Ok(None);
+        };
+        refuse_newer(&format!("a {} on this pull request", Self::KIND), version.parse().unwrap_or(0), VERSION)?;
+        Ok(rest.split_once(" -->").and_then(|(json, _)| serde_json::from_str(json).ok()))
+    }
+}
+
+fn after_kind<'a>(comment: &'a str, kind: &str) -> Option<&'a str> {
+    comment.strip_prefix("<!-- tiercel:")?.strip_prefix(kind)?.strip_prefix(' ')
+}
+
+pub fn refuse_newer(what: &str, found: u64, known: u32) -> Result<()> {
+    if found > u64::from(known) {
+        let message = format!("{what} is in format {found}, from a newer Tiercel; this one reads up to {known}");
+        return Err(Problem::new(message, "upgrade Tiercel; the stored data has been left as it is"));
+    }
+    Ok(())
+}
+
+/// Starts a finding's thread, and holds enough to rebuild its entry.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FindingMark {
+    pub id: FindingId,
+    pub run: u32,
+    pub check: CheckId,
+    pub tier: Tier,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub fingerprint: Fingerprint,
+    pub anchor: Anchor,
+}
+
+impl Marker for FindingMark {
+    const KIND: &str = "finding";
+}
+
+impl From<&Entry> for FindingMark {
+    fn from(entry: &Entry) -> Self {
+        let Entry { id, raised_in: run, check, tier, path, line, fingerprint, anchor, .. } = entry.clone();
+        Self { id, run, check, tier, path, line, fingerprint, anchor }
+    }
+}
+
+/// Starts the answer to a command, and records what its IDs and short SHA meant at the time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ReplyMark {
+    /// The comment that is answered.
+    pub to: String,
+    /// A hash of that comment's text, since an edited command deserves a new answer.
+    pub text: Fingerprint,
+    pub findings: Vec<FindingMark>,
+    pub head: Option<String>,
+}
+
+impl Marker for ReplyMark {
+    const KIND: &str = "reply";
+}
+
+/// Starts the summary: the ledger as JSON, deflated with zlib, in Base64.
+#[derive(Serialize, Deserialize)]
+pub struct LedgerMark(String);
+
+impl Marker for LedgerMark {
+    const KIND: &str = "ledger";
+}
+
+impl LedgerMark {
+    pub fn pack(ledger: &Ledger) -> Self {
+        let json = serde_json::to_vec(ledger).unwrap_or_default();
+        Self(BASE64_STANDARD.encode(deflate::compress_to_vec_zlib(&json, 6)))
+    }
+
+    pub fn unpack(&self) -> Option<Ledger> {
+        let json =
+            inflate::decompress_to_vec_zlib_with_limit(&BASE64_STANDARD.decode(&self.0).ok()?, LARGEST_LEDGER).ok()?;
+        serde_json::from_slice(&json).ok()
+    }
+
+    pub fn fits(ledger: &Ledger) -> bool {
+        Self::pack(ledger).0.len() <= LEDGER_ROOM
+    }
+}

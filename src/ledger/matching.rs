@@ -1,0 +1,60 @@
+//! Pairs this run's findings with the ledger's entries, one to one.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::Entry;
+use crate::domain::{Anchor, CheckId, Evaluation, FileStatus, Status};
+
+/// Which of the neighbouring lines must agree, from the surest pairing to the loosest.
+const NEIGHBOURS: [[bool; 2]; 4] = [[true, true], [true, false], [false, true], [false, false]];
+
+/// For each finding, the index of the entry that it continues.
+pub(super) fn pair(entries: &[Entry], evaluation: &Evaluation) -> Vec<Option<usize>> {
+    let findings = &evaluation.findings;
+    let mut paired = vec![None; findings.len()];
+    let mut taken = vec![false; entries.len()];
+    let existing: HashSet<_> = evaluation
+        .files
+        .iter()
+        .filter(|file| file.status != FileStatus::Deleted)
+        .map(|file| file.path.as_str())
+        .collect();
+    // Only a file that has left the change can have been renamed. Otherwise the same text elsewhere is a twin.
+    let may_have_moved = |entry: &Entry| entry.path.as_deref().is_some_and(|path| !existing.contains(path));
+
+    for same_path in [true, false] {
+        for neighbours in NEIGHBOURS {
+            let key = |check: &CheckId, anchor: &Anchor, path: &Option<String>| {
+                let around = [0, 1].map(|side| neighbours[side].then_some(anchor.around[side]));
+                (check.clone(), anchor.text.clone(), path.clone().filter(|_| same_path), around)
+            };
+            let mut buckets: BTreeMap<_, (Vec<usize>, Vec<usize>)> = BTreeMap::new();
+            for (index, finding) in findings.iter().enumerate().filter(|(index, _)| paired[*index].is_none()) {
+                buckets.entry(key(&finding.check, &finding.anchor, &finding.path)).or_default().0.push(index);
+            }
+            for (index, entry) in entries
+                .iter()
+                .enumerate()
+                .filter(|(index, entry)| !taken[*index] && (same_path || may_have_moved(entry)))
+            {
+                // One line in common is too little to bring back a fixed twin while a live one may be waiting.
+                let is_candidate = !entry.is_gone() || neighbours[0] == neighbours[1];
+                if let Some(bucket) =
+                    buckets.get_mut(&key(&entry.check, &entry.anchor, &entry.path)).filter(|_| is_candidate)
+                {
+                    bucket.1.push(index);
+                }
+            }
+            for (current, mut earlier) in buckets.into_values() {
+                // Where it is unclear which twin went, the open one stays: a justification must not pass to it.
+                earlier.sort_by_key(|&index| (entries[index].is_gone(), entries[index].status != Status::Open));
+                earlier.truncate(current.len());
+                earlier.sort_by_key(|&index| (&entries[index].path, entries[index].line, index));
+                for (finding, entry) in current.into_iter().zip(earlier) {
+                    (paired[finding], taken[entry]) = (Some(entry), true);
+                }
+            }
+        }
+    }
+    paired
+}

@@ -1,0 +1,203 @@
+//! What has been said about a pull request or branch so far: each finding's identity and status across runs.
+
+mod command;
+mod decision;
+mod local;
+pub mod marker;
+mod matching;
+mod reconcile;
+
+use serde::{Deserialize, Serialize};
+
+pub use command::Command;
+pub use decision::{Decision, REASON_EXAMPLES, says_something};
+pub use local::LocalLedger;
+pub use reconcile::Occasion;
+
+use crate::domain::{
+    Anchor, Approval, CheckId, Coverage, Etiquette, FailOn, Finding, FindingId, Fingerprint, Ignore, Kind, Outcome,
+    Resolution, Status, Tier, Usage,
+};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ledger {
+    /// Counts the reviews that came to something new. A plain re-run is not one.
+    pub run: u32,
+    pub head: String,
+    /// The branch that the head was reviewed against.
+    pub base_branch: String,
+    /// When this head was first reviewed, in seconds since 1970.
+    pub head_since: i64,
+    pub digest: Option<Fingerprint>,
+    pub fail_on: FailOn,
+    pub etiquette: Etiquette,
+    /// Whether a blocker stays open under a `tiercel-ignore` comment that the change adds.
+    pub strict_ignores: bool,
+    /// Whether someone has asked for a model to read this head.
+    pub model_allowed: bool,
+    pub checks: Vec<CheckState>,
+    /// Why the review of this head could not finish.
+    pub failure: Option<Failure>,
+    /// Sorted by ID.
+    pub entries: Vec<Entry>,
+    /// The highest ID ever given, so that none is given twice.
+    pub last_id: u32,
+    /// Open findings for which there was no room.
+    pub unlisted: Unlisted,
+    pub overridden: Option<Approval>,
+    pub files: usize,
+    pub usage: Usage,
+    pub notices: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckState {
+    pub id: CheckId,
+    pub tier: Tier,
+    pub kind: Kind,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    pub coverage: Coverage,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub message: String,
+    pub help: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Unlisted {
+    pub blocking: usize,
+    pub advisory: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub id: FindingId,
+    pub check: CheckId,
+    pub tier: Tier,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub message: String,
+    pub fingerprint: Fingerprint,
+    pub anchor: Anchor,
+    pub status: Status,
+    pub resolution: Option<Resolution>,
+    pub ignore: Option<Ignore>,
+    /// Its check did not run in full on the latest head, so nothing new is known of it.
+    pub stale: bool,
+    /// The run that raised it.
+    pub raised_in: u32,
+    /// A command that was written before this time cannot have meant it.
+    pub raised_at: i64,
+    /// The run in which it last appeared or went.
+    pub changed_in: u32,
+    pub thread: Thread,
+}
+
+/// What Tiercel last did with a finding's thread. What people did with it since is theirs to decide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Thread {
+    #[default]
+    None,
+    Opened,
+    Resolved,
+}
+
+impl Ledger {
+    pub fn entry(&self, id: FindingId) -> Option<&Entry> {
+        self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.id).ok()?)
+    }
+
+    pub fn entry_mut(&mut self, id: FindingId) -> Option<&mut Entry> {
+        let index = self.entries.binary_search_by_key(&id, |entry| entry.id).ok()?;
+        self.entries.get_mut(index)
+    }
+
+    pub fn would_block(&self, entry: &Entry) -> bool {
+        self.fail_on.blocks(entry.tier)
+    }
+
+    /// Whether there is nothing in it that a person needs to be told.
+    pub fn is_clean(&self) -> bool {
+        self.entries.is_empty()
+            && self.failure.is_none()
+            && self.overridden.is_none()
+            && self.notices.is_empty()
+            && !self.checks.iter().any(|check| check.outcome.is_error())
+    }
+
+    /// Drops the entries that matter least until it `fits`. Open ones stay as counts, and still block.
+    /// IDs above `given` have been shown to nobody yet, and are taken back.
+    pub fn shrink(&mut self, given: u32, fits: impl Fn(&Self) -> bool) {
+        if fits(self) {
+            return;
+        }
+        let mut ranked = std::mem::take(&mut self.entries);
+        ranked.sort_by_key(|entry| {
+            let is_discussed =
+                entry.thread != Thread::None || matches!(entry.resolution, Some(Resolution::Justification(_)));
+            (entry.is_gone(), !is_discussed, entry.status != Status::Open, !self.would_block(entry), entry.id)
+        });
+        let keeping = |count: usize| {
+            let mut smaller = self.clone();
+            smaller.entries = ranked[..count].to_vec();
+            smaller.entries.sort_by_key(|entry| entry.id);
+            smaller.last_id = smaller.entries.last().map_or(0, |entry| entry.id.0).max(given);
+            for entry in ranked[count..].iter().filter(|entry| entry.is_open()) {
+                *if self.would_block(entry) {
+                    &mut smaller.unlisted.blocking
+                } else {
+                    &mut smaller.unlisted.advisory
+                } += 1;
+            }
+            smaller
+        };
+        // Whole steps, so that a few bytes more or less do not move the cut from run to run.
+        let counts: Vec<_> = (0..ranked.len()).step_by(50).collect();
+        let fitting = counts.partition_point(|&count| fits(&keeping(count)));
+        *self = keeping(counts.get(fitting.saturating_sub(1)).copied().unwrap_or(0));
+    }
+}
+
+impl Entry {
+    /// Open, and seen on the reviewed head.
+    pub fn is_open(&self) -> bool {
+        self.status == Status::Open && !self.stale
+    }
+
+    pub fn is_gone(&self) -> bool {
+        matches!(self.status, Status::Fixed | Status::Withdrawn)
+    }
+
+    /// A finding's status before anybody has said anything.
+    pub fn first_standing(finding: &Finding, strict: bool) -> (Status, Option<Resolution>) {
+        match finding.honoured_ignore(strict) {
+            Some(ignore) => (Status::Justified, Some(Resolution::IgnoreComment { reason: ignore.reason.clone() })),
+            None => (Status::Open, None),
+        }
+    }
+
+    pub fn finding(&self) -> Finding {
+        Finding {
+            id: Some(self.id),
+            path: self.path.clone(),
+            line: self.line,
+            end_line: self.line,
+            status: self.status,
+            resolution: self.resolution.clone(),
+            stale: self.stale,
+            ignore: self.ignore.clone(),
+            ..Finding::new(
+                self.check.clone(),
+                self.tier,
+                self.message.clone(),
+                self.fingerprint.clone(),
+                self.anchor.clone(),
+            )
+        }
+    }
+}

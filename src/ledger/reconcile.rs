@@ -1,0 +1,186 @@
+//! Brings the ledger up to date with a run. Recording the same run twice changes nothing.
+
+use std::collections::HashMap;
+
+use super::marker::FindingMark;
+use super::{CheckState, Entry, Failure, Ledger, Thread, Unlisted, matching};
+use crate::domain::{Coverage, Evaluation, Finding, FindingId, Fingerprint, Outcome, Problem, Resolution, Status};
+use crate::text;
+
+const LONGEST_MESSAGE: usize = 120;
+const MOST_REMARKS: usize = 10;
+
+/// The circumstances of a run.
+#[derive(Default)]
+pub struct Occasion {
+    /// In seconds since 1970, by the clock that dates people's commands.
+    pub time: i64,
+    pub base_branch: String,
+    pub strict_ignores: bool,
+    /// The run saw only part of the branch's change, so what it lacks is not thereby fixed.
+    pub partial: bool,
+}
+
+impl Ledger {
+    /// Returns the ID of each of the evaluation's findings.
+    pub fn record(&mut self, evaluation: &Evaluation, occasion: &Occasion) -> Vec<FindingId> {
+        self.begin(&evaluation.head, evaluation.digest(), occasion);
+        self.describe(evaluation);
+        let paired = matching::pair(&self.entries, evaluation);
+        self.close_missing(&paired, evaluation, occasion);
+
+        // Blockers get the lowest IDs, which are the last to be dropped for room.
+        let mut order: Vec<_> = (0..paired.len()).collect();
+        order.sort_by_key(|&index| !self.fail_on.blocks(evaluation.findings[index].tier));
+        let mut ids = vec![FindingId(0); paired.len()];
+        for index in order {
+            let finding = &evaluation.findings[index];
+            let position = paired[index].unwrap_or_else(|| {
+                self.last_id += 1;
+                self.entries.push(new_entry(FindingId(self.last_id), finding, self.run, occasion.time));
+                self.entries.len() - 1
+            });
+            let strict = occasion.strict_ignores && self.fail_on.blocks(finding.tier);
+            let earlier = &self.entries[position];
+            let (status, resolution) = Entry::first_standing(finding, strict);
+            self.entries[position] = Entry {
+                status,
+                resolution,
+                changed_in: if earlier.is_gone() { self.run } else { earlier.changed_in },
+                thread: earlier.thread,
+                ..new_entry(earlier.id, finding, earlier.raised_in, earlier.raised_at)
+            };
+            ids[index] = self.entries[position].id;
+        }
+        ids
+    }
+
+    /// Also records that `head` could not be reviewed, so that no justification can make it pass.
+    pub fn record_result(
+        &mut self,
+        head: &str,
+        result: &Result<Evaluation, Problem>,
+        occasion: &Occasion,
+    ) -> Vec<FindingId> {
+        let problem = match result {
+            Ok(evaluation) => return self.record(evaluation, occasion),
+            Err(problem) => problem,
+        };
+        let message = text::clip(&problem.headline(), 1000).into_owned();
+        self.begin(head, Fingerprint::of(&[head, &message]), occasion);
+        self.failure = Some(Failure { message, help: problem.help.clone() });
+        (self.checks, self.notices, self.warnings) = Default::default();
+        self.entries.iter_mut().filter(|entry| !entry.is_gone()).for_each(|entry| entry.stale = true);
+        Vec::new()
+    }
+
+    /// Finds the entry that a marker stands for, or makes one. Those in `taken` stand for other markers.
+    pub fn adopt(&mut self, mark: &FindingMark, time: i64, taken: &[FindingId]) -> FindingId {
+        let free =
+            || self.entries.iter().filter(|entry| entry.anchor.text == mark.anchor.text && !taken.contains(&entry.id));
+        // Two runs that raced may have given one ID to two findings.
+        let renumbered = || free().find(|entry| entry.fingerprint == mark.fingerprint && self.entry(mark.id).is_some());
+        if let Some(entry) = free().find(|entry| entry.id == mark.id).or_else(renumbered) {
+            return entry.id;
+        }
+        let id = if self.entry(mark.id).is_some() { FindingId(self.last_id + 1) } else { mark.id };
+        self.last_id = self.last_id.max(id.0);
+        let finding = Finding {
+            path: mark.path.clone(),
+            line: mark.line,
+            ..Finding::new(mark.check.clone(), mark.tier, String::new(), mark.fingerprint.clone(), mark.anchor.clone())
+        };
+        let position = self.entries.partition_point(|entry| entry.id < id);
+        self.entries.insert(position, Entry { stale: true, changed_in: 0, ..new_entry(id, &finding, mark.run, time) });
+        self.run = self.run.max(mark.run.saturating_sub(1));
+        id
+    }
+
+    /// The same for a marker whose ID cannot be believed.
+    pub fn adopt_unnumbered(&mut self, mark: &FindingMark, time: i64, taken: &[FindingId]) -> FindingId {
+        let known = self.entries.iter().find(|entry| {
+            entry.anchor.text == mark.anchor.text && entry.path == mark.path && !taken.contains(&entry.id)
+        });
+        match known {
+            Some(entry) => entry.id,
+            None => {
+                self.adopt(&FindingMark { id: FindingId(self.last_id + 1), run: self.run, ..mark.clone() }, time, taken)
+            }
+        }
+    }
+
+    fn begin(&mut self, head: &str, digest: Fingerprint, occasion: &Occasion) {
+        if self.digest.as_ref() != Some(&digest) {
+            self.run += 1;
+        }
+        if self.head != head {
+            (self.head_since, self.model_allowed) = (occasion.time, false);
+        }
+        (self.head, self.digest) = (head.to_owned(), Some(digest));
+        (self.base_branch, self.strict_ignores) = (occasion.base_branch.clone(), occasion.strict_ignores);
+        (self.failure, self.overridden, self.unlisted) = (None, None, Unlisted::default());
+    }
+
+    fn describe(&mut self, evaluation: &Evaluation) {
+        let state = |check: &crate::domain::CheckResult| {
+            let mut outcome = check.outcome.clone();
+            if let Outcome::Skipped(reason) | Outcome::Error(reason) = &mut outcome {
+                *reason = text::clip(reason, 300).into_owned();
+            }
+            CheckState { id: check.id.clone(), tier: check.tier, kind: check.kind, outcome, coverage: check.coverage }
+        };
+        let few = |remarks: &[String]| {
+            let more = remarks
+                .len()
+                .checked_sub(MOST_REMARKS)
+                .filter(|more| *more > 0)
+                .map(|more| format!("And {more} more."));
+            remarks.iter().take(MOST_REMARKS).map(|remark| text::clip(remark, 400).into_owned()).chain(more).collect()
+        };
+        self.checks = evaluation.checks.iter().map(state).collect();
+        (self.fail_on, self.etiquette) = (evaluation.fail_on, evaluation.etiquette);
+        (self.files, self.usage) = (evaluation.files.len(), evaluation.usage);
+        (self.notices, self.warnings) = (few(&evaluation.notices), few(&evaluation.warnings));
+    }
+
+    fn close_missing(&mut self, paired: &[Option<usize>], evaluation: &Evaluation, occasion: &Occasion) {
+        let mut missing = vec![true; self.entries.len()];
+        paired.iter().flatten().for_each(|&index| missing[index] = false);
+        let coverage: HashMap<_, _> = evaluation.checks.iter().map(|check| (&check.id, check.coverage)).collect();
+        for (entry, _) in self.entries.iter_mut().zip(missing).filter(|(entry, missing)| *missing && !entry.is_gone()) {
+            let (status, resolution) = match coverage.get(&entry.check) {
+                Some(Coverage::Full) if !occasion.partial => {
+                    (Status::Fixed, Resolution::Commit { commit: evaluation.head.clone() })
+                }
+                None | Some(Coverage::Disabled) => (Status::Withdrawn, Resolution::CheckRemoved),
+                Some(_) => {
+                    entry.stale = true;
+                    continue;
+                }
+            };
+            (entry.status, entry.resolution, entry.stale, entry.changed_in) =
+                (status, Some(resolution), false, self.run);
+        }
+    }
+}
+
+fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
+    Entry {
+        id,
+        check: finding.check.clone(),
+        tier: finding.tier,
+        path: finding.path.clone(),
+        line: finding.line,
+        message: text::clip(&text::squeeze(&finding.message), LONGEST_MESSAGE).into_owned(),
+        fingerprint: finding.fingerprint.clone(),
+        anchor: finding.anchor.clone(),
+        status: Status::Open,
+        resolution: None,
+        ignore: finding.ignore.clone(),
+        stale: false,
+        raised_in: run,
+        raised_at: time,
+        changed_in: run,
+        thread: Thread::None,
+    }
+}

@@ -1,0 +1,28 @@
+//! Tiercel reviews a change against checks written in Markdown.
+//!
+//! The interface is the command line, the Action and the JSON result; see the README.
+//! `ARCHITECTURE.md` explains the modules.
+
+mod app;
+mod change;
+mod checks;
+mod cli;
+mod domain;
+mod evaluate;
+mod github;
+mod globs;
+mod http;
+mod ledger;
+mod markdown;
+mod model;
+mod process;
+mod report;
+mod syntax;
+mod text;
+mod verdict;
+mod yaml;
+
+/// Runs the command line with this process's arguments and environment.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

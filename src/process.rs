@@ -1,0 +1,154 @@
+//! The one way to run a program: in its own process group, with a time limit and bounded output.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, kill_process_group};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+/// How long a program has to clean up, and how long its pipes may stay open after it.
+const GRACE: Duration = Duration::from_secs(1);
+
+static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+static LAST_WORDS: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
+
+pub type Variables = Vec<(OsString, OsString)>;
+
+pub struct Program<'a> {
+    pub name: &'a str,
+    pub arguments: Vec<OsString>,
+    pub folder: &'a Path,
+    /// The whole environment: nothing is inherited.
+    pub variables: &'a Variables,
+    pub timeout: Duration,
+    /// Bytes kept of each stream.
+    pub output_limit: usize,
+}
+
+pub struct Finished {
+    /// `None` after a time-out.
+    pub status: Option<ExitStatus>,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub truncated: bool,
+}
+
+impl Program<'_> {
+    pub fn run(self) -> io::Result<Finished> {
+        watch_signals();
+        let mut running = lock(&RUNNING);
+        let mut child = Command::new(self.name)
+            .args(&self.arguments)
+            .current_dir(self.folder)
+            .env_clear()
+            .envs(self.variables.iter().cloned())
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .process_group(0)
+            .spawn()?;
+        let group = Pid::from_child(&child);
+        running.push(group);
+        drop(running);
+
+        let stdout = Capture::start(child.stdout.take(), self.output_limit);
+        let stderr = Capture::start(child.stderr.take(), self.output_limit);
+        let (exited, exit) = mpsc::channel();
+        thread::spawn(move || exited.send(child.wait()));
+        let status = exit.recv_timeout(self.timeout).ok();
+        if status.is_none() {
+            signal(group, Signal::TERM);
+            let _ = exit.recv_timeout(GRACE);
+        }
+        // Also after a clean exit: what it left in the background must not outlive it.
+        signal(group, Signal::KILL);
+        lock(&RUNNING).retain(|pid| *pid != group);
+
+        let ((stdout, stdout_cut), (stderr, stderr_cut)) = (stdout.finish(), stderr.finish());
+        Ok(Finished { status: status.transpose()?, stdout, stderr, truncated: stdout_cut || stderr_cut })
+    }
+}
+
+/// Runs `last_words` if this process is told to stop.
+pub fn on_termination(last_words: impl FnOnce() + Send + 'static) {
+    *lock(&LAST_WORDS) = Some(Box::new(last_words));
+    watch_signals();
+}
+
+/// Keeps child programs from reading this process's environment and memory through `/proc`.
+pub fn hide_from_children() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable);
+}
+
+/// A child in its own group does not get the terminal's Ctrl-C, so it is ended from here.
+fn watch_signals() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else {
+            return;
+        };
+        thread::spawn(move || {
+            let Some(number) = signals.forever().next() else { return };
+            // Held until the exit, so that no killed program is reported and no new one starts.
+            let running = lock(&RUNNING);
+            running.iter().for_each(|group| signal(*group, Signal::KILL));
+            if let Some(last_words) = lock(&LAST_WORDS).take() {
+                last_words();
+            }
+            std::process::exit(128 + number);
+        });
+    });
+}
+
+fn signal(group: Pid, signal: Signal) {
+    // It fails only where the group is already gone.
+    let _ = kill_process_group(group, signal);
+}
+
+/// Nothing guarded in this crate is left half-changed by a panic.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Drains a pipe, keeping its first bytes.
+struct Capture {
+    kept: Arc<Mutex<(Vec<u8>, bool)>>,
+    closed: mpsc::Receiver<()>,
+}
+
+impl Capture {
+    fn start(pipe: Option<impl Read + Send + 'static>, limit: usize) -> Self {
+        let kept = Arc::new(Mutex::new((Vec::new(), false)));
+        let (open, closed) = mpsc::channel();
+        let shared = Arc::clone(&kept);
+        thread::spawn(move || {
+            let (_open, Some(mut pipe)) = (open, pipe) else { return };
+            let mut buffer = vec![0; 64 * 1024];
+            loop {
+                let length = match pipe.read(&mut buffer) {
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                    Ok(0) | Err(_) => return,
+                    Ok(length) => length,
+                };
+                let (bytes, truncated) = &mut *lock(&shared);
+                let room = limit - bytes.len();
+                bytes.extend_from_slice(&buffer[..length.min(room)]);
+                *truncated |= length > room;
+            }
+        });
+        Self { kept, closed }
+    }
+
+    fn finish(self) -> (Vec<u8>, bool) {
+        // A daemon that left the group may hold the pipe open for ever.
+        let _ = self.closed.recv_timeout(GRACE);
+        std::mem::take(&mut *lock(&self.kept))
+    }
+}

@@ -1,0 +1,107 @@
+//! `FINDINGS.N.md`.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use super::escape::{self, markdown};
+use crate::domain::{CheckResult, Finding, Keyword, Outcome, Problem, Report, Result, Status, Tier};
+use crate::text;
+
+const STAMP: &str = "<!-- tiercel:findings v1 -->";
+
+pub fn name(number: u64) -> String {
+    format!("FINDINGS.{number}.md")
+}
+
+pub fn number_of(name: &str) -> Option<u64> {
+    let lower = name.to_lowercase();
+    lower.strip_prefix("findings.")?.strip_suffix(".md")?.parse::<u32>().ok().map(u64::from)
+}
+
+/// One more than the highest, so that a gap is never refilled and the latest always sorts last.
+pub fn next_number(names: impl IntoIterator<Item = String>) -> u64 {
+    names.into_iter().filter_map(|name| number_of(&name)).max().unwrap_or(0) + 1
+}
+
+/// Writes the next free file in `folder`.
+pub fn save(report: &Report, folder: &Path) -> Result<PathBuf> {
+    let write = || -> io::Result<PathBuf> {
+        fs::create_dir_all(folder)?;
+        let mut number =
+            next_number(fs::read_dir(folder)?.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned()));
+        loop {
+            let path = folder.join(name(number));
+            match File::create_new(&path) {
+                // Another run took this number meanwhile.
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => number += 1,
+                file => return file?.write_all(render(report, number).as_bytes()).map(|()| path),
+            }
+        }
+    };
+    write().map_err(|error| {
+        Problem::new(
+            format!("no report can be written in {}: {error}", folder.display()),
+            "pass `--output-dir DIR`, or `--no-write`",
+        )
+    })
+}
+
+pub fn render(report: &Report, number: u64) -> String {
+    let evaluation = &report.evaluation;
+    let date = jiff::Timestamp::now().strftime("%Y-%m-%d");
+    let mut sections =
+        vec![format!("# Review Findings — Run {number}\n\nDate: {date}. Tier: {}.", evaluation.tier.word())];
+    sections.extend(
+        report
+            .overridden
+            .iter()
+            .map(|approval| format!("## OVERRIDDEN\n\nBy {}: {}", markdown(&approval.by), markdown(&approval.reason))),
+    );
+
+    let with_findings = |label: &'static str, wanted: fn(&Finding) -> bool| {
+        move |check: &CheckResult| {
+            let own = evaluation.findings.iter().filter(|finding| finding.check == check.id && wanted(finding));
+            Some(own.map(|finding| item(label, finding)).collect::<String>()).filter(|items| !items.is_empty())
+        }
+    };
+    let by_tier = |title: &str, describe: &dyn Fn(&CheckResult) -> Option<String>| {
+        let tier_section = |tier: Tier| {
+            let checks = evaluation.checks.iter().filter(|check| check.tier == tier);
+            let items: Vec<_> = checks
+                .filter_map(|check| Some(format!("- **{}**{}", markdown(check.id.as_str()), describe(check)?)))
+                .collect();
+            (!items.is_empty()).then(|| format!("\n\n### {}\n\n{}", tier.title(), items.join("\n")))
+        };
+        Some(Tier::ALL.into_iter().filter_map(tier_section).collect::<String>())
+            .filter(|body| !body.is_empty())
+            .map(|body| format!("## {title}{body}"))
+    };
+    sections.extend(by_tier("FAILING", &with_findings("FINDING", Finding::is_open)));
+    sections.extend(by_tier("JUSTIFIED", &with_findings("JUSTIFIED", |finding| finding.status == Status::Justified)));
+    sections.extend(by_tier("PASSING", &|check| (check.outcome == Outcome::Pass).then(|| " — Pass.".into())));
+    sections
+        .extend(by_tier("NOT RUN", &|check| check.outcome.reason().map(|reason| format!(" — {}", markdown(reason)))));
+
+    let remarks: String = evaluation
+        .notices
+        .iter()
+        .chain(&evaluation.warnings)
+        .map(|remark| format!("\n- {}", markdown(remark)))
+        .collect();
+    sections.extend((!remarks.is_empty()).then(|| format!("## WARNINGS\n{remarks}")));
+    format!("{}\n\n{STAMP}\n", sections.join("\n\n---\n\n"))
+}
+
+fn item(label: &str, finding: &Finding) -> String {
+    let place = finding.location().map(|place| format!("{} — ", escape::code(&place))).unwrap_or_default();
+    let how = finding
+        .resolution
+        .as_ref()
+        .map(|resolution| format!(" ({})", markdown(&super::resolution(resolution))))
+        .unwrap_or_default();
+    let output =
+        finding.detail.as_ref().map(|detail| text::fenced("text", &escape::printable(detail))).unwrap_or_default();
+    let output: String = output.lines().map(|line| format!("\n    {line}")).collect();
+    format!("\n  - {label}: {place}{}{how}{output}", markdown(&finding.message))
+}

@@ -1,0 +1,40 @@
+//! The comment that opens a finding's thread, and the text of its annotation.
+
+use super::escape::{self, markdown};
+use crate::domain::{Finding, Keyword, Report};
+use crate::text;
+
+/// `suggest` says that the comment covers exactly the finding's lines, as a suggestion must.
+pub fn comment(report: &Report, finding: &Finding, suggest: bool) -> String {
+    let weight = if finding.blocking {
+        "🛑 **Blocks the merge**".to_owned()
+    } else {
+        format!("💬 **Advisory** ({})", finding.tier.word())
+    };
+    let id = finding.id.map(|id| format!(" · {id}")).unwrap_or_default();
+    let mut parts =
+        vec![format!("{weight} · {}{id}", escape::code(finding.check.as_str())), markdown(&finding.message)];
+    parts.extend(description(report, finding).map(|description| format!("> {}", markdown(description))));
+    parts.extend(
+        finding.detail.as_ref().map(|detail| text::fenced("text", &escape::printable(&text::clip(detail, 12_000)))),
+    );
+    parts.extend(
+        finding.suggestion.as_ref().map(|code| text::fenced(if suggest { "suggestion" } else { "text" }, code)),
+    );
+    parts.extend(finding.ignore.as_ref().map(|_| super::IGNORE_NOT_HONOURED.to_owned()));
+    if finding.blocking {
+        parts.push("<sub>Push a fix, or reply `/tiercel justify REASON`.</sub>".into());
+    }
+    parts.join("\n\n")
+}
+
+/// Plain text: annotations render no Markdown.
+pub fn annotation(report: &Report, finding: &Finding) -> String {
+    let how = finding.resolution.as_ref().map(super::resolution);
+    let parts = [Some(finding.message.as_str()), description(report, finding), how.as_deref()];
+    escape::printable(&parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
+}
+
+fn description<'a>(report: &'a Report, finding: &Finding) -> Option<&'a str> {
+    report.check(&finding.check).map(|check| check.description.as_str()).filter(|description| !description.is_empty())
+}

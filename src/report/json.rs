@@ -1,0 +1,50 @@
+//! `--format json` and the result file.
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::domain::Report;
+use crate::ledger::{Entry, Ledger};
+use crate::verdict;
+
+pub fn render(value: &impl Serialize) -> String {
+    // The same JSON to a parser, but no workflow command to a runner that logs it, and no DEL for a terminal.
+    serde_json::to_string_pretty(value).unwrap_or_default().replace("##[", "##\\u005b").replace('\u{7f}', "\\u007f")
+        + "\n"
+}
+
+/// `tiercel ledger show --format json`.
+pub fn ledger(branch: &str, ledger: &Ledger) -> String {
+    let finding = |entry: &Entry| {
+        let mut finding = json!(entry.finding());
+        finding["blocking"] = (entry.is_open() && ledger.would_block(entry) && ledger.overridden.is_none()).into();
+        finding["run"] = entry.raised_in.into();
+        finding
+    };
+    render(&json!({
+        "schema": Report::SCHEMA,
+        "branch": branch,
+        "run": ledger.run,
+        "head": ledger.head,
+        "verdict": (ledger.run > 0).then(|| verdict::standing(ledger).verdict),
+        "override": ledger.overridden,
+        "findings": ledger.entries.iter().map(finding).collect::<Vec<_>>(),
+    }))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use crate::domain::Report;
+
+    #[test]
+    fn the_published_schema_is_that_of_the_report() {
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("schema/result.v1.json");
+        let current = super::render(&schemars::schema_for!(Report));
+        if std::env::var_os("UPDATE_SCHEMA").is_some() {
+            std::fs::write(&file, &current).unwrap();
+        }
+        assert!(std::fs::read_to_string(file).unwrap() == current, "run `UPDATE_SCHEMA=1 cargo test --lib`");
+    }
+}

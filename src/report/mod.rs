@@ -1,0 +1,61 @@
+//! One file for each way of showing a result. Nothing here decides anything.
+
+pub mod escape;
+pub mod findings_file;
+pub mod inline;
+pub mod json;
+pub mod ledger_table;
+pub mod list;
+pub mod problem;
+pub mod replies;
+pub mod summary;
+pub mod terminal;
+pub mod workflow_commands;
+
+use crate::domain::{Resolution, Verdict};
+use crate::ledger::Ledger;
+use crate::text::{self, count};
+use crate::verdict;
+
+/// How the headline of an overridden review starts.
+pub const OVERRIDDEN: &str = "Overridden by";
+
+/// The verdict and its cause in one line of plain text.
+pub fn headline(ledger: &Ledger) -> String {
+    let standing = verdict::standing(ledger);
+    let advisory = match standing.advisories {
+        0 => String::new(),
+        number => format!(", {number} advisory"),
+    };
+    match (standing.verdict, &ledger.overridden, &ledger.failure, standing.errors.as_slice()) {
+        (_, Some(approval), ..) => format!("{OVERRIDDEN} {}: {}", approval.by, approval.reason),
+        (Verdict::Blocked, ..) => format!("Blocked by {}{advisory}", count(standing.blockers, "finding")),
+        (Verdict::Error, _, Some(failure), _) => failure.message.clone(),
+        (Verdict::Error, .., [only]) => {
+            format!("{} could not be evaluated: {}", only.id, only.outcome.reason().unwrap_or_default())
+        }
+        (Verdict::Error, .., errors) => format!("{} could not be evaluated", count(errors.len(), "check")),
+        (Verdict::Pass, ..) => {
+            let ran = ledger.checks.iter().filter(|check| check.outcome.reason().is_none()).count();
+            match (ran, standing.advisories) {
+                (0, 0) => format!("Passed: no check ran on {}", count(ledger.files, "changed file")),
+                (_, 0) => format!("Passed: {} on {}", count(ran, "check"), count(ledger.files, "changed file")),
+                (_, number) => format!("Passed with {}", count(number, "advisory finding")),
+            }
+        }
+    }
+}
+
+/// How a finding was closed, in plain text.
+fn resolution(resolution: &Resolution) -> String {
+    match resolution {
+        Resolution::Commit { commit } => format!("fixed at {}", text::short_sha(commit)),
+        Resolution::Justification(approval) => format!("justified by {}: {}", approval.by, approval.reason),
+        Resolution::IgnoreComment { reason } => format!("ignored in the code: {reason}"),
+        Resolution::ThreadResolved { by } => format!("resolved by {by}"),
+        Resolution::CheckRemoved => "withdrawn: its check is disabled or gone".into(),
+    }
+}
+
+const IGNORE_NOT_HONOURED: &str =
+    "This change adds the `tiercel-ignore` comment itself, so on a pull request it blocks until it is justified.";

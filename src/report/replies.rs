@@ -1,0 +1,62 @@
+//! Answers to comment commands.
+
+use super::escape::code;
+use crate::domain::FindingId;
+use crate::ledger::REASON_EXAMPLES;
+use crate::text;
+
+const HELP: &str = "\
+| Start a comment with | Who | What it does |
+|---|---|---|
+| `/tiercel justify F3 REASON` | write access | Accepts a finding. In the finding's thread the ID can be left out. |
+| `/tiercel override SHA REASON` | maintain or admin | Clears every blocker and error of that commit. |
+| `/tiercel review` | write access | Reviews the latest commit again, and lets a model read a fork's change. |
+| `/tiercel help` | anyone | Shows this table. |
+
+Deleting a command takes it back.";
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Answer {
+    Help,
+    UnknownCommand(String),
+    NeedsWriteAccess,
+    NeedsMaintainer,
+    EditedByAnother,
+    EmptyReason,
+    NoId,
+    UnknownId(FindingId),
+    OwnBlocker(FindingId),
+    /// The commit that it should have named.
+    WrongCommit(String),
+    Justified(Vec<FindingId>),
+    Overridden(String),
+    Reviewing,
+    /// The decision is kept, but no review of the latest commit is at hand to apply it to.
+    AwaitsReview,
+}
+
+impl Answer {
+    pub fn is_refusal(&self) -> bool {
+        !matches!(self, Self::Help | Self::Justified(_) | Self::Overridden(_) | Self::Reviewing | Self::AwaitsReview)
+    }
+
+    pub fn render(&self) -> String {
+        let sentence = match self {
+            Self::Help => HELP.into(),
+            Self::UnknownCommand(word) => format!("there is no command {}.\n\n{HELP}", code(word)),
+            Self::NeedsWriteAccess => "this takes write access to the repository.".into(),
+            Self::NeedsMaintainer => "an override takes the maintain or admin role.".into(),
+            Self::EditedByAnother => "someone other than its author edited the comment. Post a new one.".into(),
+            Self::EmptyReason => format!("the reason has to say why. For example:\n\n- {}", REASON_EXAMPLES.join("\n- ")),
+            Self::NoId => "name the finding, as in `/tiercel justify F3 REASON`, or reply in its thread.".into(),
+            Self::UnknownId(id) => format!("there was no finding {id} when this was written. The summary lists the IDs."),
+            Self::OwnBlocker(id) => format!("{id} blocks the merge, and here someone other than the author has to justify it."),
+            Self::WrongCommit(head) => format!("an override names the latest commit:\n\n```\n/tiercel override {head} REASON\n```"),
+            Self::Justified(ids) => format!("Justified: {}.", ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")),
+            Self::Overridden(head) => format!("Overridden: {} may merge. A new push is reviewed afresh.", text::short_sha(head)),
+            Self::Reviewing => "Reviewing the latest commit.".into(),
+            Self::AwaitsReview => "The gate follows when the latest commit's review has finished. If none is running, comment `/tiercel review`.".into(),
+        };
+        if self.is_refusal() { format!("**Not done:** {sentence}") } else { sentence }
+    }
+}

@@ -1,0 +1,44 @@
+//! Annotations printed to a workflow's log, which need no permission.
+
+use super::inline;
+use crate::domain::{Finding, Problem, Report};
+
+/// A step shows no more of each level.
+const SHOWN: usize = 10;
+
+pub fn findings(report: &Report) -> String {
+    let annotate = |level, finding: &Finding| {
+        let number = |line: Option<u32>| line.map(|line| line.to_string());
+        let properties = [
+            ("title", Some(finding.check.to_string())),
+            ("file", finding.path.clone()),
+            ("line", number(finding.line)),
+            ("endLine", number(finding.end_line)),
+        ];
+        command(level, &properties, &inline::annotation(report, finding))
+    };
+    let errors = report.blockers().take(SHOWN).map(|finding| annotate("error", finding));
+    errors.chain(report.advisories().take(SHOWN).map(|finding| annotate("warning", finding))).collect()
+}
+
+pub fn problem(problem: &Problem) -> String {
+    let place = problem.place.as_ref();
+    let properties = [
+        ("title", Some("Tiercel".into())),
+        ("file", place.map(|place| place.file.clone())),
+        ("line", place.map(|place| place.line.to_string())),
+    ];
+    command("error", &properties, &problem.to_string())
+}
+
+pub fn warning(message: &str) -> String {
+    command("warning", &[("title", Some("Tiercel".into()))], message)
+}
+
+fn command(name: &str, properties: &[(&str, Option<String>)], message: &str) -> String {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [");
+    let property = |(key, value): &(&str, Option<String>)| {
+        Some(format!("{key}={}", data(value.as_ref()?).replace(':', "%3A").replace(',', "%2C")))
+    };
+    format!("::{name} {}::{}\n", properties.iter().filter_map(property).collect::<Vec<_>>().join(","), data(message))
+}

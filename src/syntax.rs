@@ -1,0 +1,154 @@
+//! Parses code and matches ast-grep rules against it.
+
+use std::ops::Range;
+
+use ast_grep_config::{Fixer, GlobalRules, RuleConfig, SerializableRuleConfig};
+use ast_grep_core::matcher::MatcherExt;
+use ast_grep_core::tree_sitter::StrDoc;
+use ast_grep_core::{AstGrep, Language as _, Matcher, Pattern};
+pub use ast_grep_language::SupportLang as Language;
+
+use crate::globs::PathSet;
+use crate::text;
+
+pub fn language_of(path: &str) -> Option<Language> {
+    Language::from_path(path)
+}
+
+pub fn language_named(name: &str) -> Option<Language> {
+    if name.eq_ignore_ascii_case("sh") { Some(Language::Bash) } else { name.parse().ok() }
+}
+
+pub fn language_names() -> Vec<String> {
+    Language::all_langs().iter().map(|language| language.to_string().to_lowercase()).collect()
+}
+
+/// One rule, compiled for one grammar.
+pub struct Rule {
+    config: RuleConfig<Language>,
+    files: PathSet,
+}
+
+pub struct BadRule {
+    pub cause: String,
+    /// Counted from 1 within the rule's text.
+    pub line: usize,
+}
+
+impl BadRule {
+    fn new(cause: &str) -> Self {
+        Self { cause: cause.lines().next().unwrap_or_default().trim_end_matches('.').to_owned(), line: 1 }
+    }
+}
+
+impl Rule {
+    /// Compiles one code pattern. `fix` is the template of its replacement.
+    pub fn from_pattern(pattern: &str, language: Language, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
+        let bad = |error: &dyn std::error::Error| BadRule::new(&text::root_cause(error));
+        if Pattern::try_new(pattern, language).map_err(|error| bad(&error))?.has_error() {
+            return Err(BadRule::new(&format!("it does not parse as {language}")));
+        }
+        let rule = serde_json::json!({ "language": language.to_string(), "rule": { "pattern": pattern } });
+        Self::from_yaml(&rule.to_string(), fix)
+    }
+
+    /// Compiles whole rules, one for each YAML document.
+    pub fn from_yaml(yaml: &str, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
+        let documents: Vec<SerializableRuleConfig<Language>> =
+            ast_grep_config::from_multiple(yaml).map_err(|error| {
+                let line = error.location().map_or(1, |location| location.line() as usize);
+                let message = error.without_snippet().to_string();
+                BadRule { line, ..BadRule::new(message.split(" at line ").next().unwrap_or(&message)) }
+            })?;
+        if documents.is_empty() {
+            return Err(BadRule::new("it is empty"));
+        }
+        let mut rules = Vec::new();
+        for mut document in documents {
+            if let (None, Some(fix)) = (&document.fix, fix) {
+                document.fix = serde_json::from_value(fix.into()).ok();
+            }
+            let mut for_tsx = document.clone();
+            rules.push(Self::compile(document)?);
+            // TSX has a grammar of its own, but people who write `ts` mean both.
+            if for_tsx.language == Language::TypeScript {
+                for_tsx.language = Language::Tsx;
+                rules.extend(Self::compile(for_tsx).ok());
+            }
+        }
+        Ok(rules)
+    }
+
+    fn compile(document: SerializableRuleConfig<Language>) -> Result<Self, BadRule> {
+        // The type of these globs is private to ast-grep, but its JSON is not.
+        let globs = |globs: serde_json::Value, prefix: &str| -> Vec<String> {
+            let written =
+                |glob: &serde_json::Value| Some(format!("{prefix}{}", glob.as_str().or(glob["glob"].as_str())?));
+            globs.as_array().into_iter().flatten().filter_map(written).collect()
+        };
+        let files = PathSet::new(
+            [globs(serde_json::json!(document.files), ""), globs(serde_json::json!(document.ignores), "!")].concat(),
+        )
+        .map_err(|bad| BadRule::new(&bad.message()))?;
+        let config = RuleConfig::try_from(document, &GlobalRules::default())
+            .map_err(|error| BadRule::new(&text::root_cause(&error)))?;
+        Ok(Self { config, files })
+    }
+
+    pub fn applies_to(&self, path: &str) -> bool {
+        language_of(path) == Some(self.config.language) && self.files.contains(path)
+    }
+}
+
+pub struct Match {
+    /// The index of the rule that matched.
+    pub rule: usize,
+    pub span: Range<usize>,
+    pub message: Option<String>,
+    pub edit: Option<Edit>,
+}
+
+pub struct Edit {
+    pub span: Range<usize>,
+    pub text: String,
+}
+
+pub struct Tree(AstGrep<StrDoc<Language>>);
+
+impl Tree {
+    pub fn parse(text: &str, language: Language) -> Result<Self, String> {
+        AstGrep::try_new(text, language).map(Self)
+    }
+
+    /// Walks the tree once for all rules, entering only the nodes whose span is `wanted`.
+    pub fn find(&self, rules: &[&Rule], wanted: impl Fn(&Range<usize>) -> bool) -> Vec<Match> {
+        let kinds: Vec<_> = rules.iter().map(|rule| rule.config.matcher.potential_kinds()).collect();
+        let mut matches = Vec::new();
+        let mut pending = vec![self.0.root()];
+        while let Some(node) = pending.pop() {
+            for (index, Rule { config, .. }) in rules.iter().enumerate() {
+                if kinds[index].as_ref().is_some_and(|kinds| !kinds.contains(node.kind_id().into())) {
+                    continue;
+                }
+                let Some(found) = config.matcher.match_node(node.clone()) else { continue };
+                let edit = |fixer: &Fixer| {
+                    let edit = found.make_edit(&config.matcher, fixer);
+                    let span = edit.position..edit.position + edit.deleted_length;
+                    Edit { span, text: String::from_utf8_lossy(&edit.inserted_text).into_owned() }
+                };
+                matches.push(Match {
+                    rule: index,
+                    span: found.range(),
+                    message: (!config.message.is_empty()).then(|| config.get_message(&found)),
+                    edit: config.fixer.first().map(edit),
+                });
+            }
+            pending.extend(node.children().filter(|child| wanted(&child.range())));
+        }
+        matches
+    }
+
+    pub fn syntax_errors(&self) -> usize {
+        self.0.root().dfs().filter(|node| node.is_error() || node.is_missing()).count()
+    }
+}

@@ -1,0 +1,159 @@
+//! Decoding, line numbers and small pieces of wording.
+
+use std::borrow::Cow;
+use std::error::Error;
+use std::ops::Range;
+
+use crate::domain::LineRange;
+
+/// Reads UTF-8, or UTF-16 that has a byte order mark. Line numbers survive bad bytes.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF])
+}
+
+/// Text that can be addressed by line, counted from 1.
+#[derive(Debug, Default)]
+pub struct Lines {
+    text: String,
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    pub fn new(text: String) -> Self {
+        let after_breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let starts = std::iter::once(0).chain(after_breaks).filter(|&start| start < text.len()).collect();
+        Self { text, starts }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    pub fn count(&self) -> u32 {
+        self.starts.len() as u32
+    }
+
+    pub fn line_at(&self, offset: usize) -> u32 {
+        self.starts.partition_point(|&start| start <= offset).max(1) as u32
+    }
+
+    pub fn lines_of(&self, span: &Range<usize>) -> LineRange {
+        let last = span.end.saturating_sub(1).max(span.start);
+        LineRange { start: self.line_at(span.start), end: self.line_at(last) }
+    }
+
+    /// The bytes of these lines, without the last line ending.
+    pub fn span_of(&self, lines: LineRange) -> Range<usize> {
+        let start_of = |index: u32| self.starts.get(index as usize).copied().unwrap_or(self.text.len());
+        let start = start_of(lines.start.saturating_sub(1));
+        let whole = &self.text[start..start_of(lines.end).max(start)];
+        let bare = whole.strip_suffix('\n').map_or(whole, |rest| rest.strip_suffix('\r').unwrap_or(rest));
+        start..start + bare.len()
+    }
+
+    pub fn get(&self, lines: LineRange) -> &str {
+        &self.text[self.span_of(lines)]
+    }
+
+    pub fn line(&self, line: u32) -> &str {
+        self.get(LineRange::single(line))
+    }
+}
+
+/// At most `limit` characters, the last an ellipsis where some were cut.
+pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    text.chars().take(limit.saturating_sub(1)).chain(['…']).collect::<String>().into()
+}
+
+/// Every run of white space becomes one space.
+pub fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// "`a`, `b`, `c` and 4 more".
+pub fn name_some(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 3;
+    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+pub fn size(bytes: usize) -> String {
+    match bytes {
+        ..1024 => count(bytes, "byte"),
+        1024..1_048_576 => format!("{} KB", bytes >> 10),
+        _ => format!("{} MB", bytes >> 20),
+    }
+}
+
+pub fn short_sha(sha: &str) -> &str {
+    sha.get(..7).unwrap_or(sha)
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let tolerance = (word.chars().count() / 4).clamp(1, 3);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::damerau_levenshtein(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// "did you mean …?" where a candidate is close, else `otherwise`.
+pub fn suggest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, otherwise: &str) -> String {
+    nearest(word, candidates).map_or_else(|| otherwise.to_owned(), |near| format!("did you mean `{near}`?"))
+}
+
+/// The innermost cause, which is the one that says what happened.
+pub fn root_cause(mut error: &dyn Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}
+
+/// Makes one word of a path or name whose bytes need not be UTF-8, keeping distinct ones distinct.
+pub fn escape_bytes(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02x}")));
+    }
+    text
+}
+
+/// A Markdown code span that no text can break out of.
+pub fn code(text: &str) -> String {
+    let text = text.replace(['\n', '\r'], " ");
+    let ticks = "`".repeat(longest_tick_run(&text) + 1);
+    let padding = if text.is_empty() || text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+    format!("{ticks}{padding}{text}{padding}{ticks}")
+}
+
+/// A Markdown fence that no text can break out of.
+pub fn fenced(language: &str, text: &str) -> String {
+    let ticks = "`".repeat(longest_tick_run(text).max(2) + 1);
+    let line_end = if text.is_empty() { "" } else { "\n" };
+    format!("{ticks}{language}\n{text}{line_end}{ticks}")
+}
+
+fn longest_tick_run(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+}

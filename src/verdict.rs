@@ -1,0 +1,55 @@
+//! Decides the verdict. It comes from the ledger alone, so that a comment can change it without a checkout.
+
+use crate::domain::{Evaluation, FindingId, Report, Status, Verdict};
+use crate::ledger::{CheckState, Entry, Ledger};
+
+pub struct Standing<'a> {
+    pub verdict: Verdict,
+    /// Open findings at a blocking tier, an override notwithstanding.
+    pub blockers: usize,
+    pub advisories: usize,
+    /// Checks at a blocking tier that could not be evaluated.
+    pub errors: Vec<&'a CheckState>,
+}
+
+pub fn standing(ledger: &Ledger) -> Standing<'_> {
+    let (blocking, advisory): (Vec<_>, Vec<_>) =
+        ledger.entries.iter().filter(|entry| entry.is_open()).partition(|entry| ledger.would_block(entry));
+    let blockers = blocking.len() + ledger.unlisted.blocking;
+    let errors: Vec<_> =
+        ledger.checks.iter().filter(|check| check.outcome.is_error() && ledger.fail_on.blocks(check.tier)).collect();
+    let verdict = match () {
+        () if ledger.overridden.is_some() => Verdict::Pass,
+        () if blockers > 0 => Verdict::Blocked,
+        () if ledger.failure.is_some() || !errors.is_empty() => Verdict::Error,
+        () => Verdict::Pass,
+    };
+    Standing { verdict, blockers, advisories: advisory.len() + ledger.unlisted.advisory, errors }
+}
+
+/// `ids` are what [`Ledger::record`] gave this evaluation's findings.
+pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) -> Report {
+    let strict = ledger.strict_ignores;
+    evaluation.findings.truncate(ids.len());
+    for (finding, id) in evaluation.findings.iter_mut().zip(ids) {
+        let blocks = ledger.fail_on.blocks(finding.tier);
+        // A finding that the ledger has no room for has no ID, and nobody can have justified it.
+        let entry = ledger.entry(*id).filter(|entry| entry.fingerprint == finding.fingerprint);
+        (finding.status, finding.resolution) = match entry {
+            Some(entry) => (entry.status, entry.resolution.clone()),
+            None => Entry::first_standing(finding, strict && blocks),
+        };
+        finding.id = entry.map(|entry| entry.id);
+        finding.blocking = blocks && finding.status == Status::Open && ledger.overridden.is_none();
+    }
+    let is_news = |entry: &&Entry| {
+        if entry.is_gone() { entry.changed_in == ledger.run } else { entry.stale && entry.status == Status::Open }
+    };
+    evaluation.findings.extend(ledger.entries.iter().filter(is_news).map(Entry::finding));
+    Report {
+        schema: Report::SCHEMA,
+        verdict: standing(ledger).verdict,
+        overridden: ledger.overridden.clone(),
+        evaluation,
+    }
+}
