@@ -42,8 +42,14 @@ pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) ->
         finding.id = entry.map(|entry| entry.id);
         finding.blocking = blocks && finding.status == Status::Open && ledger.overridden.is_none();
     }
+    // An earlier finding is listed where it has just gone, or where its check broke and it may well be there still.
+    let broke = |entry: &Entry| ledger.checks.iter().any(|check| check.id == entry.check && check.outcome.is_error());
     let is_news = |entry: &&Entry| {
-        if entry.is_gone() { entry.changed_in == ledger.run } else { entry.stale && entry.status == Status::Open }
+        if entry.is_gone() {
+            entry.changed_in == ledger.run
+        } else {
+            entry.stale && entry.status == Status::Open && broke(entry)
+        }
     };
     evaluation.findings.extend(ledger.entries.iter().filter(is_news).map(Entry::finding));
     Report {

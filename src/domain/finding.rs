@@ -23,7 +23,7 @@ pub struct Finding {
     pub status: Status,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resolution: Option<Resolution>,
-    /// Left from an earlier run, because its check did not run in full this time.
+    /// Left from an earlier run, because its check met an error this time.
     #[serde(default)]
     pub stale: bool,
     pub anchor: Anchor,

@@ -143,6 +143,12 @@ impl Client {
         retrying(|| self.rest(method.clone(), route, Some(body)))
     }
 
+    /// What is gone already counts as deleted.
+    pub(super) fn delete(&self, route: &str) -> ApiResult<()> {
+        retrying(|| self.rest(Method::DELETE, route, None))
+            .or_else(|error| if error.status == Some(404) { Ok(()) } else { Err(error) })
+    }
+
     /// A write that must not be made twice. A failure may come after it took effect, so `find` looks before each retry.
     pub(super) fn write_once<T: DeserializeOwned>(
         &self,

@@ -34,6 +34,10 @@ pub fn edit(client: &Client, comment: CommentId, body: &str) -> ApiResult<()> {
     client.write::<Value>(Method::PATCH, &comment.route(), &json!({ "body": body })).map(drop)
 }
 
+pub fn delete(client: &Client, comment: CommentId) -> ApiResult<()> {
+    client.delete(&comment.route())
+}
+
 pub fn approve_of(client: &Client, comment: CommentId) -> ApiResult<()> {
     client
         .write::<Value>(Method::POST, &format!("{}/reactions", comment.route()), &json!({ "content": "+1" }))

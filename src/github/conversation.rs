@@ -10,10 +10,13 @@ use super::client::{ApiError, ApiResult, Client};
 use super::event::PullRequest;
 
 const WORDS: &str =
-    "fragment Words on Comment { body createdAt author { __typename login } editor { __typename login } }";
+    "fragment Words on Comment { id body createdAt author { __typename login } editor { __typename login } }";
 const MORE_REPLIES: &str =
     "query Replies($thread: ID!, $after: String) { node(id: $thread) { ... on PullRequestReviewThread {
     comments(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { fullDatabaseId ...Words } } } } }";
+
+const REVISIONS: &str = "query Revisions($comment: ID!) { node(id: $comment) { ... on IssueComment {
+    userContentEdits(first: 10) { nodes { diff editor { __typename login } } } } } }";
 
 pub struct Conversation {
     pub pull: PullRequest,
@@ -30,6 +33,7 @@ pub enum CommentId {
 #[derive(Clone, PartialEq)]
 pub struct Comment {
     pub id: CommentId,
+    node: String,
     pub body: String,
     /// As REST spells it: an app's name ends in `[bot]`.
     pub author: String,
@@ -91,6 +95,17 @@ impl Conversation {
     }
 }
 
+impl Comment {
+    /// The texts that its author has given it, newest first.
+    pub fn own_revisions(&self, client: &Client) -> ApiResult<Vec<String>> {
+        let data: Value = client.graphql(REVISIONS, &json!({ "comment": self.node }))?;
+        let edits = data["node"]["userContentEdits"]["nodes"].as_array().into_iter().flatten();
+        let own = edits.filter(|edit| login(Actor::deserialize(&edit["editor"]).ok().as_ref()) == self.author);
+        // Despite its name, `diff` holds the whole text.
+        Ok(own.filter_map(|edit| edit["diff"].as_str().map(str::to_owned)).collect())
+    }
+}
+
 impl CommentId {
     pub fn number(self) -> u64 {
         let (Self::Issue(number) | Self::Review(number)) = self;
@@ -143,6 +158,7 @@ struct RawThread {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct RawComment {
+    id: String,
     full_database_id: String,
     body: String,
     created_at: Timestamp,
@@ -220,6 +236,7 @@ impl RawComment {
         let author = login(self.author.as_ref());
         Comment {
             id: id(self.full_database_id.parse().unwrap_or(0)),
+            node: self.id,
             body: self.body,
             created_at: self.created_at.as_second(),
             own: author == me,

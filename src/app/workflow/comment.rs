@@ -2,7 +2,7 @@
 
 use super::pull_request::{self, Trigger};
 use super::replay::Judge;
-use super::{Handled, Job, history, settle};
+use super::{Handled, Job, history, overtaken, settle};
 use crate::domain::{Result, Verdict};
 use crate::github::conversation::{CommentId, Conversation};
 use crate::ledger::Ledger;
@@ -51,6 +51,10 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, may_be_re
         }
 
         let now = job.conversation(number)?;
+        if is_current && now.pull.head != conversation.pull.head {
+            overtaken::make_way(job, &conversation, now)?;
+            break;
+        }
         let is_newer = |found: &Ledger| Some(&found.digest) != stored.as_ref().map(|stored| &stored.digest);
         if !settle::has_news(&conversation, &now) && !history::stored_ledger(&now)?.as_ref().is_some_and(is_newer) {
             break;

@@ -11,11 +11,17 @@ use crate::ledger::{self, Ledger};
 
 /// The summary comment, even if it is damaged. One that has lost its marker is known by its title.
 pub(super) fn summary(conversation: &Conversation) -> Option<&Comment> {
-    let own = || conversation.comments.iter().filter(|comment| comment.own);
     let is_damaged = |comment: &&Comment| {
         comment.tampered && comment.body.lines().any(|line| line.starts_with("### ") && line.contains(" Tiercel: "))
     };
-    own().find(|comment| LedgerMark::heads(&comment.body)).or_else(|| own().find(is_damaged))
+    summaries(conversation)
+        .next()
+        .or_else(|| conversation.comments.iter().filter(|comment| comment.own).find(is_damaged))
+}
+
+/// More than one only where two runs raced.
+pub(super) fn summaries(conversation: &Conversation) -> impl Iterator<Item = &Comment> {
+    conversation.comments.iter().filter(|comment| comment.own && LedgerMark::heads(&comment.body))
 }
 
 /// The ledger is believed only while Tiercel is both the summary's author and its last editor.

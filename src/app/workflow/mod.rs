@@ -4,6 +4,7 @@ mod checkout;
 mod comment;
 mod commit;
 mod history;
+mod overtaken;
 mod pull_request;
 mod replay;
 mod settle;

@@ -3,7 +3,7 @@
 use super::checkout::{self, Subject};
 use super::replay::Judge;
 use super::settle::Decided;
-use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, history, settle, threads};
+use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, history, overtaken, settle, threads};
 use crate::change::{Base, Oid};
 use crate::domain::{Evaluation, Kind, Result, Verdict};
 use crate::evaluate::Loan;
@@ -232,10 +232,14 @@ impl Run<'_> {
         mut summary: Option<CommentId>,
     ) -> Result<()> {
         for _ in 1..settle::ROUNDS {
-            let now = self.look()?;
+            let mut now = self.look()?;
             let overwritten = history::stored_ledger(&now)?.is_some_and(|stored| stored.digest != ledger.digest);
             let is_current = judge.heads.contains(&now.pull.head) && now.pull.base_branch == ledger.base_branch;
-            if !is_current || !(overwritten || settle::has_news(&seen, &now)) {
+            if !is_current {
+                return overtaken::make_way(self.job, &seen, now);
+            }
+            overtaken::remove_surplus(self.job, &seen, &mut now, ledger)?;
+            if !(overwritten || settle::has_news(&seen, &now)) {
                 break;
             }
             let decided = settle::decide(judge, &now, ledger)?;

@@ -1,0 +1,413 @@
+//! A repository on the loopback GitHub, with a user's verbs: open, push, comment, look at the gate.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::github::{BOT, Comment, GitHub, PullState, REPOSITORY, Thread, Token};
+use super::{Project, Run, git};
+
+/// People are named after their role.
+const PEOPLE: [(&str, &str); 6] = [
+    ("author", "write"),
+    ("writer", "write"),
+    ("maintainer", "maintain"),
+    ("admin", "admin"),
+    ("lead", "custom-maintain"),
+    ("outsider", "read"),
+];
+
+#[derive(Clone)]
+pub struct World {
+    pub github: Arc<GitHub>,
+    /// The clone in which everybody commits.
+    pub clone: Arc<Project>,
+    pub bare: PathBuf,
+}
+
+#[derive(Clone)]
+pub struct Pull {
+    pub world: World,
+    pub number: u64,
+}
+
+/// One run of the Action, ready to start.
+pub struct Step {
+    world: World,
+    folder: PathBuf,
+    pub workspace: PathBuf,
+    command: Command,
+    token: Token,
+}
+
+pub struct Finished {
+    pub run: Run,
+    pub outputs: HashMap<String, String>,
+    pub summary: String,
+    pub workspace: PathBuf,
+}
+
+impl World {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        Self::hosted(files, false)
+    }
+
+    pub fn hosted(files: &[(&str, &str)], enterprise: bool) -> Self {
+        let clone = Project::empty();
+        let bare = clone.beside("bare.git");
+        clone.git(&["init", "-q", "--bare", "--template=", "-b", "main", bare.to_str().unwrap()]);
+        clone.git(&["remote", "add", "origin", bare.to_str().unwrap()]);
+        clone.commit(files).git(&["push", "-q", "origin", "main"]);
+        let github = GitHub::start(bare.clone(), enterprise);
+        github.state().roles = PEOPLE.map(|(login, role)| (login.to_owned(), role)).into();
+        Self { github: Arc::new(github), clone: Arc::new(clone), bare }
+    }
+
+    pub fn push_to_main(&self, files: &[(&str, &str)]) -> &Self {
+        self.on_main(|clone| _ = clone.commit(files))
+    }
+
+    pub fn on_main(&self, act: impl FnOnce(&Project)) -> &Self {
+        self.clone.git(&["switch", "-q", "main"]);
+        act(&self.clone);
+        self.clone.git(&["push", "-q", "origin", "main"]);
+        self
+    }
+
+    pub fn open_pr(&self, files: &[(&str, &str)]) -> Pull {
+        self.open_pr_by("author", files)
+    }
+
+    /// The outsider's comes from a fork.
+    pub fn open_pr_by(&self, author: &str, files: &[(&str, &str)]) -> Pull {
+        let number = self.github.state().pulls.len() as u64 + 1;
+        let branch = format!("feature/{number}");
+        self.clone.git(&["branch", &branch, "main"]);
+        let pull = PullState {
+            author: author.into(),
+            branch,
+            base: "main".into(),
+            from_fork: author == "outsider",
+            draft: false,
+            merged_as: None,
+        };
+        self.github.state().pulls.insert(number, pull);
+        let pull = Pull { world: self.clone(), number };
+        pull.push(files);
+        pull
+    }
+
+    /// A job for `event`, with `checkout` at depth 1, as `actions/checkout` leaves it.
+    pub fn step(&self, event: &str, mut payload: Value, checkout: Option<&str>) -> Step {
+        let folder = self.clone.beside(&format!("job-{}", self.github.state().tick()));
+        let workspace = folder.join("workspace");
+        fs::create_dir_all(&workspace).unwrap();
+        if let Some(commit) = checkout {
+            git(&workspace, &["init", "-q", "--template="]);
+            git(&workspace, &["fetch", "-q", "--depth=1", &format!("file://{}", self.bare.display()), commit]);
+            git(&workspace, &["checkout", "-q", "--detach", "FETCH_HEAD"]);
+            git(&workspace, &["remote", "add", "origin", &self.github.clone_url()]);
+        }
+        payload["repository"] = json!({ "full_name": REPOSITORY, "default_branch": "main" });
+        fs::write(folder.join("event.json"), payload.to_string()).unwrap();
+        let mut command = self.clone.command(&[]);
+        command.current_dir(&workspace).envs(self.github.variables());
+        command.envs([
+            ("GITHUB_EVENT_NAME", event),
+            ("GITHUB_REPOSITORY", REPOSITORY),
+            ("GITHUB_RUN_ID", "7"),
+            ("INPUT_MODEL", ""),
+        ]);
+        let files = [
+            ("GITHUB_WORKSPACE", "workspace"),
+            ("GITHUB_EVENT_PATH", "event.json"),
+            ("GITHUB_OUTPUT", "output"),
+            ("GITHUB_STEP_SUMMARY", "summary"),
+        ];
+        command.envs(files.map(|(name, file)| (name, folder.join(file))));
+        Step { world: self.clone(), folder, workspace, command, token: Token::default() }
+    }
+
+    /// `state: description` of a commit's gate, or `none`.
+    pub fn gate_of(&self, commit: &str) -> String {
+        let state = self.github.state();
+        let latest =
+            state.statuses.get(commit).into_iter().flatten().rfind(|status| status["context"] == "tiercel/gate");
+        latest.map_or("none".into(), |status| {
+            format!("{}: {}", status["state"].as_str().unwrap(), status["description"].as_str().unwrap())
+        })
+    }
+
+    pub fn files_on(&self, branch: &str) -> Vec<String> {
+        if self.github.state().commit_of(branch).is_none() {
+            return Vec::new();
+        }
+        git(&self.bare, &["ls-tree", "-r", "--name-only", branch]).lines().map(str::to_owned).collect()
+    }
+
+    /// The API requests since this was last asked.
+    pub fn take_requests(&self) -> Vec<String> {
+        std::mem::take(&mut self.github.state().requests)
+    }
+}
+
+impl Pull {
+    pub fn state(&self) -> PullState {
+        self.world.github.state().pulls[&self.number].clone()
+    }
+
+    fn base(&self) -> String {
+        self.world.github.state().base(self.number)
+    }
+
+    pub fn head(&self) -> String {
+        self.world.github.state().head(self.number)
+    }
+
+    pub fn push(&self, files: &[(&str, &str)]) -> &Self {
+        self.force_push(|clone| _ = clone.commit(files))
+    }
+
+    /// Does anything to the branch, and pushes it.
+    pub fn force_push(&self, act: impl FnOnce(&Project)) -> &Self {
+        let (clone, target) = (&self.world.clone, self.world.github.state().head_ref(self.number));
+        clone.git(&["switch", "-q", &self.state().branch]);
+        act(clone);
+        clone.git(&["push", "-qf", "origin", &format!("HEAD:{target}")]);
+        self
+    }
+
+    /// GitHub's test merge of the head into the base.
+    pub fn merge_commit(&self) -> String {
+        let (base, head, bare) = (self.base(), self.head(), &self.world.bare);
+        git(
+            bare,
+            &[
+                "commit-tree",
+                "-p",
+                &base,
+                "-p",
+                &head,
+                "-m",
+                "Merge",
+                &git(bare, &["merge-tree", "--write-tree", &base, &head]),
+            ],
+        )
+    }
+
+    pub fn payload(&self, action: &str) -> Value {
+        let (pull, base) = (self.state(), self.base());
+        json!({
+            "action": action,
+            "sender": { "login": pull.author },
+            "pull_request": {
+                "number": self.number,
+                "state": "open",
+                "draft": pull.draft,
+                "user": { "login": pull.author },
+                "head": { "sha": self.head(), "ref": pull.branch, "repo": { "full_name": self.head_repository() } },
+                "base": { "sha": base, "ref": pull.base, "repo": { "full_name": REPOSITORY } },
+            },
+        })
+    }
+
+    fn head_repository(&self) -> &str {
+        if self.state().from_fork { "outsider/app" } else { REPOSITORY }
+    }
+
+    /// The `pull_request` job. A fork's and Dependabot's get a read-only token.
+    pub fn step(&self) -> Step {
+        let pull = self.state();
+        let step = self.world.step("pull_request", self.payload("synchronize"), Some(&self.merge_commit()));
+        if pull.from_fork || pull.author == "dependabot[bot]" { step.token(Token::for_a_fork()) } else { step }
+    }
+
+    pub fn review(&self) -> Finished {
+        self.step().run()
+    }
+
+    /// The `workflow_run` job that follows a run on `event`.
+    pub fn after(&self, event: &str) -> Step {
+        let pull = self.state();
+        let run = json!({
+            "event": event,
+            "conclusion": "success",
+            "head_sha": self.head(),
+            "head_branch": pull.branch,
+            "head_repository": { "full_name": self.head_repository() },
+            "actor": { "login": pull.author },
+            "pull_requests": [],
+        });
+        self.world.step("workflow_run", json!({ "action": "completed", "workflow_run": run }), Some("main"))
+    }
+
+    /// Writes a comment, and returns the job that it starts. That job has no checkout unless one is named.
+    pub fn write_comment(&self, author: &str, thread: Option<&Thread>, body: &str, checkout: Option<&str>) -> Step {
+        let id = self.world.github.state().add_comment(self.number, thread.map(|thread| thread.id), author, body);
+        self.comment_event("created", id, thread.is_some(), body, checkout)
+    }
+
+    pub fn comment_event(&self, action: &str, id: u64, in_thread: bool, body: &str, checkout: Option<&str>) -> Step {
+        let issue = || json!({ "action": action, "issue": { "number": self.number, "pull_request": {} } });
+        let mut payload = if in_thread { self.payload(action) } else { issue() };
+        payload["comment"] = json!({ "id": id, "body": body, "author_association": "OWNER" });
+        let step =
+            self.world.step(if in_thread { "pull_request_review_comment" } else { "issue_comment" }, payload, checkout);
+        if in_thread && self.state().from_fork { step.token(Token::for_a_fork()) } else { step }
+    }
+
+    pub fn comment(&self, author: &str, body: &str) -> &Self {
+        self.write_comment(author, None, body, None).run().exits(0);
+        self
+    }
+
+    pub fn reply(&self, thread: &Thread, author: &str, body: &str) -> &Self {
+        self.write_comment(author, Some(thread), body, None).run().exits(0);
+        self
+    }
+
+    pub fn resolve(&self, thread: &Thread, by: &str) {
+        self.world.github.state().threads.iter_mut().find(|other| other.id == thread.id).unwrap().resolved_by =
+            Some(by.into());
+    }
+
+    pub fn delete_comment(&self, id: u64) {
+        self.world.github.state().comments.retain(|comment| comment.id != id);
+    }
+
+    /// The `merge_group` job, and the commit that it is for.
+    pub fn enqueue(&self) -> (Step, String) {
+        let (base, head) = (self.base(), self.merge_commit());
+        let group = json!({ "head_sha": head, "base_sha": base, "head_ref": format!("refs/heads/gh-readonly-queue/main/pr-{}-{base}", self.number) });
+        (
+            self.world.step("merge_group", json!({ "action": "checks_requested", "merge_group": group }), Some(&head)),
+            head,
+        )
+    }
+
+    /// The state of the head's gate.
+    pub fn gate(&self) -> String {
+        self.gate_text().split(':').next().unwrap().to_owned()
+    }
+
+    pub fn gate_text(&self) -> String {
+        self.world.gate_of(&self.head())
+    }
+
+    pub fn threads(&self) -> Vec<Thread> {
+        self.world.github.state().threads.iter().filter(|thread| thread.pull == self.number).cloned().collect()
+    }
+
+    /// Whether each thread is resolved.
+    pub fn resolved(&self) -> Vec<bool> {
+        self.threads().iter().map(|thread| thread.resolved_by.is_some()).collect()
+    }
+
+    pub fn comments(&self) -> Vec<Comment> {
+        self.world.github.state().comments.iter().filter(|comment| comment.pull == self.number).cloned().collect()
+    }
+
+    pub fn summaries(&self) -> Vec<Comment> {
+        self.comments()
+            .into_iter()
+            .filter(|comment| {
+                comment.body.contains("### ") && comment.body.contains(" Tiercel: ") && comment.author != "outsider"
+            })
+            .collect()
+    }
+
+    #[track_caller]
+    pub fn summary(&self) -> Comment {
+        let mut summaries = self.summaries();
+        assert_eq!(summaries.len(), 1, "{summaries:#?}");
+        summaries.remove(0)
+    }
+
+    /// The text of Tiercel's answers to commands.
+    pub fn answers(&self) -> Vec<String> {
+        let answers = self
+            .comments()
+            .into_iter()
+            .filter(|comment| comment.author == BOT && comment.body.starts_with("<!-- tiercel:reply "));
+        answers.map(|comment| comment.body.split_once('\n').unwrap().1.to_owned()).collect()
+    }
+
+    pub fn annotations(&self) -> Vec<Value> {
+        let head = self.head();
+        let state = self.world.github.state();
+        state
+            .check_runs
+            .iter()
+            .filter(|run| run.fields["head_sha"] == head)
+            .flat_map(|run| run.annotations.clone())
+            .collect()
+    }
+}
+
+impl Step {
+    pub fn input(self, name: &str, value: impl AsRef<Path>) -> Self {
+        self.env(&[(&format!("INPUT_{}", name.to_uppercase()), value.as_ref().to_str().unwrap())])
+    }
+
+    pub fn env(mut self, variables: &[(&str, &str)]) -> Self {
+        self.command.envs(variables.iter().copied());
+        self
+    }
+
+    pub fn token(mut self, token: Token) -> Self {
+        self.token = token;
+        self
+    }
+
+    /// Runs this in place of `tiercel github`.
+    pub fn arguments(mut self, arguments: &[&str]) -> Self {
+        self.command.args(arguments);
+        self
+    }
+
+    pub fn spawn(&mut self) -> Child {
+        let secret = format!("job-token-{}", self.world.github.state().tick());
+        self.world.github.state().tokens.insert(secret.clone(), self.token.clone());
+        if !self.command.get_envs().any(|(name, _)| name == "INPUT_GITHUB-TOKEN") {
+            self.command.env("INPUT_GITHUB-TOKEN", secret);
+        }
+        if self.command.get_args().len() == 0 {
+            self.command.arg("github");
+        }
+        self.command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    #[track_caller]
+    pub fn run(mut self) -> Finished {
+        let run = Run::from(self.spawn().wait_with_output().unwrap());
+        let breaches = self.world.github.state().breaches.clone();
+        assert_eq!(breaches, [""; 0]);
+        let read = |name| fs::read_to_string(self.folder.join(name)).unwrap_or_default();
+        let outputs = read("output")
+            .lines()
+            .map(|line| line.split_once('=').unwrap())
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect();
+        Finished { run, outputs, summary: read("summary"), workspace: self.workspace }
+    }
+}
+
+impl Finished {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        Self { run: self.run.exits(code), ..self }
+    }
+
+    pub fn result_file(&self) -> PathBuf {
+        self.workspace.join(&self.outputs["result-file"])
+    }
+
+    /// The result file, to be read like the output of `review --format json`.
+    pub fn result(&self) -> Run {
+        Run { code: self.run.code, stdout: fs::read_to_string(self.result_file()).unwrap(), stderr: String::new() }
+    }
+}

@@ -1,0 +1,40 @@
+//! `tiercel github` and `tiercel publish`, against the loopback GitHub.
+
+mod commands;
+mod events;
+mod faults;
+mod forks;
+mod formats;
+mod histories;
+mod lifecycle;
+mod limits;
+mod review;
+mod rules;
+mod text;
+
+use crate::support::*;
+
+const REASON: &str = "tracked in PROJ-482 for the next release";
+
+/// A reviewed pull request that adds `text` as the file `a`, where a TODO blocks.
+fn reviewed(text: &str) -> Pull {
+    let pull = World::with(&[(GATE_FILE, NO_TODO)]).open_pr(&[("a", text)]);
+    pull.review();
+    pull
+}
+
+fn justify(id: &str) -> String {
+    format!("/tiercel justify {id} {REASON}")
+}
+
+fn todos(count: usize) -> String {
+    filler("TODO", count)
+}
+
+/// The requests since the last call that changed something, the gate aside.
+fn writes(world: &World) -> Vec<String> {
+    let is_write = |request: &String| {
+        !request.starts_with("GET") && request != "POST graphql" && !request.starts_with("POST statuses")
+    };
+    world.take_requests().into_iter().filter(is_write).collect()
+}
