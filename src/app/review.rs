@@ -6,7 +6,7 @@ use crate::change::{Change, Repo, Selection, Target};
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{Report, Result};
 use crate::evaluate::{Means, Shell};
-use crate::ledger::{Decision, Ledger, LocalLedger, Occasion};
+use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion};
 use crate::model::Model;
 use crate::report::findings_file;
 use crate::verdict;
@@ -50,7 +50,11 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
         (true, true) => LocalLedger::read_for_update(&repo.private_folder(), &repo.branch())?,
     };
     let (known, earlier) = (stored.ledger.last_id, stored.ledger.digest.clone());
-    let ids = stored.ledger.record(&evaluation, &Occasion { partial: target == Target::Index, ..Occasion::default() });
+    let absence = absence(repo, target, &stored, &evaluation.base);
+    let ids = stored.ledger.record(&evaluation, &Occasion { absence, ..Occasion::default() });
+    if absence != Absence::Unknown {
+        stored.base.clone_from(&evaluation.base);
+    }
     // A working tree changes under one commit, so an override holds for one result.
     stored
         .decisions
@@ -65,6 +69,21 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     let findings_file =
         request.output_folder.as_ref().map(|folder| findings_file::save(&report, folder)).transpose()?;
     Ok(Reviewed { report, ledger: stored.ledger, findings_file })
+}
+
+/// On the default branch, a commit takes findings out of the change without fixing them.
+fn absence(repo: &Repo, target: Target, stored: &LocalLedger, base: &str) -> Absence {
+    let holds_earlier_head = || match (stored.ledger.head.parse(), base.parse()) {
+        (Ok(earlier), Ok(base)) if !stored.ledger.head.is_empty() => {
+            repo.merge_base(earlier, base).is_ok_and(|found| found == Some(earlier))
+        }
+        _ => stored.ledger.head.is_empty(),
+    };
+    match target {
+        Target::Index => Absence::Unknown,
+        _ if stored.base != base && holds_earlier_head() => Absence::Absorbed,
+        _ => Absence::Fixed,
+    }
 }
 
 /// Earlier reports quote what they found, so reviewing them would find it all again.

@@ -119,6 +119,8 @@ pub enum Resolution {
         by: String,
     },
     CheckRemoved,
+    /// The base has moved past the commit that had it.
+    LeftChange,
 }
 
 /// A person's word, and their reason.

@@ -9,19 +9,21 @@ use crate::checks::Check;
 use crate::domain::{CheckId, Coverage, Evaluation, Finding, Kind, Outcome};
 use crate::text;
 
+const VOUCHED: &str = "Not run again: the pull request's head has passed the gate.";
+
 pub struct Loan {
     pub kind: Kind,
     pub outcomes: HashMap<CheckId, (Outcome, Coverage)>,
     pub findings: Vec<Finding>,
     /// Whether the other run had more findings than it kept.
     pub truncated: bool,
-    /// Said of a check without an outcome here, where the other run is known only to have passed.
-    pub passed: Option<&'static str>,
+    /// Nothing is known of the other run but that it passed.
+    pub passed: bool,
 }
 
 impl Loan {
     pub fn empty(kind: Kind) -> Self {
-        Self { kind, outcomes: HashMap::new(), findings: Vec::new(), truncated: false, passed: None }
+        Self { kind, outcomes: HashMap::new(), findings: Vec::new(), truncated: false, passed: false }
     }
 
     pub fn of(kind: Kind, other: Evaluation) -> Self {
@@ -34,13 +36,13 @@ impl Loan {
         if check.kind() != self.kind {
             return None;
         }
-        let Some((outcome, coverage)) = self.outcomes.get(&check.id) else {
-            return self.passed.map(|reason| Attempt { vouched: true, ..Attempt::idle(reason) });
-        };
+        let vouched = || Attempt { vouched: true, ..Attempt::idle(VOUCHED) };
+        let Some((outcome, coverage)) = self.outcomes.get(&check.id) else { return self.passed.then(vouched) };
         let reason = text::clip(outcome.reason().unwrap_or_default(), 500);
         let mut attempt = match (outcome, coverage) {
             (Outcome::Pass | Outcome::Fail, _) => Attempt::default(),
             (Outcome::Skipped(_), Coverage::Full) => Attempt::idle(&reason),
+            (Outcome::Skipped(_), _) if reason == VOUCHED => vouched(),
             _ => Attempt::gap(reason),
         };
         let own = self.findings.iter().filter(|finding| finding.check == check.id && finding.is_present());

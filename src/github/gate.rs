@@ -69,6 +69,7 @@ impl Gate {
     }
 
     pub fn set(&self, commit: Oid, verdict: Verdict, description: &str) -> ApiResult<()> {
+        // Never returns once a cancellation has had the last word.
         drop(lock(&self.pending));
         self.post(commit, state(verdict), description)?;
         lock(&self.pending).take_if(|pending| *pending == commit);

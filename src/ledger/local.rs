@@ -19,6 +19,9 @@ pub struct LocalLedger {
     version: u32,
     pub ledger: Ledger,
     pub decisions: Vec<Decision>,
+    /// The commit that the latest full review was measured from.
+    #[serde(default)]
+    pub base: String,
     #[serde(skip)]
     file: PathBuf,
     /// Held until this is dropped, so that two runs cannot lose each other's writes.

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use command::Command;
 pub use decision::{Decision, REASON_EXAMPLES, says_something};
 pub use local::LocalLedger;
-pub use reconcile::Occasion;
+pub use reconcile::{Absence, Occasion};
 
 use crate::domain::{
     Anchor, Approval, CheckId, Coverage, Etiquette, FailOn, Finding, FindingId, Fingerprint, Ignore, Kind, Outcome,

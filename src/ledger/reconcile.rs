@@ -17,8 +17,18 @@ pub struct Occasion {
     pub time: i64,
     pub base_branch: String,
     pub strict_ignores: bool,
-    /// The run saw only part of the branch's change, so what it lacks is not thereby fixed.
-    pub partial: bool,
+    pub absence: Absence,
+}
+
+/// What it means that a check which ran in full lacks an earlier finding.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Absence {
+    #[default]
+    Fixed,
+    /// The run saw only part of the branch's change.
+    Unknown,
+    /// What was reviewed before is now part of the base, fixed or not.
+    Absorbed,
 }
 
 impl Ledger {
@@ -149,7 +159,10 @@ impl Ledger {
         let coverage: HashMap<_, _> = evaluation.checks.iter().map(|check| (&check.id, check.coverage)).collect();
         for (entry, _) in self.entries.iter_mut().zip(missing).filter(|(entry, missing)| *missing && !entry.is_gone()) {
             let (status, resolution) = match coverage.get(&entry.check) {
-                Some(Coverage::Full) if !occasion.partial => {
+                Some(Coverage::Full) if occasion.absence == Absence::Absorbed => {
+                    (Status::Withdrawn, Resolution::LeftChange)
+                }
+                Some(Coverage::Full) if occasion.absence == Absence::Fixed => {
                     (Status::Fixed, Resolution::Commit { commit: evaluation.head.clone() })
                 }
                 None | Some(Coverage::Disabled) => (Status::Withdrawn, Resolution::CheckRemoved),

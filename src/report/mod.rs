@@ -53,6 +53,7 @@ fn resolution(resolution: &Resolution) -> String {
         Resolution::Justification(approval) => format!("justified by {}: {}", approval.by, approval.reason),
         Resolution::IgnoreComment { reason } => format!("ignored in the code: {reason}"),
         Resolution::ThreadResolved { by } => format!("resolved by {by}"),
+        Resolution::LeftChange => "withdrawn: no longer part of the change".into(),
         Resolution::CheckRemoved => "withdrawn: its check is disabled or gone".into(),
     }
 }

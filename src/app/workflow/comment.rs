@@ -40,7 +40,7 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, may_be_re
         for ruling in decided.replay.rulings.iter_mut().filter(|_| round == 0) {
             let is_meant = comment.map_or(ruling.thread.is_some(), |comment| ruling.comment.id == comment);
             let justifies = ruling.answers.iter().any(|answer| matches!(answer, Answer::Justified(_)));
-            ruling.answers.extend((justifies && !is_current).then_some(Answer::AwaitsReview));
+            ruling.answers.extend((justifies && !gate_follows).then_some(Answer::AwaitsReview));
             asked_for_review |= is_meant && comment.is_some() && ruling.answers.contains(&Answer::Reviewing);
             if is_meant || settle::is_owed(ruling) {
                 settle::answer(job, number, ruling);

@@ -85,9 +85,7 @@ pub(super) fn loan(job: &Job, conversation: &Conversation, kind: Kind, gate: Opt
             loan.findings = ledger.entries.iter().map(ledger::Entry::finding).collect();
             loan.truncated = ledger.unlisted != ledger::Unlisted::default();
         }
-        None if gate == Some(Verdict::Pass) => {
-            loan.passed = Some("Not run again: the pull request's head has passed the gate.")
-        }
+        None => loan.passed = gate == Some(Verdict::Pass),
         _ => {}
     }
     Ok(loan)

@@ -157,7 +157,7 @@ impl Run<'_> {
         let given = ledger.last_id;
         let time = self.started.unwrap_or(i64::MAX);
         let occasion =
-            Occasion { time, base_branch: self.pull.base_branch.clone(), strict_ignores: true, partial: false };
+            Occasion { time, base_branch: self.pull.base_branch.clone(), strict_ignores: true, ..Occasion::default() };
         let ids = ledger.record_result(&self.pull.head.to_string(), &evaluation, &occasion);
         ledger.model_allowed = model_allowed;
 

@@ -79,6 +79,15 @@ fn a_finding_whose_check_did_not_run_is_not_fixed() {
 }
 
 #[test]
+fn a_finding_that_is_committed_to_the_default_branch_is_not_called_fixed() {
+    let project = project("TODO\n");
+    project.git(&["switch", "-q", "main"]);
+    project.review(&[]).exits(1);
+    project.commit(&[]).review(&[]).exits(0);
+    assert_eq!(ledger(&project), ["F1 withdrawn 1"]);
+}
+
+#[test]
 fn an_override_holds_for_one_result() {
     let project = project("TODO\n");
     project.tiercel(&["ledger", "override", "0000000", REASON]).refuses(&["not 0000000"]);

@@ -5,6 +5,7 @@ mod change;
 mod command;
 mod config;
 mod discovery;
+mod docs;
 mod judgment;
 mod ledger;
 mod pattern;

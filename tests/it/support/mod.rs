@@ -5,7 +5,7 @@ mod server;
 mod world;
 
 pub use model::{ModelServer, completion};
-pub use project::{Project, Run, git, has_ended, wait_until};
+pub use project::{Project, Run, cleared, git, has_ended, wait_until};
 pub use world::{Pull, Step, World};
 
 pub const NO_TODO: &str = "## no-todo\nFinish it or file it.\n### Pattern\n```regex\nTODO\n```\n";

@@ -158,6 +158,10 @@ fn asking_for_a_review_runs_it_again_and_keeps_what_commands_found() {
     let ask = |pull: &Pull| pull.write_comment("writer", None, "/tiercel review", Some("main")).run();
     assert_eq!(ask(&failing).exits(1).result().places(), ["a:2", "a:1"]);
     assert_eq!(failing.threads().len(), 2);
-    assert_contains(&ask(&clean).exits(0).result().outcome("checks#lint"), "skipped: Not run again");
+    // An advisory finding makes the first of these post a ledger, which the second then borrows from.
+    world.push_to_main(&[(QUALITY_FILE, &pattern("style", "", "regex", "fine"))]);
+    for _ in 0..2 {
+        assert_contains(&ask(&clean).exits(0).result().outcome("checks#lint"), "skipped: Not run again");
+    }
     assert_contains(&ask(failing.push(&[("a", "fine\n")])).exits(2).result().outcome("checks#lint"), "not checked out");
 }

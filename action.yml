@@ -1,0 +1,44 @@
+name: Tiercel
+description: Reviews a pull request against checks written in Markdown, and sets the commit status tiercel/gate.
+branding:
+  icon: check-circle
+  color: gray-dark
+
+inputs:
+  github-token:
+    description: The token to read and post with.
+    default: ${{ github.token }}
+  model:
+    description: The model for judgment checks, as openai/NAME. It is reached through OPENAI_BASE_URL and OPENAI_API_KEY.
+  tier:
+    description: The last tier to run (gate, quality, polish or all). Wins over CLAUDE.md.
+  fail-on:
+    description: The last tier that blocks (gate, quality, polish or never). Wins over CLAUDE.md.
+  fail-job:
+    description: Whether the step fails when the gate is shut.
+    default: "true"
+  commit-findings:
+    description: Where FINDINGS.N.md is committed (branch, pr or off).
+    default: branch
+  publish:
+    description: With false, nothing is posted. With the paths of result files, those are posted in place of a review.
+    default: "true"
+  pass-env:
+    description: Names of variables that command checks may see although they look like credentials.
+
+outputs:
+  verdict:
+    description: pass, blocked or error.
+  findings:
+    description: The number of open findings.
+  blocking:
+    description: The number of findings that block the merge.
+  result-file:
+    description: The path of the JSON result, from the workspace.
+  findings-file:
+    description: The path of FINDINGS.N.md, from the workspace.
+
+runs:
+  using: docker
+  image: Dockerfile
+  args: [github]

@@ -1,0 +1,62 @@
+# In place of review.yml, where command checks need the project's tools. They run in a job that cannot write,
+# and a second job posts the result.
+name: Tiercel
+
+on:
+  pull_request:
+    types: [opened, synchronize, reopened, edited]
+  merge_group:
+
+permissions: {}
+
+concurrency:
+  group: tiercel-review-${{ github.event.pull_request.number || github.sha }}
+  cancel-in-progress: true
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      pull-requests: read
+      statuses: read
+    steps:
+      # Before the checkout, so that the change's own Cargo settings have no say in it.
+      - run: cargo install --locked --git https://github.com/OWNER/tiercel
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      # Set up the project's tools here.
+      - id: tiercel
+        run: tiercel github
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          INPUT_PUBLISH: "false"
+          INPUT_FAIL_JOB: "false"
+      - if: steps.tiercel.outputs.result-file != ''
+        uses: actions/upload-artifact@v4
+        with:
+          name: tiercel-result
+          path: ${{ steps.tiercel.outputs.result-file }}
+          include-hidden-files: true
+          retention-days: 7
+
+  publish:
+    needs: review
+    # Also after a failure: a missing result sets the gate to `error`.
+    if: always()
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+      pull-requests: write
+      checks: write
+      statuses: write
+    steps:
+      - continue-on-error: true
+        uses: actions/download-artifact@v5
+        with:
+          name: tiercel-result
+      - uses: OWNER/tiercel@main
+        with:
+          publish: result.json
+          fail-job: false

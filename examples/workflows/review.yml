@@ -1,0 +1,39 @@
+# Reviews every pull request and merge queue entry. Make `tiercel/gate` a required check.
+name: Tiercel
+
+on:
+  pull_request:
+    # `edited` is how GitHub announces a new base branch.
+    types: [opened, synchronize, reopened, edited]
+  merge_group:
+
+permissions:
+  contents: write # commit FINDINGS.N.md, resolve threads
+  pull-requests: write # comments
+  checks: write # annotations
+  statuses: write # the gate
+
+concurrency:
+  group: tiercel-review-${{ github.event.pull_request.number || github.sha }}
+  cancel-in-progress: true
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - id: tiercel
+        uses: OWNER/tiercel@main
+        with:
+          # The gate holds the verdict. A failed job would stay red after a justification.
+          fail-job: false
+      # Only forks.yml reads this.
+      - if: ${{ !cancelled() && steps.tiercel.outputs.result-file != '' }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: tiercel-result
+          path: ${{ steps.tiercel.outputs.result-file }}
+          include-hidden-files: true
+          retention-days: 7
