@@ -3,6 +3,7 @@ WORKDIR /build
 COPY Cargo.toml Cargo.lock ./
 COPY src src
 COPY benches benches
+COPY eval eval
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim

@@ -9,7 +9,11 @@ inputs:
     description: The token to read and post with.
     default: ${{ github.token }}
   model:
-    description: The model for judgment checks, as openai/NAME. It is reached through OPENAI_BASE_URL and OPENAI_API_KEY.
+    description: The model for judgment checks, such as anthropic/NAME, with TIER= before one for a single tier. Pass its key under env.
+  max-requests:
+    description: The most model requests in one run.
+  max-tokens:
+    description: The most model tokens in one run.
   tier:
     description: The last tier to run (gate, quality, polish or all). Wins over CLAUDE.md.
   fail-on:

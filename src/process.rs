@@ -1,7 +1,7 @@
 //! The one way to run a program: in its own process group, with a time limit and bounded output.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
@@ -20,12 +20,20 @@ static LAST_WORDS: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
 pub type Variables = Vec<(OsString, OsString)>;
 
+/// An empty variable counts as unset, as an Action's inputs that were not given are.
+pub fn variable(variables: &Variables, name: &str) -> Option<String> {
+    let (_, value) = variables.iter().find(|(key, _)| key == name)?;
+    Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+}
+
 pub struct Program<'a> {
     pub name: &'a str,
     pub arguments: Vec<OsString>,
     pub folder: &'a Path,
     /// The whole environment: nothing is inherited.
     pub variables: &'a Variables,
+    /// What it reads on stdin.
+    pub input: Option<String>,
     pub timeout: Duration,
     /// Bytes kept of each stream.
     pub output_limit: usize,
@@ -48,7 +56,7 @@ impl Program<'_> {
             .current_dir(self.folder)
             .env_clear()
             .envs(self.variables.iter().cloned())
-            .stdin(Stdio::null())
+            .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .process_group(0)
@@ -57,6 +65,10 @@ impl Program<'_> {
         running.push(group);
         drop(running);
 
+        if let Some((mut pipe, input)) = child.stdin.take().zip(self.input) {
+            // A program need not read all of it.
+            thread::spawn(move || pipe.write_all(input.as_bytes()));
+        }
         let stdout = Capture::start(child.stdout.take(), self.output_limit);
         let stderr = Capture::start(child.stderr.take(), self.output_limit);
         let (exited, exit) = mpsc::channel();

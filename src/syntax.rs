@@ -19,6 +19,13 @@ pub fn language_named(name: &str) -> Option<Language> {
     if name.eq_ignore_ascii_case("sh") { Some(Language::Bash) } else { name.parse().ok() }
 }
 
+/// An ending that gives a file this language.
+pub fn extension_of(language: Language) -> &'static str {
+    const ENDINGS: &str =
+        "sh c cpp cs css dart ex go hs tf html java js json kt lua md nix php py rb rs scala sol swift ts tsx yml zig";
+    ENDINGS.split(' ').find(|ending| language_of(&format!("a.{ending}")) == Some(language)).unwrap_or("txt")
+}
+
 pub fn language_names() -> Vec<String> {
     Language::all_langs().iter().map(|language| language.to_string().to_lowercase()).collect()
 }
@@ -95,6 +102,10 @@ impl Rule {
         Ok(Self { config, files })
     }
 
+    pub fn language(&self) -> Language {
+        self.config.language
+    }
+
     pub fn applies_to(&self, path: &str) -> bool {
         language_of(path) == Some(self.config.language) && self.files.contains(path)
     }
@@ -146,6 +157,20 @@ impl Tree {
             pending.extend(node.children().filter(|child| wanted(&child.range())));
         }
         matches
+    }
+
+    /// The bytes of each function, class or the like that holds all of `span`, outermost first.
+    pub fn definitions_around(&self, span: &Range<usize>) -> Vec<Range<usize>> {
+        const DEFINITIONS: [&str; 8] =
+            ["function", "method", "constructor", "class", "impl_item", "struct", "interface", "trait"];
+        const PARTS: [&str; 6] = ["body", "call", "invocation", "type", "parameters", "declarator"];
+        let is_definition = |kind: &str| {
+            DEFINITIONS.iter().any(|word| kind.contains(word)) && !PARTS.iter().any(|word| kind.ends_with(word))
+        };
+        let holds = |range: Range<usize>| range.start <= span.start && span.end <= range.end;
+        let path =
+            std::iter::successors(Some(self.0.root()), |node| node.children().find(|child| holds(child.range())));
+        path.filter(|node| node.is_named() && is_definition(&node.kind())).map(|node| node.range()).collect()
     }
 
     pub fn syntax_errors(&self) -> usize {

@@ -157,3 +157,12 @@ pub fn fenced(language: &str, text: &str) -> String {
 fn longest_tick_run(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
+
+/// The first `most` lines, and a count of the rest.
+pub fn first_lines(mut lines: Vec<String>, most: usize) -> String {
+    if lines.len() > most {
+        let more = lines.split_off(most).len();
+        lines.push(format!("and {more} more"));
+    }
+    lines.join("\n")
+}

@@ -1,6 +1,6 @@
 //! Decides the verdict. It comes from the ledger alone, so that a comment can change it without a checkout.
 
-use crate::domain::{Evaluation, FindingId, Report, Status, Verdict};
+use crate::domain::{Evaluation, FindingId, Report, Status, Trial, TrialResult, Verdict};
 use crate::ledger::{CheckState, Entry, Ledger};
 
 pub struct Standing<'a> {
@@ -57,5 +57,15 @@ pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) ->
         verdict: standing(ledger).verdict,
         overridden: ledger.overridden.clone(),
         evaluation,
+    }
+}
+
+/// A wrong example counts as blocked. One that could not be tried counts as an error where its check is required.
+pub fn of_trials(trials: &[Trial]) -> Verdict {
+    let is_wrong = |trial: &Trial| matches!(trial.result, TrialResult::Fail | TrialResult::Flips { .. });
+    match () {
+        () if trials.iter().any(is_wrong) => Verdict::Blocked,
+        () if trials.iter().any(|trial| trial.required && trial.result != TrialResult::Pass) => Verdict::Error,
+        () => Verdict::Pass,
     }
 }

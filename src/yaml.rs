@@ -24,7 +24,7 @@ impl<'a> Yaml<'a> {
             file.problem(
                 first_line + line - 1,
                 "",
-                format!("the front matter is not valid YAML: {cause}"),
+                format!("this is not valid YAML: {cause}"),
                 "close brackets and quotes, indent with spaces, and quote globs: `paths: [\"**/*.ts\"]`",
             )
         })?;
@@ -81,9 +81,12 @@ impl<'a> Node<'a> {
         match self.value {
             Value::Null => Some(Vec::new()),
             Value::String(list) => Some(globs::split_list(list)),
-            Value::Sequence(items) => items.iter().map(scalar).collect(),
-            _ => None,
+            _ => self.list(),
         }
+    }
+
+    pub fn list(&self) -> Option<Vec<String>> {
+        self.value.as_sequence()?.iter().map(scalar).collect()
     }
 
     pub fn globs(&self) -> Result<PathSet> {

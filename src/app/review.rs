@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::change::{Change, Repo, Selection, Target};
 use crate::checks::{Catalog, Overrides};
-use crate::domain::{Report, Result};
-use crate::evaluate::{Means, Shell};
+use crate::domain::{Limits, Report, Result};
+use crate::evaluate::{self, Estimate, Means};
 use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion};
-use crate::model::Model;
 use crate::report::findings_file;
 use crate::verdict;
 
@@ -15,10 +14,7 @@ pub struct Request<'a> {
     pub selection: Selection,
     pub overrides: Overrides,
     pub home: Option<&'a Path>,
-    pub shell: Shell,
-    pub model: Option<Model>,
-    pub secrets: Vec<String>,
-    pub fail_fast: bool,
+    pub means: Means<'a>,
     /// Where FINDINGS.N.md goes. With none, nothing at all is written.
     pub output_folder: Option<PathBuf>,
 }
@@ -29,17 +25,23 @@ pub struct Reviewed {
     pub findings_file: Option<PathBuf>,
 }
 
-pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
+pub fn estimate(repo: &Repo, request: &Request<'_>) -> Result<(Estimate, Limits)> {
+    let (catalog, change) = discover(repo, request)?;
+    Ok((evaluate::estimate(&catalog, &change, &request.means)?, catalog.policy.limits))
+}
+
+fn discover<'a>(repo: &'a Repo, request: &Request<'_>) -> Result<(Catalog, Change<'a>)> {
     let catalog = Catalog::local(repo.root(), request.home, &request.overrides)?;
-    let mut change = Change::select(repo, &request.selection)?;
+    let mut change = super::scoped(Change::select(repo, &request.selection)?, &catalog);
     if let Some(folder) = &request.output_folder {
         change.files.retain(|file| !is_report_in(folder, &repo.root().join(&file.path)));
     }
-    let target = change.target;
-    let model = request.model.as_ref().ok_or(super::NO_MODEL);
-    let means =
-        Means { shell: &request.shell, model, loan: None, secrets: &request.secrets, fail_fast: request.fail_fast };
-    let evaluation = super::evaluate(&catalog, change, &means)?;
+    Ok((catalog, change))
+}
+
+pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
+    let (catalog, change) = discover(repo, request)?;
+    let (target, evaluation) = (change.target, evaluate::evaluate(&catalog, &change, &request.means)?);
 
     // The ledger is about this branch's own change, so other reviews consult it at most.
     let on_branch = repo.commit_under(target) == repo.head();

@@ -6,6 +6,7 @@ mod fetch;
 mod generated;
 mod renames;
 mod repo;
+mod scratch;
 mod snapshot;
 mod workspace;
 
@@ -19,6 +20,7 @@ pub use fetch::{Base, Remote};
 pub use generated::Generated;
 pub use git2::Oid;
 pub use repo::{Access, Repo};
+pub use scratch::Scratch;
 pub use snapshot::{Entry, Snapshot};
 pub use workspace::{Checked, Workspace};
 

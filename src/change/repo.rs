@@ -174,6 +174,7 @@ impl Repo {
             arguments: arguments.iter().map(OsString::from).collect(),
             folder: &self.root,
             variables: &self.access.variables,
+            input: None,
             timeout: GIT_TIMEOUT,
             output_limit: usize::MAX,
         };

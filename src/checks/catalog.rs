@@ -6,7 +6,7 @@ use super::config::{self, Config};
 use super::discover::{CheckFile, Level};
 use super::{Check, Expression, Off, Policy, identify, parse};
 use crate::change::{Oid, Snapshot};
-use crate::domain::{Ceiling, FailOn, Problem, Result};
+use crate::domain::{Ceiling, FailOn, Problem, Result, SourceFile, Tier};
 use crate::text;
 
 /// What flags and Action inputs say. They win over every file.
@@ -16,6 +16,9 @@ pub struct Overrides {
     pub fail_on: Option<FailOn>,
     /// The IDs or namespaces to run; all where empty.
     pub only: Vec<String>,
+    pub max_requests: Option<usize>,
+    pub max_tokens: Option<usize>,
+    pub max_reply_tokens: Option<usize>,
 }
 
 pub struct Catalog {
@@ -40,6 +43,15 @@ pub(super) struct Draft {
 }
 
 impl Catalog {
+    /// A gate that holds one judgment. Whatever `text` says, it is never a command or a pattern.
+    pub fn of_one_judgment(text: &str, overrides: &Overrides) -> Result<Self> {
+        let source = SourceFile { name: "the case".into(), text: "## rule\n".into() };
+        let file = CheckFile { source, namespace: "checks".into(), tier: Tier::Gate, name: String::new() };
+        let mut draft = Draft { checks: parse::parse(&file, &mut Vec::new())?, ..Draft::new()? };
+        draft.checks.iter_mut().for_each(|check| text.clone_into(&mut check.text));
+        draft.finish(Vec::new(), overrides)
+    }
+
     /// The rules in a working tree, over those in the user's home folder.
     pub fn local(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
         let level = |folder: &Path, prefix| Level { snapshot: Snapshot::Folder(folder.into()), prefix };
@@ -83,6 +95,10 @@ impl Draft {
         let mut policy = config.policy;
         policy.ceiling = overrides.ceiling.unwrap_or(policy.ceiling);
         policy.fail_on = overrides.fail_on.unwrap_or(policy.fail_on);
+        let limits = &mut policy.limits;
+        limits.model_requests = overrides.max_requests.unwrap_or(limits.model_requests);
+        limits.model_tokens = overrides.max_tokens.unwrap_or(limits.model_tokens);
+        limits.reply_tokens = overrides.max_reply_tokens.or(limits.reply_tokens);
         for check in checks.iter_mut().filter(|check| !policy.ceiling.admits(check.tier)) {
             check.off.get_or_insert(Off::AboveCeiling(policy.ceiling));
         }

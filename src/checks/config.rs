@@ -174,16 +174,26 @@ impl Namespace {
 }
 
 fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
-    const KEYS: [&str; 6] =
-        ["check-file", "source-file", "command-output", "model-reply", "model-requests", "model-tokens"];
+    const KEYS: [&str; 8] = [
+        "check-file",
+        "source-file",
+        "command-output",
+        "model-reply",
+        "max-requests",
+        "max-tokens",
+        "max-reply-tokens",
+        "model-concurrency",
+    ];
     for entry in node.entries("limits: { source-file: 20 MB }")? {
         match entry.key.as_str() {
             "check-file" => limits.check_file = size(&entry)?,
             "source-file" => limits.source_file = size(&entry)?,
             "command-output" => limits.command_output = size(&entry)?,
             "model-reply" => limits.model_reply = size(&entry)?,
-            "model-requests" => limits.model_requests = whole_number(&entry)?,
-            "model-tokens" => limits.model_tokens = whole_number(&entry)?,
+            "max-reply-tokens" => limits.reply_tokens = Some(whole_number(&entry)?),
+            "model-concurrency" => limits.model_concurrency = whole_number(&entry)?,
+            "max-requests" => limits.model_requests = whole_number(&entry)?,
+            "max-tokens" => limits.model_tokens = whole_number(&entry)?,
             _ => return Err(entry.unknown_key("limits", &KEYS)),
         }
     }

@@ -4,6 +4,7 @@ mod catalog;
 mod command;
 mod config;
 mod discover;
+mod examples;
 mod identify;
 mod parse;
 mod pattern;
@@ -14,6 +15,7 @@ use std::sync::LazyLock;
 
 pub use catalog::{Catalog, Overrides};
 pub use config::Policy;
+pub use examples::Example;
 pub use pattern::{Expression, Patterns};
 pub use settings::Settings;
 
@@ -32,6 +34,8 @@ pub struct Check {
     pub description: String,
     /// The Markdown under the heading, examples included.
     pub text: String,
+    /// The line on which `text` starts.
+    pub text_line: usize,
     pub title: String,
     pub method: Method,
     pub settings: Settings,

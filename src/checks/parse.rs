@@ -105,6 +105,10 @@ fn check(
         title: section.title.to_owned(),
         description: description.unwrap_or_default(),
         text: source.text[start..section.body.end].trim().to_owned(),
+        text_line: source.text[..section.body.end - source.text[start..section.body.end].trim_start().len()]
+            .matches('\n')
+            .count()
+            + 1,
         method,
         settings,
         namespace_paths: PathSet::default(),

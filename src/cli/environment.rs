@@ -1,13 +1,15 @@
 //! The environment, read once into plain values.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::change::{Access, Repo};
 use crate::domain::Result;
-use crate::model::Choice;
-use crate::process::Variables;
+use crate::evaluate::is_the_runners;
+use crate::model::{Choice, Models};
+use crate::process::{self, Variables};
 
-const SECRET_VARIABLES: [&str; 4] = ["GITHUB_TOKEN", "GH_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"];
+const SECRET_VARIABLES: [&str; 6] =
+    ["CODEX_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "GITHUB_TOKEN", "GH_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"];
 
 pub struct Environment {
     pub variables: Variables,
@@ -20,10 +22,8 @@ impl Environment {
         Self { variables: std::env::vars_os().collect(), folder }
     }
 
-    /// An empty variable counts as unset, as an Action's inputs that were not given are.
     pub fn get(&self, name: &str) -> Option<String> {
-        let (_, value) = self.variables.iter().find(|(key, _)| key == name)?;
-        Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
+        process::variable(&self.variables, name)
     }
 
     /// An Action input, by its name in `action.yml`.
@@ -47,12 +47,31 @@ impl Environment {
         Repo::open(&folder, Access { variables: self.variables.clone(), index_file, any_owner: false })
     }
 
-    pub fn model(&self, named: Option<String>) -> Choice {
-        Choice {
-            name: named.or_else(|| self.get("TIERCEL_MODEL")),
-            openai_base_url: self.get("OPENAI_BASE_URL"),
-            openai_api_key: self.get("OPENAI_API_KEY"),
+    /// `named` wins over TIERCEL_MODEL. The cache is used only with a `working_tree` for it to stay out of.
+    pub fn models(&self, named: Option<String>, working_tree: Option<&Path>) -> Result<Models> {
+        let Some(names) = named.or_else(|| self.get("TIERCEL_MODEL")) else { return Ok(Models::default()) };
+        let variables =
+            self.variables.iter().filter(|(name, _)| !is_the_runners(&name.to_string_lossy())).cloned().collect();
+        Choice { names, variables, cache_folder: working_tree.and_then(|root| self.cache_folder(root)) }.models()
+    }
+
+    fn cache_folder(&self, working_tree: &Path) -> Option<PathBuf> {
+        let users = || self.get("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(self.home()?.join(".cache")));
+        let folder = self.get("TIERCEL_CACHE_DIR").map(PathBuf::from).or_else(|| Some(users()?.join("tiercel")))?;
+        let folder = std::path::absolute(folder).ok()?;
+        // A change could commit verdicts of its own there.
+        let root = working_tree.canonicalize().ok()?;
+        if folder
+            .ancestors()
+            .find_map(|ancestor| ancestor.canonicalize().ok())
+            .is_none_or(|nearest| nearest.starts_with(root))
+        {
+            tracing::warn!(
+                "warning: the cache is inside the working tree, so it is not used; set TIERCEL_CACHE_DIR elsewhere"
+            );
+            return None;
         }
+        Some(folder)
     }
 
     /// The credentials that Tiercel knows of, and those that are `passed` on to commands.

@@ -1,6 +1,6 @@
 //! `tiercel github`: reads the runner's variables and the Action's inputs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base64::Engine;
@@ -15,7 +15,6 @@ use crate::domain::{Keyword, Problem, Result, Verdict};
 use crate::github::event::Event;
 use crate::github::gate::Gate;
 use crate::github::{Client, Endpoint};
-use crate::model::Model;
 use crate::process::{self, Variables};
 
 /// `results` are files that other jobs made, to be posted in place of a review.
@@ -86,6 +85,7 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         .collect();
     let client = Arc::new(Client::new(&Endpoint { api_url, graphql_url, token, repository: repository.clone() })?);
     Ok(Job {
+        inputs: inputs(environment, &workspace),
         gate: Gate::new(Arc::clone(&client), run_url),
         client,
         workspace,
@@ -95,14 +95,13 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         secrets: environment.secrets(&pass_env).into_iter().chain([credentials]).collect(),
         in_container: environment.get("TIERCEL_CONTAINER").is_some(),
         has_secrets_on_forks: environment.get("GITHUB_EVENT_NAME").as_deref() != Some("pull_request"),
-        inputs: inputs(environment),
         posts: switch.unwrap_or(true),
         results,
         mishaps: Default::default(),
     })
 }
 
-fn inputs(environment: &Environment) -> Result<Inputs> {
+fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
     input::<bool>(environment, "fail-job")?;
     // Passing over these would report a review that was not the one asked for.
     if let Some(name) =
@@ -110,13 +109,19 @@ fn inputs(environment: &Environment) -> Result<Inputs> {
     {
         return Err(Problem::new(format!("this version has no `{name}` input"), "remove it from the workflow"));
     }
+    let number = |name: &str| {
+        let invalid = |_| Problem::new(format!("the `{name}` input is not a whole number"), "write one, such as `200`");
+        environment.input(name).map(|value| value.parse().map_err(invalid)).transpose()
+    };
     Ok(Inputs {
         overrides: Overrides {
             ceiling: input(environment, "tier")?,
             fail_on: input(environment, "fail-on")?,
-            only: Vec::new(),
+            max_requests: number("max-requests")?,
+            max_tokens: number("max-tokens")?,
+            ..Overrides::default()
         },
-        model: Model::choose(&environment.model(environment.input("model")))?,
+        models: environment.models(environment.input("model"), Some(workspace))?,
         commit_findings: input(environment, "commit-findings")?.unwrap_or_default(),
     })
 }

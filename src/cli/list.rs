@@ -3,7 +3,7 @@
 use super::{Environment, Format, keyword, print};
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{Ceiling, Result, Verdict};
-use crate::report::{escape, list};
+use crate::report::list;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -22,7 +22,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         Format::Json => print(&list::json(&catalog))?,
         Format::Terminal => {
             print(&list::terminal(&catalog))?;
-            catalog.warnings.iter().for_each(|warning| tracing::warn!("warning: {}", escape::log_line(warning)));
+            super::warn(&catalog.warnings);
         }
     }
     Ok(Verdict::Pass)

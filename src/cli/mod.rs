@@ -1,12 +1,15 @@
 //! Arguments, environment and exit codes.
 
 mod environment;
+mod eval;
 mod github;
 mod ledger;
 mod list;
+mod model;
 mod publish;
 mod review;
 mod runner;
+mod test;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -40,6 +43,10 @@ enum Command {
     Review(review::Arguments),
     /// Show every check, where it comes from, and why it is off
     List(list::Arguments),
+    /// Run each pattern and judgment check against its own Correct and Incorrect examples
+    Test(test::Arguments),
+    /// Score a model on labelled changes, with and without verification
+    Eval(eval::Arguments),
     /// Show this branch's findings, or record a decision on them
     #[command(subcommand)]
     Ledger(ledger::Command),
@@ -63,6 +70,8 @@ pub fn run() -> ExitCode {
     let verdict = match arguments.command {
         Command::Review(arguments) => review::run(arguments, &environment),
         Command::List(arguments) => list::run(&arguments, &environment),
+        Command::Test(arguments) => test::run(arguments, &environment),
+        Command::Eval(arguments) => eval::run(&arguments, &environment),
         Command::Ledger(command) => ledger::run(command, &environment),
         Command::Github => github::run(&environment, Vec::new()),
         Command::Publish(arguments) => publish::run(&arguments, &environment),
@@ -93,6 +102,10 @@ fn print(text: &str) -> Result<()> {
         )),
         _ => Ok(()),
     }
+}
+
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| tracing::warn!("warning: {}", report::escape::log_line(warning)));
 }
 
 fn keyword<K: Keyword + Send + Sync>() -> impl TypedValueParser<Value = K> {

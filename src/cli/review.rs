@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::{Environment, Format, keyword, print};
-use crate::app::review::{Request, Reviewed, review};
+use super::{Environment, Format, keyword, model, print};
+use crate::app::review::{Request, Reviewed, estimate, review};
 use crate::change::Selection;
 use crate::checks::Overrides;
 use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Verdict};
-use crate::evaluate::Shell;
-use crate::model::Model;
-use crate::report::{self, json, terminal};
+use crate::evaluate::Means;
+use crate::report::{self, json, terminal, trials};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -37,9 +36,9 @@ pub struct Arguments {
     /// Stop after the first check that blocks
     #[arg(long)]
     fail_fast: bool,
-    /// The model for judgment checks, as openai/NAME [default: $TIERCEL_MODEL]
+    /// Print the model requests and tokens that the review would take, and run nothing
     #[arg(long)]
-    model: Option<String>,
+    estimate: bool,
     /// Let command checks see this variable although it looks like a credential; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pass_env: Vec<String>,
@@ -52,12 +51,15 @@ pub struct Arguments {
     /// Write neither FINDINGS.N.md nor the ledger
     #[arg(long)]
     no_write: bool,
+    #[command(flatten)]
+    model: model::Arguments,
 }
 
 pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
     crate::process::hide_from_children();
     let repo = environment.repo()?;
-    let (home, secrets) = (environment.home(), environment.secrets(&arguments.pass_env));
+    let (home, equipment) =
+        (environment.home(), arguments.model.equip(environment, &arguments.pass_env, Some(repo.root()))?);
     let output_folder =
         arguments.output_dir.map_or_else(|| repo.root().join(REVIEWS_FOLDER), |folder| environment.path(folder));
     let request = Request {
@@ -67,14 +69,22 @@ pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
             staged: arguments.staged,
             all: arguments.all,
         },
-        overrides: Overrides { ceiling: arguments.tier, fail_on: arguments.fail_on, only: arguments.checks },
+        overrides: Overrides {
+            ceiling: arguments.tier,
+            fail_on: arguments.fail_on,
+            only: arguments.checks,
+            ..arguments.model.overrides()
+        },
         home: home.as_deref(),
-        shell: Shell::new(&environment.variables, &arguments.pass_env, &environment.secrets(&[])),
-        model: Model::choose(&environment.model(arguments.model))?,
-        secrets,
-        fail_fast: arguments.fail_fast,
+        means: Means { fail_fast: arguments.fail_fast, ..equipment.means() },
         output_folder: (!arguments.no_write).then_some(output_folder),
     };
+    if arguments.estimate {
+        let (estimate, limits) = estimate(&repo, &request)?;
+        let as_json = || json::render(&serde_json::json!({ "schema": 1, "estimate": estimate }));
+        print(&if arguments.format == Format::Json { as_json() } else { trials::estimate(&estimate, &limits) })?;
+        return Ok(Verdict::Pass);
+    }
     let Reviewed { report, ledger, findings_file } = review(&repo, &request)?;
 
     let mut footer = Vec::new();

@@ -65,6 +65,15 @@ pub struct Usage {
 }
 
 impl Usage {
+    pub fn since(self, earlier: Self) -> Self {
+        Self {
+            model_requests: self.model_requests - earlier.model_requests,
+            input_tokens: self.input_tokens - earlier.input_tokens,
+            output_tokens: self.output_tokens - earlier.output_tokens,
+            cached: self.cached - earlier.cached,
+        }
+    }
+
     pub fn add(&mut self, other: Self) {
         self.model_requests = self.model_requests.saturating_add(other.model_requests);
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);

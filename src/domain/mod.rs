@@ -6,6 +6,7 @@ mod finding;
 mod identity;
 mod policy;
 mod problem;
+mod trial;
 
 pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome};
 pub use evaluation::{Evaluation, FileChange, FileStatus, Report, Usage, Verdict};
@@ -13,6 +14,7 @@ pub use finding::{Approval, Excerpt, Finding, Ignore, LineRange, Resolution, Sta
 pub use identity::{Anchor, FindingId, Fingerprint};
 pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
+pub use trial::{Score, Scores, Trial, TrialResult};
 
 /// Where reports are written. Nothing under it is ever reviewed.
 pub const REVIEWS_FOLDER: &str = ".claude/reviews";

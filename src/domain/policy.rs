@@ -145,6 +145,9 @@ pub struct Limits {
     pub model_reply: usize,
     pub model_requests: usize,
     pub model_tokens: usize,
+    pub model_concurrency: usize,
+    /// With none, the provider decides.
+    pub reply_tokens: Option<usize>,
 }
 
 impl Default for Limits {
@@ -157,6 +160,8 @@ impl Default for Limits {
             model_reply: MB,
             model_requests: 200,
             model_tokens: 1_000_000,
+            model_concurrency: 8,
+            reply_tokens: None,
         }
     }
 }

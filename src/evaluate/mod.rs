@@ -15,29 +15,48 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use command::Shell;
+pub use command::{Shell, is_the_runners};
+pub use judgment::Estimate;
 pub use loan::Loan;
 
 use crate::change::{Change, ChangedFile, TextChange};
 use crate::checks::{Catalog, Check, Policy};
 use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, Result, Scope};
-use crate::model::Model;
+use crate::model::Models;
 use crate::text;
 use redact::Redactor;
 use schedule::Schedule;
 use verify::Evidence;
 
 /// What checks may use besides the change.
+#[derive(Clone, Copy)]
 pub struct Means<'a> {
     pub shell: &'a Shell,
-    /// The model, or why there is none.
-    pub model: Result<&'a Model, &'a str>,
+    pub models: &'a Models,
+    /// Why no model may be asked, although there is one.
+    pub withheld: Option<&'a str>,
     pub loan: Option<&'a Loan>,
     /// Values that must not appear in any output.
     pub secrets: &'a [String],
     /// Stops after the first check that blocks.
     pub fail_fast: bool,
+    pub observer: &'a dyn Observer,
 }
+
+impl<'a> Means<'a> {
+    pub fn new(shell: &'a Shell, models: &'a Models, secrets: &'a [String]) -> Self {
+        Self { shell, models, withheld: None, loan: None, secrets, fail_fast: false, observer: &() }
+    }
+}
+
+/// Is told how the questions to a model are going.
+pub trait Observer: Sync {
+    fn progress(&self, _done: usize, _total: usize) {}
+    /// The line and quote of each finding in a first reply, before any is verified.
+    fn first_reply(&self, _claims: &[(u32, &str)]) {}
+}
+
+impl Observer for () {}
 
 /// A check that is on, and the changed files in its paths.
 struct Task<'a> {
@@ -105,6 +124,14 @@ impl Attempt {
         }
     }
 
+    /// Adds what one more part of the change came to.
+    fn absorb(&mut self, other: Self) {
+        self.idle = None;
+        self.sightings.extend(other.sightings);
+        self.gaps.extend(other.gaps);
+        self.warnings.extend(other.warnings);
+    }
+
     fn coverage(&self) -> Coverage {
         if self.fault.is_some() || !self.gaps.is_empty() || self.vouched { Coverage::Partial } else { Coverage::Full }
     }
@@ -127,7 +154,9 @@ pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Re
     let mut evidence = Evidence::new(&redactor);
     let mut commands = command::Runner::new(means.shell, change, &policy.limits, &redactor);
 
-    while let Some((kind, batch)) = schedule.next_batch() {
+    let judgments = judgment::Context::new(change, policy, &redactor, means.observer);
+
+    while let Some((kind, batch)) = schedule.next_batch(!means.fail_fast) {
         let (mut done, mut to_run) = (Vec::new(), Vec::new());
         for task in batch {
             let without_running =
@@ -140,7 +169,7 @@ pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Re
         let attempts = match kind {
             Kind::Pattern => to_run.iter().map(|task| matched.remove(&task.check.id).unwrap_or_default()).collect(),
             Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
-            Kind::Judgment => judgment::run(&to_run, change, means.model, &policy.limits, &redactor)?,
+            Kind::Judgment => judgments.run(&to_run, means)?,
         };
         for (check, mut attempt) in done.into_iter().chain(to_run.iter().map(|task| task.check).zip(attempts)) {
             let blocks = policy.fail_on.blocks(check.tier);
@@ -155,6 +184,24 @@ pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Re
         }
     }
     Ok(assemble(catalog, change, means, &schedule, evidence, &redactor))
+}
+
+/// What the judgments would cost if every check that they need passed. Nothing is run, and no model is asked.
+pub fn estimate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Estimate> {
+    let mut schedule = Schedule::new(catalog, change);
+    let matched = pattern::run_all(schedule.waiting(), change, &catalog.policy.limits)?;
+    let redactor = Redactor::new(catalog, &matched, means.secrets);
+    let judgments = judgment::Context::new(change, &catalog.policy, &redactor, means.observer);
+    let mut estimate = Estimate::default();
+    while let Some((kind, batch)) = schedule.next_batch(!means.fail_fast) {
+        if kind == Kind::Judgment {
+            judgments.estimate(&batch, means, &mut estimate)?;
+        }
+        batch
+            .iter()
+            .for_each(|task| schedule.settle(task.check, Outcome::Skipped(String::new()), Coverage::Partial, true));
+    }
+    Ok(estimate)
 }
 
 fn assemble(
@@ -199,7 +246,7 @@ fn assemble(
         findings,
         files: change.files.iter().map(ChangedFile::summary).collect(),
         hunks: evidence.hunks,
-        usage: means.model.map(Model::usage).unwrap_or_default(),
+        usage: means.models.usage(),
         notices: catalog.notices.clone(),
         warnings,
     }

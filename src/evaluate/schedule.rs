@@ -54,7 +54,7 @@ impl<'a> Schedule<'a> {
 
     /// The next check whose needs are settled, with the judgments that can share its requests.
     /// Cheap kinds go first. A pull request's own checks go last and apart, so that they cannot sway the base's.
-    pub fn next_batch(&mut self) -> Option<(Kind, Vec<Task<'a>>)> {
+    pub fn next_batch(&mut self, across_tiers: bool) -> Option<(Kind, Vec<Task<'a>>)> {
         let settled = &self.settled;
         let is_ready = |task: &Task<'_>| task.check.needs.iter().all(|need| settled.contains_key(need));
         let rank = |Task { check, .. }: &Task<'_>| {
@@ -64,8 +64,11 @@ impl<'a> Schedule<'a> {
             self.waiting.iter().enumerate().filter(|(_, task)| is_ready(task)).min_by_key(|(_, task)| rank(task))?;
         let mut batch = vec![self.waiting.remove(first)];
         let (kind, shared) = (batch[0].check.kind(), rank(&batch[0]));
+        let can_share = |Task { check, .. }: &Task<'_>| {
+            check.kind() == kind && check.proposed == shared.0 && (across_tiers || check.tier == shared.1)
+        };
         if kind == Kind::Judgment {
-            batch.extend(self.waiting.extract_if(.., |task| is_ready(task) && rank(task) == shared));
+            batch.extend(self.waiting.extract_if(.., |task| is_ready(task) && can_share(task)));
         }
         Some((kind, batch))
     }

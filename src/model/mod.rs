@@ -1,120 +1,156 @@
-//! Asks a model for structured replies, within a budget.
+//! Asks models for structured replies, within a budget. It knows nothing of checks.
 
+mod anthropic;
+mod cache;
 mod chat_completions;
+mod choice;
+mod claude;
+mod codex;
+mod command;
+mod meter;
+mod ollama;
+mod program;
+mod web;
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
-use rayon::prelude::*;
+pub use choice::Choice;
+pub use meter::estimated_tokens;
 use serde_json::Value;
 
-use crate::domain::{Limits, Problem, Result, Usage};
-use crate::http::Connection;
-use crate::process::lock;
-use crate::text;
-use chat_completions::ChatCompletions;
+use crate::domain::{Limits, Tier, Usage};
+use cache::Cache;
+use meter::Meter;
 
-const AT_ONCE: usize = 4;
-
-/// The model's name, address and key. None of them ever comes from the repository.
-#[derive(Clone, Default)]
-pub struct Choice {
-    pub name: Option<String>,
-    pub openai_base_url: Option<String>,
-    pub openai_api_key: Option<String>,
-}
-
-pub struct Question {
-    pub instructions: &'static str,
-    pub content: String,
-    pub reply_schema: Value,
+/// The model of each tier. They share one budget and one cache.
+#[derive(Default)]
+pub struct Models {
+    by_tier: [Option<Arc<Model>>; 3],
+    meter: Arc<Meter>,
 }
 
 pub struct Model {
-    provider: ChatCompletions,
-    /// Built for the first question: a run without one needs neither.
-    connection: OnceLock<Result<Connection, String>>,
-    usage: Mutex<Usage>,
+    /// As the user wrote it.
+    pub name: String,
+    provider: Box<dyn Provider>,
+    meter: Arc<Meter>,
+    cache: Option<Cache>,
     /// Why the model cannot be used. Once it is known, no more questions wait for the same answer.
     outage: OnceLock<String>,
 }
 
+/// In the order that a provider sees it, so that its prompt cache hits on what stays the same.
+pub struct Question<'a> {
+    pub instructions: &'static str,
+    /// Shared by the questions about many files.
+    pub preamble: &'a str,
+    pub content: String,
+    pub reply_schema: Value,
+}
+
+trait Provider: Send + Sync {
+    /// Where questions go, which tells two models of one name apart.
+    fn address(&self) -> String;
+    /// A secret that the reviewed code's commands do not have.
+    fn secret(&self) -> Option<&str> {
+        None
+    }
+    fn ask(&self, question: &Question<'_>, limits: &Limits) -> Result<Answer, Failure>;
+}
+
 struct Answer {
-    text: Result<String, String>,
+    /// A reply that is cut off, refused or empty is still paid for, and is never read as "no findings".
+    text: Result<String, Failure>,
     input_tokens: usize,
     output_tokens: usize,
 }
 
-enum Failure {
+#[derive(Clone, Debug)]
+pub enum Failure {
     /// Another question may fare better.
     Question(String),
+    /// A shorter question may.
+    TooLong(String),
     Outage(String),
 }
 
-impl Model {
-    /// `None` where no model is named.
-    pub fn choose(choice: &Choice) -> Result<Option<Self>> {
-        let Some(name) = &choice.name else { return Ok(None) };
-        let Some(model) = name.strip_prefix("openai/").filter(|model| !model.is_empty()) else {
-            let help = "write `openai/NAME`, and set OPENAI_BASE_URL to use any Chat Completions server";
-            return Err(Problem::new(format!("`{name}` is not a model that this version can use"), help));
-        };
-        Ok(Some(Self {
-            provider: ChatCompletions::new(model, choice)?,
-            connection: OnceLock::new(),
-            usage: Mutex::default(),
-            outage: OnceLock::new(),
-        }))
+impl Failure {
+    pub fn reason(self) -> String {
+        let (Self::Question(reason) | Self::TooLong(reason) | Self::Outage(reason)) = self;
+        reason
     }
 
-    pub fn usage(&self) -> Usage {
-        *lock(&self.usage)
+    fn cut_off() -> Self {
+        Self::Question("The model's reply was cut off at its length limit.".into())
     }
 
-    /// For each question in order, the reply's text or the reason that there is none.
-    pub fn ask_all(&self, questions: &[&Question], limits: &Limits) -> Vec<Result<String, String>> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(AT_ONCE).build().map_err(|error| error.to_string());
-        match (self.connection.get_or_init(connect), &pool) {
-            (Ok(connection), Ok(pool)) => pool.install(|| {
-                questions.par_iter().with_max_len(1).map(|question| self.ask(connection, question, limits)).collect()
-            }),
-            (Err(cause), _) | (_, Err(cause)) => vec![Err(cause.clone()); questions.len()],
-        }
-    }
-
-    fn ask(&self, connection: &Connection, question: &Question, limits: &Limits) -> Result<String, String> {
-        if let Some(outage) = self.outage.get() {
-            return Err(outage.clone());
-        }
-        self.spend_request(limits)?;
-        match self.provider.ask(connection, question, limits.model_reply) {
-            Ok(answer) => {
-                lock(&self.usage).add(Usage {
-                    input_tokens: answer.input_tokens,
-                    output_tokens: answer.output_tokens,
-                    ..Usage::default()
-                });
-                answer.text
-            }
-            Err(Failure::Question(reason)) => Err(reason),
-            Err(Failure::Outage(reason)) => Err(self.outage.get_or_init(|| reason).clone()),
-        }
-    }
-
-    fn spend_request(&self, limits: &Limits) -> Result<(), String> {
-        let mut usage = lock(&self.usage);
-        let spent =
-            |budget: String, key| Err(format!("The budget of {budget} is spent; raise `tiercel.limits.{key}`."));
-        if usage.model_requests >= limits.model_requests {
-            return spent(text::count(limits.model_requests, "model request"), "model-requests");
-        }
-        if usage.input_tokens.saturating_add(usage.output_tokens) >= limits.model_tokens {
-            return spent(text::count(limits.model_tokens, "token"), "model-tokens");
-        }
-        usage.model_requests += 1;
-        Ok(())
+    fn too_large(limits: &Limits) -> Self {
+        let size = crate::text::size(limits.model_reply);
+        Self::Question(format!("The model's reply is larger than {size}; raise `tiercel.limits.model-reply`."))
     }
 }
 
-fn connect() -> Result<Connection, String> {
-    crate::http::connect(std::time::Duration::from_secs(10 * 60)).map_err(|problem| format!("{problem}."))
+impl Answer {
+    /// `usage` holds the counts under the names given. Cached input may be counted apart, under more names.
+    fn new(text: Result<&str, Failure>, usage: &Value, input: &[&str], output: &str) -> Self {
+        let count = |name: &str| usage[name].as_u64().unwrap_or(0).min(u32::MAX.into()) as usize;
+        let empty = || Failure::Question("The model's reply was empty.".into());
+        Self {
+            text: text.and_then(|text| Some(text.to_owned()).filter(|text| !text.trim().is_empty()).ok_or_else(empty)),
+            input_tokens: input.iter().map(|name| count(name)).sum(),
+            output_tokens: count(output),
+        }
+    }
+}
+
+impl Question<'_> {
+    fn user_message(&self) -> String {
+        [self.preamble, &self.content].concat()
+    }
+
+    /// For a provider that takes a single text.
+    fn whole(&self) -> String {
+        format!("{}\n{}", self.instructions, self.user_message())
+    }
+}
+
+impl Models {
+    pub fn for_tier(&self, tier: Tier) -> Option<&Model> {
+        self.by_tier[tier as usize].as_deref()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.by_tier.iter().all(Option::is_none)
+    }
+
+    pub fn usage(&self) -> Usage {
+        self.meter.usage()
+    }
+}
+
+impl Model {
+    pub fn ask(&self, question: &Question<'_>, limits: &Limits) -> Result<String, Failure> {
+        if let Some(outage) = self.outage.get() {
+            return Err(Failure::Outage(outage.clone()));
+        }
+        let reserved = self.meter.reserve(question, limits).map_err(Failure::Question)?;
+        let answer = self.provider.ask(question, limits).inspect_err(|failure| {
+            if let Failure::Outage(reason) = failure {
+                self.outage.get_or_init(|| reason.clone());
+            }
+        })?;
+        self.meter.settle(reserved, &answer);
+        answer.text
+    }
+
+    /// What was stored for this model under `key`.
+    pub fn recall(&self, key: &[&str]) -> Option<String> {
+        self.cache.as_ref()?.get(key).inspect(|_| self.meter.count_cached())
+    }
+
+    pub fn remember(&self, key: &[&str], value: &str) {
+        if let Some(Err(error)) = self.cache.as_ref().map(|cache| cache.put(key, value)) {
+            tracing::debug!("a verdict could not be cached: {error}");
+        }
+    }
 }

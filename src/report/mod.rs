@@ -10,9 +10,10 @@ pub mod problem;
 pub mod replies;
 pub mod summary;
 pub mod terminal;
+pub mod trials;
 pub mod workflow_commands;
 
-use crate::domain::{Resolution, Verdict};
+use crate::domain::{Resolution, Usage, Verdict};
 use crate::ledger::Ledger;
 use crate::text::{self, count};
 use crate::verdict;
@@ -44,6 +45,13 @@ pub fn headline(ledger: &Ledger) -> String {
             }
         }
     }
+}
+
+/// What a run spent on models, if it used one.
+pub fn usage(usage: Usage) -> Option<String> {
+    let tokens = count(usage.input_tokens.saturating_add(usage.output_tokens), "token");
+    (usage != Usage::default())
+        .then(|| format!("{}, {tokens}, {} from the cache", count(usage.model_requests, "model request"), usage.cached))
 }
 
 /// How a finding was closed, in plain text.

@@ -175,10 +175,7 @@ fn footer(ledger: &Ledger, commands: bool) -> String {
         let ran = ledger.checks.iter().filter(|check| check.outcome.reason().is_none()).count();
         facts.push(format!("{ran} of {} ran on {}", count(ledger.checks.len(), "check"), count(ledger.files, "file")));
     }
-    if ledger.usage.model_requests > 0 {
-        let tokens = ledger.usage.input_tokens.saturating_add(ledger.usage.output_tokens);
-        facts.push(format!("{}, {}", count(ledger.usage.model_requests, "model request"), count(tokens, "token")));
-    }
+    facts.extend(super::usage(ledger.usage));
     facts.extend(commands.then(|| "`/tiercel help`".to_owned()));
     format!("<sub>{}</sub>", facts.join(" · "))
 }

@@ -13,9 +13,9 @@ use crate::text::{self, count};
 const SHOWN_PER_CHECK: usize = 20;
 pub(super) const BOLD: Style = Style::new().bold();
 pub(super) const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default().bold();
-const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
-const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
+pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default().bold();
 
 /// `headline` states the verdict, and `footer` lines follow it.
 pub fn render(report: &Report, headline: &str, footer: &[String]) -> String {
@@ -60,7 +60,11 @@ pub fn render(report: &Report, headline: &str, footer: &[String]) -> String {
         Verdict::Blocked => (RED, '✗'),
         Verdict::Error => (RED, '!'),
     };
-    let footer: String = footer.iter().map(|line| format!("\n  {DIM}{}{DIM:#}", log_line(line))).collect();
+    let footer: String = super::usage(evaluation.usage)
+        .iter()
+        .chain(footer)
+        .map(|line| format!("\n  {DIM}{}{DIM:#}", log_line(line)))
+        .collect();
     parts.push(format!("{style}{sign} {}{style:#}{footer}", log_line(headline)));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n") + "\n"

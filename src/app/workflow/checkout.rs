@@ -42,14 +42,9 @@ pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
     if job.in_container {
         shell.install_hint = IN_CONTAINER;
     }
-    let withheld = subject.unasked_outsider && !catalog.policy.judge_forks;
-    let model = inputs
-        .model
-        .as_ref()
-        .ok_or(crate::app::NO_MODEL)
-        .and_then(|model| if withheld { Err(MODEL_WITHHELD) } else { Ok(model) });
-    let means = Means { shell: &shell, model, loan: subject.loan.as_ref(), secrets: &job.secrets, fail_fast: false };
-    crate::app::evaluate(&catalog, change, &means)
+    let withheld = (subject.unasked_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD);
+    let means = Means { withheld, loan: subject.loan.as_ref(), ..Means::new(&shell, &inputs.models, &job.secrets) };
+    crate::evaluate::evaluate(&catalog, &crate::app::scoped(change, &catalog), &means)
 }
 
 /// Whether commands would find `head` on disk, by itself or merged.

@@ -24,7 +24,7 @@ use crate::github::findings_commit::{Committed, Destination};
 use crate::github::gate::{self, Gate};
 use crate::github::{ApiError, Client, pulls};
 use crate::ledger::Ledger;
-use crate::model::Model;
+use crate::model::Models;
 use pull_request::Trigger;
 
 /// The job that Tiercel runs in.
@@ -51,7 +51,7 @@ pub struct Job {
 
 pub struct Inputs {
     pub overrides: Overrides,
-    pub model: Option<Model>,
+    pub models: Models,
     pub commit_findings: Destination,
 }
 

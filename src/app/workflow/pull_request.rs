@@ -122,7 +122,7 @@ impl Run<'_> {
         }
 
         let mut subject = Subject::new(pull.head, Base::Branch { name: &pull.base_branch, earlier: Some(pull.base) });
-        if pull.from_fork && !model_allowed && job.inputs()?.model.is_some() {
+        if pull.from_fork && !model_allowed && !job.inputs()?.models.is_empty() {
             subject.unasked_outsider = Judge::new(job, Vec::new()).role_of(&pull.author)? < Role::Writer;
         }
         subject.forbidden = is_guarded.then(|| format!("{FORK_COMMANDS}, which has left no result."));

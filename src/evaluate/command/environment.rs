@@ -11,6 +11,11 @@ const SECRET_WORDS: [&str; 6] = ["KEY", "KEYS", "PAT", "PASS", "AUTH", "JWT"];
 const RUNNER_PREFIXES: [&str; 7] =
     ["INPUT_", "ACTIONS_", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
 
+/// Whether a variable is the runner's own or GitHub's, which no program that Tiercel starts for a review may have.
+pub fn is_the_runners(name: &str) -> bool {
+    RUNNER_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || matches!(name, "GITHUB_TOKEN" | "GH_TOKEN")
+}
+
 #[derive(Clone)]
 pub struct Shell {
     variables: Variables,
@@ -54,7 +59,7 @@ fn is_sensitive(name: &str) -> bool {
     let name = name.to_uppercase();
     // These hold names of git settings, and git refuses to start if one is missing.
     !name.starts_with("GIT_CONFIG_KEY_")
-        && (RUNNER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        && (is_the_runners(&name)
             || SECRET_PARTS.iter().any(|part| name.contains(part))
             || name.split(['_', '-']).any(|word| SECRET_WORDS.contains(&word)))
 }

@@ -12,7 +12,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use environment::Shell;
+pub use environment::{Shell, is_the_runners};
 
 use super::redact::Redactor;
 use super::{Attempt, Place, Sighting, Task};
@@ -79,6 +79,7 @@ impl<'a> Runner<'a> {
                 arguments: ["-ec", script, "sh"].into_iter().map(OsString::from).chain(files).collect(),
                 folder: workspace.root(),
                 variables: &variables,
+                input: None,
                 timeout: time_left,
                 output_limit: self.limits.command_output,
             };

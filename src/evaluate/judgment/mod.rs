@@ -1,186 +1,174 @@
-//! Has a model read the change, and keeps only the findings whose quote is really there.
+//! Has a model read the change. Checks that share a file share a request.
 
+mod claim;
+mod inquiry;
+mod lookup;
 mod passage;
 mod prompt;
 mod reply;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 
 use super::redact::Redactor;
-use super::{Attempt, Place, Sighting, Task, too_large};
+use super::{Attempt, Means, Observer, Task, too_large};
 use crate::change::{Change, ChangedFile, Content, Generated};
-use crate::domain::{FileStatus, Keyword, Limits, Result, Scope};
-use crate::model::{Model, Question};
-use crate::syntax::{self, Tree};
-use crate::text;
-use passage::{Passage, Quoted};
-use reply::{Claim, Reply};
+use crate::checks::{Check, Policy};
+use crate::domain::{FileStatus, Keyword, Result, Scope};
+use crate::model::{Model, estimated_tokens};
+use crate::process::lock;
+use inquiry::Inquiry;
+use lookup::Library;
+use passage::Passage;
 
-/// One passage, and the tasks that ask about it.
-struct Request {
-    tasks: Vec<usize>,
-    passage: Passage,
-    question: Question,
+const NO_MODEL: &str = "No model is set.";
+
+/// What every request of a run draws on.
+pub(super) struct Context<'a> {
+    change: &'a Change<'a>,
+    policy: &'a Policy,
+    redactor: &'a Redactor,
+    observer: &'a dyn Observer,
+    library: Library<'a>,
 }
 
-/// One attempt for each task, in order.
-pub(super) fn run(
-    tasks: &[Task<'_>],
-    change: &Change<'_>,
-    model: Result<&Model, &str>,
-    limits: &Limits,
-    redactor: &Redactor,
-) -> Result<Vec<Attempt>> {
-    let idle = "No changed file in its paths has written text to judge.";
-    let mut attempts: Vec<_> = tasks.iter().map(|_| Attempt::idle(idle)).collect();
-    let mut generated = Generated::at_base_of(change);
-    let mut requests = Vec::new();
-    for ((.., scope), (file, askers)) in readers(tasks) {
-        // A rename into a generated folder does not excuse what was written by hand.
-        if generated.includes(&file.path)? && file.old_path.as_ref().map_or(Ok(true), |old| generated.includes(old))? {
-            continue;
-        }
-        match change.content(file, limits.source_file)? {
-            Content::NotText => {}
-            Content::TooLarge => {
-                askers.iter().for_each(|&task| attempts[task].gaps.push(too_large(&file.path, limits.source_file)))
+/// One passage, and the checks that ask about it.
+struct Request<'a> {
+    /// The index of each check's task.
+    tasks: Vec<usize>,
+    checks: Vec<&'a Check>,
+    preamble: Arc<str>,
+    file: &'a ChangedFile,
+    passage: Passage,
+    /// The model, or why there is none.
+    model: Result<&'a Model, &'a str>,
+}
+
+/// What first questions would cost.
+#[derive(Default, serde::Serialize)]
+pub struct Estimate {
+    pub requests: usize,
+    pub input_tokens: usize,
+    /// Questions whose answer is in the cache, and which are not counted above.
+    pub cached: usize,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(change: &'a Change<'a>, policy: &'a Policy, redactor: &'a Redactor, observer: &'a dyn Observer) -> Self {
+        Self { change, policy, redactor, observer, library: Library::new(change, redactor, policy.limits.source_file) }
+    }
+
+    /// One attempt for each task, in order.
+    pub fn run(&self, tasks: &[Task<'_>], means: &Means<'_>) -> Result<Vec<Attempt>> {
+        let (requests, mut attempts) = self.plan(tasks, means)?;
+        let (done, total) = (AtomicUsize::new(0), requests.iter().filter(|request| request.model.is_ok()).count());
+        let answer = |request: &Request<'_>| {
+            let model = match request.model {
+                Ok(model) => model,
+                Err(reason) => return request.tasks.iter().map(|_| Attempt::gap(reason)).collect(),
+            };
+            self.observer.progress(done.load(Ordering::Relaxed), total);
+            let attempts = Inquiry { context: self, request, passage: &request.passage }.run(model);
+            self.observer.progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+            attempts
+        };
+        // A tier finishes before the next begins, so that the budget goes to the gate first, second opinions included.
+        for same_tier in requests.chunk_by(|one, other| one.checks[0].tier == other.checks[0].tier) {
+            for (request, answers) in
+                same_tier.iter().zip(in_parallel(same_tier, self.policy.limits.model_concurrency, answer))
+            {
+                request.tasks.iter().zip(answers).for_each(|(&task, answer)| attempts[task].absorb(answer));
             }
-            Content::Text(text) => {
-                let checks: Vec<_> = askers.iter().map(|&task| tasks[task].check).collect();
-                for passage in Passage::split(Arc::new(text), scope, redactor) {
-                    let question = prompt::question(&checks, change, file, &passage);
-                    requests.push(Request { tasks: askers.clone(), passage, question });
+        }
+        Ok(attempts)
+    }
+
+    pub fn estimate(&self, tasks: &[Task<'_>], means: &Means<'_>, estimate: &mut Estimate) -> Result<()> {
+        for request in &self.plan(tasks, means)?.0 {
+            match (Inquiry { context: self, request, passage: &request.passage }).unanswered(request.model.ok()) {
+                None => estimate.cached += 1,
+                Some(question) => {
+                    estimate.requests += 1;
+                    estimate.input_tokens += estimated_tokens(&question);
                 }
             }
         }
+        Ok(())
     }
 
-    let questions: Vec<_> = requests.iter().map(|request| &request.question).collect();
-    let replies = match model {
-        _ if questions.is_empty() => Vec::new(),
-        Ok(model) => {
-            tracing::info!("asking the model {}", text::count(questions.len(), "question"));
-            model.ask_all(&questions, limits)
+    /// The requests, by the earliest tier that each serves, and what is known of each task without them.
+    fn plan<'t>(&self, tasks: &'t [Task<'_>], means: &Means<'t>) -> Result<(Vec<Request<'t>>, Vec<Attempt>)> {
+        let limit = self.policy.limits.source_file;
+        let mut attempts: Vec<_> =
+            tasks.iter().map(|_| Attempt::idle("No changed file in its paths has written text to judge.")).collect();
+        let mut generated = Generated::at_base_of(self.change);
+        let (mut requests, mut preambles) = (Vec::new(), BTreeMap::new());
+        for ((.., scope), (file, askers)) in readers(tasks, means) {
+            // A rename into a generated folder does not excuse what was written by hand.
+            if generated.includes(&file.path)?
+                && file.old_path.as_ref().map_or(Ok(true), |old| generated.includes(old))?
+            {
+                continue;
+            }
+            let text = match self.change.content(file, limit)? {
+                Content::Text(text) => Arc::new(text),
+                Content::NotText => continue,
+                Content::TooLarge => {
+                    askers.iter().for_each(|&task| attempts[task].gaps.push(too_large(&file.path, limit)));
+                    continue;
+                }
+            };
+            let checks: Vec<_> = askers.iter().map(|&task| tasks[task].check).collect();
+            let preamble: &Arc<str> =
+                preambles.entry(askers.clone()).or_insert_with(|| prompt::preamble(&checks, self.change).into());
+            let model = means
+                .models
+                .for_tier(checks[0].tier)
+                .ok_or(NO_MODEL)
+                .and_then(|model| means.withheld.map_or(Ok(model), Err));
+            for passage in Passage::split(text, scope, self.redactor) {
+                requests.push(Request {
+                    tasks: askers.clone(),
+                    checks: checks.clone(),
+                    preamble: Arc::clone(preamble),
+                    file,
+                    passage,
+                    model,
+                });
+            }
         }
-        Err(reason) => vec![Err(reason.into()); questions.len()],
-    };
-    for (request, reply) in requests.iter().zip(replies) {
-        request.tasks.iter().for_each(|&task| attempts[task].idle = None);
-        match reply.and_then(|text| Reply::parse(&text)) {
-            Ok(reply) => weigh(&reply, request, tasks, &mut attempts),
-            Err(reason) => request.tasks.iter().for_each(|&task| attempts[task].gaps.push(reason.clone())),
-        }
+        requests.sort_by_key(|request| request.checks[0].tier);
+        Ok((requests, attempts))
     }
-    Ok(attempts)
 }
 
-type Readers<'a> = BTreeMap<(&'a str, &'static str, Scope), (&'a ChangedFile, Vec<usize>)>;
+type Readers<'a> = BTreeMap<(&'a str, Option<&'a str>, &'static str, Scope), (&'a ChangedFile, Vec<usize>)>;
 
-/// Checks that see a file in the same way share its requests.
-fn readers<'a>(tasks: &'a [Task<'_>]) -> Readers<'a> {
+/// The tasks that show one model one file in the same way. They come in the order of their tiers.
+fn readers<'a>(tasks: &'a [Task<'_>], means: &Means<'a>) -> Readers<'a> {
     let mut readers = Readers::new();
     for (index, task) in tasks.iter().enumerate() {
+        let model = means.models.for_tier(task.check.tier).map(|model| model.name.as_str());
         for file in &task.files {
             let scope = if file.status() == FileStatus::Added { Scope::Added } else { task.scope };
-            readers.entry((&file.path, file.status().word(), scope)).or_insert((file, Vec::new())).1.push(index);
+            readers.entry((&file.path, model, file.status().word(), scope)).or_insert((file, Vec::new())).1.push(index);
         }
     }
     readers
 }
 
-fn weigh(reply: &Reply, request: &Request, tasks: &[Task<'_>], attempts: &mut [Attempt]) {
-    let path = &request.passage.text.path;
-    let is_about = |task: usize, name: &str| tasks[task].check.answers_to(name.trim());
-    let strays =
-        reply.findings.iter().filter(|claim| !request.tasks.iter().any(|&task| is_about(task, &claim.check))).count();
-    for &task in &request.tasks {
-        let attempt = &mut attempts[task];
-        let claims: Vec<_> = reply.findings.iter().filter(|claim| is_about(task, &claim.check)).collect();
-        let proven: Vec<_> = claims.iter().filter_map(|claim| sighting(claim, &request.passage)).collect();
-        // A finding under a name that was not asked for might have been meant for any of the checks.
-        let dropped = claims.len() - proven.len() + strays;
-        if dropped > 0 {
-            attempt.warnings.push(format!(
-                "{}: dropped {} on `{path}` whose check, path or quote is not in the change",
-                tasks[task].check.id,
-                text::count(dropped, "model finding")
-            ));
-            if proven.is_empty() {
-                attempt
-                    .gaps
-                    .push(format!("The model reported on `{path}`, but nothing that it quoted is in the change."));
-            }
+/// Starts the items in order, `width` at a time. The work is waiting, so it takes threads of its own.
+fn in_parallel<I: Sync, O: Send>(items: &[I], width: usize, work: impl Fn(&I) -> O + Sync) -> impl Iterator<Item = O> {
+    let (next, results) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
+    let worker = || {
+        while let Some((index, item)) =
+            Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|index| Some((index, items.get(index)?)))
+        {
+            let result = work(item);
+            lock(&results).insert(index, result);
         }
-        for sighting in proven {
-            if !attempt.sightings.iter().any(|known| is_same(known, &sighting)) {
-                attempt.sightings.push(sighting);
-            }
-        }
-        if let Some(undecided) = reply.undecided.iter().find(|undecided| is_about(task, &undecided.check)) {
-            attempt
-                .gaps
-                .push(format!("The model could not decide: {}", text::clip(&text::squeeze(&undecided.reason), 300)));
-        }
-    }
-}
-
-/// A model may say one thing twice, in other words.
-fn is_same(one: &Sighting, other: &Sighting) -> bool {
-    one.identity == other.identity
-        && match (&one.place, &other.place) {
-            (Place::Span(text, span), Place::Span(other_text, other_span)) => {
-                text.path == other_text.path && text.new.lines_of(span) == text.new.lines_of(other_span)
-            }
-            (Place::File(path), Place::File(other_path)) => path == other_path,
-            _ => false,
-        }
-}
-
-fn sighting(claim: &Claim, passage: &Passage) -> Option<Sighting> {
-    let text = &passage.text;
-    let named = claim.path.trim().trim_start_matches("./");
-    if named != text.path && named != text.base_path {
-        return None;
-    }
-    let message = Some(claim.message.trim()).filter(|message| !message.is_empty()).unwrap_or("breaks this check");
-    let mut sighting = Sighting { message: Some(message.to_owned()), ..Sighting::default() };
-    match passage.find(&claim.quote, claim.line())? {
-        Quoted::Head(span) => {
-            let lines = text.new.span_of(text.new.lines_of(&span));
-            sighting.suggestion =
-                claim.suggestion.as_deref().and_then(|code| replacement(&text.path, text.new.as_str(), lines, code));
-            sighting.place = Place::Span(Arc::clone(text), span);
-        }
-        Quoted::Removed { lines, next_line } => {
-            sighting.place = match next_line.min(text.new.count()) {
-                0 => Place::File(text.path.clone()),
-                line => Place::Span(Arc::clone(text), text.new.span_of(crate::domain::LineRange::single(line))),
-            };
-            sighting.identity = text::squeeze(&lines);
-            sighting.detail = Some(
-                lines
-                    .lines()
-                    .take(20)
-                    .map(|line| format!("- {}", text::clip(line, 300)))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
-        }
-    }
-    Some(sighting)
-}
-
-/// `code` indented like the lines that it replaces, unless it changes nothing or breaks the syntax.
-fn replacement(path: &str, source: &str, lines: std::ops::Range<usize>, code: &str) -> Option<String> {
-    let original = &source[lines.clone()];
-    let indent = &original[..original.len() - original.trim_start().len()];
-    let code = code.trim_end();
-    let code = if code.starts_with([' ', '\t']) { code.to_owned() } else { format!("{indent}{code}") };
-    if code.trim().is_empty() || code == original {
-        return None;
-    }
-    let Some(language) = syntax::language_of(path) else { return Some(code) };
-    let errors = |source: &str| Tree::parse(source, language).map(|tree| tree.syntax_errors()).ok();
-    (errors(&[&source[..lines.start], &code, &source[lines.end..]].concat())? <= errors(source)?).then_some(code)
+    };
+    std::thread::scope(|scope| (0..width.clamp(1, 64).min(items.len())).for_each(|_| drop(scope.spawn(worker))));
+    std::mem::take(&mut *lock(&results)).into_values()
 }

@@ -7,9 +7,12 @@ use std::sync::Arc;
 use crate::change::TextChange;
 use crate::domain::{LineRange, Scope};
 use crate::evaluate::redact::Redactor;
+use crate::syntax::{self, Tree};
 use crate::text::Lines;
 
-const CONTEXT: u32 = 12;
+/// Lines shown on each side of a change that is in no function or class, or in a very long one.
+const CONTEXT: u32 = 10;
+const LONGEST_DEFINITION: u32 = 150;
 /// Bytes of source in one request. A longer diff is split between lines, never cut.
 const SIZE: usize = 24_000;
 
@@ -41,7 +44,7 @@ impl Passage {
         let empty = || Self { text: Arc::clone(&text), masked: Arc::clone(&masked), rows: Vec::new(), scope };
         let mut passages = vec![empty()];
         let mut size = 0;
-        for row in rows(&text, if scope == Scope::File { u32::MAX } else { CONTEXT }) {
+        for row in rows(&text, &shown_lines(&text, scope)) {
             let length = passages[0].source(row).len() + 8;
             if size > 0 && size + length > SIZE {
                 passages.push(empty());
@@ -66,7 +69,23 @@ impl Passage {
         }
     }
 
-    pub fn render(&self) -> String {
+    /// Two passages that show the same changed rows, unless there is only one.
+    pub fn halves(&self) -> Option<[Self; 2]> {
+        let counting: Vec<_> = (0..self.rows.len()).filter(|&index| self.counts(self.rows[index])).collect();
+        let (first, second) = self.rows.split_at(*counting.get(counting.len() / 2).filter(|_| counting.len() > 1)?);
+        Some([first, second].map(|rows| Self {
+            text: Arc::clone(&self.text),
+            masked: Arc::clone(&self.masked),
+            rows: rows.to_vec(),
+            scope: self.scope,
+        }))
+    }
+
+    pub fn first_line(&self) -> u32 {
+        self.rows.first().map_or(0, |(Row::Kept(line) | Row::Added(line) | Row::Removed(_, line))| *line)
+    }
+
+    pub fn render(&self, numbered: bool) -> String {
         let mut diff = String::new();
         let mut expected = None;
         for &row in &self.rows {
@@ -78,7 +97,7 @@ impl Passage {
             if expected.replace(next).is_some_and(|expected| expected != position) {
                 diff.push_str("...\n");
             }
-            let _ = writeln!(diff, "{number:>4} {sign} {}", self.source(row));
+            let _ = writeln!(diff, "{:>4} {sign} {}", if numbered { number } else { 0 }, self.source(row));
         }
         diff.pop();
         diff
@@ -119,19 +138,40 @@ impl Passage {
     }
 }
 
-fn rows(text: &TextChange, context: u32) -> Vec<Row> {
-    let mut rows = Vec::new();
-    let mut next = 1;
-    let mut shown_until = 0;
+/// For each line of the head, whether it is shown: each change within the function or class that holds it.
+fn shown_lines(text: &TextChange, scope: Scope) -> Vec<bool> {
+    let last = text.new.count();
+    let mut shown = vec![scope == Scope::File; last as usize + 1];
+    let tree = syntax::language_of(&text.path).and_then(|language| Tree::parse(text.new.as_str(), language).ok());
+    let mut show = |start: u32, end: u32| (start..=end.min(last)).for_each(|line| shown[line as usize] = true);
     for hunk in &text.hunks {
-        let is_shown = |&line: &u32| line < shown_until || line >= hunk.new_start.saturating_sub(context);
-        rows.extend((next..hunk.new_start).filter(is_shown).map(Row::Kept));
+        // A removal belongs to the line above it.
+        let start = if hunk.added == 0 { hunk.new_start.saturating_sub(1).max(1) } else { hunk.new_start };
+        let end = start + hunk.added.saturating_sub(1);
+        let (span, source) = (text.new.span_of(LineRange { start, end }), text.new.get(LineRange { start, end }));
+        let code = span.end - source.trim_start().len()..span.start + source.trim_end().len();
+        let around = tree.iter().flat_map(|tree| tree.definitions_around(&code)).map(|span| text.new.lines_of(&span));
+        // A definition that the change is the whole of says nothing of its surroundings.
+        let around: Vec<_> = around.filter(|lines| lines.end - lines.start > end - start).collect();
+        around.iter().for_each(|lines| show(lines.start, lines.start));
+        match around.last().filter(|lines| lines.end - lines.start < LONGEST_DEFINITION) {
+            Some(lines) => show(lines.start.min(start.saturating_sub(3)), lines.end.max(end + 3)),
+            None => show(start.saturating_sub(CONTEXT), end + CONTEXT),
+        }
+    }
+    shown
+}
+
+fn rows(text: &TextChange, shown: &[bool]) -> Vec<Row> {
+    let kept = |lines: Range<u32>| lines.filter(|&line| shown.get(line as usize) == Some(&true)).map(Row::Kept);
+    let (mut rows, mut next) = (Vec::new(), 1);
+    for hunk in &text.hunks {
+        rows.extend(kept(next..hunk.new_start));
         rows.extend((hunk.old_start..hunk.old_start + hunk.removed).map(|line| Row::Removed(line, hunk.new_start)));
         next = hunk.new_start + hunk.added;
         rows.extend((hunk.new_start..next).map(Row::Added));
-        shown_until = next.saturating_add(context);
     }
-    rows.extend((next..=text.new.count()).take_while(|&line| line < shown_until || context == u32::MAX).map(Row::Kept));
+    rows.extend(kept(next..text.new.count() + 1));
     rows
 }
 

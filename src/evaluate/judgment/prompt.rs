@@ -1,33 +1,56 @@
-//! What the model is asked. The part that stays the same from file to file comes first.
+//! What the model is asked.
 
 use serde_json::{Value, json};
 
-use super::passage::Passage;
+use super::lookup::TOOLS;
 use crate::change::{Change, ChangedFile};
 use crate::checks::Check;
 use crate::domain::Keyword;
-use crate::model::Question;
 use crate::text;
 
-const LISTED_FILES: usize = 200;
+pub(super) const INSTRUCTIONS: &str = include_str!("instructions.md");
+pub(super) const SECOND_OPINION: &str = include_str!("second-opinion.md");
+const LISTED_FILES: usize = 300;
+/// Wording that ties one file to others. Only then is the list sent unasked, since each new file would change every question.
+const ABOUT_THE_WHOLE: [&str; 18] = [
+    "comes with",
+    "come with",
+    "accompan",
+    "alongside",
+    "together with",
+    "same change",
+    "same commit",
+    "pull request",
+    "as a whole",
+    "changed files",
+    "changelog",
+    "migration",
+    "must also",
+    "is also",
+    "corresponding",
+    "matching",
+    "a test",
+    "tests",
+];
 
-pub(super) fn question(checks: &[&Check], change: &Change<'_>, file: &ChangedFile, passage: &Passage) -> Question {
+/// The part that is the same for every file that these checks read.
+pub(super) fn preamble(checks: &[&Check], change: &Change<'_>) -> String {
     let rule = |check: &&Check| format!("## Check `{}`: {}\n\n{}\n\n", check.id, check.title, check.text);
     let rules: String = checks.iter().map(rule).collect();
-    // Names only, and only those that these checks may see.
-    let visible =
-        change.files.iter().filter(|file| checks.iter().any(|check| file.within(|path| check.covers(path)).is_some()));
-    let mut listed: Vec<_> = visible.map(describe).collect();
-    if listed.len() > LISTED_FILES {
-        let more = listed.split_off(LISTED_FILES).len();
-        listed.push(format!("and {more} more"));
+    let wording = text::squeeze(&rules.to_lowercase());
+    if ABOUT_THE_WHOLE.iter().any(|words| wording.contains(words)) {
+        format!("# Checks\n\n{rules}# Files in the change\n\n{}\n\n", text::fenced("data", &changed_files(change)))
+    } else {
+        format!("# Checks\n\n{rules}")
     }
-    let content = format!(
-        "# Checks\n\n{rules}# Files in the change\n\n{}\n\n# The part to review\n\n{}\n",
-        text::fenced("data", &listed.join("\n")),
-        text::fenced("data", &format!("{}\n{}", describe(file), passage.render())),
-    );
-    Question { instructions: include_str!("instructions.md"), content, reply_schema: reply_schema(checks) }
+}
+
+pub(super) fn changed_files(change: &Change<'_>) -> String {
+    text::first_lines(change.files.iter().map(describe).collect(), LISTED_FILES)
+}
+
+pub(super) fn part_to_review(file: &ChangedFile, diff: &str) -> String {
+    format!("# The part to review\n\n{}\n", text::fenced("data", &format!("{}\n{diff}", describe(file))))
 }
 
 fn describe(file: &ChangedFile) -> String {
@@ -36,26 +59,25 @@ fn describe(file: &ChangedFile) -> String {
 }
 
 /// Strict mode wants every property required and no others allowed.
-fn reply_schema(checks: &[&Check]) -> Value {
+pub(super) fn reply_schema(checks: &[&Check], may_look_up: bool) -> Value {
     let closed = |properties: &[(&str, &Value)]| {
         let required: Vec<_> = properties.iter().map(|(name, _)| name).collect();
         let properties: serde_json::Map<_, _> =
             properties.iter().map(|(name, schema)| ((*name).to_owned(), (*schema).clone())).collect();
         json!({ "type": "object", "properties": properties, "required": required, "additionalProperties": false })
     };
-    let list_of = |item: Value| json!({ "type": "array", "items": item });
+    let list_of = |properties: &[(&str, &Value)]| json!({ "type": "array", "items": closed(properties) });
     let check = json!({ "type": "string", "enum": checks.iter().map(|check| &check.id).collect::<Vec<_>>() });
     let (string, integer) = (json!({ "type": "string" }), json!({ "type": "integer" }));
-    let finding = [
+    let findings = list_of(&[
         ("check", &check),
         ("path", &string),
         ("line", &integer),
         ("quote", &string),
         ("message", &string),
         ("suggestion", &string),
-    ];
-    closed(&[
-        ("findings", &list_of(closed(&finding))),
-        ("undecided", &list_of(closed(&[("check", &check), ("reason", &string)]))),
-    ])
+    ]);
+    let undecided = list_of(&[("check", &check), ("reason", &string)]);
+    let lookups = list_of(&[("tool", &json!({ "type": "string", "enum": TOOLS })), ("argument", &string)]);
+    closed(&[("findings", &findings), ("undecided", &undecided), ("lookups", &lookups)][..2 + usize::from(may_look_up)])
 }

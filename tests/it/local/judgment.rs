@@ -29,7 +29,7 @@ fn a_finding_takes_its_line_from_its_quote() {
     assert_eq!(run.findings("open")[0]["suggestion"], "    raise Error('no; try again')");
     assert_eq!(
         run.json()["usage"],
-        json!({ "model_requests": 1, "input_tokens": 100, "output_tokens": 10, "cached": 0 })
+        json!({ "model_requests": 2, "input_tokens": 200, "output_tokens": 20, "cached": 0 })
     );
 }
 
@@ -80,14 +80,14 @@ fn a_model_that_is_down_or_gives_no_usable_reply_is_an_error() {
     let cases = [
         ((503, json!({})), "answered 503", 4),
         ((429, json!({ "error": { "code": "insufficient_quota", "message": "No credit" } })), "No credit", 1),
-        ((400, json!({ "error": { "message": "Context too long" } })), "Context too long", 1),
+        ((400, json!({ "error": { "message": "Bad request" } })), "Bad request", 1),
         (with("/choices/0/finish_reason", json!("length")), "cut off", 1),
         (with("/choices/0/message/refusal", json!("I cannot")), "refused", 1),
         (with("/choices/0/message/content", Value::Null), "empty", 1),
         (with("/choices", json!([])), "empty", 1),
-        ((200, completion("Looks good to me!")), "not the JSON", 1),
-        ((200, completion("{}")), "not the JSON", 1),
-        ((200, completion("{\"findings\": []} No, wait: {\"findings\": [{\"che")), "not the JSON", 1),
+        ((200, completion("Looks good to me!")), "not the JSON", 2),
+        ((200, completion("{}")), "not the JSON", 2),
+        ((200, completion("{\"findings\": []} No, wait: {\"findings\": [{\"che")), "not the JSON", 2),
         ((200, completion(&"x".repeat(1_100_000))), "larger than 1 MB", 1),
         (
             (
@@ -162,7 +162,8 @@ fn the_model_sees_every_written_line_in_the_checks_paths_as_fenced_data() {
     assert_lacks(&all, "unseen text");
     assert_lacks(&all, "private.txt");
 
-    project.write("CLAUDE.md", "---\ntiercel: { limits: { model-requests: 2 } }\n---\n");
+    project.write("CLAUDE.md", "---\ntiercel: { limits: { max-requests: 2 } }\n---\n");
+    std::fs::remove_dir_all(project.home.join(".cache")).unwrap();
     assert_contains(
         &project.review_with(&model.variables(), &[]).exits(2).outcome(ID),
         "The budget of 2 model requests is spent",

@@ -4,8 +4,9 @@ mod project;
 mod server;
 mod world;
 
-pub use model::{ModelServer, completion};
+pub use model::{ModelServer, completion, is_strict, prompt_of, verdict};
 pub use project::{Project, Run, cleared, git, has_ended, wait_until};
+pub use server::{Reply, Request, Server};
 pub use world::{Pull, Step, World};
 
 pub const NO_TODO: &str = "## no-todo\nFinish it or file it.\n### Pattern\n```regex\nTODO\n```\n";

@@ -19,6 +19,16 @@ pub fn completion(content: &str) -> Value {
     })
 }
 
+/// A reply with these findings, as a check's ID, a path and a quote.
+pub fn verdict(findings: &[(&str, &str, &str)]) -> String {
+    let finding = |(check, path, quote): &(&str, &str, &str)| json!({ "check": check, "path": path, "line": 1, "quote": quote, "message": "Wrong." });
+    json!({ "findings": findings.iter().map(finding).collect::<Vec<_>>() }).to_string()
+}
+
+pub fn prompt_of(request: &Value) -> &str {
+    request["messages"][1]["content"].as_str().unwrap()
+}
+
 impl ModelServer {
     pub const KEY: &str = "model-key-for-tests";
 
@@ -34,6 +44,16 @@ impl ModelServer {
         Self { url: format!("{}/v1", server.url), asked, _server: server }
     }
 
+    /// `reply` gets the user message and gives the model's text.
+    pub fn replying(reply: impl Fn(&str) -> String + Send + Sync + 'static) -> Self {
+        Self::start(move |request| (200, completion(&reply(prompt_of(request)))))
+    }
+
+    /// The bytes of every message so far.
+    pub fn input_size(&self) -> usize {
+        self.asked.lock().unwrap().iter().map(|body| body["messages"].to_string().len()).sum()
+    }
+
     /// Gives the same findings to every question.
     pub fn finding(findings: Value) -> Self {
         Self::start(move |_| (200, completion(&json!({ "findings": findings, "undecided": [] }).to_string())))
@@ -45,12 +65,7 @@ impl ModelServer {
 
     /// The user message of each request so far.
     pub fn prompts(&self) -> Vec<String> {
-        self.asked
-            .lock()
-            .unwrap()
-            .iter()
-            .map(|body| body["messages"][1]["content"].as_str().unwrap().to_owned())
-            .collect()
+        self.asked.lock().unwrap().iter().map(|body| prompt_of(body).to_owned()).collect()
     }
 }
 
@@ -68,7 +83,7 @@ fn refusal(request: &Request) -> Option<(u16, Value)> {
     Some((status, json!({ "error": { "message": message } })))
 }
 
-fn is_strict(schema: &Value) -> bool {
+pub fn is_strict(schema: &Value) -> bool {
     let Some(properties) = schema["properties"].as_object() else {
         return schema.get("items").is_none_or(is_strict);
     };

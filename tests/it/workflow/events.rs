@@ -31,7 +31,7 @@ fn the_queue_runs_patterns_and_commands_again_and_carries_the_rest() {
     let comments = pull.comments().len();
     world.push_to_main(&[("clash", "")]);
     assert_eq!(queue(), ("failure: Blocked by 1 finding".into(), vec!["-:0".into()]));
-    assert_eq!((model.prompts().len(), pull.comments().len(), pull.gate().as_str()), (1, comments, "success"));
+    assert_eq!((model.prompts().len(), pull.comments().len(), pull.gate().as_str()), (2, comments, "success"));
 }
 
 #[test]

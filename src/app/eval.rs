@@ -1,0 +1,125 @@
+//! Scores a model on labelled changes, as it first answers and after verification.
+
+use std::sync::Mutex;
+use std::time::Instant;
+
+use crate::change::Scratch;
+use crate::checks::{Catalog, Overrides};
+use crate::domain::{LineRange, Problem, Result, Score, Scores, SourceFile, Usage};
+use crate::evaluate::{self, Means, Observer};
+use crate::model::Models;
+use crate::process::lock;
+use crate::text::{self, Lines};
+use crate::yaml::{Node, Yaml};
+
+pub const BUILT_IN: &str = include_str!("../../eval/cases.yaml");
+const KEYS: [&str; 5] = ["check", "path", "before", "after", "flaws"];
+
+pub struct Case {
+    pub name: String,
+    check: String,
+    path: String,
+    before: Option<String>,
+    after: Lines,
+    /// The lines that break the check. A clean case has none.
+    flaws: Vec<LineRange>,
+}
+
+pub fn read_cases(file: &SourceFile) -> Result<Vec<Case>> {
+    let yaml = Yaml::parse(file, &file.text, 1)?;
+    let root = yaml.root();
+    let cases = root
+        .entries("cases: { some-name: { check: …, path: …, after: … } }")?
+        .into_iter()
+        .find(|entry| entry.key == "cases");
+    let cases = cases.ok_or_else(|| root.problem("there is no `cases` key", "put each case under it, by name"))?;
+    cases.entries("cases: { some-name: { … } }")?.iter().map(case).collect()
+}
+
+fn case(node: &Node<'_>) -> Result<Case> {
+    let fields = node.entries("{ check: …, path: …, after: … }")?;
+    if let Some(unknown) = fields.iter().find(|field| !KEYS.contains(&field.key.as_str())) {
+        return Err(unknown.unknown_key(&node.key, &KEYS));
+    }
+    let field = |key: &str| fields.iter().find(|field| field.key == key);
+    let required = |key: &str| {
+        field(key)
+            .and_then(Node::scalar)
+            .ok_or_else(|| node.problem(format!("`{}` has no `{key}`", node.key), "add it, as text"))
+    };
+    let after = Lines::new(required("after")?);
+    let locate = |quote: &String| {
+        let start = after.as_str().find(quote.as_str()).filter(|_| !quote.is_empty());
+        let missing = || node.problem(format!("the flaw `{quote}` is not in `after`"), "copy it from there");
+        start.map(|start| after.lines_of(&(start..start + quote.len()))).ok_or_else(missing)
+    };
+    let quotes = field("flaws")
+        .map_or(Some(Vec::new()), Node::list)
+        .ok_or_else(|| node.problem("`flaws` must be a list", "write `flaws: [\"the offending text\"]`"))?;
+    Ok(Case {
+        name: node.key.clone(),
+        check: required("check")?,
+        path: required("path")?,
+        before: field("before").and_then(Node::scalar),
+        flaws: quotes.iter().map(locate).collect::<Result<_>>()?,
+        after,
+    })
+}
+
+/// Notes what the model first said of a case, and what that had cost.
+struct Witness<'a> {
+    case: &'a Case,
+    models: &'a Models,
+    first: Mutex<Option<(Vec<LineRange>, Usage, Instant)>>,
+}
+
+impl Observer for Witness<'_> {
+    fn first_reply(&self, claims: &[(u32, &str)]) {
+        // A claim counts as being on a flaw if either its line or its quote says so.
+        let place = |&(line, quote): &(u32, &str)| {
+            let is_quoted = |flaw: &&LineRange| {
+                !quote.trim().is_empty() && text::squeeze(self.case.after.get(**flaw)).contains(&text::squeeze(quote))
+            };
+            self.case.flaws.iter().find(is_quoted).copied().unwrap_or(LineRange::single(line))
+        };
+        lock(&self.first).get_or_insert((claims.iter().map(place).collect(), self.models.usage(), Instant::now()));
+    }
+}
+
+pub fn score(cases: &[Case], overrides: &Overrides, means: &Means<'_>) -> Result<Scores> {
+    if means.models.for_tier(crate::domain::Tier::Gate).is_none() {
+        return Err(Problem::new("there is no model to score", "name one with `--model` or TIERCEL_MODEL"));
+    }
+    let (scratch, mut scores) = (Scratch::new()?, Scores::default());
+    for (index, case) in cases.iter().enumerate() {
+        means.observer.progress(index, cases.len());
+        let catalog = Catalog::of_one_judgment(&case.check, overrides)?;
+        let change = scratch.change(&case.path, case.before.as_deref(), case.after.as_str())?;
+        let witness = Witness { case, models: means.models, first: Mutex::default() };
+        let (spent_before, started) = (means.models.usage(), Instant::now());
+        let evaluation = evaluate::evaluate(&catalog, &change, &Means { observer: &witness, ..*means })?;
+        let (spent, ended) = (means.models.usage(), Instant::now());
+
+        let add = |score: &mut Score, found: &[LineRange], unusable: bool, spent: Usage, ended: Instant| {
+            score.add(
+                &case.flaws,
+                found,
+                unusable,
+                spent.since(spent_before),
+                ended.duration_since(started).as_secs_f64(),
+            );
+        };
+        let reason = evaluation.checks[0].outcome.reason();
+        match lock(&witness.first).take() {
+            Some((claims, spent, ended)) => add(&mut scores.unverified, &claims, false, spent, ended),
+            None => add(&mut scores.unverified, &[], true, spent, ended),
+        }
+        let found: Vec<_> =
+            evaluation.findings.iter().map(|finding| finding.lines().unwrap_or(LineRange::single(0))).collect();
+        add(&mut scores.verified, &found, reason.is_some(), spent, ended);
+        scores.cases += 1;
+        scores.not_evaluated.extend(reason.map(|reason| format!("{}: {reason}", case.name)));
+    }
+    means.observer.progress(cases.len(), cases.len());
+    Ok(scores)
+}

@@ -1,0 +1,63 @@
+//! Runs each pattern and judgment check against its own examples.
+
+use crate::change::Scratch;
+use crate::checks::{Catalog, Check, Example, Settings};
+use crate::domain::{Kind, Outcome, Result, Trial, TrialResult};
+use crate::evaluate::{self, Means};
+use crate::globs::PathSet;
+use crate::syntax;
+
+/// A judgment is asked `repeat` times about each example.
+pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec<Trial>> {
+    let scratch = Scratch::new()?;
+    let mut trials = Vec::new();
+    for mut check in std::mem::take(&mut catalog.checks)
+        .into_iter()
+        .filter(|check| check.off.is_none() && check.kind() != Kind::Command)
+    {
+        let (examples, whole_text) = (check.examples(), check.text.clone());
+        let paths: Vec<_> = examples.iter().map(|example| path_for(&check, example)).collect();
+        let rounds = if check.kind() == Kind::Judgment { repeat } else { 1 };
+        (check.namespace_paths, check.needs) = Default::default();
+        check.settings = Settings { paths: PathSet::default(), ..check.settings };
+        catalog.checks = vec![check];
+        for (example, path) in examples.iter().zip(paths) {
+            // A model that is shown the example has only to recognise it.
+            catalog.checks[0].text = [&whole_text[..example.span.start], &whole_text[example.span.end..]].concat();
+            let change = scratch.change(&path, None, &example.text)?;
+            let outcomes =
+                (0..rounds).map(|_| Ok(evaluate::evaluate(&catalog, &change, means)?.checks.remove(0).outcome));
+            let check = &catalog.checks[0];
+            trials.push(Trial {
+                check: check.id.clone(),
+                source: format!("{}:{}", check.file.name, example.line),
+                incorrect: example.is_incorrect,
+                required: catalog.policy.fail_on.blocks(check.tier),
+                result: result(example, &outcomes.collect::<Result<Vec<_>>>()?),
+            });
+        }
+    }
+    Ok(trials)
+}
+
+fn result(example: &Example, outcomes: &[Outcome]) -> TrialResult {
+    let flagged = outcomes.iter().filter(|outcome| **outcome == Outcome::Fail).count();
+    match outcomes.iter().find(|outcome| outcome.reason().is_some()) {
+        Some(Outcome::Skipped(reason)) => TrialResult::Skipped { reason: reason.clone() },
+        Some(outcome) => TrialResult::Error { reason: outcome.reason().unwrap_or_default().to_owned() },
+        None if (1..outcomes.len()).contains(&flagged) => TrialResult::Flips { flagged, runs: outcomes.len() },
+        None if (flagged > 0) == example.is_incorrect => TrialResult::Pass,
+        None => TrialResult::Fail,
+    }
+}
+
+/// A file name under which the check's patterns apply, and by which a model can tell the language.
+fn path_for(check: &Check, example: &Example) -> String {
+    let named = syntax::language_named(&example.language).map(syntax::extension_of);
+    let rules = check.patterns().map_or(&[][..], |patterns| &patterns.rules);
+    let fits = |extension: &&str| {
+        rules.is_empty() || rules.iter().any(|rule| syntax::extension_of(rule.language()) == *extension)
+    };
+    let extension = named.filter(fits).or_else(|| rules.first().map(|rule| syntax::extension_of(rule.language())));
+    example.path.clone().unwrap_or_else(|| format!("src/sample.{}", extension.unwrap_or("txt")))
+}

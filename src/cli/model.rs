@@ -1,0 +1,89 @@
+//! The flags that choose a model and its budget, and the progress bar.
+
+use std::path::Path;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Environment;
+use crate::checks::Overrides;
+use crate::domain::Result;
+use crate::evaluate::{Means, Observer, Shell};
+use crate::model::Models;
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Models")]
+pub struct Arguments {
+    /// openai/NAME, anthropic/NAME, ollama/NAME, codex, claude or command; TIER=… for one tier [default: $TIERCEL_MODEL]
+    #[arg(long)]
+    model: Vec<String>,
+    /// The most requests to make [default: 200]
+    #[arg(long, value_name = "N")]
+    max_requests: Option<usize>,
+    /// The most tokens to spend [default: 1000000]
+    #[arg(long, value_name = "N")]
+    max_tokens: Option<usize>,
+    /// The most tokens in one reply [default: the provider's]
+    #[arg(long, value_name = "N")]
+    max_reply_tokens: Option<usize>,
+}
+
+/// What a local command lends to the checks that it runs.
+pub struct Equipment {
+    models: Models,
+    shell: Shell,
+    secrets: Vec<String>,
+    progress: Progress,
+}
+
+impl Arguments {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            max_requests: self.max_requests,
+            max_tokens: self.max_tokens,
+            max_reply_tokens: self.max_reply_tokens,
+            ..Overrides::default()
+        }
+    }
+
+    /// The cache is used only with a `working_tree` for it to stay out of.
+    pub fn equip(
+        &self,
+        environment: &Environment,
+        pass_env: &[String],
+        working_tree: Option<&Path>,
+    ) -> Result<Equipment> {
+        let named = Some(self.model.join(",")).filter(|names| !names.is_empty());
+        let style = ProgressStyle::with_template("asking the model {bar:30} {pos}/{len} {elapsed}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar());
+        Ok(Equipment {
+            models: environment.models(named, working_tree)?,
+            shell: Shell::new(&environment.variables, pass_env, &environment.secrets(&[])),
+            secrets: environment.secrets(pass_env),
+            progress: Progress(ProgressBar::no_length().with_style(style)),
+        })
+    }
+}
+
+impl Equipment {
+    pub fn means(&self) -> Means<'_> {
+        Means { observer: &self.progress, ..Means::new(&self.shell, &self.models, &self.secrets) }
+    }
+}
+
+/// Draws on stderr, and only where that is a terminal.
+struct Progress(ProgressBar);
+
+impl Observer for Progress {
+    fn progress(&self, done: usize, total: usize) {
+        if done == total {
+            return self.0.finish_and_clear();
+        }
+        if self.0.is_finished() {
+            self.0.reset();
+        }
+        self.0.set_length(total as u64);
+        self.0.set_position(done as u64);
+        self.0.enable_steady_tick(std::time::Duration::from_millis(500));
+    }
+}

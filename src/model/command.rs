@@ -1,0 +1,33 @@
+//! Any program: the prompt goes to its stdin, and the reply comes from its stdout.
+
+use super::program::Launcher;
+use super::{Answer, Choice, Failure, Provider, Question};
+use crate::domain::{Limits, Problem, Result};
+
+pub(super) struct Command {
+    script: String,
+    launcher: Launcher,
+}
+
+impl Command {
+    pub fn new(choice: &Choice) -> Result<Self> {
+        let help = "set it to a shell command that reads a prompt on stdin and prints the reply";
+        let script = choice
+            .get("TIERCEL_MODEL_COMMAND")
+            .ok_or_else(|| Problem::new("TIERCEL_MODEL_COMMAND is not set", help))?;
+        Ok(Self { script, launcher: Launcher::new(choice)? })
+    }
+}
+
+impl Provider for Command {
+    fn address(&self) -> String {
+        self.script.clone()
+    }
+
+    fn ask(&self, question: &Question<'_>, limits: &Limits) -> Result<Answer, Failure> {
+        let output =
+            self.launcher.run("sh", &["-c", &self.script], Launcher::folder()?.path(), question.whole(), limits)?;
+        let text = output.failure.map_or(Ok(output.stdout.as_str()), |reason| Err(Failure::Question(reason)));
+        Ok(Answer::new(text, &serde_json::Value::Null, &[], ""))
+    }
+}

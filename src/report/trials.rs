@@ -1,0 +1,78 @@
+//! `tiercel test`, `tiercel eval` and `--estimate`, for a person.
+
+use super::escape::log_line;
+use super::terminal::{BOLD, DIM, GREEN, RED, YELLOW};
+use crate::domain::{Limits, Score, Scores, Trial, TrialResult};
+use crate::evaluate::Estimate;
+use crate::text::count;
+
+pub fn examples(trials: &[Trial]) -> String {
+    if trials.is_empty() {
+        return "No check has examples. Put them under `### Correct` and `### Incorrect`.\n".into();
+    }
+    let line = |trial: &Trial| {
+        let kind = if trial.incorrect { "Incorrect" } else { "Correct" };
+        let (style, label, detail) = match &trial.result {
+            TrialResult::Pass => (GREEN, "ok", format!("{kind} example")),
+            TrialResult::Fail if trial.incorrect => (RED, "FAILED", "did not flag this Incorrect example".into()),
+            TrialResult::Fail => (RED, "FAILED", "flagged this Correct example".into()),
+            TrialResult::Flips { flagged, runs } => {
+                (RED, "FLIPS", format!("flagged this {kind} example in {flagged} of {runs} runs"))
+            }
+            TrialResult::Skipped { reason } => (YELLOW, "not run", reason.clone()),
+            TrialResult::Error { reason } => (RED, "error", reason.clone()),
+        };
+        format!(
+            "{style}{label:<7}{style:#} {} {DIM}{}{DIM:#}  {}\n",
+            log_line(trial.check.as_str()),
+            log_line(&trial.source),
+            log_line(&detail)
+        )
+    };
+    let passed = trials.iter().filter(|trial| trial.result == TrialResult::Pass).count();
+    format!(
+        "{}\n{BOLD}{passed} of {} passed{BOLD:#}\n",
+        trials.iter().map(line).collect::<String>(),
+        count(trials.len(), "example")
+    )
+}
+
+pub fn scores(scores: &Scores) -> String {
+    let percent = |share: Option<f64>| share.map_or_else(|| "-".into(), |share| format!("{:.0}%", share * 100.0));
+    let row = |label: &str, cell: &dyn Fn(&Score) -> String| {
+        format!("{label:<16}{:>12}{:>12}\n", cell(&scores.unverified), cell(&scores.verified))
+    };
+    let mut parts: Vec<_> = scores
+        .not_evaluated
+        .iter()
+        .map(|case| format!("{YELLOW}not evaluated{YELLOW:#}: {}\n", log_line(case)))
+        .collect();
+    parts.extend([
+        format!("\n{BOLD}{:<16}{:>12}{:>12}{BOLD:#}\n", count(scores.cases, "case"), "unverified", "verified"),
+        row("precision", &|score| percent(score.precision)),
+        row("recall", &|score| percent(score.recall)),
+        row("found", &|score| score.true_positives.to_string()),
+        row("false findings", &|score| score.false_positives.to_string()),
+        row("missed", &|score| score.false_negatives.to_string()),
+        row("no verdict", &|score| score.errors.to_string()),
+        row("requests", &|score| score.usage.model_requests.to_string()),
+        row("input tokens", &|score| score.usage.input_tokens.to_string()),
+        row("output tokens", &|score| score.usage.output_tokens.to_string()),
+        row("seconds", &|score| format!("{:.1}", score.seconds)),
+    ]);
+    parts.concat()
+}
+
+pub fn estimate(estimate: &Estimate, limits: &Limits) -> String {
+    let fits = estimate.requests <= limits.model_requests && estimate.input_tokens <= limits.model_tokens;
+    format!(
+        "{BOLD}{} and about {}{BOLD:#}; {} more answered from the cache.\n\
+         That is {} the budget of {} and {}. Lookups, second opinions and replies come on top.\n",
+        count(estimate.requests, "model request"),
+        count(estimate.input_tokens, "input token"),
+        estimate.cached,
+        if fits { "within" } else { "over" },
+        count(limits.model_requests, "request"),
+        count(limits.model_tokens, "token"),
+    )
+}
