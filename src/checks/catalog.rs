@@ -19,6 +19,7 @@ pub struct Overrides {
     pub max_requests: Option<usize>,
     pub max_tokens: Option<usize>,
     pub max_reply_tokens: Option<usize>,
+    pub lookup_rounds: Option<usize>,
 }
 
 pub struct Catalog {
@@ -98,6 +99,7 @@ impl Draft {
         let limits = &mut policy.limits;
         limits.model_requests = overrides.max_requests.unwrap_or(limits.model_requests);
         limits.model_tokens = overrides.max_tokens.unwrap_or(limits.model_tokens);
+        limits.lookup_rounds = overrides.lookup_rounds.unwrap_or(limits.lookup_rounds);
         limits.reply_tokens = overrides.max_reply_tokens.or(limits.reply_tokens);
         for check in checks.iter_mut().filter(|check| !policy.ceiling.admits(check.tier)) {
             check.off.get_or_insert(Off::AboveCeiling(policy.ceiling));

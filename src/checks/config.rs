@@ -174,7 +174,7 @@ impl Namespace {
 }
 
 fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
-    const KEYS: [&str; 8] = [
+    const KEYS: [&str; 9] = [
         "check-file",
         "source-file",
         "command-output",
@@ -182,6 +182,7 @@ fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
         "max-requests",
         "max-tokens",
         "max-reply-tokens",
+        "lookup-rounds",
         "model-concurrency",
     ];
     for entry in node.entries("limits: { source-file: 20 MB }")? {
@@ -191,6 +192,7 @@ fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
             "command-output" => limits.command_output = size(&entry)?,
             "model-reply" => limits.model_reply = size(&entry)?,
             "max-reply-tokens" => limits.reply_tokens = Some(whole_number(&entry)?),
+            "lookup-rounds" => limits.lookup_rounds = whole_number(&entry)?,
             "model-concurrency" => limits.model_concurrency = whole_number(&entry)?,
             "max-requests" => limits.model_requests = whole_number(&entry)?,
             "max-tokens" => limits.model_tokens = whole_number(&entry)?,

@@ -26,6 +26,9 @@ pub struct Arguments {
     /// The most tokens in one reply [default: the provider's]
     #[arg(long, value_name = "N")]
     max_reply_tokens: Option<usize>,
+    /// How often the model may ask to read more of the repository; 0 suits a small one [default: 3]
+    #[arg(long, value_name = "N")]
+    lookup_rounds: Option<usize>,
 }
 
 /// What a local command lends to the checks that it runs.
@@ -42,6 +45,7 @@ impl Arguments {
             max_requests: self.max_requests,
             max_tokens: self.max_tokens,
             max_reply_tokens: self.max_reply_tokens,
+            lookup_rounds: self.lookup_rounds,
             ..Overrides::default()
         }
     }

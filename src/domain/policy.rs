@@ -146,6 +146,7 @@ pub struct Limits {
     pub model_requests: usize,
     pub model_tokens: usize,
     pub model_concurrency: usize,
+    pub lookup_rounds: usize,
     /// With none, the provider decides.
     pub reply_tokens: Option<usize>,
 }
@@ -161,6 +162,7 @@ impl Default for Limits {
             model_requests: 200,
             model_tokens: 1_000_000,
             model_concurrency: 8,
+            lookup_rounds: 3,
             reply_tokens: None,
         }
     }

@@ -140,7 +140,7 @@ impl Attempt {
         let first = self.gaps.first()?;
         Some(match self.gaps.iter().filter(|gap| *gap != first).count() {
             0 => first.clone(),
-            more => format!("{first} ({more} more like it.)"),
+            more => format!("{first} (And {}.)", text::count(more, "more reason")),
         })
     }
 }

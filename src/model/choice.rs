@@ -9,7 +9,7 @@ use super::cache::Cache;
 use super::chat_completions::ChatCompletions;
 use super::claude::Claude;
 use super::codex::Codex;
-use super::command::Command;
+use super::command::ShellCommand;
 use super::ollama::Ollama;
 use super::{Model, Models, Provider};
 use crate::domain::{Keyword, Problem, Result, Tier};
@@ -65,7 +65,7 @@ impl Choice {
             ("ollama", Some(model)) => Box::new(Ollama::new(model, self)?),
             ("codex", model) => Box::new(Codex::new(model, self)?),
             ("claude", model) => Box::new(Claude::new(model, self)?),
-            ("command", None) => Box::new(Command::new(self)?),
+            ("command", None) => Box::new(ShellCommand::new(self)?),
             _ => return Err(Problem::new(format!("`{name}` names no model"), NAMES)),
         })
     }

@@ -4,12 +4,12 @@ use super::program::Launcher;
 use super::{Answer, Choice, Failure, Provider, Question};
 use crate::domain::{Limits, Problem, Result};
 
-pub(super) struct Command {
+pub(super) struct ShellCommand {
     script: String,
     launcher: Launcher,
 }
 
-impl Command {
+impl ShellCommand {
     pub fn new(choice: &Choice) -> Result<Self> {
         let help = "set it to a shell command that reads a prompt on stdin and prints the reply";
         let script = choice
@@ -19,7 +19,7 @@ impl Command {
     }
 }
 
-impl Provider for Command {
+impl Provider for ShellCommand {
     fn address(&self) -> String {
         self.script.clone()
     }

@@ -11,7 +11,6 @@ use crate::evaluate::{Attempt, Sighting};
 use crate::model::{Failure, Model, Question};
 use crate::text;
 
-const LOOKUP_ROUNDS: usize = 3;
 const LOOKUPS_A_ROUND: usize = 4;
 const TRY_AGAIN: &str = "\n# Your last reply could not be used\n\nIt was not the JSON that was asked for, or its checks, paths or \
     quotes are not in the part to review. Reply again, and copy each quote from an added or removed line.\n";
@@ -56,7 +55,10 @@ impl Inquiry<'_, '_> {
     /// The first question, unless its answer is in the cache.
     pub fn unanswered(&self, model: Option<&Model>) -> Option<Question<'_>> {
         let first = Addition::default();
-        model.and_then(|model| self.recall(model, &first)).is_none().then(|| self.question(&first, true))
+        model
+            .and_then(|model| self.recall(model, &first))
+            .is_none()
+            .then(|| self.question(&first, self.lookup_rounds() > 0))
     }
 
     fn conduct(&self, model: &Model) -> Result<Vec<Attempt>, Failure> {
@@ -98,7 +100,7 @@ impl Inquiry<'_, '_> {
 
     /// Asks until a reply wants no more lookups. Their results stay in `gathered`, and so in the cache's key.
     fn converse(&self, model: &Model, gathered: &mut Addition, is_first: bool) -> Result<Reply, Failure> {
-        for _ in 0..LOOKUP_ROUNDS {
+        for _ in 0..self.lookup_rounds() {
             let reply = self.reply(model, gathered, true, is_first)?;
             if reply.lookups.is_empty() {
                 return Ok(reply);
@@ -116,7 +118,9 @@ impl Inquiry<'_, '_> {
                 break;
             }
         }
-        gathered.add_once("\n# No more lookups\n\nDecide from what is shown.\n");
+        if self.lookup_rounds() > 0 {
+            gathered.add_once("\n# No more lookups\n\nDecide from what is shown.\n");
+        }
         self.reply(model, gathered, false, is_first)
     }
 
@@ -160,12 +164,12 @@ impl Inquiry<'_, '_> {
 
     fn with_key<T>(&self, addition: &Addition, act: impl FnOnce(&[&str]) -> T) -> T {
         let part = prompt::part_to_review(self.request.file, &self.passage.render(false));
-        act(&[prompt::INSTRUCTIONS, &self.request.preamble, &part, &addition.keyed])
+        act(&[prompt::instructions(self.lookup_rounds() > 0), &self.request.preamble, &part, &addition.keyed])
     }
 
     fn question(&self, addition: &Addition, may_look_up: bool) -> Question<'_> {
         Question {
-            instructions: prompt::INSTRUCTIONS,
+            instructions: prompt::instructions(self.lookup_rounds() > 0),
             preamble: &self.request.preamble,
             content: prompt::part_to_review(self.request.file, &self.passage.render(true)) + &addition.shown,
             reply_schema: prompt::reply_schema(self.checks(), may_look_up),
@@ -218,6 +222,10 @@ impl Inquiry<'_, '_> {
 
     fn sighting(&self, claim: &Claim) -> Option<Sighting> {
         claim::sighting(claim, self.passage)
+    }
+
+    fn lookup_rounds(&self) -> usize {
+        self.context.policy.limits.lookup_rounds
     }
 
     fn checks(&self) -> &[&Check] {

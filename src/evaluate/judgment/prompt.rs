@@ -8,7 +8,6 @@ use crate::checks::Check;
 use crate::domain::Keyword;
 use crate::text;
 
-pub(super) const INSTRUCTIONS: &str = include_str!("instructions.md");
 pub(super) const SECOND_OPINION: &str = include_str!("second-opinion.md");
 const LISTED_FILES: usize = 300;
 /// Wording that ties one file to others. Only then is the list sent unasked, since each new file would change every question.
@@ -33,6 +32,14 @@ const ABOUT_THE_WHOLE: [&str; 18] = [
     "tests",
 ];
 
+pub(super) fn instructions(with_lookups: bool) -> &'static str {
+    if with_lookups {
+        concat!(include_str!("instructions.md"), include_str!("lookups.md"))
+    } else {
+        include_str!("instructions.md")
+    }
+}
+
 /// The part that is the same for every file that these checks read.
 pub(super) fn preamble(checks: &[&Check], change: &Change<'_>) -> String {
     let rule = |check: &&Check| format!("## Check `{}`: {}\n\n{}\n\n", check.id, check.title, check.text);
@@ -55,10 +62,10 @@ pub(super) fn part_to_review(file: &ChangedFile, diff: &str) -> String {
 
 fn describe(file: &ChangedFile) -> String {
     let earlier = file.old_path.as_ref().map(|old| format!(" from {old}")).unwrap_or_default();
-    format!("path: {} ({}{earlier})", file.path, file.status().word())
+    format!("{} ({}{earlier})", file.path, file.status().word())
 }
 
-/// Strict mode wants every property required and no others allowed.
+/// Strict mode wants every property required and no others allowed. A model writes them in this order, evidence first.
 pub(super) fn reply_schema(checks: &[&Check], may_look_up: bool) -> Value {
     let closed = |properties: &[(&str, &Value)]| {
         let required: Vec<_> = properties.iter().map(|(name, _)| name).collect();

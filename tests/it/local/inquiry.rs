@@ -85,7 +85,7 @@ fn lookups_reach_the_reviewed_commit_and_nothing_else() {
         "   1   def helper",
         "lib/help.txt:1: def helper",
         "list lib\nlib/help.txt\n",
-        "changes\npath: a (added)",
+        "changes\na (added)",
         "search ghp_\nNothing was found.",
     ] {
         assert_contains(&last, part);
@@ -117,6 +117,11 @@ fn a_model_that_never_stops_looking_things_up_gives_no_pass() {
     let model = ModelServer::replying(|prompt| lookups(&[("search", &prompt.len().to_string())]));
     assert_contains(&project().review_with(&model.variables(), &[]).exits(2).outcome(ID), "kept asking for lookups");
     assert_eq!(model.prompts().len(), 5);
+
+    let plain = ModelServer::start(|request| {
+        (200, completion(&verdict(&[("invented", "", "")][..usize::from(request.to_string().contains("lookups"))])))
+    });
+    project().review_with(&plain.variables(), &["--lookup-rounds", "0"]).exits(0);
 }
 
 #[test]

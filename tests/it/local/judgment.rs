@@ -158,7 +158,7 @@ fn the_model_sees_every_written_line_in_the_checks_paths_as_fenced_data() {
     );
     let all = prompts.concat();
     assert!((1..=3000).all(|line| all.contains(&format!("{line} + long line {line}\n"))));
-    assert_contains(&all, "````data\npath: src/trick.md (added)\n   1 + ```\n");
+    assert_contains(&all, "````data\nsrc/trick.md (added)\n   1 + ```\n");
     assert_lacks(&all, "unseen text");
     assert_lacks(&all, "private.txt");
 

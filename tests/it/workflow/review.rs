@@ -130,6 +130,8 @@ fn commands_see_no_token_and_cannot_set_outputs() {
             "AUTHORIZATION: basic left-behind",
         ],
     );
+    // In a container the workspace belongs to another user. Only root can stage that.
+    cleared("chown").args(["-R", "1001"]).arg(&step.workspace).output().unwrap();
     let run = step.input("pass-env", "NPM_TOKEN").run().exits(0);
     let seen = std::fs::read_to_string(run.workspace.join("../env")).unwrap();
     assert_contains(&seen, "NPM_TOKEN=passed-on");
