@@ -9,6 +9,7 @@ mod checks;
 mod cli;
 mod domain;
 mod evaluate;
+mod files;
 mod github;
 mod globs;
 mod http;

@@ -40,6 +40,14 @@ impl From<FindingId> for String {
     }
 }
 
+/// In hexadecimal. Each part's length goes in too, so that no two lists hash alike.
+pub fn hash_parts(mut hasher: blake3::Hasher, parts: &[&str]) -> String {
+    for part in parts {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
+    }
+    hasher.finalize().to_hex().to_string()
+}
+
 /// A hash, in 16 hexadecimal digits.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -50,11 +58,7 @@ impl Fingerprint {
     const DIGITS: usize = 16;
 
     pub fn of(parts: &[&str]) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        for part in parts {
-            hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
-        }
-        Self(hasher.finalize().to_hex()[..Self::DIGITS].to_owned())
+        Self(hash_parts(blake3::Hasher::new(), parts)[..Self::DIGITS].to_owned())
     }
 
     pub fn as_str(&self) -> &str {

@@ -11,7 +11,7 @@ mod trial;
 pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome};
 pub use evaluation::{Evaluation, FileChange, FileStatus, Report, Usage, Verdict};
 pub use finding::{Approval, Excerpt, Finding, Ignore, LineRange, Resolution, Status};
-pub use identity::{Anchor, FindingId, Fingerprint};
+pub use identity::{Anchor, FindingId, Fingerprint, hash_parts};
 pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
 pub use trial::{Score, Scores, Trial, TrialResult};

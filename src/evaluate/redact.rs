@@ -59,8 +59,8 @@ impl Redactor {
         cover(text, [self.established.spans(text), self.proposed.spans(text)].concat())
     }
 
-    pub fn mask_for_model<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        cover(text, self.established.spans(text))
+    pub fn mask_for_model(&self, lines: &Lines) -> Lines {
+        Lines::new(cover(lines.as_str(), self.established.spans(lines.as_str())).into_owned())
     }
 }
 

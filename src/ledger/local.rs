@@ -1,7 +1,7 @@
 //! A branch's ledger, kept under the git directory.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -68,11 +68,7 @@ impl LocalLedger {
 
     /// Replaces the file in one step. A ledger that was read without a lock is never written.
     pub fn save(&self) -> Result<()> {
-        let write = || -> io::Result<()> {
-            let mut draft = tempfile::NamedTempFile::new_in(self.file.parent().unwrap_or(Path::new(".")))?;
-            draft.write_all(&serde_json::to_vec_pretty(self)?)?;
-            draft.persist(&self.file).map(drop).map_err(|error| error.error)
-        };
+        let write = || crate::files::replace(&self.file, &serde_json::to_vec_pretty(self)?);
         self.lock.as_ref().map_or(Ok(()), |_| write()).map_err(|error| cannot_write(&self.file, &error))
     }
 }

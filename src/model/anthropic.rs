@@ -9,6 +9,8 @@ use crate::text;
 
 /// The API wants a limit. This one leaves room for thinking.
 const REPLY_TOKENS: usize = 16_000;
+/// Cached input is counted apart.
+pub(super) const INPUT_COUNTS: [&str; 3] = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
 
 pub(super) struct Anthropic {
     model: String,
@@ -56,7 +58,6 @@ impl Provider for Anthropic {
             "model_context_window_exceeded" => Err(Failure::TooLong("The model's context window is full.".into())),
             other => Err(Failure::Question(format!("The model's reply was stopped: {}.", text::clip(other, 100)))),
         };
-        let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-        Ok(Answer::new(text, &reply["usage"], &input, "output_tokens"))
+        Ok(Answer::new(text, &reply["usage"], &INPUT_COUNTS, "output_tokens"))
     }
 }

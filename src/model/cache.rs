@@ -1,9 +1,10 @@
 //! Verdicts on disk, by the content of their question.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Provider;
+use crate::domain::hash_parts;
 
 /// The version of the format. An entry of another version is a miss.
 const FOLDER: &str = "verdicts-v1";
@@ -30,16 +31,11 @@ impl Cache {
     pub fn put(&self, key: &[&str], value: &str) -> io::Result<()> {
         let name = self.hash(key);
         std::fs::create_dir_all(&self.folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
-        write!(draft, "{}\n{value}", self.hash(&[&name, value]))?;
-        draft.persist(self.folder.join(name)).map(drop).map_err(|error| error.error)
+        let sealed = format!("{}\n{value}", self.hash(&[&name, value]));
+        crate::files::replace(&self.folder.join(name), sealed.as_bytes())
     }
 
     fn hash(&self, parts: &[&str]) -> String {
-        let mut hasher = blake3::Hasher::new_keyed(&self.key);
-        for part in parts {
-            hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
-        }
-        hasher.finalize().to_hex().to_string()
+        hash_parts(blake3::Hasher::new_keyed(&self.key), parts)
     }
 }

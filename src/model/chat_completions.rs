@@ -45,7 +45,7 @@ impl Provider for ChatCompletions {
         // No `temperature` and no `max_tokens`: reasoning models refuse both.
         let mut body = json!({
             "model": self.model,
-            "messages": [{ "role": "system", "content": question.instructions }, { "role": "user", "content": question.user_message() }],
+            "messages": question.chat_messages(),
         });
         if let Some(tokens) = limits.reply_tokens {
             body["max_completion_tokens"] = tokens.into();

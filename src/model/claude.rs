@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::anthropic::INPUT_COUNTS;
 use super::program::Launcher;
 use super::{Answer, Choice, Failure, Provider, Question};
 use crate::domain::{Limits, Result};
@@ -44,7 +45,6 @@ impl Provider for Claude {
             Some(reason) => return Err(Failure::Outage(reason)),
             None => Ok(structured.as_deref().unwrap_or(said)),
         };
-        let input = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-        Ok(Answer::new(text, &result["usage"], &input, "output_tokens"))
+        Ok(Answer::new(text, &result["usage"], &INPUT_COUNTS, "output_tokens"))
     }
 }

@@ -16,7 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use choice::Choice;
 pub use meter::estimated_tokens;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::domain::{Limits, Tier, Usage};
 use cache::Cache;
@@ -84,6 +84,10 @@ impl Failure {
         Self::Question("The model's reply was cut off at its length limit.".into())
     }
 
+    fn timed_out() -> Self {
+        Self::Outage("The model did not answer in time; raise TIERCEL_MODEL_TIMEOUT.".into())
+    }
+
     fn too_large(limits: &Limits) -> Self {
         let size = crate::text::size(limits.model_reply);
         Self::Question(format!("The model's reply is larger than {size}; raise `tiercel.limits.model-reply`."))
@@ -106,6 +110,11 @@ impl Answer {
 impl Question<'_> {
     fn user_message(&self) -> String {
         [self.preamble, &self.content].concat()
+    }
+
+    /// For a provider that takes chat messages with a system role.
+    fn chat_messages(&self) -> Value {
+        json!([{ "role": "system", "content": self.instructions }, { "role": "user", "content": self.user_message() }])
     }
 
     /// For a provider that takes a single text.

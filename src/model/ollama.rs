@@ -46,7 +46,7 @@ impl Provider for Ollama {
         }
         let mut body = json!({
             "model": self.model,
-            "messages": [{ "role": "system", "content": question.instructions }, { "role": "user", "content": question.user_message() }],
+            "messages": question.chat_messages(),
             "format": question.reply_schema,
             "stream": false,
             "truncate": false,

@@ -52,9 +52,7 @@ impl Launcher {
         let finished = program
             .run()
             .map_err(|error| Failure::Outage(format!("`{name}` could not be started ({error}); install it.")))?;
-        let status = finished
-            .status
-            .ok_or_else(|| Failure::Outage("The model did not answer in time; raise TIERCEL_MODEL_TIMEOUT.".into()))?;
+        let status = finished.status.ok_or_else(Failure::timed_out)?;
         if finished.stdout.len() >= limits.model_reply {
             return Err(Failure::too_large(limits));
         }

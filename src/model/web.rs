@@ -104,10 +104,7 @@ impl Service {
 fn unreachable(error: reqwest::Error) -> Failed<Failure> {
     if error.is_timeout() && !error.is_connect() {
         // The server may well have charged for it, and would take as long again.
-        return Failed(
-            Failure::Outage("The model did not answer in time; raise TIERCEL_MODEL_TIMEOUT.".into()),
-            Retry::Never,
-        );
+        return Failed(Failure::timed_out(), Retry::Never);
     }
     let retry = if error.is_builder() { Retry::Never } else { Retry::Soon };
     Failed(

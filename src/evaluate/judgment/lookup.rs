@@ -51,7 +51,7 @@ impl<'a> Library<'a> {
         let Some(lines) = self.text_of(tree, file)? else {
             return Ok("That file is not text, or is too large.".into());
         };
-        let masked = self.masked(&lines);
+        let masked = self.redactor.mask_for_model(&lines);
         let rows = (first.max(1)..=masked.count())
             .map(|line| format!("{line:>4}   {}", text::clip(masked.line(line), LINE_LENGTH)));
         Ok(text::first_lines(rows.collect(), READ_LINES))
@@ -69,7 +69,7 @@ impl<'a> Library<'a> {
             effort += lines.as_str().len();
             if lines.as_str().contains(needle) {
                 // Searching the masked text keeps a secret from being guessed letter by letter.
-                let masked = self.masked(&lines);
+                let masked = self.redactor.mask_for_model(&lines);
                 let matching = (1..=masked.count()).filter(|&line| masked.line(line).contains(needle));
                 hits.extend(matching.map(|line| {
                     format!("{}:{line}: {}", file.path, text::clip(masked.line(line).trim(), LINE_LENGTH))
@@ -84,10 +84,6 @@ impl<'a> Library<'a> {
             Content::Text(text) => Ok(Some(text.new)),
             Content::NotText | Content::TooLarge => Ok(None),
         }
-    }
-
-    fn masked(&self, lines: &Lines) -> Lines {
-        Lines::new(self.redactor.mask_for_model(lines.as_str()).into_owned())
     }
 }
 

@@ -39,8 +39,7 @@ pub(super) enum Quoted {
 
 impl Passage {
     pub fn split(text: Arc<TextChange>, scope: Scope, redactor: &Redactor) -> Vec<Self> {
-        let mask = |lines: &Lines| Lines::new(redactor.mask_for_model(lines.as_str()).into_owned());
-        let masked = Arc::new((mask(&text.old), mask(&text.new)));
+        let masked = Arc::new((redactor.mask_for_model(&text.old), redactor.mask_for_model(&text.new)));
         let empty = || Self { text: Arc::clone(&text), masked: Arc::clone(&masked), rows: Vec::new(), scope };
         let mut passages = vec![empty()];
         let mut size = 0;
