@@ -14,6 +14,15 @@ inputs:
     description: The most model requests in one run.
   max-tokens:
     description: The most model tokens in one run.
+  adversarial:
+    description: Whether a model also tries to break the change.
+    default: "false"
+  depth:
+    description: How deep the adversarial review goes (auto, single or full).
+    default: auto
+  prove:
+    description: Whether the adversarial reviewer's reproduction scripts are run, in a sandbox.
+    default: "false"
   tier:
     description: The last tier to run (gate, quality, polish or all). Wins over CLAUDE.md.
   fail-on:

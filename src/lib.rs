@@ -3,6 +3,7 @@
 //! The interface is the command line, the Action and the JSON result; see the README.
 //! `ARCHITECTURE.md` explains the modules.
 
+mod adversarial;
 mod app;
 mod change;
 mod checks;
@@ -18,6 +19,7 @@ mod markdown;
 mod model;
 mod process;
 mod report;
+mod sandbox;
 mod syntax;
 mod text;
 mod verdict;

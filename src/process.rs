@@ -87,6 +87,14 @@ impl Program<'_> {
     }
 }
 
+/// Replaces this process with another program. It returns only if that fails.
+pub fn become_program(command: &[OsString]) -> io::Error {
+    match command {
+        [name, arguments @ ..] => Command::new(name).args(arguments).exec(),
+        [] => io::ErrorKind::InvalidInput.into(),
+    }
+}
+
 /// Runs `last_words` if this process is told to stop.
 pub fn on_termination(last_words: impl FnOnce() + Send + 'static) {
     *lock(&LAST_WORDS) = Some(Box::new(last_words));

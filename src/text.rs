@@ -166,3 +166,9 @@ pub fn first_lines(mut lines: Vec<String>, most: usize) -> String {
     }
     lines.join("\n")
 }
+
+/// The last `most` lines of a program's output, each of a readable length.
+pub fn last_lines(output: &str, most: usize) -> String {
+    let lines: Vec<_> = output.trim_end().trim_start_matches('\n').lines().collect();
+    lines[lines.len().saturating_sub(most)..].iter().map(|line| clip(line, 300)).collect::<Vec<_>>().join("\n")
+}

@@ -1,6 +1,8 @@
 //! Decides the verdict. It comes from the ledger alone, so that a comment can change it without a checkout.
 
-use crate::domain::{Evaluation, FindingId, Report, Status, Trial, TrialResult, Verdict};
+use crate::domain::{
+    Evaluation, Finding, FindingId, Kind, Outcome, Report, Stage, Status, Trial, TrialResult, Verdict,
+};
 use crate::ledger::{CheckState, Entry, Ledger};
 
 pub struct Standing<'a> {
@@ -16,8 +18,8 @@ pub fn standing(ledger: &Ledger) -> Standing<'_> {
     let (blocking, advisory): (Vec<_>, Vec<_>) =
         ledger.entries.iter().filter(|entry| entry.is_open()).partition(|entry| ledger.would_block(entry));
     let blockers = blocking.len() + ledger.unlisted.blocking;
-    let errors: Vec<_> =
-        ledger.checks.iter().filter(|check| check.outcome.is_error() && ledger.fail_on.blocks(check.tier)).collect();
+    let is_required = |check: &&CheckState| ledger.fail_on.blocks(check.tier) && !is_accepted(ledger, check.kind);
+    let errors: Vec<_> = ledger.checks.iter().filter(|check| check.outcome.is_error()).filter(is_required).collect();
     let verdict = match () {
         () if ledger.overridden.is_some() => Verdict::Pass,
         () if blockers > 0 => Verdict::Blocked,
@@ -27,14 +29,21 @@ pub fn standing(ledger: &Ledger) -> Standing<'_> {
     Standing { verdict, blockers, advisories: advisory.len() + ledger.unlisted.advisory, errors }
 }
 
+/// Whether a person has taken the adversarial findings as they stand, in place of a round.
+pub fn is_accepted(ledger: &Ledger, kind: Kind) -> bool {
+    kind == Kind::Adversarial
+        && ledger.accepted.is_some()
+        && ledger.current_hunt().is_some_and(|hunt| hunt.stage == Stage::Capped)
+}
+
 /// `ids` are what [`Ledger::record`] gave this evaluation's findings.
 pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) -> Report {
     let strict = ledger.strict_ignores;
     evaluation.findings.truncate(ids.len());
     for (finding, id) in evaluation.findings.iter_mut().zip(ids) {
-        let blocks = ledger.fail_on.blocks(finding.tier);
         // A finding that the ledger has no room for has no ID, and nobody can have justified it.
         let entry = ledger.entry(*id).filter(|entry| entry.fingerprint == finding.fingerprint);
+        let blocks = entry.map_or(ledger.fail_on.blocks(finding.tier), |entry| ledger.would_block(entry));
         (finding.status, finding.resolution) = match entry {
             Some(entry) => (entry.status, entry.resolution.clone()),
             None => Entry::first_standing(finding, strict && blocks),
@@ -48,10 +57,20 @@ pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) ->
         if entry.is_gone() {
             entry.changed_in == ledger.run
         } else {
-            entry.stale && entry.status == Status::Open && broke(entry)
+            entry.status == Status::Open && (entry.stale || entry.assessment.is_some()) && broke(entry)
         }
     };
-    evaluation.findings.extend(ledger.entries.iter().filter(is_news).map(Entry::finding));
+    let earlier = |entry: &Entry| Finding { blocking: ledger.blocks(entry), ..entry.finding() };
+    evaluation.findings.extend(ledger.entries.iter().filter(is_news).map(earlier));
+
+    if let Some(hunt) = &mut evaluation.adversarial {
+        hunt.converged = ledger.hunt.as_ref().is_some_and(|hunt| hunt.converged);
+    }
+    for check in evaluation.checks.iter_mut().filter(|check| is_accepted(ledger, check.kind)) {
+        let by = ledger.accepted.as_deref().unwrap_or_default();
+        check.outcome =
+            Outcome::Skipped(format!("Not reviewed: {by} has accepted the last round's findings for this head."));
+    }
     Report {
         schema: Report::SCHEMA,
         verdict: standing(ledger).verdict,

@@ -1,14 +1,19 @@
 //! The use cases.
 
+mod criteria;
 pub mod eval;
 pub mod examples;
+pub mod fixer;
 pub mod ledger;
 pub mod results;
 pub mod review;
 pub mod workflow;
 
+use crate::adversarial::{self, Brief};
 use crate::change::Change;
 use crate::checks::Catalog;
+use crate::domain::{Evaluation, Result, Transcript};
+use crate::evaluate::{self, Means};
 
 /// The change as checks see it.
 fn scoped<'a>(mut change: Change<'a>, catalog: &Catalog) -> Change<'a> {
@@ -16,4 +21,17 @@ fn scoped<'a>(mut change: Change<'a>, catalog: &Catalog) -> Change<'a> {
         change.exclude(excluded);
     }
     change
+}
+
+/// Every source of findings. The transcript is of the adversarial round, if there was one.
+fn examine(
+    catalog: &Catalog,
+    change: &Change<'_>,
+    means: &Means<'_>,
+    brief: Option<&Brief>,
+) -> Result<(Evaluation, Option<Transcript>)> {
+    let (mut evaluation, redactor) = evaluate::evaluate_and_mask(catalog, change, means)?;
+    let hunt = |brief| adversarial::review(brief, change, &catalog.policy, means, &redactor, &mut evaluation);
+    let transcript = brief.map(hunt).transpose()?.flatten();
+    Ok((evaluation, transcript))
 }

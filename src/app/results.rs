@@ -92,6 +92,7 @@ fn absorb(merged: &mut Evaluation, other: Evaluation) {
     let known: HashSet<_> = merged.findings.iter().map(|finding| finding.fingerprint.clone()).collect();
     merged.findings.extend(other.findings.into_iter().filter(|finding| !known.contains(&finding.fingerprint)));
     merged.findings.sort_by_cached_key(|finding| merged.checks.iter().position(|check| check.id == finding.check));
+    merged.adversarial = merged.adversarial.take().or(other.adversarial);
     merged.hunks.extend(other.hunks);
     merged.usage.add(other.usage);
     for (all, more) in [(&mut merged.notices, other.notices), (&mut merged.warnings, other.warnings)] {

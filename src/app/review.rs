@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::adversarial::{Brief, Cadence, History, Options};
 use crate::change::{Change, Repo, Selection, Target};
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{Limits, Report, Result};
 use crate::evaluate::{self, Estimate, Means};
-use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion};
+use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, transcripts};
 use crate::report::findings_file;
 use crate::verdict;
 
@@ -15,6 +16,9 @@ pub struct Request<'a> {
     pub overrides: Overrides,
     pub home: Option<&'a Path>,
     pub means: Means<'a>,
+    pub adversarial: Option<Options>,
+    /// The folder of the issue that the change is for.
+    pub issue: Option<PathBuf>,
     /// Where FINDINGS.N.md goes. With none, nothing at all is written.
     pub output_folder: Option<PathBuf>,
 }
@@ -23,6 +27,9 @@ pub struct Reviewed {
     pub report: Report,
     pub ledger: Ledger,
     pub findings_file: Option<PathBuf>,
+    /// Whether the ledger has been saved.
+    pub is_recorded: bool,
+    pub max_rounds: u32,
 }
 
 pub fn estimate(repo: &Repo, request: &Request<'_>) -> Result<(Estimate, Limits)> {
@@ -41,11 +48,17 @@ fn discover<'a>(repo: &'a Repo, request: &Request<'_>) -> Result<(Catalog, Chang
 
 pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     let (catalog, change) = discover(repo, request)?;
-    let (target, evaluation) = (change.target, evaluate::evaluate(&catalog, &change, &request.means)?);
+    let target = change.target;
 
     // The ledger is about this branch's own change, so other reviews consult it at most.
     let on_branch = repo.commit_under(target) == repo.head();
     let keeps_record = on_branch && !request.selection.all && request.output_folder.is_some();
+    let brief = request.adversarial.map(|options| brief(options, request, &change, on_branch)).transpose()?;
+    let (evaluation, transcript) = super::examine(&catalog, &change, &request.means, brief.as_ref())?;
+    if let Some(transcript) = transcript.filter(|_| request.output_folder.is_some()) {
+        transcripts::save(&repo.private_folder(), &repo.branch(), &transcript)?;
+    }
+
     let mut stored = match (on_branch, keeps_record) {
         (false, _) => LocalLedger::default(),
         (true, false) => LocalLedger::read(&repo.private_folder(), &repo.branch())?,
@@ -58,9 +71,9 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
         stored.base.clone_from(&evaluation.base);
     }
     // A working tree changes under one commit, so an override holds for one result.
-    stored
-        .decisions
-        .retain(|decision| !matches!(decision, Decision::Override { .. }) || earlier == stored.ledger.digest);
+    stored.decisions.retain(|decision| {
+        !matches!(decision, Decision::Override { .. } | Decision::Accept { .. }) || earlier == stored.ledger.digest
+    });
     stored.ledger.apply(&stored.decisions);
     stored.save()?;
 
@@ -70,7 +83,26 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     }
     let findings_file =
         request.output_folder.as_ref().map(|folder| findings_file::save(&report, folder)).transpose()?;
-    Ok(Reviewed { report, ledger: stored.ledger, findings_file })
+    let max_rounds = catalog.policy.adversarial.max_rounds;
+    Ok(Reviewed { report, ledger: stored.ledger, findings_file, is_recorded: keeps_record, max_rounds })
+}
+
+fn brief(options: Options, request: &Request<'_>, change: &Change<'_>, on_branch: bool) -> Result<Brief> {
+    let repo = change.repo;
+    let stored =
+        if on_branch { LocalLedger::read(&repo.private_folder(), &repo.branch())? } else { LocalLedger::default() };
+    let mut history = stored.ledger.history(&stored.decisions);
+    if absence(repo, change.target, &stored, &change.base.map(|base| base.to_string()).unwrap_or_default())
+        == Absence::Absorbed
+    {
+        history = History { findings: Vec::new(), remarks: Vec::new(), ..history };
+    }
+    Ok(Brief {
+        options,
+        cadence: Cadence::EachRun,
+        history,
+        criteria: super::criteria::read(request.issue.as_deref(), change)?,
+    })
 }
 
 /// On the default branch, a commit takes findings out of the change without fixing them.

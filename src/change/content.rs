@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use git2::{DiffOptions, Patch};
+use git2::{DiffOptions, ObjectType, Oid, Patch};
 
 use super::{Change, ChangedFile, Form, Repo, Version};
 use crate::domain::{LineRange, Problem, Result};
@@ -74,7 +74,7 @@ impl Change<'_> {
 }
 
 impl TextChange {
-    pub(super) fn unchanged(path: &str, text: String) -> Self {
+    pub fn unchanged(path: &str, text: String) -> Self {
         Self {
             path: path.into(),
             base_path: path.into(),
@@ -87,6 +87,11 @@ impl TextChange {
     pub fn adds_any_of(&self, lines: LineRange) -> bool {
         let first = self.hunks.partition_point(|hunk| hunk.new_start + hunk.added <= lines.start);
         self.hunks[first..].iter().take_while(|hunk| hunk.new_start <= lines.end).any(|hunk| hunk.added > 0)
+    }
+
+    /// Added and deleted.
+    pub fn changed_lines(&self) -> usize {
+        self.hunks.iter().map(|hunk| (hunk.added + hunk.removed) as usize).sum()
     }
 
     pub fn added_lines(&self) -> impl Iterator<Item = u32> {
@@ -189,6 +194,12 @@ pub(super) fn read_bytes(repo: &Repo, version: &Version, limit: usize) -> Result
             Problem::new(message, "make it readable, or add it to `.gitignore`")
         }),
     }
+}
+
+/// The ID that a file has as a blob, or would have.
+pub(super) fn blob_id(repo: &Repo, version: &Version) -> Result<Oid> {
+    let on_disk = || Ok(Oid::hash_object(ObjectType::Blob, &read_bytes(repo, version, usize::MAX)?)?);
+    version.blob.map_or_else(on_disk, Ok)
 }
 
 /// Decided from content, since a change can mark its own files binary in `.gitattributes`.

@@ -31,9 +31,7 @@ pub(super) fn changed_files(repo: &Repo, base: Option<Oid>, target: Target) -> R
         let Some(path) = delta.new_file().path() else { continue };
         // For a conflict or a file that left the index, the delta's old side is not the base's.
         let in_base = base.as_ref().and_then(|tree| tree.get_path(path).ok());
-        let old = in_base.and_then(|entry| {
-            Some(Version { raw_path: path.into(), blob: Some(entry.id()), form: form_of(entry.filemode())? })
-        });
+        let old = in_base.and_then(|entry| Version::stored(path, entry.id(), entry.filemode()));
         let new = match &index {
             Some(index) => in_working_tree(repo, index, &delta.new_file()),
             None if delta.status() == Delta::Conflicted => {
@@ -53,22 +51,22 @@ pub(super) fn changed_files(repo: &Repo, base: Option<Oid>, target: Target) -> R
 
 fn stored(file: &DiffFile<'_>) -> Option<Version> {
     let mode = i32::from(Some(file.mode()).filter(|mode| *mode != FileMode::Unreadable)?);
-    Some(Version { raw_path: file.path()?.into(), blob: Some(file.id()), form: form_of(mode)? })
+    Version::stored(file.path()?, file.id(), mode)
 }
 
 fn in_working_tree(repo: &Repo, index: &Index, file: &DiffFile<'_>) -> Option<Version> {
     let path = file.path()?;
-    let version = |blob, form| Some(Version { raw_path: path.into(), blob, form });
+    let version = |form| Some(Version::on_disk(path.into(), form));
     match repo.root().join(path).symlink_metadata() {
-        Ok(metadata) if metadata.is_file() => version(None, Form::File),
-        Ok(metadata) if metadata.is_symlink() => version(None, Form::Symlink),
-        Ok(_) if file.mode() == FileMode::Commit => version(None, Form::Submodule),
+        Ok(metadata) if metadata.is_file() => version(Form::File),
+        Ok(metadata) if metadata.is_symlink() => version(Form::Symlink),
+        Ok(_) if file.mode() == FileMode::Commit => version(Form::Submodule),
         Ok(_) => None,
         Err(_) => {
             // A sparse checkout leaves files out of the working tree without deleting them.
             let entry = index.get_path(path, 0)?;
             let left_out = IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree();
-            version(Some(entry.id), form_of(entry.mode as i32).filter(|_| left_out)?)
+            Version::stored(path, entry.id, entry.mode as i32).filter(|_| left_out)
         }
     }
 }

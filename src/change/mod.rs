@@ -5,6 +5,7 @@ mod diff;
 mod fetch;
 mod generated;
 mod renames;
+mod replica;
 mod repo;
 mod scratch;
 mod snapshot;
@@ -12,19 +13,20 @@ mod workspace;
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use content::Hunk;
 pub use content::{Content, TextChange};
 pub use fetch::{Base, Remote};
 pub use generated::Generated;
 pub use git2::Oid;
-pub use repo::{Access, Repo};
+pub use replica::Replica;
+pub use repo::{Access, Commit, Repo};
 pub use scratch::Scratch;
 pub use snapshot::{Entry, Snapshot};
 pub use workspace::{Checked, Workspace};
 
-use crate::domain::{FileChange, FileStatus, Problem, REVIEWS_FOLDER, Result};
+use crate::domain::{FileChange, FileStatus, Fingerprint, Problem, REVIEWS_FOLDER, Result};
 use crate::globs::PathSet;
 
 /// The side of the change that is reviewed.
@@ -71,6 +73,8 @@ struct Version {
     /// `None` for what has to be read from the working tree.
     blob: Option<Oid>,
     form: Form,
+    /// Known only where there is a blob.
+    executable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +82,22 @@ enum Form {
     File,
     Symlink,
     Submodule,
+}
+
+impl Version {
+    /// `None` for a folder.
+    fn stored(path: &Path, blob: Oid, mode: i32) -> Option<Self> {
+        Some(Self {
+            raw_path: path.into(),
+            blob: Some(blob),
+            form: diff::form_of(mode)?,
+            executable: mode & 0o100 != 0,
+        })
+    }
+
+    fn on_disk(raw_path: PathBuf, form: Form) -> Self {
+        Self { raw_path, blob: None, form, executable: false }
+    }
 }
 
 impl<'a> Change<'a> {
@@ -118,6 +138,32 @@ impl<'a> Change<'a> {
     pub fn file(&self, path: &str) -> Option<&ChangedFile> {
         let index = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
         self.files.get(index)
+    }
+
+    /// Every file of the reviewed tree, as if it were new.
+    pub fn whole_tree(&self) -> Result<Self> {
+        Self::between(self.repo, None, self.target)
+    }
+
+    /// A hash of both sides of every changed file. Committing them, or moving them to a like base, keeps it.
+    pub fn digest(&self) -> Result<Fingerprint> {
+        let mut parts = Vec::new();
+        for file in &self.files {
+            parts.push(file.path.clone());
+            for version in [&file.old, &file.new] {
+                let id = version.as_ref().map(|version| content::blob_id(self.repo, version)).transpose()?;
+                parts.push(id.map(|id| id.to_string()).unwrap_or_default());
+            }
+        }
+        Ok(Fingerprint::of(&parts.iter().map(String::as_str).collect::<Vec<_>>()))
+    }
+
+    /// The change's own commits, oldest first.
+    pub fn commits(&self) -> Result<Vec<Commit>> {
+        match (self.base, self.repo.commit_under(self.target)) {
+            (Some(base), Some(head)) => self.repo.commits_between(base, head),
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// Earlier names to later ones.

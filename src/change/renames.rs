@@ -7,10 +7,10 @@ use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use git2::{ObjectType, Oid};
+use git2::Oid;
 use rayon::prelude::*;
 
-use super::content::read_bytes;
+use super::content::{blob_id, read_bytes};
 use super::{ChangedFile, Form, Repo, Version};
 use crate::domain::Result;
 
@@ -63,10 +63,7 @@ fn identical(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<
     }
     let mut pairs = Vec::new();
     for (to, new) in added {
-        let blob = match new.blob {
-            Some(blob) => blob,
-            None => Oid::hash_object(ObjectType::Blob, &read_bytes(repo, new, LARGEST_FILE)?)?,
-        };
+        let blob = blob_id(repo, new)?;
         let Some(twins) = by_blob.get_mut(&Some(blob)) else { continue };
         let fitting = twins.iter().enumerate().filter(|(_, (_, old))| old.form == new.form);
         if let Some((position, _)) = fitting.min_by_key(|(_, (_, old))| !same_name(old, new)) {

@@ -29,6 +29,10 @@ pub struct Repo {
     pub(super) access: Access,
 }
 
+pub struct Commit {
+    pub message: String,
+}
+
 impl From<git2::Error> for Problem {
     fn from(error: git2::Error) -> Self {
         let message = error.message();
@@ -157,6 +161,23 @@ impl Repo {
         let commit = git.find_commit(commit)?;
         let header = String::from_utf8_lossy(commit.raw_header_bytes()).into_owned();
         Ok(header.lines().filter_map(|line| line.strip_prefix("parent ")?.parse().ok()).collect())
+    }
+
+    /// Oldest first, merges left out.
+    pub(super) fn commits_between(&self, base: Oid, head: Oid) -> Result<Vec<Commit>> {
+        let git = self.git();
+        let mut walk = git.revwalk()?;
+        walk.set_sorting(git2::Sort::TOPOLOGICAL | git2::Sort::REVERSE)?;
+        walk.push(head)?;
+        walk.hide(base)?;
+        let mut commits = Vec::new();
+        for id in walk {
+            let commit = git.find_commit(id?)?;
+            if commit.parent_count() < 2 {
+                commits.push(Commit { message: text::decode(commit.message_bytes()) });
+            }
+        }
+        Ok(commits)
     }
 
     pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>> {

@@ -15,9 +15,7 @@ pub struct Scratch {
 
 impl Scratch {
     pub fn new() -> Result<Self> {
-        let folder = tempfile::tempdir().map_err(|error| {
-            Problem::new(format!("no temporary folder could be made: {error}"), "point TMPDIR at a writable folder")
-        })?;
+        let folder = crate::files::temporary_folder()?;
         Repository::init(folder.path())?;
         Ok(Self { repo: Repo::open(folder.path(), Access::default())?, _folder: folder })
     }

@@ -76,7 +76,7 @@ impl<'a> Workspace<'a> {
         let Some(relative) = self.relative(printed) else { return Ok(None) };
         let path = text::escape_bytes(relative.as_os_str().as_encoded_bytes());
         let repo = self.change.repo;
-        let version = Version { raw_path: relative, blob: None, form: Form::File };
+        let version = Version::on_disk(relative, Form::File);
         let head_path = self.moved.iter().find(|(_, on_disk)| **on_disk == path).map_or(&path, |(in_head, _)| in_head);
         let changed = self.change.file(head_path);
         if changed.is_none() && repo.git().is_path_ignored(&version.raw_path)? {

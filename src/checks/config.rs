@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Check, Off};
+use super::{Check, HuntPolicy, Off};
 use crate::domain::{Ceiling, Etiquette, FailOn, Limits, Problem, Result, Scope, SourceFile};
 use crate::globs::PathSet;
 use crate::markdown;
@@ -24,6 +24,7 @@ pub struct Policy {
     /// Whether a model reads an outsider's change without being asked to.
     pub judge_forks: bool,
     pub limits: Limits,
+    pub adversarial: HuntPolicy,
 }
 
 #[derive(Default)]
@@ -89,8 +90,8 @@ impl Config {
     }
 
     fn overlay_policy(&mut self, tiercel: &Node<'_>) -> Result<()> {
-        const KEYS: [&str; 7] =
-            ["fail-on", "scope", "exclude", "max-comments", "self-justify", "judge-forks", "limits"];
+        const KEYS: [&str; 8] =
+            ["adversarial", "fail-on", "scope", "exclude", "max-comments", "self-justify", "judge-forks", "limits"];
         let policy = &mut self.policy;
         for entry in tiercel.entries("tiercel: { fail-on: gate }")? {
             match entry.key.as_str() {
@@ -100,6 +101,7 @@ impl Config {
                 "max-comments" => policy.etiquette.max_comments = whole_number(&entry)?,
                 "self-justify" => policy.etiquette.self_justify = entry.keyword()?,
                 "judge-forks" => policy.judge_forks = entry.keyword()?,
+                "adversarial" => policy.adversarial.overlay(&entry)?,
                 "limits" => overlay_limits(&mut policy.limits, &entry)?,
                 _ => return Err(entry.unknown_key("tiercel", &KEYS)),
             }
@@ -202,7 +204,7 @@ fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
     Ok(())
 }
 
-fn whole_number(node: &Node<'_>) -> Result<usize> {
+pub(super) fn whole_number(node: &Node<'_>) -> Result<usize> {
     node.scalar().and_then(|number| number.parse().ok()).ok_or_else(|| must_be(node, "a whole number", "50"))
 }
 
@@ -215,6 +217,6 @@ fn size(node: &Node<'_>) -> Result<usize> {
     bytes.ok_or_else(|| must_be(node, "a size in bytes, KB, MB or GB", "20 MB"))
 }
 
-fn must_be(node: &Node<'_>, what: &str, example: &str) -> Problem {
+pub(super) fn must_be(node: &Node<'_>, what: &str, example: &str) -> Problem {
     node.problem(format!("`{}` must be {what}", node.key), format!("write, for example, `{}: {example}`", node.key))
 }

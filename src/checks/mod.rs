@@ -1,5 +1,6 @@
 //! Finds and parses check files and applies the configuration. Nothing here runs a check.
 
+mod adversarial;
 mod catalog;
 mod command;
 mod config;
@@ -13,6 +14,7 @@ mod settings;
 
 use std::sync::LazyLock;
 
+pub use adversarial::{HuntPolicy, Size};
 pub use catalog::{Catalog, Overrides};
 pub use config::Policy;
 pub use examples::Example;

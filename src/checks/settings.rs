@@ -99,7 +99,7 @@ impl Settings {
 }
 
 /// A bare number is seconds.
-fn duration(text: &str) -> Option<Duration> {
+pub(super) fn duration(text: &str) -> Option<Duration> {
     let spelt = if text.bytes().all(|byte| byte.is_ascii_digit()) { format!("{text}s") } else { text.to_owned() };
     let duration: jiff::SignedDuration = spelt.parse().ok()?;
     Duration::try_from(duration).ok().filter(|duration| !duration.is_zero())

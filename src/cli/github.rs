@@ -8,6 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 
 use super::Environment;
 use super::runner::Runner;
+use crate::adversarial::Options;
 use crate::app::workflow::{self, Handled, Inputs, Job, Mishaps};
 use crate::change::Access;
 use crate::checks::Overrides;
@@ -104,11 +105,11 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
 fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
     input::<bool>(environment, "fail-job")?;
     // Passing over these would report a review that was not the one asked for.
-    if let Some(name) =
-        ["adversarial", "shard"].into_iter().find(|name| environment.input(name).is_some_and(|value| value != "false"))
-    {
-        return Err(Problem::new(format!("this version has no `{name}` input"), "remove it from the workflow"));
+    if environment.input("shard").is_some() {
+        return Err(Problem::new("this version has no `shard` input", "remove it from the workflow"));
     }
+    let options =
+        Options { depth: input(environment, "depth")?.flatten(), prove: input(environment, "prove")?.unwrap_or(false) };
     let number = |name: &str| {
         let invalid = |_| Problem::new(format!("the `{name}` input is not a whole number"), "write one, such as `200`");
         environment.input(name).map(|value| value.parse().map_err(invalid)).transpose()
@@ -122,6 +123,7 @@ fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
             ..Overrides::default()
         },
         models: environment.models(environment.input("model"), Some(workspace))?,
+        adversarial: input(environment, "adversarial")?.unwrap_or(false).then_some(options),
         commit_findings: input(environment, "commit-findings")?.unwrap_or_default(),
     })
 }

@@ -3,8 +3,8 @@
 use super::{Environment, Format, print};
 use crate::app;
 use crate::domain::{FindingId, Result, Verdict};
-use crate::ledger::LocalLedger;
-use crate::report::{json, ledger_table};
+use crate::ledger::{LocalLedger, transcripts};
+use crate::report::{hunt, json, ledger_table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -13,6 +13,9 @@ pub enum Command {
         /// What to print
         #[arg(long, value_enum, default_value_t)]
         format: Format,
+        /// Also print each adversarial round's events, stderr and reply, and the files that the reviewer wrote
+        #[arg(long)]
+        raw: bool,
     },
     /// Accept one finding, for as long as it is there
     Justify {
@@ -28,12 +31,35 @@ pub enum Command {
         #[arg(required = true)]
         reason: Vec<String>,
     },
+    /// Tell the adversarial reviewer something, for its next round
+    Answer {
+        /// What to say; the finding that it is about, such as F3, may come first
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Allow more adversarial rounds once they are spent
+    Continue,
+    /// Once they are spent, let the last round's findings stand for the code as it is
+    Accept,
 }
 
 pub fn run(command: Command, environment: &Environment) -> Result<Verdict> {
     let repo = environment.repo()?;
+    let mut rounds = None;
     let (ledger, format) = match command {
-        Command::Show { format } => (LocalLedger::read(&repo.private_folder(), &repo.branch())?.ledger, format),
+        Command::Show { format, raw } => {
+            rounds = raw.then(|| transcripts::read_all(&repo.private_folder(), &repo.branch())).transpose()?;
+            (LocalLedger::read(&repo.private_folder(), &repo.branch())?.ledger, format)
+        }
+        Command::Answer { text } => {
+            let about = text.first().and_then(|word| word.parse().ok());
+            (app::ledger::answer(&repo, about, &text[usize::from(about.is_some())..].join(" "))?, Format::Terminal)
+        }
+        Command::Continue => {
+            app::ledger::go_on(&repo)?;
+            return print("The next `tiercel review --adversarial` starts another round.\n").map(|()| Verdict::Pass);
+        }
+        Command::Accept => (app::ledger::accept(&repo)?, Format::Terminal),
         Command::Justify { id, reason } => (app::ledger::justify(&repo, id, &reason.join(" "))?, Format::Terminal),
         Command::Override { reason } => {
             let is_sha = |word: &&String| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -43,8 +69,11 @@ pub fn run(command: Command, environment: &Environment) -> Result<Verdict> {
         }
     };
     print(&match format {
-        Format::Terminal => ledger_table::render(&repo.branch(), &ledger),
-        Format::Json => json::ledger(&repo.branch(), &ledger),
+        Format::Terminal => {
+            ledger_table::render(&repo.branch(), &ledger)
+                + &rounds.as_deref().map(hunt::transcripts).unwrap_or_default()
+        }
+        Format::Json => json::ledger(&repo.branch(), &ledger, rounds.as_deref()),
     })?;
     Ok(Verdict::Pass)
 }

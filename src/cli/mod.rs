@@ -1,5 +1,6 @@
 //! Arguments, environment and exit codes.
 
+mod confine;
 mod environment;
 mod eval;
 mod github;
@@ -8,6 +9,7 @@ mod list;
 mod model;
 mod publish;
 mod review;
+mod rounds;
 mod runner;
 mod test;
 
@@ -40,7 +42,7 @@ struct Arguments {
 enum Command {
     /// Review the working tree against its merge base with the default branch
     #[command(after_help = EXIT_CODES)]
-    Review(review::Arguments),
+    Review(Box<review::Arguments>),
     /// Show every check, where it comes from, and why it is off
     List(list::Arguments),
     /// Run each pattern and judgment check against its own Correct and Incorrect examples
@@ -54,6 +56,8 @@ enum Command {
     Github,
     /// Merge result files and post them on a workflow's pull request
     Publish(publish::Arguments),
+    #[command(name = crate::sandbox::SUBCOMMAND, hide = true)]
+    Confine(confine::Arguments),
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -68,11 +72,12 @@ pub fn run() -> ExitCode {
     let environment = Environment::read(arguments.folder);
     start_logging(&environment);
     let verdict = match arguments.command {
-        Command::Review(arguments) => review::run(arguments, &environment),
+        Command::Review(arguments) => review::run(&arguments, &environment),
         Command::List(arguments) => list::run(&arguments, &environment),
         Command::Test(arguments) => test::run(arguments, &environment),
         Command::Eval(arguments) => eval::run(&arguments, &environment),
         Command::Ledger(command) => ledger::run(command, &environment),
+        Command::Confine(arguments) => return confine::run(&arguments),
         Command::Github => github::run(&environment, Vec::new()),
         Command::Publish(arguments) => publish::run(&arguments, &environment),
     };

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::{Environment, Format, keyword, model, print};
+use super::{Environment, Format, keyword, model, print, rounds};
 use crate::app::review::{Request, Reviewed, estimate, review};
-use crate::change::Selection;
+use crate::change::{Repo, Selection};
 use crate::checks::Overrides;
 use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Verdict};
 use crate::evaluate::Means;
-use crate::report::{self, json, terminal, trials};
+use crate::report::{json, terminal, trials};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,6 +24,9 @@ pub struct Arguments {
     /// Review every file, as if it were new
     #[arg(long, conflicts_with = "base")]
     all: bool,
+    /// The folder of the issue that the change is for, with its acceptance criteria
+    #[arg(long, value_name = "DIR")]
+    issue: Option<PathBuf>,
     /// The last tier to run
     #[arg(long, value_name = "TIER", value_parser = keyword::<Ceiling>())]
     tier: Option<Ceiling>,
@@ -52,41 +55,71 @@ pub struct Arguments {
     #[arg(long)]
     no_write: bool,
     #[command(flatten)]
+    rounds: rounds::Arguments,
+    #[command(flatten)]
     model: model::Arguments,
 }
 
-pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
+pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     crate::process::hide_from_children();
-    let repo = environment.repo()?;
-    let (home, equipment) =
-        (environment.home(), arguments.model.equip(environment, &arguments.pass_env, Some(repo.root()))?);
-    let output_folder =
-        arguments.output_dir.map_or_else(|| repo.root().join(REVIEWS_FOLDER), |folder| environment.path(folder));
-    let request = Request {
-        selection: Selection {
-            base: arguments.base,
-            head: arguments.head,
-            staged: arguments.staged,
-            all: arguments.all,
-        },
-        overrides: Overrides {
-            ceiling: arguments.tier,
-            fail_on: arguments.fail_on,
-            only: arguments.checks,
-            ..arguments.model.overrides()
-        },
-        home: home.as_deref(),
-        means: Means { fail_fast: arguments.fail_fast, ..equipment.means() },
-        output_folder: (!arguments.no_write).then_some(output_folder),
-    };
-    if arguments.estimate {
-        let (estimate, limits) = estimate(&repo, &request)?;
-        let as_json = || json::render(&serde_json::json!({ "schema": 1, "estimate": estimate }));
-        print(&if arguments.format == Format::Json { as_json() } else { trials::estimate(&estimate, &limits) })?;
-        return Ok(Verdict::Pass);
-    }
-    let Reviewed { report, ledger, findings_file } = review(&repo, &request)?;
+    let (repo, home) = (environment.repo()?, environment.home());
+    let mut run = 0;
+    loop {
+        // Each round has a budget of its own, and a model that failed gets another chance.
+        let equipment = arguments.model.equip(environment, &arguments.pass_env, Some(repo.root()))?;
+        let request = Request { home: home.as_deref(), ..arguments.request(environment, &repo, equipment.means()) };
+        if arguments.estimate {
+            let (estimate, limits) = estimate(&repo, &request)?;
+            let as_json = || json::render(&serde_json::json!({ "schema": 1, "estimate": estimate }));
+            print(&if arguments.format == Format::Json { as_json() } else { trials::estimate(&estimate, &limits) })?;
+            return Ok(Verdict::Pass);
+        }
 
+        let reviewed = review(&repo, &request)?;
+        run += 1;
+        if arguments.rounds.fix(environment, &repo, &request.selection, &reviewed, run)? {
+            continue;
+        }
+        print(&match arguments.format {
+            Format::Terminal => terminal::render(&reviewed.report, &reviewed.ledger, &footer(&repo, &reviewed)),
+            Format::Json => json::render(&reviewed.report),
+        })?;
+        if arguments.format != Format::Terminal || !rounds::prompt(&repo, &reviewed)? {
+            return Ok(reviewed.report.verdict);
+        }
+        run = 0;
+    }
+}
+
+impl Arguments {
+    fn request<'a>(&self, environment: &Environment, repo: &Repo, means: Means<'a>) -> Request<'a> {
+        let output_folder = self
+            .output_dir
+            .as_ref()
+            .map_or_else(|| repo.root().join(REVIEWS_FOLDER), |folder| environment.path(folder));
+        Request {
+            selection: Selection {
+                base: self.base.clone(),
+                head: self.head.clone(),
+                staged: self.staged,
+                all: self.all,
+            },
+            overrides: Overrides {
+                ceiling: self.tier,
+                fail_on: self.fail_on,
+                only: self.checks.clone(),
+                ..self.model.overrides()
+            },
+            home: None,
+            means: Means { fail_fast: self.fail_fast, ..means },
+            adversarial: self.rounds.options(),
+            issue: self.issue.as_ref().map(|folder| environment.path(folder)),
+            output_folder: (!self.no_write).then_some(output_folder),
+        }
+    }
+}
+
+fn footer(repo: &Repo, Reviewed { report, findings_file, .. }: &Reviewed) -> Vec<String> {
     let mut footer = Vec::new();
     if report.evaluation.files.is_empty() {
         footer.push("Nothing has changed. `--base REF` reviews earlier commits, and `--all` every file.".to_owned());
@@ -95,11 +128,7 @@ pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
         footer.push(format!("To accept a finding: tiercel ledger justify {id} \"REASON\""));
     }
     footer.extend(
-        findings_file.map(|file| format!("Wrote {}", file.strip_prefix(repo.root()).unwrap_or(&file).display())),
+        findings_file.iter().map(|file| format!("Wrote {}", file.strip_prefix(repo.root()).unwrap_or(file).display())),
     );
-    print(&match arguments.format {
-        Format::Terminal => terminal::render(&report, &report::headline(&ledger), &footer),
-        Format::Json => json::render(&report),
-    })?;
-    Ok(report.verdict)
+    footer
 }

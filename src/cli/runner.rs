@@ -50,7 +50,7 @@ impl Runner<'_> {
         match &conclusion.report {
             Err(problem) => log_problem(problem)?,
             Ok(report) => {
-                print(&terminal::render(report, &report::headline(ledger), &[]))?;
+                print(&terminal::render(report, ledger, &[]))?;
                 if !conclusion.annotated {
                     print(&workflow_commands::findings(report))?;
                 }

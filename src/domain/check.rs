@@ -36,11 +36,16 @@ pub enum Kind {
     Command,
     Pattern,
     Judgment,
+    Adversarial,
 }
 
 impl Keyword for Kind {
-    const WORDS: &'static [(&'static str, Self)] =
-        &[("command", Self::Command), ("pattern", Self::Pattern), ("judgment", Self::Judgment)];
+    const WORDS: &'static [(&'static str, Self)] = &[
+        ("command", Self::Command),
+        ("pattern", Self::Pattern),
+        ("judgment", Self::Judgment),
+        ("adversarial", Self::Adversarial),
+    ];
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Approval, Ceiling, CheckId, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Keyword, LineRange};
+use super::{
+    Approval, Ceiling, CheckId, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Hunt, Keyword, LineRange,
+};
 
 /// What was found on one commit. It knows no history.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +29,8 @@ pub struct Evaluation {
     /// Ways in which a pull request touches the means of its own review.
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adversarial: Option<Hunt>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -139,6 +143,10 @@ impl Evaluation {
         }
         parts.extend(
             self.findings.iter().filter(|finding| finding.is_present()).map(|finding| finding.fingerprint.as_str()),
+        );
+        let round = self.adversarial.as_ref().map(|hunt| (hunt.iteration.to_string(), hunt.memory.change.as_ref()));
+        parts.extend(
+            round.iter().flat_map(|(number, change)| [number.as_str(), change.map_or("", Fingerprint::as_str)]),
         );
         Fingerprint::of(&parts)
     }

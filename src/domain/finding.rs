@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, CheckId, FindingId, Fingerprint, Keyword, Tier};
+use super::{Anchor, Assessment, CheckId, FindingId, Fingerprint, Keyword, Tier};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -15,7 +15,7 @@ pub struct Finding {
     pub line: Option<u32>,
     pub end_line: Option<u32>,
     pub message: String,
-    /// Text to replace the lines from `line` to `end_line`.
+    /// Text to replace the lines from `line` to `end_line`. The adversarial reviewer's is advice in words.
     pub suggestion: Option<String>,
     pub fingerprint: Fingerprint,
     /// Whether this finding holds the gate shut.
@@ -34,6 +34,8 @@ pub struct Finding {
     pub detail: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ignore: Option<Ignore>,
+    #[serde(flatten)]
+    pub assessment: Option<Assessment>,
 }
 
 impl Finding {
@@ -57,6 +59,7 @@ impl Finding {
             excerpt: None,
             detail: None,
             ignore: None,
+            assessment: None,
         }
     }
 
@@ -68,6 +71,11 @@ impl Finding {
     /// Whether the reviewed head was seen to have it.
     pub fn is_present(&self) -> bool {
         !self.stale && matches!(self.status, Status::Open | Status::Justified)
+    }
+
+    /// The suggestion, where it is code.
+    pub fn replacement(&self) -> Option<&str> {
+        self.suggestion.as_deref().filter(|_| self.assessment.is_none())
     }
 
     pub fn lines(&self) -> Option<LineRange> {
@@ -121,6 +129,10 @@ pub enum Resolution {
     CheckRemoved,
     /// The base has moved past the commit that had it.
     LeftChange,
+    /// The adversarial reviewer took it back.
+    Retracted {
+        reason: String,
+    },
 }
 
 /// A person's word, and their reason.

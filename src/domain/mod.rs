@@ -3,6 +3,7 @@
 mod check;
 mod evaluation;
 mod finding;
+mod hunt;
 mod identity;
 mod policy;
 mod problem;
@@ -11,6 +12,10 @@ mod trial;
 pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome};
 pub use evaluation::{Evaluation, FileChange, FileStatus, Report, Usage, Verdict};
 pub use finding::{Approval, Excerpt, Finding, Ignore, LineRange, Resolution, Status};
+pub use hunt::{
+    Assessment, Category, Depth, Hunt, Remark, Resumable, Severity, Stage, Thresholds, Trace, Transcript, Withdrawal,
+    WrittenFile,
+};
 pub use identity::{Anchor, FindingId, Fingerprint, hash_parts};
 pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};

@@ -9,7 +9,7 @@ use crate::checks::Check;
 use crate::domain::{CheckId, Coverage, Evaluation, Finding, Kind, Outcome};
 use crate::text;
 
-const VOUCHED: &str = "Not run again: the pull request's head has passed the gate.";
+pub const VOUCHED: &str = "Not run again: the pull request's head has passed the gate.";
 
 pub struct Loan {
     pub kind: Kind,

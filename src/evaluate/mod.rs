@@ -5,8 +5,11 @@ mod expression;
 mod ignore;
 mod judgment;
 mod loan;
+mod lookup;
+mod passage;
 mod pattern;
 mod redact;
+mod research;
 mod schedule;
 mod verify;
 
@@ -17,14 +20,18 @@ use std::sync::Arc;
 
 pub use command::{Shell, is_the_runners};
 pub use judgment::Estimate;
-pub use loan::Loan;
+pub use loan::{Loan, VOUCHED};
+pub use lookup::Library;
+pub use passage::{Passage, Quoted, describe_file};
+pub use redact::Redactor;
+pub use research::Research;
+pub use verify::{excerpt, neighbours};
 
 use crate::change::{Change, ChangedFile, TextChange};
 use crate::checks::{Catalog, Check, Policy};
 use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, Result, Scope};
 use crate::model::Models;
 use crate::text;
-use redact::Redactor;
 use schedule::Schedule;
 use verify::Evidence;
 
@@ -146,6 +153,11 @@ impl Attempt {
 }
 
 pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Evaluation> {
+    evaluate_and_mask(catalog, change, means).map(|(evaluation, _)| evaluation)
+}
+
+/// Also returns what masks the secrets that the checks came across, for further sources of findings.
+pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<(Evaluation, Redactor)> {
     let policy = &catalog.policy;
     let mut schedule = Schedule::new(catalog, change);
     // All patterns run up front, so that each file is parsed once.
@@ -169,7 +181,7 @@ pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Re
         let attempts = match kind {
             Kind::Pattern => to_run.iter().map(|task| matched.remove(&task.check.id).unwrap_or_default()).collect(),
             Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
-            Kind::Judgment => judgments.run(&to_run, means)?,
+            _ => judgments.run(&to_run, means)?,
         };
         for (check, mut attempt) in done.into_iter().chain(to_run.iter().map(|task| task.check).zip(attempts)) {
             let blocks = policy.fail_on.blocks(check.tier);
@@ -183,7 +195,7 @@ pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Re
             }
         }
     }
-    Ok(assemble(catalog, change, means, &schedule, evidence, &redactor))
+    Ok((assemble(catalog, change, means, &schedule, evidence, &redactor), redactor))
 }
 
 /// What the judgments would cost if every check that they need passed. Nothing is run, and no model is asked.
@@ -249,9 +261,10 @@ fn assemble(
         usage: means.models.usage(),
         notices: catalog.notices.clone(),
         warnings,
+        adversarial: None,
     }
 }
 
-fn too_large(path: &str, limit: usize) -> String {
+pub fn too_large(path: &str, limit: usize) -> String {
     format!("`{path}` is larger than {}; exclude it, or raise `tiercel.limits.source-file`.", text::size(limit))
 }

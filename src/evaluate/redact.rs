@@ -14,7 +14,7 @@ use crate::text::Lines;
 /// Shorter texts occur by chance, and masking them everywhere would garble the report.
 const SHORTEST_SECRET: usize = 6;
 
-pub(super) struct Redactor {
+pub struct Redactor {
     established: Secrets,
     /// Those of a pull request's own checks, which must not be able to hide code from a model.
     proposed: Secrets,
@@ -27,7 +27,7 @@ struct Secrets {
 }
 
 impl Redactor {
-    pub fn new(catalog: &Catalog, matched: &BTreeMap<CheckId, Attempt>, known: &[String]) -> Self {
+    pub(super) fn new(catalog: &Catalog, matched: &BTreeMap<CheckId, Attempt>, known: &[String]) -> Self {
         let gather = |proposed: bool, mut shapes: Vec<Expression>, known: &[String]| {
             let mut values: BTreeSet<&str> = known.iter().map(String::as_str).collect();
             for check in catalog.checks.iter().filter(|check| check.settings.redact && check.proposed == proposed) {

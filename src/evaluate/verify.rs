@@ -149,7 +149,7 @@ impl<'a> Evidence<'a> {
 }
 
 /// The nearest lines above and below that say something: not blank, and more than a brace.
-fn neighbours(text: &Lines, span: &Range<usize>) -> [String; 2] {
+pub fn neighbours(text: &Lines, span: &Range<usize>) -> [String; 2] {
     const REACH: usize = 10;
     let lines = text.lines_of(span);
     let telling = |line| {
@@ -178,7 +178,7 @@ fn surroundings(text: &Lines, span: &Range<usize>, most_lines: u32) -> Range<usi
     start.min(end)..end
 }
 
-fn excerpt(text: &Lines, span: &Range<usize>) -> Excerpt {
+pub fn excerpt(text: &Lines, span: &Range<usize>) -> Excerpt {
     let kept = surroundings(text, span, EXCERPT_LINES);
     let within = |offset: usize| offset.clamp(kept.start, kept.end) - kept.start;
     Excerpt { text: text.as_str()[kept.clone()].to_owned(), start: within(span.start), end: within(span.end) }

@@ -20,6 +20,8 @@ const REVISIONS: &str = "query Revisions($comment: ID!) { node(id: $comment) { .
 
 pub struct Conversation {
     pub pull: PullRequest,
+    pub title: String,
+    pub body: String,
     pub comments: Vec<Comment>,
     pub threads: Vec<Thread>,
 }
@@ -55,6 +57,11 @@ pub struct Thread {
 }
 
 impl Conversation {
+    /// For a token that cannot read it.
+    pub fn unread(pull: PullRequest) -> Self {
+        Self { pull, title: String::new(), body: String::new(), comments: Vec::new(), threads: Vec::new() }
+    }
+
     pub fn read(client: &Client, number: u64) -> ApiResult<Self> {
         let (owner, name) = client.repository.split_once('/').unwrap_or_default();
         let query = [include_str!("conversation.graphql"), WORDS].concat();
@@ -72,6 +79,8 @@ impl Conversation {
             }
             let me = viewer.login;
             return Ok(Self {
+                title: std::mem::take(&mut raw.title),
+                body: std::mem::take(&mut raw.body),
                 pull: raw.pull(number)?,
                 comments: comments
                     .nodes
@@ -136,6 +145,8 @@ struct RawRepository {
 #[serde(rename_all = "camelCase")]
 struct RawPull {
     state: String,
+    title: String,
+    body: String,
     head_ref_oid: String,
     head_ref_name: String,
     base_ref_oid: String,

@@ -60,6 +60,23 @@ pub fn holding(client: &Client, commit: Oid) -> ApiResult<Vec<Listed>> {
 }
 
 #[derive(Deserialize)]
+pub struct Issue {
+    pub title: String,
+    pub body: String,
+}
+
+/// The issues that a pull request closes.
+pub fn linked_issues(client: &Client, number: u64) -> ApiResult<Vec<Issue>> {
+    const QUERY: &str =
+        "query Issues($owner: String!, $name: String!, $number: Int!) { repository(owner: $owner, name: $name) {
+        pullRequest(number: $number) { closingIssuesReferences(first: 5) { nodes { title body } } } } }";
+    let (owner, name) = client.repository.split_once('/').unwrap_or_default();
+    let data: Value = client.graphql(QUERY, &serde_json::json!({ "owner": owner, "name": name, "number": number }))?;
+    let nodes = data["repository"]["pullRequest"]["closingIssuesReferences"]["nodes"].as_array();
+    Ok(nodes.into_iter().flatten().filter_map(|node| Issue::deserialize(node).ok()).collect())
+}
+
+#[derive(Deserialize)]
 struct Commit {
     sha: String,
 }

@@ -16,6 +16,15 @@ pub enum Command {
         sha: String,
         reason: String,
     },
+    /// For the adversarial reviewer. Without an ID it is about the finding of its thread, if any.
+    Answer {
+        ids: Vec<FindingId>,
+        text: String,
+    },
+    Continue,
+    Accept {
+        sha: String,
+    },
     Review,
     Help,
     Unknown(String),
@@ -41,30 +50,40 @@ impl Command {
     }
 
     fn parse(words: &str) -> Self {
-        let (verb, mut rest) = split_word(words);
+        let (verb, rest) = split_word(words);
         let reason =
             |text: &str| text::clip(&text::squeeze(text.trim_start_matches([':', '-', '—', ' '])), 300).into_owned();
+        let (sha, after_sha) = split_word(rest);
+        let sha = sha.trim_matches(['`', ':']).to_lowercase();
         match verb.trim_end_matches([':', '.']).to_lowercase().as_str() {
             "justify" => {
-                let mut ids = Vec::new();
-                loop {
-                    let (word, after) = split_word(rest);
-                    let named = word.split(',').map(|id| id.trim_matches(['`', ':', '*'])).filter(|id| !id.is_empty());
-                    match named.map(str::parse).collect::<Result<Vec<FindingId>, _>>() {
-                        Ok(named) if !named.is_empty() => ids.extend(named),
-                        _ => return Self::Justify { ids, reason: reason(rest) },
-                    }
-                    rest = after;
-                }
+                let (ids, rest) = leading_ids(rest);
+                Self::Justify { ids, reason: reason(rest) }
             }
-            "override" => {
-                let (sha, rest) = split_word(rest);
-                Self::Override { sha: sha.trim_matches(['`', ':']).to_lowercase(), reason: reason(rest) }
+            "answer" => {
+                let (ids, rest) = leading_ids(rest);
+                Self::Answer { ids, text: text::clip(&text::squeeze(rest), 2000).into_owned() }
             }
+            "override" => Self::Override { sha, reason: reason(after_sha) },
+            "accept" => Self::Accept { sha },
+            "continue" => Self::Continue,
             "review" => Self::Review,
             "help" | "" => Self::Help,
             _ => Self::Unknown(text::clip(verb, 40).into_owned()),
         }
+    }
+}
+
+fn leading_ids(mut text: &str) -> (Vec<FindingId>, &str) {
+    let mut ids = Vec::new();
+    loop {
+        let (word, after) = split_word(text);
+        let named = word.split(',').map(|id| id.trim_matches(['`', ':', '*'])).filter(|id| !id.is_empty());
+        match named.map(str::parse).collect::<Result<Vec<FindingId>, _>>() {
+            Ok(named) if !named.is_empty() => ids.extend(named),
+            _ => return (ids, text),
+        }
+        text = after;
     }
 }
 

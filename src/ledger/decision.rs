@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Ledger;
-use crate::domain::{Approval, FindingId, Resolution, Status};
+use crate::domain::{Approval, FindingId, Remark, Resolution, Status};
 
 pub const REASON_EXAMPLES: [&str; 3] = [
     "it conflicts with a non-goal: \"offline use is a stated non-goal of this service\"",
@@ -34,12 +34,22 @@ pub enum Decision {
     Override {
         approval: Approval,
     },
+    /// Something for the adversarial reviewer to read.
+    Answer {
+        remark: Remark,
+    },
+    /// More adversarial rounds may be started.
+    Continue,
+    /// The adversarial findings stand as they are, for a head that the rounds did not reach.
+    Accept {
+        by: String,
+    },
 }
 
 impl Ledger {
     /// Replaces the effect of all earlier decisions with that of these.
     pub fn apply(&mut self, decisions: &[Decision]) {
-        self.overridden = None;
+        (self.overridden, self.accepted) = (None, None);
         for entry in &mut self.entries {
             if matches!(entry.resolution, Some(Resolution::Justification(_) | Resolution::ThreadResolved { .. })) {
                 (entry.status, entry.resolution) = (Status::Open, None);
@@ -48,8 +58,13 @@ impl Ledger {
         for decision in decisions {
             let (id, resolution) = match decision {
                 Decision::Justify { id, approval } => (id, Resolution::Justification(approval.clone())),
-                Decision::Quiet { id, .. } if self.entry(*id).is_none_or(|entry| self.would_block(entry)) => continue,
+                Decision::Quiet { id, .. } if self.entry(*id).is_none_or(|entry| self.could_block(entry)) => continue,
                 Decision::Quiet { id, by } => (id, Resolution::ThreadResolved { by: by.clone() }),
+                Decision::Answer { .. } | Decision::Continue => continue,
+                Decision::Accept { by } => {
+                    self.accepted = Some(by.clone());
+                    continue;
+                }
                 Decision::Override { approval } => {
                     self.overridden = Some(approval.clone());
                     continue;
@@ -59,6 +74,7 @@ impl Ledger {
                 (entry.status, entry.resolution) = (Status::Justified, Some(resolution));
             }
         }
+        self.settle_hunt();
     }
 }
 

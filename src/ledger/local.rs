@@ -51,7 +51,7 @@ impl LocalLedger {
                 serde_json::from_value(value).map_err(|error| damaged(&error))?
             }
         };
-        Ok(Self { version: VERSION, file, ..stored })
+        Ok(Self { file, ..stored })
     }
 
     pub fn read_for_update(folder: &Path, branch: &str) -> Result<Self> {
@@ -67,18 +67,21 @@ impl LocalLedger {
     }
 
     /// Replaces the file in one step. A ledger that was read without a lock is never written.
-    pub fn save(&self) -> Result<()> {
-        let write = || crate::files::replace(&self.file, &serde_json::to_vec_pretty(self)?);
+    pub fn save(&mut self) -> Result<()> {
+        let has_answers = self.decisions.iter().any(|decision| matches!(decision, Decision::Answer { .. }));
+        self.version = if has_answers { 2 } else { self.ledger.version() };
+        let write = || crate::files::replace(&self.file, &serde_json::to_vec_pretty(&*self)?);
         self.lock.as_ref().map_or(Ok(()), |_| write()).map_err(|error| cannot_write(&self.file, &error))
     }
 }
 
+pub(super) fn file_name_of(branch: &str) -> String {
+    let name = utf8_percent_encode(branch, ESCAPED).to_string();
+    if name.len() > 200 { crate::domain::Fingerprint::of(&[branch]).to_string() } else { name }
+}
+
 fn file_of(folder: &Path, branch: &str) -> PathBuf {
-    let mut name = utf8_percent_encode(branch, ESCAPED).to_string();
-    if name.len() > 200 {
-        name = crate::domain::Fingerprint::of(&[branch]).to_string();
-    }
-    folder.join("ledgers").join(format!("{name}.json"))
+    folder.join("ledgers").join(format!("{}.json", file_name_of(branch)))
 }
 
 fn cannot_write(file: &Path, error: &io::Error) -> Problem {

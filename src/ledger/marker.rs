@@ -9,9 +9,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Ledger};
-use crate::domain::{Anchor, CheckId, FindingId, Fingerprint, Problem, Result, Tier};
+use crate::domain::{Anchor, Assessment, CheckId, FindingId, Fingerprint, Problem, Result, Tier};
 
-pub const VERSION: u32 = 1;
+/// The latest format that can be read.
+pub const VERSION: u32 = 2;
 /// Leaves a comment's other 25,000 characters to the summary.
 const LEDGER_ROOM: usize = 40_000;
 const LARGEST_LEDGER: usize = 16 << 20;
@@ -19,12 +20,16 @@ const LARGEST_LEDGER: usize = 16 << 20;
 pub trait Marker: Serialize + DeserializeOwned {
     const KIND: &str;
 
+    fn version(&self) -> u32 {
+        1
+    }
+
     fn encode(&self) -> String {
         let json = serde_json::to_string(self).unwrap_or_default();
         // These occur only inside strings, where an escape means the same and cannot end the comment.
         let inert =
             json.replace('<', "\\u003c").replace('>', "\\u003e").replace("--", "-\\u002d").replace('@', "\\u0040");
-        format!("<!-- tiercel:{} v{VERSION} {inert} -->", Self::KIND)
+        format!("<!-- tiercel:{} v{} {inert} -->", Self::KIND, self.version())
     }
 
     fn heads(comment: &str) -> bool {
@@ -66,6 +71,9 @@ pub struct FindingMark {
     pub line: Option<u32>,
     pub fingerprint: Fingerprint,
     pub anchor: Anchor,
+    /// An adversarial finding's, with its message, since no check would find it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub claim: Option<(Assessment, String)>,
 }
 
 impl Marker for FindingMark {
@@ -75,7 +83,10 @@ impl Marker for FindingMark {
 impl From<&Entry> for FindingMark {
     fn from(entry: &Entry) -> Self {
         let Entry { id, raised_in: run, check, tier, path, line, fingerprint, anchor, .. } = entry.clone();
-        Self { id, run, check, tier, path, line, fingerprint, anchor }
+        let claim = |assessment| {
+            (Assessment { repro: None, ..assessment }, crate::text::clip(&entry.message, 200).into_owned())
+        };
+        Self { id, run, check, tier, path, line, fingerprint, anchor, claim: entry.assessment.clone().map(claim) }
     }
 }
 
@@ -96,16 +107,21 @@ impl Marker for ReplyMark {
 
 /// Starts the summary: the ledger as JSON, deflated with zlib, in Base64.
 #[derive(Serialize, Deserialize)]
-pub struct LedgerMark(String);
+#[serde(transparent)]
+pub struct LedgerMark(String, #[serde(skip)] u32);
 
 impl Marker for LedgerMark {
     const KIND: &str = "ledger";
+
+    fn version(&self) -> u32 {
+        self.1
+    }
 }
 
 impl LedgerMark {
     pub fn pack(ledger: &Ledger) -> Self {
         let json = serde_json::to_vec(ledger).unwrap_or_default();
-        Self(BASE64_STANDARD.encode(deflate::compress_to_vec_zlib(&json, 6)))
+        Self(BASE64_STANDARD.encode(deflate::compress_to_vec_zlib(&json, 6)), ledger.version())
     }
 
     pub fn unpack(&self) -> Option<Ledger> {

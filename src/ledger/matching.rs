@@ -20,7 +20,10 @@ pub(super) fn pair(entries: &[Entry], evaluation: &Evaluation) -> Vec<Option<usi
         .map(|file| file.path.as_str())
         .collect();
     // Only a file that has left the change can have been renamed. Otherwise the same text elsewhere is a twin.
-    let may_have_moved = |entry: &Entry| entry.path.as_deref().is_some_and(|path| !existing.contains(path));
+    // An adversarial finding has no twins.
+    let may_have_moved = |entry: &Entry| {
+        entry.assessment.is_some() || entry.path.as_deref().is_some_and(|path| !existing.contains(path))
+    };
 
     for same_path in [true, false] {
         for neighbours in NEIGHBOURS {

@@ -2,10 +2,12 @@
 
 mod command;
 mod decision;
+mod hunt;
 mod local;
 pub mod marker;
 mod matching;
 mod reconcile;
+pub mod transcripts;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +17,8 @@ pub use local::LocalLedger;
 pub use reconcile::{Absence, Occasion};
 
 use crate::domain::{
-    Anchor, Approval, CheckId, Coverage, Etiquette, FailOn, Finding, FindingId, Fingerprint, Ignore, Kind, Outcome,
-    Resolution, Status, Tier, Usage,
+    Anchor, Approval, Assessment, CheckId, Coverage, Etiquette, FailOn, Finding, FindingId, Fingerprint, Hunt, Ignore,
+    Kind, Outcome, Resolution, Status, Tier, Usage,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -49,6 +51,12 @@ pub struct Ledger {
     pub usage: Usage,
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
+    /// Kept through runs that have no adversarial review.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hunt: Option<Hunt>,
+    /// Who has accepted the adversarial findings as they stand, for this head.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +103,13 @@ pub struct Entry {
     /// The run in which it last appeared or went.
     pub changed_in: u32,
     pub thread: Thread,
+    /// An adversarial finding is not found afresh by every run, so these three keep the rest of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub assessment: Option<Assessment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
 }
 
 /// What Tiercel last did with a finding's thread. What people did with it since is theirs to decide.
@@ -108,6 +123,11 @@ pub enum Thread {
 }
 
 impl Ledger {
+    /// The earliest format that holds it, so that an older release refuses only what it would misread.
+    pub fn version(&self) -> u32 {
+        if self.hunt.is_some() { 2 } else { 1 }
+    }
+
     pub fn entry(&self, id: FindingId) -> Option<&Entry> {
         self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.id).ok()?)
     }
@@ -117,8 +137,25 @@ impl Ledger {
         self.entries.get_mut(index)
     }
 
+    pub fn blocks(&self, entry: &Entry) -> bool {
+        entry.is_open() && self.would_block(entry) && self.overridden.is_none()
+    }
+
+    /// Whether it blocks while it is open. An adversarial finding may need others beside it.
     pub fn would_block(&self, entry: &Entry) -> bool {
-        self.fail_on.blocks(entry.tier)
+        let open = || {
+            self.hunted()
+                .filter(|other| other.is_open() || other.id == entry.id)
+                .filter_map(|other| other.assessment.as_ref())
+        };
+        let thresholds = self.hunt.as_ref().map(|hunt| hunt.thresholds).unwrap_or_default();
+        self.could_block(entry)
+            && entry.assessment.as_ref().is_none_or(|assessment| thresholds.are_met(assessment, open()))
+    }
+
+    /// Whether it could block, whatever else is open.
+    pub fn could_block(&self, entry: &Entry) -> bool {
+        self.fail_on.blocks(entry.tier) && entry.assessment.as_ref().is_none_or(Assessment::is_grave)
     }
 
     /// Whether there is nothing in it that a person needs to be told.
@@ -127,12 +164,19 @@ impl Ledger {
             && self.failure.is_none()
             && self.overridden.is_none()
             && self.notices.is_empty()
+            && self.current_hunt().is_none_or(|hunt| hunt.questions.is_empty())
             && !self.checks.iter().any(|check| check.outcome.is_error())
     }
 
     /// Drops the entries that matter least until it `fits`. Open ones stay as counts, and still block.
     /// IDs above `given` have been shown to nobody yet, and are taken back.
     pub fn shrink(&mut self, given: u32, fits: impl Fn(&Self) -> bool) {
+        for open_too in [false, true] {
+            if fits(self) {
+                return;
+            }
+            self.slim(open_too);
+        }
         if fits(self) {
             return;
         }
@@ -140,7 +184,7 @@ impl Ledger {
         ranked.sort_by_key(|entry| {
             let is_discussed =
                 entry.thread != Thread::None || matches!(entry.resolution, Some(Resolution::Justification(_)));
-            (entry.is_gone(), !is_discussed, entry.status != Status::Open, !self.would_block(entry), entry.id)
+            (entry.is_gone(), !is_discussed, entry.status != Status::Open, !self.could_block(entry), entry.id)
         });
         let keeping = |count: usize| {
             let mut smaller = self.clone();
@@ -148,7 +192,7 @@ impl Ledger {
             smaller.entries.sort_by_key(|entry| entry.id);
             smaller.last_id = smaller.entries.last().map_or(0, |entry| entry.id.0).max(given);
             for entry in ranked[count..].iter().filter(|entry| entry.is_open()) {
-                *if self.would_block(entry) {
+                *if self.could_block(entry) {
                     &mut smaller.unlisted.blocking
                 } else {
                     &mut smaller.unlisted.advisory
@@ -191,6 +235,9 @@ impl Entry {
             resolution: self.resolution.clone(),
             stale: self.stale,
             ignore: self.ignore.clone(),
+            assessment: self.assessment.clone(),
+            suggestion: self.suggestion.clone(),
+            detail: self.detail.clone(),
             ..Finding::new(
                 self.check.clone(),
                 self.tier,

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use super::marker::FindingMark;
 use super::{CheckState, Entry, Failure, Ledger, Thread, Unlisted, matching};
-use crate::domain::{Coverage, Evaluation, Finding, FindingId, Fingerprint, Outcome, Problem, Resolution, Status};
+use crate::domain::{
+    Coverage, Evaluation, Finding, FindingId, Fingerprint, Kind, Outcome, Problem, Resolution, Status,
+};
 use crate::text;
 
 const LONGEST_MESSAGE: usize = 120;
@@ -62,6 +64,7 @@ impl Ledger {
             };
             ids[index] = self.entries[position].id;
         }
+        self.settle_hunt();
         ids
     }
 
@@ -95,10 +98,18 @@ impl Ledger {
         }
         let id = if self.entry(mark.id).is_some() { FindingId(self.last_id + 1) } else { mark.id };
         self.last_id = self.last_id.max(id.0);
+        let (assessment, message) = mark.claim.clone().unzip();
         let finding = Finding {
             path: mark.path.clone(),
             line: mark.line,
-            ..Finding::new(mark.check.clone(), mark.tier, String::new(), mark.fingerprint.clone(), mark.anchor.clone())
+            assessment,
+            ..Finding::new(
+                mark.check.clone(),
+                mark.tier,
+                message.unwrap_or_default(),
+                mark.fingerprint.clone(),
+                mark.anchor.clone(),
+            )
         };
         let position = self.entries.partition_point(|entry| entry.id < id);
         self.entries.insert(position, Entry { stale: true, changed_in: 0, ..new_entry(id, &finding, mark.run, time) });
@@ -128,14 +139,14 @@ impl Ledger {
         }
         (self.head, self.digest) = (head.to_owned(), Some(digest));
         (self.base_branch, self.strict_ignores) = (occasion.base_branch.clone(), occasion.strict_ignores);
-        (self.failure, self.overridden, self.unlisted) = (None, None, Unlisted::default());
+        (self.failure, self.overridden, self.accepted, self.unlisted) = (None, None, None, Unlisted::default());
     }
 
     fn describe(&mut self, evaluation: &Evaluation) {
         let state = |check: &crate::domain::CheckResult| {
             let mut outcome = check.outcome.clone();
             if let Outcome::Skipped(reason) | Outcome::Error(reason) = &mut outcome {
-                *reason = text::clip(reason, 300).into_owned();
+                *reason = text::clip(reason, if check.kind == Kind::Adversarial { 2000 } else { 300 }).into_owned();
             }
             CheckState { id: check.id.clone(), tier: check.tier, kind: check.kind, outcome, coverage: check.coverage }
         };
@@ -149,6 +160,7 @@ impl Ledger {
         };
         self.checks = evaluation.checks.iter().map(state).collect();
         (self.fail_on, self.etiquette) = (evaluation.fail_on, evaluation.etiquette);
+        self.hunt = evaluation.adversarial.clone().or(self.hunt.take());
         (self.files, self.usage) = (evaluation.files.len(), evaluation.usage);
         (self.notices, self.warnings) = (few(&evaluation.notices), few(&evaluation.warnings));
     }
@@ -158,7 +170,15 @@ impl Ledger {
         paired.iter().flatten().for_each(|&index| missing[index] = false);
         let coverage: HashMap<_, _> = evaluation.checks.iter().map(|check| (&check.id, check.coverage)).collect();
         for (entry, _) in self.entries.iter_mut().zip(missing).filter(|(entry, missing)| *missing && !entry.is_gone()) {
-            let (status, resolution) = match coverage.get(&entry.check) {
+            let mut withdrawals = evaluation.adversarial.iter().flat_map(|hunt| &hunt.withdrawn);
+            // A run without the adversarial review says nothing of its findings.
+            let unasked = entry.assessment.as_ref().map(|_| &Coverage::Partial);
+            let (status, resolution) = match coverage.get(&entry.check).or(unasked) {
+                _ if let Some(withdrawal) =
+                    withdrawals.find(|withdrawal| withdrawal.fingerprint == entry.fingerprint) =>
+                {
+                    (Status::Withdrawn, Resolution::Retracted { reason: withdrawal.reason.clone() })
+                }
                 Some(Coverage::Full) if occasion.absence == Absence::Absorbed => {
                     (Status::Withdrawn, Resolution::LeftChange)
                 }
@@ -178,13 +198,15 @@ impl Ledger {
 }
 
 fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
+    let is_kept_whole = finding.assessment.is_some();
     Entry {
         id,
         check: finding.check.clone(),
         tier: finding.tier,
         path: finding.path.clone(),
         line: finding.line,
-        message: text::clip(&text::squeeze(&finding.message), LONGEST_MESSAGE).into_owned(),
+        message: text::clip(&text::squeeze(&finding.message), if is_kept_whole { usize::MAX } else { LONGEST_MESSAGE })
+            .into_owned(),
         fingerprint: finding.fingerprint.clone(),
         anchor: finding.anchor.clone(),
         status: Status::Open,
@@ -195,5 +217,8 @@ fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
         raised_at: time,
         changed_in: run,
         thread: Thread::None,
+        assessment: finding.assessment.clone(),
+        suggestion: finding.suggestion.clone().filter(|_| is_kept_whole),
+        detail: finding.detail.clone().filter(|_| is_kept_whole),
     }
 }

@@ -38,8 +38,14 @@ impl Choice {
         for entry in entries {
             let (tiers, name) = match entry.split_once('=') {
                 None => (Tier::ALL.to_vec(), entry),
+                Some((role, name)) if role.trim() == "adversarial" => (Vec::new(), name.trim()),
                 Some((tier, name)) => {
-                    let unknown = || Problem::new(format!("`{tier}` in `{entry}` is no tier"), Tier::choices());
+                    let unknown = || {
+                        Problem::new(
+                            format!("`{tier}` in `{entry}` is no tier"),
+                            Tier::choices() + ", or `adversarial`",
+                        )
+                    };
                     (vec![Tier::from_word(tier).ok_or_else(unknown)?], name.trim())
                 }
             };
@@ -52,6 +58,9 @@ impl Choice {
                 cache,
                 outage: OnceLock::new(),
             });
+            if tiers.is_empty() {
+                models.adversarial = Some(Arc::clone(&model));
+            }
             tiers.into_iter().for_each(|tier| models.by_tier[tier as usize] = Some(Arc::clone(&model)));
         }
         Ok(models)

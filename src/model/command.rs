@@ -25,9 +25,11 @@ impl Provider for ShellCommand {
     }
 
     fn ask(&self, question: &Question<'_>, limits: &Limits) -> Result<Answer, Failure> {
+        let folder = Launcher::folder()?;
         let output =
-            self.launcher.run("sh", &["-c", &self.script], Launcher::folder()?.path(), question.whole(), limits)?;
-        let text = output.failure.map_or(Ok(output.stdout.as_str()), |reason| Err(Failure::Question(reason)));
-        Ok(Answer::new(text, &serde_json::Value::Null, &[], ""))
+            self.launcher.run("sh", &["-c", &self.script], folder.path(), question.whole(), limits.model_reply)?;
+        let answer =
+            Answer::new(output.failure.clone().map_or(Ok(&output.stdout), Err), &serde_json::Value::Null, &[], "");
+        Ok(output.logged(answer, false))
     }
 }

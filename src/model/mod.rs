@@ -10,22 +10,28 @@ mod command;
 mod meter;
 mod ollama;
 mod program;
+pub mod structured;
 mod web;
 
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 pub use choice::Choice;
 pub use meter::estimated_tokens;
 use serde_json::{Value, json};
 
-use crate::domain::{Limits, Tier, Usage};
+use crate::domain::{Limits, Tier, Transcript, Usage};
+use crate::process::Variables;
 use cache::Cache;
 use meter::Meter;
 
-/// The model of each tier. They share one budget and one cache.
+pub const NO_MODEL: &str = "No model is set.";
+
+/// The model of each tier, and the adversarial reviewer. They share one budget and one cache.
 #[derive(Default)]
 pub struct Models {
     by_tier: [Option<Arc<Model>>; 3],
+    adversarial: Option<Arc<Model>>,
     meter: Arc<Meter>,
 }
 
@@ -41,7 +47,7 @@ pub struct Model {
 
 /// In the order that a provider sees it, so that its prompt cache hits on what stays the same.
 pub struct Question<'a> {
-    pub instructions: &'static str,
+    pub instructions: &'a str,
     /// Shared by the questions about many files.
     pub preamble: &'a str,
     pub content: String,
@@ -56,6 +62,26 @@ trait Provider: Send + Sync {
         None
     }
     fn ask(&self, question: &Question<'_>, limits: &Limits) -> Result<Answer, Failure>;
+
+    fn agent(&self) -> Option<&dyn Agent> {
+        None
+    }
+}
+
+/// A program that can explore a folder by itself, in a sandbox of its own.
+trait Agent {
+    fn explore(&self, errand: &Errand<'_>, limits: &Limits) -> Result<Answer, Failure>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Errand<'a> {
+    pub question: &'a Question<'a>,
+    /// A throwaway folder that it may write to.
+    pub folder: &'a Path,
+    /// An environment without credentials. The agent's own are added.
+    pub variables: &'a Variables,
+    /// The conversation to go on with, if it still exists.
+    pub resume: Option<&'a str>,
 }
 
 struct Answer {
@@ -63,6 +89,9 @@ struct Answer {
     text: Result<String, Failure>,
     input_tokens: usize,
     output_tokens: usize,
+    events: String,
+    stderr: String,
+    conversation: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -72,12 +101,15 @@ pub enum Failure {
     /// A shorter question may.
     TooLong(String),
     Outage(String),
+    Empty,
 }
 
 impl Failure {
     pub fn reason(self) -> String {
-        let (Self::Question(reason) | Self::TooLong(reason) | Self::Outage(reason)) = self;
-        reason
+        match self {
+            Self::Question(reason) | Self::TooLong(reason) | Self::Outage(reason) => reason,
+            Self::Empty => "The model's reply was empty.".into(),
+        }
     }
 
     fn cut_off() -> Self {
@@ -88,8 +120,8 @@ impl Failure {
         Self::Outage("The model did not answer in time; raise TIERCEL_MODEL_TIMEOUT.".into())
     }
 
-    fn too_large(limits: &Limits) -> Self {
-        let size = crate::text::size(limits.model_reply);
+    fn too_large(limit: usize) -> Self {
+        let size = crate::text::size(limit);
         Self::Question(format!("The model's reply is larger than {size}; raise `tiercel.limits.model-reply`."))
     }
 }
@@ -98,11 +130,14 @@ impl Answer {
     /// `usage` holds the counts under the names given. Cached input may be counted apart, under more names.
     fn new(text: Result<&str, Failure>, usage: &Value, input: &[&str], output: &str) -> Self {
         let count = |name: &str| usage[name].as_u64().unwrap_or(0).min(u32::MAX.into()) as usize;
-        let empty = || Failure::Question("The model's reply was empty.".into());
         Self {
-            text: text.and_then(|text| Some(text.to_owned()).filter(|text| !text.trim().is_empty()).ok_or_else(empty)),
+            text: text
+                .and_then(|text| Some(text.to_owned()).filter(|text| !text.trim().is_empty()).ok_or(Failure::Empty)),
             input_tokens: input.iter().map(|name| count(name)).sum(),
             output_tokens: count(output),
+            events: String::new(),
+            stderr: String::new(),
+            conversation: None,
         }
     }
 }
@@ -128,8 +163,13 @@ impl Models {
         self.by_tier[tier as usize].as_deref()
     }
 
+    /// The gate's, unless it has one of its own.
+    pub fn adversarial(&self) -> Option<&Model> {
+        self.adversarial.as_deref().or(self.for_tier(Tier::Gate))
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.by_tier.iter().all(Option::is_none)
+        self.by_tier.iter().chain([&self.adversarial]).all(Option::is_none)
     }
 
     pub fn usage(&self) -> Usage {
@@ -139,17 +179,61 @@ impl Models {
 
 impl Model {
     pub fn ask(&self, question: &Question<'_>, limits: &Limits) -> Result<String, Failure> {
+        self.consult(question, limits, &mut Transcript::default())
+    }
+
+    /// Also adds what a program printed beside its reply to `transcript`.
+    pub fn consult(
+        &self,
+        question: &Question<'_>,
+        limits: &Limits,
+        transcript: &mut Transcript,
+    ) -> Result<String, Failure> {
         if let Some(outage) = self.outage.get() {
             return Err(Failure::Outage(outage.clone()));
         }
-        let reserved = self.meter.reserve(question, limits).map_err(Failure::Question)?;
-        let answer = self.provider.ask(question, limits).inspect_err(|failure| {
+        let answer = self.spend(question, limits, transcript, || self.provider.ask(question, limits));
+        answer.and_then(|answer| answer.text).inspect_err(|failure| {
             if let Failure::Outage(reason) = failure {
                 self.outage.get_or_init(|| reason.clone());
             }
-        })?;
+        })
+    }
+
+    pub fn is_agent(&self) -> bool {
+        self.provider.agent().is_some()
+    }
+
+    /// Returns the reply, and the conversation's ID.
+    pub fn explore(
+        &self,
+        errand: Errand<'_>,
+        limits: &Limits,
+        transcript: &mut Transcript,
+    ) -> Result<(String, Option<String>), Failure> {
+        let agent = self.provider.agent().ok_or_else(|| Failure::Question(format!("`{}` is no agent.", self.name)))?;
+        let answer = self.spend(errand.question, limits, transcript, || agent.explore(&errand, limits))?;
+        match answer.text {
+            Err(failure) if errand.resume.is_some() && is_forgotten(&(failure.clone().reason() + &answer.stderr)) => {
+                self.explore(Errand { resume: None, ..errand }, limits, transcript)
+            }
+            text => Ok((text?, answer.conversation)),
+        }
+    }
+
+    fn spend(
+        &self,
+        question: &Question<'_>,
+        limits: &Limits,
+        transcript: &mut Transcript,
+        send: impl FnOnce() -> Result<Answer, Failure>,
+    ) -> Result<Answer, Failure> {
+        let reserved = self.meter.reserve(question, limits).map_err(Failure::Question)?;
+        let answer = send()?;
         self.meter.settle(reserved, &answer);
-        answer.text
+        transcript.events.push_str(&answer.events);
+        transcript.stderr.push_str(&answer.stderr);
+        Ok(answer)
     }
 
     /// What was stored for this model under `key`.
@@ -162,4 +246,13 @@ impl Model {
             tracing::debug!("a verdict could not be cached: {error}");
         }
     }
+}
+
+/// Whether an agent says that it has no such conversation.
+fn is_forgotten(complaint: &str) -> bool {
+    let says = |line: &str, words: &[&str]| words.iter().any(|word| line.contains(word));
+    complaint.to_lowercase().lines().any(|line| {
+        says(line, &["conversation", "session", "thread", "rollout"])
+            && says(line, &["found", "no such", "unknown", "not exist"])
+    })
 }

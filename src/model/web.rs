@@ -74,7 +74,7 @@ impl Service {
         while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
             bytes.extend_from_slice(&chunk);
             if bytes.len() > limits.model_reply {
-                return Err(Failed(Failure::too_large(limits), Retry::Never));
+                return Err(Failed(Failure::too_large(limits.model_reply), Retry::Never));
             }
         }
 

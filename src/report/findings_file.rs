@@ -79,7 +79,10 @@ pub fn render(report: &Report, number: u64) -> String {
     };
     sections.extend(by_tier("FAILING", &with_findings("FINDING", Finding::is_open)));
     sections.extend(by_tier("JUSTIFIED", &with_findings("JUSTIFIED", |finding| finding.status == Status::Justified)));
-    sections.extend(by_tier("PASSING", &|check| (check.outcome == Outcome::Pass).then(|| " — Pass.".into())));
+    sections.extend(by_tier("PASSING", &|check| {
+        (check.outcome == Outcome::Pass && report.open_findings().all(|finding| finding.check != check.id))
+            .then(|| " — Pass.".into())
+    }));
     sections
         .extend(by_tier("NOT RUN", &|check| check.outcome.reason().map(|reason| format!(" — {}", markdown(reason)))));
 
@@ -103,5 +106,6 @@ fn item(label: &str, finding: &Finding) -> String {
     let output =
         finding.detail.as_ref().map(|detail| text::fenced("text", &escape::printable(detail))).unwrap_or_default();
     let output: String = output.lines().map(|line| format!("\n    {line}")).collect();
-    format!("\n  - {label}: {place}{}{how}{output}", markdown(&finding.message))
+    let kind = finding.assessment.as_ref().map(|assessment| format!(" ({})", assessment.label())).unwrap_or_default();
+    format!("\n  - {label}: {place}{}{kind}{how}{output}", markdown(&finding.message))
 }

@@ -1,26 +1,36 @@
 //! The comment that opens a finding's thread, and the text of its annotation.
 
 use super::escape::{self, markdown};
+use super::hunt;
 use crate::domain::{Finding, Keyword, Report};
 use crate::text;
+
+const PROVEN: &str = "**Proven:** its script passes on the base, and fails on the head with this output.";
 
 /// `suggest` says that the comment covers exactly the finding's lines, as a suggestion must.
 pub fn comment(report: &Report, finding: &Finding, suggest: bool) -> String {
     let weight = if finding.blocking {
         "🛑 **Blocks the merge**".to_owned()
+    } else if finding.assessment.is_some() {
+        "💬 **Advisory**".to_owned()
     } else {
         format!("💬 **Advisory** ({})", finding.tier.word())
     };
     let id = finding.id.map(|id| format!(" · {id}")).unwrap_or_default();
-    let mut parts =
-        vec![format!("{weight} · {}{id}", escape::code(finding.check.as_str())), markdown(&finding.message)];
+    let assessment = finding.assessment.as_ref();
+    let source = assessment.map_or_else(|| escape::code(finding.check.as_str()), |assessment| assessment.label());
+    let mut parts = vec![format!("{weight} · {source}{id}"), markdown(&finding.message)];
+    parts.extend(assessment.and_then(hunt::caveat).map(|caveat| markdown(&caveat)));
+    parts.extend(assessment.filter(|assessment| assessment.proven).map(|_| PROVEN.to_owned()));
     parts.extend(description(report, finding).map(|description| format!("> {}", markdown(description))));
     parts.extend(
         finding.detail.as_ref().map(|detail| text::fenced("text", &escape::printable(&text::clip(detail, 12_000)))),
     );
+    parts.extend(finding.replacement().map(|code| text::fenced(if suggest { "suggestion" } else { "text" }, code)));
     parts.extend(
-        finding.suggestion.as_ref().map(|code| text::fenced(if suggest { "suggestion" } else { "text" }, code)),
+        assessment.and(finding.suggestion.as_ref()).map(|advice| format!("**Suggestion:** {}", markdown(advice))),
     );
+    parts.extend(assessment.and_then(hunt::folded_script));
     parts.extend(finding.ignore.as_ref().map(|_| super::IGNORE_NOT_HONOURED.to_owned()));
     if finding.blocking {
         parts.push("<sub>Push a fix, or reply `/tiercel justify REASON`.</sub>".into());

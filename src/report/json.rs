@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use crate::domain::Report;
+use crate::domain::{Report, Transcript};
 use crate::ledger::{Entry, Ledger};
 use crate::verdict;
 
@@ -14,14 +14,14 @@ pub fn render(value: &impl Serialize) -> String {
 }
 
 /// `tiercel ledger show --format json`.
-pub fn ledger(branch: &str, ledger: &Ledger) -> String {
+pub fn ledger(branch: &str, ledger: &Ledger, rounds: Option<&[Transcript]>) -> String {
     let finding = |entry: &Entry| {
         let mut finding = json!(entry.finding());
-        finding["blocking"] = (entry.is_open() && ledger.would_block(entry) && ledger.overridden.is_none()).into();
+        finding["blocking"] = ledger.blocks(entry).into();
         finding["run"] = entry.raised_in.into();
         finding
     };
-    render(&json!({
+    let mut shown = json!({
         "schema": Report::SCHEMA,
         "branch": branch,
         "run": ledger.run,
@@ -29,7 +29,12 @@ pub fn ledger(branch: &str, ledger: &Ledger) -> String {
         "verdict": (ledger.run > 0).then(|| verdict::standing(ledger).verdict),
         "override": ledger.overridden,
         "findings": ledger.entries.iter().map(finding).collect::<Vec<_>>(),
-    }))
+        "adversarial": ledger.hunt,
+    });
+    if let Some(rounds) = rounds {
+        shown["rounds"] = json!(rounds);
+    }
+    render(&shown)
 }
 
 #[cfg(test)]

@@ -11,22 +11,32 @@ pub fn render(branch: &str, ledger: &Ledger) -> String {
     if ledger.run == 0 {
         return format!("`{branch}` has not been reviewed yet; run `tiercel review`.\n");
     }
-    let row = |entry: &Entry| {
-        let status =
-            if entry.stale { format!("{} (not re-checked)", entry.status.word()) } else { entry.status.word().into() };
-        let place = entry.finding().location().unwrap_or_default();
-        let note = entry.resolution.as_ref().map_or_else(|| entry.message.clone(), super::resolution);
-        [
-            entry.id.to_string(),
-            status,
-            entry.tier.word().into(),
-            entry.raised_in.to_string(),
-            entry.check.to_string(),
-            place,
-            note,
-        ]
-        .map(|cell| log_line(&cell))
+    let details = match super::hunt::terminal(ledger) {
+        hunt if !hunt.is_empty() && ledger.hunted().next().is_some() => hunt,
+        hunt => format!("{hunt}\n{}", table(ledger)).trim_matches('\n').to_owned(),
     };
+    let headline = log_line(&super::headline(ledger));
+    let text = format!(
+        "{BOLD}{headline}{BOLD:#}\n{DIM}{branch}, run {}, on {}{DIM:#}\n\n{details}",
+        ledger.run,
+        text::short_sha(&ledger.head)
+    );
+    format!("{}\n", text.trim_end())
+}
+
+/// Every finding, closed ones too, with nothing cut.
+pub fn in_full(ledger: &Ledger) -> String {
+    let item = |entry: &Entry| {
+        let [id, status, weight, _, check, place, _] = row(entry);
+        let notes =
+            [Some(entry.message.clone()), entry.suggestion.clone(), entry.resolution.as_ref().map(super::resolution)];
+        let notes: String = notes.iter().flatten().map(|note| format!("  {}\n", log_line(note))).collect();
+        format!("\n{BOLD}{id} {status}{BOLD:#}  {weight}  {check}  {place}\n{notes}")
+    };
+    ledger.entries.iter().map(item).collect()
+}
+
+pub(super) fn table(ledger: &Ledger) -> String {
     let header = ["ID", "Status", "Tier", "Run", "Check", "Where", "Note"].map(String::from);
     let rows: Vec<_> = std::iter::once(header).chain(ledger.entries.iter().map(row)).collect();
     let widths: Vec<_> = (0..rows[0].len())
@@ -40,14 +50,17 @@ pub fn render(branch: &str, ledger: &Ledger) -> String {
             .trim_end()
             .to_owned()
     };
+    let body: String = rows[1..].iter().map(|row| format!("\n{}", line(row))).collect();
+    if body.is_empty() { body } else { format!("{DIM}{}{DIM:#}{body}", line(&rows[0])) }
+}
 
-    let mut lines = vec![
-        format!("{BOLD}{}{BOLD:#}", log_line(&super::headline(ledger))),
-        format!("{DIM}{branch}, run {}, on {}{DIM:#}", ledger.run, text::short_sha(&ledger.head)),
-    ];
-    if rows.len() > 1 {
-        lines.push(format!("\n{DIM}{}{DIM:#}", line(&rows[0])));
-        lines.extend(rows[1..].iter().map(line));
-    }
-    lines.join("\n") + "\n"
+fn row(entry: &Entry) -> [String; 7] {
+    let status =
+        if entry.stale { format!("{} (not re-checked)", entry.status.word()) } else { entry.status.word().into() };
+    let weight = entry.assessment.as_ref().map_or_else(|| entry.tier.word().into(), |assessment| assessment.label());
+    let place = entry.finding().location().unwrap_or_default();
+    let note =
+        entry.resolution.as_ref().map_or_else(|| text::clip(&entry.message, 120).into_owned(), super::resolution);
+    [entry.id.to_string(), status, weight, entry.raised_in.to_string(), entry.check.to_string(), place, note]
+        .map(|cell| log_line(&cell))
 }

@@ -2,6 +2,8 @@
 
 pub mod escape;
 pub mod findings_file;
+pub mod handover;
+pub mod hunt;
 pub mod inline;
 pub mod json;
 pub mod ledger_table;
@@ -13,8 +15,8 @@ pub mod terminal;
 pub mod trials;
 pub mod workflow_commands;
 
-use crate::domain::{Resolution, Usage, Verdict};
-use crate::ledger::Ledger;
+use crate::domain::{Keyword, Resolution, Status, Usage, Verdict};
+use crate::ledger::{Entry, Ledger};
 use crate::text::{self, count};
 use crate::verdict;
 
@@ -33,7 +35,11 @@ pub fn headline(ledger: &Ledger) -> String {
         (Verdict::Blocked, ..) => format!("Blocked by {}{advisory}", count(standing.blockers, "finding")),
         (Verdict::Error, _, Some(failure), _) => failure.message.clone(),
         (Verdict::Error, .., [only]) => {
-            format!("{} could not be evaluated: {}", only.id, only.outcome.reason().unwrap_or_default())
+            format!(
+                "{} could not be evaluated: {}",
+                only.id,
+                only.outcome.reason().and_then(|reason| reason.lines().next()).unwrap_or_default()
+            )
         }
         (Verdict::Error, .., errors) => format!("{} could not be evaluated", count(errors.len(), "check")),
         (Verdict::Pass, ..) => {
@@ -54,6 +60,33 @@ pub fn usage(usage: Usage) -> Option<String> {
         .then(|| format!("{}, {tokens}, {} from the cache", count(usage.model_requests, "model request"), usage.cached))
 }
 
+/// "2 open, 1 fixed".
+fn totals(ledger: &Ledger) -> String {
+    let unlisted = ledger.unlisted.blocking + ledger.unlisted.advisory;
+    let tally = |(word, status): &(&str, Status)| {
+        let number = ledger.entries.iter().filter(|entry| entry.status == *status).count()
+            + if *status == Status::Open { unlisted } else { 0 };
+        (number > 0).then(|| format!("{number} {word}"))
+    };
+    Status::WORDS.iter().filter_map(tally).collect::<Vec<_>>().join(", ")
+}
+
+/// What the latest run changed: "1 new (F3), 1 fixed (F1)".
+fn news(ledger: &Ledger) -> Option<String> {
+    let named = |label: &str, wanted: &dyn Fn(&Entry) -> bool| {
+        let changed = ledger.entries.iter().filter(|entry| entry.changed_in == ledger.run && wanted(entry));
+        let ids: Vec<_> = changed.map(|entry| entry.id.to_string()).collect();
+        (!ids.is_empty()).then(|| format!("{} {label} ({})", ids.len(), text::name_some(&ids).replace('`', "")))
+    };
+    let news = [
+        named("new", &|entry| !entry.is_gone() && entry.raised_in == ledger.run),
+        named("back", &|entry| !entry.is_gone() && entry.raised_in < ledger.run),
+        named("fixed", &|entry| entry.status == Status::Fixed),
+        named("withdrawn", &|entry| entry.status == Status::Withdrawn),
+    ];
+    Some(news.into_iter().flatten().collect::<Vec<_>>().join(", ")).filter(|news| !news.is_empty())
+}
+
 /// How a finding was closed, in plain text.
 fn resolution(resolution: &Resolution) -> String {
     match resolution {
@@ -62,6 +95,8 @@ fn resolution(resolution: &Resolution) -> String {
         Resolution::IgnoreComment { reason } => format!("ignored in the code: {reason}"),
         Resolution::ThreadResolved { by } => format!("resolved by {by}"),
         Resolution::LeftChange => "withdrawn: no longer part of the change".into(),
+        Resolution::Retracted { reason } if reason.is_empty() => "withdrawn by the reviewer".into(),
+        Resolution::Retracted { reason } => format!("withdrawn by the reviewer: {reason}"),
         Resolution::CheckRemoved => "withdrawn: its check is disabled or gone".into(),
     }
 }

@@ -11,6 +11,9 @@ const HELP: &str = "\
 | `/tiercel justify F3 REASON` | write access | Accepts a finding. In the finding's thread the ID can be left out. |
 | `/tiercel override SHA REASON` | maintain or admin | Clears every blocker and error of that commit. |
 | `/tiercel review` | write access | Reviews the latest commit again, and lets a model read a fork's change. |
+| `/tiercel answer [F3] TEXT` | write access | Tells the adversarial reviewer something, for its next round. |
+| `/tiercel continue` | write access | Allows more adversarial rounds once they are spent. |
+| `/tiercel accept SHA` | write access | Once they are spent, lets the last round's findings stand for that commit. |
 | `/tiercel help` | anyone | Shows this table. |
 
 Deleting a command takes it back.";
@@ -28,6 +31,13 @@ pub enum Answer {
     OwnBlocker(FindingId),
     /// The commit that it should have named.
     WrongCommit(String),
+    /// The same for `accept`.
+    WrongCommitToAccept(String),
+    NothingToAccept,
+    OwnChangeToAccept,
+    NothingSaid,
+    Heard,
+    Accepted(String),
     Justified(Vec<FindingId>),
     Overridden(String),
     Reviewing,
@@ -37,7 +47,16 @@ pub enum Answer {
 
 impl Answer {
     pub fn is_refusal(&self) -> bool {
-        !matches!(self, Self::Help | Self::Justified(_) | Self::Overridden(_) | Self::Reviewing | Self::AwaitsReview)
+        !matches!(
+            self,
+            Self::Help
+                | Self::Heard
+                | Self::Accepted(_)
+                | Self::Justified(_)
+                | Self::Overridden(_)
+                | Self::Reviewing
+                | Self::AwaitsReview
+        )
     }
 
     pub fn render(&self) -> String {
@@ -52,6 +71,12 @@ impl Answer {
             Self::UnknownId(id) => format!("there was no finding {id} when this was written. The summary lists the IDs."),
             Self::OwnBlocker(id) => format!("{id} blocks the merge, and here someone other than the author has to justify it."),
             Self::WrongCommit(head) => format!("an override names the latest commit:\n\n```\n/tiercel override {head} REASON\n```"),
+            Self::WrongCommitToAccept(head) => format!("name the latest commit:\n\n```\n/tiercel accept {head}\n```"),
+            Self::NothingToAccept => "the adversarial review is not waiting for a choice.".into(),
+            Self::OwnChangeToAccept => "here someone other than the author has to accept it.".into(),
+            Self::NothingSaid => "write the answer after the command.".into(),
+            Self::Heard => "The adversarial reviewer reads this in its next round.".into(),
+            Self::Accepted(head) => format!("Accepted: the last round's findings stand for {}.", text::short_sha(head)),
             Self::Justified(ids) => format!("Justified: {}.", ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")),
             Self::Overridden(head) => format!("Overridden: {} may merge. A new push is reviewed afresh.", text::short_sha(head)),
             Self::Reviewing => "Reviewing the latest commit.".into(),

@@ -11,6 +11,7 @@ use crate::verdict::{self, Standing};
 /// In bytes. With the ledger's marker it stays inside GitHub's limit for a comment.
 const ROOM: usize = 25_000;
 const LISTED: usize = 8;
+const MESSAGE_LENGTH: usize = 300;
 
 /// `commands` says that there is a pull request to give commands on.
 pub fn render(ledger: &Ledger, commands: bool) -> String {
@@ -29,10 +30,11 @@ pub fn render(ledger: &Ledger, commands: bool) -> String {
             .map(|failure| format!("{}\n\n**To fix:** {}.", markdown(&failure.message), markdown(&failure.help))),
     );
     parts.extend(open_findings(ledger, &standing));
-    if standing.verdict != Verdict::Pass && commands {
+    if standing.verdict != Verdict::Pass && commands && !(ledger.awaits_choice() && standing.blockers == 0) {
         parts.push(how_to_clear(ledger, &standing));
     }
-    parts.extend(news(ledger));
+    parts.extend(super::news(ledger).filter(|_| ledger.run > 1).map(|news| format!("**In this push:** {news}.")));
+    parts.extend(super::hunt::summary(ledger, commands));
     parts.extend(not_run(ledger));
     parts.extend(ledger.notices.iter().map(|notice| format!("> [!IMPORTANT]\n> {}", markdown(notice))));
     parts.extend(folded(
@@ -65,7 +67,12 @@ fn open_findings(ledger: &Ledger, standing: &Standing<'_>) -> Option<String> {
     let total = if blocking { standing.blockers } else { standing.advisories };
     let item = |entry: &Entry| {
         let place = place(entry).map(|place| format!(" {place}")).unwrap_or_default();
-        format!("- **{}**{place} — {} ({})", entry.id, markdown(&entry.message), code(entry.check.as_str()))
+        format!(
+            "- **{}**{place} — {} ({})",
+            entry.id,
+            markdown(&text::clip(&entry.message, MESSAGE_LENGTH)),
+            source(entry)
+        )
     };
     let open = ledger.entries.iter().filter(|entry| entry.is_open() && ledger.would_block(entry) == blocking);
     let mut items: Vec<_> = open.take(LISTED).map(item).collect();
@@ -88,29 +95,13 @@ fn how_to_clear(ledger: &Ledger, standing: &Standing<'_>) -> String {
     )
 }
 
-fn news(ledger: &Ledger) -> Option<String> {
-    let named = |label: &str, wanted: &dyn Fn(&Entry) -> bool| {
-        let ids: Vec<_> = ledger
-            .entries
-            .iter()
-            .filter(|entry| entry.changed_in == ledger.run && wanted(entry))
-            .map(|entry| entry.id.to_string())
-            .collect();
-        (!ids.is_empty()).then(|| format!("{} {label} ({})", ids.len(), text::name_some(&ids).replace('`', "")))
-    };
-    let news = [
-        named("new", &|entry| !entry.is_gone() && entry.raised_in == ledger.run),
-        named("back", &|entry| !entry.is_gone() && entry.raised_in < ledger.run),
-        named("fixed", &|entry| entry.status == Status::Fixed),
-        named("withdrawn", &|entry| entry.status == Status::Withdrawn),
-    ];
-    let news: Vec<_> = news.into_iter().flatten().collect();
-    (ledger.run > 1 && !news.is_empty()).then(|| format!("**In this push:** {}.", news.join(", ")))
-}
-
 fn not_run(ledger: &Ledger) -> Option<String> {
     let mut by_reason: BTreeMap<(bool, &str), Vec<&str>> = BTreeMap::new();
-    for check in ledger.checks.iter().filter(|check| check.coverage == Coverage::Partial) {
+    for check in ledger
+        .checks
+        .iter()
+        .filter(|check| check.coverage == Coverage::Partial && !verdict::is_accepted(ledger, check.kind))
+    {
         let is_harmless = !(check.outcome.is_error() && ledger.fail_on.blocks(check.tier));
         by_reason.entry((is_harmless, check.outcome.reason().unwrap_or_default())).or_default().push(check.id.as_str());
     }
@@ -138,9 +129,9 @@ fn table(ledger: &Ledger, mut room: usize) -> Option<String> {
         let cells = [
             entry.id.to_string(),
             status,
-            code(entry.check.as_str()),
+            source(entry),
             place(entry).unwrap_or_default(),
-            markdown(&entry.message),
+            markdown(&text::clip(&entry.message, MESSAGE_LENGTH)),
             entry.raised_in.to_string(),
         ];
         format!("| {} |", cells.map(|text| cell(&text)).join(" | "))
@@ -161,12 +152,7 @@ fn table(ledger: &Ledger, mut room: usize) -> Option<String> {
         (hidden > 0).then(|| format!("\n{hidden} more do not fit here; the FINDINGS file lists every open one.")),
     );
 
-    let tally = |(word, status): &(&str, Status)| {
-        let number = ledger.entries.iter().filter(|entry| entry.status == *status).count()
-            + if *status == Status::Open { unlisted } else { 0 };
-        (number > 0).then(|| format!("{number} {word}"))
-    };
-    folded(&format!("Ledger: {}", Status::WORDS.iter().filter_map(tally).collect::<Vec<_>>().join(", ")), lines)
+    folded(&format!("Ledger: {}", super::totals(ledger)), lines)
 }
 
 fn footer(ledger: &Ledger, commands: bool) -> String {
@@ -178,6 +164,10 @@ fn footer(ledger: &Ledger, commands: bool) -> String {
     facts.extend(super::usage(ledger.usage));
     facts.extend(commands.then(|| "`/tiercel help`".to_owned()));
     format!("<sub>{}</sub>", facts.join(" · "))
+}
+
+fn source(entry: &Entry) -> String {
+    entry.assessment.as_ref().map_or_else(|| code(entry.check.as_str()), |assessment| assessment.label())
 }
 
 fn place(entry: &Entry) -> Option<String> {

@@ -8,6 +8,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::escape::{log, log_line};
 use crate::domain::{CheckResult, Coverage, Finding, Keyword, Outcome, Report, Status, Tier, Verdict};
+use crate::ledger::Ledger;
 use crate::text::{self, count};
 
 const SHOWN_PER_CHECK: usize = 20;
@@ -17,8 +18,8 @@ pub(super) const RED: Style = AnsiColor::Red.on_default().bold();
 pub(super) const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 pub(super) const GREEN: Style = AnsiColor::Green.on_default().bold();
 
-/// `headline` states the verdict, and `footer` lines follow it.
-pub fn render(report: &Report, headline: &str, footer: &[String]) -> String {
+/// `footer` lines follow the verdict.
+pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
     let evaluation = &report.evaluation;
     let remarks = evaluation
         .notices
@@ -53,6 +54,7 @@ pub fn render(report: &Report, headline: &str, footer: &[String]) -> String {
             }
         }
     }
+    parts.push(super::hunt::terminal(ledger));
     parts.push(Tier::ALL.into_iter().filter_map(|tier| tally(report, tier)).collect::<Vec<_>>().join("\n"));
 
     let (style, sign) = match report.verdict {
@@ -65,13 +67,15 @@ pub fn render(report: &Report, headline: &str, footer: &[String]) -> String {
         .chain(footer)
         .map(|line| format!("\n  {DIM}{}{DIM:#}", log_line(line)))
         .collect();
-    parts.push(format!("{style}{sign} {}{style:#}{footer}", log_line(headline)));
+    parts.push(format!("{style}{sign} {}{style:#}{footer}", log_line(&super::headline(ledger))));
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n") + "\n"
 }
 
 fn excerpt(report: &Report, finding: &Finding, explain: bool) -> String {
-    let level = if finding.blocking { Level::ERROR } else { Level::WARNING }.with_name(finding.tier.word());
+    let assessment = finding.assessment.as_ref();
+    let weight = assessment.map_or_else(|| finding.tier.word().into(), |assessment| assessment.label());
+    let level = if finding.blocking { Level::ERROR } else { Level::WARNING }.with_name(weight);
     let title = level.primary_title(log_line(&text::squeeze(&finding.message))).id(log_line(&name(finding)));
     let mut group = Group::with_title(title);
     let path = finding.path.as_deref().map(log_line);
@@ -91,7 +95,13 @@ fn excerpt(report: &Report, finding: &Finding, explain: bool) -> String {
     }
     let description =
         report.check(&finding.check).map(|check| &check.description).filter(|text| explain && !text.is_empty());
+    let caveat = assessment.and_then(super::hunt::caveat);
     let notes = [
+        ("note", caveat.as_deref()),
+        (
+            "script",
+            assessment.filter(|assessment| assessment.proven).and_then(|assessment| assessment.repro.as_deref()),
+        ),
         ("output", finding.detail.as_deref()),
         ("rule", description.map(String::as_str)),
         (
@@ -176,7 +186,7 @@ fn not_run(report: &Report) -> String {
         format!(
             "{style}{label}{style:#}: {}\n  {}",
             log_line(&text::name_some(&ids).replace('`', "")),
-            log_line(reason)
+            log(reason).replace('\n', "\n  ")
         )
     };
     by_reason.into_iter().map(line).collect::<Vec<_>>().join("\n")

@@ -1,10 +1,12 @@
 //! Evaluates a commit from the workflow's checkout, under the base's rules.
 
 use super::Job;
+use crate::adversarial::Brief;
 use crate::change::{Base, Change, Oid, Remote, Repo, Target};
 use crate::checks::Catalog;
 use crate::domain::{Evaluation, Result};
 use crate::evaluate::{Loan, Means};
+use crate::ledger::transcripts;
 
 const IN_CONTAINER: &str =
     "the Action's container has only git and sh, so run the `tiercel github` binary in a step of its own";
@@ -21,11 +23,12 @@ pub(super) struct Subject<'a> {
     pub unasked_outsider: bool,
     /// The pull request head that this commit merges.
     pub stands_for: Option<Oid>,
+    pub brief: Option<Brief>,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(head: Oid, base: Base<'a>) -> Self {
-        Self { head, base, loan: None, forbidden: None, unasked_outsider: false, stands_for: None }
+        Self { head, base, loan: None, forbidden: None, unasked_outsider: false, stands_for: None, brief: None }
     }
 }
 
@@ -44,7 +47,14 @@ pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
     }
     let withheld = (subject.unasked_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD);
     let means = Means { withheld, loan: subject.loan.as_ref(), ..Means::new(&shell, &inputs.models, &job.secrets) };
-    crate::evaluate::evaluate(&catalog, &crate::app::scoped(change, &catalog), &means)
+    let (evaluation, transcript) =
+        crate::app::examine(&catalog, &crate::app::scoped(change, &catalog), &means, subject.brief.as_ref())?;
+    if let Some(Err(problem)) =
+        transcript.map(|transcript| transcripts::save(&repo.private_folder(), &repo.branch(), &transcript))
+    {
+        job.warn(problem.to_string());
+    }
+    Ok(evaluation)
 }
 
 /// Whether commands would find `head` on disk, by itself or merged.

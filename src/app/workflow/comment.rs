@@ -79,6 +79,8 @@ fn recompute_gate(job: &Job, conversation: &Conversation, ledger: &Ledger, is_cu
             job.set_gate(head, Verdict::Error, "The override was taken back; comment /tiercel review")?;
             return Ok(false);
         }
+        // The rounds being spent is the one error that a comment can mend.
+        Some(Verdict::Error) if is_current && ledger.accepted.is_some() => settle::write_gates(job, ledger, &heads)?,
         // A review that is under way looks again after it writes. One that broke is not mended by a justification.
         None | Some(Verdict::Error) => return Ok(false),
         _ if !is_current => return Ok(false),

@@ -3,8 +3,9 @@
 use super::checkout::{self, Subject};
 use super::replay::Judge;
 use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, history, settle};
+use crate::adversarial::{Brief, Cadence};
 use crate::change::{Base, Oid};
-use crate::domain::{Kind, Result};
+use crate::domain::{Kind, Result, Verdict};
 use crate::github::event::PushBase;
 use crate::github::pulls;
 use crate::ledger::{Decision, Ledger, Occasion};
@@ -42,15 +43,31 @@ fn review(job: &Job, mut subject: Subject<'_>, merges: Option<u64>, posts: bool)
         job.gate.open(head).map_err(cannot_set_gate)?;
     }
     let (mut ledger, mut decisions): (Ledger, Vec<Decision>) = Default::default();
+    let mut is_current = false;
     if let Some(conversation) = conversation? {
         ledger = history::stored_ledger(&conversation)?.unwrap_or_default();
-        let heads = history::heads(&ledger, history::is_current(job, &ledger, &conversation)?, &conversation);
+        is_current = history::is_current(job, &ledger, &conversation)?;
+        let heads = history::heads(&ledger, is_current, &conversation);
         subject.stands_for = heads.first().copied();
         subject.loan = Some(history::loan(job, &conversation, Kind::Judgment, pull_gate)?);
         let mut judge = Judge::new(job, heads);
         settle::recall(&conversation, &mut ledger)?;
         decisions = settle::decide(&mut judge, &conversation, &mut ledger)?.replay.decisions;
     }
+
+    // A clean review leaves no ledger, and its gate vouches for it.
+    let is_vouched = ledger.run == 0 && pull_gate == Some(Verdict::Pass);
+    subject.brief = job.inputs.as_ref().ok().and_then(|inputs| inputs.adversarial).map(|options| {
+        let is_settled = is_current && ledger.current_hunt().is_some();
+        let cadence = if is_settled {
+            Cadence::Never
+        } else if is_vouched {
+            Cadence::Vouched
+        } else {
+            Cadence::EachHead
+        };
+        Brief { options, cadence, history: ledger.history(&decisions), criteria: Vec::new() }
+    });
 
     let evaluation =
         if job.results.is_empty() { checkout::evaluate(job, subject) } else { checkout::results(job, head) };

@@ -1,5 +1,6 @@
 //! Handles one event in a GitHub workflow.
 
+mod brief;
 mod checkout;
 mod comment;
 mod commit;
@@ -53,6 +54,7 @@ pub struct Inputs {
     pub overrides: Overrides,
     pub models: Models,
     pub commit_findings: Destination,
+    pub adversarial: Option<crate::adversarial::Options>,
 }
 
 /// What went wrong around the review itself.

@@ -104,7 +104,7 @@ impl Run<'_> {
         if self.sighted {
             return self.job.conversation(self.pull.number);
         }
-        Ok(Conversation { pull: self.pull.clone(), comments: Vec::new(), threads: Vec::new() })
+        Ok(Conversation::unread(self.pull.clone()))
     }
 
     fn evaluate(
@@ -126,6 +126,7 @@ impl Run<'_> {
             subject.unasked_outsider = Judge::new(job, Vec::new()).role_of(&pull.author)? < Role::Writer;
         }
         subject.forbidden = is_guarded.then(|| format!("{FORK_COMMANDS}, which has left no result."));
+        subject.brief = super::brief::for_pull_request(job, conversation, pull.head, *trigger == Trigger::Asked)?;
         let mut from_fork_file = false;
         if !job.results.is_empty() {
             match checkout::results(job, pull.head) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Job;
 use crate::change::Oid;
-use crate::domain::{Approval, FindingId, Fingerprint, Result};
+use crate::domain::{Approval, FindingId, Fingerprint, Remark, Result};
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::github::pulls::{self, Role};
 use crate::ledger::marker::{FindingMark, Marker, ReplyMark};
@@ -103,6 +103,14 @@ impl<'j> Judge<'j> {
         Ok(replay)
     }
 
+    fn head_named(&self, sha: &str, hearing: &Hearing<'_>, ledger: &Ledger) -> Option<String> {
+        self.heads.iter().map(Oid::to_string).find(|head| hearing.names(sha, head, ledger))
+    }
+
+    fn latest_head(&self) -> String {
+        self.heads.last().map(Oid::to_string).unwrap_or_default()
+    }
+
     fn rule(&mut self, command: Command, hearing: &mut Hearing<'_>, ledger: &mut Ledger) -> Result<Answer> {
         let comment = hearing.comment;
         let approval = |reason: String| Approval { by: comment.author.clone(), reason };
@@ -114,17 +122,38 @@ impl<'j> Judge<'j> {
             Command::Override { .. } if self.role_of(&comment.author)? < Role::Maintainer => Answer::NeedsMaintainer,
             _ if self.role_of(&comment.author)? < Role::Writer => Answer::NeedsWriteAccess,
             Command::Review => Answer::Reviewing,
-            Command::Override { sha, reason } => {
-                match self.heads.iter().map(Oid::to_string).find(|head| hearing.names(&sha, head, ledger)) {
-                    None => Answer::WrongCommit(self.heads.last().map(Oid::to_string).unwrap_or_default()),
-                    Some(_) if !says_something(&reason) => Answer::EmptyReason,
-                    Some(head) => {
-                        hearing.mark.head = (sha != head).then(|| head.clone());
-                        hearing.decisions.push(Decision::Override { approval: approval(reason) });
-                        Answer::Overridden(head)
-                    }
-                }
+            Command::Continue => {
+                hearing.decisions.push(Decision::Continue);
+                Answer::Reviewing
             }
+            Command::Answer { text, .. } if text.is_empty() => Answer::NothingSaid,
+            Command::Answer { ids, text } => {
+                let remark =
+                    Remark { about: ids.first().copied().or(hearing.thread_finding), by: comment.author.clone(), text };
+                hearing.decisions.push(Decision::Answer { remark });
+                Answer::Heard
+            }
+            Command::Accept { .. } if hearing.is_author && !ledger.etiquette.self_justify => Answer::OwnChangeToAccept,
+            Command::Accept { .. } if !ledger.current_hunt().is_some_and(|hunt| hunt.awaits_choice()) => {
+                Answer::NothingToAccept
+            }
+            Command::Accept { sha } => match self.head_named(&sha, hearing, ledger) {
+                None => Answer::WrongCommitToAccept(self.latest_head()),
+                Some(head) => {
+                    hearing.mark.head = (sha != head).then(|| head.clone());
+                    hearing.decisions.push(Decision::Accept { by: comment.author.clone() });
+                    Answer::Accepted(head)
+                }
+            },
+            Command::Override { sha, reason } => match self.head_named(&sha, hearing, ledger) {
+                None => Answer::WrongCommit(self.latest_head()),
+                Some(_) if !says_something(&reason) => Answer::EmptyReason,
+                Some(head) => {
+                    hearing.mark.head = (sha != head).then(|| head.clone());
+                    hearing.decisions.push(Decision::Override { approval: approval(reason) });
+                    Answer::Overridden(head)
+                }
+            },
             Command::Justify { reason, .. } if !says_something(&reason) => Answer::EmptyReason,
             Command::Justify { ids, reason } => {
                 hearing.justify(&ids, &approval(reason), ledger).unwrap_or_else(|refusal| refusal)
@@ -160,7 +189,7 @@ impl Hearing<'_> {
         }
         let entries = || ids.iter().filter_map(|id| ledger.entry(*id));
         if let Some(blocker) =
-            entries().find(|entry| self.is_author && !ledger.etiquette.self_justify && ledger.would_block(entry))
+            entries().find(|entry| self.is_author && !ledger.etiquette.self_justify && ledger.could_block(entry))
         {
             return Err(Answer::OwnBlocker(blocker.id));
         }

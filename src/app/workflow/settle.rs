@@ -106,7 +106,8 @@ pub(super) fn has_news(before: &Conversation, after: &Conversation) -> bool {
 
 /// Answers a command, once. A plain yes is a reaction, unless its marker has something to keep.
 pub(super) fn answer(job: &Job, number: u64, ruling: &Ruling<'_>) {
-    let is_plain_yes = ruling.answers.iter().all(|answer| matches!(answer, Answer::Justified(_) | Answer::Reviewing));
+    let is_plain_yes =
+        ruling.answers.iter().all(|answer| matches!(answer, Answer::Justified(_) | Answer::Reviewing | Answer::Heard));
     let written = match () {
         () if ruling.answered => return,
         () if is_plain_yes && !is_owed(ruling) => comments::approve_of(&job.client, ruling.comment.id),

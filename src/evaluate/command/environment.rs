@@ -47,6 +47,10 @@ impl Shell {
         }
     }
 
+    pub fn variables(&self) -> &Variables {
+        &self.variables
+    }
+
     pub(super) fn variables_for(&self, change: &Change<'_>) -> Variables {
         let commits = [("TIERCEL_BASE", change.base), ("TIERCEL_HEAD", change.repo.commit_under(change.target))];
         let own =

@@ -163,12 +163,10 @@ impl<'a> Runner<'a> {
             .redactor
             .mask(&streams.iter().map(|stream| stream.trim_end()).collect::<Vec<_>>().join("\n"))
             .into_owned();
-        let lines: Vec<_> = output.trim_matches('\n').lines().collect();
-        let tail: Vec<_> =
-            lines[lines.len().saturating_sub(SHOWN_OUTPUT_LINES)..].iter().map(|line| text::clip(line, 300)).collect();
+        let tail = text::last_lines(&output, SHOWN_OUTPUT_LINES);
         Sighting {
             message: Some(format!("{subject} exited with status {code}")),
-            detail: (!tail.is_empty()).then(|| tail.join("\n")),
+            detail: Some(tail).filter(|tail| !tail.is_empty()),
             // Nothing says that the next head fails for the same reason.
             identity: self
                 .shell

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::passage::{Passage, Quoted};
 use super::reply::Claim;
 use crate::domain::LineRange;
-use crate::evaluate::{Place, Sighting};
+use crate::evaluate::{Passage, Place, Quoted, Sighting};
 use crate::syntax::{self, Tree};
 use crate::text;
 

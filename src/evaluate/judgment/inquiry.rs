@@ -3,15 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::passage::Passage;
 use super::reply::{Claim, Reply};
 use super::{Context, Request, claim, prompt};
 use crate::checks::Check;
-use crate::evaluate::{Attempt, Sighting};
+use crate::evaluate::{Attempt, Passage, Sighting, lookup};
 use crate::model::{Failure, Model, Question};
 use crate::text;
 
-const LOOKUPS_A_ROUND: usize = 4;
 const TRY_AGAIN: &str = "\n# Your last reply could not be used\n\nIt was not the JSON that was asked for, or its checks, paths or \
     quotes are not in the part to review. Reply again, and copy each quote from an added or removed line.\n";
 
@@ -106,20 +104,15 @@ impl Inquiry<'_, '_> {
                 return Ok(reply);
             }
             let known = gathered.keyed.len();
-            for lookup in reply.lookups.iter().take(LOOKUPS_A_ROUND) {
-                let found = self.context.library.look_up(&lookup.tool, &lookup.argument).map_err(Failure::Question)?;
-                let asked = text::squeeze(&format!("{} {}", lookup.tool, lookup.argument));
-                gathered.add_once(&format!(
-                    "\n# Result of a lookup\n\n{}\n",
-                    text::fenced("data", &format!("{}\n{found}", text::clip(&asked, 300)))
-                ));
+            for lookup in reply.lookups.iter().take(lookup::AT_ONCE) {
+                gathered.add_once(&self.context.library.answer(lookup).map_err(Failure::Question)?);
             }
             if gathered.keyed.len() == known {
                 break;
             }
         }
         if self.lookup_rounds() > 0 {
-            gathered.add_once("\n# No more lookups\n\nDecide from what is shown.\n");
+            gathered.add_once(lookup::NO_MORE);
         }
         self.reply(model, gathered, false, is_first)
     }

@@ -2,8 +2,6 @@
 
 mod claim;
 mod inquiry;
-mod lookup;
-mod passage;
 mod prompt;
 mod reply;
 
@@ -12,17 +10,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::redact::Redactor;
-use super::{Attempt, Means, Observer, Task, too_large};
+use super::{Attempt, Library, Means, Observer, Passage, Task, too_large};
 use crate::change::{Change, ChangedFile, Content, Generated};
 use crate::checks::{Check, Policy};
 use crate::domain::{FileStatus, Keyword, Result, Scope};
-use crate::model::{Model, estimated_tokens};
+use crate::model::{Model, NO_MODEL, estimated_tokens};
 use crate::process::lock;
 use inquiry::Inquiry;
-use lookup::Library;
-use passage::Passage;
-
-const NO_MODEL: &str = "No model is set.";
 
 /// What every request of a run draws on.
 pub(super) struct Context<'a> {
@@ -121,7 +115,7 @@ impl<'a> Context<'a> {
             };
             let checks: Vec<_> = askers.iter().map(|&task| tasks[task].check).collect();
             let preamble: &Arc<str> =
-                preambles.entry(askers.clone()).or_insert_with(|| prompt::preamble(&checks, self.change).into());
+                preambles.entry(askers.clone()).or_insert_with(|| prompt::preamble(&checks, &self.library).into());
             let model = means
                 .models
                 .for_tier(checks[0].tier)

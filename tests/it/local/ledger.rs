@@ -113,7 +113,7 @@ fn runs_at_the_same_time_lose_nothing() {
 #[test]
 fn a_damaged_or_newer_ledger_is_left_as_it_is() {
     let project = project("TODO\n");
-    for (stored, part) in [("{\"version\": 2, \"other\": []}", "newer Tiercel"), ("{\"vers", "move it away")] {
+    for (stored, part) in [("{\"version\": 9, \"other\": []}", "newer Tiercel"), ("{\"vers", "move it away")] {
         project.write(".git/tiercel/ledgers/feature.json", stored).review(&[]).refuses(&["feature.json", part]);
         assert_eq!(project.read(".git/tiercel/ledgers/feature.json"), stored);
     }

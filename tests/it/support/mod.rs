@@ -1,11 +1,13 @@
 pub mod github;
 mod model;
 mod project;
+mod reviewer;
 mod server;
 mod world;
 
 pub use model::{ModelServer, completion, is_strict, prompt_of, verdict};
 pub use project::{Project, Run, cleared, git, has_ended, wait_until};
+pub use reviewer::{Reviewer, claim};
 pub use server::{Reply, Request, Server};
 pub use world::{Pull, Step, World};
 

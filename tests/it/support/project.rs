@@ -97,6 +97,20 @@ impl Project {
         Run::of(self.command(&["review", "--format", "json"]).args(arguments).envs(variables.iter().copied()))
     }
 
+    /// Makes `script` a program called `name`. Returns a PATH that starts with it.
+    pub fn install(&self, name: &str, script: &str) -> String {
+        let file = self.beside("bin").join(name);
+        fs::create_dir_all(self.beside("bin")).unwrap();
+        // Written by another process: a file that a thread here has open for writing cannot be run.
+        let written = cleared("sh")
+            .args(["-c", "printf '#!/bin/sh\\n%s\\n' \"$1\" > \"$0\" && chmod +x \"$0\""])
+            .arg(&file)
+            .arg(script)
+            .status();
+        assert!(written.unwrap().success());
+        format!("{}:{}", self.beside("bin").display(), std::env::var("PATH").unwrap())
+    }
+
     /// `tiercel list --format json`, without the starter checks.
     pub fn checks(&self) -> Vec<Value> {
         let listed = self.tiercel(&["list", "--format", "json"]).exits(0).json();

@@ -94,6 +94,9 @@ impl World {
             from_fork: author == "outsider",
             draft: false,
             merged_as: None,
+            title: "A change".into(),
+            body: String::new(),
+            issues: Vec::new(),
         };
         self.github.state().pulls.insert(number, pull);
         let pull = Pull { world: self.clone(), number };
@@ -158,6 +161,11 @@ impl World {
 impl Pull {
     pub fn state(&self) -> PullState {
         self.world.github.state().pulls[&self.number].clone()
+    }
+
+    pub fn edit(&self, change: impl FnOnce(&mut PullState)) -> &Self {
+        change(self.world.github.state().pulls.get_mut(&self.number).unwrap());
+        self
     }
 
     fn base(&self) -> String {

@@ -73,9 +73,9 @@ fn a_version_1_result_and_local_ledger_open_whole() {
 #[test]
 fn what_a_newer_version_stored_gets_a_clear_message_and_is_left_untouched() {
     for (in_thread, stored) in [(false, LEDGER), (true, THREAD), (false, REPLY)] {
-        let newer = stored.replacen(" v1 ", " v2 ", 1);
+        let newer = stored.replacen(" v1 ", " v9 ", 1);
         let pull = with_comments(&[(in_thread, &newer)]);
-        pull.review().run.refuses(&["format 2, from a newer Tiercel", "upgrade"]);
+        pull.review().run.refuses(&["format 9, from a newer Tiercel", "upgrade"]);
         assert_eq!((pull.gate().as_str(), writes(&pull.world), &pull.comments()[0].body), ("error", vec![], &newer));
     }
     let project = Project::empty();

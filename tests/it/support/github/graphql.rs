@@ -11,7 +11,13 @@ pub fn answer(state: &mut State, token: &Token, body: &Value) -> Value {
     let document = Document::parse(query, "query").unwrap();
     let operation = document.definitions.iter().find_map(Definition::as_operation_definition).unwrap();
     let is_mutation = operation.operation_type.is_mutation();
-    let scopes: &[_] = if is_mutation { &["pull-requests", "contents"] } else { &["pull-requests"] };
+    let scopes: &[_] = if is_mutation {
+        &["pull-requests", "contents"]
+    } else if query.contains("closingIssues") {
+        &["pull-requests", "issues"]
+    } else {
+        &["pull-requests"]
+    };
     if scopes.iter().any(|scope| token.require(scope, is_mutation).is_err()) {
         return json!({ "data": null, "errors": [{ "type": "FORBIDDEN", "message": "Resource not accessible by integration" }] });
     }
@@ -45,6 +51,9 @@ fn pull(state: &State, number: u64, variables: &Value) -> Value {
     let threads = state.threads.iter().filter(|thread| thread.pull == number);
     json!({
         "state": if pull.merged_as.is_some() { "MERGED" } else { "OPEN" },
+        "title": pull.title,
+        "body": pull.body,
+        "closingIssuesReferences": connection(pull.issues.iter().map(|body| json!({ "title": "An issue", "body": body })).collect(), &Value::Null),
         "headRefOid": state.head(number),
         "headRefName": pull.branch,
         "baseRefOid": state.base(number),

@@ -53,6 +53,10 @@ pub struct PullState {
     pub from_fork: bool,
     pub draft: bool,
     pub merged_as: Option<String>,
+    pub title: String,
+    pub body: String,
+    /// The text of each issue that it closes.
+    pub issues: Vec<String>,
 }
 
 #[derive(Default)]

@@ -2,13 +2,23 @@
 
 use std::sync::OnceLock;
 
-use super::prompt;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::describe_file;
 use crate::change::{Change, ChangedFile, Content};
 use crate::evaluate::redact::Redactor;
 use crate::globs::PathSet;
+use crate::model::structured::{self, or_default};
 use crate::text::{self, Lines};
 
-pub(super) const TOOLS: [&str; 4] = ["read", "search", "list", "changes"];
+pub(super) const INSTRUCTIONS: &str = include_str!("lookup.md");
+pub(super) const NO_MORE: &str = "\n# No more lookups\n\nDecide from what is shown.\n";
+pub(super) const NO_VERDICT: &str = "The model kept asking for lookups, and gave no verdict.";
+pub(super) const AT_ONCE: usize = 4;
+
+const LISTED_CHANGES: usize = 300;
+const TOOLS: [&str; 4] = ["read", "search", "list", "changes"];
 const READ_LINES: usize = 200;
 const SEARCH_HITS: usize = 40;
 const LISTED_PATHS: usize = 200;
@@ -16,12 +26,30 @@ const LINE_LENGTH: usize = 200;
 /// Bytes that one search reads.
 const SEARCH_EFFORT: usize = 200 << 20;
 
-pub(super) struct Library<'a> {
+#[derive(Deserialize)]
+pub(super) struct Lookup {
+    pub tool: String,
+    #[serde(default, deserialize_with = "or_default")]
+    pub argument: String,
+}
+
+impl Lookup {
+    pub fn all_in(reply: &str) -> Vec<Self> {
+        let object = structured::last_object(reply, &["findings", "issues"]);
+        object.and_then(|mut object| serde_json::from_value(object["lookups"].take()).ok()).unwrap_or_default()
+    }
+}
+
+pub(super) fn schema() -> Value {
+    structured::list_of(&[("tool", &structured::one_of(TOOLS)), ("argument", &structured::string())])
+}
+
+pub struct Library<'a> {
     change: &'a Change<'a>,
     redactor: &'a Redactor,
     file_limit: usize,
     /// Every file of the reviewed tree, listed at the first lookup.
-    tree: OnceLock<Result<Change<'a>, String>>,
+    tree: OnceLock<crate::domain::Result<Change<'a>>>,
 }
 
 impl<'a> Library<'a> {
@@ -30,15 +58,30 @@ impl<'a> Library<'a> {
     }
 
     /// What the model is told. An error is a fault of the repository, not of the request.
-    pub fn look_up(&self, tool: &str, argument: &str) -> Result<String, String> {
-        let all =
-            || Change::between(self.change.repo, None, self.change.target).map_err(|problem| format!("{problem}."));
-        let tree = self.tree.get_or_init(all).as_ref().map_err(Clone::clone)?;
+    pub(super) fn answer(&self, Lookup { tool, argument }: &Lookup) -> Result<String, String> {
+        let (asked, found) = (text::squeeze(&format!("{tool} {argument}")), self.look_up(tool, argument)?);
+        Ok(format!(
+            "\n# Result of a lookup\n\n{}\n",
+            text::fenced("data", &format!("{}\n{found}", text::clip(&asked, 300)))
+        ))
+    }
+
+    pub fn changed_files(&self) -> String {
+        text::first_lines(self.change.files.iter().map(describe_file).collect(), LISTED_CHANGES)
+    }
+
+    /// Every file of the reviewed tree.
+    pub fn tree(&self) -> crate::domain::Result<&Change<'a>> {
+        self.tree.get_or_init(|| self.change.whole_tree()).as_ref().map_err(Clone::clone)
+    }
+
+    fn look_up(&self, tool: &str, argument: &str) -> Result<String, String> {
+        let tree = self.tree().map_err(|problem| format!("{problem}."))?;
         let found = match tool {
             "read" => self.read(tree, argument.trim().trim_start_matches("./"))?,
             "search" => self.search(tree, argument)?,
             "list" => list(tree, argument.trim()),
-            "changes" => prompt::changed_files(self.change),
+            "changes" => self.changed_files(),
             _ => format!("There is no such tool. The tools are {}.", TOOLS.join(", ")),
         };
         Ok(if found.is_empty() { "Nothing was found.".into() } else { found })

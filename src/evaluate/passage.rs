@@ -4,8 +4,8 @@ use std::fmt::Write;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::change::TextChange;
-use crate::domain::{LineRange, Scope};
+use crate::change::{ChangedFile, TextChange};
+use crate::domain::{Keyword, LineRange, Scope};
 use crate::evaluate::redact::Redactor;
 use crate::syntax::{self, Tree};
 use crate::text::Lines;
@@ -16,7 +16,8 @@ const LONGEST_DEFINITION: u32 = 150;
 /// Bytes of source in one request. A longer diff is split between lines, never cut.
 const SIZE: usize = 24_000;
 
-pub(super) struct Passage {
+#[derive(Clone)]
+pub struct Passage {
     pub text: Arc<TextChange>,
     /// The old and the new text, with secrets masked.
     masked: Arc<(Lines, Lines)>,
@@ -32,7 +33,7 @@ enum Row {
     Removed(u32, u32),
 }
 
-pub(super) enum Quoted {
+pub enum Quoted {
     Head(Range<usize>),
     Removed { lines: String, next_line: u32 },
 }
@@ -54,6 +55,12 @@ impl Passage {
         }
         passages.retain(|passage| passage.rows.iter().any(|row| passage.counts(*row)));
         passages
+    }
+
+    /// All of a file and what the change removes from it, to look for a quote in.
+    pub fn whole(text: Arc<TextChange>, redactor: &Redactor) -> Self {
+        let masked = Arc::new((redactor.mask_for_model(&text.old), redactor.mask_for_model(&text.new)));
+        Self { rows: rows(&text, &vec![true; text.new.count() as usize + 1]), text, masked, scope: Scope::File }
     }
 
     /// Whether a finding may be on this row.
@@ -135,6 +142,12 @@ impl Passage {
         let (_, next_line) = removed().find(|(line, _)| *line == lines.start)?;
         Some(Quoted::Removed { lines: old.get(lines).to_owned(), next_line })
     }
+}
+
+/// "src/b.rs (renamed from src/a.rs)".
+pub fn describe_file(file: &ChangedFile) -> String {
+    let earlier = file.old_path.as_ref().map(|old| format!(" from {old}")).unwrap_or_default();
+    format!("{} ({}{earlier})", file.path, file.status().word())
 }
 
 /// For each line of the head, whether it is shown: each change within the function or class that holds it.

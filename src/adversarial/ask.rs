@@ -1,0 +1,167 @@
+//! Puts the change before the reviewer: an agent gets a throwaway copy, and a plain model the diff and lookups.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::reply::Reply;
+use super::{Context, prompt};
+use crate::change::{ChangedFile, Content, Generated, Replica};
+use crate::domain::{Problem, Resumable, Scope, Transcript};
+use crate::evaluate::{Passage, Research, describe_file, too_large};
+use crate::model::{Errand, Failure, Model, Question, structured};
+use crate::text;
+
+/// Bytes of diff in one request.
+const PART_SIZE: usize = 100_000;
+const DEFUSED: &str = ".under-review";
+/// What an agent would obey or run by itself, in lower case.
+const AGENT_FILES: [&str; 8] =
+    ["agents.md", "agents.override.md", "claude.md", "claude.local.md", ".claude", ".codex", ".agents", ".mcp.json"];
+
+pub(super) struct Interview<'a, 'run> {
+    pub context: &'a Context<'run>,
+    pub model: &'a Model,
+    pub preamble: String,
+    pub transcript: &'a mut Transcript,
+}
+
+impl Interview<'_, '_> {
+    /// `conversation` is the one to go on with, and afterwards the one that the next round may.
+    pub fn conduct(&mut self, conversation: &mut Option<Resumable>) -> Result<Reply, Failure> {
+        let earlier = conversation.take().filter(|earlier| earlier.model == self.model.name && is_plain(earlier));
+        // An agent runs the change's code, which a fork's may not where there is a token that can write.
+        if self.model.is_agent() && self.context.means.shell.forbidden.is_none() {
+            return self.explore(earlier.as_ref(), conversation);
+        }
+        let mut reply = Reply::default();
+        for part in parts(self.passages()?) {
+            reply.absorb(self.read(&part)?);
+        }
+        Ok(reply)
+    }
+
+    fn explore(&mut self, earlier: Option<&Resumable>, next: &mut Option<Resumable>) -> Result<Reply, Failure> {
+        let Context { change, means, policy, .. } = self.context;
+        let folder = Replica::folder(earlier.map(|earlier| earlier.folder.as_str())).map_err(failure)?;
+        let replica = Replica::of(change, folder, defused).map_err(failure)?;
+        let folder = replica.check_out().map_err(failure)?;
+
+        let fields = prompt::fields();
+        let question = &Question {
+            instructions: prompt::INSTRUCTIONS,
+            preamble: &self.preamble,
+            content: prompt::WORKTREE.into(),
+            reply_schema: structured::object(&fields.each_ref().map(|(name, schema)| (*name, schema))),
+        };
+        let errand = Errand {
+            question,
+            folder,
+            variables: means.shell.variables(),
+            resume: earlier.map(|earlier| earlier.id.as_str()),
+        };
+        let answer = self.model.explore(errand, &policy.limits, self.transcript);
+        self.transcript.files = replica.written().unwrap_or_default();
+        let (text, id) = answer?;
+        self.transcript.reply.clone_from(&text);
+
+        let mut reply = Reply::parse(&text).map_err(Failure::Question)?;
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        for claim in &mut reply.claims {
+            claim.file = claim.file.rsplit(&format!("{name}/")).next().unwrap_or_default().replace(DEFUSED, "");
+        }
+        *next = id.map(|id| Resumable { model: self.model.name.clone(), id, folder: name }).filter(is_plain);
+        Ok(reply)
+    }
+
+    /// Each with the line that names its file.
+    fn passages(&self) -> Result<Vec<(String, Passage)>, Failure> {
+        let Context { change, policy, redactor, .. } = self.context;
+        let mut generated = Generated::at_base_of(change);
+        let mut is_generated = |file: &ChangedFile| {
+            file.old_path.iter().chain([&file.path]).try_fold(true, |all, name| Ok(all && generated.includes(name)?))
+        };
+        let mut passages = Vec::new();
+        for file in &change.files {
+            match change.content(file, policy.limits.source_file).map_err(failure)? {
+                _ if is_generated(file).map_err(failure)? => {}
+                Content::NotText => {}
+                Content::TooLarge => return Err(Failure::Question(too_large(&file.path, policy.limits.source_file))),
+                Content::Text(text) => {
+                    let split = Passage::split(Arc::new(text), Scope::Added, redactor);
+                    passages.extend(split.into_iter().map(|passage| (describe_file(file), passage)));
+                }
+            }
+        }
+        Ok(passages)
+    }
+
+    /// A part that is too long for the model is halved.
+    fn read(&mut self, part: &[(String, Passage)]) -> Result<Reply, Failure> {
+        let Context { library, policy, .. } = self.context;
+        let diffs: Vec<_> = part.iter().map(|(name, passage)| format!("{name}\n{}", passage.render(true))).collect();
+        let content = format!(
+            "# Files in the change\n\n{}\n\n# The diff\n\nEach row has a line number, then `+`, `-` or a space, then the line. \
+             Files that are not here are reviewed apart.\n\n{}\n",
+            text::fenced("data", &library.changed_files()),
+            text::fenced("data", &diffs.join("\n\n")),
+        );
+        let fields = prompt::fields();
+        let fields = &fields.each_ref().map(|(name, schema)| (*name, schema));
+        let research =
+            Research { library, model: self.model, limits: &policy.limits, instructions: prompt::INSTRUCTIONS, fields };
+        let too_long = match research.ask(&self.preamble, content, self.transcript, Reply::parse) {
+            Err(failure @ Failure::TooLong(_)) => failure,
+            reply => return reply,
+        };
+
+        let halves = match part {
+            [] => None,
+            [(name, passage)] => passage.halves().map(|halves| Vec::from(halves.map(|half| (name.clone(), half)))),
+            _ => Some(part.to_vec()),
+        };
+        let halves = halves.ok_or(too_long)?;
+        let (first, second) = halves.split_at(halves.len() / 2);
+        let mut reply = self.read(first)?;
+        reply.absorb(self.read(second)?);
+        Ok(reply)
+    }
+}
+
+/// There is always one, so that a change of nothing but binary files is still shown by its names.
+fn parts(passages: Vec<(String, Passage)>) -> Vec<Vec<(String, Passage)>> {
+    let (mut parts, mut size) = (vec![Vec::new()], 0);
+    for passage in passages {
+        let length = passage.1.render(true).len();
+        if size > 0 && size + length > PART_SIZE {
+            parts.push(Vec::new());
+            size = 0;
+        }
+        size += length;
+        if let Some(part) = parts.last_mut() {
+            part.push(passage);
+        }
+    }
+    parts
+}
+
+/// Renamed, not removed: they are part of the change, and a hook can hold a bug.
+fn defused(path: &Path) -> PathBuf {
+    let defuse = |name: &std::ffi::OsStr| {
+        let is_obeyed = AGENT_FILES.contains(&name.to_string_lossy().to_lowercase().as_str());
+        OsString::from_iter([name, if is_obeyed { DEFUSED } else { "" }.as_ref()])
+    };
+    path.iter().map(defuse).collect()
+}
+
+/// These come back from a stored ledger, and go into a command line and a path.
+fn is_plain(conversation: &Resumable) -> bool {
+    [&conversation.id, &conversation.folder].iter().all(|word| {
+        word.starts_with(char::is_alphanumeric)
+            && word.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character))
+    })
+}
+
+fn failure(problem: Problem) -> Failure {
+    Failure::Question(format!("{problem}."))
+}

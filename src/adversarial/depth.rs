@@ -1,0 +1,35 @@
+//! Depth follows risk.
+
+use crate::change::{Change, Content};
+use crate::checks::{HuntPolicy, Size};
+use crate::domain::{Depth, Result};
+use crate::text::count;
+
+pub(super) fn measure(change: &Change<'_>, file_limit: usize) -> Result<Size> {
+    let mut size = Size { files: change.files.len(), lines: 0 };
+    for file in &change.files {
+        size.lines = size.lines.saturating_add(match change.content(file, file_limit)? {
+            Content::Text(text) => text.changed_lines(),
+            Content::NotText => 0,
+            Content::TooLarge => usize::MAX,
+        });
+    }
+    Ok(size)
+}
+
+pub(super) fn by_risk(change: &Change<'_>, size: Size, policy: &HuntPolicy) -> Depth {
+    let mut names = change.files.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
+    let is_sensitive = policy.sensitive.as_ref().is_some_and(|paths| names.any(|name| paths.contains(name)));
+    match () {
+        () if policy.trivial.holds(size) && !is_sensitive => Depth::Skipped,
+        () if policy.small.holds(size) => Depth::Single,
+        () => Depth::Full,
+    }
+}
+
+pub(super) fn skip_reason(size: Size) -> String {
+    match size.files {
+        0 => "Nothing has changed.".into(),
+        files => format!("The change is trivial: {} and {}.", count(files, "file"), count(size.lines, "line")),
+    }
+}

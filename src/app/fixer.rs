@@ -1,0 +1,58 @@
+//! Hands the open findings to a coding agent.
+
+use std::time::Duration;
+
+use crate::change::{Change, Repo, Selection};
+use crate::domain::{Fingerprint, Problem, Report, Result};
+use crate::ledger::LocalLedger;
+use crate::process::{Program, Variables};
+use crate::report::{handover, json};
+use crate::{files, text};
+
+const TIMEOUT: Duration = Duration::from_secs(60 * 60);
+
+pub struct Fixer<'a> {
+    pub command: &'a str,
+    pub variables: Variables,
+}
+
+impl Fixer<'_> {
+    /// Returns whether it changed a file or answered the reviewer.
+    pub fn run(&self, repo: &Repo, selection: &Selection, report: &Report) -> Result<bool> {
+        let before = state(repo, selection)?;
+        let failed =
+            |what: String| Problem::new(format!("the `--fix-with` command {what}"), "mend it and run the review again");
+        let folder = files::temporary_folder()?;
+        let file = folder.path().join("findings.json");
+        let open: Vec<_> = report.open_findings().collect();
+        std::fs::write(&file, json::render(&serde_json::json!({ "schema": Report::SCHEMA, "findings": open })))
+            .map_err(|error| failed(format!("cannot be given its findings: {error}")))?;
+
+        tracing::info!("handing {} to the `--fix-with` command", text::count(open.len(), "finding"));
+        let program = Program {
+            name: "sh",
+            arguments: vec!["-c".into(), self.command.into()],
+            folder: repo.root(),
+            variables: &self.variables.iter().cloned().chain([("TIERCEL_FINDINGS".into(), file.into())]).collect(),
+            input: Some(handover::render(report)),
+            timeout: TIMEOUT,
+            output_limit: 1 << 20,
+        };
+        let finished = program.run().map_err(|error| failed(format!("could not be started: {error}")))?;
+        match finished.status {
+            Some(status) if status.success() => Ok(state(repo, selection)? != before),
+            Some(status) => Err(failed(format!(
+                "ended with {status}: {}",
+                text::last_lines(&String::from_utf8_lossy(&finished.stderr), 5)
+            ))),
+            None => Err(failed("did not finish within an hour".into())),
+        }
+    }
+}
+
+fn state(repo: &Repo, selection: &Selection) -> Result<(Fingerprint, usize)> {
+    Ok((
+        Change::select(repo, selection)?.digest()?,
+        LocalLedger::read(&repo.private_folder(), &repo.branch())?.decisions.len(),
+    ))
+}

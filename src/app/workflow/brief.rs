@@ -1,0 +1,42 @@
+//! What the adversarial reviewer is told of a pull request.
+
+use super::replay::Judge;
+use super::{Job, history, settle};
+use crate::adversarial::{Brief, Cadence, Options};
+use crate::change::Oid;
+use crate::domain::Result;
+use crate::github::conversation::Conversation;
+use crate::github::pulls;
+
+/// `None` where there is to be no adversarial review. With `inherit`, one that the pull request has had goes on
+/// although this workflow does not ask for it, so that a comment cannot drop its blockers.
+pub(super) fn for_pull_request(
+    job: &Job,
+    conversation: &Conversation,
+    head: Oid,
+    inherit: bool,
+) -> Result<Option<Brief>> {
+    let mut ledger = history::stored_ledger(conversation)?.unwrap_or_default();
+    let inherited = || {
+        ledger
+            .hunt
+            .as_ref()
+            .filter(|_| inherit)
+            .map(|hunt| Options { depth: Some(hunt.depth).filter(|_| hunt.iteration > 0), prove: false })
+    };
+    let Some(options) = job.inputs()?.adversarial.or_else(inherited) else { return Ok(None) };
+
+    let last_override = ledger.overridden.clone();
+    settle::recall(conversation, &mut ledger)?;
+    let decisions = settle::decide(&mut Judge::new(job, vec![head]), conversation, &mut ledger)?.replay.decisions;
+    let history = crate::adversarial::History { last_override, ..ledger.history(&decisions) };
+
+    let mut criteria =
+        vec![("The pull request".to_owned(), format!("{}\n\n{}", conversation.title, conversation.body))];
+    let issues = pulls::linked_issues(&job.client, conversation.pull.number);
+    let issues = job.optional("read the linked issues", "issues: read", issues).unwrap_or_default();
+    criteria.extend(
+        issues.into_iter().map(|issue| ("A linked issue".into(), format!("{}\n\n{}", issue.title, issue.body))),
+    );
+    Ok(Some(Brief { options, cadence: Cadence::EachHead, history, criteria }))
+}

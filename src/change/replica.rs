@@ -1,0 +1,135 @@
+//! A throwaway copy of a change, for programs that must not come near the real repository or its credentials.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use git2::build::CheckoutBuilder;
+use git2::{DiffOptions, Index, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions, Signature, Time};
+use tempfile::TempDir;
+
+use super::content::read_bytes;
+use super::{Change, Form, Target, Version, diff};
+use crate::domain::{Result, WrittenFile};
+use crate::{files, text};
+
+const MOST_WRITTEN_FILES: usize = 50;
+const LARGEST_WRITTEN_FILE: u64 = 100_000;
+
+/// A repository of two commits, the base and the head, with nothing of the original's configuration.
+pub struct Replica {
+    git: Repository,
+    /// The trees of the base and the head.
+    trees: [Oid; 2],
+    folder: TempDir,
+}
+
+impl Replica {
+    /// `rename` gives each file the path that it has in the copy.
+    pub fn of(change: &Change<'_>, folder: TempDir, rename: fn(&Path) -> PathBuf) -> Result<Self> {
+        let mut options = RepositoryInitOptions::new();
+        let git = Repository::init_opts(folder.path(), options.external_template(false).initial_head("head"))?;
+        let mut copier = Copier { change, git: &git, rename, copied: HashMap::new() };
+        let trees = [copier.tree(change.base.map(Target::Commit))?, copier.tree(Some(change.target))?];
+        {
+            let author = Signature::new("tiercel", "tiercel", &Time::new(0, 0))?;
+            let base = git.commit(Some("refs/heads/base"), &author, &author, "base", &git.find_tree(trees[0])?, &[])?;
+            git.commit(Some("HEAD"), &author, &author, "head", &git.find_tree(trees[1])?, &[&git.find_commit(base)?])?;
+        }
+        Ok(Self { git, trees, folder })
+    }
+
+    /// Puts the head into the replica's own folder.
+    pub fn check_out(&self) -> Result<&Path> {
+        self.git.checkout_head(Some(CheckoutBuilder::new().force()))?;
+        Ok(self.folder.path())
+    }
+
+    /// Puts the files of the head, or else the base, into an empty folder.
+    pub fn export(&self, head: bool, folder: &Path) -> Result<()> {
+        let tree = self.git.find_tree(self.trees[usize::from(head)])?;
+        let mut options = CheckoutBuilder::new();
+        Ok(self.git.checkout_tree(tree.as_object(), Some(options.force().update_index(false).target_dir(folder)))?)
+    }
+
+    /// The first of the files that have been added or changed since the checkout, less what git ignores.
+    pub fn written(&self) -> Result<Vec<WrittenFile>> {
+        let mut options = DiffOptions::new();
+        options.include_untracked(true).recurse_untracked_dirs(true);
+        let edits = self.git.diff_tree_to_workdir(Some(&self.git.find_tree(self.trees[1])?), Some(&mut options))?;
+        let root = self.folder.path().canonicalize().unwrap_or_default();
+        let read = |path: &Path| {
+            // A symlink may lead to what the program itself could not read.
+            let file = root.join(path);
+            file.canonicalize().ok().filter(|real| *real == file && real.is_file())?;
+            let mut bytes = Vec::new();
+            File::open(file).ok()?.take(LARGEST_WRITTEN_FILE).read_to_end(&mut bytes).ok()?;
+            let text = if bytes.contains(&0) { "(not text)".into() } else { text::decode(&bytes) };
+            Some(WrittenFile { path: path.to_string_lossy().into_owned(), text })
+        };
+        Ok(edits.deltas().filter_map(|delta| read(delta.new_file().path()?)).take(MOST_WRITTEN_FILES).collect())
+    }
+
+    /// A new folder, called `name` if that is free.
+    pub fn folder(name: Option<&str>) -> Result<TempDir> {
+        let named = name.and_then(|name| files::private_folder().prefix(name).rand_bytes(0).tempdir().ok());
+        named.map_or_else(files::temporary_folder, Ok)
+    }
+}
+
+struct Copier<'a> {
+    change: &'a Change<'a>,
+    git: &'a Repository,
+    rename: fn(&Path) -> PathBuf,
+    /// The original's blobs to the copy's.
+    copied: HashMap<Oid, Oid>,
+}
+
+impl Copier<'_> {
+    fn tree(&mut self, side: Option<Target>) -> Result<Oid> {
+        let all = side.map(|target| diff::changed_files(self.change.repo, None, target)).transpose()?;
+        let mut index = Index::new()?;
+        for version in all.iter().flatten().filter_map(|file| file.new.as_ref()) {
+            if version.form != Form::Submodule && !super::is_review_output(&version.raw_path.to_string_lossy()) {
+                // The index refuses a path that would leave the folder or enter `.git`.
+                index.add(&self.entry(version)?)?;
+            }
+        }
+        Ok(index.write_tree_to(self.git)?)
+    }
+
+    fn entry(&mut self, version: &Version) -> Result<IndexEntry> {
+        let repo = self.change.repo;
+        let id = match version.blob.and_then(|blob| self.copied.get(&blob)) {
+            Some(id) => *id,
+            None => self.git.blob(&read_bytes(repo, version, usize::MAX)?)?,
+        };
+        self.copied.extend(version.blob.map(|blob| (blob, id)));
+        let on_disk = || fs::metadata(repo.root().join(&version.raw_path)).map(|file| file.permissions().mode());
+        let executable =
+            version.blob.map_or_else(|| on_disk().is_ok_and(|mode| mode & 0o100 != 0), |_| version.executable);
+        let mode = match (version.form, executable) {
+            (Form::Symlink, _) => 0o120_000,
+            (_, true) => 0o100_755,
+            (_, false) => 0o100_644,
+        };
+        let (path, never) =
+            ((self.rename)(&version.raw_path).into_os_string().into_encoded_bytes(), IndexTime::new(0, 0));
+        Ok(IndexEntry {
+            ctime: never,
+            mtime: never,
+            dev: 0,
+            ino: 0,
+            mode,
+            uid: 0,
+            gid: 0,
+            file_size: 0,
+            id,
+            flags: 0,
+            flags_extended: 0,
+            path,
+        })
+    }
+}

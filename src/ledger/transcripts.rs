@@ -1,0 +1,51 @@
+//! What each adversarial round left behind, kept under the git directory beside the branch's ledger.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::local::file_name_of;
+use super::marker::refuse_newer;
+use crate::domain::{Problem, Result, Transcript};
+
+const VERSION: u32 = 1;
+
+pub fn save(folder: &Path, branch: &str, transcript: &Transcript) -> Result<()> {
+    let folder = folder_of(folder, branch);
+    let mut stored = json!(transcript);
+    stored["version"] = VERSION.into();
+    let file = folder.join(format!("{}.json", numbers(&folder).last().map_or(1, |last| last + 1)));
+    let written =
+        fs::create_dir_all(&folder).and_then(|()| crate::files::replace(&file, stored.to_string().as_bytes()));
+    written.map_err(|error| {
+        Problem::new(format!("{} cannot be written: {error}", file.display()), "make the git directory writable")
+    })
+}
+
+/// Oldest first.
+pub fn read_all(folder: &Path, branch: &str) -> Result<Vec<Transcript>> {
+    let folder = folder_of(folder, branch);
+    let read = |number| {
+        let file = folder.join(format!("{number}.json"));
+        let damaged =
+            |cause: String| Problem::new(format!("{} cannot be read: {cause}", file.display()), "move it away");
+        let bytes = fs::read(&file).map_err(|error| damaged(error.to_string()))?;
+        let stored: Value = serde_json::from_slice(&bytes).map_err(|error| damaged(error.to_string()))?;
+        refuse_newer(&file.to_string_lossy(), stored["version"].as_u64().unwrap_or(0), VERSION)?;
+        serde_json::from_value(stored).map_err(|error| damaged(error.to_string()))
+    };
+    numbers(&folder).into_iter().map(read).collect()
+}
+
+fn folder_of(folder: &Path, branch: &str) -> PathBuf {
+    folder.join("rounds").join(file_name_of(branch))
+}
+
+fn numbers(folder: &Path) -> Vec<u32> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut numbers: Vec<_> =
+        entries.filter_map(|entry| entry.file_name().to_str()?.strip_suffix(".json")?.parse().ok()).collect();
+    numbers.sort_unstable();
+    numbers
+}
