@@ -12,6 +12,7 @@ permissions:
   pull-requests: write # comments
   checks: write # annotations
   statuses: write # the gate
+  issues: read # the linked issues, for `adversarial`
 
 concurrency:
   group: tiercel-review-${{ github.event.pull_request.number || github.sha }}

@@ -58,6 +58,6 @@ impl Provider for Anthropic {
             "model_context_window_exceeded" => Err(Failure::TooLong("The model's context window is full.".into())),
             other => Err(Failure::Question(format!("The model's reply was stopped: {}.", text::clip(other, 100)))),
         };
-        Ok(Answer::new(text, &reply["usage"], &INPUT_COUNTS, "output_tokens"))
+        Ok(Answer::new(text, &reply["usage"], &INPUT_COUNTS, "output_tokens").sent_as(&reply))
     }
 }

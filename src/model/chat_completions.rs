@@ -64,6 +64,7 @@ impl Provider for ChatCompletions {
             }
             reply => reply.map(|reply| {
                 Answer::new(content_of(&reply["choices"][0]), &reply["usage"], &["prompt_tokens"], "completion_tokens")
+                    .sent_as(&reply)
             }),
         }
     }

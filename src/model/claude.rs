@@ -13,7 +13,7 @@ const ALWAYS: [&str; 3] = ["-p", "--safe-mode", "--strict-mcp-config"];
 /// The reviewed text must have nothing to act with.
 const AS_MODEL: [&str; 5] = ["--output-format", "json", "--tools", "", "--no-session-persistence"];
 const AS_AGENT: &str = "--output-format stream-json --verbose --restricted --tools Bash,Read,Grep,Glob,Edit,Write \
-    --permission-mode acceptEdits --permission-prompts none --settings";
+    --allowedTools Bash,Edit,Write --permission-prompts none --settings";
 const SANDBOX: &str = r#"{"sandbox":{"enabled":true,"failIfUnavailable":true,"autoAllowBashIfSandboxed":true,"allowUnsandboxedCommands":false}}"#;
 
 pub(super) struct Claude {

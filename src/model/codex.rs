@@ -15,7 +15,7 @@ const ALWAYS: &str = "exec --json --skip-git-repo-check --ignore-user-config --i
 /// Even a read-only shell could read the user's files into a finding.
 const AS_MODEL: &str = "-s read-only --ephemeral --disable shell_tool --disable unified_exec";
 const AS_AGENT: &str = "-s workspace-write --disable hooks --disable plugins -c project_doc_max_bytes=0 \
-    -c web_search=disabled -c shell_environment_policy.ignore_default_excludes=false \
+    -c approval_policy=never -c web_search=disabled -c shell_environment_policy.ignore_default_excludes=false \
     -c sandbox_workspace_write.exclude_slash_tmp=true -c sandbox_workspace_write.exclude_tmpdir_env_var=true";
 
 pub(super) struct Codex {

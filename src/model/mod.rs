@@ -140,6 +140,11 @@ impl Answer {
             conversation: None,
         }
     }
+
+    /// Keeps what a server sent, where no reply could be taken from it.
+    fn sent_as(self, response: &Value) -> Self {
+        if self.text.is_ok() { self } else { Self { events: format!("{response}\n"), ..self } }
+    }
 }
 
 impl Question<'_> {

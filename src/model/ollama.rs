@@ -64,6 +64,6 @@ impl Provider for Ollama {
             () if reply["done_reason"] == "length" || reply["done"] == false => Err(Failure::cut_off()),
             () => Ok(reply["message"]["content"].as_str().unwrap_or_default()),
         };
-        Ok(Answer::new(text, &reply, &["prompt_eval_count"], "eval_count"))
+        Ok(Answer::new(text, &reply, &["prompt_eval_count"], "eval_count").sent_as(&reply))
     }
 }
