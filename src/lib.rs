@@ -17,6 +17,7 @@ mod http;
 mod ledger;
 mod markdown;
 mod model;
+mod plan;
 mod process;
 mod report;
 mod sandbox;

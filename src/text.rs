@@ -6,6 +6,16 @@ use std::ops::Range;
 
 use crate::domain::LineRange;
 
+/// Declares a regular expression that is part of the program, compiled when it is first used.
+macro_rules! constant {
+    ($name:ident, $pattern:expr) => {
+        #[allow(clippy::expect_used)]
+        static $name: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the expression is a constant"));
+    };
+}
+pub(crate) use constant;
+
 /// Reads UTF-8, or UTF-16 that has a byte order mark. Line numbers survive bad bytes.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()

@@ -15,8 +15,11 @@ pub struct Standing<'a> {
 }
 
 pub fn standing(ledger: &Ledger) -> Standing<'_> {
-    let (blocking, advisory): (Vec<_>, Vec<_>) =
-        ledger.entries.iter().filter(|entry| entry.is_open()).partition(|entry| ledger.would_block(entry));
+    let (blocking, advisory): (Vec<_>, Vec<_>) = ledger
+        .entries
+        .iter()
+        .filter(|entry| entry.is_open() || ledger.is_blocker(entry))
+        .partition(|entry| ledger.is_blocker(entry));
     let blockers = blocking.len() + ledger.unlisted.blocking;
     let is_required = |check: &&CheckState| ledger.fail_on.blocks(check.tier) && !is_accepted(ledger, check.kind);
     let errors: Vec<_> = ledger.checks.iter().filter(|check| check.outcome.is_error()).filter(is_required).collect();
@@ -43,13 +46,14 @@ pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) ->
     for (finding, id) in evaluation.findings.iter_mut().zip(ids) {
         // A finding that the ledger has no room for has no ID, and nobody can have justified it.
         let entry = ledger.entry(*id).filter(|entry| entry.fingerprint == finding.fingerprint);
-        let blocks = entry.map_or(ledger.fail_on.blocks(finding.tier), |entry| ledger.would_block(entry));
+        let blocks = ledger.fail_on.blocks(finding.tier);
         (finding.status, finding.resolution) = match entry {
             Some(entry) => (entry.status, entry.resolution.clone()),
             None => Entry::first_standing(finding, strict && blocks),
         };
         finding.id = entry.map(|entry| entry.id);
-        finding.blocking = blocks && finding.status == Status::Open && ledger.overridden.is_none();
+        let by_tier = blocks && finding.status == Status::Open && ledger.overridden.is_none();
+        finding.blocking = entry.map_or(by_tier, |entry| ledger.blocks(entry));
     }
     // An earlier finding is listed where it has just gone, or where its check broke and it may well be there still.
     let broke = |entry: &Entry| ledger.checks.iter().any(|check| check.id == entry.check && check.outcome.is_error());

@@ -213,7 +213,7 @@ impl Context<'_> {
             description: String::new(),
             source: "built in".into(),
         };
-        evaluation.checks.insert(evaluation.checks.partition_point(|check| check.tier == Tier::Gate), check);
+        evaluation.add_gate_check(check);
         (evaluation.adversarial, evaluation.usage) = (Some(hunt), self.means.models.usage());
         Ok(())
     }

@@ -1,9 +1,5 @@
 //! Reads findings out of a reply that is prose.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use super::reply::{Claim, Reply};
 use crate::domain::{Category, Keyword, Severity};
 use crate::text;
@@ -20,12 +16,8 @@ const SEVERITIES: [(Severity, &str); 3] = [
     (Severity::Low, "low minor nit info"),
 ];
 
-/// `src/a.rs:12`, or `Makefile:12`; a time of day has no letter.
-static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-    #[allow(clippy::expect_used)]
-    Regex::new(r"([\w./@+-]*(?:\.[A-Za-z]\w*|/[\w-]+|file))`?(?::|,? line )([0-9]+)")
-        .expect("the expression is a constant")
-});
+// `src/a.rs:12`, or `Makefile:12`; a time of day has no letter.
+text::constant!(PLACE, r"([\w./@+-]*(?:\.[A-Za-z]\w*|/[\w-]+|file))`?(?::|,? line )([0-9]+)");
 
 pub(super) fn parse(text: &str) -> Result<Reply, String> {
     let wants_changes = text.contains("CHANGES_NEEDED") || text.contains("CHANGES NEEDED");

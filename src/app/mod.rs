@@ -5,6 +5,7 @@ pub mod eval;
 pub mod examples;
 pub mod fixer;
 pub mod ledger;
+pub mod plan;
 pub mod results;
 pub mod review;
 pub mod workflow;
@@ -29,8 +30,10 @@ fn examine(
     change: &Change<'_>,
     means: &Means<'_>,
     brief: Option<&Brief>,
+    plans: &crate::plan::History,
 ) -> Result<(Evaluation, Option<Transcript>)> {
     let (mut evaluation, redactor) = evaluate::evaluate_and_mask(catalog, change, means)?;
+    crate::plan::review_changed(catalog, change, means, &redactor, plans, &mut evaluation)?;
     let hunt = |brief| adversarial::review(brief, change, &catalog.policy, means, &redactor, &mut evaluation);
     let transcript = brief.map(hunt).transpose()?.flatten();
     Ok((evaluation, transcript))

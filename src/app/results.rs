@@ -93,6 +93,9 @@ fn absorb(merged: &mut Evaluation, other: Evaluation) {
     merged.findings.extend(other.findings.into_iter().filter(|finding| !known.contains(&finding.fingerprint)));
     merged.findings.sort_by_cached_key(|finding| merged.checks.iter().position(|check| check.id == finding.check));
     merged.adversarial = merged.adversarial.take().or(other.adversarial);
+    let new_plans: Vec<_> =
+        other.plans.into_iter().filter(|plan| merged.plans.iter().all(|known| known.path != plan.path)).collect();
+    merged.plans.extend(new_plans);
     merged.hunks.extend(other.hunks);
     merged.usage.add(other.usage);
     for (all, more) in [(&mut merged.notices, other.notices), (&mut merged.warnings, other.warnings)] {

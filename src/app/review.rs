@@ -53,8 +53,11 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     // The ledger is about this branch's own change, so other reviews consult it at most.
     let on_branch = repo.commit_under(target) == repo.head();
     let keeps_record = on_branch && !request.selection.all && request.output_folder.is_some();
-    let brief = request.adversarial.map(|options| brief(options, request, &change, on_branch)).transpose()?;
-    let (evaluation, transcript) = super::examine(&catalog, &change, &request.means, brief.as_ref())?;
+    let known =
+        if on_branch { LocalLedger::read(&repo.private_folder(), &repo.branch())? } else { LocalLedger::default() };
+    let brief = request.adversarial.map(|options| brief(options, request, &change, &known)).transpose()?;
+    let (evaluation, transcript) =
+        super::examine(&catalog, &change, &request.means, brief.as_ref(), &known.ledger.plan_history())?;
     if let Some(transcript) = transcript.filter(|_| request.output_folder.is_some()) {
         transcripts::save(&repo.private_folder(), &repo.branch(), &transcript)?;
     }
@@ -66,7 +69,7 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     };
     let (known, earlier) = (stored.ledger.last_id, stored.ledger.digest.clone());
     let absence = absence(repo, target, &stored, &evaluation.base);
-    let ids = stored.ledger.record(&evaluation, &Occasion { absence, ..Occasion::default() });
+    let ids = stored.ledger.record(&evaluation, &Occasion { absence, keeps_plans: true, ..Occasion::default() });
     if absence != Absence::Unknown {
         stored.base.clone_from(&evaluation.base);
     }
@@ -87,12 +90,10 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     Ok(Reviewed { report, ledger: stored.ledger, findings_file, is_recorded: keeps_record, max_rounds })
 }
 
-fn brief(options: Options, request: &Request<'_>, change: &Change<'_>, on_branch: bool) -> Result<Brief> {
+fn brief(options: Options, request: &Request<'_>, change: &Change<'_>, stored: &LocalLedger) -> Result<Brief> {
     let repo = change.repo;
-    let stored =
-        if on_branch { LocalLedger::read(&repo.private_folder(), &repo.branch())? } else { LocalLedger::default() };
     let mut history = stored.ledger.history(&stored.decisions);
-    if absence(repo, change.target, &stored, &change.base.map(|base| base.to_string()).unwrap_or_default())
+    if absence(repo, change.target, stored, &change.base.map(|base| base.to_string()).unwrap_or_default())
         == Absence::Absorbed
     {
         history = History { findings: Vec::new(), remarks: Vec::new(), ..history };

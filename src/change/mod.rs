@@ -21,7 +21,7 @@ pub use fetch::{Base, Remote};
 pub use generated::Generated;
 pub use git2::Oid;
 pub use replica::Replica;
-pub use repo::{Access, Commit, Repo};
+pub use repo::{Access, Commit, Repo, is_outside_git};
 pub use scratch::Scratch;
 pub use snapshot::{Entry, Snapshot};
 pub use workspace::{Checked, Workspace};

@@ -10,6 +10,7 @@ use crate::domain::{Problem, Result};
 use crate::process::{self, Program, Variables};
 use crate::text;
 
+const OUTSIDE_GIT: &str = "is not in a git repository";
 const GIT_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 /// How to reach a repository, as the environment tells it.
@@ -79,6 +80,10 @@ impl Repo {
     /// Tiercel's own folder under the git directory, which no commit can write to.
     pub fn private_folder(&self) -> PathBuf {
         self.git().path().join("tiercel")
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        self.git().is_path_ignored(path).unwrap_or(false)
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -219,6 +224,10 @@ fn branch_names(git: &Repository, kind: Option<BranchType>) -> Vec<String> {
     branches.filter_map(|(branch, _)| Some(text::escape_bytes(branch.name_bytes().ok()?))).collect()
 }
 
+pub fn is_outside_git(problem: &Problem) -> bool {
+    problem.message.ends_with(OUTSIDE_GIT)
+}
+
 fn cannot_open(folder: &Path, error: &git2::Error) -> Problem {
     let (folder, cause) = (folder.display(), error.message());
     let (fault, help) = if error.code() == ErrorCode::Owner {
@@ -235,7 +244,7 @@ fn cannot_open(folder: &Path, error: &git2::Error) -> Problem {
         ("uses SHA-256 object names, which cannot be read".into(), "review a SHA-1 repository".into())
     } else if error.code() == ErrorCode::NotFound {
         let help = "run Tiercel inside one or pass `-C DIR`; in a workflow, run `actions/checkout` first";
-        ("is not in a git repository".into(), help.into())
+        (OUTSIDE_GIT.into(), help.into())
     } else {
         (format!("cannot be opened: {cause}"), "check it with `git status`".into())
     };

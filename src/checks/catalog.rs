@@ -30,6 +30,8 @@ pub struct Catalog {
     pub commit: Option<Oid>,
     /// The starter checks' secrets, which stay masked even where those checks are off or replaced.
     pub secret_shapes: Vec<Expression>,
+    /// Whether `--check` has named what to run.
+    pub is_selective: bool,
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -53,18 +55,15 @@ impl Catalog {
         draft.finish(Vec::new(), overrides)
     }
 
+    /// The configuration and the starter checks, for a command that runs none of the team's.
+    pub fn settings_only(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        Draft::configured(&levels(root, home))?.finish(Vec::new(), overrides)
+    }
+
     /// The rules in a working tree, over those in the user's home folder.
     pub fn local(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        let level = |folder: &Path, prefix| Level { snapshot: Snapshot::Folder(folder.into()), prefix };
-        let user = home.filter(|home| *home != root).map(|home| (level(home, "~/"), config::USER_FILES));
-        let levels: Vec<_> = user.into_iter().chain([(level(root, ""), config::PROJECT_FILES)]).collect();
-
-        let mut draft = Draft::new()?;
-        for (level, config_paths) in &levels {
-            for file in level.config_files(config_paths, &mut draft.warnings)? {
-                draft.config.overlay(&file, &mut draft.warnings)?;
-            }
-        }
+        let levels = levels(root, home);
+        let mut draft = Draft::configured(&levels)?;
         for (level, _) in &levels {
             let mut checks = Vec::new();
             for (_, file) in level.check_files(draft.config.policy.limits.check_file, &mut draft.warnings)? {
@@ -76,7 +75,24 @@ impl Catalog {
     }
 }
 
+/// Each with the paths of its configuration files.
+fn levels(root: &Path, home: Option<&Path>) -> Vec<(Level<'static>, &'static [&'static str])> {
+    let level = |folder: &Path, prefix| Level { snapshot: Snapshot::Folder(folder.into()), prefix };
+    let user = home.filter(|home| *home != root).map(|home| (level(home, "~/"), config::USER_FILES));
+    user.into_iter().chain([(level(root, ""), config::PROJECT_FILES)]).collect()
+}
+
 impl Draft {
+    fn configured(levels: &[(Level<'_>, &[&str])]) -> Result<Self> {
+        let mut draft = Self::new()?;
+        for (level, config_paths) in levels {
+            for file in level.config_files(config_paths, &mut draft.warnings)? {
+                draft.config.overlay(&file, &mut draft.warnings)?;
+            }
+        }
+        Ok(draft)
+    }
+
     pub fn new() -> Result<Self> {
         let mut warnings = Vec::new();
         let checks = parse::parse(&CheckFile::starter(), &mut warnings)?;
@@ -106,7 +122,15 @@ impl Draft {
         }
         select(&mut checks, &overrides.only)?;
         checks.sort_by_key(|check| check.tier);
-        Ok(Catalog { checks, policy, commit: None, secret_shapes, notices, warnings })
+        Ok(Catalog {
+            checks,
+            policy,
+            commit: None,
+            is_selective: !overrides.only.is_empty(),
+            secret_shapes,
+            notices,
+            warnings,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::plans::PlanPolicy;
 use super::{Check, HuntPolicy, Off};
 use crate::domain::{Ceiling, Etiquette, FailOn, Limits, Problem, Result, Scope, SourceFile};
 use crate::globs::PathSet;
@@ -25,6 +26,7 @@ pub struct Policy {
     pub judge_forks: bool,
     pub limits: Limits,
     pub adversarial: HuntPolicy,
+    pub plans: PlanPolicy,
 }
 
 #[derive(Default)]
@@ -90,8 +92,17 @@ impl Config {
     }
 
     fn overlay_policy(&mut self, tiercel: &Node<'_>) -> Result<()> {
-        const KEYS: [&str; 8] =
-            ["adversarial", "fail-on", "scope", "exclude", "max-comments", "self-justify", "judge-forks", "limits"];
+        const KEYS: [&str; 9] = [
+            "adversarial",
+            "plans",
+            "fail-on",
+            "scope",
+            "exclude",
+            "max-comments",
+            "self-justify",
+            "judge-forks",
+            "limits",
+        ];
         let policy = &mut self.policy;
         for entry in tiercel.entries("tiercel: { fail-on: gate }")? {
             match entry.key.as_str() {
@@ -102,6 +113,7 @@ impl Config {
                 "self-justify" => policy.etiquette.self_justify = entry.keyword()?,
                 "judge-forks" => policy.judge_forks = entry.keyword()?,
                 "adversarial" => policy.adversarial.overlay(&entry)?,
+                "plans" => policy.plans.overlay(&entry)?,
                 "limits" => overlay_limits(&mut policy.limits, &entry)?,
                 _ => return Err(entry.unknown_key("tiercel", &KEYS)),
             }
@@ -176,8 +188,9 @@ impl Namespace {
 }
 
 fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
-    const KEYS: [&str; 9] = [
+    const KEYS: [&str; 10] = [
         "check-file",
+        "plan",
         "source-file",
         "command-output",
         "model-reply",
@@ -190,6 +203,7 @@ fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
     for entry in node.entries("limits: { source-file: 20 MB }")? {
         match entry.key.as_str() {
             "check-file" => limits.check_file = size(&entry)?,
+            "plan" => limits.plan = size(&entry)?,
             "source-file" => limits.source_file = size(&entry)?,
             "command-output" => limits.command_output = size(&entry)?,
             "model-reply" => limits.model_reply = size(&entry)?,

@@ -9,6 +9,7 @@ mod examples;
 mod identify;
 mod parse;
 mod pattern;
+mod plans;
 mod pull_request;
 mod settings;
 

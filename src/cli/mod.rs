@@ -7,6 +7,7 @@ mod github;
 mod ledger;
 mod list;
 mod model;
+mod plan;
 mod publish;
 mod review;
 mod rounds;
@@ -49,6 +50,9 @@ enum Command {
     Test(test::Arguments),
     /// Score a model on labelled changes, with and without verification
     Eval(eval::Arguments),
+    /// Criticise an implementation plan: its skeleton, and its steps against the source
+    #[command(after_help = "Exit status: 0 APPROVE, 1 REVISE or ESCALATE, 2 the plan or skeleton cannot be read.")]
+    Plan(plan::Arguments),
     /// Show this branch's findings, or record a decision on them
     #[command(subcommand)]
     Ledger(ledger::Command),
@@ -76,6 +80,7 @@ pub fn run() -> ExitCode {
         Command::List(arguments) => list::run(&arguments, &environment),
         Command::Test(arguments) => test::run(arguments, &environment),
         Command::Eval(arguments) => eval::run(&arguments, &environment),
+        Command::Plan(arguments) => plan::run(&arguments, &environment),
         Command::Ledger(command) => ledger::run(command, &environment),
         Command::Confine(arguments) => return confine::run(&arguments),
         Command::Github => github::run(&environment, Vec::new()),

@@ -37,6 +37,7 @@ pub enum Kind {
     Pattern,
     Judgment,
     Adversarial,
+    Plan,
 }
 
 impl Keyword for Kind {
@@ -45,6 +46,7 @@ impl Keyword for Kind {
         ("pattern", Self::Pattern),
         ("judgment", Self::Judgment),
         ("adversarial", Self::Adversarial),
+        ("plan", Self::Plan),
     ];
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Approval, Ceiling, CheckId, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Hunt, Keyword, LineRange,
+    PlanState, Tier,
 };
 
 /// What was found on one commit. It knows no history.
@@ -31,6 +32,8 @@ pub struct Evaluation {
     pub warnings: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub adversarial: Option<Hunt>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plans: Vec<PlanState>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -135,6 +138,11 @@ impl Report {
 }
 
 impl Evaluation {
+    /// Keeps the checks in the order of their tiers.
+    pub fn add_gate_check(&mut self, check: CheckResult) {
+        self.checks.insert(self.checks.partition_point(|check| check.tier == Tier::Gate), check);
+    }
+
     /// Equal for two runs that found the same on the same head, however it was worded.
     pub fn digest(&self) -> Fingerprint {
         let mut parts = vec![self.head.as_str(), self.fail_on.word()];

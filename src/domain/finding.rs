@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Assessment, CheckId, FindingId, Fingerprint, Keyword, Tier};
+use super::{Anchor, Assessment, CheckId, Critique, FindingId, Fingerprint, Keyword, Tier};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -36,6 +36,8 @@ pub struct Finding {
     pub ignore: Option<Ignore>,
     #[serde(flatten)]
     pub assessment: Option<Assessment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub critique: Option<Critique>,
 }
 
 impl Finding {
@@ -60,6 +62,7 @@ impl Finding {
             detail: None,
             ignore: None,
             assessment: None,
+            critique: None,
         }
     }
 
@@ -71,6 +74,11 @@ impl Finding {
     /// Whether the reviewed head was seen to have it.
     pub fn is_present(&self) -> bool {
         !self.stale && matches!(self.status, Status::Open | Status::Justified)
+    }
+
+    /// What the adversarial reviewer or the plan critic calls it.
+    pub fn label(&self) -> Option<String> {
+        self.assessment.as_ref().map(Assessment::label).or(self.critique.as_ref().map(Critique::label))
     }
 
     /// The suggestion, where it is code.

@@ -5,6 +5,7 @@ mod evaluation;
 mod finding;
 mod hunt;
 mod identity;
+mod plan;
 mod policy;
 mod problem;
 mod trial;
@@ -17,6 +18,7 @@ pub use hunt::{
     WrittenFile,
 };
 pub use identity::{Anchor, FindingId, Fingerprint, hash_parts};
+pub use plan::{Area, Critique, PlanState, Priority, Recommendation, StepNode, Strictness};
 pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
 pub use trial::{Score, Scores, Trial, TrialResult};

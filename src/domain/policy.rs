@@ -140,6 +140,7 @@ impl Default for Etiquette {
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub check_file: usize,
+    pub plan: usize,
     pub source_file: usize,
     pub command_output: usize,
     pub model_reply: usize,
@@ -156,6 +157,7 @@ impl Default for Limits {
         const MB: usize = 1 << 20;
         Self {
             check_file: MB,
+            plan: 5 * MB,
             source_file: 10 * MB,
             command_output: MB,
             model_reply: MB,

@@ -262,6 +262,7 @@ fn assemble(
         notices: catalog.notices.clone(),
         warnings,
         adversarial: None,
+        plans: Vec::new(),
     }
 }
 

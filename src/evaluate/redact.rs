@@ -54,6 +54,11 @@ impl Redactor {
         }
     }
 
+    /// For text that no check has been run on.
+    pub fn of_known_shapes(catalog: &Catalog, known: &[String]) -> Self {
+        Self::new(catalog, &BTreeMap::new(), known)
+    }
+
     /// Puts `*` over each secret, byte for byte, so that offsets and lines stay true.
     pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
         cover(text, [self.established.spans(text), self.proposed.spans(text)].concat())

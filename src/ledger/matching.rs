@@ -3,22 +3,17 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Entry;
-use crate::domain::{Anchor, CheckId, Evaluation, FileStatus, Status};
+use crate::domain::{Anchor, CheckId, FileChange, FileStatus, Finding, Status};
 
 /// Which of the neighbouring lines must agree, from the surest pairing to the loosest.
 const NEIGHBOURS: [[bool; 2]; 4] = [[true, true], [true, false], [false, true], [false, false]];
 
 /// For each finding, the index of the entry that it continues.
-pub(super) fn pair(entries: &[Entry], evaluation: &Evaluation) -> Vec<Option<usize>> {
-    let findings = &evaluation.findings;
+pub(super) fn pair(entries: &[Entry], findings: &[Finding], files: &[FileChange]) -> Vec<Option<usize>> {
     let mut paired = vec![None; findings.len()];
     let mut taken = vec![false; entries.len()];
-    let existing: HashSet<_> = evaluation
-        .files
-        .iter()
-        .filter(|file| file.status != FileStatus::Deleted)
-        .map(|file| file.path.as_str())
-        .collect();
+    let existing: HashSet<_> =
+        files.iter().filter(|file| file.status != FileStatus::Deleted).map(|file| file.path.as_str()).collect();
     // Only a file that has left the change can have been renamed. Otherwise the same text elsewhere is a twin.
     // An adversarial finding has no twins.
     let may_have_moved = |entry: &Entry| {

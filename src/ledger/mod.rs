@@ -6,6 +6,7 @@ mod hunt;
 mod local;
 pub mod marker;
 mod matching;
+mod plans;
 mod reconcile;
 pub mod transcripts;
 
@@ -17,8 +18,8 @@ pub use local::LocalLedger;
 pub use reconcile::{Absence, Occasion};
 
 use crate::domain::{
-    Anchor, Approval, Assessment, CheckId, Coverage, Etiquette, FailOn, Finding, FindingId, Fingerprint, Hunt, Ignore,
-    Kind, Outcome, Resolution, Status, Tier, Usage,
+    Anchor, Approval, Assessment, CheckId, Coverage, Critique, Etiquette, FailOn, Finding, FindingId, Fingerprint,
+    Hunt, Ignore, Kind, Outcome, PlanState, Resolution, Status, Tier, Usage,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -57,6 +58,8 @@ pub struct Ledger {
     /// Who has accepted the adversarial findings as they stand, for this head.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub plans: Vec<PlanState>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +113,8 @@ pub struct Entry {
     pub suggestion: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub critique: Option<Critique>,
 }
 
 /// What Tiercel last did with a finding's thread. What people did with it since is theirs to decide.
@@ -125,7 +130,7 @@ pub enum Thread {
 impl Ledger {
     /// The earliest format that holds it, so that an older release refuses only what it would misread.
     pub fn version(&self) -> u32 {
-        if self.hunt.is_some() { 2 } else { 1 }
+        if self.hunt.is_some() || !self.plans.is_empty() { 2 } else { 1 }
     }
 
     pub fn entry(&self, id: FindingId) -> Option<&Entry> {
@@ -138,11 +143,21 @@ impl Ledger {
     }
 
     pub fn blocks(&self, entry: &Entry) -> bool {
-        entry.is_open() && self.would_block(entry) && self.overridden.is_none()
+        self.is_blocker(entry) && self.overridden.is_none()
+    }
+
+    /// The same, an override notwithstanding. Some findings on a plan block although they are justified.
+    pub fn is_blocker(&self, entry: &Entry) -> bool {
+        let is_accepted_in_vain =
+            entry.status == Status::Justified && !entry.stale && self.holds_back(entry, entry.status);
+        (entry.is_open() || is_accepted_in_vain) && self.would_block(entry)
     }
 
     /// Whether it blocks while it is open. An adversarial finding may need others beside it.
     pub fn would_block(&self, entry: &Entry) -> bool {
+        if entry.critique.is_some() {
+            return self.fail_on.blocks(Tier::Gate) && self.holds_back(entry, Status::Open);
+        }
         let open = || {
             self.hunted()
                 .filter(|other| other.is_open() || other.id == entry.id)
@@ -155,7 +170,10 @@ impl Ledger {
 
     /// Whether it could block, whatever else is open.
     pub fn could_block(&self, entry: &Entry) -> bool {
-        self.fail_on.blocks(entry.tier) && entry.assessment.as_ref().is_none_or(Assessment::is_grave)
+        match &entry.critique {
+            Some(_) => self.would_block(entry),
+            None => self.fail_on.blocks(entry.tier) && entry.assessment.as_ref().is_none_or(Assessment::is_grave),
+        }
     }
 
     /// Whether there is nothing in it that a person needs to be told.
@@ -164,6 +182,7 @@ impl Ledger {
             && self.failure.is_none()
             && self.overridden.is_none()
             && self.notices.is_empty()
+            && self.current_plans().next().is_none()
             && self.current_hunt().is_none_or(|hunt| hunt.questions.is_empty())
             && !self.checks.iter().any(|check| check.outcome.is_error())
     }
@@ -238,6 +257,7 @@ impl Entry {
             assessment: self.assessment.clone(),
             suggestion: self.suggestion.clone(),
             detail: self.detail.clone(),
+            critique: self.critique.clone(),
             ..Finding::new(
                 self.check.clone(),
                 self.tier,

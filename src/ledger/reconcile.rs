@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::marker::FindingMark;
-use super::{CheckState, Entry, Failure, Ledger, Thread, Unlisted, matching};
+use super::{CheckState, Decision, Entry, Failure, Ledger, Thread, Unlisted, matching};
 use crate::domain::{
-    Coverage, Evaluation, Finding, FindingId, Fingerprint, Kind, Outcome, Problem, Resolution, Status,
+    Area, Coverage, Evaluation, Finding, FindingId, Fingerprint, Kind, Outcome, PlanState, Problem, Resolution, Status,
 };
 use crate::text;
 
@@ -20,6 +20,8 @@ pub struct Occasion {
     pub base_branch: String,
     pub strict_ignores: bool,
     pub absence: Absence,
+    /// Whether plans outside the change may have been criticised on their own.
+    pub keeps_plans: bool,
 }
 
 /// What it means that a check which ran in full lacks an earlier finding.
@@ -38,15 +40,47 @@ impl Ledger {
     pub fn record(&mut self, evaluation: &Evaluation, occasion: &Occasion) -> Vec<FindingId> {
         self.begin(&evaluation.head, evaluation.digest(), occasion);
         self.describe(evaluation);
-        let paired = matching::pair(&self.entries, evaluation);
+        let paired = matching::pair(&self.entries, &evaluation.findings, &evaluation.files);
         self.close_missing(&paired, evaluation, occasion);
+        let ids = self.enter(&evaluation.findings, &paired, occasion);
+        self.settle_hunt();
+        ids
+    }
 
+    /// Records one plan's findings and leaves the rest of the ledger alone. They get their IDs and statuses, and
+    /// those that have gone are added to them.
+    pub fn record_plan(&mut self, plan: &PlanState, findings: &mut Vec<Finding>, head: &str, decisions: &[Decision]) {
+        let (check, paired) = (plan.check(), matching::pair(&self.entries, findings, &[]));
+        self.run += 1;
+        self.note_plan(plan);
+        let mut gone = Vec::new();
+        for (index, entry) in self.entries.iter_mut().enumerate() {
+            if entry.check == check && !entry.is_gone() && !paired.contains(&Some(index)) {
+                entry.stale = is_unchecked(entry, plan);
+                if !entry.stale {
+                    (entry.status, entry.resolution, entry.changed_in) =
+                        (Status::Fixed, Some(Resolution::Commit { commit: head.into() }), self.run);
+                    gone.push(Finding { line: None, ..entry.finding() });
+                }
+            }
+        }
+        let ids = self.enter(findings, &paired, &Occasion::default());
+        self.apply(decisions);
+        for (finding, entry) in findings.iter_mut().zip(ids.into_iter().filter_map(|id| self.entry(id))) {
+            (finding.id, finding.status, finding.resolution) = (Some(entry.id), entry.status, entry.resolution.clone());
+            finding.blocking = self.holds_back(entry, entry.status);
+        }
+        findings.extend(gone);
+    }
+
+    /// `paired` has the index of the entry that each finding continues.
+    fn enter(&mut self, findings: &[Finding], paired: &[Option<usize>], occasion: &Occasion) -> Vec<FindingId> {
         // Blockers get the lowest IDs, which are the last to be dropped for room.
         let mut order: Vec<_> = (0..paired.len()).collect();
-        order.sort_by_key(|&index| !self.fail_on.blocks(evaluation.findings[index].tier));
+        order.sort_by_key(|&index| !self.fail_on.blocks(findings[index].tier));
         let mut ids = vec![FindingId(0); paired.len()];
         for index in order {
-            let finding = &evaluation.findings[index];
+            let finding = &findings[index];
             let position = paired[index].unwrap_or_else(|| {
                 self.last_id += 1;
                 self.entries.push(new_entry(FindingId(self.last_id), finding, self.run, occasion.time));
@@ -64,7 +98,6 @@ impl Ledger {
             };
             ids[index] = self.entries[position].id;
         }
-        self.settle_hunt();
         ids
     }
 
@@ -160,6 +193,7 @@ impl Ledger {
         };
         self.checks = evaluation.checks.iter().map(state).collect();
         (self.fail_on, self.etiquette) = (evaluation.fail_on, evaluation.etiquette);
+        evaluation.plans.iter().for_each(|plan| self.note_plan(plan));
         self.hunt = evaluation.adversarial.clone().or(self.hunt.take());
         (self.files, self.usage) = (evaluation.files.len(), evaluation.usage);
         (self.notices, self.warnings) = (few(&evaluation.notices), few(&evaluation.warnings));
@@ -172,8 +206,11 @@ impl Ledger {
         for (entry, _) in self.entries.iter_mut().zip(missing).filter(|(entry, missing)| *missing && !entry.is_gone()) {
             let mut withdrawals = evaluation.adversarial.iter().flat_map(|hunt| &hunt.withdrawn);
             // A run without the adversarial review says nothing of its findings.
-            let unasked = entry.assessment.as_ref().map(|_| &Coverage::Partial);
-            let (status, resolution) = match coverage.get(&entry.check).or(unasked) {
+            let is_unasked = entry.assessment.is_some() || (entry.critique.is_some() && occasion.keeps_plans);
+            let is_cut_off =
+                evaluation.plans.iter().any(|plan| plan.check() == entry.check && is_unchecked(entry, plan));
+            let known = coverage.get(&entry.check).filter(|_| !is_cut_off);
+            let (status, resolution) = match known.or((is_unasked || is_cut_off).then_some(&Coverage::Partial)) {
                 _ if let Some(withdrawal) =
                     withdrawals.find(|withdrawal| withdrawal.fingerprint == entry.fingerprint) =>
                 {
@@ -197,8 +234,13 @@ impl Ledger {
     }
 }
 
+/// A failed skeleton says nothing of what was found beyond it before.
+fn is_unchecked(entry: &Entry, plan: &PlanState) -> bool {
+    plan.is_cut_short && entry.critique.as_ref().is_some_and(|critique| critique.area != Area::Skeleton)
+}
+
 fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
-    let is_kept_whole = finding.assessment.is_some();
+    let is_kept_whole = finding.assessment.is_some() || finding.critique.is_some();
     Entry {
         id,
         check: finding.check.clone(),
@@ -218,6 +260,7 @@ fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
         changed_in: run,
         thread: Thread::None,
         assessment: finding.assessment.clone(),
+        critique: finding.critique.clone(),
         suggestion: finding.suggestion.clone().filter(|_| is_kept_whole),
         detail: finding.detail.clone().filter(|_| is_kept_whole),
     }

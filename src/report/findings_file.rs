@@ -106,6 +106,6 @@ fn item(label: &str, finding: &Finding) -> String {
     let output =
         finding.detail.as_ref().map(|detail| text::fenced("text", &escape::printable(detail))).unwrap_or_default();
     let output: String = output.lines().map(|line| format!("\n    {line}")).collect();
-    let kind = finding.assessment.as_ref().map(|assessment| format!(" ({})", assessment.label())).unwrap_or_default();
+    let kind = finding.label().map(|label| format!(" ({label})")).unwrap_or_default();
     format!("\n  - {label}: {place}{}{kind}{how}{output}", markdown(&finding.message))
 }

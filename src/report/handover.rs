@@ -17,7 +17,7 @@ fn item(report: &Report, finding: &Finding) -> String {
     let fields = [
         ("check", Some(finding.check.to_string())),
         ("rule", report.check(&finding.check).map(|check| check.description.clone()).filter(|rule| !rule.is_empty())),
-        ("kind", assessment.map(|assessment| assessment.label())),
+        ("kind", finding.label()),
         ("where", finding.location()),
         ("finding", Some(finding.message.clone())),
         ("suggestion", finding.suggestion.clone()),

@@ -11,14 +11,14 @@ const PROVEN: &str = "**Proven:** its script passes on the base, and fails on th
 pub fn comment(report: &Report, finding: &Finding, suggest: bool) -> String {
     let weight = if finding.blocking {
         "🛑 **Blocks the merge**".to_owned()
-    } else if finding.assessment.is_some() {
+    } else if finding.label().is_some() {
         "💬 **Advisory**".to_owned()
     } else {
         format!("💬 **Advisory** ({})", finding.tier.word())
     };
     let id = finding.id.map(|id| format!(" · {id}")).unwrap_or_default();
     let assessment = finding.assessment.as_ref();
-    let source = assessment.map_or_else(|| escape::code(finding.check.as_str()), |assessment| assessment.label());
+    let source = finding.label().unwrap_or_else(|| escape::code(finding.check.as_str()));
     let mut parts = vec![format!("{weight} · {source}{id}"), markdown(&finding.message)];
     parts.extend(assessment.and_then(hunt::caveat).map(|caveat| markdown(&caveat)));
     parts.extend(assessment.filter(|assessment| assessment.proven).map(|_| PROVEN.to_owned()));
@@ -32,7 +32,7 @@ pub fn comment(report: &Report, finding: &Finding, suggest: bool) -> String {
     );
     parts.extend(assessment.and_then(hunt::folded_script));
     parts.extend(finding.ignore.as_ref().map(|_| super::IGNORE_NOT_HONOURED.to_owned()));
-    if finding.blocking {
+    if finding.blocking && finding.critique.as_ref().is_none_or(|critique| !critique.holds_back(true, true)) {
         parts.push("<sub>Push a fix, or reply `/tiercel justify REASON`.</sub>".into());
     }
     parts.join("\n\n")

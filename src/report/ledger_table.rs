@@ -57,7 +57,7 @@ pub(super) fn table(ledger: &Ledger) -> String {
 fn row(entry: &Entry) -> [String; 7] {
     let status =
         if entry.stale { format!("{} (not re-checked)", entry.status.word()) } else { entry.status.word().into() };
-    let weight = entry.assessment.as_ref().map_or_else(|| entry.tier.word().into(), |assessment| assessment.label());
+    let weight = entry.finding().label().unwrap_or_else(|| entry.tier.word().into());
     let place = entry.finding().location().unwrap_or_default();
     let note =
         entry.resolution.as_ref().map_or_else(|| text::clip(&entry.message, 120).into_owned(), super::resolution);

@@ -8,6 +8,7 @@ pub mod inline;
 pub mod json;
 pub mod ledger_table;
 pub mod list;
+pub mod plan;
 pub mod problem;
 pub mod replies;
 pub mod summary;

@@ -34,6 +34,7 @@ pub fn render(ledger: &Ledger, commands: bool) -> String {
         parts.push(how_to_clear(ledger, &standing));
     }
     parts.extend(super::news(ledger).filter(|_| ledger.run > 1).map(|news| format!("**In this push:** {news}.")));
+    parts.extend(super::plan::summary(ledger));
     parts.extend(super::hunt::summary(ledger, commands));
     parts.extend(not_run(ledger));
     parts.extend(ledger.notices.iter().map(|notice| format!("> [!IMPORTANT]\n> {}", markdown(notice))));
@@ -74,7 +75,7 @@ fn open_findings(ledger: &Ledger, standing: &Standing<'_>) -> Option<String> {
             source(entry)
         )
     };
-    let open = ledger.entries.iter().filter(|entry| entry.is_open() && ledger.would_block(entry) == blocking);
+    let open = ledger.entries.iter().filter(|entry| if blocking { ledger.is_blocker(entry) } else { entry.is_open() });
     let mut items: Vec<_> = open.take(LISTED).map(item).collect();
     if total > items.len() {
         items.push(format!("- … and {} more", total - items.len()));
@@ -87,6 +88,9 @@ fn how_to_clear(ledger: &Ledger, standing: &Standing<'_>) -> String {
     let who = if ledger.etiquette.self_justify { "" } else { "have someone other than the author " };
     let usual = match first.filter(|_| standing.verdict == Verdict::Blocked) {
         Some(entry) => format!("push a fix, or {who}comment `/tiercel justify {} REASON`", entry.id),
+        None if standing.verdict == Verdict::Blocked && ledger.unlisted.blocking == 0 => {
+            "change the plan, since accepting a P0 or a failed source verification does not approve it".into()
+        }
         None => "mend the cause, then re-run the job or comment `/tiercel review`".into(),
     };
     format!(
@@ -167,7 +171,7 @@ fn footer(ledger: &Ledger, commands: bool) -> String {
 }
 
 fn source(entry: &Entry) -> String {
-    entry.assessment.as_ref().map_or_else(|| code(entry.check.as_str()), |assessment| assessment.label())
+    entry.finding().label().unwrap_or_else(|| code(entry.check.as_str()))
 }
 
 fn place(entry: &Entry) -> Option<String> {

@@ -43,7 +43,7 @@ pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
                     .iter()
                     .take(SHOWN_PER_CHECK)
                     .enumerate()
-                    .map(|(index, finding)| excerpt(report, finding, index == 0)),
+                    .map(|(index, finding)| excerpt(report.check(&finding.check).filter(|_| index == 0), finding)),
             );
             if let Some(hidden) = same_check.get(SHOWN_PER_CHECK) {
                 let more = same_check.len() - SHOWN_PER_CHECK;
@@ -72,9 +72,10 @@ pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
     parts.join("\n\n") + "\n"
 }
 
-fn excerpt(report: &Report, finding: &Finding, explain: bool) -> String {
+/// With its `check`, the rule is explained too.
+pub(super) fn excerpt(check: Option<&CheckResult>, finding: &Finding) -> String {
     let assessment = finding.assessment.as_ref();
-    let weight = assessment.map_or_else(|| finding.tier.word().into(), |assessment| assessment.label());
+    let weight = finding.label().unwrap_or_else(|| finding.tier.word().into());
     let level = if finding.blocking { Level::ERROR } else { Level::WARNING }.with_name(weight);
     let title = level.primary_title(log_line(&text::squeeze(&finding.message))).id(log_line(&name(finding)));
     let mut group = Group::with_title(title);
@@ -93,11 +94,11 @@ fn excerpt(report: &Report, finding: &Finding, explain: bool) -> String {
         (Some(path), None, _) => group = group.element(Origin::path(path)),
         (None, ..) => {}
     }
-    let description =
-        report.check(&finding.check).map(|check| &check.description).filter(|text| explain && !text.is_empty());
+    let description = check.map(|check| &check.description).filter(|text| !text.is_empty());
     let caveat = assessment.and_then(super::hunt::caveat);
     let notes = [
         ("note", caveat.as_deref()),
+        ("note", (finding.status == Status::Justified).then_some(super::plan::STILL_HOLDS)),
         (
             "script",
             assessment.filter(|assessment| assessment.proven).and_then(|assessment| assessment.repro.as_deref()),
@@ -134,6 +135,9 @@ pub(super) fn displayable(source: &str, span: Range<usize>) -> (String, Range<us
 }
 
 fn name(finding: &Finding) -> String {
+    if finding.critique.is_some() {
+        return finding.id.map_or_else(|| "plan".into(), |id| id.to_string());
+    }
     finding.id.map_or_else(|| finding.check.to_string(), |id| format!("{id} {}", finding.check))
 }
 

@@ -24,11 +24,21 @@ pub(super) struct Subject<'a> {
     /// The pull request head that this commit merges.
     pub stands_for: Option<Oid>,
     pub brief: Option<Brief>,
+    pub plans: crate::plan::History,
 }
 
 impl<'a> Subject<'a> {
     pub fn new(head: Oid, base: Base<'a>) -> Self {
-        Self { head, base, loan: None, forbidden: None, unasked_outsider: false, stands_for: None, brief: None }
+        Self {
+            head,
+            base,
+            loan: None,
+            forbidden: None,
+            unasked_outsider: false,
+            stands_for: None,
+            brief: None,
+            plans: Default::default(),
+        }
     }
 }
 
@@ -47,8 +57,13 @@ pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
     }
     let withheld = (subject.unasked_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD);
     let means = Means { withheld, loan: subject.loan.as_ref(), ..Means::new(&shell, &inputs.models, &job.secrets) };
-    let (evaluation, transcript) =
-        crate::app::examine(&catalog, &crate::app::scoped(change, &catalog), &means, subject.brief.as_ref())?;
+    let (evaluation, transcript) = crate::app::examine(
+        &catalog,
+        &crate::app::scoped(change, &catalog),
+        &means,
+        subject.brief.as_ref(),
+        &subject.plans,
+    )?;
     if let Some(Err(problem)) =
         transcript.map(|transcript| transcripts::save(&repo.private_folder(), &repo.branch(), &transcript))
     {

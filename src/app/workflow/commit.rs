@@ -55,6 +55,7 @@ fn review(job: &Job, mut subject: Subject<'_>, merges: Option<u64>, posts: bool)
         decisions = settle::decide(&mut judge, &conversation, &mut ledger)?.replay.decisions;
     }
 
+    subject.plans = ledger.plan_history();
     // A clean review leaves no ledger, and its gate vouches for it.
     let is_vouched = ledger.run == 0 && pull_gate == Some(Verdict::Pass);
     subject.brief = job.inputs.as_ref().ok().and_then(|inputs| inputs.adversarial).map(|options| {

@@ -127,6 +127,7 @@ impl Run<'_> {
         }
         subject.forbidden = is_guarded.then(|| format!("{FORK_COMMANDS}, which has left no result."));
         subject.brief = super::brief::for_pull_request(job, conversation, pull.head, *trigger == Trigger::Asked)?;
+        subject.plans = history::stored_ledger(conversation)?.unwrap_or_default().plan_history();
         let mut from_fork_file = false;
         if !job.results.is_empty() {
             match checkout::results(job, pull.head) {

@@ -1,5 +1,7 @@
 //! Parses code and matches ast-grep rules against it.
 
+mod outline;
+
 use std::ops::Range;
 
 use ast_grep_config::{Fixer, GlobalRules, RuleConfig, SerializableRuleConfig};
@@ -7,6 +9,8 @@ use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{AstGrep, Language as _, Matcher, Pattern};
 pub use ast_grep_language::SupportLang as Language;
+
+pub use outline::{Definition, DefinitionKind, Family, Outline};
 
 use crate::globs::PathSet;
 use crate::text;

@@ -1,0 +1,100 @@
+//! `tiercel plan`.
+
+use std::io::Read;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::{Environment, Format, keyword, model, print};
+use crate::app::plan::{Request, criticise};
+use crate::domain::{Problem, Recommendation, Result, Strictness, Verdict};
+use crate::plan::Criticism;
+use crate::report::plan;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The plan; `-` reads {"plan_path", "skeleton_path"} from stdin, and prints JSON
+    #[arg(value_name = "PATH")]
+    plan: PathBuf,
+    /// The team's template [default: .tugtool/tugplan-skeleton.md, or else the built-in rules]
+    #[arg(long, value_name = "PATH")]
+    skeleton: Option<PathBuf>,
+    /// How much the skeleton gate reports [default: strict]
+    #[arg(long, value_parser = keyword::<Strictness>())]
+    level: Option<Strictness>,
+    /// Check the skeleton and nothing else
+    #[arg(long)]
+    validate_only: bool,
+    /// What to print [default: terminal]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Leave the ledger as it is
+    #[arg(long)]
+    no_write: bool,
+    #[command(flatten)]
+    model: model::Arguments,
+}
+
+#[derive(Deserialize)]
+struct Paths {
+    plan_path: PathBuf,
+    skeleton_path: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
+    let as_json = arguments.format.map_or(arguments.reads_stdin(), |format| format == Format::Json);
+    let criticism = arguments.criticise(environment).or_else(|problem| {
+        if as_json {
+            print(&plan::json(&Criticism { failure: Some(problem.to_string()), ..Criticism::default() }, false))?;
+        }
+        Err(problem)
+    })?;
+    print(&if as_json { plan::json(&criticism, true) } else { plan::terminal(&criticism) })?;
+    Ok(if plan::recommendation(&criticism) == Recommendation::Approve { Verdict::Pass } else { Verdict::Blocked })
+}
+
+impl Arguments {
+    fn reads_stdin(&self) -> bool {
+        self.plan.as_os_str() == "-"
+    }
+
+    fn criticise(&self, environment: &Environment) -> Result<Criticism> {
+        let paths = if self.reads_stdin() {
+            from_stdin()?
+        } else {
+            Paths { plan_path: self.plan.clone(), skeleton_path: None }
+        };
+        let skeleton = paths.skeleton_path.filter(|path| !path.as_os_str().is_empty()).or(self.skeleton.clone());
+        let plan = environment.path(paths.plan_path);
+        let beside_plan = || {
+            Environment { variables: environment.variables.clone(), folder: plan.parent().map(PathBuf::from) }.repo()
+        };
+        let repo = match environment.repo().or_else(|problem| beside_plan().map_err(|_| problem)) {
+            Err(problem) if !self.validate_only && !crate::change::is_outside_git(&problem) => return Err(problem),
+            repo => repo.ok(),
+        };
+        let root = repo.as_ref().map_or_else(|| environment.path("."), |repo| repo.root().into());
+        let (home, equipment) = (environment.home(), self.model.equip(environment, &[], Some(&root))?);
+        let request = Request {
+            plan,
+            skeleton: skeleton.map(|path| environment.path(path)),
+            level: self.level,
+            validate_only: self.validate_only,
+            keeps_record: !self.no_write,
+            root,
+            home: home.as_deref(),
+            overrides: self.model.overrides(),
+            means: equipment.means(),
+        };
+        criticise(repo.as_ref(), &request)
+    }
+}
+
+fn from_stdin() -> Result<Paths> {
+    let unusable = |cause: String| {
+        Problem::new(format!("stdin does not name a plan: {cause}"), r#"send {"plan_path": "…", "skeleton_path": "…"}"#)
+    };
+    let mut bytes = Vec::new();
+    std::io::stdin().take(1 << 20).read_to_end(&mut bytes).map_err(|error| unusable(error.to_string()))?;
+    serde_json::from_str(&crate::text::decode(&bytes)).map_err(|error| unusable(error.to_string()))
+}

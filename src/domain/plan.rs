@@ -1,0 +1,166 @@
+//! What the plan critic makes of an implementation plan.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CheckId, Finding, Fingerprint, Keyword, Status, Tier};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Priority {
+    /// A critical structural fault.
+    P0,
+    /// It will make the implementation fail.
+    High,
+    Medium,
+    Low,
+}
+
+impl Keyword for Priority {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("P0", Self::P0), ("HIGH", Self::High), ("MEDIUM", Self::Medium), ("LOW", Self::Low)];
+}
+
+impl Priority {
+    pub fn tier(self) -> Tier {
+        match self {
+            Self::P0 | Self::High => Tier::Gate,
+            Self::Medium => Tier::Quality,
+            Self::Low => Tier::Polish,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Area {
+    Skeleton,
+    Completeness,
+    Implementability,
+    Sequencing,
+    SourceVerification,
+}
+
+impl Area {
+    pub const GRADED: [Self; 4] =
+        [Self::Completeness, Self::Implementability, Self::Sequencing, Self::SourceVerification];
+}
+
+impl Keyword for Area {
+    const WORDS: &'static [(&'static str, Self)] = &[
+        ("skeleton", Self::Skeleton),
+        ("completeness", Self::Completeness),
+        ("implementability", Self::Implementability),
+        ("sequencing", Self::Sequencing),
+        ("source_verification", Self::SourceVerification),
+    ];
+}
+
+/// What a finding on a plan has that others do not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Critique {
+    pub priority: Priority,
+    pub area: Area,
+    /// For a model's finding, the anchor of the step that it was asked about; empty for the text outside the steps.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judged_in: Option<String>,
+}
+
+impl Critique {
+    /// Whether it keeps its plan from being approved. `any_high` says that the plan has a HIGH, accepted or not,
+    /// and so an area that fails.
+    pub fn holds_back(&self, accepted: bool, any_high: bool) -> bool {
+        match self.priority {
+            Priority::P0 => true,
+            Priority::High => !accepted || self.area == Area::SourceVerification,
+            Priority::Medium => !accepted && any_high,
+            Priority::Low => false,
+        }
+    }
+
+    /// "HIGH source verification".
+    pub fn label(&self) -> String {
+        format!("{} {}", self.priority.word(), self.area.word().replace('_', " "))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Recommendation {
+    Approve,
+    Revise,
+    Escalate,
+}
+
+impl Keyword for Recommendation {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("APPROVE", Self::Approve), ("REVISE", Self::Revise), ("ESCALATE", Self::Escalate)];
+}
+
+impl Recommendation {
+    /// `findings` are one plan's, with their statuses.
+    pub fn of(findings: &[Finding]) -> Self {
+        let present = || {
+            findings
+                .iter()
+                .filter(|finding| finding.is_present())
+                .filter_map(|finding| Some((finding.critique.as_ref()?, finding.status)))
+        };
+        let any = |priority| present().any(|(critique, _)| critique.priority == priority);
+        match () {
+            () if any(Priority::P0) => Self::Escalate,
+            () if present()
+                .any(|(critique, status)| critique.holds_back(status == Status::Justified, any(Priority::High))) =>
+            {
+                Self::Revise
+            }
+            () => Self::Approve,
+        }
+    }
+}
+
+/// One plan, as the latest run saw it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct PlanState {
+    pub path: String,
+    pub steps: Vec<StepNode>,
+    /// The parts that were not judged, and why.
+    pub not_judged: Vec<String>,
+    /// Whether a failed skeleton kept the rest from being checked.
+    pub is_cut_short: bool,
+    /// For each step's anchor, a hash of the text that a model has read.
+    pub judged: BTreeMap<String, Fingerprint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct StepNode {
+    pub title: String,
+    /// The positions of the steps that it depends on, its parent included.
+    pub after: Vec<usize>,
+}
+
+impl PlanState {
+    pub fn check(&self) -> CheckId {
+        CheckId::short("plan", &self.path)
+    }
+}
+
+/// How much the skeleton gate reports.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strictness {
+    Lenient,
+    Normal,
+    #[default]
+    Strict,
+}
+
+impl Keyword for Strictness {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("lenient", Self::Lenient), ("normal", Self::Normal), ("strict", Self::Strict)];
+}

@@ -1,0 +1,110 @@
+//! Criticises the plans that a change adds or edits.
+
+use super::verify::Underway;
+use super::{Critic, DEFAULT_SKELETON, History, Skeleton, unticked};
+use crate::change::{Change, ChangedFile, Content, Entry, Snapshot};
+use crate::checks::Catalog;
+use crate::domain::{
+    CheckResult, Coverage, Evaluation, FileStatus, Kind, Outcome, PlanState, Problem, Recommendation, Result, Tier,
+};
+use crate::evaluate::{Means, Redactor};
+use crate::text;
+
+pub fn review_changed(
+    catalog: &Catalog,
+    change: &Change<'_>,
+    means: &Means<'_>,
+    redactor: &Redactor,
+    history: &History,
+    evaluation: &mut Evaluation,
+) -> Result<()> {
+    let (policy, limits) = (&catalog.policy.plans, &catalog.policy.limits);
+    let is_plan = |file: &&ChangedFile| file.status() != FileStatus::Deleted && policy.covers(&file.path);
+    // With no base, old plans would be held against source that they have long since changed.
+    let plans: Vec<_> =
+        change.files.iter().filter(is_plan).filter(|_| change.base.is_some() && !catalog.is_selective).collect();
+    if plans.is_empty() {
+        return Ok(());
+    }
+    let skeleton = skeleton(catalog, change)?;
+    let mut critic = Critic::new(&skeleton, policy.level, limits, redactor, history);
+    let model = means.models.for_tier(Tier::Gate);
+    (critic.model, critic.change) = (model.filter(|_| means.withheld.is_none()), Some(change));
+    critic.underway = underway(change, catalog)?;
+
+    for file in plans {
+        let mut state = PlanState { path: file.path.clone(), ..PlanState::default() };
+        let (outcome, coverage) = match change.content(file, limits.plan)? {
+            Content::NotText => (Outcome::Error("The plan is not a text file.".into()), Coverage::Partial),
+            Content::TooLarge => (
+                Outcome::Error(format!(
+                    "The plan is larger than {}; raise `tiercel.limits.plan`.",
+                    text::size(limits.plan)
+                )),
+                Coverage::Partial,
+            ),
+            Content::Text(text) => {
+                let new = text.new.as_str().replace("\r\n", "\n");
+                let only_ticks = unticked(&text.old.as_str().replace("\r\n", "\n")) == unticked(&new);
+                let criticism =
+                    critic.criticise(&file.path, &new, only_ticks.then_some("the change only ticks boxes"))?;
+                let withheld = means.withheld.filter(|_| model.is_some() && criticism.unchecked.is_empty());
+                let outcome = match criticism.failure.or(withheld.map(str::to_owned)) {
+                    Some(reason) => Outcome::Error(reason),
+                    None if Recommendation::of(&criticism.findings) == Recommendation::Approve => Outcome::Pass,
+                    None => Outcome::Fail,
+                };
+                evaluation.hunks.insert(file.path.clone(), text.shown_lines());
+                evaluation
+                    .warnings
+                    .extend(criticism.warnings.iter().map(|warning| format!("{}: {warning}", file.path)));
+                evaluation.findings.extend(criticism.findings);
+                state = criticism.state;
+                let coverage = if outcome.is_error() { Coverage::Partial } else { Coverage::Full };
+                (outcome, coverage)
+            }
+        };
+        let check = CheckResult {
+            id: state.check(),
+            tier: Tier::Gate,
+            kind: Kind::Plan,
+            outcome,
+            coverage,
+            description: String::new(),
+            source: "built in".into(),
+        };
+        evaluation.add_gate_check(check);
+        evaluation.plans.push(state);
+    }
+    evaluation.usage = means.models.usage();
+    Ok(())
+}
+
+/// The template comes from where the rules do, so that a pull request cannot relax it.
+fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
+    let snapshot = catalog
+        .commit
+        .map_or_else(|| Snapshot::Folder(change.repo.root().into()), |commit| Snapshot::Commit(change.repo, commit));
+    match (
+        snapshot.get(catalog.policy.plans.skeleton.as_deref().unwrap_or(DEFAULT_SKELETON))?,
+        &catalog.policy.plans.skeleton,
+    ) {
+        (Entry::File(bytes), _) => Ok(Skeleton::of(&text::decode(&bytes))),
+        (_, None) => Ok(Skeleton::default()),
+        (_, Some(path)) => Err(Problem::new(
+            format!("the skeleton `{path}` is not a file"),
+            "add it, or change `tiercel.plans.skeleton`",
+        )),
+    }
+}
+
+fn underway(change: &Change<'_>, catalog: &Catalog) -> Result<Underway> {
+    let mut underway = Underway::default();
+    for file in change.files.iter().filter(|file| !catalog.policy.plans.covers(&file.path)) {
+        underway.paths.extend(file.old_path.iter().chain([&file.path]).cloned());
+        if let Content::Text(text) = change.content(file, catalog.policy.limits.source_file)? {
+            underway.old_text.push_str(text.old.as_str());
+        }
+    }
+    Ok(underway)
+}

@@ -1,0 +1,136 @@
+//! Reduces a line of a plan to its shape: its words in lower case, with `F` for a file or folder, `S` for a symbol
+//! and `C` for other code.
+
+use crate::text::constant;
+
+const EXTENSIONS: &str = "rs ts tsx js jsx mjs cjs mts cts py pyi go md json jsonl toml yaml yml html css scss sh txt lock swift c h cc cpp \
+    hpp java kt rb sql proto xml plist cfg ini vue svelte mod sum bak";
+const BARE_NAMES: [&str; 7] =
+    ["Makefile", "Dockerfile", "Justfile", "justfile", "LICENSE", ".gitignore", ".gitattributes"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Symbol {
+    pub name: String,
+    /// What stands before the last `::` or `.`.
+    pub owner: Option<String>,
+    /// The text in its brackets, if it is written as a call.
+    pub arguments: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Term {
+    File(String),
+    Symbol(Symbol),
+    Code,
+}
+
+#[derive(Clone, Default)]
+pub struct Sentence {
+    /// Asides in brackets are left out.
+    pub shape: String,
+    /// One for each capital of `shape`.
+    pub terms: Vec<Term>,
+}
+
+impl Sentence {
+    pub fn read(text: &str) -> Self {
+        constant!(PIECE, r#"``.+?``|`[^`]+`|"[^"`]*"|[\w.@/-]*\w/?(?:::\w+)*(?:\(\))?|."#);
+        let (mut sentence, mut depth) = (Self::default(), 0_usize);
+        for piece in PIECE.find_iter(text).map(|piece| piece.as_str()) {
+            match piece {
+                "(" => depth += 1,
+                ")" => depth = depth.saturating_sub(1),
+                "*" => {}
+                _ if depth > 0 => {}
+                _ => sentence.push(piece),
+            }
+        }
+        sentence.shape = crate::text::squeeze(&sentence.shape).replace(" :", ":").replace(" ,", ",");
+        sentence
+    }
+
+    fn push(&mut self, piece: &str) {
+        let is_code = piece.len() > 2 && piece.starts_with('`');
+        let bare = if is_code { piece.trim_matches('`').trim() } else { piece };
+        let term = match (path_in(bare).filter(|path| is_code || has_extension(path)), Symbol::read(bare)) {
+            (Some(path), _) => Term::File(path.into()),
+            (_, Some(symbol)) if is_code || bare.trim_matches('_').contains(['_', '(', ':']) => Term::Symbol(symbol),
+            _ if is_code || (piece.len() > 1 && piece.starts_with('"')) => Term::Code,
+            _ => {
+                return self
+                    .shape
+                    .extend(piece.to_lowercase().chars().filter(|character| !character.is_ascii_uppercase()));
+            }
+        };
+        self.shape.push(match term {
+            Term::File(_) => 'F',
+            Term::Symbol(_) => 'S',
+            Term::Code => 'C',
+        });
+        self.terms.push(term);
+    }
+
+    /// The terms whose capitals lie in these bytes of the shape.
+    pub fn terms_in(&self, span: std::ops::Range<usize>) -> &[Term] {
+        let before = |offset: usize| self.shape[..offset].bytes().filter(u8::is_ascii_uppercase).count();
+        &self.terms[before(span.start)..before(span.end)]
+    }
+
+    pub fn part(&self, span: std::ops::Range<usize>) -> Self {
+        Self { shape: self.shape[span.clone()].trim().to_owned(), terms: self.terms_in(span).to_vec() }
+    }
+
+    pub fn names_a_file(&self) -> bool {
+        self.shape.contains('F')
+    }
+}
+
+impl Term {
+    pub fn file(&self) -> Option<&str> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+
+    pub fn symbol(&self) -> Option<&Symbol> {
+        if let Self::Symbol(symbol) = self { Some(symbol) } else { None }
+    }
+}
+
+impl Symbol {
+    fn read(code: &str) -> Option<Self> {
+        constant!(
+            DECLARED,
+            r"(?x) ^ (?: (?: pub(?:\(\w+\))? | async | fn | def | func | function | class | struct | enum | const | export | private | type | interface ) \s+ )*
+            (?: \(\*?(?<receiver>\w+)\)\. | (?: (?<owner>[A-Za-z_]\w*) (?: :: | \. | \#) )* ) (?<name>[A-Za-z_]\w*)
+            (?: <.*> )? (?: \( (?<arguments>.*) \) (?: \s* (?:->|:) .* | \s+ [\w(*\[].* )? | \?? : \s .* )? $"
+        );
+        let found = DECLARED.captures(code)?;
+        let text = |group| found.name(group).map(|text| text.as_str().to_owned());
+        Some(Self { name: text("name")?, owner: text("owner").or(text("receiver")), arguments: text("arguments") })
+    }
+
+    pub fn written(&self) -> String {
+        crate::text::code(
+            &self.owner.iter().map(|owner| format!("{owner}::")).chain([self.name.clone()]).collect::<String>(),
+        )
+    }
+}
+
+/// Whether a name is unlikely to be a plain word, or to be shared by chance.
+pub fn is_distinctive(name: &str) -> bool {
+    name.trim_matches('_').contains('_')
+        || name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+}
+
+pub fn has_extension(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension);
+    BARE_NAMES.contains(&name)
+        || extension.is_some_and(|extension| EXTENSIONS.split(' ').any(|known| known == extension))
+}
+
+/// A path from the repository's root or from somewhere in it, without a `:line`.
+fn path_in(code: &str) -> Option<&str> {
+    constant!(PATH, r"^(?:\./)?([\w.@][\w.@+/-]*)(?::[0-9-]+)?$");
+    let path = PATH.captures(code)?.get(1)?.as_str();
+    ((has_extension(path) || path.contains('/')) && !path.contains("..") && !path.starts_with('@')).then_some(path)
+}

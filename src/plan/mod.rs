@@ -1,0 +1,297 @@
+//! The plan critic: could a coder follow this plan to the letter, and have a green commit at every step?
+
+mod changed;
+mod document;
+mod intent;
+mod opinion;
+mod quality;
+mod skeleton;
+mod source;
+mod validate;
+mod verify;
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+pub use changed::review_changed;
+pub use skeleton::Skeleton;
+pub use validate::Violation;
+
+use crate::change::Change;
+use crate::domain::{
+    Anchor, Area, Critique, Finding, Fingerprint, Limits, LineRange, PlanState, Priority, Result, Status, StepNode,
+    Strictness,
+};
+use crate::evaluate::{Library, Redactor, excerpt};
+use crate::model::Model;
+use crate::text::{self, Lines, constant};
+use document::Plan;
+use opinion::{Consultation, Part};
+use source::Source;
+use verify::{Ground, Underway};
+
+pub const DEFAULT_SKELETON: &str = ".tugtool/tugplan-skeleton.md";
+const MOST_GRAPH_STEPS: usize = 100;
+
+/// What the ledger knows of plans.
+#[derive(Default)]
+pub struct History {
+    pub plans: Vec<PlanState>,
+    pub findings: Vec<Finding>,
+}
+
+pub struct Critic<'a> {
+    skeleton: &'a Skeleton,
+    level: Strictness,
+    limits: &'a Limits,
+    redactor: &'a Redactor,
+    history: &'a History,
+    pub model: Option<&'a Model>,
+    /// The change whose head is the plan's source. Outside a repository there is none.
+    pub change: Option<&'a Change<'a>>,
+    source: OnceCell<Source>,
+    underway: Underway,
+}
+
+#[derive(Default)]
+pub struct Criticism {
+    pub state: PlanState,
+    pub violations: Vec<Violation>,
+    /// By priority, then by line.
+    pub findings: Vec<Finding>,
+    /// The areas that nothing has looked at.
+    pub unchecked: Vec<Area>,
+    /// Why a model that was asked gave no verdict.
+    pub failure: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+/// A finding before it has its identity and evidence.
+struct Issue {
+    priority: Priority,
+    area: Area,
+    line: u32,
+    message: String,
+    /// What it is about, where its message may change although the issue does not.
+    subject: Option<String>,
+    judged_in: Option<String>,
+}
+
+impl Issue {
+    fn new(priority: Priority, area: Area, line: u32, message: String) -> Self {
+        Self { priority, area, line, message, subject: None, judged_in: None }
+    }
+}
+
+/// The text with every box empty.
+fn unticked(text: &str) -> std::borrow::Cow<'_, str> {
+    constant!(TICKED, r"(?m)^(\s*[-*+]\s+)\[[xX]\]");
+    TICKED.replace_all(text, "$1[ ]")
+}
+
+impl<'a> Critic<'a> {
+    pub fn new(
+        skeleton: &'a Skeleton,
+        level: Strictness,
+        limits: &'a Limits,
+        redactor: &'a Redactor,
+        history: &'a History,
+    ) -> Self {
+        Self {
+            skeleton,
+            level,
+            limits,
+            redactor,
+            history,
+            model: None,
+            change: None,
+            source: OnceCell::new(),
+            underway: Underway::default(),
+        }
+    }
+
+    /// With a reason to `only_validate`, nothing but the skeleton is checked.
+    pub fn criticise(&self, path: &str, text: &str, only_validate: Option<&str>) -> Result<Criticism> {
+        let plan = Plan::read(text);
+        let violations = validate::validate(&plan, self.skeleton, self.level);
+        let earlier = self.history.plans.iter().find(|state| state.path == path);
+        let state = PlanState {
+            path: path.into(),
+            steps: graph(&plan),
+            not_judged: Vec::new(),
+            is_cut_short: violations.iter().any(Violation::fails_the_gate),
+            judged: earlier.map(|state| state.judged.clone()).unwrap_or_default(),
+        };
+        let mut criticism = Criticism { state, violations, ..Criticism::default() };
+
+        let fault = |violation: &Violation| {
+            let subject =
+                format!("{} {}", violation.code, violation.message.split(" on line ").next().unwrap_or_default());
+            Issue {
+                subject: Some(subject),
+                ..Issue::new(
+                    Priority::P0,
+                    Area::Skeleton,
+                    violation.line,
+                    format!("{}: {}", violation.code, violation.message),
+                )
+            }
+        };
+        let mut issues: Vec<_> =
+            criticism.violations.iter().filter(|violation| violation.fails_the_gate()).map(fault).collect();
+        let mut carried = Vec::new();
+        let stop = (!issues.is_empty())
+            .then_some("the skeleton fails")
+            .or(only_validate)
+            .or(plan.is_finished().then_some("the plan is finished"));
+        if let Some(reason) = stop {
+            criticism.unchecked = Area::GRADED.into();
+            criticism.state.not_judged.push(format!("Nothing but the skeleton is checked: {reason}."));
+        } else {
+            issues = quality::assess(&plan, self.skeleton, &criticism.violations);
+            carried = self.examine(&plan, &mut issues, &mut criticism)?;
+        }
+        criticism.findings = self.findings(&plan, &criticism.state, issues, carried);
+        Ok(criticism)
+    }
+
+    /// Source verification and the model. Returns what a model said before of the parts that it has not read again.
+    fn examine(&self, plan: &Plan, issues: &mut Vec<Issue>, criticism: &mut Criticism) -> Result<Vec<Finding>> {
+        let state = &mut criticism.state;
+        let Some(change) = self.change else {
+            criticism.unchecked.push(Area::SourceVerification);
+            state
+                .not_judged
+                .push("The plan is not checked against its source, nor by a model: this is no git repository.".into());
+            return Ok(Vec::new());
+        };
+        let library = Library::new(change, self.redactor, self.limits.source_file);
+        let source = match self.source.get() {
+            Some(source) => source,
+            None => Source::read(library.tree()?, self.limits.source_file)
+                .map(|source| self.source.get_or_init(|| source))?,
+        };
+        let is_ignored = &|path: &str| change.repo.ignores(path);
+        let verified =
+            verify::verify(&Ground { plan, plan_path: &state.path, source, underway: &self.underway, is_ignored });
+        issues.extend(verified.issues);
+        state.not_judged.extend(
+            (!source.unread.is_empty()).then(|| format!("Too large to read: {}.", text::name_some(&source.unread))),
+        );
+
+        let (all, check) = (opinion::parts(plan), state.check());
+        let part_of = |finding: &Finding| {
+            all.iter().find(|part| {
+                finding.critique.as_ref().and_then(|critique| critique.judged_in.as_ref()) == Some(&part.anchor)
+            })
+        };
+        let is_standing = |finding: &&Finding| {
+            finding.check == check
+                && matches!(finding.status, Status::Open | Status::Justified)
+                && part_of(finding).is_some()
+        };
+        let earlier: Vec<_> = self.history.findings.iter().filter(is_standing).collect();
+        state.judged.retain(|anchor, _| all.iter().any(|part| part.anchor == *anchor));
+        let mut changed: Vec<&Part> =
+            all.iter().filter(|part| state.judged.get(&part.anchor) != Some(&part.hash)).collect();
+
+        match self.model {
+            _ if changed.is_empty() => {}
+            None => {
+                let doubts = (!verified.doubts.is_empty())
+                    .then(|| format!(", {} that parsing could not settle", text::count(verified.doubts.len(), "use")));
+                state.not_judged.push(format!(
+                    "No model is set, so only rules were applied. Not judged: what completeness, implementability and sequencing take beyond them{}, and other pitfalls.",
+                    doubts.unwrap_or_default()
+                ));
+                changed.clear();
+            }
+            Some(model) => {
+                let Self { limits, redactor, .. } = *self;
+                let consultation = Consultation {
+                    plan,
+                    all: &all,
+                    model,
+                    library: &library,
+                    limits,
+                    redactor,
+                    parsed: issues,
+                    doubts: &verified.doubts,
+                    earlier: &earlier,
+                };
+                match consultation.ask(&changed) {
+                    Ok((found, dropped)) => {
+                        issues.extend(found);
+                        state.judged.extend(changed.iter().map(|part| (part.anchor.clone(), part.hash.clone())));
+                        criticism.warnings.extend((dropped > 0).then(|| {
+                            format!("dropped {} whose quote is not in the plan", text::count(dropped, "model issue"))
+                        }));
+                    }
+                    Err(failure) => {
+                        criticism.failure = Some(redactor.mask(&failure.reason()).into_owned());
+                        changed.clear();
+                    }
+                }
+            }
+        }
+
+        // It is found again by its line's text, which is part of its identity.
+        let carry = |finding: &&Finding| {
+            let (part, area) = (
+                part_of(finding).filter(|part| changed.iter().all(|asked| asked.anchor != part.anchor))?,
+                finding.critique.as_ref()?.area,
+            );
+            let is_its_line = |line: &&u32| {
+                anchor(state, area, &part.anchor, &text::squeeze(&unticked(plan.text.line(**line)))).text
+                    == finding.anchor.text
+            };
+            let line = part.lines.iter().find(is_its_line).or(part.lines.first()).copied();
+            Some(Finding { id: None, status: Status::Open, resolution: None, stale: false, line, ..(*finding).clone() })
+        };
+        Ok(earlier.iter().filter_map(carry).collect())
+    }
+
+    fn findings(
+        &self,
+        plan: &Plan,
+        state: &PlanState,
+        mut issues: Vec<Issue>,
+        mut findings: Vec<Finding>,
+    ) -> Vec<Finding> {
+        issues.sort_by_key(|issue| (issue.priority, issue.line));
+        let mut seen = HashSet::new();
+        for issue in issues {
+            let step = plan.steps.iter().find(|step| step.lines.contains(&issue.line)).map_or("", |step| &step.anchor);
+            let anchor = anchor(state, issue.area, step, issue.subject.as_ref().unwrap_or(&issue.message));
+            if seen.insert(anchor.text.clone()) {
+                let message = self.redactor.mask(&issue.message).into_owned();
+                findings.push(Finding {
+                    line: Some(issue.line),
+                    critique: Some(Critique { priority: issue.priority, area: issue.area, judged_in: issue.judged_in }),
+                    ..Finding::new(state.check(), issue.priority.tier(), message, anchor.text.clone(), anchor)
+                });
+            }
+        }
+        let masked = Lines::new(self.redactor.mask(plan.text.as_str()).into_owned());
+        for finding in &mut findings {
+            finding.line = finding.line.filter(|line| *line <= masked.count());
+            (finding.path, finding.end_line) = (Some(state.path.clone()), finding.line);
+            finding.excerpt = finding.line.map(|line| excerpt(&masked, &masked.span_of(LineRange::single(line))));
+        }
+        findings.sort_by_key(|finding| (finding.critique.as_ref().map(|critique| critique.priority), finding.line));
+        findings
+    }
+}
+
+/// An issue has no twins, so its anchor is its fingerprint.
+fn anchor(state: &PlanState, area: Area, step: &str, subject: &str) -> Anchor {
+    Anchor { text: Fingerprint::of(&[&state.path, crate::domain::Keyword::word(area), step, subject]), around: [0; 2] }
+}
+
+fn graph(plan: &Plan) -> Vec<StepNode> {
+    let node = |step: &document::Step| StepNode {
+        title: text::clip(&format!("{}: {}", step.name(), step.title), 60).into_owned(),
+        after: plan.needs(step).into_iter().chain(step.parent).filter(|&other| other < MOST_GRAPH_STEPS).collect(),
+    };
+    plan.steps.iter().take(MOST_GRAPH_STEPS).map(node).collect()
+}

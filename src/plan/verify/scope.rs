@@ -1,0 +1,104 @@
+//! What a step takes in hand: the files that its work names, and the words that it uses.
+
+use std::collections::HashSet;
+
+use super::files::{Tree, ends_with_path};
+use crate::globs::PathSet;
+use crate::plan::document::{List, Plan};
+use crate::plan::intent::{Sentence, has_extension};
+use crate::plan::source::mentions;
+use crate::text::constant;
+
+pub(super) struct Scope {
+    /// Each artifact and task, with its caption and parents; tests that it edits; its code; the tables that these cite.
+    pub work: Vec<String>,
+    pub files: HashSet<usize>,
+    /// Those of them that it names one by one.
+    pub named_files: HashSet<usize>,
+}
+
+impl Scope {
+    pub fn of(plan: &Plan, index: usize) -> Self {
+        constant!(EDITS, r"(?i)\b(?:updat|remov|delet|renam|fix|rewrit|adjust|chang|migrat)\w*");
+        constant!(LEAVES_ALONE, r"(?i)^\W*(?:do not|don't|leave|no changes?|verify|confirm|check that|run)\b");
+        let step = &plan.steps[index];
+        let mut work = Vec::new();
+        for item in &step.items {
+            let is_work = matches!(item.list, List::Artifacts | List::Tasks)
+                || (item.list == List::Tests && EDITS.is_match(&item.text));
+            if is_work && !LEAVES_ALONE.is_match(&item.text) {
+                let parent = item.parent.map_or("", |parent| &step.items[parent].text);
+                work.push(format!("{} {parent} {}", item.caption, item.text));
+            }
+        }
+        work.extend(plan.fences.iter().filter(|(.., line)| step.lines.contains(line)).map(|(_, text, _)| text.clone()));
+        work.extend(plan.excerpt(&step.lines).lines().filter(|line| line.starts_with('|')).map(str::to_owned));
+        work.extend(cited_tables(plan, &work.join("\n")));
+        Self { work, files: HashSet::new(), named_files: HashSet::new() }
+    }
+
+    /// Adds the files that its paths, folders and globs name in the tree as it is now.
+    pub fn touch(&mut self, tree: &Tree) {
+        constant!(PATH, r"[\w.@*{][\w.@+/*{},-]*[\w/*}]");
+        constant!(COMMAND, r"`(?:cd|grep|rg|cargo|npm|bun|go|ls|pytest) [^`]*`");
+        let text = COMMAND.replace_all(&self.work.join("\n"), "").into_owned();
+        let written: HashSet<_> = PATH.find_iter(&text).map(|path| path.as_str().trim_start_matches("./")).collect();
+        for path in &written {
+            // Emphasis is no glob.
+            let path =
+                if path.ends_with('*') && !path.contains("/*") || path.starts_with("**") && !path.starts_with("**/") {
+                    path.trim_matches('*')
+                } else {
+                    path
+                };
+            let path = path.strip_prefix('*').filter(|rest| !rest.starts_with(['.', '*', '_', '-'])).unwrap_or(path);
+            if path.contains(['*', '{']) && path.contains(['.', '/']) {
+                let glob = PathSet::new(vec![format!("**/{path}")]);
+                self.files.extend(glob.iter().flat_map(|glob| tree.matching(|other| glob.contains(other))));
+            } else if has_extension(path) {
+                // `main.rs` means the one that the step also gives in full.
+                if !written.iter().any(|longer| longer.len() > path.len() && ends_with_path(longer, path)) {
+                    self.named_files.extend(tree.find(path));
+                }
+            } else if path.contains('/') {
+                self.files.extend(tree.find(path));
+            }
+        }
+        self.files.extend(&self.named_files);
+    }
+
+    pub fn mentions(&self, word: &str) -> bool {
+        self.work.iter().any(|text| mentions(text, word))
+    }
+
+    /// Whether it says that it deals with every use, of this name or of no name in particular, wherever that is.
+    pub fn sweeps(&self, is_meant: impl Fn(&str) -> bool) -> bool {
+        constant!(
+            EVERY_USE,
+            r"(?x) \b(?:all|every|each|any|remaining|its|their|update|fix|migrate)\ (?:[\w-]+\ ){0,3}(?:callers?|call[\ -]?sites?|calls|usages?|uses|users|references|occurrences|consumers|imports|mentions|sites)\b
+            | \b(?:everywhere|throughout|globally|repo-wide|across\ (?:the|all)|find-replace|find\ and\ replace)\b"
+        );
+        self.work.iter().any(|text| {
+            let sentence = Sentence::read(text);
+            let Some(phrase) = EVERY_USE.find(&sentence.shape) else { return false };
+            // "All callers in `a.rs`" goes no further than that file.
+            let is_bounded = sentence.shape[phrase.end()..].contains('F')
+                || sentence.shape[..phrase.start()].contains("F:") && !phrase.as_str().contains("call");
+            !is_bounded && (is_meant(text) || !sentence.shape.contains('S'))
+        })
+    }
+}
+
+fn cited_tables(plan: &Plan, text: &str) -> Vec<String> {
+    constant!(LABEL, r"\b[TLS][0-9]{2}\b");
+    let labels: HashSet<_> = LABEL.find_iter(text).map(|label| format!("{}-", label.as_str().to_lowercase())).collect();
+    let table = |line: u32| {
+        let next = plan.anchors.iter().map(|(_, other)| *other).find(|other| *other > line).unwrap_or(u32::MAX);
+        plan.excerpt(&(line..plan.section(line).end.min(next))).to_owned()
+    };
+    plan.anchors
+        .iter()
+        .filter(|(name, _)| name.get(..4).is_some_and(|start| labels.contains(start)))
+        .map(|(_, line)| table(*line))
+        .collect()
+}

@@ -1,0 +1,233 @@
+//! What a Rust, TypeScript, JavaScript, Python or Go file defines, imports and uses.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use ast_grep_core::tree_sitter::StrDoc;
+
+use super::{Language, Tree};
+
+type Node<'a> = ast_grep_core::Node<'a, StrDoc<Language>>;
+
+/// Languages whose files can use each other's names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Rust,
+    Script,
+    Python,
+    Go,
+}
+
+impl Family {
+    pub fn of(language: Language) -> Option<Self> {
+        match language {
+            Language::Rust => Some(Self::Rust),
+            Language::TypeScript | Language::Tsx | Language::JavaScript => Some(Self::Script),
+            Language::Python => Some(Self::Python),
+            Language::Go => Some(Self::Go),
+            _ => None,
+        }
+    }
+}
+
+/// All ranges are bytes of the file.
+#[derive(Default)]
+pub struct Outline {
+    pub definitions: Vec<Definition>,
+    pub imports: Vec<Range<usize>>,
+    /// Every name in code that is not being defined, in order.
+    pub names: Vec<Range<usize>>,
+    pub comments: Vec<Range<usize>>,
+    pub strings: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub name: String,
+    pub kind: DefinitionKind,
+    /// The type that it is a member of.
+    pub owner: Option<String>,
+    pub span: Range<usize>,
+    /// For a type: it may have members that it does not list, by inheritance or embedding.
+    pub is_open: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DefinitionKind {
+    Function,
+    Type,
+    Value,
+    Field,
+    Variant,
+}
+
+#[derive(Clone, Default)]
+struct Surroundings {
+    owner: Option<String>,
+    in_function: bool,
+}
+
+impl Outline {
+    pub fn of(text: &str, language: Language) -> Option<Self> {
+        let tree = Tree::parse(text, language).ok()?;
+        let (mut outline, mut defined) = (Self::default(), HashSet::new());
+        let mut surroundings = vec![Surroundings::default()];
+        let mut pending = vec![(tree.0.root(), 0)];
+        while let Some((node, mut around)) = pending.pop() {
+            match &*node.kind() {
+                "comment" | "line_comment" | "block_comment" => {
+                    outline.comments.push(node.range());
+                    continue;
+                }
+                "string_content" | "string_fragment" | "interpreted_string_literal" | "raw_string_literal" => {
+                    outline.strings.push(node.range());
+                    continue;
+                }
+                "use_declaration" | "import_statement" | "import_from_statement" | "import_spec" => {
+                    outline.imports.push(node.range())
+                }
+                "export_statement" if node.field("source").is_some() => outline.imports.push(node.range()),
+                "variable_declarator" if node.field("value").is_some_and(|value| is_dynamic_import(&value.text())) => {
+                    outline.imports.push(node.range())
+                }
+                kind if kind.contains("identifier") && node.is_leaf() => {
+                    outline.names.extend(Some(node.range()).filter(|span| !defined.contains(&span.start)));
+                }
+                _ if !node.is_named() => continue,
+                _ => {
+                    if let Some(inner) = outline.define(&node, &surroundings[around], &mut defined) {
+                        surroundings.push(inner);
+                        around = surroundings.len() - 1;
+                    }
+                }
+            }
+            let known = pending.len();
+            pending.extend(node.children().map(|child| (child, around)));
+            pending[known..].reverse();
+        }
+        Some(outline)
+    }
+
+    /// Notes what `node` defines. Returns the surroundings of its children, if they are new.
+    fn define(&mut self, node: &Node<'_>, around: &Surroundings, defined: &mut HashSet<usize>) -> Option<Surroundings> {
+        use DefinitionKind::{Field, Function, Type, Value, Variant};
+        let mut owner = around.owner.clone().filter(|_| !around.in_function);
+        let mut names: Vec<_> = Vec::new();
+        let kind = match &*node.kind() {
+            "impl_item" => {
+                return Some(Surroundings { owner: Some(type_name(&node.field("type")?.text())), in_function: false });
+            }
+            "arrow_function" | "function_expression" | "func_literal" | "lambda" => {
+                return Some(Surroundings { in_function: true, ..around.clone() });
+            }
+            "method_declaration" => {
+                let receiver = node.field("receiver")?.text().into_owned();
+                owner = Some(type_name(receiver.split('[').next()?.rsplit([' ', '*', '(']).next()?));
+                Function
+            }
+            "function_item"
+            | "function_signature_item"
+            | "macro_definition"
+            | "function_declaration"
+            | "function_signature"
+            | "generator_function_declaration"
+            | "function_definition"
+            | "method_elem" => Function,
+            "method_definition" | "method_signature" | "abstract_method_signature" => {
+                // A method of an object literal belongs to no named type.
+                owner = owner.or(Some(String::new()));
+                Function
+            }
+            "struct_item"
+            | "enum_item"
+            | "union_item"
+            | "trait_item"
+            | "type_item"
+            | "class_declaration"
+            | "class_definition"
+            | "abstract_class_declaration"
+            | "interface_declaration"
+            | "type_alias_declaration"
+            | "enum_declaration"
+            | "type_spec" => Type,
+            "const_item" | "static_item" | "const_spec" | "var_spec" | "variable_declarator" if !around.in_function => {
+                Value
+            }
+            "field_declaration" | "public_field_definition" | "property_signature" if owner.is_some() => Field,
+            "field_definition" => {
+                names.extend(node.field("property"));
+                Field
+            }
+            "enum_variant" => Variant,
+            "required_parameter" | "optional_parameter"
+                if node.children().any(|child| matches!(&*child.kind(), "accessibility_modifier" | "readonly")) =>
+            {
+                (owner, names) = (around.owner.clone(), Vec::from_iter(node.field("pattern")));
+                Field
+            }
+            "assignment" | "assignment_expression" => {
+                let left = node.field("left")?;
+                let is_own = left.field("object").is_some_and(|object| matches!(&*object.text(), "self" | "this"));
+                match left.field("attribute").or_else(|| left.field("property")).filter(|_| is_own) {
+                    Some(name) => (owner, names) = (Some(around.owner.clone()?), vec![name]),
+                    None if !around.in_function && node.kind() == "assignment" => names.push(left),
+                    None => return None,
+                }
+                if owner.is_some() { Field } else { Value }
+            }
+            _ => return None,
+        };
+
+        names.extend(node.field_children("name"));
+        names.retain(|name| name.kind().contains("identifier"));
+        for name in &names {
+            defined.insert(name.range().start);
+            let is_open = kind == Type && has_unlisted_members(node);
+            self.definitions.push(Definition {
+                name: name.text().into_owned(),
+                kind,
+                owner: owner.clone(),
+                span: node.range(),
+                is_open,
+            });
+        }
+        match kind {
+            Type => Some(Surroundings { owner: Some(names.first()?.text().into_owned()), in_function: false }),
+            Function => Some(Surroundings { owner: owner.or(around.owner.clone()), in_function: true }),
+            Value | Field | Variant => None,
+        }
+    }
+
+    /// The definitions that hold `offset`, outermost first.
+    pub fn around(&self, offset: usize) -> impl Iterator<Item = &Definition> {
+        self.definitions.iter().filter(move |definition| definition.span.contains(&offset))
+    }
+}
+
+fn is_dynamic_import(value: &str) -> bool {
+    ["require(", "await import("].iter().any(|start| value.starts_with(start))
+}
+
+/// `Store` from `crate::Store<T>`.
+fn type_name(written: &str) -> String {
+    let bare = written.split(['<', '[', ')']).next().unwrap_or_default();
+    bare.rsplit([':', '&', ' ']).next().unwrap_or_default().to_owned()
+}
+
+fn has_unlisted_members(definition: &Node<'_>) -> bool {
+    const PLAIN_BASES: [&str; 5] = ["(object)", "(NamedTuple)", "(TypedDict)", "(BaseModel)", "(Protocol)"];
+    let is_embedded = |node: Node<'_>| node.kind() == "field_declaration" && node.field("name").is_none();
+    match &*definition.kind() {
+        "type_item" => true,
+        "type_alias_declaration" => definition.field("value").is_none_or(|value| value.kind() != "object_type"),
+        "class_definition" => {
+            definition.field("superclasses").is_some_and(|bases| !PLAIN_BASES.contains(&&*bases.text()))
+        }
+        "type_spec" => {
+            definition.field("type").is_none_or(|body| body.kind() != "struct_type" || body.dfs().any(is_embedded))
+        }
+        _ => definition.children().any(|child| {
+            matches!(&*child.kind(), "class_heritage" | "extends_type_clause") && child.text().starts_with("extends")
+        }),
+    }
+}
