@@ -63,6 +63,31 @@ impl Repo {
         Ok(Self { git: Mutex::new(git), root, access })
     }
 
+    /// Reads a plain folder as a working tree whose files are all untracked. Its git directory is `scratch`.
+    pub fn over_folder(folder: &Path, scratch: &Path) -> Result<Self> {
+        const MOST_ENTRIES: usize = 50_000;
+        let unusable = |fault: &str| {
+            Problem::new(
+                format!("`{}` {fault}", folder.display()),
+                "run Tiercel in the project's folder, or pass `-C DIR`",
+            )
+        };
+        let root = folder.canonicalize().map_err(|_| unusable("does not exist"))?;
+        let (mut pending, mut seen) = (vec![root.clone()], 0);
+        while let Some(next) = pending.pop() {
+            for entry in std::fs::read_dir(next).into_iter().flatten().flatten() {
+                seen += 1;
+                pending.extend(entry.file_type().is_ok_and(|kind| kind.is_dir()).then(|| entry.path()));
+            }
+            if seen > MOST_ENTRIES {
+                return Err(unusable("is no git repository, and is too large to be taken for a project"));
+            }
+        }
+        let git = Repository::init(scratch)?;
+        git.set_workdir(&root, false)?;
+        Ok(Self { git: Mutex::new(git), root, access: Access::default() })
+    }
+
     /// libgit2 reads the shallow boundary once, so a fetch calls for a new handle.
     pub(super) fn reopen(&self) -> Result<()> {
         *self.git() = Repository::open(&self.root)?;

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::{Environment, Format, keyword, model, print};
 use crate::app::plan::{Request, criticise};
+use crate::change::{Repo, is_outside_git};
 use crate::domain::{Problem, Recommendation, Result, Strictness, Verdict};
 use crate::plan::Criticism;
 use crate::report::plan;
@@ -69,9 +70,14 @@ impl Arguments {
         let beside_plan = || {
             Environment { variables: environment.variables.clone(), folder: plan.parent().map(PathBuf::from) }.repo()
         };
-        let repo = match environment.repo().or_else(|problem| beside_plan().map_err(|_| problem)) {
-            Err(problem) if !self.validate_only && !crate::change::is_outside_git(&problem) => return Err(problem),
-            repo => repo.ok(),
+        let scratch = crate::files::temporary_folder()?;
+        let (repo, is_git) = match environment.repo().or_else(|problem| beside_plan().map_err(|_| problem)) {
+            Ok(repo) => (Some(repo), true),
+            Err(_) if self.validate_only => (None, false),
+            Err(problem) if is_outside_git(&problem) => {
+                (Some(Repo::over_folder(&environment.path("."), scratch.path())?), false)
+            }
+            Err(problem) => return Err(problem),
         };
         let root = repo.as_ref().map_or_else(|| environment.path("."), |repo| repo.root().into());
         let (home, equipment) = (environment.home(), self.model.equip(environment, &[], Some(&root))?);
@@ -80,7 +86,7 @@ impl Arguments {
             skeleton: skeleton.map(|path| environment.path(path)),
             level: self.level,
             validate_only: self.validate_only,
-            keeps_record: !self.no_write,
+            keeps_record: is_git && !self.no_write,
             root,
             home: home.as_deref(),
             overrides: self.model.overrides(),

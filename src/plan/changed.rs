@@ -48,7 +48,7 @@ pub fn review_changed(
                 let only_ticks = unticked(&text.old.as_str().replace("\r\n", "\n")) == unticked(&new);
                 let criticism =
                     critic.criticise(&file.path, &new, only_ticks.then_some("the change only ticks boxes"))?;
-                let withheld = means.withheld.filter(|_| model.is_some() && criticism.unchecked.is_empty());
+                let withheld = means.withheld.filter(|_| model.is_some() && criticism.is_examined);
                 let outcome = match criticism.failure.or(withheld.map(str::to_owned)) {
                     Some(reason) => Outcome::Error(reason),
                     None if Recommendation::of(&criticism.findings) == Recommendation::Approve => Outcome::Pass,

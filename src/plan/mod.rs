@@ -47,7 +47,7 @@ pub struct Critic<'a> {
     redactor: &'a Redactor,
     history: &'a History,
     pub model: Option<&'a Model>,
-    /// The change whose head is the plan's source. Outside a repository there is none.
+    /// The change whose head is the plan's source. With none, only the skeleton is checked.
     pub change: Option<&'a Change<'a>>,
     source: OnceCell<Source>,
     underway: Underway,
@@ -59,8 +59,8 @@ pub struct Criticism {
     pub violations: Vec<Violation>,
     /// By priority, then by line.
     pub findings: Vec<Finding>,
-    /// The areas that nothing has looked at.
-    pub unchecked: Vec<Area>,
+    /// Whether anything beyond the skeleton has been looked at.
+    pub is_examined: bool,
     /// Why a model that was asked gave no verdict.
     pub failure: Option<String>,
     pub warnings: Vec<String>,
@@ -144,27 +144,25 @@ impl<'a> Critic<'a> {
             .then_some("the skeleton fails")
             .or(only_validate)
             .or(plan.is_finished().then_some("the plan is finished"));
-        if let Some(reason) = stop {
-            criticism.unchecked = Area::GRADED.into();
-            criticism.state.not_judged.push(format!("Nothing but the skeleton is checked: {reason}."));
-        } else {
+        if let Some(change) = self.change.filter(|_| stop.is_none()) {
             issues = quality::assess(&plan, self.skeleton, &criticism.violations);
-            carried = self.examine(&plan, &mut issues, &mut criticism)?;
+            carried = self.examine(&plan, change, &mut issues, &mut criticism)?;
+            criticism.is_examined = true;
         }
+        criticism.state.not_judged.extend(stop.map(|reason| format!("Nothing but the skeleton is checked: {reason}.")));
         criticism.findings = self.findings(&plan, &criticism.state, issues, carried);
         Ok(criticism)
     }
 
     /// Source verification and the model. Returns what a model said before of the parts that it has not read again.
-    fn examine(&self, plan: &Plan, issues: &mut Vec<Issue>, criticism: &mut Criticism) -> Result<Vec<Finding>> {
+    fn examine(
+        &self,
+        plan: &Plan,
+        change: &Change<'_>,
+        issues: &mut Vec<Issue>,
+        criticism: &mut Criticism,
+    ) -> Result<Vec<Finding>> {
         let state = &mut criticism.state;
-        let Some(change) = self.change else {
-            criticism.unchecked.push(Area::SourceVerification);
-            state
-                .not_judged
-                .push("The plan is not checked against its source, nor by a model: this is no git repository.".into());
-            return Ok(Vec::new());
-        };
         let library = Library::new(change, self.redactor, self.limits.source_file);
         let source = match self.source.get() {
             Some(source) => source,

@@ -156,7 +156,8 @@ impl Rules<'_> {
                 if index == 0 { "" } else { "," },
                 steps[later].name()
             );
-            self.add(High, Sequencing, line, message);
+            // Further on, a coder who obeys the dependencies still gets through.
+            self.add(if index == 0 { High } else { Medium }, Sequencing, line, message);
         }
         let numbers =
             |step: &Step| step.number.split('.').map(|part| part.parse().unwrap_or(u64::MAX)).collect::<Vec<_>>();

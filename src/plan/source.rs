@@ -69,9 +69,12 @@ impl File {
         let mut hashes: Vec<_> = words(text.as_str()).map(hash).collect();
         hashes.sort_unstable();
         hashes.dedup();
+        // Nobody edits a bundle, and parsing one takes seconds.
+        let is_built = path.split('/').any(|folder| matches!(folder, "dist" | "node_modules" | "vendor"))
+            || text.as_str().len() > 300 * (text.count() as usize + 10);
         Self {
             path: path.into(),
-            family: syntax::language_of(path).and_then(Family::of),
+            family: syntax::language_of(path).and_then(Family::of).filter(|_| !is_built),
             text,
             words: hashes,
             outline: OnceLock::new(),

@@ -66,18 +66,17 @@ fn grade(criticism: &Criticism, area: Area) -> &'static str {
     match critiques().filter(|critique| critique.area == area).map(|critique| critique.priority).min() {
         _ if is_void => "FAIL",
         Some(Priority::P0 | Priority::High) => "FAIL",
-        _ if criticism.unchecked.contains(&area) => "WARN",
+        _ if !criticism.is_examined => "WARN",
         Some(Priority::Medium) => "WARN",
         Some(Priority::Low) | None => "PASS",
     }
 }
 
 pub fn terminal(criticism: &Criticism) -> String {
-    let Criticism { state, violations, findings, failure, warnings, unchecked } = criticism;
+    let Criticism { state, violations, findings, failure, warnings, is_examined } = criticism;
     let note = |label: &str, text: &str| format!("{YELLOW}{label}{YELLOW:#}: {}\n", log_line(text));
     // Elsewhere the warnings that matter have become issues.
-    let unraised =
-        violations.iter().filter(|violation| !violation.fails_the_gate() && unchecked.len() == Area::GRADED.len());
+    let unraised = violations.iter().filter(|violation| !violation.fails_the_gate() && !is_examined);
     let closed = |finding: &Finding| {
         let how = finding
             .resolution
@@ -90,7 +89,7 @@ pub fn terminal(criticism: &Criticism) -> String {
     let is_shown = |finding: &&Finding| finding.is_open() || finding.blocking;
     let mut parts = vec![
         Some(mermaid(state))
-            .filter(|_| state.steps.len() > 1 && unchecked.len() < Area::GRADED.len())
+            .filter(|_| state.steps.len() > 1 && *is_examined)
             .map(|graph| format!("{DIM}{}{DIM:#}", text::fenced("mermaid", &graph)))
             .unwrap_or_default(),
         unraised.map(|violation| format!("{}\n", log_line(&violation.to_string()))).collect(),
@@ -102,8 +101,8 @@ pub fn terminal(criticism: &Criticism) -> String {
     parts.push(notes.chain(failure.iter().map(|text| note("P0", text))).collect());
 
     let skeleton = ("skeleton", if violations.iter().any(Violation::fails_the_gate) { "FAIL" } else { "PASS" });
-    let areas = Area::GRADED
-        .map(|area| (area.word(), if unchecked.contains(&area) { "not checked" } else { grade(criticism, area) }));
+    let areas =
+        Area::GRADED.map(|area| (area.word(), if !is_examined { "not checked" } else { grade(criticism, area) }));
     parts.push(
         [skeleton]
             .iter()

@@ -3,5 +3,6 @@
 
 mod adversarial;
 mod local;
+mod plan;
 mod support;
 mod workflow;

@@ -27,10 +27,14 @@ pub enum Deed {
     CreateFile(String),
     /// The file may be new or old.
     NameFile(String),
+    /// Something is added to it, which may bring it into being.
+    AddToFile(String),
     ChangeFile(String),
     DeleteFile(String),
     MoveFile(String, String),
     Change(Symbol),
+    /// Something in it is changed.
+    Touch(Symbol),
     ChangeSignature(Symbol, Breakage),
     Remove(Symbol),
     Rename(Symbol),
@@ -76,8 +80,8 @@ struct Focus {
 
 pub fn actions(step: &Step) -> Vec<Action> {
     constant!(
-        HEDGE,
-        r"(?i)\bif\b|\bunless\b|\boptionally\b|\bas needed\b|\bor (?:create|add)|\b(?:create|add) or\b|\bmay\b|\be\.g\."
+        HEDGED_ASIDE,
+        r"(?i)\((?:if|unless|optional|or) |\bif (?:it |they )?(?:still )?(?:exists?|present|any)\b"
     );
     let (mut actions, mut foci) = (Vec::new(), Vec::<Focus>::new());
     for item in &step.items {
@@ -89,6 +93,7 @@ pub fn actions(step: &Step) -> Vec<Action> {
             item,
             focus: item.parent.map_or_else(from_caption, |parent| foci[parent].clone()),
             is_stated: false,
+            is_hedged: HEDGED_ASIDE.is_match(&item.text),
             actions: Vec::new(),
         };
         if matches!(item.list, List::Tasks | List::Artifacts) {
@@ -98,8 +103,7 @@ pub fn actions(step: &Step) -> Vec<Action> {
                 .enumerate()
                 .for_each(|(index, clause)| reader.read(clause, index == 0));
         }
-        let is_hedged = HEDGE.is_match(&item.text);
-        actions.extend(reader.actions.into_iter().map(|action| Action { is_hedged, ..action }));
+        actions.extend(reader.actions);
         foci.push(reader.focus);
     }
     actions
@@ -132,6 +136,8 @@ struct Reader<'a> {
     item: &'a Item,
     focus: Focus,
     is_stated: bool,
+    /// It holds from the clause that hedges to the end of the item.
+    is_hedged: bool,
     actions: Vec<Action>,
 }
 
@@ -149,7 +155,15 @@ struct Parts<'a> {
 impl Reader<'_> {
     fn add(&mut self, deed: Deed, is_code: bool) {
         let (line, list, file) = (self.item.line, self.item.list, self.focus.file.clone());
-        self.actions.push(Action { deed, line, list, file, file_is_stated: self.is_stated, is_hedged: false, is_code });
+        self.actions.push(Action {
+            deed,
+            line,
+            list,
+            file,
+            file_is_stated: self.is_stated,
+            is_hedged: self.is_hedged,
+            is_code,
+        });
     }
 
     fn moves_in_commands(&mut self) {
@@ -167,6 +181,8 @@ impl Reader<'_> {
             )
         );
         constant!(WHERE, r"\b(in|inside|from|to|into|of) (?:the )?(?:file )?(F)(?:$|[, ])");
+        constant!(HEDGE, r"\b(?:if|unless|optionally|as needed|or (?:create|add)|(?:create|add) or|may|e\.g)\b");
+        self.is_hedged |= HEDGE.is_match(&clause.shape);
         let found = OBJECTS.captures(&clause.shape);
         let verbs =
             [("create", Verb::Create), ("change", Verb::Change), ("delete", Verb::Delete), ("move", Verb::Move)];
@@ -189,7 +205,7 @@ impl Reader<'_> {
                 )
             {
                 (self.focus.file, self.is_stated) = (Some(path.into()), true);
-                self.add(if is_edited { Deed::ChangeFile(path.into()) } else { Deed::NameFile(path.into()) }, false);
+                self.add(if is_edited { Deed::ChangeFile(path.into()) } else { Deed::AddToFile(path.into()) }, false);
             }
         }
 
@@ -231,7 +247,7 @@ impl Reader<'_> {
         self.add(deed(path.into()), false);
     }
 
-    fn files(&mut self, Parts { verb, word, objects, rest, .. }: &Parts<'_>) {
+    fn files(&mut self, Parts { verb, word, objects, rest, has_kind, .. }: &Parts<'_>) {
         constant!(
             WHOLE,
             r"^(?:$|,|(?:files?|directory|folder|module|entirely|completely|and|since|because|once|now|as|after|if)\b)"
@@ -252,7 +268,8 @@ impl Reader<'_> {
                 }
                 Verb::Create => Deed::NameFile,
                 Verb::Change if *word != "use" && !ONLY_MENTIONED.is_match(&rest.shape) => Deed::ChangeFile,
-                Verb::Delete if WHOLE.is_match(&rest.shape) => Deed::DeleteFile,
+                // "Delete the `a.rs` tests" leaves the file.
+                Verb::Delete if WHOLE.is_match(&rest.shape) && (!has_kind || path.contains("test")) => Deed::DeleteFile,
                 Verb::Move
                     if let Some(to) = rest.terms.first().and_then(Term::file).filter(|_| TO.is_match(&rest.shape)) =>
                 {
@@ -278,6 +295,17 @@ impl Reader<'_> {
                 .iter()
                 .filter_map(Term::symbol)
                 .for_each(|owner| self.add(Deed::Change(owner.clone()), true));
+        }
+        constant!(PLACE, r"^[^F]*?\b(?:in|inside|from) (?:the )?(S)");
+        let is_edit = matches!(verb, Verb::Change | Verb::Delete) && !matches!(*word, "use" | "make");
+        if let Some(found) = PLACE
+            .captures(&clause.shape)
+            .filter(|found| is_edit && !found[0].contains(" to ") && !found[0].contains(" with "))
+        {
+            terms(clause, &found, 1)
+                .iter()
+                .filter_map(Term::symbol)
+                .for_each(|place| self.add(Deed::Touch(place.clone()), false));
         }
         let symbols: Vec<_> = objects.iter().filter_map(Term::symbol).collect();
         for &symbol in &symbols {

@@ -101,7 +101,7 @@ impl Symbol {
             DECLARED,
             r"(?x) ^ (?: (?: pub(?:\(\w+\))? | async | fn | def | func | function | class | struct | enum | const | export | private | type | interface ) \s+ )*
             (?: \(\*?(?<receiver>\w+)\)\. | (?: (?<owner>[A-Za-z_]\w*) (?: :: | \. | \#) )* ) (?<name>[A-Za-z_]\w*)
-            (?: <.*> )? (?: \( (?<arguments>.*) \) (?: \s* (?:->|:) .* | \s+ [\w(*\[].* )? | \?? : \s .* )? $"
+            (?: <.*> )? (?: \( (?<arguments>.*) \) (?: \s* (?:->|:) .* | \s+ [\w(*\[].* )? | \?? : \s .* | \s* \{ .* \} )? $"
         );
         let found = DECLARED.captures(code)?;
         let text = |group| found.name(group).map(|text| text.as_str().to_owned());

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::resolve::{self, Target, Use};
+use super::scope::names_in_code;
 use super::{Outcome, Walk};
 use crate::domain::Priority;
 use crate::plan::intent::{Breakage, Deed};
-use crate::plan::source::{Defined, mentions};
+use crate::plan::source::{Defined, File, mentions};
 use crate::syntax::{DefinitionKind, Family};
 use crate::text::{self, code, constant};
 
@@ -27,6 +28,7 @@ struct Edit<'a> {
 }
 
 pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
+    module_declarations(walk, step, outcome);
     let mut raised = HashSet::new();
     for edit in edits(walk, step) {
         let (source, name) = (walk.ground.source, &edit.target.defined.definition.name);
@@ -144,9 +146,9 @@ fn judge(
     let (file, definition) = (&walk.ground.source.files[index], edit.target.defined.definition);
     let name = &definition.name;
     let is_in_hand = |other: usize, found: &Use| {
-        file.outline().around(found.offset).any(|around| {
-            around.name != *name && walk.scopes[other].work.iter().any(|text| names_in_code(text, &around.name))
-        })
+        file.outline()
+            .around(found.offset)
+            .any(|around| around.name != *name && walk.scopes[other].works_on(&around.name, &file.path))
     };
     let (companions, so_far) = (walk.companions(step), walk.so_far(step));
     let in_hand: Vec<_> = if edit.signature.is_some() { companions.clone() } else { so_far.clone().collect() };
@@ -256,11 +258,50 @@ fn left_to_later(walk: &Walk<'_>, step: usize, edit: &Edit<'_>, outcome: &mut Ou
     }
 }
 
-/// A function called `run` or `main` is named only where the word is written as code.
-pub(super) fn names_in_code(text: &str, name: &str) -> bool {
-    let is_code = |offset: usize| {
-        let after = &text[offset + name.len()..];
-        crate::plan::intent::is_distinctive(name) && !after.starts_with(['.', '/']) || after.starts_with(['`', '('])
+/// Rust names a module's file in its parent.
+fn module_declarations(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
+    let (source, last) = (walk.ground.source, *walk.so_far(step).end());
+    let line_of = |file: &File| {
+        walk.actions[step]
+            .iter()
+            .find(|action| matches!(&action.deed, Deed::DeleteFile(path) if file.path.contains(path.as_str())))
     };
-    crate::plan::source::occurrences(text, name).any(is_code)
+    for (_, gone) in source.files.iter().enumerate().filter(|(index, _)| walk.tree.deleted_in(*index) == Some(step)) {
+        let Some((module, action)) =
+            gone.path.strip_suffix("/mod.rs").or(gone.path.strip_suffix(".rs")).zip(line_of(gone))
+        else {
+            continue;
+        };
+        let (folder, name) = module.rsplit_once('/').unwrap_or(("", module));
+        let is_replaced = [".rs", "/mod.rs"]
+            .iter()
+            .flat_map(|end| walk.tree.ever_named(&format!("{module}{end}")))
+            .any(|file| walk.tree.path_after(file, last).is_some());
+        for (index, parent) in
+            source.holding(name).into_iter().map(|index| (index, &source.files[index])).filter(|_| !is_replaced)
+        {
+            let is_parent = parent
+                .path
+                .strip_prefix(folder)
+                .is_some_and(|rest| ["mod.rs", "lib.rs", "main.rs", ".rs"].contains(&rest.trim_start_matches('/')));
+            let is_in_hand = walk.so_far(step).any(|other| {
+                walk.scopes[other].files.contains(&index)
+                    || walk.scopes[other].work.iter().any(|text| text.contains(&format!("mod {name}")))
+            });
+            if let Some(offset) = parent
+                .text
+                .as_str()
+                .find(&format!("mod {name};"))
+                .filter(|_| is_parent && !is_in_hand && walk.tree.path_after(index, last).is_some())
+            {
+                let message = format!(
+                    "V4: {} deletes {}, but not its declaration at {}.",
+                    walk.name(step),
+                    code(&gone.path),
+                    parent.place(offset)
+                );
+                outcome.raise(Priority::High, action.line, &["module", &gone.path], message);
+            }
+        }
+    }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::callers::names_in_code;
 use super::grep::Grep;
+use super::scope::names_in_code;
 use super::{Outcome, Walk};
 use crate::domain::Priority;
 use crate::plan::document::List;
@@ -97,18 +97,21 @@ fn overlooked(file: &File, hit: &Range<usize>, work: &[&String], grep: &Grep) ->
     let is_about_it = |task: &str| task.contains(name) || !crate::plan::intent::Sentence::read(task).names_a_file();
     // A comment goes with the definition under it.
     let next = outline.definitions.iter().find(|definition| definition.span.start >= hit.end);
-    let is_decoration = |line: &str| line.trim_start().starts_with(['/', '#', '*', '@']) || line.trim() == "export";
+    let is_decoration = |line: &str| line.trim_start().starts_with(['/', '#', '*', '@']);
     let documented = next.filter(|next| {
-        text[hit.end..next.span.start]
+        text[hit.end..text[..next.span.start].rfind('\n').unwrap_or(0).max(hit.end)]
             .lines()
             .skip(1)
-            .all(|line| is_decoration(line) || (!line.is_empty() && line.trim().is_empty()))
+            .all(|line| is_decoration(line))
     });
     let named: Vec<_> = outline
         .around(hit.start)
         .chain(documented)
         .filter(|around| work.iter().any(|task| names_in_code(task, &around.name)))
         .collect();
+    constant!(EDITS_TESTS, r"(?i)\b(?:delete|remove|update)\b.*\btests?\b");
+    let is_in_test = file.path.contains("test")
+        || outline.around(hit.start).any(|around| around.name.to_lowercase().contains("test"));
     let is_quoted = |task: &str| {
         task.split(['`', '"'])
             .skip(1)
@@ -117,7 +120,10 @@ fn overlooked(file: &File, hit: &Range<usize>, work: &[&String], grep: &Grep) ->
     };
     match () {
         () if !named.is_empty()
-            || work.iter().any(|task| is_about_it(task) && (TIDIES.is_match(task) || is_quoted(task))) =>
+            || work.iter().any(|task| {
+                is_about_it(task)
+                    && (TIDIES.is_match(task) || is_quoted(task) || (is_in_test && EDITS_TESTS.is_match(task)))
+            }) =>
         {
             None
         }

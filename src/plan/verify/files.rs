@@ -136,8 +136,9 @@ impl Tree {
         }
 
         for action in actions {
-            let is_misspelt =
-                |path: &String| missing.iter().any(|(_, other)| *other == path) && self.near(path).is_some();
+            let is_taken_for_old = |path: &String| {
+                missing.iter().any(|(_, other)| *other == path) && (self.near(path).is_some() || !fills(actions, path))
+            };
             match &action.deed {
                 Deed::MoveFile(from, to) => self.relocate(step, from, to),
                 Deed::CreateFile(path)
@@ -146,7 +147,13 @@ impl Tree {
                 {
                     self.add(Some(step), path)
                 }
-                Deed::NameFile(path) if self.find(path).is_empty() && !is_misspelt(path) => {
+                Deed::AddToFile(path)
+                    if missing
+                        .iter()
+                        .any(|(other, name)| other.list == List::Artifacts && file_name(name) == file_name(path)) => {}
+                Deed::NameFile(path) | Deed::AddToFile(path)
+                    if self.find(path).is_empty() && !is_taken_for_old(path) =>
+                {
                     self.check_spelling(ground, step, actions, action, path, outcome);
                     self.add(Some(step), path);
                 }
@@ -214,6 +221,15 @@ impl Tree {
                 .filter(|other| other.len().abs_diff(name.len()) < 4)
                 .filter(is_beside),
         );
+        let stem = |name: &'_ str| name.split('.').next().unwrap_or_default().to_owned();
+        let is_part = |other: &&str| {
+            other.len() > 6
+                && *other != name
+                && other.rsplit('.').next() == name.rsplit('.').next()
+                && stem(name).starts_with(&stem(other))
+        };
+        let sibling =
+            sibling.or_else(|| self.by_name.keys().map(String::as_str).filter(is_part).filter(is_beside).max());
         living(sibling.unwrap_or(name))
             .into_iter()
             .map(Life::path)
@@ -262,11 +278,14 @@ impl Tree {
                 && near.is_none();
         let may_have_moved =
             REARRANGES.is_match(so_far) && (near.is_none_or(|near| file_name(near) == file_name(path)));
+        let is_called_renamed = ["formerly", "renamed from", "(was "]
+            .iter()
+            .any(|words| ground.plan.text.line(action.line).contains(words));
         let is_vague = action.list == List::Tasks && !path.contains('/') && near.is_none();
         let is_doubtful = if earlier.is_some() {
             action.list == List::Tasks && !path.contains('/')
         } else {
-            is_told_of || may_have_moved || is_vague
+            is_told_of || may_have_moved || is_vague || is_called_renamed
         };
         let verb = match action.deed {
             Deed::DeleteFile(_) => "deletes",
@@ -287,7 +306,7 @@ impl Tree {
         );
     }
 
-    /// An artifact that is not said to be new, and is a letter or two off an old file that the step never creates.
+    /// An artifact that is not said to be new, and is named much like an old file that the step never creates.
     fn check_spelling(
         &self,
         ground: &Ground<'_>,
@@ -300,9 +319,7 @@ impl Tree {
         let is_created = actions
             .iter()
             .any(|other| matches!(&other.deed, Deed::CreateFile(new) if file_name(new) == file_name(path)));
-        let near = self.near(path).filter(|near| {
-            file_name(near) != file_name(path) && strsim::damerau_levenshtein(file_name(near), file_name(path)) < 3
-        });
+        let near = self.near(path).filter(|near| file_name(near) != file_name(path));
         if let Some(near) = near.filter(|_| !is_created && action.list == List::Artifacts) {
             let message = format!(
                 "V1: {} lists {}, which does not exist and is not said to be new; did you mean {}?",
@@ -343,6 +360,13 @@ impl Tree {
             outcome.issues.push(Issue::new(Priority::Medium, Area::Sequencing, action.line, message));
         }
     }
+}
+
+/// Whether a task puts anything into the file.
+fn fills(actions: &[Action], path: &str) -> bool {
+    actions.iter().filter(|action| action.list == List::Tasks).any(|action| {
+        matches!(&action.deed, Deed::CreateFile(own) | Deed::NameFile(own) | Deed::AddToFile(own) if file_name(own) == file_name(path))
+    })
 }
 
 fn deletes(actions: &[Action], path: &str) -> bool {

@@ -143,9 +143,7 @@ impl<'a> Target<'a> {
         let is_visible = match file.family? {
             _ if index == self.defined.file => true,
             Family::Go => folder_of(&file.path) == folder_of(&home.path),
-            _ => imports().any(|import| {
-                (mentions(import, name) || import.contains('*') && !import.contains(" as ")) && leads_home(import)
-            }),
+            _ => imports().any(|import| brings_in(import, name) && leads_home(import)),
         };
         is_visible.then_some(is_plain)
     }
@@ -207,6 +205,12 @@ pub(super) fn has_type(text: &str, variable: &str, kind: &str) -> bool {
             .is_some_and(|found| &found[1] == kind && found.get(2).is_none())
     };
     !variable.is_empty() && occurrences(text, variable).any(is_bound)
+}
+
+/// The name has to stand outside the quoted path.
+fn brings_in(import: &str, name: &str) -> bool {
+    import.split(['"', '\'']).step_by(2).any(|code| mentions(code, name))
+        || (import.contains('*') && !import.contains(" as "))
 }
 
 fn folder_of(path: &str) -> &str {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use super::files::{Tree, ends_with_path};
 use crate::globs::PathSet;
 use crate::plan::document::{List, Plan};
-use crate::plan::intent::{Sentence, has_extension};
-use crate::plan::source::mentions;
+use crate::plan::intent::{Sentence, Term, has_extension, is_distinctive};
+use crate::plan::source::{mentions, occurrences};
 use crate::text::constant;
 
 pub(super) struct Scope {
@@ -58,13 +58,37 @@ impl Scope {
             } else if has_extension(path) {
                 // `main.rs` means the one that the step also gives in full.
                 if !written.iter().any(|longer| longer.len() > path.len() && ends_with_path(longer, path)) {
-                    self.named_files.extend(tree.find(path));
+                    let beside = |text: &String| {
+                        text.contains(path).then(|| {
+                            PATH.find_iter(text)
+                                .filter(|folder| folder.as_str().ends_with('/'))
+                                .flat_map(|folder| tree.find(folder.as_str()))
+                                .collect::<HashSet<_>>()
+                        })
+                    };
+                    // So does `mod.rs` in "`cli/` (mod.rs, run.rs)", if it stands nowhere else.
+                    let folders: Vec<_> = self.work.iter().filter_map(beside).collect();
+                    let mut found = tree.find(path);
+                    if found.len() > 1 && folders.iter().all(|inside| found.iter().any(|file| inside.contains(file))) {
+                        found.retain(|file| folders.iter().any(|inside| inside.contains(file)));
+                    }
+                    self.named_files.extend(found);
                 }
             } else if path.contains('/') {
                 self.files.extend(tree.find(path));
             }
         }
         self.files.extend(&self.named_files);
+    }
+
+    /// Whether it names a function or type as something to work on, and not under another file than `path`.
+    pub fn works_on(&self, name: &str, path: &str) -> bool {
+        let is_elsewhere = |text: &str| {
+            let sentence = Sentence::read(text);
+            let mut files = sentence.terms.iter().filter_map(Term::file).filter(|file| has_extension(file)).peekable();
+            files.peek().is_some() && !files.any(|file| ends_with_path(path, file))
+        };
+        self.work.iter().any(|text| names_in_code(text, name) && !is_elsewhere(text))
     }
 
     pub fn mentions(&self, word: &str) -> bool {
@@ -87,6 +111,12 @@ impl Scope {
             !is_bounded && (is_meant(text) || !sentence.shape.contains('S'))
         })
     }
+}
+
+/// A function called `run` or `main` is named only where the word is written as code.
+pub(super) fn names_in_code(text: &str, name: &str) -> bool {
+    let is_code = |after: &str| is_distinctive(name) && !after.starts_with(['.', '/']) || after.starts_with(['`', '(']);
+    occurrences(text, name).any(|offset| is_code(&text[offset + name.len()..]))
 }
 
 fn cited_tables(plan: &Plan, text: &str) -> Vec<String> {

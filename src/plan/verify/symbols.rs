@@ -2,6 +2,7 @@
 
 use super::{Outcome, Walk};
 use crate::domain::Priority;
+use crate::plan::document::List;
 use crate::plan::intent::{Action, Deed, Symbol, is_distinctive};
 use crate::plan::source::{File, mentions, occurrences, words};
 use crate::text::{self, code, constant};
@@ -34,9 +35,11 @@ pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
 
 fn subject(action: &Action) -> Option<&Symbol> {
     match &action.deed {
-        Deed::Change(symbol) | Deed::ChangeSignature(symbol, _) | Deed::Remove(symbol) | Deed::Rename(symbol) => {
-            Some(symbol)
-        }
+        Deed::Change(symbol)
+        | Deed::Touch(symbol)
+        | Deed::ChangeSignature(symbol, _)
+        | Deed::Remove(symbol)
+        | Deed::Rename(symbol) => Some(symbol),
         Deed::ReplaceType { old, .. } => Some(old),
         _ => None,
     }
@@ -67,25 +70,36 @@ fn is_introduced(walk: &Walk<'_>, step: usize, name: &str) -> bool {
     walk.so_far(step).any(|earlier| introduces(walk, earlier, name))
 }
 
-/// Whether a step uses the name in any way that may bring it into being.
+/// Whether a step uses the name in a way that may bring it into being. One that it first changes, it does not.
 fn introduces(walk: &Walk<'_>, step: usize, name: &str) -> bool {
     constant!(
         MAKES,
-        r"(?i)\b(?:add|creat|new|defin|implement|introduc|writ|extract|export|declar|generat|renam|replac|with|mov)\w*|→|->"
+        r"(?i)\b(?:add|creat|new|defin|implement|introduc|writ|extract|export|declar|generat|renam|replac|with|mov|split|ha[sv]|gain|becom)\w*|→|->"
     );
+    constant!(
+        MAKES_THIS,
+        r"(?i)(?:\b(?:create|define|implement|introduce|new|to|into|as|with)|→|->) (?:[\w-]+ ){0,3}`[\w .:]*$"
+    );
+    constant!(OF_THIS, r"(?i)\b(?:in|from|inside|of|calling|calls?|passes to) (?:the )?`?[\w.:]*$");
     let (plan, actions) = (walk.ground.plan, &walk.actions[step]);
     let step = &plan.steps[step];
-    let is_only_changed = |line: u32| {
-        actions.iter().any(|action| action.line == line && subject(action).is_some_and(|symbol| symbol.name == name))
+    let changes_it = |action: &&Action| subject(action).is_some_and(|symbol| symbol.name == name);
+    let first_change = actions.iter().find(changes_it).map_or(u32::MAX, |action| action.line);
+    let in_item = step.items.iter().any(|item| {
+        let is_changed_here = actions.iter().filter(changes_it).any(|action| action.line == item.line);
+        occurrences(&item.text, name).take(usize::from(!is_changed_here)).map(|offset| &item.text[..offset]).any(
+            |before| {
+                // A bare name in a list belongs to whatever the list is of.
+                let is_listed = !before.contains(char::is_alphabetic) && item.list != List::Tests;
+                let is_new = MAKES.is_match(before) && !OF_THIS.is_match(before);
+                if item.line < first_change { is_listed || is_new } else { is_new && MAKES_THIS.is_match(before) }
+            },
+        )
+    });
+    let is_in_code = |(_, text, line): &(String, String, u32)| {
+        step.lines.contains(line) && *line < first_change && mentions(text, name)
     };
-    let in_item =
-        step.items.iter().filter(|item| mentions(&item.text, name) && !is_only_changed(item.line)).any(|item| {
-            let before = &item.text[..occurrences(&item.text, name).next().unwrap_or(0)];
-            // A bare name in a list belongs to whatever the list is of.
-            let is_listed = !before.contains(char::is_alphabetic) && item.list != crate::plan::document::List::Tests;
-            is_listed || MAKES.is_match(before)
-        });
-    in_item || plan.fences.iter().any(|(_, text, line)| step.lines.contains(line) && mentions(text, name))
+    in_item || plan.fences.iter().any(is_in_code)
 }
 
 /// How grave it is that the symbol is not where the step says, and the words for that.

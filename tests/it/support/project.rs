@@ -97,6 +97,13 @@ impl Project {
         Run::of(self.command(&["review", "--format", "json"]).args(arguments).envs(variables.iter().copied()))
     }
 
+    /// Runs a command with `input` on its stdin.
+    pub fn piping(&self, arguments: &[&str], input: &str) -> Run {
+        let file = self.beside("stdin");
+        fs::write(&file, input).unwrap();
+        Run::of(self.command(arguments).stdin(fs::File::open(file).unwrap()))
+    }
+
     /// Makes `script` a program called `name`. Returns a PATH that starts with it.
     pub fn install(&self, name: &str, script: &str) -> String {
         let file = self.beside("bin").join(name);
