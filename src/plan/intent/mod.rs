@@ -198,7 +198,9 @@ impl Reader<'_> {
                 (verb, &place[1]),
                 (Some(Verb::Change | Verb::Delete | Verb::Move), "in" | "inside") | (Some(Verb::Delete), "from")
             );
+            let is_listed = self.item.list == List::Artifacts && verb.is_none() && &place[1] == "in";
             if is_edited
+                || is_listed
                 || matches!(
                     (verb, &place[1]),
                     (Some(Verb::Create), "to" | "in" | "into") | (Some(Verb::In), "in" | "inside")
@@ -212,6 +214,15 @@ impl Reader<'_> {
         self.signatures(clause);
         self.type_replacements(clause);
         let (Some(found), Some(verb)) = (&found, verb) else {
+            constant!(
+                IS_CHANGED,
+                r"^S(?: \w+)? (?:is )?(?:rewritten|updated|modified|refactored|simplified|extended)\b"
+            );
+            if let Some(symbol) =
+                clause.terms.first().and_then(Term::symbol).filter(|_| IS_CHANGED.is_match(&clause.shape))
+            {
+                self.add(Deed::Change(symbol.clone()), symbol.arguments.is_some());
+            }
             return self.without_verb(clause, is_first);
         };
         let parts = Parts {

@@ -99,10 +99,7 @@ fn overlooked(file: &File, hit: &Range<usize>, work: &[&String], grep: &Grep) ->
     let next = outline.definitions.iter().find(|definition| definition.span.start >= hit.end);
     let is_decoration = |line: &str| line.trim_start().starts_with(['/', '#', '*', '@']);
     let documented = next.filter(|next| {
-        text[hit.end..text[..next.span.start].rfind('\n').unwrap_or(0).max(hit.end)]
-            .lines()
-            .skip(1)
-            .all(|line| is_decoration(line))
+        text[hit.end..text[..next.span.start].rfind('\n').unwrap_or(0).max(hit.end)].lines().skip(1).all(is_decoration)
     });
     let named: Vec<_> = outline
         .around(hit.start)

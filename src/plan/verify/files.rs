@@ -76,6 +76,11 @@ impl Tree {
         if exact.is_empty() { matching(&|path| ends_with_path(path, written) || is_short_for(path)) } else { exact }
     }
 
+    /// Whether a full path is that of a source file that no step has moved.
+    fn is_original(&self, path: &str) -> bool {
+        path.contains('/') && self.find(path).iter().any(|&file| self.files[file].paths == [(None, path.into())])
+    }
+
     fn is_planned(&self, path: &str) -> bool {
         let is_new = |life: &Life| life.paths.iter().any(|(since, known)| since.is_some() && known == path);
         self.by_name.get(file_name(path)).into_iter().flatten().any(|&file| is_new(&self.files[file]))
@@ -115,21 +120,15 @@ impl Tree {
                 }
                 Deed::ChangeFile(path) => self.check_dependency(ground, step, action, path, outcome),
                 Deed::CreateFile(path)
-                    if path.contains('/')
-                        && has_extension(path)
+                    if has_extension(path)
                         && !action.is_hedged
-                        && !ground.underway.paths.contains(path) =>
-                {
-                    if self.find(path).iter().any(|&file| self.files[file].paths == [(None, path.clone())])
+                        && !ground.underway.paths.contains(path)
                         && !deletes(actions, path)
-                    {
-                        let message = format!(
-                            "V1: {} creates {}, which already exists.",
-                            ground.plan.steps[step].name(),
-                            code(path)
-                        );
-                        outcome.raise(Priority::Medium, action.line, &["exists", path], message);
-                    }
+                        && self.is_original(path) =>
+                {
+                    let message =
+                        format!("V1: {} creates {}, which already exists.", ground.plan.steps[step].name(), code(path));
+                    outcome.raise(Priority::Medium, action.line, &["exists", path], message);
                 }
                 _ => {}
             }

@@ -47,8 +47,8 @@ fn subject(action: &Action) -> Option<&Symbol> {
 
 /// The earlier step that took away the only definition of what this one means to edit.
 fn removed_by(walk: &Walk<'_>, step: usize, symbol: &Symbol, action: &Action) -> Option<usize> {
-    if !matches!(action.deed, Deed::ChangeSignature(..)) && !(matches!(action.deed, Deed::Change(_)) && action.is_code)
-    {
+    let edits_code = matches!(action.deed, Deed::ChangeSignature(..) | Deed::Change(_)) && action.is_code;
+    if !edits_code {
         return None;
     }
     let first = walk.companions(step)[0];
@@ -80,7 +80,7 @@ fn introduces(walk: &Walk<'_>, step: usize, name: &str) -> bool {
         MAKES_THIS,
         r"(?i)(?:\b(?:create|define|implement|introduce|new|to|into|as|with)|→|->) (?:[\w-]+ ){0,3}`[\w .:]*$"
     );
-    constant!(OF_THIS, r"(?i)\b(?:in|from|inside|of|calling|calls?|passes to) (?:the )?`?[\w.:]*$");
+    constant!(OF_THIS, r"(?i)\b(?:in|from|inside|of|calling|calls?|passes to|tests? for) (?:the )?(?:new )?`?[\w.:]*$");
     let (plan, actions) = (walk.ground.plan, &walk.actions[step]);
     let step = &plan.steps[step];
     let changes_it = |action: &&Action| subject(action).is_some_and(|symbol| symbol.name == name);
