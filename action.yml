@@ -34,8 +34,12 @@ inputs:
     description: Where FINDINGS.N.md is committed (branch, pr or off).
     default: branch
   publish:
-    description: With false, nothing is posted. With the paths of result files, those are posted in place of a review.
+    description: With false, nothing is posted. With the paths of result files, or of a folder of them, those are posted in place of a review.
     default: "true"
+  group:
+    description: Runs only this group's checks, and posts nothing. A later job gives every group's result-file to publish.
+  rules:
+    description: Folders of an organisation's checks, one a line, which the repository's configuration cannot turn off.
   pass-env:
     description: Names of variables that command checks may see although they look like credentials.
 

@@ -10,8 +10,18 @@ use crate::domain::{Problem, Result};
 
 /// Replaces `file` in one step, so that no reader sees half of it.
 pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
+    put(file, content, None)
+}
+
+/// The same for a user's file, which keeps its mode.
+pub fn rewrite(file: &Path, content: &[u8]) -> io::Result<()> {
+    put(file, content, Some(file.metadata()?.permissions()))
+}
+
+fn put(file: &Path, content: &[u8], mode: Option<std::fs::Permissions>) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
     draft.write_all(content)?;
+    mode.map_or(Ok(()), |mode| draft.as_file().set_permissions(mode))?;
     draft.persist(file).map(drop).map_err(|error| error.error)
 }
 

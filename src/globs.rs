@@ -1,6 +1,6 @@
 //! The glob dialect of `paths` and `exclude`.
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
 /// An ordered list of globs in which the last match wins. An empty list holds every path.
 #[derive(Clone, Debug, Default)]
@@ -33,17 +33,34 @@ impl BadGlob {
 
 impl PathSet {
     pub fn new(written: Vec<String>) -> Result<Self, BadGlob> {
+        Self::compile(written, |_, bare| {
+            let strict = |form: &String| GlobBuilder::new(form).literal_separator(true).empty_alternates(true).build();
+            expand(bare).iter().map(strict).collect()
+        })
+    }
+
+    /// ast-grep's dialect, in which `*` crosses folders. Each glob comes with whether it ignores case.
+    pub fn loose(globs: Vec<(String, bool)>) -> Result<Self, BadGlob> {
+        let (written, any_case): (Vec<_>, Vec<_>) = globs.into_iter().unzip();
+        Self::compile(written, |index, bare| {
+            Ok(vec![GlobBuilder::new(bare.trim_start_matches("./")).case_insensitive(any_case[index]).build()?])
+        })
+    }
+
+    fn compile(
+        written: Vec<String>,
+        forms: impl Fn(usize, &str) -> Result<Vec<Glob>, globset::Error>,
+    ) -> Result<Self, BadGlob> {
         let mut builder = GlobSetBuilder::new();
         let mut includes = Vec::new();
-        for glob in &written {
+        for (index, glob) in written.iter().enumerate() {
             let bad = |cause: String| BadGlob { glob: glob.clone(), cause };
             let bare = glob.strip_prefix('!').unwrap_or(glob);
             if bare.is_empty() || bare.split('/').any(|part| part == "..") {
                 return Err(bad("it names no path inside the repository".into()));
             }
-            for form in expand(bare) {
-                let compiled = GlobBuilder::new(&form).literal_separator(true).empty_alternates(true).build();
-                builder.add(compiled.map_err(|error| bad(error.kind().to_string()))?);
+            for form in forms(index, bare).map_err(|error| bad(error.kind().to_string()))? {
+                builder.add(form);
                 includes.push(!glob.starts_with('!'));
             }
         }
@@ -54,6 +71,14 @@ impl PathSet {
 
     pub fn written(&self) -> &[String] {
         &self.written
+    }
+
+    /// Every path that it holds starts with one of these.
+    pub fn literal_starts(&self) -> Vec<String> {
+        let forms = self.written.iter().filter(|glob| !glob.starts_with('!')).flat_map(|glob| expand(glob));
+        let starts: Vec<_> =
+            forms.map(|form| form.split(['*', '?', '[', '{', '\\']).next().unwrap_or_default().to_owned()).collect();
+        if starts.is_empty() { vec![String::new()] } else { starts }
     }
 
     pub fn contains(&self, path: &str) -> bool {

@@ -49,11 +49,17 @@ pub enum Inline {
 
 /// The front matter, if there is one, and the offset at which the body starts.
 pub fn front_matter(file: &SourceFile) -> Result<(Option<Yaml<'_>>, usize)> {
+    let Some((span, first_line, body)) = front_matter_span(file)? else { return Ok((None, 0)) };
+    Ok((Some(Yaml::parse(file, &file.text[span], first_line)?), body))
+}
+
+/// The bytes between the two rules, the line on which they start, and where the body starts.
+pub fn front_matter_span(file: &SourceFile) -> Result<Option<(std::ops::Range<usize>, usize, usize)>> {
     let text = &file.text;
     let blank = text.len() - text.trim_start().len();
     let mut lines = text[blank..].split_inclusive('\n');
     let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else {
-        return Ok((None, 0));
+        return Ok(None);
     };
     let start = blank + opening.len();
     let first_line = text[..start].matches('\n').count() + 1;
@@ -73,14 +79,14 @@ pub fn front_matter(file: &SourceFile) -> Result<(Option<Yaml<'_>>, usize)> {
         first_content.and_then(|line| line.split_once(':')).is_some_and(|(key, _)| !key.trim().contains(' '));
     let opening_text = inside.trim_start();
     if opening_text.starts_with("##") || (opening_text.starts_with('#') && !starts_with_key) {
-        return Ok((None, 0));
+        return Ok(None);
     }
     match closing {
-        Some(closing) => Ok((Some(Yaml::parse(file, inside, first_line)?), end + closing.len())),
+        Some(closing) => Ok(Some((start..end, first_line, end + closing.len()))),
         None if starts_with_key => {
             Err(file.problem(first_line - 1, "", "the front matter is never closed", "end it with a line of `---`"))
         }
-        None => Ok((None, 0)),
+        None => Ok(None),
     }
 }
 

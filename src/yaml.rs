@@ -17,23 +17,36 @@ impl<'a> Yaml<'a> {
     /// `text` is the part of `file` that starts on `first_line`.
     pub fn parse(file: &'a SourceFile, text: &'a str, first_line: usize) -> Result<Self> {
         let parsed = serde_yaml::from_str::<Value>(text).and_then(|mut root| root.apply_merge().map(|()| root));
-        let root = parsed.map_err(|error| {
-            let whole = error.to_string();
-            let cause = whole.split(" at line ").next().unwrap_or(&whole);
-            let line = error.location().map_or(1, |location| location.line()).min(text.lines().count().max(1));
-            file.problem(
-                first_line + line - 1,
-                "",
-                format!("this is not valid YAML: {cause}"),
-                "close brackets and quotes, indent with spaces, and quote globs: `paths: [\"**/*.ts\"]`",
-            )
-        })?;
+        let root = parsed.map_err(|error| invalid(file, text, first_line, &error))?;
         Ok(Self { file, text, first_line, root })
     }
 
     pub fn root(&self) -> Node<'_> {
         Node { yaml: self, value: &self.root, key: "front matter".into(), offset: None }
     }
+}
+
+/// Each document of a file that is another tool's, whose keys are not ours to point at.
+pub fn documents(file: &SourceFile) -> Result<Vec<serde_json::Value>> {
+    let read = |document| {
+        let mut root: Value = serde::Deserialize::deserialize(document)?;
+        root.apply_merge()?;
+        serde_json::to_value(root).map_err(serde::de::Error::custom)
+    };
+    let documents = serde_yaml::Deserializer::from_str(&file.text).map(read);
+    documents.collect::<Result<_, serde_yaml::Error>>().map_err(|error| invalid(file, &file.text, 1, &error))
+}
+
+fn invalid(file: &SourceFile, text: &str, first_line: usize, error: &serde_yaml::Error) -> Problem {
+    let whole = error.to_string();
+    let cause = whole.split(" at line ").next().unwrap_or(&whole);
+    let line = error.location().map_or(1, |location| location.line()).min(text.lines().count().max(1));
+    file.problem(
+        first_line + line - 1,
+        "",
+        format!("this is not valid YAML: {cause}"),
+        "close brackets and quotes, indent with spaces, and quote globs: `paths: [\"**/*.ts\"]`",
+    )
 }
 
 pub struct Node<'a> {

@@ -205,6 +205,7 @@ impl Context<'_> {
             }
         };
         let check = CheckResult {
+            left_to: None,
             id: Hunt::check(),
             tier: Tier::Gate,
             kind: Kind::Adversarial,

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use crate::change::{Change, Entry, Snapshot};
-use crate::domain::{Problem, Result};
+use crate::checks::{CRITERIA_FILE, missing_criteria};
+use crate::domain::Result;
 use crate::text;
 
-const CRITERIA_FILE: &str = "4-qa/CRITERIA.md";
 const MOST_COMMITS: usize = 50;
 
 /// The Markdown files at the top of an issue's folder and its criteria; with no folder, the commits' messages.
@@ -30,8 +30,7 @@ pub(super) fn read(issue: Option<&Path>, change: &Change<'_>) -> Result<Vec<(Str
         }
     }
     if criteria.is_empty() {
-        let help = format!("give `--issue` a folder that holds {CRITERIA_FILE}");
-        return Err(Problem::new(format!("`{}` holds no acceptance criteria", folder.display()), help));
+        return Err(missing_criteria(folder));
     }
     Ok(criteria)
 }

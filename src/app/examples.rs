@@ -1,8 +1,8 @@
 //! Runs each pattern and judgment check against its own examples.
 
 use crate::change::Scratch;
-use crate::checks::{Catalog, Check, Example, Settings};
-use crate::domain::{Kind, Outcome, Result, Trial, TrialResult};
+use crate::checks::{Catalog, Check, Example, Settings, Subject};
+use crate::domain::{Kind, Outcome, Result, Submission, Trial, TrialResult};
 use crate::evaluate::{self, Means};
 use crate::globs::PathSet;
 use crate::syntax;
@@ -18,13 +18,39 @@ pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec
         let (examples, whole_text) = (check.examples(), check.text.clone());
         let paths: Vec<_> = examples.iter().map(|example| path_for(&check, example)).collect();
         let rounds = if check.kind() == Kind::Judgment { repeat } else { 1 };
-        (check.namespace_paths, check.needs) = Default::default();
-        check.settings = Settings { paths: PathSet::default(), ..check.settings };
+        (check.namespace_paths, check.needs, check.territory) = Default::default();
+        let on = check.settings.on;
+        check.settings = Settings {
+            paths: PathSet::default(),
+            files: Vec::new(),
+            with: None,
+            max_lines: None,
+            max_files: None,
+            unless: Vec::new(),
+            ..check.settings
+        };
+        // A commit's message and a path are held to the patterns just as a description is.
+        if matches!(on, Subject::Commits | Subject::Paths) {
+            check.settings.on = Subject::Body;
+        }
         catalog.checks = vec![check];
         for (example, path) in examples.iter().zip(paths) {
             // A model that is shown the example has only to recognise it.
             catalog.checks[0].text = [&whole_text[..example.span.start], &whole_text[example.span.end..]].concat();
-            let change = scratch.change(&path, None, &example.text)?;
+            let change = if on == Subject::Removed {
+                scratch.change(&path, Some(&example.text), "\n")
+            } else {
+                scratch.change(&path, None, &example.text)
+            }?;
+            let (text, labels) =
+                (example.text.trim().to_owned(), example.text.split([',', '\n']).map(|label| label.trim().to_owned()));
+            let pull = Submission {
+                title: text.clone(),
+                body: text,
+                labels: labels.filter(|label| !label.is_empty()).collect(),
+                ..Submission::default()
+            };
+            let means = &Means { pull_request: Some(Ok(&pull)), ..*means };
             let outcomes =
                 (0..rounds).map(|_| Ok(evaluate::evaluate(&catalog, &change, means)?.checks.remove(0).outcome));
             let check = &catalog.checks[0];
@@ -54,7 +80,8 @@ fn result(example: &Example, outcomes: &[Outcome]) -> TrialResult {
 /// A file name under which the check's patterns apply, and by which a model can tell the language.
 fn path_for(check: &Check, example: &Example) -> String {
     let named = syntax::language_named(&example.language).map(syntax::extension_of);
-    let rules = check.patterns().map_or(&[][..], |patterns| &patterns.rules);
+    let rules: Vec<_> =
+        check.patterns().iter().flat_map(|patterns| patterns.rules.iter().chain(&patterns.required_rules)).collect();
     let fits = |extension: &&str| {
         rules.is_empty() || rules.iter().any(|rule| syntax::extension_of(rule.language()) == *extension)
     };

@@ -3,7 +3,9 @@
 mod criteria;
 pub mod eval;
 pub mod examples;
+pub mod fix;
 pub mod fixer;
+pub mod init;
 pub mod ledger;
 pub mod plan;
 pub mod results;
@@ -33,7 +35,11 @@ fn examine(
     plans: &crate::plan::History,
 ) -> Result<(Evaluation, Option<Transcript>)> {
     let (mut evaluation, redactor) = evaluate::evaluate_and_mask(catalog, change, means)?;
-    crate::plan::review_changed(catalog, change, means, &redactor, plans, &mut evaluation)?;
+    // Plans are in no group, so they go with the first.
+    let first_other = evaluation.checks.iter().filter_map(|check| check.left_to.as_ref()).min();
+    if first_other.is_none_or(|other| catalog.groups.iter().any(|own| own < other)) {
+        crate::plan::review_changed(catalog, change, means, &redactor, plans, &mut evaluation)?;
+    }
     let hunt = |brief| adversarial::review(brief, change, &catalog.policy, means, &redactor, &mut evaluation);
     let transcript = brief.map(hunt).transpose()?.flatten();
     Ok((evaluation, transcript))

@@ -15,6 +15,7 @@ use crate::{text, verdict};
 const LARGEST_FILE: usize = 256 << 20;
 
 pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
+    let files = results_in(files);
     let (first, others) = files
         .split_first()
         .ok_or_else(|| Problem::new("no result file was given", "name one in the `publish` input"))?;
@@ -35,7 +36,29 @@ pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
             "make them again, and do not edit them",
         ));
     }
+    for check in &mut merged.checks {
+        if let Some(group) = check.left_to.take() {
+            check.outcome = Outcome::Error(format!(
+                "There is no result of the group `{group}`; run its job, and pass its result to `publish`."
+            ));
+        }
+    }
     Ok(merged)
+}
+
+/// A folder stands for the JSON files in it and in its subfolders, as artifacts are downloaded.
+fn results_in(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let inside = |folder: &Path| {
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
+    };
+    let expand = |path: &PathBuf| {
+        let mut found: Vec<_> =
+            inside(path).into_iter().flat_map(|entry| inside(&entry).into_iter().chain([entry])).collect();
+        found.retain(|file| file.is_file() && file.extension().is_some_and(|ending| ending == "json"));
+        found.sort();
+        if path.is_dir() { found } else { vec![path.clone()] }
+    };
+    paths.iter().flat_map(expand).collect()
 }
 
 /// The report that the results make by themselves, before any pull request's history.
@@ -76,6 +99,7 @@ fn read(path: &Path) -> Result<Evaluation> {
 fn absorb(merged: &mut Evaluation, other: Evaluation) {
     // A run that left a check to another says least of it, and one that met an error says most.
     let weight = |check: &CheckResult| match (&check.outcome, check.coverage) {
+        _ if check.left_to.is_some() => -1,
         (Outcome::Skipped(_), Coverage::Partial) => 0,
         (Outcome::Skipped(_), _) => 1,
         (Outcome::Pass, _) => 2,

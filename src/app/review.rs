@@ -8,17 +8,18 @@ use crate::checks::{Catalog, Overrides};
 use crate::domain::{Limits, Report, Result};
 use crate::evaluate::{self, Estimate, Means};
 use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, transcripts};
-use crate::report::findings_file;
+use crate::report::{beads, findings_file};
 use crate::verdict;
 
+#[derive(Clone)]
 pub struct Request<'a> {
     pub selection: Selection,
     pub overrides: Overrides,
     pub home: Option<&'a Path>,
     pub means: Means<'a>,
     pub adversarial: Option<Options>,
-    /// The folder of the issue that the change is for.
-    pub issue: Option<PathBuf>,
+    /// Writes a file for each finding, whatever the configuration says.
+    pub beads: bool,
     /// Where FINDINGS.N.md goes. With none, nothing at all is written.
     pub output_folder: Option<PathBuf>,
 }
@@ -37,17 +38,36 @@ pub fn estimate(repo: &Repo, request: &Request<'_>) -> Result<(Estimate, Limits)
     Ok((evaluate::estimate(&catalog, &change, &request.means)?, catalog.policy.limits))
 }
 
-fn discover<'a>(repo: &'a Repo, request: &Request<'_>) -> Result<(Catalog, Change<'a>)> {
-    let catalog = Catalog::local(repo.root(), request.home, &request.overrides)?;
-    let mut change = super::scoped(Change::select(repo, &request.selection)?, &catalog);
+pub(super) fn discover<'a>(repo: &'a Repo, request: &Request<'_>) -> Result<(Catalog, Change<'a>)> {
+    let change = Change::select(repo, &request.selection)?;
+    let catalog = Catalog::local(&change, request.home, &request.overrides)?;
+    // The adversarial reviewer can go by the issue's other files.
+    if let Some(issue) =
+        request.overrides.issue.as_ref().filter(|_| !catalog.has_criteria && request.adversarial.is_none())
+    {
+        return Err(crate::checks::missing_criteria(issue));
+    }
+    let mut change = super::scoped(change, &catalog);
     if let Some(folder) = &request.output_folder {
         change.files.retain(|file| !is_report_in(folder, &repo.root().join(&file.path)));
     }
     Ok((catalog, change))
 }
 
+/// The checks' findings, with the ledger's decisions applied and nothing written.
+pub(super) fn look(repo: &Repo, request: &Request<'_>) -> Result<Report> {
+    let (catalog, change) = discover(repo, request)?;
+    let quiet = Request { output_folder: None, adversarial: None, ..request.clone() };
+    Ok(conclude(&catalog, &change, &quiet)?.report)
+}
+
 pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     let (catalog, change) = discover(repo, request)?;
+    conclude(&catalog, &change, request)
+}
+
+fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Result<Reviewed> {
+    let repo = change.repo;
     let target = change.target;
 
     // The ledger is about this branch's own change, so other reviews consult it at most.
@@ -55,9 +75,9 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     let keeps_record = on_branch && !request.selection.all && request.output_folder.is_some();
     let known =
         if on_branch { LocalLedger::read(&repo.private_folder(), &repo.branch())? } else { LocalLedger::default() };
-    let brief = request.adversarial.map(|options| brief(options, request, &change, &known)).transpose()?;
+    let brief = request.adversarial.map(|options| brief(options, request, change, &known)).transpose()?;
     let (evaluation, transcript) =
-        super::examine(&catalog, &change, &request.means, brief.as_ref(), &known.ledger.plan_history())?;
+        super::examine(catalog, change, &request.means, brief.as_ref(), &known.ledger.plan_history())?;
     if let Some(transcript) = transcript.filter(|_| request.output_folder.is_some()) {
         transcripts::save(&repo.private_folder(), &repo.branch(), &transcript)?;
     }
@@ -84,8 +104,11 @@ pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {
     for finding in &mut report.evaluation.findings {
         finding.id.take_if(|id| !keeps_record && id.0 > known);
     }
-    let findings_file =
-        request.output_folder.as_ref().map(|folder| findings_file::save(&report, folder)).transpose()?;
+    let findings_file = request
+        .output_folder
+        .as_ref()
+        .map(|folder| findings_file::save(&report, folder, request.beads || catalog.policy.beads))
+        .transpose()?;
     let max_rounds = catalog.policy.adversarial.max_rounds;
     Ok(Reviewed { report, ledger: stored.ledger, findings_file, is_recorded: keeps_record, max_rounds })
 }
@@ -102,7 +125,7 @@ fn brief(options: Options, request: &Request<'_>, change: &Change<'_>, stored: &
         options,
         cadence: Cadence::EachRun,
         history,
-        criteria: super::criteria::read(request.issue.as_deref(), change)?,
+        criteria: super::criteria::read(request.overrides.issue.as_deref(), change)?,
     })
 }
 
@@ -123,6 +146,9 @@ fn absence(repo: &Repo, target: Target, stored: &LocalLedger, base: &str) -> Abs
 
 /// Earlier reports quote what they found, so reviewing them would find it all again.
 fn is_report_in(folder: &Path, file: &Path) -> bool {
-    file.file_name().and_then(|name| findings_file::number_of(name.to_str()?)).is_some()
-        && file.parent().and_then(|parent| parent.canonicalize().ok()) == folder.canonicalize().ok()
+    let is_in_folder =
+        |path: &Path| path.parent().and_then(|parent| parent.canonicalize().ok()) == folder.canonicalize().ok();
+    let is_report = file.file_name().and_then(|name| findings_file::number_of(name.to_str()?)).is_some();
+    (is_report && is_in_folder(file))
+        || file.ancestors().nth(2).is_some_and(|above| above.ends_with(beads::FOLDER) && is_in_folder(above))
 }

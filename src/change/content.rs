@@ -89,6 +89,53 @@ impl TextChange {
         self.hunks[first..].iter().take_while(|hunk| hunk.new_start <= lines.end).any(|hunk| hunk.added > 0)
     }
 
+    /// The change that would undo this one.
+    pub fn reversed(&self) -> Self {
+        let flip = |hunk: &Hunk| Hunk {
+            old_start: hunk.new_start,
+            removed: hunk.added,
+            new_start: hunk.old_start,
+            added: hunk.removed,
+        };
+        let [old, new] = [&self.new, &self.old].map(|lines| Lines::new(lines.as_str().into()));
+        Self {
+            path: self.path.clone(),
+            base_path: self.base_path.clone(),
+            old,
+            new,
+            hunks: self.hunks.iter().map(flip).collect(),
+        }
+    }
+
+    /// The same file, had it been edited to `text`.
+    pub fn with_new(&self, text: String) -> Result<Self> {
+        Ok(Self {
+            hunks: hunks(&unix_endings(self.old.as_str()), &unix_endings(&text))?,
+            new: Lines::new(text),
+            old: Lines::new(self.old.as_str().into()),
+            path: self.path.clone(),
+            base_path: self.base_path.clone(),
+        })
+    }
+
+    /// The base's line that this one is, or the lines that its hunk replaces.
+    pub fn lines_in_base(&self, line: u32) -> std::ops::Range<u32> {
+        let same = match self.hunks[..self.hunks.partition_point(|hunk| hunk.new_start <= line)].last() {
+            Some(hunk) if line < hunk.new_start + hunk.added => return hunk.old_start..hunk.old_start + hunk.removed,
+            Some(hunk) => hunk.old_start + hunk.removed + (line - hunk.new_start - hunk.added),
+            None => line,
+        };
+        same..same + 1
+    }
+
+    /// Where the head stands in place of these lines of the base, if any of them is removed.
+    pub fn line_after_removal(&self, lines: LineRange) -> Option<u32> {
+        let removes = |hunk: &&Hunk| {
+            hunk.removed > 0 && hunk.old_start <= lines.end && lines.start < hunk.old_start + hunk.removed
+        };
+        self.hunks.iter().find(removes).map(|hunk| hunk.new_start)
+    }
+
     /// Added and deleted.
     pub fn changed_lines(&self) -> usize {
         self.hunks.iter().map(|hunk| (hunk.added + hunk.removed) as usize).sum()
@@ -112,6 +159,14 @@ impl TextChange {
         }
         shown
     }
+}
+
+pub fn unified_diff(path: &str, old: &str, new: &str) -> Result<String> {
+    let (path, mut options) = (Some(Path::new(path)), DiffOptions::new());
+    let mut patch = Patch::from_buffers(old.as_bytes(), path, new.as_bytes(), path, Some(options.force_text(true)))?;
+    let diff = String::from_utf8_lossy(&patch.to_buf()?).into_owned();
+    // That line would claim a mode, which a buffer does not have.
+    Ok(diff.split_inclusive('\n').filter(|line| !line.starts_with("index ")).collect())
 }
 
 pub(super) fn unix_endings(text: &str) -> Cow<'_, str> {

@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use content::Hunk;
-pub use content::{Content, TextChange};
+pub use content::{Content, TextChange, unified_diff};
 pub use fetch::{Base, Remote};
 pub use generated::Generated;
 pub use git2::Oid;
@@ -38,7 +38,7 @@ pub enum Target {
 }
 
 /// What a person asked to review.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub base: Option<String>,
     pub head: Option<String>,
@@ -53,6 +53,8 @@ pub struct Change<'a> {
     pub target: Target,
     /// Sorted by path.
     pub files: Vec<ChangedFile>,
+    /// What the configuration has taken out of `files`, likewise sorted.
+    pub excluded: Vec<ChangedFile>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +65,8 @@ pub struct ChangedFile {
     pub path: String,
     /// The earlier name of a renamed file.
     pub old_path: Option<String>,
+    /// Whether it is renamed, and otherwise untouched.
+    pub is_pure_rename: bool,
 }
 
 /// One side of a changed file.
@@ -121,12 +125,16 @@ impl<'a> Change<'a> {
         let mut files = diff::changed_files(repo, base, target)?;
         files.retain(|file| !is_review_output(&file.path));
         let mut files = renames::pair(repo, files)?;
+        for file in files.iter_mut().filter(|file| file.old_path.is_some()) {
+            let new = file.new.as_ref().map(|version| content::blob_id(repo, version)).transpose()?;
+            file.is_pure_rename = new == file.old.as_ref().and_then(|old| old.blob);
+        }
         files.sort_by(|left, right| left.path.cmp(&right.path));
-        Ok(Self { repo, base, target, files })
+        Ok(Self { repo, base, target, files, excluded: Vec::new() })
     }
 
     pub fn exclude(&mut self, excluded: &PathSet) {
-        self.files.retain(|file| !excluded.contains(&file.path));
+        self.excluded = self.files.extract_if(.., |file| excluded.contains(&file.path)).collect();
         for file in &mut self.files {
             // What comes out of an excluded folder has never been reviewed.
             if file.old_path.as_ref().is_some_and(|old| excluded.contains(old)) {
@@ -136,8 +144,18 @@ impl<'a> Change<'a> {
     }
 
     pub fn file(&self, path: &str) -> Option<&ChangedFile> {
-        let index = self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?;
-        self.files.get(index)
+        [&self.files, &self.excluded]
+            .into_iter()
+            .find_map(|files| files.get(files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?))
+    }
+
+    /// `None` for a deleted file.
+    pub fn content_id(&self, file: &ChangedFile) -> Result<Option<Oid>> {
+        file.new.as_ref().map(|version| content::blob_id(self.repo, version)).transpose()
+    }
+
+    pub fn on_disk(&self, file: &ChangedFile) -> PathBuf {
+        self.repo.root().join(file.new.as_ref().map_or(Path::new(&file.path), |version| &version.raw_path))
     }
 
     /// Every file of the reviewed tree, as if it were new.
@@ -196,7 +214,7 @@ impl ChangedFile {
         };
         let path = name(&new).or_else(|| name(&old)).unwrap_or_default();
         let old_path = name(&old).filter(|old_path| *old_path != path);
-        Self { old, new, path, old_path }
+        Self { old, new, path, old_path, is_pure_rename: false }
     }
 
     fn as_added(&self) -> Self {

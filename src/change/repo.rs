@@ -31,6 +31,7 @@ pub struct Repo {
 }
 
 pub struct Commit {
+    pub id: String,
     pub message: String,
 }
 
@@ -204,10 +205,29 @@ impl Repo {
         for id in walk {
             let commit = git.find_commit(id?)?;
             if commit.parent_count() < 2 {
-                commits.push(Commit { message: text::decode(commit.message_bytes()) });
+                commits.push(Commit { id: commit.id().to_string(), message: text::decode(commit.message_bytes()) });
             }
         }
         Ok(commits)
+    }
+
+    /// Shows `visit` the commit's paths, with whether each is a folder. After a `false` it leaves a folder unopened, or for a file, stops.
+    pub fn walk(&self, commit: Oid, mut visit: impl FnMut(&str, bool) -> bool) -> Result<()> {
+        let git = self.git();
+        let mut pending = vec![(String::new(), git.find_commit(commit)?.tree_id())];
+        while let Some((folder, tree)) = pending.pop() {
+            for entry in &git.find_tree(tree)? {
+                let is_folder = entry.kind() == Some(git2::ObjectType::Tree);
+                let path =
+                    format!("{folder}{}{}", text::escape_bytes(entry.name_bytes()), if is_folder { "/" } else { "" });
+                match (visit(&path, is_folder), is_folder) {
+                    (true, true) => pending.push((path, entry.id())),
+                    (false, false) => return Ok(()),
+                    _ => {}
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>> {

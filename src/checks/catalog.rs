@@ -1,12 +1,14 @@
 //! The checks and settings that judge a change.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::config::{self, Config};
-use super::discover::{CheckFile, Level};
-use super::{Check, Expression, Off, Policy, identify, parse};
-use crate::change::{Oid, Snapshot};
-use crate::domain::{Ceiling, FailOn, Problem, Result, SourceFile, Tier};
+use super::criteria::Criteria;
+use super::discover::{CheckFile, Found, Level, folders_above};
+use super::{Check, Expression, Format, Off, Origin, Policy, identify, parse, territory};
+use crate::change::{Change, Oid, Repo, Snapshot, Target};
+use crate::domain::{Ceiling, FailOn, Problem, Result, Scope, SourceFile, Tier};
 use crate::text;
 
 /// What flags and Action inputs say. They win over every file.
@@ -16,6 +18,13 @@ pub struct Overrides {
     pub fail_on: Option<FailOn>,
     /// The IDs or namespaces to run; all where empty.
     pub only: Vec<String>,
+    /// The groups to run; all where empty.
+    pub groups: Vec<String>,
+    pub imports: Vec<&'static Format>,
+    /// Folders of an organisation's checks.
+    pub rules: Vec<PathBuf>,
+    /// The folder of the issue that the change is for.
+    pub issue: Option<PathBuf>,
     pub max_requests: Option<usize>,
     pub max_tokens: Option<usize>,
     pub max_reply_tokens: Option<usize>,
@@ -32,6 +41,8 @@ pub struct Catalog {
     pub secret_shapes: Vec<Expression>,
     /// Whether `--check` has named what to run.
     pub is_selective: bool,
+    pub groups: Vec<String>,
+    pub has_criteria: bool,
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -48,8 +59,12 @@ pub(super) struct Draft {
 impl Catalog {
     /// A gate that holds one judgment. Whatever `text` says, it is never a command or a pattern.
     pub fn of_one_judgment(text: &str, overrides: &Overrides) -> Result<Self> {
-        let source = SourceFile { name: "the case".into(), text: "## rule\n".into() };
-        let file = CheckFile { source, namespace: "checks".into(), tier: Tier::Gate, name: String::new() };
+        let file = CheckFile::new(
+            SourceFile { name: "the case".into(), text: "## rule\n".into() },
+            "checks",
+            Tier::Gate,
+            Origin::BuiltIn,
+        );
         let mut draft = Draft { checks: parse::parse(&file, &mut Vec::new())?, ..Draft::new()? };
         draft.checks.iter_mut().for_each(|check| text.clone_into(&mut check.text));
         draft.finish(Vec::new(), overrides)
@@ -60,29 +75,75 @@ impl Catalog {
         Draft::configured(&levels(root, home))?.finish(Vec::new(), overrides)
     }
 
-    /// The rules in a working tree, over those in the user's home folder.
-    pub fn local(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        let levels = levels(root, home);
+    /// Every rule in a working tree, over those in the user's home folder.
+    pub fn whole(repo: &Repo, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        let tree = Change::between(repo, None, Target::WorkingTree)?;
+        Self::gather(&tree, &tree, home, overrides)
+    }
+
+    /// The same, less the rules of folders that `change` does not touch, which a large repository is slow to search.
+    pub fn local(change: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        // What an error misses, such as a check that another needs, may be in one of those folders.
+        Self::gather(change, change, home, overrides).or_else(|_| {
+            Self::gather(change, &Change::between(change.repo, None, Target::WorkingTree)?, home, overrides)
+        })
+    }
+
+    fn gather(change: &Change<'_>, searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        let levels = levels(change.repo.root(), home);
         let mut draft = Draft::configured(&levels)?;
+        let folders = draft.folders_to_search(searched, overrides);
         for (level, _) in &levels {
+            let top = BTreeSet::from([String::new()]);
+            let files = level.check_files(
+                if level.origin == Origin::Team { &folders } else { &top },
+                &draft.config.policy,
+                &mut draft.warnings,
+            )?;
             let mut checks = Vec::new();
-            for (_, file) in level.check_files(draft.config.policy.limits.check_file, &mut draft.warnings)? {
+            for (_, file) in draft.readable(files) {
                 checks.extend(parse::parse(&file?, &mut draft.warnings)?);
             }
             identify::replace(&mut draft.checks, checks);
         }
-        draft.finish(Vec::new(), overrides)
+        draft.finish(Vec::new(), overrides)?.warned_of_empty_paths(change)
+    }
+
+    /// The formats that are read on request only, and that the working tree has rules in.
+    pub fn formats_on_offer(repo: &Repo) -> Result<Vec<&'static Format>> {
+        let levels = levels(repo.root(), None);
+        let policy = Draft::configured(&levels)?.config.policy;
+        let folders = folders_above(&Change::between(repo, None, Target::WorkingTree)?, &policy, []);
+        let found = levels.iter().flat_map(|(level, _)| level.formats_in(&folders));
+        Ok(found.filter(|format| !format.by_default && !policy.imports.contains(format)).collect())
+    }
+
+    pub(super) fn warned_of_empty_paths(mut self, change: &Change<'_>) -> Result<Self> {
+        territory::warn_of_empty(&self.checks, change, &mut self.warnings)?;
+        Ok(self)
     }
 }
 
 /// Each with the paths of its configuration files.
 fn levels(root: &Path, home: Option<&Path>) -> Vec<(Level<'static>, &'static [&'static str])> {
-    let level = |folder: &Path, prefix| Level { snapshot: Snapshot::Folder(folder.into()), prefix };
-    let user = home.filter(|home| *home != root).map(|home| (level(home, "~/"), config::USER_FILES));
-    user.into_iter().chain([(level(root, ""), config::PROJECT_FILES)]).collect()
+    let level = |folder: &Path, prefix: &str, origin| Level {
+        snapshot: Snapshot::Folder(folder.into()),
+        prefix: prefix.into(),
+        origin,
+    };
+    let user = home.filter(|home| *home != root).map(|home| (level(home, "~/", Origin::User), config::USER_FILES));
+    user.into_iter().chain([(level(root, "", Origin::Team), config::PROJECT_FILES)]).collect()
 }
 
 impl Draft {
+    pub fn new() -> Result<Self> {
+        let mut warnings = Vec::new();
+        let checks = parse::parse(&CheckFile::starter(), &mut warnings)?;
+        let redacting = checks.iter().filter(|check| check.settings.redact).filter_map(Check::patterns);
+        let secret_shapes = redacting.flat_map(|patterns| patterns.expressions.clone()).collect();
+        Ok(Self { config: Config::default(), checks, notices: Vec::new(), warnings, secret_shapes })
+    }
+
     fn configured(levels: &[(Level<'_>, &[&str])]) -> Result<Self> {
         let mut draft = Self::new()?;
         for (level, config_paths) in levels {
@@ -93,54 +154,129 @@ impl Draft {
         Ok(draft)
     }
 
-    pub fn new() -> Result<Self> {
-        let mut warnings = Vec::new();
-        let checks = parse::parse(&CheckFile::starter(), &mut warnings)?;
-        let redacting = checks.iter().filter(|check| check.settings.redact).filter_map(Check::patterns);
-        let secret_shapes = redacting.flat_map(|patterns| patterns.expressions.clone()).collect();
-        Ok(Self { config: Config::default(), checks, notices: Vec::new(), warnings, secret_shapes })
+    /// Also takes in the formats that `overrides` import.
+    pub fn folders_to_search(&mut self, change: &Change<'_>, overrides: &Overrides) -> BTreeSet<String> {
+        self.config.policy.imports.extend(&overrides.imports);
+        folders_above(change, &self.config.policy, self.config.folders())
     }
 
-    pub fn finish(self, proposed: Vec<Check>, overrides: &Overrides) -> Result<Catalog> {
-        let Self { config, checks: established, notices, mut warnings, secret_shapes } = self;
+    /// Rules that nobody has asked Tiercel to read, and that block nothing, do not stop a review by being broken.
+    pub fn readable(&mut self, mut files: Vec<Found>) -> Vec<Found> {
+        files.retain(|(name, file)| {
+            let is_unasked =
+                [".agents/checks/", ".continue/checks/", ".cursor/BUGBOT.md"].iter().any(|place| name.contains(place))
+                    && !self.config.sets_a_tier();
+            let fault =
+                is_unasked.then(|| file.clone().and_then(|file| parse::parse(&file, &mut Vec::new())).err()).flatten();
+            self.warnings.extend(fault.as_ref().map(|problem| format!("{problem} (the file is left out)")));
+            fault.is_none()
+        });
+        files
+    }
+
+    pub fn finish(mut self, proposed: Vec<Check>, overrides: &Overrides) -> Result<Catalog> {
+        let size_limit = self.config.policy.limits.check_file;
+        // An organisation's checks come first, so that none of the repository's can take their IDs.
+        let mut established = Vec::new();
+        for folder in &overrides.rules {
+            established.extend(pinned(folder, &mut self.warnings)?);
+        }
+        let criteria = overrides.issue.as_ref().map(|issue| Criteria::read(issue, size_limit, &mut self.warnings));
+        let mut criteria = criteria.transpose()?.flatten();
+        let Self { config, checks: own, notices, mut warnings, secret_shapes } = self;
+        established.extend(own.into_iter().chain(criteria.iter_mut().flat_map(|criteria| criteria.checks.drain(..))));
+        identify::yield_to_nearer(&mut established);
+
         let mut checks = Vec::new();
-        identify::enrol(&mut checks, established, &mut warnings);
-        identify::enrol(&mut checks, proposed, &mut warnings);
+        for mut newcomers in [established, proposed] {
+            config.set_tiers(&mut newcomers);
+            identify::enrol(&mut checks, newcomers, &mut warnings);
+        }
         identify::resolve_needs(&mut checks)?;
         config.apply(&mut checks, &mut warnings);
+        criteria.iter().try_for_each(|criteria| criteria.apply(&mut checks))?;
 
-        let mut policy = config.policy;
-        policy.ceiling = overrides.ceiling.unwrap_or(policy.ceiling);
-        policy.fail_on = overrides.fail_on.unwrap_or(policy.fail_on);
-        let limits = &mut policy.limits;
-        limits.model_requests = overrides.max_requests.unwrap_or(limits.model_requests);
-        limits.model_tokens = overrides.max_tokens.unwrap_or(limits.model_tokens);
-        limits.lookup_rounds = overrides.lookup_rounds.unwrap_or(limits.lookup_rounds);
-        limits.reply_tokens = overrides.max_reply_tokens.or(limits.reply_tokens);
-        for check in checks.iter_mut().filter(|check| !policy.ceiling.admits(check.tier)) {
-            check.off.get_or_insert(Off::AboveCeiling(policy.ceiling));
+        let policy = overridden(config.policy, overrides, &checks, &mut warnings);
+        for check in &mut checks {
+            let ceiling = if check.is_pinned() { overrides.ceiling.unwrap_or_default() } else { policy.ceiling };
+            if !ceiling.admits(check.tier) {
+                check.off.get_or_insert(Off::AboveCeiling(ceiling));
+            }
+            if check.is_pinned() && check.script().is_none() {
+                check.settings.scope.get_or_insert(Scope::Added);
+            }
         }
-        select(&mut checks, &overrides.only)?;
+        select(&mut checks, overrides)?;
         checks.sort_by_key(|check| check.tier);
+        let (is_selective, groups) = (!overrides.only.is_empty(), overrides.groups.clone());
         Ok(Catalog {
             checks,
             policy,
             commit: None,
-            is_selective: !overrides.only.is_empty(),
             secret_shapes,
+            is_selective,
+            groups,
+            has_criteria: criteria.is_some(),
             notices,
             warnings,
         })
     }
 }
 
+fn overridden(mut policy: Policy, overrides: &Overrides, checks: &[Check], warnings: &mut Vec<String>) -> Policy {
+    if policy.fail_on == FailOn::Never
+        && overrides.fail_on.is_none()
+        && checks.iter().any(|check| check.is_pinned() && check.tier == Tier::Gate)
+    {
+        warnings.push("`fail-on: never` is ignored, since the organisation's rules have gate checks".into());
+        policy.fail_on = FailOn::Gate;
+    }
+    policy.ceiling = overrides.ceiling.unwrap_or(policy.ceiling);
+    policy.fail_on = overrides.fail_on.unwrap_or(policy.fail_on);
+    let limits = &mut policy.limits;
+    limits.model_requests = overrides.max_requests.unwrap_or(limits.model_requests);
+    limits.model_tokens = overrides.max_tokens.unwrap_or(limits.model_tokens);
+    limits.lookup_rounds = overrides.lookup_rounds.unwrap_or(limits.lookup_rounds);
+    limits.reply_tokens = overrides.max_reply_tokens.or(limits.reply_tokens);
+    policy
+}
+
+/// The checks under a folder's `.claude`, or if it has none, in the folder itself.
+fn pinned(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
+    let prefix = format!("{}/", folder.file_name().unwrap_or(folder.as_os_str()).display());
+    let origin = Origin::Pinned(std::path::absolute(folder).unwrap_or_else(|_| folder.into()));
+    let (level, policy) = (Level { snapshot: Snapshot::Folder(folder.into()), prefix, origin }, Policy::default());
+    let mut files = level.check_files(&BTreeSet::from([String::new()]), &policy, warnings)?;
+    if files.is_empty() {
+        files = level.loose_files(policy.limits.check_file, warnings)?;
+    }
+    let checks: Vec<_> = files
+        .into_iter()
+        .map(|(_, file)| parse::parse(&file?, warnings))
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+        .collect();
+    if checks.is_empty() {
+        return Err(Problem::new(
+            format!("the rules folder `{}` holds no checks", folder.display()),
+            "name a folder of check files, or one with `.claude/checks`",
+        ));
+    }
+    Ok(checks)
+}
+
 /// Leaves on only the named checks and what they need. A check named by its ID runs even if it was off.
-fn select(checks: &mut [Check], names: &[String]) -> Result<()> {
-    if names.is_empty() {
-        return Ok(());
+fn select(checks: &mut [Check], Overrides { only, groups, .. }: &Overrides) -> Result<()> {
+    let known_groups = || checks.iter().filter_map(|check| check.settings.group.as_deref());
+    if let Some(group) = groups.iter().find(|group| !known_groups().any(|known| known == *group)) {
+        return Err(Problem::new(
+            format!("no check is in the group `{group}`"),
+            text::suggest(group, known_groups(), "put `group: NAME` under a check's heading"),
+        ));
     }
     let mut wanted = Vec::new();
-    for name in names {
+    for name in only {
         let known = wanted.len();
         for check in checks.iter_mut().filter(|check| check.namespace == *name || check.answers_to(name)) {
             check.off.take_if(|_| check.namespace != *name);
@@ -154,14 +290,8 @@ fn select(checks: &mut [Check], names: &[String]) -> Result<()> {
             ));
         }
     }
-    let mut next = 0;
-    while let Some(id) = wanted.get(next).cloned() {
-        let needs = checks.iter().filter(|check| check.id == id).flat_map(|check| &check.needs);
-        let new: Vec<_> = needs.filter(|need| !wanted.contains(need)).cloned().collect();
-        wanted.extend(new);
-        next += 1;
-    }
-    for check in checks.iter_mut().filter(|check| !wanted.contains(&check.id)) {
+    let wanted = identify::with_needs(checks, wanted);
+    for check in checks.iter_mut().filter(|check| !only.is_empty() && !wanted.contains(&check.id)) {
         check.off.get_or_insert(Off::NotSelected);
     }
     Ok(())

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::plans::PlanPolicy;
-use super::{Check, HuntPolicy, Off};
-use crate::domain::{Ceiling, Etiquette, FailOn, Limits, Problem, Result, Scope, SourceFile};
+use super::{Check, Format, HuntPolicy, Off, Origin};
+use crate::domain::{Ceiling, Etiquette, FailOn, Limits, Problem, Result, Scope, SourceFile, Tier};
 use crate::globs::PathSet;
 use crate::markdown;
 use crate::text;
@@ -27,6 +27,9 @@ pub struct Policy {
     pub limits: Limits,
     pub adversarial: HuntPolicy,
     pub plans: PlanPolicy,
+    /// The other tools' rules that have been asked for.
+    pub imports: Vec<&'static Format>,
+    pub beads: bool,
 }
 
 #[derive(Default)]
@@ -42,6 +45,9 @@ struct Namespace {
     paths: PathSet,
     whole: Option<Switch>,
     checks: BTreeMap<String, Switch>,
+    tier: Option<Tier>,
+    /// By a check's name, or by the severity that another tool gives it.
+    tiers: BTreeMap<String, Tier>,
 }
 
 struct Switch {
@@ -59,7 +65,7 @@ impl Config {
         }
         for entry in root.entries("")? {
             match entry.key.as_str() {
-                "checks" => self.overlay_checks(&entry, warnings)?,
+                "checks" => self.overlay_checks(&entry)?,
                 "tiercel" => self.overlay_policy(&entry)?,
                 other => {
                     if let Some(meant) = text::nearest(other, ["checks", "tiercel"]) {
@@ -75,16 +81,11 @@ impl Config {
         Ok(())
     }
 
-    fn overlay_checks(&mut self, checks: &Node<'_>, warnings: &mut Vec<String>) -> Result<()> {
+    fn overlay_checks(&mut self, checks: &Node<'_>) -> Result<()> {
         for entry in checks.entries("checks: { tier: quality }")? {
             match entry.key.as_str() {
                 "tier" => self.policy.ceiling = entry.keyword()?,
-                "beads" => {
-                    if entry.keyword::<bool>()? {
-                        let help = "findings go to FINDINGS.N.md";
-                        warnings.push(entry.problem("this version writes no beads", help).to_string());
-                    }
-                }
+                "beads" => self.policy.beads = entry.keyword()?,
                 name => self.namespaces.entry(name.to_owned()).or_default().overlay(&entry)?,
             }
         }
@@ -92,7 +93,8 @@ impl Config {
     }
 
     fn overlay_policy(&mut self, tiercel: &Node<'_>) -> Result<()> {
-        const KEYS: [&str; 9] = [
+        const KEYS: [&str; 10] = [
+            "import",
             "adversarial",
             "plans",
             "fail-on",
@@ -106,6 +108,15 @@ impl Config {
         let policy = &mut self.policy;
         for entry in tiercel.entries("tiercel: { fail-on: gate }")? {
             match entry.key.as_str() {
+                "import" => {
+                    let unknown =
+                        |name: &str| entry.problem(format!("there is no format `{name}` to import"), Format::choices());
+                    let names = entry.strings().ok_or_else(|| must_be(&entry, "a list", "[cursor]"))?;
+                    policy.imports = names
+                        .iter()
+                        .map(|name| Format::named(name).ok_or_else(|| unknown(name)))
+                        .collect::<Result<_>>()?;
+                }
                 "fail-on" => policy.fail_on = entry.keyword()?,
                 "scope" => policy.scope = entry.keyword()?,
                 "exclude" => policy.exclude = Some(entry.globs()?).filter(|globs| !globs.written().is_empty()),
@@ -121,21 +132,75 @@ impl Config {
         Ok(())
     }
 
+    /// The folders of the namespaces that it names.
+    pub fn folders(&self) -> Vec<String> {
+        let is_inside = |name: &&String| name.split('/').all(|part| !matches!(part, "" | ".."));
+        self.namespaces.keys().filter(is_inside).filter_map(|name| Some(name[..=name.rfind('/')?].to_owned())).collect()
+    }
+
+    pub fn sets_a_tier(&self) -> bool {
+        self.namespaces.values().any(|namespace| namespace.tier.is_some() || !namespace.tiers.is_empty())
+    }
+
+    /// What is said of one folder's rules comes after what is said of their whole format.
+    fn general_first(&self) -> Vec<(&String, &Namespace)> {
+        let mut all: Vec<_> = self.namespaces.iter().collect();
+        all.sort_by_key(|(name, _)| name.contains('/'));
+        all
+    }
+
+    pub fn set_tiers(&self, checks: &mut [Check]) {
+        for (name, namespace) in self.general_first() {
+            for check in checks.iter_mut().filter(|check| is_in(check, name) && !check.is_pinned()) {
+                let own = [Some(&check.slug), check.severity.as_ref()]
+                    .into_iter()
+                    .flatten()
+                    .find_map(|key| namespace.tiers.get(key));
+                check.tier = own.copied().or(namespace.tier).unwrap_or(check.tier);
+            }
+        }
+    }
+
     /// Gives each check its namespace's paths, and turns off those that are disabled.
     pub fn apply(&self, checks: &mut [Check], warnings: &mut Vec<String>) {
-        for (name, namespace) in &self.namespaces {
-            if !checks.iter().any(|check| check.namespace == *name) {
-                let known = checks.iter().map(|check| check.namespace.as_str());
-                let help = text::suggest(name, known, "`tiercel list` shows the namespaces");
-                warnings.push(format!("{}: no check is in the namespace `{name}`; {help}", namespace.written_at));
+        for (name, namespace) in self.general_first() {
+            if !checks.iter().any(|check| is_in(check, name)) {
+                // Such rules may lie in a folder that the change does not touch.
+                if !Format::named(name).is_some_and(|format| format.at_any_depth) {
+                    let known = checks.iter().map(|check| check.namespace.as_str());
+                    let help = text::suggest(name, known, "`tiercel list` shows the namespaces");
+                    warnings.push(format!("{}: no check is in the namespace `{name}`; {help}", namespace.written_at));
+                }
                 continue;
             }
-            let mut members: Vec<_> = checks.iter_mut().filter(|check| check.namespace == *name).collect();
+            let mut members: Vec<_> = checks.iter_mut().filter(|check| is_in(check, name)).collect();
             for check in &mut members {
-                check.namespace_paths = namespace.paths.clone();
                 let own = namespace.checks.iter().rfind(|(key, _)| is_named(check, key)).map(|(_, switch)| switch);
-                let switch = own.or(namespace.whole.as_ref()).filter(|switch| switch.disabled);
-                check.off = switch.map(|switch| Off::Disabled(switch.written_at.clone()));
+                let switch = own.or(namespace.whole.as_ref());
+                if check.is_pinned() {
+                    let refused = switch.filter(|switch| switch.disabled);
+                    warnings.extend(refused.map(|switch| {
+                        format!("{}: `{}` is the organisation's, so it stays on", switch.written_at, check.id)
+                    }));
+                    continue;
+                }
+                if !namespace.paths.written().is_empty() {
+                    check.namespace_paths = namespace.paths.clone();
+                }
+                if let Some(switch) = switch {
+                    check.off = switch.disabled.then(|| Off::Disabled(switch.written_at.clone()));
+                }
+            }
+            const SEVERITIES: [&str; 8] = ["critical", "high", "medium", "low", "error", "warning", "info", "hint"];
+            for key in namespace
+                .tiers
+                .keys()
+                .filter(|key| !SEVERITIES.contains(&key.as_str()) && !members.iter().any(|check| check.slug == **key))
+            {
+                warnings.push(format!(
+                    "{}: `{name}` has no check or severity `{key}`; `tiercel list` shows its checks",
+                    namespace.written_at
+                ));
             }
             for (key, switch) in
                 namespace.checks.iter().filter(|(key, _)| !members.iter().any(|check| is_named(check, key)))
@@ -151,6 +216,11 @@ impl Config {
     }
 }
 
+/// A format's name stands for its rules in every folder.
+fn is_in(check: &Check, namespace: &str) -> bool {
+    check.namespace == namespace || matches!(check.origin, Origin::Foreign(format) if format.name == namespace)
+}
+
 /// Under a namespace, a check may also be named `tier#slug`.
 fn is_named(check: &Check, key: &str) -> bool {
     check.answers_to(key) || check.answers_to(&format!("{}#{key}", check.namespace))
@@ -163,7 +233,13 @@ impl Namespace {
             match entry.key.as_str() {
                 "paths" => self.paths = entry.globs()?,
                 "disable" => self.overlay_disable(&entry)?,
-                _ => return Err(entry.unknown_key(&node.key, &["paths", "disable"])),
+                "tier" if entry.is_map() => {
+                    for one in entry.entries("")? {
+                        self.tiers.insert(one.key.to_lowercase(), one.keyword()?);
+                    }
+                }
+                "tier" => self.tier = Some(entry.keyword()?),
+                _ => return Err(entry.unknown_key(&node.key, &["paths", "disable", "tier"])),
             }
         }
         Ok(())

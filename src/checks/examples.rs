@@ -1,9 +1,10 @@
-//! The examples under `### Correct` and `### Incorrect`.
+//! The examples under `### Correct` and `### Incorrect`, or whatever else people call them.
 
 use std::ops::Range;
 
-use super::Check;
-use crate::markdown::{self, BlockKind};
+use super::{Check, tidy};
+use crate::markdown::{self, Block, BlockKind};
+use crate::text::constant;
 
 pub struct Example {
     /// Whether the check should find something in it.
@@ -19,42 +20,75 @@ pub struct Example {
     pub span: Range<usize>,
 }
 
+/// Whether these words head incorrect examples, if they head any.
+pub(super) fn label(text: &str) -> Option<bool> {
+    constant!(
+        LABEL,
+        r"(?ix) ^ \s* (?: (?<cross>[❌✗✘🚫👎]) | [✅✓✔👍]
+            | (?: (?<wrong>incorrect|bad|wrong|invalid|don['’]?t|do\ not|avoid) | correct|good|right|valid|do|prefer(?:red)? )
+              (?:\ (?:examples?|code|usage|this))? (?:\ [0-9]+)? \s* (?: $ | [:(—–✅❌] | -\s ) )"
+    );
+    LABEL.captures(text).map(|found| found.name("cross").or(found.name("wrong")).is_some())
+}
+
 impl Check {
-    /// Each fence is an example. A section without one is an example as a whole.
+    /// Each fence is an example. A labelled section without one is an example as a whole.
     pub fn examples(&self) -> Vec<Example> {
-        let blocks = markdown::blocks(&self.text, 0);
+        let blocks = markdown::blocks(&tidy::nest_fences(&self.text), 0);
         let mut examples = Vec::new();
+        // The label of the heading above, with its level, and that of a line such as "**Bad:**" under it.
+        let (mut by_heading, mut by_line): (Option<(usize, bool)>, Option<bool>) = (None, None);
         for section in blocks.chunk_by(|_, next| !matches!(next.kind, BlockKind::Heading { .. })) {
-            let [heading, body @ ..] = section else { continue };
-            let is_incorrect = match &heading.kind {
-                BlockKind::Heading { text, .. } if text.trim_end_matches(':').eq_ignore_ascii_case("incorrect") => true,
-                BlockKind::Heading { text, .. } if text.trim_end_matches(':').eq_ignore_ascii_case("correct") => false,
-                _ => continue,
-            };
-            let example = |line: usize, span: Range<usize>| {
-                let (text, line) = (self.text[span.clone()].to_owned(), self.text_line + line - 1);
-                Example { is_incorrect, text, language: String::new(), path: None, line, span }
-            };
-            let known = examples.len();
-            for block in body {
-                if let BlockKind::Fence(fence) = &block.kind {
-                    let path = fence
-                        .arguments
-                        .first()
-                        .filter(|word| word.contains(['.', '/']) && !word.contains(['=', '{']))
-                        .cloned();
-                    examples.push(Example {
-                        text: fence.text.clone(),
-                        language: fence.language.clone(),
-                        path,
-                        ..example(block.line, block.span.clone())
-                    });
+            let (known, mut own_label) = (examples.len(), None);
+            for block in section {
+                match &block.kind {
+                    BlockKind::Heading { level, text } => {
+                        own_label = label(text);
+                        by_heading = own_label
+                            .map(|is_incorrect| (*level, is_incorrect))
+                            .or(by_heading.filter(|(above, _)| level > above));
+                        by_line = None;
+                    }
+                    BlockKind::Prose(inlines) => by_line = label(&markdown::plain(inlines)).or(by_line),
+                    BlockKind::Fence(_) => examples
+                        .extend(by_line.or(by_heading.map(|(_, label)| label)).map(|label| self.fenced(block, label))),
+                    BlockKind::Aside => {}
                 }
             }
-            if let Some((first, last)) = body.first().zip(body.last()).filter(|_| examples.len() == known) {
-                examples.push(example(first.line, heading.span.end..last.span.end.max(first.span.end)));
+            if let (Some(is_incorrect), [heading, first, ..], Some(last)) = (own_label, section, section.last())
+                && examples.len() == known
+            {
+                examples.push(self.example(
+                    is_incorrect,
+                    first.line,
+                    heading.span.end..last.span.end.max(heading.span.end),
+                ));
             }
         }
+        // Words above labelled subsections, or above fences, only introduce them.
+        let fenced: Vec<_> = examples
+            .iter()
+            .filter(|example| self.text[example.span.clone()].trim_start().starts_with(['`', '~']))
+            .map(|example| example.is_incorrect)
+            .collect();
+        let is_code = self.patterns().is_some();
+        examples.retain(|example| {
+            self.text[example.span.clone()].trim_start().starts_with(['`', '~'])
+                || !(is_code && fenced.contains(&example.is_incorrect))
+        });
         examples
+    }
+
+    fn example(&self, is_incorrect: bool, line: usize, span: Range<usize>) -> Example {
+        let (text, line) = (self.text[span.clone()].to_owned(), self.text_line + line - 1);
+        Example { is_incorrect, text, language: String::new(), path: None, line, span }
+    }
+
+    fn fenced(&self, block: &Block, is_incorrect: bool) -> Example {
+        let whole = self.example(is_incorrect, block.line, block.span.clone());
+        let BlockKind::Fence(fence) = &block.kind else { return whole };
+        let path =
+            fence.arguments.first().filter(|word| word.contains(['.', '/']) && !word.contains(['=', '{'])).cloned();
+        Example { text: fence.text.clone(), language: fence.language.clone(), path, ..whole }
     }
 }

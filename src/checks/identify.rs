@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Check;
 use crate::domain::{CheckId, Keyword, Result};
+use crate::globs::PathSet;
 use crate::text;
 
 /// Appends `newcomers` to `checks` under IDs of their own. No earlier check is renamed.
@@ -44,6 +45,34 @@ pub(super) fn enrol(checks: &mut Vec<Check>, newcomers: Vec<Check>, warnings: &m
 pub(super) fn replace(checks: &mut Vec<Check>, level: Vec<Check>) {
     checks.retain(|check| !level.iter().any(|other| other.namespace == check.namespace && other.slug == check.slug));
     checks.extend(level);
+}
+
+/// Takes the folder of each nearer check of the same name out of those that yield to it.
+pub(super) fn yield_to_nearer(checks: &mut [Check]) {
+    let yielding: Vec<_> = checks
+        .iter()
+        .filter(|check| check.yields_to_nearer)
+        .map(|check| (check.slug.clone(), check.territory.root.clone()))
+        .collect();
+    for check in checks.iter_mut().filter(|check| check.yields_to_nearer) {
+        let nearer = yielding.iter().filter(|(slug, root)| {
+            *slug == check.slug && *root != check.territory.root && root.starts_with(&check.territory.root)
+        });
+        let outside = PathSet::new(nearer.map(|(_, root)| format!("!/{}", globset::escape(root))).collect());
+        check.territory.limits.extend(outside.map(|paths| (String::new(), paths)));
+    }
+}
+
+/// `wanted`, and all that those checks need.
+pub fn with_needs(checks: &[Check], mut wanted: Vec<CheckId>) -> Vec<CheckId> {
+    let mut next = 0;
+    while let Some(id) = wanted.get(next) {
+        let needs = checks.iter().filter(|check| check.id == *id).flat_map(|check| &check.needs);
+        let new: Vec<_> = needs.filter(|need| !wanted.contains(need)).cloned().collect();
+        wanted.extend(new);
+        next += 1;
+    }
+    wanted
 }
 
 pub(super) fn resolve_needs(checks: &mut [Check]) -> Result<()> {

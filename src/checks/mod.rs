@@ -4,29 +4,57 @@ mod adversarial;
 mod catalog;
 mod command;
 mod config;
+mod criteria;
 mod discover;
 mod examples;
+mod foreign;
+#[cfg(test)]
+mod fuzz;
 mod identify;
 mod parse;
 mod pattern;
 mod plans;
 mod pull_request;
 mod settings;
+mod territory;
+mod tidy;
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
 
 pub use adversarial::{HuntPolicy, Size};
 pub use catalog::{Catalog, Overrides};
 pub use config::Policy;
+pub use criteria::{CRITERIA_FILE, missing as missing_criteria};
 pub use examples::Example;
+pub use foreign::{FORMATS, Format};
+pub use identify::with_needs;
 pub use pattern::{Expression, Patterns};
-pub use settings::Settings;
+pub use settings::{Exemption, Settings, Subject};
+pub use territory::Territory;
 
-use crate::domain::{Ceiling, CheckId, Keyword, Kind, Problem, SourceFile, Tier};
+use crate::change::ChangedFile;
+use crate::domain::{Ceiling, CheckId, Coverage, FileStatus, Keyword, Kind, Problem, SourceFile, Tier};
 use crate::globs::PathSet;
 
 static STARTER: LazyLock<SourceFile> =
     LazyLock::new(|| SourceFile { name: "built in".into(), text: include_str!("starter.gate.md").into() });
+
+pub fn starter_text() -> &'static str {
+    &STARTER.text
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Origin {
+    BuiltIn,
+    User,
+    Team,
+    Criteria,
+    Foreign(&'static Format),
+    /// An organisation's, from this folder. Nothing in the repository can weaken it.
+    Pinned(PathBuf),
+}
 
 pub struct Check {
     pub id: CheckId,
@@ -41,7 +69,15 @@ pub struct Check {
     pub text_line: usize,
     pub title: String,
     pub method: Method,
+    /// The shell script under a command check's `### Fix`.
+    pub fix_script: Option<String>,
     pub settings: Settings,
+    pub origin: Origin,
+    pub territory: Territory,
+    /// What another tool's rule calls its weight.
+    pub severity: Option<String>,
+    /// Whether a check of the same name in a folder further down takes that folder over.
+    pub yields_to_nearer: bool,
     /// The paths that the configuration gives the whole namespace.
     pub namespace_paths: PathSet,
     /// The checks that `settings.needs` names.
@@ -49,7 +85,7 @@ pub struct Check {
     pub off: Option<Off>,
     /// Added by the pull request under review, and so trusted with nothing but its own findings.
     pub proposed: bool,
-    pub file: std::sync::Arc<SourceFile>,
+    pub file: Arc<SourceFile>,
     pub line: usize,
 }
 
@@ -59,6 +95,8 @@ pub enum Off {
     Disabled(String),
     AboveCeiling(Ceiling),
     NotSelected,
+    ByItsOwnWord(String),
+    ByCriteria(String),
 }
 
 impl Off {
@@ -67,7 +105,12 @@ impl Off {
             Self::Disabled(place) => format!("Disabled at {place}."),
             Self::AboveCeiling(ceiling) => format!("Above the tier ceiling ({}).", ceiling.word()),
             Self::NotSelected => "Not selected by --check.".into(),
+            Self::ByItsOwnWord(reason) | Self::ByCriteria(reason) => reason.clone(),
         }
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        if matches!(self, Self::Disabled(_) | Self::ByItsOwnWord(_)) { Coverage::Disabled } else { Coverage::Partial }
     }
 }
 
@@ -79,6 +122,33 @@ pub enum Method {
 }
 
 impl Check {
+    /// A judgment with no text as yet.
+    fn new(file: &discover::CheckFile, source: &Arc<SourceFile>, title: &str, line: usize) -> Self {
+        Self {
+            id: CheckId::default(),
+            namespace: file.namespace.clone(),
+            slug: parse::slug(title),
+            tier: file.tier,
+            description: String::new(),
+            text: String::new(),
+            text_line: line,
+            title: title.to_owned(),
+            method: Method::Judgment,
+            fix_script: None,
+            settings: Settings::with_paths(PathSet::default()),
+            origin: file.origin.clone(),
+            territory: Territory { root: file.root.clone(), limits: Vec::new() },
+            severity: None,
+            yields_to_nearer: false,
+            namespace_paths: PathSet::default(),
+            needs: Vec::new(),
+            off: None,
+            proposed: false,
+            file: Arc::clone(source),
+            line,
+        }
+    }
+
     pub fn kind(&self) -> Kind {
         match self.method {
             Method::Command(_) => Kind::Command,
@@ -101,8 +171,31 @@ impl Check {
         }
     }
 
-    pub fn covers(&self, path: &str) -> bool {
-        self.namespace_paths.contains(path) && self.settings.paths.contains(path)
+    /// `None` where the file is outside its paths, or has a status that `files:` does not list.
+    pub fn view_of<'a>(&self, file: &'a ChangedFile) -> Option<Cow<'a, ChangedFile>> {
+        let statuses = &self.settings.files;
+        // A file that is renamed and edited is modified too, and one that is renamed out of the paths has left them.
+        let has_status = |seen: &ChangedFile, status: &FileStatus| {
+            *status == seen.status()
+                || (seen.status() == FileStatus::Renamed
+                    && ((*status == FileStatus::Modified && !seen.is_pure_rename)
+                        || (*status == FileStatus::Deleted && !self.covers(&seen.path))))
+        };
+        file.within(|path| self.covers(path))
+            .filter(|seen| statuses.is_empty() || statuses.iter().any(|status| has_status(seen, status)))
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        matches!(self.origin, Origin::Pinned(_))
+    }
+
+    /// Whether its result is the pull request's own, which a merge queue's commit cannot change.
+    pub fn is_about_the_pull_request(&self) -> bool {
+        let Settings { on, with, max_lines, max_files, .. } = &self.settings;
+        self.kind() == Kind::Pattern
+            && (on.is_outside_the_files()
+                || with.is_some()
+                || max_lines.or(max_files.filter(|most| *most > 0)).is_some())
     }
 
     /// Whether `name` is this check's ID, in any of its forms.
@@ -114,7 +207,7 @@ impl Check {
     }
 
     pub fn is_built_in(&self) -> bool {
-        self.file.name == STARTER.name
+        self.origin == Origin::BuiltIn
     }
 
     pub fn source(&self) -> String {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::discover::CheckFile;
-use super::{Check, Method, Patterns, Settings, command};
-use crate::domain::{CheckId, Result, SourceFile};
+use super::{Check, Method, Origin, Patterns, Settings, Subject, command, examples, tidy};
+use crate::domain::{Result, SourceFile};
 use crate::globs::PathSet;
 use crate::markdown::{self, Block, BlockKind, Fence};
 use crate::text;
@@ -18,6 +18,9 @@ struct Section<'a> {
 }
 
 pub(super) fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
+    if let Origin::Foreign(format) = file.origin {
+        return (format.parse)(file, warnings);
+    }
     let source = Arc::new(file.source.clone());
     let (front_matter, body_start) = markdown::front_matter(&source)?;
     let mut paths = PathSet::default();
@@ -35,11 +38,8 @@ pub(super) fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<
         }
     }
 
-    let blocks = markdown::blocks(&source.text, body_start);
-    if let Some(fence) = fences(&blocks).find(|fence| !fence.closed) {
-        let message = "this fence is never closed, so it swallows the text after it";
-        warnings.push(source.problem(fence.line, "", message, "close it with as many ticks as open it").to_string());
-    }
+    let tidied = tidy::as_meant(&source, body_start, warnings);
+    let blocks = tidy::blocks(&tidied, body_start);
     let mut sections = split(&blocks, 2, source.text.len());
     if sections.is_empty() {
         let title_blocks = blocks.iter().take_while(|block| heading_level(block) == Some(1)).count();
@@ -55,72 +55,104 @@ pub(super) fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<
             blocks: &blocks[title_blocks..],
         });
     }
-    sections.iter().map(|section| check(file, &source, section, &paths, warnings)).collect()
+    sections.iter().map(|section| check(file, &source, &tidied, section, &paths, warnings)).collect()
 }
 
+/// `tidied` is the file's text as it is meant.
 fn check(
     file: &CheckFile,
     source: &Arc<SourceFile>,
+    tidied: &str,
     section: &Section<'_>,
     paths: &PathSet,
     warnings: &mut Vec<String>,
 ) -> Result<Check> {
-    let slug = slug(section.title);
-    if slug.is_empty() {
-        return Err(source.problem(
-            section.line,
-            "",
-            "this heading gives the check no name",
-            "put a letter or a digit in it",
-        ));
+    let mut check = Check::new(file, source, section.title, section.line);
+    if check.slug.is_empty() {
+        return Err(check.problem("this heading gives the check no name", "put a letter or a digit in it"));
     }
-    let mut settings = Settings::with_paths(paths.clone());
-    let first_line = source.text[..section.body.start].matches('\n').count() + 1;
-    let start = section.body.start + settings.read(source, &source.text[section.body.clone()], first_line, warnings)?;
+    let line_at = |offset: usize| source.text[..offset].matches('\n').count() + 1;
+    let (body, first_line) = (&tidied[section.body.clone()], line_at(section.body.start));
+    check.settings = Settings::with_paths(paths.clone());
+    let start = section.body.start + check.settings.read(source, body, first_line, warnings)?;
+    if !check.settings.dir.is_empty() {
+        // Its own globs start from its folder, and the file's still from the file's.
+        check.settings = Settings::with_paths(PathSet::default());
+        check.settings.read(source, body, first_line, &mut Vec::new())?;
+        check.territory.root += &check.settings.dir;
+        if check.settings.paths.written().iter().all(|glob| glob.starts_with('!')) {
+            check.territory.limits.push((file.root.clone(), paths.clone()));
+        }
+    }
 
     // Settings and the first sentence may share a paragraph, so what follows them is read afresh.
-    let blocks = markdown::blocks(&source.text[..section.body.end], start);
+    let blocks = tidy::blocks(&tidied[..section.body.end], start);
     let lead = &blocks[..blocks.iter().position(|block| heading_level(block).is_some()).unwrap_or(blocks.len())];
     let description = lead.iter().find_map(|block| match &block.kind {
         BlockKind::Prose(inlines) => Some(markdown::plain(inlines)),
         _ => None,
     });
-    let method = match declared_method(source, &split(&blocks, 3, section.body.end), warnings)? {
+    check.description = description.unwrap_or_default();
+    text::constant!(CLOSING_RULE, r"(?:^|\n) {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$");
+    let written = &source.text[start..section.body.end];
+    check.text = CLOSING_RULE.replace(written, "").trim().to_owned();
+    check.text_line = line_at(section.body.end - written.trim_start().len());
+
+    let subsections = split(&blocks, 3, section.body.end);
+    let declared = declared_method(source, &subsections, warnings)?;
+    check.method = match with_rules(&mut check, declared)? {
         Some(method) => method,
         None => {
             command::in_prose(lead, file.tier, lead.len() == blocks.len()).map_or(Method::Judgment, Method::Command)
         }
     };
+    if check.script().is_some() {
+        // A `### Fix` of mere advice has no script.
+        let fix = subsections.iter().find(|section| slug(section.title) == "fix");
+        check.fix_script = fix.and_then(|fix| command::under_run(source, fix.line, own_blocks(fix)).ok());
+    }
     if let (Method::Judgment, Some(fence)) =
-        (&method, fences(lead).find(|fence| matches!(fence.language.as_str(), "regex" | "ast-grep")))
+        (&check.method, fences(lead).find(|fence| matches!(fence.language.as_str(), "regex" | "ast-grep")))
     {
         let help = "to match it, put `### Pattern` above it";
         warnings.push(source.problem(fence.line, "", "this fence is read as prose", help).to_string());
     }
-    Ok(Check {
-        id: CheckId::default(),
-        namespace: file.namespace.clone(),
-        slug,
-        tier: file.tier,
-        title: section.title.to_owned(),
-        description: description.unwrap_or_default(),
-        text: source.text[start..section.body.end].trim().to_owned(),
-        text_line: source.text[..section.body.end - source.text[start..section.body.end].trim_start().len()]
-            .matches('\n')
-            .count()
-            + 1,
-        method,
-        settings,
-        namespace_paths: PathSet::default(),
-        needs: Vec::new(),
-        off: None,
-        proposed: false,
-        file: Arc::clone(source),
-        line: section.line,
-    })
+    Ok(check)
 }
 
-/// The method that `### Run` or `### Pattern` sets.
+/// Settings such as `with:` make a check by themselves, and `on:` has to suit its patterns.
+fn with_rules(check: &mut Check, declared: Option<Method>) -> Result<Option<Method>> {
+    let settings = &mut check.settings;
+    // With nothing more said, the files that `files:` names are forbidden.
+    if !settings.files.is_empty() && check.text.is_empty() && settings.with.is_none() && settings.max_lines.is_none() {
+        settings.max_files.get_or_insert(0);
+    }
+    let (on, has_rule) = (settings.on, settings.with.is_some() || settings.max_lines.or(settings.max_files).is_some());
+    let (fault, help) = match &declared {
+        Some(Method::Command(_)) if has_rule || on != Subject::Added => (
+            "a command check cannot have `on:`, `with:`, `max-lines:` or `max-files:`",
+            "split it into two checks; a command can read $TIERCEL_CHANGE",
+        ),
+        None if on != Subject::Added => {
+            ("`on:` has nothing to match", "add `### Pattern` or `### Require`, with a `regex` fence")
+        }
+        Some(Method::Pattern(patterns))
+            if on == Subject::Removed && patterns.required.len() + patterns.required_rules.len() > 0 =>
+        {
+            ("`on: removed` cannot have `### Require`", "say under `### Pattern` what may not be removed")
+        }
+        Some(Method::Pattern(patterns))
+            if !matches!(on, Subject::Added | Subject::Removed)
+                && patterns.rules.len() + patterns.required_rules.len() > 0 =>
+        {
+            ("ast-grep matches only code, which this `on:` is not", "use a `regex` fence")
+        }
+        _ => return Ok(declared.or_else(|| has_rule.then(|| Method::Pattern(Patterns::default())))),
+    };
+    Err(check.problem(fault, help))
+}
+
+/// The method that `### Run`, `### Pattern` or `### Require` sets.
 fn declared_method(
     source: &SourceFile,
     subsections: &[Section<'_>],
@@ -130,9 +162,11 @@ fn declared_method(
         |names: &'static [&str]| subsections.iter().filter(|section| names.contains(&slug(section.title).as_str()));
     let fences_under = |names| named(names).flat_map(|section| fences(own_blocks(section))).collect::<Vec<_>>();
     const PATTERN: &[&str] = &["pattern", "patterns"];
+    const REQUIRE: &[&str] = &["require", "requires", "required"];
 
     let fix = fences_under(&["fix"]).first().copied();
-    let patterns = Patterns::compile(source, &fences_under(PATTERN), &fences_under(&["except"]), fix)?;
+    let patterns =
+        Patterns::compile(source, &fences_under(PATTERN), &fences_under(REQUIRE), &fences_under(&["except"]), fix)?;
     let scripts: Vec<_> =
         named(&["run"]).map(|run| command::under_run(source, run.line, own_blocks(run))).collect::<Result<_>>()?;
     match (patterns, named(&["run"]).next()) {
@@ -148,6 +182,13 @@ fn declared_method(
             if let Some(section) = named(PATTERN).next() {
                 let message = "`### Pattern` has no `regex` or `ast-grep` fence, so it is read as prose";
                 warnings.push(source.problem(section.line, "", message, "add one, or rename the heading").to_string());
+            }
+            if let Some(fence) = fences_under(REQUIRE).first().filter(|fence| fence.language.is_empty()) {
+                warnings.push(
+                    source
+                        .problem(fence.line, "", "this fence is read as prose", "to match it, open it with ```regex")
+                        .to_string(),
+                );
             }
             Ok(None)
         }
@@ -174,9 +215,15 @@ fn split(blocks: &[Block], level: usize, end: usize) -> Vec<Section<'_>> {
     sections
 }
 
-/// A section's blocks above its first subheading, under which examples may follow.
+/// A section's blocks above its first subheading or label, under which examples may follow.
 fn own_blocks<'a>(section: &Section<'a>) -> &'a [Block] {
-    section.blocks.split(|block| heading_level(block).is_some()).next().unwrap_or_default()
+    let own = section.blocks.split(|block| heading_level(block).is_some()).next().unwrap_or_default();
+    let starts_examples = |&index: &usize| {
+        matches!(&own[index].kind, BlockKind::Prose(inlines) if examples::label(&markdown::plain(inlines)).is_some())
+            && fences(&own[..index]).next().is_some()
+            && fences(&own[index..]).all(|fence| !matches!(fence.language.as_str(), "regex" | "ast-grep"))
+    };
+    &own[..(0..own.len()).find(starts_examples).unwrap_or(own.len())]
 }
 
 fn heading_level(block: &Block) -> Option<usize> {
@@ -193,7 +240,7 @@ fn fences(blocks: &[Block]) -> impl Iterator<Item = &Fence> {
     })
 }
 
-fn slug(title: &str) -> String {
+pub(super) fn slug(title: &str) -> String {
     let lower = title.to_lowercase().replace(['\'', '’'], "");
     let words: Vec<_> =
         lower.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).collect();

@@ -1,4 +1,4 @@
-//! Compiles the fences under `### Pattern`, `### Except` and `### Fix`.
+//! Compiles the fences under `### Pattern`, `### Require`, `### Except` and `### Fix`.
 
 use regex::{Regex, RegexBuilder};
 
@@ -15,6 +15,11 @@ pub struct Patterns {
     pub exceptions: Vec<Expression>,
     /// The replacement for a match of `expressions`.
     pub fix: Option<String>,
+    /// Each of these has to match.
+    pub required: Vec<Expression>,
+    pub required_rules: Vec<Rule>,
+    /// The name by which an `ast-grep-ignore` comment silences it.
+    pub suppressed_as: Option<String>,
 }
 
 #[derive(Clone)]
@@ -29,6 +34,7 @@ impl Patterns {
     pub(super) fn compile(
         file: &SourceFile,
         patterns: &[&Fence],
+        required: &[&Fence],
         exceptions: &[&Fence],
         fix: Option<&Fence>,
     ) -> Result<Option<Self>> {
@@ -41,7 +47,17 @@ impl Patterns {
                 _ => refuse_near_miss(file, fence)?,
             }
         }
-        if compiled.expressions.is_empty() && compiled.rules.is_empty() {
+        for fence in required {
+            match fence.language.as_str() {
+                "regex" => compiled.required.extend(expressions(file, fence)?),
+                "ast-grep" => compiled.required_rules.extend(rules(file, fence, None)?),
+                "" => {}
+                _ => refuse_near_miss(file, fence)?,
+            }
+        }
+        if compiled.expressions.len() + compiled.rules.len() + compiled.required.len() + compiled.required_rules.len()
+            == 0
+        {
             return Ok(None);
         }
         for fence in exceptions {

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::catalog::Draft;
 use super::config::{self, Config};
 use super::discover::{CheckFile, Level};
-use super::{Catalog, Check, Overrides, identify, parse};
-use crate::change::{Change, Oid, Snapshot};
+use super::{Catalog, Check, Origin, Overrides, identify, parse};
+use crate::change::{Change, Oid, Snapshot, Target};
 use crate::domain::{Result, SourceFile};
 use crate::text;
 
@@ -29,19 +29,45 @@ impl Catalog {
         head: Oid,
         overrides: &Overrides,
     ) -> Result<Self> {
-        let level = |commit| Level { snapshot: Snapshot::Commit(change.repo, commit), prefix: "" };
+        let gather = |searched: &Change<'_>| {
+            Self::from_commits(change, searched, &Sides { tip: base_tip, fork, head }, overrides)
+        };
+        // What an error misses, such as a check that another needs, may be in a folder that the change does not touch.
+        gather(change).or_else(|_| {
+            let mut searched = Change::between(change.repo, None, Target::Commit(base_tip))?;
+            searched.files.extend(change.files.iter().cloned());
+            gather(&searched)
+        })
+    }
+
+    fn from_commits(
+        change: &Change<'_>,
+        searched: &Change<'_>,
+        commits: &Sides<Oid>,
+        overrides: &Overrides,
+    ) -> Result<Self> {
+        let Sides { tip: base_tip, fork, head } = *commits;
+        let level = |commit| Level {
+            snapshot: Snapshot::Commit(change.repo, commit),
+            prefix: String::new(),
+            origin: Origin::Team,
+        };
         let levels = Sides { tip: level(base_tip), fork: level(fork), head: level(head) };
         let mut draft = Draft::new()?;
         let (mut edited, head_limit) = configure(&mut draft, &levels)?;
 
-        let limit = draft.config.policy.limits.check_file.max(head_limit);
-        let mut tip_warnings = Vec::new();
-        let files = Sides {
-            tip: Files::from_iter(levels.tip.check_files(limit, &mut tip_warnings)?),
-            fork: Files::from_iter(levels.fork.check_files(limit, &mut Vec::new())?),
-            head: Files::from_iter(levels.head.check_files(limit, &mut draft.warnings)?),
+        let folders = draft.folders_to_search(searched, overrides);
+        let mut policy = draft.config.policy.clone();
+        policy.limits.check_file = policy.limits.check_file.max(head_limit);
+        let mut read = |level: &Level<'_>, is_heard: bool| -> Result<Files> {
+            let known = draft.warnings.len();
+            let found = level.check_files(&folders, &policy, &mut draft.warnings)?;
+            let files = Files::from_iter(draft.readable(found));
+            draft.warnings.truncate(if is_heard { usize::MAX } else { known });
+            Ok(files)
         };
-        draft.warnings.extend(tip_warnings);
+        let files =
+            Sides { head: read(&levels.head, true)?, tip: read(&levels.tip, true)?, fork: read(&levels.fork, false)? };
         let established = established(&mut draft, &files)?;
         identify::replace(&mut draft.checks, established);
         let proposed = proposed(&mut draft, &files, &mut edited)?;
@@ -53,7 +79,7 @@ impl Catalog {
             ));
         }
         draft.notices.extend(touched_machinery(change, &draft.checks));
-        Ok(Self { commit: Some(base_tip), ..draft.finish(proposed, overrides)? })
+        Self { commit: Some(base_tip), ..draft.finish(proposed, overrides)? }.warned_of_empty_paths(change)
     }
 }
 
@@ -158,10 +184,14 @@ fn proposed(draft: &mut Draft, files: &Sides<Files>, edited: &mut Vec<String>) -
 fn touched_machinery(change: &Change<'_>, checks: &[Check]) -> Vec<String> {
     let paths = || change.files.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
     let is_called = |path: &&String| {
-        let mut words = checks.iter().filter_map(Check::script).flat_map(|script| {
-            script.split(|character: char| character.is_whitespace() || ";&|()'\"=".contains(character))
-        });
-        words.any(|word| word.trim_start_matches("./") == path.as_str())
+        let mut words = checks.iter().filter_map(|check| Some((&check.territory.root, check.script()?))).flat_map(
+            |(root, script)| {
+                script
+                    .split(|character: char| character.is_whitespace() || ";&|()'\"=".contains(character))
+                    .map(move |word| (root, word))
+            },
+        );
+        words.any(|(root, word)| path.strip_prefix(root) == Some(word.trim_start_matches("./")))
     };
     let workflows: Vec<_> =
         paths().filter(|path| path.starts_with(".github/workflows/") || path.starts_with(".github/actions/")).collect();

@@ -2,11 +2,25 @@
 
 use std::time::Duration;
 
-use crate::domain::{Keyword, Problem, Result, Scope, SourceFile};
+use crate::domain::{FileStatus, Keyword, Problem, Result, Scope, SourceFile};
 use crate::globs::{self, BadGlob, PathSet};
 use crate::text;
 
-const KEYS: [&str; 5] = ["paths", "needs", "scope", "timeout", "redact"];
+const KEYS: [&str; 13] = [
+    "paths",
+    "needs",
+    "scope",
+    "timeout",
+    "redact",
+    "on",
+    "files",
+    "with",
+    "max-lines",
+    "max-files",
+    "unless",
+    "dir",
+    "group",
+];
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, PartialEq)]
@@ -16,11 +30,97 @@ pub struct Settings {
     pub scope: Option<Scope>,
     pub timeout: Duration,
     pub redact: bool,
+    pub on: Subject,
+    /// The statuses that count; all where empty.
+    pub files: Vec<FileStatus>,
+    /// One of these has to change alongside.
+    pub with: Option<PathSet>,
+    pub max_lines: Option<usize>,
+    pub max_files: Option<usize>,
+    pub unless: Vec<Exemption>,
+    /// Empty, or ending in `/`.
+    pub dir: String,
+    pub group: Option<String>,
+}
+
+/// What a check's patterns are held against.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Subject {
+    #[default]
+    Added,
+    Removed,
+    Paths,
+    Commits,
+    Title,
+    Body,
+    Labels,
+}
+
+impl Keyword for Subject {
+    const WORDS: &'static [(&'static str, Self)] = &[
+        ("added", Self::Added),
+        ("removed", Self::Removed),
+        ("paths", Self::Paths),
+        ("commits", Self::Commits),
+        ("title", Self::Title),
+        ("body", Self::Body),
+        ("labels", Self::Labels),
+    ];
+}
+
+impl Subject {
+    pub fn is_outside_the_files(self) -> bool {
+        matches!(self, Self::Commits | Self::Title | Self::Body | Self::Labels)
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Exemption {
+    Label(String),
+    Author(String),
+    Branch(PathSet),
+}
+
+impl Exemption {
+    fn parse(written: &str) -> Option<Self> {
+        let (kind, name) = written.split_once(':')?;
+        let name = Some(name.trim().trim_matches(['"', '\''])).filter(|name| !name.is_empty())?;
+        match kind.trim() {
+            "label" => Some(Self::Label(name.into())),
+            "author" => Some(Self::Author(name.trim_start_matches('@').into())),
+            "branch" => PathSet::loose(vec![(name.into(), false)]).ok().map(Self::Branch),
+            _ => None,
+        }
+    }
+}
+
+impl std::fmt::Display for Exemption {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Label(name) => write!(formatter, "label:{name}"),
+            Self::Author(login) => write!(formatter, "author:{login}"),
+            Self::Branch(names) => write!(formatter, "branch:{}", names.written().join(",")),
+        }
+    }
 }
 
 impl Settings {
     pub(super) fn with_paths(paths: PathSet) -> Self {
-        Self { paths, needs: Vec::new(), scope: None, timeout: DEFAULT_TIMEOUT, redact: false }
+        Self {
+            paths,
+            needs: Vec::new(),
+            scope: None,
+            timeout: DEFAULT_TIMEOUT,
+            redact: false,
+            on: Subject::Added,
+            files: Vec::new(),
+            with: None,
+            max_lines: None,
+            max_files: None,
+            unless: Vec::new(),
+            dir: String::new(),
+            group: None,
+        }
     }
 
     /// Applies the settings at the top of `body`, which starts on `first_line` of `file`.
@@ -42,7 +142,9 @@ impl Settings {
             let Some((key, value)) = line.split_once(':').filter(|(key, _)| !key.trim().contains(' ')) else { break };
             let key = key.trim();
             if !KEYS.contains(&key) {
-                if let Some(meant) = text::nearest(key, KEYS) {
+                if let Some(meant) = text::nearest(key, KEYS)
+                    .filter(|meant| key.eq_ignore_ascii_case(meant) || key.len().min(meant.len()) > 3)
+                {
                     warnings
                         .push(format!("{}:{number}: `{key}:` is read as prose; did you mean `{meant}:`?", file.name));
                 }
@@ -76,6 +178,8 @@ impl Settings {
             };
             if items.is_empty() { Err(empty()) } else { Ok(items) }
         };
+        let number =
+            || word.replace([',', '_'], "").parse().map_err(|_| invalid("write a whole number, such as `500`".into()));
         match key {
             "paths" => {
                 let mut written = list()?;
@@ -87,6 +191,41 @@ impl Settings {
                     PathSet::new(written).map_err(|bad| problem(&bad.glob, bad.message(), BadGlob::HELP.into()))?;
             }
             "needs" => self.needs.extend(list()?),
+            "on" => self.on = Subject::from_word(word).ok_or_else(|| invalid(Subject::choices()))?,
+            "files" => {
+                let words = list()?;
+                let statuses =
+                    words.iter().flat_map(|item| item.split('|')).map(|word| FileStatus::from_word(word.trim()));
+                self.files = statuses
+                    .collect::<Option<_>>()
+                    .ok_or_else(|| invalid(format!("{}; globs go under `paths:`", FileStatus::choices())))?;
+            }
+            "with" => {
+                self.with =
+                    Some(PathSet::new(list()?).map_err(|bad| problem(&bad.glob, bad.message(), BadGlob::HELP.into()))?)
+            }
+            "max-lines" => self.max_lines = Some(number()?),
+            "max-files" => self.max_files = Some(number()?),
+            "unless" => {
+                for item in list()? {
+                    let help = "write `label:NAME`, `author:LOGIN` or `branch:GLOB`, with commas between";
+                    self.unless.push(
+                        Exemption::parse(&item)
+                            .ok_or_else(|| problem(&item, format!("`unless` cannot be `{item}`"), help.into()))?,
+                    );
+                }
+            }
+            "dir" if word.is_empty() || word.starts_with('/') || word.split('/').any(|part| part == "..") => {
+                return Err(invalid("name a folder inside the repository, such as `web`".into()));
+            }
+            "dir" => {
+                self.dir =
+                    word.split('/').filter(|part| !matches!(*part, "" | ".")).flat_map(|part| [part, "/"]).collect()
+            }
+            "group" if word.is_empty() || word.contains([',', ' ']) => {
+                return Err(invalid("write one word, such as `web`".into()));
+            }
+            "group" => self.group = Some(word.into()),
             "scope" => self.scope = Some(Scope::from_word(word).ok_or_else(|| invalid(Scope::choices()))?),
             "redact" => self.redact = bool::from_word(word).ok_or_else(|| invalid(bool::choices()))?,
             _ => {

@@ -56,22 +56,25 @@ impl Environment {
     }
 
     fn cache_folder(&self, working_tree: &Path) -> Option<PathBuf> {
+        let folder = self.safe_cache_folder(working_tree);
+        if folder.is_none()
+            && ["TIERCEL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"].iter().any(|name| self.get(name).is_some())
+        {
+            tracing::warn!(
+                "warning: the cache is inside the working tree, so it is not used; set TIERCEL_CACHE_DIR elsewhere"
+            );
+        }
+        folder
+    }
+
+    pub fn safe_cache_folder(&self, working_tree: &Path) -> Option<PathBuf> {
         let users = || self.get("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(self.home()?.join(".cache")));
         let folder = self.get("TIERCEL_CACHE_DIR").map(PathBuf::from).or_else(|| Some(users()?.join("tiercel")))?;
         let folder = std::path::absolute(folder).ok()?;
         // A change could commit verdicts of its own there.
         let root = working_tree.canonicalize().ok()?;
-        if folder
-            .ancestors()
-            .find_map(|ancestor| ancestor.canonicalize().ok())
-            .is_none_or(|nearest| nearest.starts_with(root))
-        {
-            tracing::warn!(
-                "warning: the cache is inside the working tree, so it is not used; set TIERCEL_CACHE_DIR elsewhere"
-            );
-            return None;
-        }
-        Some(folder)
+        let nearest = folder.ancestors().find_map(|ancestor| ancestor.canonicalize().ok())?;
+        (!nearest.starts_with(root)).then_some(folder)
     }
 
     /// The credentials that Tiercel knows of, and those that are `passed` on to commands.

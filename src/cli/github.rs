@@ -77,13 +77,9 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
     if results.is_empty() && switch.is_none() {
         results.extend(publish.split_whitespace().map(|file| workspace.join(file)));
     }
-    let pass_env: Vec<_> = environment
-        .input("pass-env")
-        .unwrap_or_default()
-        .replace(',', " ")
-        .split_whitespace()
-        .map(str::to_owned)
-        .collect();
+    let pass_env = words(environment, "pass-env");
+    let mut shell = crate::evaluate::Shell::new(&variables, &pass_env, &environment.secrets(&[]));
+    shell.cache_folder = environment.safe_cache_folder(&workspace);
     let client = Arc::new(Client::new(&Endpoint { api_url, graphql_url, token, repository: repository.clone() })?);
     Ok(Job {
         inputs: inputs(environment, &workspace),
@@ -92,11 +88,12 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         workspace,
         access: Access { variables: for_git, index_file: None, any_owner: true },
         clone_url: format!("{server_url}/{repository}.git"),
-        shell: crate::evaluate::Shell::new(&variables, &pass_env, &environment.secrets(&[])),
+        shell,
         secrets: environment.secrets(&pass_env).into_iter().chain([credentials]).collect(),
         in_container: environment.get("TIERCEL_CONTAINER").is_some(),
         has_secrets_on_forks: environment.get("GITHUB_EVENT_NAME").as_deref() != Some("pull_request"),
-        posts: switch.unwrap_or(true),
+        // One group's pass must not stand for the whole review.
+        posts: switch.unwrap_or(true) && (environment.input("group").is_none() || !results.is_empty()),
         results,
         mishaps: Default::default(),
     })
@@ -120,12 +117,25 @@ fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
             fail_on: input(environment, "fail-on")?,
             max_requests: number("max-requests")?,
             max_tokens: number("max-tokens")?,
+            groups: words(environment, "group"),
+            rules: environment
+                .input("rules")
+                .unwrap_or_default()
+                .split([',', '\n'])
+                .map(str::trim)
+                .filter(|folder| !folder.is_empty())
+                .map(|folder| workspace.join(folder))
+                .collect(),
             ..Overrides::default()
         },
         models: environment.models(environment.input("model"), Some(workspace))?,
         adversarial: input(environment, "adversarial")?.unwrap_or(false).then_some(options),
         commit_findings: input(environment, "commit-findings")?.unwrap_or_default(),
     })
+}
+
+fn words(environment: &Environment, name: &str) -> Vec<String> {
+    environment.input(name).unwrap_or_default().replace(',', " ").split_whitespace().map(str::to_owned).collect()
 }
 
 fn input<K: Keyword>(environment: &Environment, name: &str) -> Result<Option<K>> {

@@ -13,11 +13,17 @@ pub struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    rules: super::rules::Arguments,
 }
 
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     let overrides = Overrides { ceiling: arguments.tier, ..Overrides::default() };
-    let catalog = Catalog::local(environment.repo()?.root(), environment.home().as_deref(), &overrides)?;
+    let catalog = Catalog::whole(
+        &environment.repo()?,
+        environment.home().as_deref(),
+        &arguments.rules.add_to(overrides, environment),
+    )?;
     match arguments.format {
         Format::Json => print(&list::json(&catalog))?,
         Format::Terminal => {

@@ -3,7 +3,9 @@
 mod confine;
 mod environment;
 mod eval;
+mod fix;
 mod github;
+mod init;
 mod ledger;
 mod list;
 mod model;
@@ -11,6 +13,7 @@ mod plan;
 mod publish;
 mod review;
 mod rounds;
+mod rules;
 mod runner;
 mod test;
 
@@ -19,7 +22,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{CommandFactory, Parser, Subcommand, ValueEnum};
 use tracing_subscriber::EnvFilter;
 
 use crate::domain::{Keyword, Result, Verdict};
@@ -41,6 +44,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Set the repository up: checks for its tools, the starter checks and the workflows
+    Init(init::Arguments),
     /// Review the working tree against its merge base with the default branch
     #[command(after_help = EXIT_CODES)]
     Review(Box<review::Arguments>),
@@ -60,6 +65,8 @@ enum Command {
     Github,
     /// Merge result files and post them on a workflow's pull request
     Publish(publish::Arguments),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
     #[command(name = crate::sandbox::SUBCOMMAND, hide = true)]
     Confine(confine::Arguments),
 }
@@ -77,6 +84,8 @@ pub fn run() -> ExitCode {
     start_logging(&environment);
     let verdict = match arguments.command {
         Command::Review(arguments) => review::run(&arguments, &environment),
+        Command::Init(arguments) => init::run(&arguments, &environment),
+        Command::Completions { shell } => completions(shell),
         Command::List(arguments) => list::run(&arguments, &environment),
         Command::Test(arguments) => test::run(arguments, &environment),
         Command::Eval(arguments) => eval::run(&arguments, &environment),
@@ -95,6 +104,12 @@ pub fn run() -> ExitCode {
         Verdict::Blocked => 1,
         Verdict::Error => 2,
     })
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tiercel", &mut script);
+    print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Pass)
 }
 
 fn start_logging(environment: &Environment) {

@@ -60,9 +60,11 @@ impl Arguments {
         let named = Some(self.model.join(",")).filter(|names| !names.is_empty());
         let style = ProgressStyle::with_template("asking the model {bar:30} {pos}/{len} {elapsed}")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
+        let mut shell = Shell::new(&environment.variables, pass_env, &environment.secrets(&[]));
+        shell.cache_folder = working_tree.and_then(|root| environment.safe_cache_folder(root));
         Ok(Equipment {
             models: environment.models(named, working_tree)?,
-            shell: Shell::new(&environment.variables, pass_env, &environment.secrets(&[])),
+            shell,
             secrets: environment.secrets(pass_env),
             progress: Progress(ProgressBar::no_length().with_style(style)),
         })

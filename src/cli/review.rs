@@ -2,13 +2,23 @@
 
 use std::path::PathBuf;
 
-use super::{Environment, Format, keyword, model, print, rounds};
+use super::{Environment, fix, keyword, model, print, rounds, rules};
 use crate::app::review::{Request, Reviewed, estimate, review};
 use crate::change::{Repo, Selection};
 use crate::checks::Overrides;
 use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Verdict};
 use crate::evaluate::Means;
-use crate::report::{json, terminal, trials};
+use crate::report::{beads, json, rdjson, sarif, summary, terminal, trials};
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Terminal,
+    Json,
+    Sarif,
+    Rdjson,
+    Markdown,
+}
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,15 +34,16 @@ pub struct Arguments {
     /// Review every file, as if it were new
     #[arg(long, conflicts_with = "base")]
     all: bool,
-    /// The folder of the issue that the change is for, with its acceptance criteria
-    #[arg(long, value_name = "DIR")]
-    issue: Option<PathBuf>,
+
     /// The last tier to run
     #[arg(long, value_name = "TIER", value_parser = keyword::<Ceiling>())]
     tier: Option<Ceiling>,
     /// Run only this check or namespace; may be repeated
     #[arg(long = "check", value_name = "ID", value_delimiter = ',')]
     checks: Vec<String>,
+    /// Run only this group's checks, for `tiercel publish` to merge with the others'; may be repeated
+    #[arg(long = "group", value_name = "NAME", value_delimiter = ',')]
+    groups: Vec<String>,
     /// The last tier that blocks
     #[arg(long, value_name = "TIER", value_parser = keyword::<FailOn>())]
     fail_on: Option<FailOn>,
@@ -54,6 +65,13 @@ pub struct Arguments {
     /// Write neither FINDINGS.N.md nor the ledger
     #[arg(long)]
     no_write: bool,
+    /// Write a task file for each finding, in place of FINDINGS.N.md
+    #[arg(long, conflicts_with = "no_write")]
+    beads: bool,
+    #[command(flatten)]
+    rules: rules::Arguments,
+    #[command(flatten)]
+    fix: fix::Arguments,
     #[command(flatten)]
     rounds: rounds::Arguments,
     #[command(flatten)]
@@ -75,6 +93,11 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
             return Ok(Verdict::Pass);
         }
 
+        if run == 0
+            && let Some(verdict) = arguments.fix.run(&repo, &request)?
+        {
+            return Ok(verdict);
+        }
         let reviewed = review(&repo, &request)?;
         run += 1;
         if arguments.rounds.fix(environment, &repo, &request.selection, &reviewed, run)? {
@@ -83,6 +106,9 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         print(&match arguments.format {
             Format::Terminal => terminal::render(&reviewed.report, &reviewed.ledger, &footer(&repo, &reviewed)),
             Format::Json => json::render(&reviewed.report),
+            Format::Sarif => sarif::render(&reviewed.report),
+            Format::Rdjson => rdjson::render(&reviewed.report),
+            Format::Markdown => summary::render(&reviewed.ledger, false) + "\n",
         })?;
         if arguments.format != Format::Terminal || !rounds::prompt(&repo, &reviewed)? {
             return Ok(reviewed.report.verdict);
@@ -93,10 +119,17 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
 
 impl Arguments {
     fn request<'a>(&self, environment: &Environment, repo: &Repo, means: Means<'a>) -> Request<'a> {
-        let output_folder = self
-            .output_dir
-            .as_ref()
-            .map_or_else(|| repo.root().join(REVIEWS_FOLDER), |folder| environment.path(folder));
+        let own = Overrides {
+            ceiling: self.tier,
+            fail_on: self.fail_on,
+            only: self.checks.clone(),
+            groups: self.groups.clone(),
+            ..self.model.overrides()
+        };
+        let overrides = self.rules.add_to(own, environment);
+        let by_default =
+            || overrides.issue.as_ref().map_or_else(|| repo.root().join(REVIEWS_FOLDER), |issue| issue.join("4-qa"));
+        let output_folder = self.output_dir.as_ref().map_or_else(by_default, |folder| environment.path(folder));
         Request {
             selection: Selection {
                 base: self.base.clone(),
@@ -104,16 +137,11 @@ impl Arguments {
                 staged: self.staged,
                 all: self.all,
             },
-            overrides: Overrides {
-                ceiling: self.tier,
-                fail_on: self.fail_on,
-                only: self.checks.clone(),
-                ..self.model.overrides()
-            },
+            overrides,
             home: None,
             means: Means { fail_fast: self.fail_fast, ..means },
             adversarial: self.rounds.options(),
-            issue: self.issue.as_ref().map(|folder| environment.path(folder)),
+            beads: self.beads,
             output_folder: (!self.no_write).then_some(output_folder),
         }
     }
@@ -127,8 +155,12 @@ fn footer(repo: &Repo, Reviewed { report, findings_file, .. }: &Reviewed) -> Vec
     if let Some(id) = report.blockers().find_map(|finding| finding.id) {
         footer.push(format!("To accept a finding: tiercel ledger justify {id} \"REASON\""));
     }
-    footer.extend(
-        findings_file.iter().map(|file| format!("Wrote {}", file.strip_prefix(repo.root()).unwrap_or(file).display())),
-    );
+    if let Some(written) = findings_file {
+        let shown = written.strip_prefix(repo.root()).unwrap_or(written);
+        footer.push(format!("Wrote {}", shown.display()));
+        footer.extend(
+            written.is_dir().then(|| format!("To track them: bd import {}", shown.join(beads::IMPORT_FILE).display())),
+        );
+    }
     footer
 }

@@ -21,13 +21,16 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
+    rules: super::rules::Arguments,
+    #[command(flatten)]
     model: model::Arguments,
 }
 
 pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
     let repo = environment.repo()?;
     let overrides = Overrides { only: arguments.checks, ..arguments.model.overrides() };
-    let catalog = Catalog::local(repo.root(), environment.home().as_deref(), &overrides)?;
+    let catalog =
+        Catalog::whole(&repo, environment.home().as_deref(), &arguments.rules.add_to(overrides, environment))?;
     super::warn(&catalog.warnings);
     let equipment = arguments.model.equip(environment, &[], (arguments.repeat == 1).then_some(repo.root()))?;
     let means = equipment.means();

@@ -8,6 +8,7 @@ mod identity;
 mod plan;
 mod policy;
 mod problem;
+mod submission;
 mod trial;
 
 pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome};
@@ -21,6 +22,7 @@ pub use identity::{Anchor, FindingId, Fingerprint, hash_parts};
 pub use plan::{Area, Critique, PlanState, Priority, Recommendation, StepNode, Strictness};
 pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
+pub use submission::Submission;
 pub use trial::{Score, Scores, Trial, TrialResult};
 
 /// Where reports are written. Nothing under it is ever reviewed.

@@ -114,10 +114,12 @@ pub enum Scope {
     #[default]
     Added,
     File,
+    /// What the change introduces, wherever it is reported.
+    New,
 }
 
 impl Keyword for Scope {
-    const WORDS: &'static [(&'static str, Self)] = &[("added", Self::Added), ("file", Self::File)];
+    const WORDS: &'static [(&'static str, Self)] = &[("added", Self::Added), ("file", Self::File), ("new", Self::New)];
 }
 
 /// How findings are discussed on a pull request.

@@ -48,6 +48,11 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// The first line below `after` that holds `text`, or failing that the next one.
+    pub fn line_holding(&self, text: &str, after: usize) -> usize {
+        after + 1 + self.text.lines().skip(after).position(|line| line.contains(text)).unwrap_or(0)
+    }
+
     /// Points at `culprit` on a line counted from 1, or at the whole line if it is not there.
     pub fn problem(&self, line: usize, culprit: &str, message: impl Into<String>, help: impl Into<String>) -> Problem {
         let text = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regex::Captures;
 
-use crate::checks::Expression;
+use crate::checks::{Expression, Patterns};
 use crate::domain::LineRange;
 use crate::text::Lines;
 
@@ -40,4 +40,9 @@ pub(super) fn matches<'t>(
 
 pub(super) fn spans(expression: &Expression, text: &Lines) -> Vec<Range<usize>> {
     matches(expression, text, 1..=text.count()).into_iter().map(|(span, _)| span).collect()
+}
+
+pub(super) fn is_excepted(patterns: &Patterns, text: &Lines, span: &Range<usize>) -> bool {
+    let mut excepted = patterns.exceptions.iter().flat_map(|exception| spans(exception, text));
+    excepted.any(|other| other.start < span.end.max(span.start + 1) && span.start < other.end)
 }

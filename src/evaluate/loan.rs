@@ -11,8 +11,18 @@ use crate::text;
 
 pub const VOUCHED: &str = "Not run again: the pull request's head has passed the gate.";
 
+/// Which checks a loan is of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lent {
+    Commands,
+    Judgments,
+    /// Only those that reached a verdict; the others are tried again.
+    SettledJudgments,
+    RulesAboutThePullRequest,
+}
+
 pub struct Loan {
-    pub kind: Kind,
+    pub kind: Lent,
     pub outcomes: HashMap<CheckId, (Outcome, Coverage)>,
     pub findings: Vec<Finding>,
     /// Whether the other run had more findings than it kept.
@@ -22,27 +32,40 @@ pub struct Loan {
 }
 
 impl Loan {
-    pub fn empty(kind: Kind) -> Self {
+    pub fn empty(kind: Lent) -> Self {
         Self { kind, outcomes: HashMap::new(), findings: Vec::new(), truncated: false, passed: false }
     }
 
-    pub fn of(kind: Kind, other: Evaluation) -> Self {
+    pub fn of(kind: Lent, other: Evaluation) -> Self {
         let outcomes = other.checks.into_iter().map(|check| (check.id, (check.outcome, check.coverage))).collect();
         Self { outcomes, findings: other.findings, ..Self::empty(kind) }
     }
 
     /// `None` where this run has to evaluate the check itself.
     pub(super) fn attempt(&self, check: &Check, redactor: &Redactor) -> Option<Attempt> {
-        if check.kind() != self.kind {
+        let is_lent = match self.kind {
+            Lent::Commands => check.kind() == Kind::Command,
+            Lent::Judgments | Lent::SettledJudgments => check.kind() == Kind::Judgment,
+            Lent::RulesAboutThePullRequest => check.is_about_the_pull_request(),
+        };
+        if !is_lent {
             return None;
         }
         let vouched = || Attempt { vouched: true, ..Attempt::idle(VOUCHED) };
-        let Some((outcome, coverage)) = self.outcomes.get(&check.id) else { return self.passed.then(vouched) };
+        // It may have passed by an exemption that has since been taken away.
+        let Some((outcome, coverage)) = self.outcomes.get(&check.id) else {
+            return (self.passed && check.settings.unless.is_empty()).then(vouched);
+        };
         let reason = text::clip(outcome.reason().unwrap_or_default(), 500);
         let mut attempt = match (outcome, coverage) {
             (Outcome::Pass | Outcome::Fail, _) => Attempt::default(),
             (Outcome::Skipped(_), Coverage::Full) => Attempt::idle(&reason),
             (Outcome::Skipped(_), _) if reason == VOUCHED => vouched(),
+            _ if self.kind == Lent::SettledJudgments
+                || (*coverage == Coverage::Disabled && !check.settings.unless.is_empty()) =>
+            {
+                return None;
+            }
             _ => Attempt::gap(reason),
         };
         let own = self.findings.iter().filter(|finding| finding.check == check.id && finding.is_present());

@@ -10,6 +10,7 @@ mod passage;
 mod pattern;
 mod redact;
 mod research;
+mod rule;
 mod schedule;
 mod verify;
 
@@ -20,16 +21,17 @@ use std::sync::Arc;
 
 pub use command::{Shell, is_the_runners};
 pub use judgment::Estimate;
-pub use loan::{Loan, VOUCHED};
+pub use loan::{Lent, Loan, VOUCHED};
 pub use lookup::Library;
 pub use passage::{Passage, Quoted, describe_file};
+pub use pattern::{Reader, hits};
 pub use redact::Redactor;
 pub use research::Research;
 pub use verify::{excerpt, neighbours};
 
 use crate::change::{Change, ChangedFile, TextChange};
 use crate::checks::{Catalog, Check, Policy};
-use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, Result, Scope};
+use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, Report, Result, Scope, Submission};
 use crate::model::Models;
 use crate::text;
 use schedule::Schedule;
@@ -42,7 +44,9 @@ pub struct Means<'a> {
     pub models: &'a Models,
     /// Why no model may be asked, although there is one.
     pub withheld: Option<&'a str>,
-    pub loan: Option<&'a Loan>,
+    pub loans: &'a [Loan],
+    /// The pull request under review, or why it could not be read.
+    pub pull_request: Option<Result<&'a Submission, &'a str>>,
     /// Values that must not appear in any output.
     pub secrets: &'a [String],
     /// Stops after the first check that blocks.
@@ -52,7 +56,7 @@ pub struct Means<'a> {
 
 impl<'a> Means<'a> {
     pub fn new(shell: &'a Shell, models: &'a Models, secrets: &'a [String]) -> Self {
-        Self { shell, models, withheld: None, loan: None, secrets, fail_fast: false, observer: &() }
+        Self { shell, models, withheld: None, loans: &[], pull_request: None, secrets, fail_fast: false, observer: &() }
     }
 }
 
@@ -159,27 +163,38 @@ pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Re
 /// Also returns what masks the secrets that the checks came across, for further sources of findings.
 pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<(Evaluation, Redactor)> {
     let policy = &catalog.policy;
-    let mut schedule = Schedule::new(catalog, change);
+    let mut schedule = Schedule::new(catalog, change, means);
     // All patterns run up front, so that each file is parsed once.
     let mut matched = pattern::run_all(schedule.waiting(), change, &policy.limits)?;
     let redactor = Redactor::new(catalog, &matched, means.secrets);
     let mut evidence = Evidence::new(&redactor);
-    let mut commands = command::Runner::new(means.shell, change, &policy.limits, &redactor);
+    let commands = command::Runner::new(means, change, &policy.limits, &redactor);
 
     let judgments = judgment::Context::new(change, policy, &redactor, means.observer);
 
     while let Some((kind, batch)) = schedule.next_batch(!means.fail_fast) {
         let (mut done, mut to_run) = (Vec::new(), Vec::new());
         for task in batch {
-            let without_running =
-                schedule.obstacle(task.check).map(Attempt::gap).or_else(|| means.loan?.attempt(task.check, &redactor));
+            let without_running = schedule
+                .obstacle(task.check)
+                .map(Attempt::gap)
+                .or_else(|| means.loans.iter().find_map(|loan| loan.attempt(task.check, &redactor)));
             match without_running {
                 Some(attempt) => done.push((task.check, attempt)),
                 None => to_run.push(task),
             }
         }
         let attempts = match kind {
-            Kind::Pattern => to_run.iter().map(|task| matched.remove(&task.check.id).unwrap_or_default()).collect(),
+            Kind::Pattern => to_run
+                .iter()
+                .map(|task| rule::Rules {
+                    task,
+                    change,
+                    limits: &policy.limits,
+                    attempt: matched.remove(&task.check.id).unwrap_or_default(),
+                })
+                .map(|rules| rules.apply(means))
+                .collect::<Result<_>>()?,
             Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
             _ => judgments.run(&to_run, means)?,
         };
@@ -198,9 +213,31 @@ pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'
     Ok((assemble(catalog, change, means, &schedule, evidence, &redactor), redactor))
 }
 
+/// The checks that have both a fix command and an open finding.
+pub fn fixable<'a>(catalog: &'a Catalog, report: &Report) -> impl Iterator<Item = &'a Check> {
+    catalog
+        .checks
+        .iter()
+        .filter(|check| check.fix_script.is_some() && report.open_findings().any(|finding| finding.check == check.id))
+}
+
+/// Returns why each fix command that could not run did not.
+pub fn run_fixes(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>, report: &Report) -> Result<Vec<String>> {
+    let (schedule, redactor) =
+        (Schedule::new(catalog, change, means), Redactor::new(catalog, &Default::default(), means.secrets));
+    let mut warnings = Vec::new();
+    for task in schedule.waiting().iter().filter(|task| fixable(catalog, report).any(|check| check.id == task.check.id))
+    {
+        let runner = command::Runner::new(means, change, &catalog.policy.limits, &redactor);
+        let fault = runner.fix(task, task.check.fix_script.as_deref().unwrap_or_default())?;
+        warnings.extend(fault.map(|fault| format!("the fix of `{}` did not run: {fault}", task.check.id)));
+    }
+    Ok(warnings)
+}
+
 /// What the judgments would cost if every check that they need passed. Nothing is run, and no model is asked.
 pub fn estimate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Estimate> {
-    let mut schedule = Schedule::new(catalog, change);
+    let mut schedule = Schedule::new(catalog, change, means);
     let matched = pattern::run_all(schedule.waiting(), change, &catalog.policy.limits)?;
     let redactor = Redactor::new(catalog, &matched, means.secrets);
     let judgments = judgment::Context::new(change, &catalog.policy, &redactor, means.observer);
@@ -239,6 +276,7 @@ fn assemble(
             coverage,
             description,
             source: check.source(),
+            left_to: schedule.left_to.get(&check.id).cloned(),
         }
     };
     let mut seen = HashSet::new();
@@ -259,7 +297,7 @@ fn assemble(
         files: change.files.iter().map(ChangedFile::summary).collect(),
         hunks: evidence.hunks,
         usage: means.models.usage(),
-        notices: catalog.notices.clone(),
+        notices: [catalog.notices.as_slice(), &schedule.exemptions].concat(),
         warnings,
         adversarial: None,
         plans: Vec::new(),

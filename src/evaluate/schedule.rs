@@ -2,14 +2,18 @@
 
 use std::collections::HashMap;
 
-use super::Task;
+use super::{Means, Task};
 use crate::change::Change;
-use crate::checks::{Catalog, Check, Off};
+use crate::checks::{Catalog, Check, Exemption, with_needs};
 use crate::domain::{CheckId, Coverage, Kind, Outcome};
 
 pub(super) struct Schedule<'a> {
     waiting: Vec<Task<'a>>,
     settled: HashMap<&'a CheckId, Settled>,
+    /// The group that each check is left to.
+    pub left_to: HashMap<&'a CheckId, String>,
+    /// Each `unless:` that has applied.
+    pub exemptions: Vec<String>,
     stopped: bool,
 }
 
@@ -21,20 +25,38 @@ struct Settled {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(catalog: &'a Catalog, change: &'a Change<'_>) -> Self {
-        let mut schedule = Self { waiting: Vec::new(), settled: HashMap::new(), stopped: false };
+    pub fn new(catalog: &'a Catalog, change: &'a Change<'_>, means: &Means<'_>) -> Self {
+        let mut schedule = Self {
+            waiting: Vec::new(),
+            settled: HashMap::new(),
+            left_to: HashMap::new(),
+            exemptions: Vec::new(),
+            stopped: false,
+        };
         for check in &catalog.checks {
             if let Some(off) = &check.off {
-                let coverage = if matches!(off, Off::Disabled(_)) { Coverage::Disabled } else { Coverage::Partial };
-                schedule.settle(check, Outcome::Skipped(off.reason()), coverage, true);
+                schedule.settle(check, Outcome::Skipped(off.reason()), off.coverage(), true);
                 continue;
             }
-            let files: Vec<_> = change.files.iter().filter_map(|file| file.within(|path| check.covers(path))).collect();
+            // The repository's `exclude` does not bind an organisation's checks.
+            let visible = change.files.iter().chain(change.excluded.iter().filter(|_| check.is_pinned()));
+            let mut files: Vec<_> = visible.filter_map(|file| check.view_of(file)).collect();
+            files.sort_by(|one, other| one.path.cmp(&other.path));
             if files.is_empty() {
                 schedule.settle(
                     check,
                     Outcome::Skipped("No changed file is in its paths.".into()),
                     Coverage::Full,
+                    true,
+                );
+            } else if let Some(exemption) =
+                check.settings.unless.iter().find(|exemption| applies(exemption, change, means))
+            {
+                schedule.exemptions.push(format!("`{}` does not apply, by its `unless: {exemption}`.", check.id));
+                schedule.settle(
+                    check,
+                    Outcome::Skipped(format!("Not applicable, by its `unless: {exemption}`.")),
+                    Coverage::Disabled,
                     true,
                 );
             } else {
@@ -45,7 +67,27 @@ impl<'a> Schedule<'a> {
                 });
             }
         }
+        if !catalog.groups.is_empty() {
+            schedule.keep_to_groups(catalog);
+        }
         schedule
+    }
+
+    /// Patterns in no group run in every job. Other checks in none run once, with the first group that has work.
+    fn keep_to_groups(&mut self, catalog: &'a Catalog) {
+        let first = self.waiting.iter().filter_map(|task| task.check.settings.group.as_ref()).min();
+        let group_of =
+            |check: &'a Check| check.settings.group.as_ref().or(first.filter(|_| check.kind() != Kind::Pattern));
+        let is_ours = |task: &&Task<'a>| group_of(task.check).is_none_or(|group| catalog.groups.contains(group));
+        let ours = with_needs(
+            &catalog.checks,
+            self.waiting.iter().filter(is_ours).map(|task| task.check.id.clone()).collect(),
+        );
+        for task in self.waiting.extract_if(.., |task| !ours.contains(&task.check.id)).collect::<Vec<_>>() {
+            let group = group_of(task.check).cloned().unwrap_or_default();
+            self.settle(task.check, Outcome::Skipped(format!("Left to the group `{group}`.")), Coverage::Partial, true);
+            self.left_to.insert(&task.check.id, group);
+        }
     }
 
     pub fn waiting(&self) -> &[Task<'a>] {
@@ -95,5 +137,16 @@ impl<'a> Schedule<'a> {
             Some(settled) => (settled.outcome.clone(), settled.coverage),
             None => (Outcome::Error("Its turn never came.".into()), Coverage::Partial),
         }
+    }
+}
+
+/// Anyone can name a fork's branch, so there the name excuses nothing.
+fn applies(exemption: &Exemption, change: &Change<'_>, means: &Means<'_>) -> bool {
+    match (exemption, means.pull_request) {
+        (Exemption::Label(name), Some(Ok(pull))) => pull.labels.iter().any(|label| label.eq_ignore_ascii_case(name)),
+        (Exemption::Author(login), Some(Ok(pull))) => pull.author.eq_ignore_ascii_case(login),
+        (Exemption::Branch(names), Some(Ok(pull))) => !pull.from_fork && names.contains(&pull.branch),
+        (Exemption::Branch(names), None) => !means.shell.in_workflow && names.contains(&change.repo.branch()),
+        _ => false,
     }
 }

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use super::client::{ApiError, ApiResult, Client};
 use super::event::PullRequest;
+use crate::domain::Submission;
 
 const WORDS: &str =
     "fragment Words on Comment { id body createdAt author { __typename login } editor { __typename login } }";
@@ -22,6 +23,9 @@ pub struct Conversation {
     pub pull: PullRequest,
     pub title: String,
     pub body: String,
+    pub labels: Vec<String>,
+    assignees: Vec<String>,
+    milestone: Option<String>,
     pub comments: Vec<Comment>,
     pub threads: Vec<Thread>,
 }
@@ -59,7 +63,16 @@ pub struct Thread {
 impl Conversation {
     /// For a token that cannot read it.
     pub fn unread(pull: PullRequest) -> Self {
-        Self { pull, title: String::new(), body: String::new(), comments: Vec::new(), threads: Vec::new() }
+        Self {
+            pull,
+            title: String::new(),
+            body: String::new(),
+            labels: Vec::new(),
+            assignees: Vec::new(),
+            milestone: None,
+            comments: Vec::new(),
+            threads: Vec::new(),
+        }
     }
 
     pub fn read(client: &Client, number: u64) -> ApiResult<Self> {
@@ -81,6 +94,9 @@ impl Conversation {
             return Ok(Self {
                 title: std::mem::take(&mut raw.title),
                 body: std::mem::take(&mut raw.body),
+                labels: each(&raw.labels, "name"),
+                assignees: each(&raw.assignees, "login"),
+                milestone: raw.milestone["title"].as_str().map(str::to_owned),
                 pull: raw.pull(number)?,
                 comments: comments
                     .nodes
@@ -93,6 +109,22 @@ impl Conversation {
                     .map(|raw: RawThread| raw.thread(client, &me))
                     .collect::<ApiResult<_>>()?,
             });
+        }
+    }
+
+    pub fn submission(&self) -> Submission {
+        let PullRequest { number, author, head_branch: branch, base_branch, from_fork, .. } = self.pull.clone();
+        Submission {
+            number,
+            title: self.title.clone(),
+            body: self.body.clone(),
+            labels: self.labels.clone(),
+            assignees: self.assignees.clone(),
+            milestone: self.milestone.clone(),
+            author,
+            branch,
+            base_branch,
+            from_fork,
         }
     }
 
@@ -129,6 +161,16 @@ impl CommentId {
     }
 }
 
+/// One field of every node of a connection.
+fn each(connection: &Value, field: &str) -> Vec<String> {
+    connection["nodes"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|node| Some(node[field].as_str()?.to_owned()))
+        .collect()
+}
+
 #[derive(Deserialize)]
 struct Data {
     viewer: Actor,
@@ -147,6 +189,9 @@ struct RawPull {
     state: String,
     title: String,
     body: String,
+    labels: Value,
+    assignees: Value,
+    milestone: Value,
     head_ref_oid: String,
     head_ref_name: String,
     base_ref_oid: String,

@@ -14,8 +14,7 @@ pub enum Event {
         pull: PullRequest,
         /// GitHub gives forks and Dependabot a token that cannot write.
         may_be_read_only: bool,
-        /// The event is a push to the pull request.
-        pushed: bool,
+        cause: Cause,
     },
     Comment {
         number: u64,
@@ -40,6 +39,15 @@ pub enum Event {
     },
     /// Nothing to review, and why.
     Unrelated(String),
+}
+
+/// What has happened to a pull request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cause {
+    Pushed,
+    /// Its title, description, labels or the like have changed, and its code has not.
+    Reworded,
+    Other,
 }
 
 pub enum PushBase {
@@ -74,7 +82,16 @@ impl Event {
                 let pull = fields.pull_request()?;
                 let may_be_read_only = pull.from_fork
                     || [&pull.author, payload["sender"]["login"].as_str().unwrap_or_default()].contains(&DEPENDABOT);
-                Ok(Self::PullRequest { pull, may_be_read_only, pushed: action == "synchronize" })
+                let cause = match action {
+                    "synchronize" => Cause::Pushed,
+                    "edited" | "labeled" | "unlabeled" | "assigned" | "unassigned" | "milestoned" | "demilestoned"
+                        if payload["changes"]["base"].is_null() =>
+                    {
+                        Cause::Reworded
+                    }
+                    _ => Cause::Other,
+                };
+                Ok(Self::PullRequest { pull, may_be_read_only, cause })
             }
             "issue_comment" if payload["issue"]["pull_request"].is_null() => {
                 unrelated("the comment is not on a pull request")

@@ -65,6 +65,7 @@ pub fn review_changed(
             }
         };
         let check = CheckResult {
+            left_to: None,
             id: state.check(),
             tier: Tier::Gate,
             kind: Kind::Plan,

@@ -10,18 +10,21 @@ use crate::domain::Keyword;
 pub fn json(catalog: &Catalog) -> String {
     let entry = |check: &Check| {
         json!({
-            "id": check.id,
-            "tier": check.tier,
-            "kind": check.kind(),
-            "description": check.description,
-            "command": check.script(),
-            "paths": paths(check).0,
-            "namespace_paths": paths(check).1,
-            "needs": check.needs,
-            "source": check.source(),
-            "enabled": check.off.is_none(),
-            "reason": check.off.as_ref().map(Off::reason).unwrap_or_default(),
-        })
+                   "id": check.id,
+                   "tier": check.tier,
+                   "kind": check.kind(),
+                   "description": check.description,
+                   "command": check.script(),
+                   "paths": paths(check).0,
+                   "namespace_paths": paths(check).1,
+                   "needs": check.needs,
+        "text": check.text,
+        "group": check.settings.group,
+        "dir": check.territory.root,
+                   "source": check.source(),
+                   "enabled": check.off.is_none(),
+                   "reason": check.off.as_ref().map(Off::reason).unwrap_or_default(),
+               })
     };
     let checks: Vec<Value> = catalog.checks.iter().map(entry).collect();
     super::json::render(&json!({ "schema": 1, "checks": checks, "warnings": catalog.warnings }))
@@ -45,9 +48,10 @@ pub fn terminal(catalog: &Catalog) -> String {
             let details = [
                 ("off", check.off.iter().map(Off::reason).collect()),
                 ("run", check.script().into_iter().flat_map(str::lines).map(str::to_owned).collect()),
-                ("paths", if check.is_built_in() { Vec::new() } else { joined(own) }),
-                ("within", if own == namespace { Vec::new() } else { joined(namespace) }),
+                ("paths", if check.is_built_in() { Vec::new() } else { joined(&own) }),
+                ("within", if own == namespace { Vec::new() } else { joined(&namespace) }),
                 ("needs", joined(&check.settings.needs)),
+                ("group", check.settings.group.iter().cloned().collect()),
             ];
             for (label, values) in details {
                 lines.extend(
@@ -61,11 +65,9 @@ pub fn terminal(catalog: &Catalog) -> String {
 }
 
 /// The globs that decide, and those of the namespace where they narrow these further.
-fn paths(check: &Check) -> (&[String], &[String]) {
-    match (check.settings.paths.written(), check.namespace_paths.written()) {
-        ([], namespace) => (namespace, namespace),
-        both => both,
-    }
+fn paths(check: &Check) -> (Vec<String>, Vec<String>) {
+    let (own, namespace) = (check.rooted_paths(), check.namespace_paths.written().to_vec());
+    (if own.is_empty() { namespace.clone() } else { own }, namespace)
 }
 
 fn joined(items: &[String]) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! One file for each way of showing a result. Nothing here decides anything.
 
+pub mod beads;
 pub mod escape;
 pub mod findings_file;
 pub mod handover;
@@ -10,7 +11,9 @@ pub mod ledger_table;
 pub mod list;
 pub mod plan;
 pub mod problem;
+pub mod rdjson;
 pub mod replies;
+pub mod sarif;
 pub mod summary;
 pub mod terminal;
 pub mod trials;

@@ -4,7 +4,7 @@ mod outline;
 
 use std::ops::Range;
 
-use ast_grep_config::{Fixer, GlobalRules, RuleConfig, SerializableRuleConfig};
+use ast_grep_config::{DeserializeEnv, Fixer, GlobalRules, RuleConfig, SerializableRuleConfig};
 use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{AstGrep, Language as _, Matcher, Pattern};
@@ -38,6 +38,8 @@ pub fn language_names() -> Vec<String> {
 pub struct Rule {
     config: RuleConfig<Language>,
     files: PathSet,
+    /// Paths that a project gives another language than their ending's.
+    remapped: Vec<(PathSet, Language)>,
 }
 
 pub struct BadRule {
@@ -80,17 +82,37 @@ impl Rule {
                 document.fix = serde_json::from_value(fix.into()).ok();
             }
             let mut for_tsx = document.clone();
-            rules.push(Self::compile(document)?);
+            rules.push(Self::compile(document, &GlobalRules::default())?);
             // TSX has a grammar of its own, but people who write `ts` mean both.
             if for_tsx.language == Language::TypeScript {
                 for_tsx.language = Language::Tsx;
-                rules.extend(Self::compile(for_tsx).ok());
+                rules.extend(Self::compile(for_tsx, &GlobalRules::default()).ok());
             }
         }
         Ok(rules)
     }
 
-    fn compile(document: SerializableRuleConfig<Language>) -> Result<Self, BadRule> {
+    /// Compiles a rule of an ast-grep project, for its own language only. Its `files` and `ignores` are the caller's to apply.
+    pub fn from_project(
+        document: &serde_json::Value,
+        shared: &[serde_json::Value],
+        remapped: Vec<(PathSet, Language)>,
+    ) -> Result<Self, BadRule> {
+        const KEYS: [&str; 9] =
+            ["id", "language", "rule", "constraints", "utils", "transform", "fix", "rewriters", "message"];
+        fn read<T: serde::de::DeserializeOwned>(value: &serde_json::Value) -> Result<T, BadRule> {
+            serde_json::from_str(&value.to_string())
+                .map_err(|error| BadRule::new(error.to_string().split(" at line ").next().unwrap_or_default()))
+        }
+        let known = document.as_object().into_iter().flatten().filter(|(key, _)| KEYS.contains(&key.as_str()));
+        let known = known.map(|(key, value)| (key.clone(), value.clone())).collect();
+        let shared = shared.iter().filter(|rule| !rule.is_null()).map(read).collect::<Result<_, _>>()?;
+        let globals = DeserializeEnv::<Language>::parse_global_utils(shared)
+            .map_err(|error| BadRule::new(&text::root_cause(&error)))?;
+        Ok(Self { remapped, ..Self::compile(read(&serde_json::Value::Object(known))?, &globals)? })
+    }
+
+    fn compile(document: SerializableRuleConfig<Language>, shared: &GlobalRules) -> Result<Self, BadRule> {
         // The type of these globs is private to ast-grep, but its JSON is not.
         let globs = |globs: serde_json::Value, prefix: &str| -> Vec<String> {
             let written =
@@ -101,9 +123,8 @@ impl Rule {
             [globs(serde_json::json!(document.files), ""), globs(serde_json::json!(document.ignores), "!")].concat(),
         )
         .map_err(|bad| BadRule::new(&bad.message()))?;
-        let config = RuleConfig::try_from(document, &GlobalRules::default())
-            .map_err(|error| BadRule::new(&text::root_cause(&error)))?;
-        Ok(Self { config, files })
+        let config = RuleConfig::try_from(document, shared).map_err(|error| BadRule::new(&text::root_cause(&error)))?;
+        Ok(Self { config, files, remapped: Vec::new() })
     }
 
     pub fn language(&self) -> Language {
@@ -111,7 +132,8 @@ impl Rule {
     }
 
     pub fn applies_to(&self, path: &str) -> bool {
-        language_of(path) == Some(self.config.language) && self.files.contains(path)
+        let remapped = self.remapped.iter().find(|(paths, _)| paths.contains(path)).map(|(_, language)| *language);
+        remapped.or_else(|| language_of(path)) == Some(self.config.language) && self.files.contains(path)
     }
 }
 
@@ -123,6 +145,7 @@ pub struct Match {
     pub edit: Option<Edit>,
 }
 
+#[derive(Clone)]
 pub struct Edit {
     pub span: Range<usize>,
     pub text: String,

@@ -4,7 +4,7 @@ use super::Job;
 use crate::adversarial::Brief;
 use crate::change::{Base, Change, Oid, Remote, Repo, Target};
 use crate::checks::Catalog;
-use crate::domain::{Evaluation, Result};
+use crate::domain::{Evaluation, Result, Submission};
 use crate::evaluate::{Loan, Means};
 use crate::ledger::transcripts;
 
@@ -16,7 +16,9 @@ const MODEL_WITHHELD: &str =
 pub(super) struct Subject<'a> {
     pub head: Oid,
     pub base: Base<'a>,
-    pub loan: Option<Loan>,
+    pub loans: Vec<Loan>,
+    /// The pull request as it is now, or why it could not be read.
+    pub pull_request: Option<Result<Submission, &'static str>>,
     /// Why no command may run.
     pub forbidden: Option<String>,
     /// Nobody has asked for a model to be spent on this outsider's change.
@@ -32,7 +34,8 @@ impl<'a> Subject<'a> {
         Self {
             head,
             base,
-            loan: None,
+            loans: Vec::new(),
+            pull_request: None,
             forbidden: None,
             unasked_outsider: false,
             stands_for: None,
@@ -56,7 +59,9 @@ pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
         shell.install_hint = IN_CONTAINER;
     }
     let withheld = (subject.unasked_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD);
-    let means = Means { withheld, loan: subject.loan.as_ref(), ..Means::new(&shell, &inputs.models, &job.secrets) };
+    let pull_request = subject.pull_request.as_ref().map(|read| read.as_ref().map_err(|why| *why));
+    let means =
+        Means { withheld, loans: &subject.loans, pull_request, ..Means::new(&shell, &inputs.models, &job.secrets) };
     let (evaluation, transcript) = crate::app::examine(
         &catalog,
         &crate::app::scoped(change, &catalog),

@@ -5,7 +5,8 @@ use super::replay::Judge;
 use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, history, settle};
 use crate::adversarial::{Brief, Cadence};
 use crate::change::{Base, Oid};
-use crate::domain::{Kind, Result, Verdict};
+use crate::domain::{Result, Verdict};
+use crate::evaluate::Lent;
 use crate::github::event::PushBase;
 use crate::github::pulls;
 use crate::ledger::{Decision, Ledger, Occasion};
@@ -49,7 +50,10 @@ fn review(job: &Job, mut subject: Subject<'_>, merges: Option<u64>, posts: bool)
         is_current = history::is_current(job, &ledger, &conversation)?;
         let heads = history::heads(&ledger, is_current, &conversation);
         subject.stands_for = heads.first().copied();
-        subject.loan = Some(history::loan(job, &conversation, Kind::Judgment, pull_gate)?);
+        for kind in [Lent::Judgments, Lent::RulesAboutThePullRequest] {
+            subject.loans.push(history::loan(job, &conversation, kind, pull_gate)?);
+        }
+        subject.pull_request = Some(Ok(conversation.submission()));
         let mut judge = Judge::new(job, heads);
         settle::recall(&conversation, &mut ledger)?;
         decisions = settle::decide(&mut judge, &conversation, &mut ledger)?.replay.decisions;

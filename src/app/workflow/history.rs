@@ -2,8 +2,8 @@
 
 use super::Job;
 use crate::change::Oid;
-use crate::domain::{FindingId, Kind, Result, Verdict};
-use crate::evaluate::Loan;
+use crate::domain::{FindingId, Result, Verdict};
+use crate::evaluate::{Lent, Loan};
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::github::pulls;
 use crate::ledger::marker::{FindingMark, LedgerMark, Marker};
@@ -76,7 +76,7 @@ pub(super) fn link<'a>(conversation: &'a Conversation, ledger: &mut Ledger) -> R
 
 /// What the review of the pull request's head found with one kind of check.
 /// `gate` is that head's, and vouches for a clean review, which leaves no ledger.
-pub(super) fn loan(job: &Job, conversation: &Conversation, kind: Kind, gate: Option<Verdict>) -> Result<Loan> {
+pub(super) fn loan(job: &Job, conversation: &Conversation, kind: Lent, gate: Option<Verdict>) -> Result<Loan> {
     let mut loan = Loan::empty(kind);
     match stored_ledger(conversation)? {
         Some(ledger) if is_current(job, &ledger, conversation)? => {

@@ -101,8 +101,8 @@ pub fn handle(job: &Job, event: Event) -> Result<Handled> {
 fn dispatch(job: &Job, event: Event) -> Result<Handled> {
     match event {
         Event::Unrelated(why) => Ok(Handled::unrelated(&why)),
-        Event::PullRequest { pull, may_be_read_only, pushed } => {
-            pull_request::review(job, pull, Trigger::Event { may_be_read_only, pushed })
+        Event::PullRequest { pull, may_be_read_only, cause } => {
+            pull_request::review(job, pull, Trigger::Event { may_be_read_only, cause })
         }
         Event::Comment { number, comment, may_be_read_only } => {
             comment::obey(job, number, Some(comment), may_be_read_only)

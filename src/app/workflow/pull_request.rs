@@ -6,9 +6,9 @@ use super::settle::Decided;
 use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, history, overtaken, settle, threads};
 use crate::change::{Base, Oid};
 use crate::domain::{Evaluation, Kind, Result, Verdict};
-use crate::evaluate::Loan;
+use crate::evaluate::{Lent, Loan};
 use crate::github::conversation::{CommentId, Conversation};
-use crate::github::event::PullRequest;
+use crate::github::event::{Cause, PullRequest};
 use crate::github::findings_commit::{self, Destination};
 use crate::github::pulls::{self, Role};
 use crate::ledger::marker::LedgerMark;
@@ -18,15 +18,23 @@ use crate::verdict;
 const FORK_COMMANDS: &str =
     "A fork's commands do not run in a job that can write. They come from its own `pull_request` run";
 
+const UNREAD: &str = "The pull request could not be read; give the job `pull-requests: read`.";
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Trigger {
     Event {
         may_be_read_only: bool,
-        pushed: bool,
+        cause: Cause,
     },
     AfterReadOnlyRun,
     /// `/tiercel review`.
     Asked,
+}
+
+impl Trigger {
+    fn is_rewording(self) -> bool {
+        matches!(self, Self::Event { cause: Cause::Reworded, .. })
+    }
 }
 
 /// One review, from the gate going pending to its last word.
@@ -42,8 +50,13 @@ struct Run<'a> {
 }
 
 pub(super) fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<Handled> {
-    let earlier_gate =
-        if trigger == Trigger::Asked { job.gate_of(pull.head)?.and_then(|status| status.verdict()) } else { None };
+    let earlier_gate = match trigger {
+        Trigger::Asked => job.gate_of(pull.head)?,
+        // A token that cannot read the gate has nothing vouched for.
+        _ if trigger.is_rewording() => job.gate_of(pull.head).unwrap_or_default(),
+        _ => None,
+    };
+    let earlier_gate = earlier_gate.and_then(|status| status.verdict());
     let started = match job.posts.then(|| job.gate.open(pull.head)).transpose() {
         Err(error) if error.is_denied() && matches!(trigger, Trigger::Event { may_be_read_only: true, .. }) => {
             job.warn(
@@ -54,7 +67,7 @@ pub(super) fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<H
         opened => opened.map_err(cannot_set_gate)?.map(|time| time.as_second()),
     };
     if started.is_some()
-        && matches!(trigger, Trigger::Event { pushed: true, .. })
+        && matches!(trigger, Trigger::Event { cause: Cause::Pushed, .. })
         && let Some(verdict) = inherit(job, pull.head)?
     {
         return Ok(Handled::Inherited(verdict));
@@ -128,10 +141,26 @@ impl Run<'_> {
         subject.forbidden = is_guarded.then(|| format!("{FORK_COMMANDS}, which has left no result."));
         subject.brief = super::brief::for_pull_request(job, conversation, pull.head, *trigger == Trigger::Asked)?;
         subject.plans = history::stored_ledger(conversation)?.unwrap_or_default().plan_history();
+        subject.pull_request = Some(if self.sighted { Ok(conversation.submission()) } else { Err(UNREAD) });
+        if (trigger.is_rewording() || *trigger == Trigger::AfterReadOnlyRun)
+            && self.sighted
+            && conversation.pull.head == pull.head
+        {
+            let loan = history::loan(job, conversation, Lent::SettledJudgments, earlier_gate)?;
+            subject
+                .brief
+                .iter_mut()
+                .filter(|_| loan.passed)
+                .for_each(|brief| brief.cadence = crate::adversarial::Cadence::Vouched);
+            subject.loans.push(loan);
+        }
         let mut from_fork_file = false;
         if !job.results.is_empty() {
             match checkout::results(job, pull.head) {
-                Ok(result) => (subject.loan, from_fork_file) = (Some(Loan::of(Kind::Command, result)), true),
+                Ok(result) => {
+                    subject.loans.push(Loan::of(Lent::Commands, result));
+                    from_fork_file = true;
+                }
                 Err(problem) => {
                     subject.forbidden = Some(format!("{FORK_COMMANDS}, whose result cannot be used: {problem}."))
                 }
@@ -139,7 +168,7 @@ impl Run<'_> {
         } else if (is_guarded || (*trigger == Trigger::Asked && !checkout::has(job, pull.head)))
             && conversation.pull.head == pull.head
         {
-            subject.loan = Some(history::loan(job, conversation, Kind::Command, earlier_gate)?);
+            subject.loans.push(history::loan(job, conversation, Lent::Commands, earlier_gate)?);
         }
         let mut evaluation = checkout::evaluate(job, subject)?;
         if from_fork_file

@@ -27,6 +27,8 @@ pub struct Shell {
     pub stands_for: Option<Oid>,
     /// What to do about a program that is missing.
     pub install_hint: &'static str,
+    /// Where what commands said of a merge base is kept.
+    pub cache_folder: Option<std::path::PathBuf>,
 }
 
 impl Shell {
@@ -43,6 +45,7 @@ impl Shell {
             in_workflow: false,
             forbidden: None,
             stands_for: None,
+            cache_folder: None,
             install_hint: "install it, or put it on PATH",
         }
     }

@@ -32,7 +32,11 @@ fn the_demo_shows_findings_without_a_key() {
 
 #[test]
 fn the_example_checks_and_configuration_are_read_as_described() {
-    let project = Project::with(&[(".claude/skills/playwright/CHECKS.md", "## flaky-check\nx\n")]);
+    let project = Project::with(&[
+        (".claude/skills/playwright/CHECKS.md", "## flaky-check\nx\n"),
+        ("src/a.ts", ""),
+        ("apps/e2e/a.ts", ""),
+    ]);
     project.write("CLAUDE.md", &fences("docs/configuration.md", "yaml")[0]);
     for (index, example) in
         [fences("README.md", "markdown"), fences("docs/checks.md", "markdown")].concat().iter().enumerate()

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod change;
+mod change_rules;
 mod command;
 mod config;
 mod cost;
@@ -9,10 +10,15 @@ mod discovery;
 mod docs;
 mod eval;
 mod examples;
+mod fix;
+mod foreign;
+mod handing_on;
 mod inquiry;
 mod judgment;
 mod ledger;
+mod monorepo;
 mod pattern;
 mod providers;
 mod reports;
 mod starter;
+mod written;

@@ -95,6 +95,8 @@ impl World {
             draft: false,
             merged_as: None,
             title: "A change".into(),
+            labels: Vec::new(),
+            assignees: Vec::new(),
             body: String::new(),
             issues: Vec::new(),
         };

@@ -1,14 +1,17 @@
 //! `tiercel github` and `tiercel publish`, against the loopback GitHub.
 
 mod commands;
+mod cookbook;
 mod events;
 mod faults;
 mod forks;
 mod formats;
+mod groups;
 mod histories;
 mod lifecycle;
 mod limits;
 mod review;
+mod rewording;
 mod rules;
 mod text;
 

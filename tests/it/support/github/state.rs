@@ -54,6 +54,8 @@ pub struct PullState {
     pub draft: bool,
     pub merged_as: Option<String>,
     pub title: String,
+    pub assignees: Vec<String>,
+    pub labels: Vec<String>,
     pub body: String,
     /// The text of each issue that it closes.
     pub issues: Vec<String>,

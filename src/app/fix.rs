@@ -1,0 +1,66 @@
+//! `--fix` and `--diff`.
+
+use std::collections::BTreeSet;
+
+use super::review::{self, Request};
+use crate::change::Repo;
+use crate::domain::{Report, Result};
+use crate::evaluate::{self, Means};
+use crate::fix::{Before, Mender};
+use crate::model::Models;
+
+/// A rewrite may call for the formatter, and the formatter for a rewrite.
+const MOST_ROUNDS: usize = 3;
+
+#[derive(Default)]
+pub struct Fixed {
+    pub edits: usize,
+    pub files: BTreeSet<String>,
+    /// The checks whose fix commands have run, or would.
+    pub commands: BTreeSet<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Returns the diff of the rewrites and the review that they come from, and changes nothing.
+pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<(String, Fixed, Report)> {
+    let (mut fixed, report) = (Fixed::default(), review::look(repo, request)?);
+    let (catalog, change) = review::discover(repo, request)?;
+    let patches = Mender { catalog: &catalog, change: &change, report: &report, with_suggestions }
+        .patches(&BTreeSet::new(), &mut fixed.warnings)?;
+    fixed.commands = evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()).collect();
+    Ok((patches.iter().map(|patch| patch.diff()).collect::<Result<_>>()?, fixed, report))
+}
+
+pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<Fixed> {
+    let (mut fixed, mut left_alone, no_models) = (Fixed::default(), BTreeSet::new(), Models::default());
+    for round in 0..MOST_ROUNDS {
+        // A model is asked only where its suggestions are wanted, and only about the code as it first was.
+        let with_suggestions = with_suggestions && round == 0;
+        let means = if with_suggestions { request.means } else { Means { models: &no_models, ..request.means } };
+        let before = Before::of(&review::discover(repo, request)?.1)?;
+        let report = review::look(repo, &Request { means, ..request.clone() })?;
+        let (catalog, change) = review::discover(repo, request)?;
+        left_alone.extend(before.changed_since(&change)?);
+
+        let before = Before::of(&change)?;
+        for patch in (Mender { catalog: &catalog, change: &change, report: &report, with_suggestions })
+            .patches(&left_alone, &mut fixed.warnings)?
+        {
+            match patch.apply() {
+                Ok(()) => fixed.edits += patch.edits,
+                Err(warning) => fixed.warnings.push(warning),
+            }
+        }
+        fixed.commands.extend(evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()));
+        fixed.warnings.extend(evaluate::run_fixes(&catalog, &change, &means, &report)?);
+
+        let changed = before.changed_since(&review::discover(repo, request)?.1)?;
+        if changed.is_empty() {
+            break;
+        }
+        fixed.files.extend(changed);
+    }
+    fixed.warnings.sort();
+    fixed.warnings.dedup();
+    Ok(fixed)
+}

@@ -1,0 +1,37 @@
+//! The JSON file that `TIERCEL_CHANGE` names.
+
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use tempfile::NamedTempFile;
+
+use crate::change::{Change, ChangedFile, Content};
+use crate::domain::{Limits, Problem, Result, Submission};
+
+pub(super) fn write(change: &Change<'_>, pull_request: Option<&Submission>, limits: &Limits) -> Result<NamedTempFile> {
+    let describe = |file: &ChangedFile| {
+        let (added, deleted) = match change.content(file, limits.source_file)? {
+            Content::Text(text) => {
+                (Some(text.added_lines().count()), Some(text.changed_lines() - text.added_lines().count()))
+            }
+            Content::NotText | Content::TooLarge => (None, None),
+        };
+        Ok(
+            json!({ "path": file.path, "status": file.status(), "old_path": file.old_path, "added": added, "deleted": deleted }),
+        )
+    };
+    let commits: Vec<_> =
+        change.commits()?.into_iter().map(|commit| json!({ "sha": commit.id, "message": commit.message })).collect();
+    let description = json!({
+        "schema": 1,
+        "base": change.base.map(|commit| commit.to_string()),
+        "head": change.repo.commit_under(change.target).map(|commit| commit.to_string()),
+        "files": change.files.par_iter().map(describe).collect::<Result<Vec<Value>>>()?,
+        "commits": commits,
+        "pull_request": pull_request,
+    });
+    let file = NamedTempFile::with_suffix(".json")
+        .and_then(|file| std::fs::write(&file, description.to_string()).map(|()| file));
+    file.map_err(|error| {
+        Problem::new(format!("no temporary file could be written: {error}"), "point TMPDIR at a writable folder")
+    })
+}

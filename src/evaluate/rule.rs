@@ -1,0 +1,239 @@
+//! Rules about the change itself: its title, labels, commits, paths and size, and what has to be in it.
+
+use super::{Attempt, Means, Place, Sighting, Task, expression, too_large};
+use crate::change::{Change, ChangedFile, Content, TextChange};
+use crate::checks::{Expression, Patterns, Subject};
+use crate::domain::{FileStatus, Keyword, Limits, LineRange, Result};
+use crate::syntax::{Rule, Tree};
+use crate::text::{self, Lines, code, constant, count};
+
+const NO_PULL_REQUEST: &str = "Not applicable: there is no pull request.";
+
+pub(super) struct Rules<'a> {
+    pub task: &'a Task<'a>,
+    pub change: &'a Change<'a>,
+    pub limits: &'a Limits,
+    pub attempt: Attempt,
+}
+
+impl Rules<'_> {
+    /// Adds to what the check's patterns have found on added lines.
+    pub fn apply(mut self, means: &Means<'_>) -> Result<Attempt> {
+        let (check, files) = (self.task.check, &self.task.files);
+        let Some(patterns) = check.patterns() else { return Ok(self.attempt) };
+        match (check.settings.on, means.pull_request) {
+            (Subject::Added, _) => self.required_in_files(patterns)?,
+            (Subject::Removed, _) => files.iter().try_for_each(|file| self.removed_lines(patterns, file))?,
+            (Subject::Paths, _) => {
+                for file in files {
+                    self.judge(
+                        patterns,
+                        "its path",
+                        &file.path[check.territory.root.len().min(file.path.len())..],
+                        "",
+                        || Place::File(file.path.clone()),
+                    );
+                }
+            }
+            (Subject::Commits, _) => {
+                self.attempt.idle = Some("The change has no commits of its own.".into());
+                for commit in self.change.commits()? {
+                    let subject = commit.message.lines().next().unwrap_or_default();
+                    let name = format!(
+                        "the commit {}",
+                        if check.settings.redact {
+                            text::short_sha(&commit.id).into()
+                        } else {
+                            code(&text::clip(subject, 60))
+                        }
+                    );
+                    self.judge(patterns, &name, commit.message.trim_end(), subject, Place::default);
+                }
+            }
+            (_, None) => self.attempt.idle = Some(NO_PULL_REQUEST.into()),
+            (_, Some(Err(reason))) => self.attempt.gaps.push(reason.into()),
+            (Subject::Title, Some(Ok(pull))) => self.judge(patterns, "the title", &pull.title, "", Place::default),
+            (Subject::Body, Some(Ok(pull))) => {
+                // A template's own hints are no part of what the author wrote.
+                constant!(HIDDEN, r"(?s)<!--.*?-->");
+                self.judge(
+                    patterns,
+                    "the description",
+                    HIDDEN.replace_all(&pull.body, "").replace("\r\n", "\n").trim(),
+                    "",
+                    Place::default,
+                );
+            }
+            (Subject::Labels, Some(Ok(pull))) => {
+                self.judge(patterns, "the list of labels", &pull.labels.join("\n"), "", Place::default)
+            }
+        }
+        self.companions();
+        self.size()?;
+        Ok(self.attempt)
+    }
+
+    fn sight(&mut self, place: Place, message: String, identity: &[&str]) {
+        self.attempt.sightings.push(Sighting {
+            place,
+            message: Some(message),
+            identity: identity.join("\n"),
+            ..Sighting::default()
+        });
+    }
+
+    /// Holds one text to the expressions that it must and must not match. `identity` tells it from its like.
+    fn judge(&mut self, patterns: &Patterns, name: &str, text: &str, identity: &str, place: impl Fn() -> Place) {
+        self.attempt.idle = None;
+        let lines = Lines::new(text.into());
+        let mut spans: Vec<_> =
+            patterns.expressions.iter().flat_map(|forbidden| expression::spans(forbidden, &lines)).collect();
+        spans.retain(|span| !expression::is_excepted(patterns, &lines, span));
+        let is_empty_match =
+            text.is_empty() && patterns.expressions.iter().any(|forbidden| forbidden.regex.is_match(""));
+        if let Some(matched) = spans.first().map(|span| &text[span.clone()]).or(is_empty_match.then_some("")) {
+            let shown = if self.task.check.settings.redact || matched.is_empty() {
+                "what this check forbids".into()
+            } else {
+                code(&text::clip(matched, 80))
+            };
+            self.sight(place(), format!("{name} matches {shown}"), &[identity, matched]);
+        }
+        for required in patterns.required.iter().filter(|required| !is_met(required, &lines)) {
+            self.sight(
+                place(),
+                format!("{name} does not match {}", shown(required)),
+                &[identity, required.regex.as_str()],
+            );
+        }
+    }
+
+    fn text_of(&mut self, file: &ChangedFile) -> Result<Option<TextChange>> {
+        Ok(match self.change.content(file, self.limits.source_file)? {
+            Content::Text(text) => Some(text),
+            Content::NotText => None,
+            Content::TooLarge => {
+                self.attempt.gaps.push(too_large(&file.path, self.limits.source_file));
+                None
+            }
+        })
+    }
+
+    fn required_in_files(&mut self, patterns: &Patterns) -> Result<()> {
+        let files = self.task.files.iter().filter(|file| file.status() != FileStatus::Deleted);
+        for file in files.filter(|_| !(patterns.required.is_empty() && patterns.required_rules.is_empty())) {
+            let Some(text) = self.text_of(file)? else { continue };
+            let rules: Vec<_> = patterns.required_rules.iter().filter(|rule| rule.applies_to(&file.path)).collect();
+            if !rules.is_empty() || !patterns.required.is_empty() {
+                self.attempt.idle = None;
+            }
+            let unmet = patterns.required.iter().filter(|required| !is_met(required, &text.new)).map(shown);
+            let unmet_rules = rules.iter().enumerate().filter(|(_, rule)| syntax_spans(rule, &text.new).is_empty());
+            for what in unmet.chain(unmet_rules.map(|(index, _)| format!("the required syntax ({})", index + 1))) {
+                self.sight(Place::File(file.path.clone()), format!("nothing in the file matches {what}"), &[&what]);
+            }
+        }
+        Ok(())
+    }
+
+    /// A finding stands on the line that follows the gap. A line that has only moved within its file is not removed.
+    fn removed_lines(&mut self, patterns: &Patterns, file: &ChangedFile) -> Result<()> {
+        let Some(text) = self.text_of(file)?.map(std::sync::Arc::new) else { return Ok(()) };
+        self.attempt.idle = None;
+        let by_syntax = patterns
+            .rules
+            .iter()
+            .filter(|rule| rule.applies_to(&file.path))
+            .flat_map(|rule| syntax_spans(rule, &text.old));
+        let spans =
+            patterns.expressions.iter().flat_map(|forbidden| expression::spans(forbidden, &text.old)).chain(by_syntax);
+        let mut ranges: Vec<_> = spans
+            .filter(|span| !expression::is_excepted(patterns, &text.old, span))
+            .map(|span| text.old.lines_of(&span))
+            .collect();
+        ranges.sort_unstable();
+        ranges.dedup();
+        let mut added: Vec<_> = text.added_lines().map(|line| text::squeeze(text.new.line(line))).collect();
+        for lines in ranges {
+            let Some(next_line) = text.line_after_removal(lines) else { continue };
+            let removed = text::squeeze(text.old.get(lines));
+            if added.iter().position(|line| *line == removed).map(|index| added.swap_remove(index)).is_some() {
+                continue;
+            }
+            let place = match next_line.min(text.new.count()) {
+                0 => Place::File(file.path.clone()),
+                line => Place::Span(std::sync::Arc::clone(&text), text.new.span_of(LineRange::single(line))),
+            };
+            self.sight(place, format!("removes {}", code(&text::clip(&removed, 120))), &[&removed]);
+        }
+        Ok(())
+    }
+
+    fn companions(&mut self) {
+        let (check, root) = (self.task.check, &self.task.check.territory.root);
+        let Some(with) = &check.settings.with else { return };
+        self.attempt.idle = None;
+        let is_companion = |file: &ChangedFile| file.path.strip_prefix(root).is_some_and(|rest| with.contains(rest));
+        let changed: Vec<_> =
+            self.task.files.iter().filter(|file| !is_companion(file)).map(|file| &file.path).collect();
+        let has_one = self
+            .change
+            .files
+            .iter()
+            .chain(&self.change.excluded)
+            .any(|file| is_companion(file) && file.status() != FileStatus::Deleted);
+        if !changed.is_empty() && !has_one {
+            let wanted: Vec<_> = with.written().iter().map(|glob| code(&format!("{root}{glob}"))).collect();
+            self.sight(
+                Place::Nowhere,
+                format!("{} changed, but not {}", text::name_some(&changed), wanted.join(" or ")),
+                &["with"],
+            );
+        }
+    }
+
+    fn size(&mut self) -> Result<()> {
+        let (settings, files) = (&self.task.check.settings, &self.task.files);
+        if settings.max_files.or(settings.max_lines).is_some() {
+            self.attempt.idle = None;
+        }
+        match settings.max_files {
+            Some(0) => files.iter().for_each(|file| {
+                self.sight(Place::File(file.path.clone()), format!("this file is {}", file.status().word()), &["files"])
+            }),
+            Some(most) if files.len() > most => self.sight(
+                Place::Nowhere,
+                format!("{} changed; the most is {most}", count(files.len(), "file")),
+                &["files"],
+            ),
+            _ => {}
+        }
+        if let Some(most) = settings.max_lines {
+            let lines = files
+                .iter()
+                .map(|file| Ok(self.text_of(file)?.map_or(0, |text| text.changed_lines())))
+                .sum::<Result<usize>>()?;
+            if lines > most {
+                self.sight(
+                    Place::Nowhere,
+                    format!("{} added or deleted; the most is {most}", count(lines, "line")),
+                    &["lines"],
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_met(required: &Expression, text: &Lines) -> bool {
+    !expression::spans(required, text).is_empty() || (text.count() == 0 && required.regex.is_match(""))
+}
+
+fn shown(expression: &Expression) -> String {
+    code(&text::clip(expression.regex.as_str(), 120))
+}
+
+fn syntax_spans(rule: &Rule, text: &Lines) -> Vec<std::ops::Range<usize>> {
+    let tree = Tree::parse(text.as_str(), rule.language());
+    tree.iter().flat_map(|tree| tree.find(&[rule], |_| true)).map(|found| found.span).collect()
+}

@@ -1,0 +1,101 @@
+//! Works out and applies the edits that mend findings.
+
+mod encoding;
+mod rewrite;
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+
+use crate::change::{self, Change, ChangedFile, Content, Oid};
+use crate::checks::Catalog;
+use crate::domain::{Report, Result};
+use crate::files;
+
+/// One file as it is, and as it would be.
+pub struct Patch {
+    pub path: String,
+    file: PathBuf,
+    bytes: [Vec<u8>; 2],
+    texts: [String; 2],
+    pub edits: usize,
+}
+
+/// What each changed file held when a review began.
+pub struct Before(HashMap<String, Oid>);
+
+impl Before {
+    pub fn of(change: &Change<'_>) -> Result<Self> {
+        change
+            .files
+            .iter()
+            .filter_map(|file| Some(change.content_id(file).transpose()?.map(|id| (file.path.clone(), id))))
+            .collect::<Result<_>>()
+            .map(Self)
+    }
+
+    pub fn changed_since(&self, change: &Change<'_>) -> Result<BTreeSet<String>> {
+        let now = Self::of(change)?.0;
+        Ok(now.iter().filter(|(path, id)| self.0.get(*path) != Some(id)).map(|(path, _)| path.clone()).collect())
+    }
+}
+
+pub struct Mender<'a> {
+    pub catalog: &'a Catalog,
+    pub change: &'a Change<'a>,
+    pub report: &'a Report,
+    /// Whether a model's suggestions are taken too.
+    pub with_suggestions: bool,
+}
+
+impl Mender<'_> {
+    /// Why a file is left as it is goes into `warnings`.
+    pub fn patches(&self, left_alone: &BTreeSet<String>, warnings: &mut Vec<String>) -> Result<Vec<Patch>> {
+        let paths: BTreeSet<_> = self.report.open_findings().filter_map(|finding| finding.path.as_deref()).collect();
+        let mut patches = Vec::new();
+        for file in paths.into_iter().filter_map(|path| self.change.file(path)) {
+            let patch = self.patch(file, warnings)?;
+            if patch.is_some() && left_alone.contains(&file.path) {
+                warnings.push(changed_meanwhile(&file.path));
+            } else {
+                patches.extend(patch);
+            }
+        }
+        Ok(patches)
+    }
+
+    fn patch(&self, file: &ChangedFile, warnings: &mut Vec<String>) -> Result<Option<Patch>> {
+        let on_disk = self.change.on_disk(file);
+        let Content::Text(text) = self.change.content(file, self.catalog.policy.limits.source_file)? else {
+            return Ok(None);
+        };
+        let before = text.new.as_str().to_owned();
+        let (after, edits) = rewrite::to_a_standstill(self, file, text, warnings)?;
+        let Some(old) = std::fs::read(&on_disk).ok().filter(|_| after != before) else { return Ok(None) };
+        let Some(new) = encoding::like(&old, &before, &after) else {
+            warnings.push(format!("{} is left alone, since its fix cannot be written in its encoding", file.path));
+            return Ok(None);
+        };
+        Ok(Some(Patch { path: file.path.clone(), file: on_disk, bytes: [old, new], texts: [before, after], edits }))
+    }
+}
+
+impl Patch {
+    pub fn diff(&self) -> Result<String> {
+        // A terminal and `git apply` both want the file's own bytes, where those are UTF-8.
+        let [old, new] = [0, 1].map(|side| str::from_utf8(&self.bytes[side]).unwrap_or(&self.texts[side]));
+        change::unified_diff(&self.path, old, new)
+    }
+
+    /// An error says why the file was left alone.
+    pub fn apply(&self) -> Result<(), String> {
+        if std::fs::read(&self.file).ok().as_ref() != Some(&self.bytes[0]) {
+            return Err(changed_meanwhile(&self.path));
+        }
+        files::rewrite(&self.file, &self.bytes[1])
+            .map_err(|error| format!("{} could not be written: {error}", self.path))
+    }
+}
+
+fn changed_meanwhile(path: &str) -> String {
+    format!("{path} is left alone, since it changed during the review")
+}

@@ -1,0 +1,52 @@
+//! What `tiercel init` would write for a repository.
+
+mod tools;
+
+use std::path::Path;
+
+use tools::Tool;
+
+const REVIEW: &str = include_str!("../../examples/workflows/review.yml");
+const OWN_TOOLCHAIN: &str = include_str!("../../examples/workflows/own-toolchain.yml");
+const COMMANDS: &str = include_str!("../../examples/workflows/commands.yml");
+const SKILL: &str = include_str!("../../skills/review/SKILL.md");
+const SET_UP_HERE: &str = "      # Set up the project's tools here.\n";
+
+pub const PLACEHOLDER: &str = "OWNER/tiercel@main";
+
+pub struct Scaffold {
+    /// Each file's path and text.
+    pub files: Vec<(&'static str, String)>,
+    pub tools: Vec<&'static str>,
+}
+
+/// `action` is where the Action is hosted, as `OWNER/NAME@REF`.
+pub fn scaffold(root: &Path, action: &str, with_skill: bool) -> Scaffold {
+    let tools = tools::found_in(root);
+    let mut set_up: Vec<_> = tools.iter().map(|tool| tool.set_up.as_str()).collect();
+    set_up.dedup();
+    let review = if tools.is_empty() { REVIEW.into() } else { OWN_TOOLCHAIN.replace(SET_UP_HERE, &set_up.concat()) };
+    let (repository, revision) = action.split_once('@').unwrap_or((action, "main"));
+    let hosted = |workflow: &str| {
+        let body = workflow.split_inclusive('\n').skip_while(|line| line.starts_with('#')).collect::<String>();
+        body.replace(PLACEHOLDER, &format!("{repository}@{revision}")).replace("OWNER/tiercel", repository)
+    };
+
+    let mut files = vec![
+        (".claude/skills/starter/CHECKS.gate.md", crate::checks::starter_text().into()),
+        (".github/workflows/tiercel.yml", hosted(&review)),
+        (".github/workflows/tiercel-commands.yml", hosted(COMMANDS)),
+        (".claude/reviews/.gitignore", "*\n".into()),
+    ];
+    if !tools.is_empty() {
+        files.insert(
+            0,
+            (
+                ".claude/checks/tools.gate.md",
+                format!("# The project's own tools\n{}", tools.iter().map(Tool::check).collect::<String>()),
+            ),
+        );
+    }
+    files.extend(with_skill.then(|| (".claude/skills/review/SKILL.md", SKILL.into())));
+    Scaffold { files, tools: tools.iter().map(|tool| tool.name).collect() }
+}

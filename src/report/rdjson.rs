@@ -1,0 +1,41 @@
+//! reviewdog's diagnostic format.
+
+use serde_json::{Value, json};
+
+use crate::domain::{CheckResult, Finding, Report, Tier};
+
+pub fn render(report: &Report) -> String {
+    // The format has no other way to say that a check did not run.
+    let unevaluated = |check: &CheckResult| {
+        let severity = if report.evaluation.fail_on.blocks(check.tier) { "ERROR" } else { "WARNING" };
+        let message = format!("Not evaluated: {}", check.outcome.reason().unwrap_or_default());
+        json!({ "message": message, "severity": severity, "code": { "value": check.id } })
+    };
+    let errors = report.evaluation.checks.iter().filter(|check| check.outcome.is_error()).map(unevaluated);
+    let diagnostics: Vec<_> = report.blockers().chain(report.advisories()).map(diagnostic).chain(errors).collect();
+    super::json::render(&json!({ "source": { "name": "tiercel" }, "diagnostics": diagnostics }))
+}
+
+fn diagnostic(finding: &Finding) -> Value {
+    let severity = match finding.tier {
+        _ if finding.blocking => "ERROR",
+        Tier::Polish => "INFO",
+        _ => "WARNING",
+    };
+    let mut diagnostic =
+        json!({ "message": finding.message, "severity": severity, "code": { "value": finding.check } });
+    if let Some(path) = &finding.path {
+        diagnostic["location"] = json!({ "path": path });
+    }
+    if let Some(lines) = finding.lines() {
+        let range = json!({ "start": { "line": lines.start }, "end": { "line": lines.end } });
+        if let Some(code) = finding.replacement() {
+            diagnostic["suggestions"] = json!([{ "range": range, "text": code }]);
+        }
+        diagnostic["location"]["range"] = range;
+    }
+    if let Some(detail) = &finding.detail {
+        diagnostic["original_output"] = detail.as_str().into();
+    }
+    diagnostic
+}
