@@ -1,6 +1,7 @@
 //! Parses code and matches ast-grep rules against it.
 
 mod outline;
+mod utilities;
 
 use std::ops::Range;
 
@@ -105,11 +106,12 @@ impl Rule {
                 .map_err(|error| BadRule::new(error.to_string().split(" at line ").next().unwrap_or_default()))
         }
         let known = document.as_object().into_iter().flatten().filter(|(key, _)| KEYS.contains(&key.as_str()));
-        let known = known.map(|(key, value)| (key.clone(), value.clone())).collect();
+        let mut known = serde_json::Value::Object(known.map(|(key, value)| (key.clone(), value.clone())).collect());
+        utilities::respell(&mut known);
         let shared = shared.iter().filter(|rule| !rule.is_null()).map(read).collect::<Result<_, _>>()?;
         let globals = DeserializeEnv::<Language>::parse_global_utils(shared)
             .map_err(|error| BadRule::new(&text::root_cause(&error)))?;
-        Ok(Self { remapped, ..Self::compile(read(&serde_json::Value::Object(known))?, &globals)? })
+        Ok(Self { remapped, ..Self::compile(read(&known)?, &globals)? })
     }
 
     fn compile(document: SerializableRuleConfig<Language>, shared: &GlobalRules) -> Result<Self, BadRule> {

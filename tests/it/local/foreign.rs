@@ -78,7 +78,7 @@ fn an_ast_grep_project_keeps_its_utilities_globs_severities_and_comments() {
         ("utils/call.yml", "id: evil\nlanguage: js\nrule: { pattern: eval($A) }\n"),
         (
             "rules/a.yml",
-            "id: no-eval\nlanguage: js\nseverity: error\nmessage: Runs $A\nvendor-key: 1\nrule: { matches: evil }\nfiles: ['src/*']\nignores: ['*.gen.js']\n---\nid: muted\nlanguage: js\nseverity: off\nrule: { kind: identifier }\n",
+            "id: no-eval\nlanguage: js\nseverity: error\nmessage: Runs $A\nvendor-key: 1\nutils: { 'old(name)': { matches: evil } }\nrule: { matches: 'old(name)' }\nfiles: ['src/*']\nignores: ['*.gen.js']\n---\nid: muted\nlanguage: js\nseverity: off\nrule: { kind: identifier }\n",
         ),
     ]);
     for path in ["src/deep/a.js", "src/b.es", "src/c.gen.js", "d.js"] {
