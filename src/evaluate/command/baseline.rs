@@ -156,6 +156,8 @@ pub(super) fn drop_old(located: &mut Vec<Located>, old: Vec<Old>, top: &Path) {
                 }
                 (_, 1) => old.path == *path && own_text.as_ref() == Some(&old.text),
                 (Some((text, line)), 2) => old.path == *path && text.lines_in_base(line).contains(&old.line),
+                // Tools put what they say of a whole file on its first line, whichever that is.
+                (Some((_, 1)), _) if old.path == *path && old.line == 1 => true,
                 (Some((text, line)), _) => {
                     own_text.as_ref() == Some(&old.text) && text.adds_any_of(crate::domain::LineRange::single(line))
                 }

@@ -67,6 +67,13 @@ fn a_command_that_cannot_run_on_the_base_or_names_no_place_is_no_pass() {
 }
 
 #[test]
+fn an_old_remark_on_the_whole_file_stays_old_under_a_new_first_line() {
+    let project =
+        Project::with(&[(GATE_FILE, &command("lint", "scope: new", "echo a:1: no licence; false")), ("a", "one\n")]);
+    assert_eq!(project.write("a", "zero\none\n").review(&[]).exits(0).outcome("checks#lint"), "pass");
+}
+
+#[test]
 fn moving_or_reindenting_a_match_does_not_make_it_new_but_copying_it_does() {
     let project = Project::with(&[
         (GATE_FILE, &pattern("a", "scope: new", "regex", "TODO")),
