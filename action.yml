@@ -38,6 +38,8 @@ inputs:
     default: "true"
   group:
     description: Runs only this group's checks, and posts nothing. A later job gives every group's result-file to publish.
+  shard:
+    description: Does only this part of the review, such as 2/4, and posts nothing. A later job gives every shard's result-file to publish.
   rules:
     description: Folders of an organisation's checks, one a line, which the repository's configuration cannot turn off.
   pass-env:

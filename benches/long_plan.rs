@@ -1,6 +1,7 @@
 //! Times the whole `tiercel plan` process, with no model, on a plan of 2,000 lines and a repository of 2,000 files.
 #![allow(clippy::unwrap_used)]
 
+#[allow(dead_code)]
 mod support;
 
 use support::{FILES, RUNS, Repository, source};

@@ -1,6 +1,7 @@
 //! Times the whole `tiercel review` process on a 20-file change in a repository of 2,000 files.
 #![allow(clippy::unwrap_used)]
 
+#[allow(dead_code)]
 mod support;
 
 use support::{FILES, RUNS, Repository, source};

@@ -15,6 +15,9 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 /// How long a program has to clean up, and how long its pipes may stay open after it.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// A program that prints this many times what is kept of it is taken to print for ever.
+const FLOOD: usize = 256;
+
 static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
 static LAST_WORDS: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
@@ -45,6 +48,8 @@ pub struct Finished {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub truncated: bool,
+    /// Whether it was killed for printing too much.
+    pub flooded: bool,
 }
 
 impl Program<'_> {
@@ -69,8 +74,8 @@ impl Program<'_> {
             // A program need not read all of it.
             thread::spawn(move || pipe.write_all(input.as_bytes()));
         }
-        let stdout = Capture::start(child.stdout.take(), self.output_limit);
-        let stderr = Capture::start(child.stderr.take(), self.output_limit);
+        let stdout = Capture::start(child.stdout.take(), self.output_limit, group);
+        let stderr = Capture::start(child.stderr.take(), self.output_limit, group);
         let (exited, exit) = mpsc::channel();
         thread::spawn(move || exited.send(child.wait()));
         let status = exit.recv_timeout(self.timeout).ok();
@@ -82,8 +87,15 @@ impl Program<'_> {
         signal(group, Signal::KILL);
         lock(&RUNNING).retain(|pid| *pid != group);
 
-        let ((stdout, stdout_cut), (stderr, stderr_cut)) = (stdout.finish(), stderr.finish());
-        Ok(Finished { status: status.transpose()?, stdout, stderr, truncated: stdout_cut || stderr_cut })
+        let ((stdout, stdout_size), (stderr, stderr_size)) = (stdout.finish(), stderr.finish());
+        let size = stdout_size.max(stderr_size);
+        Ok(Finished {
+            status: status.transpose()?,
+            stdout,
+            stderr,
+            truncated: size > self.output_limit,
+            flooded: is_flood(size, self.output_limit),
+        })
     }
 }
 
@@ -137,15 +149,20 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn is_flood(size: usize, limit: usize) -> bool {
+    size > limit.max(1 << 20).saturating_mul(FLOOD)
+}
+
 /// Drains a pipe, keeping its first bytes.
 struct Capture {
-    kept: Arc<Mutex<(Vec<u8>, bool)>>,
+    /// With the size of all that has come.
+    kept: Arc<Mutex<(Vec<u8>, usize)>>,
     closed: mpsc::Receiver<()>,
 }
 
 impl Capture {
-    fn start(pipe: Option<impl Read + Send + 'static>, limit: usize) -> Self {
-        let kept = Arc::new(Mutex::new((Vec::new(), false)));
+    fn start(pipe: Option<impl Read + Send + 'static>, limit: usize, group: Pid) -> Self {
+        let kept = Arc::new(Mutex::new((Vec::new(), 0)));
         let (open, closed) = mpsc::channel();
         let shared = Arc::clone(&kept);
         thread::spawn(move || {
@@ -157,16 +174,19 @@ impl Capture {
                     Ok(0) | Err(_) => return,
                     Ok(length) => length,
                 };
-                let (bytes, truncated) = &mut *lock(&shared);
+                let (bytes, size) = &mut *lock(&shared);
                 let room = limit - bytes.len();
                 bytes.extend_from_slice(&buffer[..length.min(room)]);
-                *truncated |= length > room;
+                *size += length;
+                if is_flood(*size, limit) {
+                    return signal(group, Signal::KILL);
+                }
             }
         });
         Self { kept, closed }
     }
 
-    fn finish(self) -> (Vec<u8>, bool) {
+    fn finish(self) -> (Vec<u8>, usize) {
         // A daemon that left the group may hold the pipe open for ever.
         let _ = self.closed.recv_timeout(GRACE);
         std::mem::take(&mut *lock(&self.kept))

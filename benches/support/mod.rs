@@ -12,23 +12,73 @@ pub const FILES: usize = 2000;
 pub const RUNS: usize = 21;
 const FUNCTIONS_PER_FILE: usize = 25;
 
-pub struct Repository(TempDir);
+pub const TIERCEL: &str = env!("CARGO_BIN_EXE_tiercel");
+
+pub struct Repository {
+    folder: TempDir,
+    /// For every program that is run in it.
+    pub variables: Vec<(&'static str, String)>,
+}
+
+/// The median time of several runs, their peak memory, and what the last one printed.
+pub struct Timed {
+    pub seconds: f64,
+    pub megabytes: u64,
+    stdout: Vec<u8>,
+}
+
+impl Timed {
+    pub fn json(&self) -> Value {
+        serde_json::from_slice(&self.stdout).unwrap()
+    }
+}
 
 impl Repository {
+    pub fn empty() -> Self {
+        let repository = Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() };
+        repository.git(&["init", "-qb", "main"]);
+        repository
+    }
+
     /// `FILES` sources and `more`, committed on `main`.
     pub fn with(more: impl IntoIterator<Item = (String, String)>) -> Self {
-        let repository = Self(tempfile::tempdir().unwrap());
-        repository.git(&["init", "-qb", "main"]);
+        let repository = Self::empty();
         repository.commit((0..FILES).map(|index| source(index, false)).chain(more));
         repository
     }
 
-    pub fn commit(&self, files: impl IntoIterator<Item = (String, String)>) {
+    pub fn write(&self, files: impl IntoIterator<Item = (String, String)>) {
         for (path, text) in files {
-            let file = self.0.path().join(path);
+            let file = self.folder.path().join(path);
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, text).unwrap();
         }
+    }
+
+    /// Commits on `main` without touching the working tree, which is much the quicker way for many files.
+    pub fn import(&self, files: impl IntoIterator<Item = (String, String)>) {
+        let has_parent = self.folder.path().join(".git/refs/heads/main").exists();
+        let mut script = format!(
+            "commit refs/heads/main\ncommitter Bench <bench@example.invalid> 0 +0000\ndata 0\n{}",
+            if has_parent { "from refs/heads/main^0\n" } else { "" }
+        );
+        script.extend(
+            files.into_iter().map(|(path, text)| format!("M 644 inline {path}\ndata {}\n{text}\n", text.len())),
+        );
+        let file = self.folder.path().join(".git/import");
+        fs::write(&file, script).unwrap();
+        assert!(
+            self.cleared("git")
+                .args(["fast-import", "--quiet"])
+                .stdin(fs::File::open(file).unwrap())
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    pub fn commit(&self, files: impl IntoIterator<Item = (String, String)>) {
+        self.write(files);
         self.git(&["add", "-A"]);
         self.git(&["commit", "-qm", "Change"]);
         // Git does not trust the times of files as new as its index, and reads them all until it is written again.
@@ -41,31 +91,39 @@ impl Repository {
         assert!(self.cleared("git").args(identity).args(arguments).status().unwrap().success());
     }
 
-    /// Prints the times of `RUNS` runs. `verify` is given the JSON of each.
+    /// Prints the time of `RUNS` runs. `verify` is given the last one's JSON.
     pub fn time(&self, name: &str, arguments: &[&str], verify: impl Fn(&Value)) {
-        let output = self.0.path().join(".git/result.json");
+        let timed = self.measure(RUNS, TIERCEL, &[arguments, &["--format", "json"]].concat());
+        verify(&timed.json());
+        println!("{name:<13} median {:.0} ms, peak memory {} MB", timed.seconds * 1e3, timed.megabytes);
+    }
+
+    pub fn measure(&self, runs: usize, program: &str, arguments: &[&str]) -> Timed {
+        let output = self.folder.path().join(".git/result.json");
         let run = |_| {
-            let mut command = self.cleared(env!("CARGO_BIN_EXE_tiercel"));
-            command.args(arguments).args(["--format", "json"]).stdout(Stdio::from(fs::File::create(&output).unwrap()));
+            let mut command = self.cleared(program);
+            command.args(arguments).stdout(Stdio::from(fs::File::create(&output).unwrap()));
             let started = Instant::now();
             let usage = command.spawn().unwrap().wait4().unwrap();
-            let elapsed = started.elapsed();
-            verify(&serde_json::from_slice(&fs::read(&output).unwrap()).unwrap());
-            (elapsed.as_millis(), usage.rusage.maxrss >> 20)
+            (started.elapsed(), usage.rusage.maxrss >> 20)
         };
-        let mut runs: Vec<_> = (0..RUNS).map(run).collect();
-        runs.sort_unstable();
-        let memory = runs.iter().map(|run| run.1).max().unwrap();
-        println!("{name:<13} median {} ms, slowest {} ms, peak memory {memory} MB", runs[RUNS / 2].0, runs[RUNS - 1].0);
+        let mut all: Vec<_> = (0..runs).map(run).collect();
+        all.sort_unstable();
+        Timed {
+            seconds: all[runs / 2].0.as_secs_f64(),
+            megabytes: all.iter().map(|run| run.1).max().unwrap(),
+            stdout: fs::read(output).unwrap(),
+        }
     }
 
     fn cleared(&self, program: &str) -> Command {
-        let (mut command, root) = (Command::new(program), self.0.path());
+        let (mut command, root) = (Command::new(program), self.folder.path());
         command
             .current_dir(root)
             .env_clear()
             .env("PATH", std::env::var_os("PATH").unwrap())
-            .env("HOME", root.join(".git/home"));
+            .env("HOME", root.join(".git/home"))
+            .envs(self.variables.iter().cloned());
         command
     }
 }

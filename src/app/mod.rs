@@ -10,6 +10,7 @@ pub mod ledger;
 pub mod plan;
 pub mod results;
 pub mod review;
+mod shards;
 pub mod workflow;
 
 use crate::adversarial::{self, Brief};
@@ -26,7 +27,7 @@ fn scoped<'a>(mut change: Change<'a>, catalog: &Catalog) -> Change<'a> {
     change
 }
 
-/// Every source of findings. The transcript is of the adversarial round, if there was one.
+/// Every source of findings; those beyond the checks go to the first shard. The transcript is of the adversarial round, if there was one.
 fn examine(
     catalog: &Catalog,
     change: &Change<'_>,
@@ -35,9 +36,12 @@ fn examine(
     plans: &crate::plan::History,
 ) -> Result<(Evaluation, Option<Transcript>)> {
     let (mut evaluation, redactor) = evaluate::evaluate_and_mask(catalog, change, means)?;
+    if catalog.shard.is_some_and(|shard| shard.index > 1) {
+        return Ok((evaluation, None));
+    }
     // Plans are in no group, so they go with the first.
     let first_other = evaluation.checks.iter().filter_map(|check| check.left_to.as_ref()).min();
-    if first_other.is_none_or(|other| catalog.groups.iter().any(|own| own < other)) {
+    if catalog.groups.is_empty() || first_other.is_none_or(|other| catalog.groups.iter().any(|own| own < other)) {
         crate::plan::review_changed(catalog, change, means, &redactor, plans, &mut evaluation)?;
     }
     let hunt = |brief| adversarial::review(brief, change, &catalog.policy, means, &redactor, &mut evaluation);

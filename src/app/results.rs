@@ -1,13 +1,13 @@
 //! Reads result files and merges them into one evaluation.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::domain::{CheckResult, Coverage, Evaluation, Outcome, Problem, Report, Result, SourceFile};
+use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Outcome, Problem, Report, Result, SourceFile};
 use crate::ledger::marker::refuse_newer;
 use crate::ledger::{Ledger, Occasion};
 use crate::{text, verdict};
@@ -20,14 +20,24 @@ pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
         .split_first()
         .ok_or_else(|| Problem::new("no result file was given", "name one in the `publish` input"))?;
     let mut merged = read(first)?;
+    let mut marks = vec![(first.display().to_string(), merged.shard.clone())];
     for file in others {
         let other = read(file)?;
         if (&other.head, &other.base, other.fail_on) != (&merged.head, &merged.base, merged.fail_on) {
             let message = format!("{} and {} are not results of the same review", first.display(), file.display());
             return Err(Problem::new(message, "make them all with the same base, head and `fail-on`"));
         }
+        marks.push((file.display().to_string(), other.shard.clone()));
         absorb(&mut merged, other);
     }
+    super::shards::require_whole(&marks)?;
+    // Each shard has whole files, so this is the order of a review in one piece.
+    let by_path = merged.shard.take().is_some();
+    let places: HashMap<_, _> = merged.checks.iter().map(|check| check.id.clone()).zip(0..).collect();
+    let is_by_file = |finding: &&Finding| by_path && finding.assessment.is_none();
+    merged.findings.sort_by_cached_key(|finding| {
+        (places.get(&finding.check).copied(), Some(finding).filter(is_by_file).map(|finding| finding.path.clone()))
+    });
     if let Some(check) = merged.checks.iter().find(|check| {
         check.outcome == Outcome::Fail && !merged.findings.iter().any(|finding| finding.check == check.id)
     }) {
@@ -89,7 +99,7 @@ fn read(path: &Path) -> Result<Evaluation> {
     refuse_newer(&file.name, document["schema"].as_u64().unwrap_or(0), Report::SCHEMA)?;
     let mut evaluation = serde_json::from_str::<Report>(&file.text).map_err(not_a_result)?.evaluation;
     // What another ledger made of the findings has no standing here.
-    evaluation.findings.retain(crate::domain::Finding::is_present);
+    evaluation.findings.retain(Finding::is_present);
     for finding in &mut evaluation.findings {
         (finding.id, finding.status, finding.resolution) = (None, crate::domain::Status::Open, None);
     }
@@ -108,14 +118,21 @@ fn absorb(merged: &mut Evaluation, other: Evaluation) {
     };
     for check in other.checks {
         match merged.checks.iter_mut().find(|known| known.id == check.id) {
+            Some(known)
+                if other.shard.is_some()
+                    && let Some(joined) = super::shards::join(known, &check) =>
+            {
+                *known = joined
+            }
             Some(known) if weight(&check) > weight(known) => *known = check,
             Some(_) => {}
+            None if check.tier == crate::domain::Tier::Gate => merged.add_gate_check(check),
             None => merged.checks.push(check),
         }
     }
     let known: HashSet<_> = merged.findings.iter().map(|finding| finding.fingerprint.clone()).collect();
     merged.findings.extend(other.findings.into_iter().filter(|finding| !known.contains(&finding.fingerprint)));
-    merged.findings.sort_by_cached_key(|finding| merged.checks.iter().position(|check| check.id == finding.check));
+
     merged.adversarial = merged.adversarial.take().or(other.adversarial);
     let new_plans: Vec<_> =
         other.plans.into_iter().filter(|plan| merged.plans.iter().all(|known| known.path != plan.path)).collect();

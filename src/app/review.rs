@@ -72,7 +72,8 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
 
     // The ledger is about this branch's own change, so other reviews consult it at most.
     let on_branch = repo.commit_under(target) == repo.head();
-    let keeps_record = on_branch && !request.selection.all && request.output_folder.is_some();
+    let keeps_record =
+        on_branch && !request.selection.all && catalog.shard.is_none() && request.output_folder.is_some();
     let known =
         if on_branch { LocalLedger::read(&repo.private_folder(), &repo.branch())? } else { LocalLedger::default() };
     let brief = request.adversarial.map(|options| brief(options, request, change, &known)).transpose()?;

@@ -7,6 +7,9 @@ use crate::domain::{Problem, Result};
 
 pub(super) fn changed_files(repo: &Repo, base: Option<Oid>, target: Target) -> Result<Vec<ChangedFile>> {
     let git = repo.git();
+    if let Target::Commit(head) = target {
+        return super::trees::changed_files(&git, base, head);
+    }
     let tree_of = |commit| git.find_commit(commit)?.tree();
     let base = base.map(tree_of).transpose()?;
     let mut options = DiffOptions::new();
@@ -15,15 +18,11 @@ pub(super) fn changed_files(repo: &Repo, base: Option<Oid>, target: Target) -> R
         Some(file) if target == Target::Index => Index::open(file),
         _ => git.index(),
     };
-    let (diff, index) = match target {
-        Target::Commit(head) => {
-            (git.diff_tree_to_tree(base.as_ref(), Some(&tree_of(head)?), Some(&mut options))?, None)
-        }
-        Target::Index => (git.diff_tree_to_index(base.as_ref(), Some(&index()?), Some(&mut options))?, None),
-        Target::WorkingTree => {
-            options.include_untracked(true).recurse_untracked_dirs(true).include_unreadable(true);
-            (git.diff_tree_to_workdir_with_index(base.as_ref(), Some(&mut options))?, Some(index()?))
-        }
+    let (diff, index) = if target == Target::Index {
+        (git.diff_tree_to_index(base.as_ref(), Some(&index()?), Some(&mut options))?, None)
+    } else {
+        options.include_untracked(true).recurse_untracked_dirs(true).include_unreadable(true);
+        (git.diff_tree_to_workdir_with_index(base.as_ref(), Some(&mut options))?, Some(index()?))
     };
 
     let mut files = Vec::new();

@@ -9,6 +9,7 @@ mod replica;
 mod repo;
 mod scratch;
 mod snapshot;
+mod trees;
 mod workspace;
 
 use std::borrow::Cow;

@@ -50,6 +50,8 @@ impl From<git2::Error> for Problem {
 
 impl Repo {
     pub fn open(folder: &Path, access: Access) -> Result<Self> {
+        // Like git itself, it trusts an object that it reads to have its hash.
+        git2::opts::strict_hash_verification(false);
         if access.any_owner {
             // SAFETY: it sets one global flag, and no other thread uses libgit2 before a repository is open.
             #[allow(unsafe_code)]

@@ -8,7 +8,7 @@ use super::criteria::Criteria;
 use super::discover::{CheckFile, Found, Level, folders_above};
 use super::{Check, Expression, Format, Off, Origin, Policy, identify, parse, territory};
 use crate::change::{Change, Oid, Repo, Snapshot, Target};
-use crate::domain::{Ceiling, FailOn, Problem, Result, Scope, SourceFile, Tier};
+use crate::domain::{Ceiling, FailOn, Problem, Result, Scope, Shard, SourceFile, Tier};
 use crate::text;
 
 /// What flags and Action inputs say. They win over every file.
@@ -20,6 +20,7 @@ pub struct Overrides {
     pub only: Vec<String>,
     /// The groups to run; all where empty.
     pub groups: Vec<String>,
+    pub shard: Option<Shard>,
     pub imports: Vec<&'static Format>,
     /// Folders of an organisation's checks.
     pub rules: Vec<PathBuf>,
@@ -42,6 +43,7 @@ pub struct Catalog {
     /// Whether `--check` has named what to run.
     pub is_selective: bool,
     pub groups: Vec<String>,
+    pub shard: Option<Shard>,
     pub has_criteria: bool,
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
@@ -216,6 +218,7 @@ impl Draft {
             secret_shapes,
             is_selective,
             groups,
+            shard: overrides.shard,
             has_criteria: criteria.is_some(),
             notices,
             warnings,

@@ -92,8 +92,9 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         secrets: environment.secrets(&pass_env).into_iter().chain([credentials]).collect(),
         in_container: environment.get("TIERCEL_CONTAINER").is_some(),
         has_secrets_on_forks: environment.get("GITHUB_EVENT_NAME").as_deref() != Some("pull_request"),
-        // One group's pass must not stand for the whole review.
-        posts: switch.unwrap_or(true) && (environment.input("group").is_none() || !results.is_empty()),
+        // One group's or shard's pass must not stand for the whole review.
+        posts: switch.unwrap_or(true)
+            && (["group", "shard"].iter().all(|name| environment.input(name).is_none()) || !results.is_empty()),
         results,
         mishaps: Default::default(),
     })
@@ -101,9 +102,10 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
 
 fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
     input::<bool>(environment, "fail-job")?;
-    // Passing over these would report a review that was not the one asked for.
-    if environment.input("shard").is_some() {
-        return Err(Problem::new("this version has no `shard` input", "remove it from the workflow"));
+    let shard = environment.input("shard").map(|text| text.parse()).transpose();
+    let shard = shard.map_err(|help| Problem::new("the `shard` input names no shard", help))?;
+    if shard.is_some() && environment.input("group").is_some() {
+        return Err(Problem::new("`shard` and `group` cannot be used together", "remove one of the two inputs"));
     }
     let options =
         Options { depth: input(environment, "depth")?.flatten(), prove: input(environment, "prove")?.unwrap_or(false) };
@@ -117,6 +119,7 @@ fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
             fail_on: input(environment, "fail-on")?,
             max_requests: number("max-requests")?,
             max_tokens: number("max-tokens")?,
+            shard,
             groups: words(environment, "group"),
             rules: environment
                 .input("rules")

@@ -6,7 +6,7 @@ use super::{Environment, fix, keyword, model, print, rounds, rules};
 use crate::app::review::{Request, Reviewed, estimate, review};
 use crate::change::{Repo, Selection};
 use crate::checks::Overrides;
-use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Verdict};
+use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Shard, Verdict};
 use crate::evaluate::Means;
 use crate::report::{beads, json, rdjson, sarif, summary, terminal, trials};
 
@@ -44,6 +44,9 @@ pub struct Arguments {
     /// Run only this group's checks, for `tiercel publish` to merge with the others'; may be repeated
     #[arg(long = "group", value_name = "NAME", value_delimiter = ',')]
     groups: Vec<String>,
+    /// Do only part I of N, for `tiercel publish` to merge with the others
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["groups", "fix", "diff", "fail_fast"])]
+    shard: Option<Shard>,
     /// The last tier that blocks
     #[arg(long, value_name = "TIER", value_parser = keyword::<FailOn>())]
     fail_on: Option<FailOn>,
@@ -124,6 +127,7 @@ impl Arguments {
             fail_on: self.fail_on,
             only: self.checks.clone(),
             groups: self.groups.clone(),
+            shard: self.shard,
             ..self.model.overrides()
         };
         let overrides = self.rules.add_to(own, environment);

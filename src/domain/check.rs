@@ -152,7 +152,7 @@ pub struct CheckResult {
     pub description: String,
     /// The file and line that define the check.
     pub source: String,
-    /// The group whose job runs the check, where that is not this one.
+    /// The group or shard whose job runs the check, where that is not this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_to: Option<String>,
 }

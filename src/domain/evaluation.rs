@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Approval, Ceiling, CheckId, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Hunt, Keyword, LineRange,
-    PlanState, Tier,
+    PlanState, ShardMark, Tier,
 };
 
 /// What was found on one commit. It knows no history.
@@ -34,6 +34,9 @@ pub struct Evaluation {
     pub adversarial: Option<Hunt>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub plans: Vec<PlanState>,
+    /// Present where this is only one part of a review.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<ShardMark>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ mod identity;
 mod plan;
 mod policy;
 mod problem;
+mod shard;
 mod submission;
 mod trial;
 
@@ -22,6 +23,7 @@ pub use identity::{Anchor, FindingId, Fingerprint, hash_parts};
 pub use plan::{Area, Critique, PlanState, Priority, Recommendation, StepNode, Strictness};
 pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
+pub use shard::{Shard, ShardMark};
 pub use submission::Submission;
 pub use trial::{Score, Scores, Trial, TrialResult};
 

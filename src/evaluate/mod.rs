@@ -12,10 +12,11 @@ mod redact;
 mod research;
 mod rule;
 mod schedule;
+mod shard;
 mod verify;
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -163,7 +164,7 @@ pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Re
 /// Also returns what masks the secrets that the checks came across, for further sources of findings.
 pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<(Evaluation, Redactor)> {
     let policy = &catalog.policy;
-    let mut schedule = Schedule::new(catalog, change, means);
+    let mut schedule = Schedule::new(catalog, change, means)?;
     // All patterns run up front, so that each file is parsed once.
     let mut matched = pattern::run_all(schedule.waiting(), change, &policy.limits)?;
     let redactor = Redactor::new(catalog, &matched, means.secrets);
@@ -224,7 +225,7 @@ pub fn fixable<'a>(catalog: &'a Catalog, report: &Report) -> impl Iterator<Item 
 /// Returns why each fix command that could not run did not.
 pub fn run_fixes(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>, report: &Report) -> Result<Vec<String>> {
     let (schedule, redactor) =
-        (Schedule::new(catalog, change, means), Redactor::new(catalog, &Default::default(), means.secrets));
+        (Schedule::new(catalog, change, means)?, Redactor::new(catalog, &Default::default(), means.secrets));
     let mut warnings = Vec::new();
     for task in schedule.waiting().iter().filter(|task| fixable(catalog, report).any(|check| check.id == task.check.id))
     {
@@ -237,7 +238,7 @@ pub fn run_fixes(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>, repo
 
 /// What the judgments would cost if every check that they need passed. Nothing is run, and no model is asked.
 pub fn estimate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Estimate> {
-    let mut schedule = Schedule::new(catalog, change, means);
+    let mut schedule = Schedule::new(catalog, change, means)?;
     let matched = pattern::run_all(schedule.waiting(), change, &catalog.policy.limits)?;
     let redactor = Redactor::new(catalog, &matched, means.secrets);
     let judgments = judgment::Context::new(change, &catalog.policy, &redactor, means.observer);
@@ -283,7 +284,8 @@ fn assemble(
     let warnings = catalog.warnings.iter().chain(&evidence.warnings).filter(|warning| seen.insert(*warning));
     let warnings = warnings.map(|warning| redactor.mask(warning).into_owned()).collect();
     let mut findings = evidence.findings;
-    findings.sort_by_cached_key(|finding| catalog.checks.iter().position(|check| check.id == finding.check));
+    let places: HashMap<_, _> = catalog.checks.iter().map(|check| &check.id).zip(0..).collect();
+    findings.sort_by_cached_key(|finding| places.get(&finding.check).copied());
     let sha = |commit: Option<_>| commit.as_ref().map(ToString::to_string);
     Evaluation {
         base: sha(change.base).unwrap_or_default(),
@@ -301,6 +303,7 @@ fn assemble(
         warnings,
         adversarial: None,
         plans: Vec::new(),
+        shard: schedule.mark.clone(),
     }
 }
 

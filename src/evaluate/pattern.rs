@@ -146,6 +146,7 @@ pub fn hits(readers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, 
         .enumerate()
         .flat_map(|(index, reader)| reader.rules(&text.path).map(move |rule| (index, rule)))
         .collect();
+    applicable.retain(|(_, rule)| rule.may_match(text.new.as_str()));
     // A project may give an ending to another language than its usual one.
     applicable.sort_by_key(|(_, rule)| rule.language() as usize);
     for same_language in applicable.chunk_by(|one, other| one.1.language() == other.1.language()) {

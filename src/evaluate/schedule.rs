@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::{Means, Task};
+use super::{Means, Task, shard};
 use crate::change::Change;
 use crate::checks::{Catalog, Check, Exemption, with_needs};
-use crate::domain::{CheckId, Coverage, Kind, Outcome};
+use crate::domain::{CheckId, Coverage, Kind, Outcome, Result, ShardMark};
 
 pub(super) struct Schedule<'a> {
     waiting: Vec<Task<'a>>,
     settled: HashMap<&'a CheckId, Settled>,
-    /// The group that each check is left to.
+    /// The group or shard that each check is left to.
     pub left_to: HashMap<&'a CheckId, String>,
     /// Each `unless:` that has applied.
     pub exemptions: Vec<String>,
+    pub mark: Option<ShardMark>,
     stopped: bool,
 }
 
@@ -25,12 +26,13 @@ struct Settled {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(catalog: &'a Catalog, change: &'a Change<'_>, means: &Means<'_>) -> Self {
+    pub fn new(catalog: &'a Catalog, change: &'a Change<'_>, means: &Means<'_>) -> Result<Self> {
         let mut schedule = Self {
             waiting: Vec::new(),
             settled: HashMap::new(),
             left_to: HashMap::new(),
             exemptions: Vec::new(),
+            mark: None,
             stopped: false,
         };
         for check in &catalog.checks {
@@ -70,7 +72,14 @@ impl<'a> Schedule<'a> {
         if !catalog.groups.is_empty() {
             schedule.keep_to_groups(catalog);
         }
-        schedule
+        if let Some(own) = catalog.shard {
+            schedule.mark = Some(shard::mark(own, &schedule.waiting, change)?);
+            for (check, owner) in shard::deal(own, &mut schedule.waiting, catalog, change) {
+                schedule.settle(check, Outcome::Skipped(format!("Left to shard {owner}.")), Coverage::Partial, true);
+                schedule.left_to.insert(&check.id, owner.to_string());
+            }
+        }
+        Ok(schedule)
     }
 
     /// Patterns in no group run in every job. Other checks in none run once, with the first group that has work.

@@ -210,7 +210,13 @@ impl Ledger {
             let is_cut_off =
                 evaluation.plans.iter().any(|plan| plan.check() == entry.check && is_unchecked(entry, plan));
             let known = coverage.get(&entry.check).filter(|_| !is_cut_off);
-            let (status, resolution) = match known.or((is_unasked || is_cut_off).then_some(&Coverage::Partial)) {
+            let (status, resolution) = match evaluation
+                .shard
+                .as_ref()
+                .map(|_| &Coverage::Partial)
+                .or(known)
+                .or((is_unasked || is_cut_off).then_some(&Coverage::Partial))
+            {
                 _ if let Some(withdrawal) =
                     withdrawals.find(|withdrawal| withdrawal.fingerprint == entry.fingerprint) =>
                 {

@@ -1,5 +1,6 @@
 //! Parses code and matches ast-grep rules against it.
 
+mod clues;
 mod outline;
 mod utilities;
 
@@ -39,6 +40,7 @@ pub fn language_names() -> Vec<String> {
 pub struct Rule {
     config: RuleConfig<Language>,
     files: PathSet,
+    clues: clues::Clues,
     /// Paths that a project gives another language than their ending's.
     remapped: Vec<(PathSet, Language)>,
 }
@@ -125,12 +127,18 @@ impl Rule {
             [globs(serde_json::json!(document.files), ""), globs(serde_json::json!(document.ignores), "!")].concat(),
         )
         .map_err(|bad| BadRule::new(&bad.message()))?;
+        let clues = clues::Clues::of(&serde_json::json!(document.core.rule), document.language);
         let config = RuleConfig::try_from(document, shared).map_err(|error| BadRule::new(&text::root_cause(&error)))?;
-        Ok(Self { config, files, remapped: Vec::new() })
+        Ok(Self { config, files, clues, remapped: Vec::new() })
     }
 
     pub fn language(&self) -> Language {
         self.config.language
+    }
+
+    /// `false` only where the rule matches nothing in `text`.
+    pub fn may_match(&self, text: &str) -> bool {
+        self.clues.are_in(text)
     }
 
     pub fn applies_to(&self, path: &str) -> bool {

@@ -61,7 +61,8 @@ impl Script<'_> {
                 line.map(|line| format!(" ({})", text::clip(line.trim(), 200))).unwrap_or_default()
             };
             let fault = match finished.status.map(|status| status.code().ok_or(status.signal())) {
-                Some(Ok(0)) => continue,
+                _ if finished.flooded => "The command was stopped, since it prints without end; quiet it, or raise `tiercel.limits.command-output`.".into(),
+ Some(Ok(0)) => continue,
                 Some(Ok(127)) => format!("A program is missing{}; {}.", last_words(), self.install_hint),
                 Some(Ok(126)) => format!("A program could not be run{}; make it executable.", last_words()),
                 Some(Ok(code)) => {

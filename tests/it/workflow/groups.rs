@@ -1,4 +1,4 @@
-//! Jobs that each run one group, and an organisation's rules.
+//! Jobs that each run one group or shard, and an organisation's rules.
 
 use super::*;
 
@@ -73,4 +73,16 @@ fn the_rules_input_adds_checks_that_the_repository_cannot_turn_off() {
     let result =
         world.open_pr(&[("a", "TODO\n")]).step().input("rules", world.clone.beside("org")).run().exits(1).result();
     assert_eq!(result.places(), ["a:1"]);
+}
+
+#[test]
+fn shards_post_nothing_and_a_missing_one_keeps_the_gate_shut() {
+    let pull = World::with(&[(GATE_FILE, NO_TODO)]).open_pr(&[("a", "one\n"), ("b", "TODO\n")]);
+    let [one, two] =
+        ["1/2", "2/2"].map(|part| pull.step().input("shard", part).run().result_file().display().to_string());
+    assert_eq!(pull.gate(), "none");
+    pull.step().input("publish", &one).run().exits(2);
+    assert_contains(&pull.gate_text(), "error: there is no result of shard 2/2");
+    pull.step().input("publish", format!("{one} {two}")).run().exits(1);
+    assert_eq!((pull.gate().as_str(), pull.threads().len()), ("failure", 1));
 }

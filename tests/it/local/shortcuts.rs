@@ -1,0 +1,99 @@
+//! The quick ways to match and to diff find what the plain ways do.
+
+use std::collections::BTreeSet;
+
+use ast_grep_config::{GlobalRules, from_yaml_string};
+use ast_grep_language::{LanguageExt, SupportLang};
+
+use crate::support::*;
+
+const RULES: [&str; 14] = [
+    "{ pattern: 'run($$$)' }",
+    "{ pattern: 'os.run($A)' }",
+    "{ pattern: '$A == null' }",
+    "{ pattern: 'call($$$, last)' }",
+    "{ pattern: 'run(\"text\", 1)' }",
+    "{ pattern: { context: 'other(a)', strictness: signature } }",
+    "{ pattern: { context: 'absent(last)', selector: arguments } }",
+    "{ any: [pattern: 'absent()', pattern: 'os.$A'] }",
+    "{ any: [pattern: 'absent()', kind: number] }",
+    "{ all: [kind: call_expression, has: { pattern: last, stopBy: end }] }",
+    "{ kind: call_expression, not: { has: { pattern: absent, stopBy: end } } }",
+    "{ kind: identifier, regex: '(?i)^RUN|absent' }",
+    "{ kind: identifier, regex: '(absent)?st$' }",
+    "{ kind: number, inside: { pattern: 'call($$$)', stopBy: end } }",
+];
+
+fn statement(random: &mut fastrand::Rng) -> String {
+    let callee = ["run", "rerun", "run_", "os.run", "os\n.run", "call", "$run", "runrun"][random.usize(..8)];
+    let argument =
+        |_| ["last", "\"text\"", "1", "a == null", "run(\n2)", "/* run */ b", "`\n${run()}`"][random.usize(..7)];
+    let arguments: Vec<_> = (0..2).map(argument).collect();
+    format!("{callee}({});\n", arguments[..random.usize(..3)].join(",\n"))
+}
+
+#[test]
+fn no_match_is_lost_to_a_skipped_parse_or_a_skipped_node() {
+    let rules = RULES.map(|rule| format!("id: a\nlanguage: js\nrule: {rule}"));
+    let checks: String =
+        rules.iter().enumerate().map(|(index, rule)| pattern(&format!("r{index}"), "", "ast-grep", rule)).collect();
+    let mut random = fastrand::Rng::with_seed(9);
+    let texts: Vec<String> =
+        (0..300).map(|_| (0..random.usize(1..4)).map(|_| statement(&mut random)).collect()).collect();
+    let project = Project::with(&[(GATE_FILE, &checks)]);
+    for (index, text) in texts.iter().enumerate() {
+        project.write(format!("{index}.js"), text);
+    }
+    project.commit(&[]);
+
+    let mut expected = BTreeSet::new();
+    let compiled = rules.map(|rule| from_yaml_string::<SupportLang>(&rule, &GlobalRules::default()).unwrap().remove(0));
+    for (index, text) in texts.iter().enumerate() {
+        let mut lines: Vec<_> = text.lines().map(|line| format!("{line}\n")).collect();
+        let changed = random.usize(..lines.len());
+        lines[changed].insert(0, ' ');
+        project.write(format!("{index}.js"), lines.concat());
+        let tree = SupportLang::JavaScript.ast_grep(lines.concat());
+        for (number, rule) in compiled.iter().enumerate() {
+            let spans = tree
+                .root()
+                .find_all(&rule.matcher)
+                .map(|found| (found.start_pos().line(), found.end_pos().line()))
+                .collect::<Vec<_>>();
+            let touched = spans.into_iter().filter(|(start, end)| (*start..=*end).contains(&changed));
+            expected.extend(touched.map(|(start, _)| format!("checks#r{number} {index}.js:{}", start + 1)));
+        }
+    }
+    let run = project.review(&["--base", "HEAD", "--no-write"]).exits(1);
+    let checks = run.findings("open").into_iter().map(|finding| finding["check"].as_str().unwrap().to_owned());
+    assert_eq!(
+        checks.zip(run.places()).map(|(check, place)| format!("{check} {place}")).collect::<BTreeSet<_>>(),
+        expected
+    );
+    assert!(
+        (0..RULES.len()).all(|number| expected.iter().any(|found| found.starts_with(&format!("checks#r{number} "))))
+    );
+}
+
+#[test]
+fn two_commits_differ_in_the_files_that_git_names() {
+    let (project, mut random) = (Project::with(&[("keep", "")]), fastrand::Rng::with_seed(4));
+    for round in 0..12 {
+        for step in 0..6 {
+            let parts: Vec<_> = (0..random.usize(1..4)).map(|_| ["a", "a.b", "c"][random.usize(..3)]).collect();
+            // Whatever is in the way goes, so that files and folders take each other's places.
+            (1..=parts.len()).for_each(|depth| _ = std::fs::remove_file(project.root.join(parts[..depth].join("/"))));
+            let path = parts.join("/");
+            let _ = std::fs::remove_dir_all(project.root.join(&path));
+            match random.u8(..4) {
+                0 => {}
+                1 => _ = project.symlink(&path, noise(round * 6 + step, 9)),
+                _ => _ = project.write(&path, noise(round * 6 + step, 9)),
+            }
+        }
+        let result = project.commit(&[]).review(&["--base", "HEAD~", "--head", "HEAD", "--no-write"]).exits(0).json();
+        let paths: Vec<_> =
+            result["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()).collect();
+        assert_eq!(paths.join("\n"), project.git(&["diff", "--name-only", "HEAD~", "HEAD"]));
+    }
+}
