@@ -35,7 +35,8 @@ pub struct Lines {
 impl Lines {
     pub fn new(text: String) -> Self {
         let after_breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
-        let starts = std::iter::once(0).chain(after_breaks).filter(|&start| start < text.len()).collect();
+        let mut starts: Vec<_> = std::iter::once(0).chain(after_breaks).filter(|&start| start < text.len()).collect();
+        starts.shrink_to_fit();
         Self { text, starts }
     }
 

@@ -73,7 +73,7 @@ pub fn model() {
     };
     runtime.spawn(axum::serve(listener, axum::Router::new().fallback(answer)).into_future());
 
-    let mut repository = Repository::empty();
+    let (mut repository, cache) = (Repository::empty(), tempfile::tempdir().unwrap());
     repository.import((0..200).map(|index| source(index, false)));
     repository.import((0..200).map(|index| source(index, true)));
     let settings = "---\ntiercel:\n  limits: { model-concurrency: 16 }\n---\n";
@@ -81,8 +81,12 @@ pub fn model() {
         [("CLAUDE.md", settings), (".claude/checks/a.gate.md", "## kind\nBe kind.\n")]
             .map(|(path, text)| (path.into(), text.into())),
     );
-    repository.variables =
-        vec![("TIERCEL_MODEL", "openai/bench".into()), ("OPENAI_BASE_URL", address), ("OPENAI_API_KEY", "none".into())];
+    repository.variables = vec![
+        ("TIERCEL_MODEL", "openai/bench".into()),
+        ("OPENAI_BASE_URL", address),
+        ("OPENAI_API_KEY", "none".into()),
+        ("TIERCEL_CACHE_DIR", cache.path().display().to_string()),
+    ];
     let timed = repository.measure(1, TIERCEL, &REVIEW);
     assert_eq!((&timed.json()["usage"]["model_requests"], &timed.json()["verdict"]), (&json!(200), &json!("pass")));
     println!("200 requests of 1 s, 16 at once: {:.2} s", timed.seconds);

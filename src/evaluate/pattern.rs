@@ -108,8 +108,8 @@ fn read_file<'a>(
 ) -> Result<Vec<(&'a CheckId, Reading)>> {
     let gap_for_all =
         |reason: String| readers.iter().map(|reader| (&reader.check.id, Reading::Gap(reason.clone()))).collect();
-    let text = match change.content(file, limits.source_file)? {
-        Content::Text(text) => Arc::new(text),
+    let mut text = match change.content(file, limits.source_file)? {
+        Content::Text(text) => text,
         Content::NotText => return Ok(Vec::new()),
         Content::TooLarge => return Ok(gap_for_all(too_large(&file.path, limits.source_file))),
     };
@@ -118,6 +118,9 @@ fn read_file<'a>(
         Err(cause) => return Ok(gap_for_all(format!("`{}` could not be parsed: {cause}.", file.path))),
     };
     let backwards = readers.iter().any(|reader| reader.scope == Scope::New).then(|| text.reversed());
+    // A file with a finding is held until the end, and only its head is quoted.
+    text.old = Lines::default();
+    let text = Arc::new(text);
     let reading = |(reader, found): (&Reader<'a>, Vec<Hit>)| {
         let backwards = backwards.as_ref().filter(|_| reader.scope == Scope::New && !reader.sees_all);
         let gone = backwards.iter().flat_map(|old| {

@@ -1,5 +1,6 @@
 //! Turns sightings into findings: evidence attached, secrets masked, identity fixed.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
@@ -22,8 +23,8 @@ pub(super) struct Evidence<'a> {
     pub findings: Vec<Finding>,
     pub hunks: BTreeMap<String, Vec<LineRange>>,
     pub warnings: Vec<String>,
-    /// The head's text of each file that has a finding, with its secrets masked.
-    masked: HashMap<String, Lines>,
+    /// The head's text of each file that has a finding, with its secrets masked; none where it has none.
+    masked: HashMap<String, Option<Lines>>,
     /// How often each check, path and text has occurred so far.
     occurrences: HashMap<Fingerprint, usize>,
 }
@@ -94,7 +95,12 @@ impl<'a> Evidence<'a> {
         let masked = self
             .masked
             .entry(text.path.clone())
-            .or_insert_with(|| Lines::new(self.redactor.mask(text.new.as_str()).into_owned()));
+            .or_insert_with(|| match self.redactor.mask(text.new.as_str()) {
+                Cow::Owned(masked) => Some(Lines::new(masked)),
+                Cow::Borrowed(_) => None,
+            })
+            .as_ref()
+            .unwrap_or(&text.new);
         self.hunks.entry(text.path.clone()).or_insert_with(|| text.shown_lines());
         (finding.path, finding.line, finding.end_line) = (Some(text.path.clone()), Some(lines.start), Some(lines.end));
 

@@ -5,6 +5,7 @@ mod blocking;
 mod depth;
 mod failures;
 mod fixer;
+mod formats;
 mod proof;
 mod pull_request;
 mod rounds;
