@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::review::{self, Request};
 use crate::change::Repo;
+use crate::checks::{Check, Overrides};
 use crate::domain::{Report, Result};
 use crate::evaluate::{self, Means};
 use crate::fix::{Before, Mender};
@@ -37,8 +38,16 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
         // A model is asked only where its suggestions are wanted, and only about the code as it first was.
         let with_suggestions = with_suggestions && round == 0;
         let means = if with_suggestions { request.means } else { Means { models: &no_models, ..request.means } };
-        let before = Before::of(&review::discover(repo, request)?.1)?;
-        let report = review::look(repo, &Request { means, ..request.clone() })?;
+        let (catalog, change) = review::discover(repo, request)?;
+        let before = Before::of(&change)?;
+        // A test suite has nothing to mend, and waits for the last review.
+        let can_mend = |check: &&Check| check.off.is_none() && (check.script().is_none() || check.fix_script.is_some());
+        let only: Vec<_> = catalog.checks.iter().filter(can_mend).map(|check| check.id.to_string()).collect();
+        if only.is_empty() {
+            break;
+        }
+        let overrides = Overrides { only, ..request.overrides.clone() };
+        let report = review::look(repo, &Request { means, overrides, ..request.clone() })?;
         let (catalog, change) = review::discover(repo, request)?;
         left_alone.extend(before.changed_since(&change)?);
 

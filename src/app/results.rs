@@ -46,6 +46,17 @@ pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
             "make them again, and do not edit them",
         ));
     }
+    // Where no blocking check would show the gap, the whole result has to.
+    let unanswered: Vec<_> =
+        merged.checks.iter().filter_map(|check| Some((check.left_to.as_ref()?, check.tier))).collect();
+    if let Some((group, _)) =
+        unanswered.first().filter(|_| !unanswered.iter().any(|(_, tier)| merged.fail_on.blocks(*tier)))
+    {
+        return Err(Problem::new(
+            format!("there is no result of the group `{group}`"),
+            "run its job, and pass its result to `publish`",
+        ));
+    }
     for check in &mut merged.checks {
         if let Some(group) = check.left_to.take() {
             check.outcome = Outcome::Error(format!(

@@ -35,7 +35,8 @@ impl Before {
 
     pub fn changed_since(&self, change: &Change<'_>) -> Result<BTreeSet<String>> {
         let now = Self::of(change)?.0;
-        Ok(now.iter().filter(|(path, id)| self.0.get(*path) != Some(id)).map(|(path, _)| path.clone()).collect())
+        // A file that is put back as it was in the base leaves the change.
+        Ok(now.keys().chain(self.0.keys()).filter(|path| self.0.get(*path) != now.get(*path)).cloned().collect())
     }
 }
 

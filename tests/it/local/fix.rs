@@ -31,6 +31,15 @@ fn a_second_fix_changes_nothing_and_old_lines_are_left() {
 }
 
 #[test]
+fn a_command_with_no_fix_runs_once_and_a_file_that_is_put_back_counts_as_fixed() {
+    let rules = [rewrite("a", "regex", "old", "new"), command("tests", "paths: b", "echo ran >> ../runs")];
+    let project = Project::with(&[(GATE_FILE, &rules.concat()), ("a", "new\n")]);
+    let run = project.write("a", "old\n").write("b", "one\n").review(&["--fix"]).exits(0);
+    assert_contains(&run.stderr, "fixed 1 file with 1 rewrite");
+    assert_eq!(project.read("../runs"), "ran\n");
+}
+
+#[test]
 fn endings_encodings_and_modes_are_kept() {
     let project = Project::with(&[(GATE_FILE, &rewrite("a", "regex", "old", "new\nline"))]);
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect::<Vec<_>>();
@@ -60,7 +69,7 @@ fn an_ignored_match_a_restless_fix_and_a_file_that_changed_meanwhile_are_left_al
     let rules = [
         rewrite("a", "regex", "old", "new"),
         rewrite("grows", "regex", "ha", "haha"),
-        command("edits", "paths: busy", "grep -q typed busy || echo typed >> busy"),
+        command("edits", "paths: busy", "grep -q typed busy || echo typed >> busy") + "### Fix\n```sh\ntrue\n```\n",
     ];
     let project = Project::with(&[(GATE_FILE, &rules.concat())]);
     let run = project

@@ -86,3 +86,10 @@ fn shards_post_nothing_and_a_missing_one_keeps_the_gate_shut() {
     pull.step().input("publish", format!("{one} {two}")).run().exits(1);
     assert_eq!((pull.gate().as_str(), pull.threads().len()), ("failure", 1));
 }
+
+#[test]
+fn a_missing_group_of_advisory_checks_keeps_the_gate_shut_too() {
+    let rules = [command("a", "group: api", "true"), command("b", "group: web", "true")].concat();
+    let pull = World::with(&[(QUALITY_FILE, &rules)]).open_pr(&[("a", "one\n")]);
+    assert_contains(&publish(&pull, &["web"]), "error: there is no result of the group `api`");
+}
