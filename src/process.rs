@@ -43,7 +43,7 @@ pub struct Program<'a> {
 }
 
 pub struct Finished {
-    /// `None` after a time-out.
+    /// `None` after a time-out or a flood.
     pub status: Option<ExitStatus>,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
@@ -89,12 +89,13 @@ impl Program<'_> {
 
         let ((stdout, stdout_size), (stderr, stderr_size)) = (stdout.finish(), stderr.finish());
         let size = stdout_size.max(stderr_size);
+        let flooded = is_flood(size, self.output_limit);
         Ok(Finished {
-            status: status.transpose()?,
+            status: status.transpose()?.filter(|_| !flooded),
             stdout,
             stderr,
             truncated: size > self.output_limit,
-            flooded: is_flood(size, self.output_limit),
+            flooded,
         })
     }
 }

@@ -148,7 +148,7 @@ fn a_command_that_could_not_judge_the_change_is_an_error() {
 #[test]
 fn nothing_that_a_command_starts_outlives_it() {
     const STUBBORN: &str = "sh -c 'trap \"\" TERM; echo $$ >../pid.new; mv ../pid.new ../pid; exec sleep 600' &\nuntil [ -f ../pid ]; do sleep 0.1; done";
-    let timed_out = project("timeout: 3s", &format!("{STUBBORN}\nyes"));
+    let timed_out = project("timeout: 3s", &format!("{STUBBORN}\nwhile echo more; do sleep 0.1; done"));
     assert_contains(&timed_out.review(&[]).exits(2).outcome("checks#x"), "error: The command timed out after 3s");
 
     let finished = project("", STUBBORN);
