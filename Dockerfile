@@ -4,6 +4,8 @@ COPY Cargo.toml Cargo.lock ./
 COPY src src
 COPY benches benches
 COPY eval eval
+COPY examples examples
+COPY skills skills
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim

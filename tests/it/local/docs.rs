@@ -58,3 +58,20 @@ fn every_input_and_output_of_the_action_is_in_the_manual() {
         }
     }
 }
+
+#[test]
+fn the_image_is_built_with_every_folder_that_the_source_embeds() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let embedded = regex::Regex::new(r#"include_str!\([^)]*?"(?:\.\./){2,}(\w+)/"#).unwrap();
+    let (mut pending, mut folders) = (vec![root.join("src")], Vec::new());
+    while let Some(path) = pending.pop() {
+        pending.extend(std::fs::read_dir(&path).into_iter().flatten().map(|entry| entry.unwrap().path()));
+        let text = std::fs::read_to_string(&path).unwrap_or_default();
+        folders.extend(embedded.captures_iter(&text).map(|found| found[1].to_owned()));
+    }
+    assert!(folders.contains(&"skills".into()));
+    for folder in folders {
+        assert_contains(&read("Dockerfile"), &format!("COPY {folder} {folder}\n"));
+        assert_contains(&read(".dockerignore"), &format!("!{folder}\n"));
+    }
+}
