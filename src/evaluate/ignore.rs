@@ -17,6 +17,24 @@ pub(super) enum Directive {
 
 /// `masked` is the head's text with its secrets masked.
 pub(super) fn find(check: &Check, text: &TextChange, masked: &Lines, line: u32) -> Option<Directive> {
+    ast_greps_own(check, text, line).map(Directive::Valid).or_else(|| ours(check, text, masked, line))
+}
+
+/// `ast-grep-ignore`, on the line or alone on the one above, for all imported rules or those that it lists.
+fn ast_greps_own(check: &Check, text: &TextChange, line: u32) -> Option<Ignore> {
+    let id = check.patterns()?.suppressed_as.as_ref()?;
+    let is_listed = |ids: &str| ids.replace(',', " ").split_whitespace().any(|listed| listed == id);
+    let silences = |&number: &u32| {
+        text.new.line(number).split_once("ast-grep-ignore").is_some_and(|(before, after)| {
+            (number == line || !before.contains(char::is_alphanumeric))
+                && after.trim_start().strip_prefix(':').is_none_or(is_listed)
+        })
+    };
+    let number = [line, line - 1].into_iter().filter(|&number| number > 0).find(silences)?;
+    Some(Ignore { reason: "ast-grep-ignore".into(), added: text.adds_any_of(LineRange::single(number)) })
+}
+
+fn ours(check: &Check, text: &TextChange, masked: &Lines, line: u32) -> Option<Directive> {
     [line, line - 1].into_iter().filter(|&number| number > 0).find_map(|number| {
         let (before, rest) = masked.line(number).split_once(DIRECTIVE)?;
         let opener =

@@ -164,26 +164,11 @@ pub fn hits(readers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, 
         }
     }
     for (reader, hits) in readers.iter().zip(&mut hits) {
-        hits.retain(|hit| (reader.sees_all || is_added(&hit.span)) && !is_suppressed(reader.patterns, &text.new, hit));
+        hits.retain(|hit| reader.sees_all || is_added(&hit.span));
         drop_exceptions(hits, reader.patterns, &text.new);
         drop_repeats(hits, reader.patterns);
     }
     Ok(hits)
-}
-
-/// ast-grep's own comment, on the line or alone on the one above, for all rules or those that it lists.
-fn is_suppressed(patterns: &Patterns, text: &Lines, hit: &Hit) -> bool {
-    let Some(id) = &patterns.suppressed_as else { return false };
-    let line = text.line_at(hit.span.start);
-    [line, line - 1].into_iter().filter(|&number| number > 0).any(|number| {
-        text.line(number).split_once("ast-grep-ignore").is_some_and(|(before, after)| {
-            let is_listed = |ids: &str| {
-                ids.split(|character: char| character == ',' || character.is_whitespace()).any(|listed| listed == id)
-            };
-            (number == line || !before.contains(char::is_alphanumeric))
-                && after.trim_start().strip_prefix(':').is_none_or(is_listed)
-        })
-    })
 }
 
 fn expression_hits(patterns: &Patterns, text: &TextChange, every_line: bool) -> Vec<Hit> {

@@ -26,6 +26,8 @@ pub struct Conversation {
     pub labels: Vec<String>,
     assignees: Vec<String>,
     milestone: Option<String>,
+    /// Whether it has ever had another base.
+    pub was_retargeted: bool,
     pub comments: Vec<Comment>,
     pub threads: Vec<Thread>,
 }
@@ -70,6 +72,7 @@ impl Conversation {
             labels: Vec::new(),
             assignees: Vec::new(),
             milestone: None,
+            was_retargeted: false,
             comments: Vec::new(),
             threads: Vec::new(),
         }
@@ -97,6 +100,7 @@ impl Conversation {
                 labels: each(&raw.labels, "name"),
                 assignees: each(&raw.assignees, "login"),
                 milestone: raw.milestone["title"].as_str().map(str::to_owned),
+                was_retargeted: !each(&raw.timeline_items, "__typename").is_empty(),
                 pull: raw.pull(number)?,
                 comments: comments
                     .nodes
@@ -192,6 +196,7 @@ struct RawPull {
     labels: Value,
     assignees: Value,
     milestone: Value,
+    timeline_items: Value,
     head_ref_oid: String,
     head_ref_name: String,
     base_ref_oid: String,

@@ -75,6 +75,8 @@ pub(super) fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<H
 
     let mut run = Run { job, pull, trigger, started, sighted: true };
     let before = run.first_look()?;
+    // The run for a new base may have been cancelled by this one, and a gate does not say which base it was for.
+    let earlier_gate = earlier_gate.filter(|_| !(trigger.is_rewording() && before.was_retargeted));
     let stored = history::stored_ledger(&before)?;
     let model_allowed = trigger == Trigger::Asked
         || stored.is_some_and(|ledger| ledger.model_allowed && ledger.head == run.pull.head.to_string());

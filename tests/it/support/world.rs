@@ -96,6 +96,7 @@ impl World {
             merged_as: None,
             title: "A change".into(),
             labels: Vec::new(),
+            retargeted: false,
             assignees: Vec::new(),
             body: String::new(),
             issues: Vec::new(),

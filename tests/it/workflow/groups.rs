@@ -93,3 +93,16 @@ fn a_missing_group_of_advisory_checks_keeps_the_gate_shut_too() {
     let pull = World::with(&[(QUALITY_FILE, &rules)]).open_pr(&[("a", "one\n")]);
     assert_contains(&publish(&pull, &["web"]), "error: there is no result of the group `api`");
 }
+
+#[test]
+fn a_pull_request_cannot_silence_an_imported_rule_with_its_own_comment() {
+    let world = World::with(&[
+        ("CLAUDE.md", "---\ntiercel: { import: ast-grep }\n---\n"),
+        ("sgconfig.yml", "ruleDirs: [rules]\n"),
+        ("rules/a.yml", "id: a\nlanguage: js\nseverity: error\nrule: { pattern: eval($A) }\n"),
+        ("old.js", "// ast-grep-ignore\neval(1);\n"),
+    ]);
+    let pull =
+        world.open_pr(&[("old.js", "// ast-grep-ignore\neval(2);\n"), ("new.js", "eval(3); // ast-grep-ignore\n")]);
+    assert_eq!(pull.review().exits(1).result().places(), ["new.js:1"]);
+}

@@ -42,6 +42,14 @@ fn rewording_keeps_a_models_blocker_and_does_not_vouch_for_what_was_never_judged
 }
 
 #[test]
+fn a_clean_pass_vouches_for_a_rewording_unless_it_may_be_another_bases() {
+    let pull = World::with(&[(GATE_FILE, JUDGED)]).open_pr(&[("a", "one\n")]);
+    pull.step().env(&ModelServer::finding(json!([])).variables()).run().exits(0);
+    on(&pull, "labeled").run().exits(0);
+    on(pull.edit(|pull| pull.retargeted = true), "labeled").run().exits(2);
+}
+
+#[test]
 fn taking_a_label_away_brings_its_check_back() {
     let pull = World::with(&[(GATE_FILE, "## kind\nunless: label:trusted\nBe kind.\n")]).open_pr(&[("a", "one\n")]);
     pull.edit(|pull| pull.labels = vec!["trusted".into()]).review().exits(0);

@@ -50,22 +50,23 @@ fn pull(state: &State, number: u64, variables: &Value) -> Value {
     let comments = state.comments.iter().filter(|comment| comment.pull == number && comment.thread.is_none());
     let threads = state.threads.iter().filter(|thread| thread.pull == number);
     json!({
-              "state": if pull.merged_as.is_some() { "MERGED" } else { "OPEN" },
-              "title": pull.title,
-              "body": pull.body,
-    "assignees": connection(pull.assignees.iter().map(|login| json!({ "login": login })).collect(), &Value::Null),
-    "milestone": null,
-       "labels": connection(pull.labels.iter().map(|name| json!({ "name": name })).collect(), &Value::Null),
-              "closingIssuesReferences": connection(pull.issues.iter().map(|body| json!({ "title": "An issue", "body": body })).collect(), &Value::Null),
-              "headRefOid": state.head(number),
-              "headRefName": pull.branch,
-              "baseRefOid": state.base(number),
-              "baseRefName": pull.base,
-              "isCrossRepository": pull.from_fork,
-              "author": actor(&pull.author),
-              "comments": connection(comments.map(describe_comment).collect(), &variables["comments"]),
-              "reviewThreads": connection(threads.map(|thread| describe_thread(state, thread, &Value::Null)).collect(), &variables["threads"]),
-          })
+                 "state": if pull.merged_as.is_some() { "MERGED" } else { "OPEN" },
+                 "title": pull.title,
+                 "body": pull.body,
+       "assignees": connection(pull.assignees.iter().map(|login| json!({ "login": login })).collect(), &Value::Null),
+       "milestone": null,
+    "timelineItems": connection(Vec::from_iter(pull.retargeted.then(|| json!({ "__typename": "BaseRefChangedEvent" }))), &Value::Null),
+          "labels": connection(pull.labels.iter().map(|name| json!({ "name": name })).collect(), &Value::Null),
+                 "closingIssuesReferences": connection(pull.issues.iter().map(|body| json!({ "title": "An issue", "body": body })).collect(), &Value::Null),
+                 "headRefOid": state.head(number),
+                 "headRefName": pull.branch,
+                 "baseRefOid": state.base(number),
+                 "baseRefName": pull.base,
+                 "isCrossRepository": pull.from_fork,
+                 "author": actor(&pull.author),
+                 "comments": connection(comments.map(describe_comment).collect(), &variables["comments"]),
+                 "reviewThreads": connection(threads.map(|thread| describe_thread(state, thread, &Value::Null)).collect(), &variables["threads"]),
+             })
 }
 
 fn describe_thread(state: &State, thread: &Thread, after: &Value) -> Value {

@@ -54,6 +54,7 @@ pub struct PullState {
     pub draft: bool,
     pub merged_as: Option<String>,
     pub title: String,
+    pub retargeted: bool,
     pub assignees: Vec<String>,
     pub labels: Vec<String>,
     pub body: String,
