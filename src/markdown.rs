@@ -62,7 +62,7 @@ pub fn front_matter_span(file: &SourceFile) -> Result<Option<(std::ops::Range<us
         return Ok(None);
     };
     let start = blank + opening.len();
-    let first_line = text[..start].matches('\n').count() + 1;
+    let first_line = file.line_at(start);
     let mut end = start;
     let mut closing = None;
     for line in lines {

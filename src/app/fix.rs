@@ -24,8 +24,8 @@ pub struct Fixed {
 
 /// Returns the diff of the rewrites and the review that they come from, and changes nothing.
 pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<(String, Fixed, Report)> {
-    let (mut fixed, report) = (Fixed::default(), review::look(repo, request)?);
     let (catalog, change) = review::discover(repo, request)?;
+    let (mut fixed, report) = (Fixed::default(), review::look(&catalog, &change, request)?);
     let patches = Mender { catalog: &catalog, change: &change, report: &report, with_suggestions }
         .patches(&BTreeSet::new(), &mut fixed.warnings)?;
     fixed.commands = evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()).collect();
@@ -47,7 +47,9 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
             break;
         }
         let overrides = Overrides { only, ..request.overrides.clone() };
-        let report = review::look(repo, &Request { means, overrides, ..request.clone() })?;
+        let narrowed = Request { means, overrides, ..request.clone() };
+        let (catalog, change) = review::discover(repo, &narrowed)?;
+        let report = review::look(&catalog, &change, &narrowed)?;
         let (catalog, change) = review::discover(repo, request)?;
         left_alone.extend(before.changed_since(&change)?);
 

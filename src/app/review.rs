@@ -55,10 +55,9 @@ pub(super) fn discover<'a>(repo: &'a Repo, request: &Request<'_>) -> Result<(Cat
 }
 
 /// The checks' findings, with the ledger's decisions applied and nothing written.
-pub(super) fn look(repo: &Repo, request: &Request<'_>) -> Result<Report> {
-    let (catalog, change) = discover(repo, request)?;
+pub(super) fn look(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Result<Report> {
     let quiet = Request { output_folder: None, adversarial: None, ..request.clone() };
-    Ok(conclude(&catalog, &change, &quiet)?.report)
+    Ok(conclude(catalog, change, &quiet)?.report)
 }
 
 pub fn review(repo: &Repo, request: &Request<'_>) -> Result<Reviewed> {

@@ -133,7 +133,7 @@ impl Criteria {
                     .trim()
                     .trim_end_matches("\n---")
                     .trim();
-                let (line, (ids, is_all)) = (text[..bullet.end].matches('\n').count() + 1, ids_in(words));
+                let (line, (ids, is_all)) = (source.line_at(bullet.end), ids_in(words));
                 let is_plain = ids.is_empty();
                 self.named.extend(ids.into_iter().map(|id| (id, line, Some(tier))));
                 if is_all || !words.contains(char::is_alphanumeric) {

@@ -149,7 +149,7 @@ impl Level<'_> {
             )),
             Entry::File(bytes) => {
                 let source = self.source(path, &bytes);
-                match source.text.find('\0').map(|offset| source.text[..offset].matches('\n').count() + 1) {
+                match source.text.find('\0').map(|offset| source.line_at(offset)) {
                     Some(line) => Err(source.problem(line, "", "this check file is not text", "save it as UTF-8")),
                     None => Ok(Some(source)),
                 }

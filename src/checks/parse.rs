@@ -71,8 +71,7 @@ fn check(
     if check.slug.is_empty() {
         return Err(check.problem("this heading gives the check no name", "put a letter or a digit in it"));
     }
-    let line_at = |offset: usize| source.text[..offset].matches('\n').count() + 1;
-    let (body, first_line) = (&tidied[section.body.clone()], line_at(section.body.start));
+    let (body, first_line) = (&tidied[section.body.clone()], source.line_at(section.body.start));
     check.settings = Settings::with_paths(paths.clone());
     let start = section.body.start + check.settings.read(source, body, first_line, warnings)?;
     if !check.settings.dir.is_empty() {
@@ -96,7 +95,7 @@ fn check(
     text::constant!(CLOSING_RULE, r"(?:^|\n) {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$");
     let written = &source.text[start..section.body.end];
     check.text = CLOSING_RULE.replace(written, "").trim().to_owned();
-    check.text_line = line_at(section.body.end - written.trim_start().len());
+    check.text_line = source.line_at(section.body.end - written.trim_start().len());
 
     let subsections = split(&blocks, 3, section.body.end);
     let declared = declared_method(source, &subsections, warnings)?;

@@ -48,6 +48,11 @@ pub struct SourceFile {
 }
 
 impl SourceFile {
+    /// The line that holds this byte, counted from 1.
+    pub fn line_at(&self, offset: usize) -> usize {
+        self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+    }
+
     /// The first line below `after` that holds `text`, or failing that the next one.
     pub fn line_holding(&self, text: &str, after: usize) -> usize {
         after + 1 + self.text.lines().skip(after).position(|line| line.contains(text)).unwrap_or(0)

@@ -225,7 +225,7 @@ pub fn fixable<'a>(catalog: &'a Catalog, report: &Report) -> impl Iterator<Item 
 /// Returns why each fix command that could not run did not.
 pub fn run_fixes(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>, report: &Report) -> Result<Vec<String>> {
     let (schedule, redactor) =
-        (Schedule::new(catalog, change, means)?, Redactor::new(catalog, &Default::default(), means.secrets));
+        (Schedule::new(catalog, change, means)?, Redactor::of_known_shapes(catalog, means.secrets));
     let mut warnings = Vec::new();
     for task in schedule.waiting().iter().filter(|task| fixable(catalog, report).any(|check| check.id == task.check.id))
     {

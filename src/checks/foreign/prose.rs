@@ -74,8 +74,7 @@ impl<'a> Prose<'a> {
         let mut check = Check::new(self.file, &Arc::new(source.clone()), &name, 1);
         check.description =
             self.value("description").filter(|text| *text != name).or_else(first_paragraph).unwrap_or_default();
-        check.text_line =
-            source.text[..source.text.len() - source.text[self.body..].trim_start().len()].matches('\n').count() + 1;
+        check.text_line = source.line_at(source.text.len() - source.text[self.body..].trim_start().len());
         (check.text, check.settings.paths) = (text.into(), paths);
         check.off = text.is_empty().then(|| Off::ByItsOwnWord("It has no text.".into()));
         check

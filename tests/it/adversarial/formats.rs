@@ -1,7 +1,6 @@
 //! What an adversarial review and a plan have stored. The files in `tests/formats/` are never edited.
 
 use super::*;
-use crate::support::github::{BOT, Thread};
 
 const PLAN: (&str, &str) = (".tugtool/tugplan-a.md", "# No plan\n");
 
@@ -28,18 +27,7 @@ fn a_version_2_summary_or_thread_keeps_the_reviewers_finding() {
         (include_str!("../../formats/v2/summary-comment.md"), include_str!("../../formats/v2/thread-comment.md"));
     for (in_thread, body) in [(false, summary), (true, thread)] {
         let pull = World::with(&[("README.md", "hello\n")]).open_pr(&[("app.txt", &filler("app", 120)), PLAN]);
-        let mut state = pull.world.github.state();
-        let id = state.clock + 1;
-        state.add_comment(1, in_thread.then_some(id), BOT, body);
-        state.threads.extend(in_thread.then(|| Thread {
-            id,
-            pull: 1,
-            path: "app.txt".into(),
-            lines: (3, 3),
-            body: body.into(),
-            resolved_by: None,
-        }));
-        drop(state);
+        pull.restore(in_thread.then_some(("app.txt", 3)), body);
         let reviewer = Reviewer::finding(&[]);
         let result = pull.step().env(&reviewer.server.variables()).input("adversarial", "true").run().result();
         assert_contains(&json!(result.findings("open")).to_string(), "The name reaches the SQL query unescaped.");

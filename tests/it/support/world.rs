@@ -281,6 +281,21 @@ impl Pull {
         self
     }
 
+    /// Puts there what an earlier version posted: a comment, or with a path and a line, a thread.
+    pub fn restore(&self, place: Option<(&str, u64)>, body: &str) {
+        let mut state = self.world.github.state();
+        let id = state.clock + 1;
+        state.add_comment(self.number, place.map(|_| id), BOT, body);
+        state.threads.extend(place.map(|(path, line)| Thread {
+            id,
+            pull: self.number,
+            path: path.into(),
+            lines: (line, line),
+            body: body.into(),
+            resolved_by: None,
+        }));
+    }
+
     pub fn resolve(&self, thread: &Thread, by: &str) {
         self.world.github.state().threads.iter_mut().find(|other| other.id == thread.id).unwrap().resolved_by =
             Some(by.into());

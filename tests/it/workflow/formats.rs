@@ -1,7 +1,6 @@
 //! What released versions have stored. The files in `tests/formats/` are never edited: a new format gets a new folder.
 
 use super::*;
-use crate::support::github::{BOT, Thread};
 
 const LEDGER: &str = include_str!("../../formats/v1/summary-comment.md");
 const THREAD: &str = include_str!("../../formats/v1/thread-comment.md");
@@ -13,21 +12,10 @@ const CONTENT: &str = "TODO one\nTODO two\n";
 
 fn with_comments(comments: &[(bool, &str)]) -> Pull {
     let pull = World::with(&[(GATE_FILE, NO_TODO)]).open_pr(&[("a", CONTENT)]);
-    let mut state = pull.world.github.state();
-    state.clock = 1000;
+    pull.world.github.state().clock = 1000;
     for (in_thread, body) in comments {
-        let id = state.clock + 1;
-        state.add_comment(1, in_thread.then_some(id), BOT, body);
-        state.threads.extend(in_thread.then(|| Thread {
-            id,
-            pull: 1,
-            path: "a".into(),
-            lines: (1, 1),
-            body: (*body).into(),
-            resolved_by: None,
-        }));
+        pull.restore(in_thread.then_some(("a", 1)), body);
     }
-    drop(state);
     pull
 }
 
