@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::change::{Change, Repo, Selection};
 use crate::domain::{Fingerprint, Problem, Report, Result};
 use crate::ledger::LocalLedger;
-use crate::process::{Program, Variables};
+use crate::process::{Code, Program, Variables};
 use crate::report::{handover, json};
 use crate::{files, text};
 
@@ -30,8 +30,8 @@ impl Fixer<'_> {
 
         tracing::info!("handing {} to the `--fix-with` command", text::count(open.len(), "finding"));
         let program = Program {
-            name: "sh",
-            arguments: vec!["-c".into(), self.command.into()],
+            code: Code::Script { text: self.command, stops_at_failure: false },
+            arguments: Vec::new(),
             folder: repo.root(),
             variables: &self.variables.iter().cloned().chain([("TIERCEL_FINDINGS".into(), file.into())]).collect(),
             input: Some(handover::render(report)),

@@ -9,7 +9,7 @@ use crate::domain::{Problem, Result, Strictness, Tier};
 use crate::evaluate::{Means, Redactor};
 use crate::ledger::LocalLedger;
 use crate::plan::{Critic, Criticism, DEFAULT_SKELETON, Skeleton};
-use crate::text;
+use crate::{files, text};
 
 pub struct Request<'a> {
     pub plan: PathBuf,
@@ -65,7 +65,7 @@ pub fn criticise(repo: Option<&Repo>, request: &Request<'_>) -> Result<Criticism
 /// From the root where it is inside it, so that a review and this command know it by one name.
 fn name(request: &Request<'_>) -> String {
     let inside =
-        || Some(request.plan.canonicalize().ok()?.strip_prefix(request.root.canonicalize().ok()?).ok()?.to_owned());
+        || files::real_path_under(&files::real_path(&request.root).ok()?, files::real_path(&request.plan).ok()?);
     inside().unwrap_or_else(|| request.plan.clone()).to_string_lossy().into_owned()
 }
 

@@ -1,9 +1,8 @@
 //! A throwaway copy of a change, for programs that must not come near the real repository or its credentials.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use git2::build::CheckoutBuilder;
@@ -60,7 +59,7 @@ impl Replica {
             let path: PathBuf = path.components().collect();
             if !CACHE.is_match(&path.file_name().unwrap_or_default().to_string_lossy()) {
                 // It fails where the base has that path, or lacks its folder, and then needs no link.
-                let _ = std::os::unix::fs::symlink(repo.root().join(&path), self.folder.path().join(&path));
+                let _ = files::symlink(&repo.root().join(&path), &self.folder.path().join(&path));
             }
         }
         Ok(())
@@ -78,13 +77,12 @@ impl Replica {
         let mut options = DiffOptions::new();
         options.include_untracked(true).recurse_untracked_dirs(true);
         let edits = self.git.diff_tree_to_workdir(Some(&self.git.find_tree(self.trees[1])?), Some(&mut options))?;
-        let root = self.folder.path().canonicalize().unwrap_or_default();
+        let root = files::real_path(self.folder.path()).unwrap_or_default();
         let read = |path: &Path| {
             // A symlink may lead to what the program itself could not read.
-            let file = root.join(path);
-            file.canonicalize().ok().filter(|real| *real == file && real.is_file())?;
+            files::real_path_under(&root, path).filter(|real| real == path)?;
             let mut bytes = Vec::new();
-            File::open(file).ok()?.take(LARGEST_WRITTEN_FILE).read_to_end(&mut bytes).ok()?;
+            File::open(root.join(path)).ok()?.take(LARGEST_WRITTEN_FILE).read_to_end(&mut bytes).ok()?;
             let text = if bytes.contains(&0) { "(not text)".into() } else { text::decode(&bytes) };
             Some(WrittenFile { path: path.to_string_lossy().into_owned(), text })
         };
@@ -126,16 +124,19 @@ impl Copier<'_> {
             None => self.git.blob(&read_bytes(repo, version, usize::MAX)?)?,
         };
         self.copied.extend(version.blob.map(|blob| (blob, id)));
-        let on_disk = || fs::metadata(repo.root().join(&version.raw_path)).map(|file| file.permissions().mode());
-        let executable =
-            version.blob.map_or_else(|| on_disk().is_ok_and(|mode| mode & 0o100 != 0), |_| version.executable);
+        let executable = match version.blob {
+            Some(_) => version.executable,
+            None => files::is_executable(&repo.root().join(&version.raw_path)),
+        };
         let mode = match (version.form, executable) {
             (Form::Symlink, _) => 0o120_000,
             (_, true) => 0o100_755,
             (_, false) => 0o100_644,
         };
-        let (path, never) =
-            ((self.rename)(&version.raw_path).into_os_string().into_encoded_bytes(), IndexTime::new(0, 0));
+        let (path, never) = (
+            files::with_slashes(&(self.rename)(&version.raw_path)).into_os_string().into_encoded_bytes(),
+            IndexTime::new(0, 0),
+        );
         Ok(IndexEntry {
             ctime: never,
             mtime: never,

@@ -7,7 +7,7 @@ use git2::{BranchType, ErrorCode, Oid, Repository, RepositoryOpenFlags};
 
 use super::Target;
 use crate::domain::{Problem, Result};
-use crate::process::{self, Program, Variables};
+use crate::process::{self, Code, Program, Variables};
 use crate::text;
 
 const OUTSIDE_GIT: &str = "is not in a git repository";
@@ -75,7 +75,7 @@ impl Repo {
                 "run Tiercel in the project's folder, or pass `-C DIR`",
             )
         };
-        let root = folder.canonicalize().map_err(|_| unusable("does not exist"))?;
+        let root = crate::files::real_path(folder).map_err(|_| unusable("does not exist"))?;
         let (mut pending, mut seen) = (vec![root.clone()], 0);
         while let Some(next) = pending.pop() {
             for entry in std::fs::read_dir(next).into_iter().flatten().flatten() {
@@ -243,7 +243,7 @@ impl Repo {
 
     pub(super) fn run_git(&self, arguments: &[&str]) -> Result<Vec<u8>> {
         let program = Program {
-            name: "git",
+            code: Code::Named("git"),
             arguments: arguments.iter().map(OsString::from).collect(),
             folder: &self.root,
             variables: &self.access.variables,

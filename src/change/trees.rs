@@ -1,8 +1,6 @@
 //! Compares two commits' trees. libgit2 would open every folder, also those that the two share.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use git2::{Oid, Repository};
@@ -10,6 +8,7 @@ use git2::{Oid, Repository};
 use super::diff::form_of;
 use super::{ChangedFile, Version};
 use crate::domain::Result;
+use crate::files;
 
 pub(super) fn changed_files(git: &Repository, base: Option<Oid>, head: Oid) -> Result<Vec<ChangedFile>> {
     let tree_of = |commit| git.find_commit(commit).map(|commit| commit.tree_id());
@@ -25,7 +24,7 @@ pub(super) fn changed_files(git: &Repository, base: Option<Oid>, head: Oid) -> R
             }
         }
         for ((name, is_folder), sides) in entries.into_iter().filter(|(_, [old, new])| old != new) {
-            let path = folder.join(OsStr::from_bytes(&name));
+            let path = files::with_slashes(&folder.join(files::path_of_bytes(&name)));
             if is_folder {
                 pending.push((path, sides.map(|side| side.map(|(tree, _)| tree))));
             } else {

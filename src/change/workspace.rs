@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::content::{self, Side};
 use super::{Change, ChangedFile, Content, Entry, Form, Hunk, Snapshot, Target, TextChange, Version};
 use crate::domain::Result;
+use crate::files;
 use crate::text::{self, Lines};
 
 pub struct Workspace<'a> {
@@ -100,11 +101,9 @@ impl<'a> Workspace<'a> {
     }
 
     fn relative(&self, printed: &str) -> Option<PathBuf> {
-        let root = self.root().canonicalize().ok()?;
         // Resolving symlinks keeps a printed path from reaching a file outside the repository.
-        let file = root.join(printed).canonicalize().ok().filter(|file| file.is_file())?;
-        let relative = file.strip_prefix(&root).ok()?;
-        (!relative.components().any(|part| part == Component::Normal(".git".as_ref()))).then(|| relative.into())
+        let relative = files::real_path_under(&files::real_path(self.root()).ok()?, printed)?;
+        (!relative.components().any(|part| part == Component::Normal(".git".as_ref()))).then_some(relative)
     }
 }
 

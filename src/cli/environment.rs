@@ -19,7 +19,14 @@ pub struct Environment {
 
 impl Environment {
     pub fn read(folder: Option<PathBuf>) -> Self {
-        Self { variables: std::env::vars_os().collect(), folder }
+        let mut variables: Variables = std::env::vars_os().collect();
+        if cfg!(windows) {
+            variables
+                .iter_mut()
+                .filter(|(name, _)| name.eq_ignore_ascii_case("PATH"))
+                .for_each(|(name, _)| *name = "PATH".into());
+        }
+        Self { variables, folder }
     }
 
     pub fn get(&self, name: &str) -> Option<String> {
@@ -38,7 +45,7 @@ impl Environment {
     }
 
     pub fn home(&self) -> Option<PathBuf> {
-        self.get("HOME").map(PathBuf::from)
+        self.get("HOME").or_else(|| self.get("USERPROFILE")).map(PathBuf::from)
     }
 
     pub fn repo(&self) -> Result<Repo> {

@@ -90,7 +90,6 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         clone_url: format!("{server_url}/{repository}.git"),
         shell,
         secrets: environment.secrets(&pass_env).into_iter().chain([credentials]).collect(),
-        in_container: environment.get("TIERCEL_CONTAINER").is_some(),
         has_secrets_on_forks: environment.get("GITHUB_EVENT_NAME").as_deref() != Some("pull_request"),
         // One group's or shard's pass must not stand for the whole review.
         posts: switch.unwrap_or(true)

@@ -6,6 +6,7 @@ use super::anthropic::INPUT_COUNTS;
 use super::program::{Launcher, MOST_EVENTS, Output};
 use super::{Agent, Answer, Choice, Errand, Failure, Provider, Question};
 use crate::domain::{Limits, Result};
+use crate::process::Code;
 use crate::text;
 
 /// No hooks, plugins, MCP servers or instruction files.
@@ -42,7 +43,7 @@ impl Provider for Claude {
         let arguments = self.arguments(AS_MODEL.into_iter().chain(["--system-prompt", question.instructions]), &schema);
         let folder = Launcher::folder()?;
         Ok(answer(self.launcher.run(
-            "claude",
+            Code::Named("claude"),
             &arguments,
             folder.path(),
             question.user_message(),
@@ -62,7 +63,13 @@ impl Agent for Claude {
         let arguments = self.arguments(AS_AGENT.split(' ').chain([SANDBOX]).chain(resume), &schema);
         let launcher =
             self.launcher.on_errand(errand, &["ANTHROPIC_", "CLAUDE_"], &[("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB", "1")]);
-        Ok(answer(launcher.run("claude", &arguments, errand.folder, errand.question.whole(), MOST_EVENTS)?))
+        Ok(answer(launcher.run(
+            Code::Named("claude"),
+            &arguments,
+            errand.folder,
+            errand.question.whole(),
+            MOST_EVENTS,
+        )?))
     }
 }
 

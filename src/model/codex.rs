@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::program::{Launcher, MOST_EVENTS};
 use super::{Agent, Answer, Choice, Errand, Failure, Provider, Question};
 use crate::domain::{Limits, Result};
+use crate::process::Code;
 use crate::text;
 
 /// The user's settings may start MCP servers.
@@ -44,7 +45,7 @@ impl Codex {
         let on_errand = errand.map(|errand| self.launcher.on_errand(errand, &["OPENAI_", "CODEX_"], &[]));
         let workplace: &Path = errand.map_or(folder.path(), |errand| errand.folder);
         let output = on_errand.as_ref().unwrap_or(&self.launcher).run(
-            "codex",
+            Code::Named("codex"),
             &arguments,
             workplace,
             question.whole(),

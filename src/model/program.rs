@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::{Answer, Choice, Errand, Failure};
 use crate::domain::Result;
-use crate::process::{self, Program, Variables};
+use crate::process::{self, Code, Program, Variables};
 use crate::text;
 
 /// Bytes of an agent's events, which hold the output of all that it runs.
@@ -19,6 +19,7 @@ const ERRAND_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 pub(super) struct Launcher {
     variables: Variables,
     timeout: Duration,
+    install_hint: &'static str,
 }
 
 pub(super) struct Output {
@@ -30,7 +31,11 @@ pub(super) struct Output {
 
 impl Launcher {
     pub fn new(choice: &Choice) -> Result<Self> {
-        Ok(Self { variables: choice.variables.clone(), timeout: choice.timeout()? })
+        Ok(Self {
+            variables: choice.variables.clone(),
+            timeout: choice.timeout()?,
+            install_hint: process::install_hint(&choice.variables),
+        })
     }
 
     /// For an agent that will run the change's code. It gets only the credentials whose names start with `own`.
@@ -44,7 +49,7 @@ impl Launcher {
         variables.extend(more.iter().map(|(name, value)| (name.into(), value.into())));
         let timeout =
             process::variable(&self.variables, "TIERCEL_MODEL_TIMEOUT").map_or(ERRAND_TIMEOUT, |_| self.timeout);
-        Self { variables, timeout }
+        Self { variables, timeout, ..*self }
     }
 
     /// An empty folder to run in, where nothing of the repository can instruct the program or stand in for it.
@@ -55,7 +60,7 @@ impl Launcher {
     /// `limit` is the bytes of stdout that make a reply too large.
     pub fn run(
         &self,
-        name: &str,
+        code: Code<'_>,
         arguments: &[&str],
         folder: &Path,
         prompt: String,
@@ -68,7 +73,7 @@ impl Launcher {
                 .unwrap_or_default();
         }
         let program = Program {
-            name,
+            code,
             arguments: arguments.iter().map(OsString::from).collect(),
             folder,
             variables: &variables,
@@ -76,9 +81,9 @@ impl Launcher {
             timeout: self.timeout,
             output_limit: limit,
         };
-        let finished = program
-            .run()
-            .map_err(|error| Failure::Outage(format!("`{name}` could not be started ({error}); install it.")))?;
+        let finished = program.run().map_err(|error| {
+            Failure::Outage(format!("`{}` could not be started ({error}); {}.", code.program(), self.install_hint))
+        })?;
         let stderr = String::from_utf8_lossy(&finished.stderr).into_owned();
         let failure = match finished.status {
             None => Some(Failure::timed_out()),

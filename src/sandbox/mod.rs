@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::process::{self, Finished, Program, Variables};
+use crate::process::{self, Code, Finished, Program, Variables};
 use crate::text;
 
 /// The hidden subcommand that calls [`enter`].
@@ -91,7 +91,16 @@ impl Sandbox {
         let own = ["HOME", "TMPDIR"].map(|name| (name.into(), home.clone().into()));
         let variables = self.variables.iter().cloned().chain(own).collect();
         let name = &std::env::current_exe()?.to_string_lossy().into_owned();
-        Program { name, arguments, folder, variables: &variables, input: None, timeout, output_limit: 1 << 20 }.run()
+        Program {
+            code: Code::Named(name),
+            arguments,
+            folder,
+            variables: &variables,
+            input: None,
+            timeout,
+            output_limit: 1 << 20,
+        }
+        .run()
     }
 }
 

@@ -8,8 +8,6 @@ use crate::domain::{Evaluation, Result, Submission};
 use crate::evaluate::{Loan, Means};
 use crate::ledger::transcripts;
 
-const IN_CONTAINER: &str =
-    "the Action's container has only git and sh, so run the `tiercel github` binary in a step of its own";
 const MODEL_WITHHELD: &str =
     "A model reads an outsider's change only after someone with write access comments `/tiercel review`.";
 
@@ -55,9 +53,6 @@ pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
 
     let mut shell = job.shell.clone();
     (shell.in_workflow, shell.forbidden, shell.stands_for) = (true, subject.forbidden, subject.stands_for);
-    if job.in_container {
-        shell.install_hint = IN_CONTAINER;
-    }
     let withheld = (subject.unasked_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD);
     let pull_request = subject.pull_request.as_ref().map(|read| read.as_ref().map_err(|why| *why));
     let means =

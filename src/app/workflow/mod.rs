@@ -38,7 +38,6 @@ pub struct Job {
     pub clone_url: String,
     pub shell: Shell,
     pub secrets: Vec<String>,
-    pub in_container: bool,
     /// On every event but `pull_request`, a job keeps its secrets and permissions whoever wrote the change.
     pub has_secrets_on_forks: bool,
     /// A bad input is reported on the gate, like any other reason that a review cannot run.

@@ -59,7 +59,7 @@ impl Baseline {
                 Replica::folder(None)?,
                 Path::to_path_buf,
             )?;
-            let top = replica.check_out()?.canonicalize().unwrap_or_default();
+            let top = crate::files::real_path(replica.check_out()?).unwrap_or_default();
             replica.borrow_ignored(change.repo)?;
             Ok((replica, top))
         };
@@ -98,18 +98,7 @@ impl Baseline {
 fn located<'a>(top: &Path, root: &str, streams: impl Iterator<Item = &'a String>) -> Vec<Old> {
     let (mut files, mut old, mut seen) = (HashMap::new(), Vec::new(), std::collections::HashSet::new());
     for diagnostic in streams.flat_map(|stream| output::diagnostics(stream)) {
-        let inside = |path: String| {
-            Some(
-                top.join(path)
-                    .canonicalize()
-                    .ok()
-                    .filter(|file| file.is_file())?
-                    .strip_prefix(top)
-                    .ok()?
-                    .to_string_lossy()
-                    .into_owned(),
-            )
-        };
+        let inside = |path: String| Some(crate::files::real_path_under(top, path)?.to_string_lossy().into_owned());
         let Some(path) = readings(&diagnostic, root).find_map(inside) else { continue };
         let text = files
             .entry(path.clone())

@@ -25,8 +25,6 @@ pub struct Shell {
     pub forbidden: Option<String>,
     /// The pull request head that a merge queue's commit stands for.
     pub stands_for: Option<Oid>,
-    /// What to do about a program that is missing.
-    pub install_hint: &'static str,
     /// Where what commands said of a merge base is kept.
     pub cache_folder: Option<std::path::PathBuf>,
 }
@@ -40,14 +38,7 @@ impl Shell {
             passed.iter().any(|passed| *passed == name) || !(is_sensitive(&name) || secrets.iter().any(holds))
         };
         let variables = inherited.iter().filter(is_allowed).cloned().collect();
-        Self {
-            variables,
-            in_workflow: false,
-            forbidden: None,
-            stands_for: None,
-            cache_folder: None,
-            install_hint: "install it, or put it on PATH",
-        }
+        Self { variables, in_workflow: false, forbidden: None, stands_for: None, cache_folder: None }
     }
 
     pub fn variables(&self) -> &Variables {

@@ -138,7 +138,6 @@ impl<'a> Runner<'a> {
             batches: script::batches(text, root, task.files.iter().filter_map(|file| workspace.name_on_disk(file))),
             variables: self.variables(task)?,
             output_limit: self.limits.command_output,
-            install_hint: shell.install_hint,
         };
         if script.batches.is_empty() || !script.folder.is_dir() {
             return Ok(Err(Attempt::idle("No changed file in its paths still exists.")));

@@ -114,7 +114,8 @@ fn diagnostic(captures: &Captures<'_>, paths: Vec<String>, message: &str) -> Dia
 }
 
 pub(super) fn path_of_uri(text: &str) -> String {
-    match text.strip_prefix("file://") {
+    // The path of `file:///C:/x` starts at the drive.
+    match text.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" }) {
         Some(path) => percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned(),
         None => text.to_owned(),
     }

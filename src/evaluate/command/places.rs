@@ -2,12 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::output::{self, Diagnostic};
 use crate::change::{Checked, TextChange, Workspace};
 use crate::domain::{FileStatus, LineRange, Result, Scope};
 use crate::evaluate::{Place, Sighting, Task};
+use crate::files;
 
 /// The files that one check's output has named so far.
 pub(super) struct Places<'a> {
@@ -25,13 +27,11 @@ pub(super) struct Located {
 
 /// The ways to read a printed path. A tool in a subfolder, as cargo is in a workspace, may still print them from the top.
 pub(super) fn readings<'a>(diagnostic: &'a Diagnostic, root: &'a str) -> impl Iterator<Item = String> {
-    let from_root =
-        diagnostic.paths.iter().filter(|path| !path.starts_with('/')).map(move |path| format!("{root}{path}"));
-    let from_top = diagnostic
-        .paths
-        .iter()
-        .filter(move |path| path.starts_with('/') || (!root.is_empty() && path.starts_with(root)));
-    from_top.clone().filter(|path| path.starts_with('/')).cloned().chain(from_root).chain(from_top.cloned())
+    let paths = diagnostic.paths.iter().map(|path| files::with_slashes(path.as_ref()).to_string_lossy().into_owned());
+    let (absolute, relative): (Vec<_>, Vec<_>) = paths.partition(|path| Path::new(path).has_root());
+    let from_root: Vec<_> = relative.iter().map(|path| format!("{root}{path}")).collect();
+    let from_top = relative.into_iter().filter(move |path| !root.is_empty() && path.starts_with(root));
+    absolute.into_iter().chain(from_root).chain(from_top)
 }
 
 impl<'a> Places<'a> {

@@ -1,17 +1,19 @@
 //! Runs a check's script under `sh -ec`, on its files in batches.
 
 use std::ffi::OsString;
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use crate::checks::Check;
 use crate::evaluate::Redactor;
-use crate::process::{Program, Variables};
-use crate::text;
+use crate::process::{self, Code, Program, Variables};
+use crate::{files, text};
 
 /// Bytes of file names in one run: well under every system's limit.
-const BATCH_SIZE: usize = 100_000;
+const BATCH_SIZE: usize = if cfg!(windows) { 7_000 } else { 100_000 };
+
+const FLOODED: &str =
+    "The command was stopped, since it prints without end; quiet it, or raise `tiercel.limits.command-output`.";
 
 pub(super) struct Script<'a> {
     pub text: &'a str,
@@ -20,7 +22,6 @@ pub(super) struct Script<'a> {
     pub batches: Vec<Vec<OsString>>,
     pub variables: Variables,
     pub output_limit: usize,
-    pub install_hint: &'static str,
 }
 
 /// A batch that exited with other than 0.
@@ -37,12 +38,8 @@ impl Script<'_> {
         let (mut failures, started, limit) = (Vec::new(), Instant::now(), self.check.settings.timeout);
         for files in &self.batches {
             let program = Program {
-                name: "sh",
-                arguments: ["-ec", self.text, "sh"]
-                    .into_iter()
-                    .map(OsString::from)
-                    .chain(files.iter().cloned())
-                    .collect(),
+                code: Code::Script { text: self.text, stops_at_failure: true },
+                arguments: files.clone(),
                 folder: &self.folder,
                 variables: &self.variables,
                 input: None,
@@ -60,10 +57,12 @@ impl Script<'_> {
                 let line = masked.lines().rfind(|line| !line.trim().is_empty()).filter(|_| !self.check.settings.redact);
                 line.map(|line| format!(" ({})", text::clip(line.trim(), 200))).unwrap_or_default()
             };
-            let fault = match finished.status.map(|status| status.code().ok_or(status.signal())) {
-                _ if finished.flooded => "The command was stopped, since it prints without end; quiet it, or raise `tiercel.limits.command-output`.".into(),
- Some(Ok(0)) => continue,
-                Some(Ok(127)) => format!("A program is missing{}; {}.", last_words(), self.install_hint),
+            let fault = match finished.status.map(|status| status.code().ok_or(process::fatal_signal(status))) {
+                _ if finished.flooded => FLOODED.into(),
+                Some(Ok(0)) => continue,
+                Some(Ok(127)) => {
+                    format!("A program is missing{}; {}.", last_words(), process::install_hint(&self.variables))
+                }
                 Some(Ok(126)) => format!("A program could not be run{}; make it executable.", last_words()),
                 Some(Ok(code)) => {
                     failures.push(Failed { code, streams, truncated: finished.truncated });
@@ -91,7 +90,7 @@ pub(super) fn batches(script: &str, root: &str, names: impl Iterator<Item = Path
     for name in names.filter_map(|name| name.strip_prefix(root).map(Path::to_path_buf).ok()) {
         // Tools read `-x` as an option and `@x` as a file of options.
         let is_risky = matches!(name.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@' | b'+'));
-        let argument = if is_risky { Path::new(".").join(name) } else { name }.into_os_string();
+        let argument = files::with_slashes(&if is_risky { Path::new(".").join(name) } else { name }).into_os_string();
         if argument.len() >= room {
             batches.push(Vec::new());
             room = BATCH_SIZE;

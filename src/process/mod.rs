@@ -1,16 +1,21 @@
 //! The one way to run a program: in its own process group, with a time limit and bounded output.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use system::Group;
+#[cfg(target_os = "linux")]
+pub use system::become_program;
+pub use system::fatal_signal;
 
 /// How long a program has to clean up, and how long its pipes may stay open after it.
 const GRACE: Duration = Duration::from_secs(1);
@@ -18,7 +23,7 @@ const GRACE: Duration = Duration::from_secs(1);
 /// A program that prints this many times what is kept of it is taken to print for ever.
 const FLOOD: usize = 256;
 
-static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+static RUNNING: Mutex<Vec<Arc<Group>>> = Mutex::new(Vec::new());
 static LAST_WORDS: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
 pub type Variables = Vec<(OsString, OsString)>;
@@ -29,8 +34,35 @@ pub fn variable(variables: &Variables, name: &str) -> Option<String> {
     Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
 }
 
+/// What to do about a program that is missing.
+pub fn install_hint(variables: &Variables) -> &'static str {
+    match variable(variables, "TIERCEL_CONTAINER") {
+        Some(_) => {
+            "the Action's container has only git and the shell's tools, so set `runtime: native` to use the runner's"
+        }
+        None => "install it, or put it on PATH",
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Code<'a> {
+    /// A program on PATH.
+    Named(&'a str),
+    /// A script for `sh`, which finds the arguments in `"$@"`.
+    Script { text: &'a str, stops_at_failure: bool },
+}
+
+impl Code<'_> {
+    pub fn program(&self) -> &str {
+        match self {
+            Self::Named(name) => name,
+            Self::Script { .. } => "sh",
+        }
+    }
+}
+
 pub struct Program<'a> {
-    pub name: &'a str,
+    pub code: Code<'a>,
     pub arguments: Vec<OsString>,
     pub folder: &'a Path,
     /// The whole environment: nothing is inherited.
@@ -56,36 +88,26 @@ impl Program<'_> {
     pub fn run(self) -> io::Result<Finished> {
         watch_signals();
         let mut running = lock(&RUNNING);
-        let mut child = Command::new(self.name)
-            .args(&self.arguments)
-            .current_dir(self.folder)
-            .env_clear()
-            .envs(self.variables.iter().cloned())
-            .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .process_group(0)
-            .spawn()?;
-        let group = Pid::from_child(&child);
-        running.push(group);
+        let (mut child, group) = Group::start(&self).map(|(child, group)| (child, Arc::new(group)))?;
+        running.push(Arc::clone(&group));
         drop(running);
 
         if let Some((mut pipe, input)) = child.stdin.take().zip(self.input) {
             // A program need not read all of it.
             thread::spawn(move || pipe.write_all(input.as_bytes()));
         }
-        let stdout = Capture::start(child.stdout.take(), self.output_limit, group);
-        let stderr = Capture::start(child.stderr.take(), self.output_limit, group);
+        let stdout = Capture::start(child.stdout.take(), self.output_limit, Arc::clone(&group));
+        let stderr = Capture::start(child.stderr.take(), self.output_limit, Arc::clone(&group));
         let (exited, exit) = mpsc::channel();
         thread::spawn(move || exited.send(child.wait()));
         let status = exit.recv_timeout(self.timeout).ok();
         if status.is_none() {
-            signal(group, Signal::TERM);
+            group.ask_to_end();
             let _ = exit.recv_timeout(GRACE);
         }
         // Also after a clean exit: what it left in the background must not outlive it.
-        signal(group, Signal::KILL);
-        lock(&RUNNING).retain(|pid| *pid != group);
+        group.kill();
+        lock(&RUNNING).retain(|other| !Arc::ptr_eq(other, &group));
 
         let ((stdout, stdout_size), (stderr, stderr_size)) = (stdout.finish(), stderr.finish());
         let size = stdout_size.max(stderr_size);
@@ -98,13 +120,16 @@ impl Program<'_> {
             flooded,
         })
     }
-}
 
-/// Replaces this process with another program. It returns only if that fails.
-pub fn become_program(command: &[OsString]) -> io::Error {
-    match command {
-        [name, arguments @ ..] => Command::new(name).args(arguments).exec(),
-        [] => io::ErrorKind::InvalidInput.into(),
+    fn spawn(&self, command: &mut Command) -> io::Result<Child> {
+        command
+            .current_dir(self.folder)
+            .env_clear()
+            .envs(self.variables.iter().cloned())
+            .stdin(if self.input.is_some() { Stdio::piped() } else { Stdio::null() })
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
     }
 }
 
@@ -124,25 +149,16 @@ pub fn hide_from_children() {
 fn watch_signals() {
     static STARTED: Once = Once::new();
     STARTED.call_once(|| {
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP]) else {
-            return;
-        };
-        thread::spawn(move || {
-            let Some(number) = signals.forever().next() else { return };
+        system::on_signal(|number| {
             // Held until the exit, so that no killed program is reported and no new one starts.
             let running = lock(&RUNNING);
-            running.iter().for_each(|group| signal(*group, Signal::KILL));
+            running.iter().for_each(|group| group.kill());
             if let Some(last_words) = lock(&LAST_WORDS).take() {
                 last_words();
             }
             std::process::exit(128 + number);
         });
     });
-}
-
-fn signal(group: Pid, signal: Signal) {
-    // It fails only where the group is already gone.
-    let _ = kill_process_group(group, signal);
 }
 
 /// Nothing guarded in this crate is left half-changed by a panic.
@@ -162,7 +178,7 @@ struct Capture {
 }
 
 impl Capture {
-    fn start(pipe: Option<impl Read + Send + 'static>, limit: usize, group: Pid) -> Self {
+    fn start(pipe: Option<impl Read + Send + 'static>, limit: usize, group: Arc<Group>) -> Self {
         let kept = Arc::new(Mutex::new((Vec::new(), 0)));
         let (open, closed) = mpsc::channel();
         let shared = Arc::clone(&kept);
@@ -180,7 +196,7 @@ impl Capture {
                 bytes.extend_from_slice(&buffer[..length.min(room)]);
                 *size += length;
                 if is_flood(*size, limit) {
-                    return signal(group, Signal::KILL);
+                    return group.kill();
                 }
             }
         });
