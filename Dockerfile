@@ -8,12 +8,21 @@ COPY examples examples
 COPY skills skills
 RUN cargo build --release --locked
 
+# A release puts its own binary here, with `--build-context binary=FOLDER`.
+FROM scratch AS binary
+COPY --from=build /build/target/release/tiercel /tiercel
+
 FROM debian:bookworm-slim
 # git fetches what a shallow checkout lacks. Without certificates no HTTP client can be built.
+# Perl's library and git's servers would double what git weighs, and no review uses them.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates git \
-    && rm -rf /var/lib/apt/lists/*
-COPY --from=build /build/target/release/tiercel /usr/local/bin/tiercel
+    && dpkg --purge --force-depends git-man liberror-perl perl libperl5.36 perl-modules-5.36 \
+    && cd /usr/lib/git-core \
+    && rm git-daemon git-http-backend git-http-push git-imap-send git-shell scalar /usr/bin/git-shell /usr/bin/scalar \
+    && ln -sf ../../bin/git git \
+    && rm -rf /var/lib/apt/lists/* /var/cache/debconf/*-old /var/log/apt
+COPY --from=binary /tiercel /usr/local/bin/tiercel
 ENV TIERCEL_CONTAINER=1
 ENTRYPOINT ["tiercel"]
 CMD ["github"]

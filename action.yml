@@ -8,6 +8,9 @@ inputs:
   github-token:
     description: The token to read and post with.
     default: ${{ github.token }}
+  runtime:
+    description: With container, Tiercel runs in its image. With native it runs on the runner, where checks find your tools.
+    default: container
   model:
     description: The model for judgment checks, such as anthropic/NAME, with TIER= before one for a single tier. Pass its key under env.
   max-requests:
@@ -48,16 +51,103 @@ inputs:
 outputs:
   verdict:
     description: pass, blocked or error.
+    value: ${{ steps.review.outputs.verdict || steps.shut-gate.outputs.verdict }}
   findings:
     description: The number of open findings.
+    value: ${{ steps.review.outputs.findings }}
   blocking:
     description: The number of findings that block the merge.
+    value: ${{ steps.review.outputs.blocking }}
   result-file:
     description: The path of the JSON result, from the workspace.
+    value: ${{ steps.review.outputs.result-file }}
   findings-file:
     description: The path of FINDINGS.N.md, from the workspace.
+    value: ${{ steps.review.outputs.findings-file }}
 
 runs:
-  using: docker
-  image: Dockerfile
-  args: [github]
+  using: composite
+  steps:
+    - id: install
+      name: Install Tiercel
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+      env:
+        INPUT_RUNTIME: ${{ inputs.runtime }}
+        # The runner clears GITHUB_ACTION_REPOSITORY before it starts a script.
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        JOB_CONTAINER: ${{ job.container.id }}
+
+    - id: cache
+      name: Find the verdict cache
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/cache.sh" find
+      env:
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_GROUP: ${{ inputs.group }}
+        INPUT_SHARD: ${{ inputs.shard }}
+
+    - id: restore
+      name: Restore the verdict cache
+      if: steps.cache.outputs.prefix != ''
+      continue-on-error: true
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.cache.outputs.folder }}
+        key: ${{ steps.cache.outputs.prefix }}
+        restore-keys: ${{ steps.cache.outputs.prefix }}
+
+    - id: review
+      name: Review
+      shell: bash
+      run: exec bash "$GITHUB_ACTION_PATH/action/review.sh"
+      env:
+        TIERCEL_BINARY: ${{ steps.install.outputs.binary }}
+        TIERCEL_IMAGE: ${{ steps.install.outputs.image }}
+        TIERCEL_NETWORK: ${{ job.container.network }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_MODEL: ${{ inputs.model }}
+        INPUT_MAX_REQUESTS: ${{ inputs.max-requests }}
+        INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
+        INPUT_ADVERSARIAL: ${{ inputs.adversarial }}
+        INPUT_DEPTH: ${{ inputs.depth }}
+        INPUT_PROVE: ${{ inputs.prove }}
+        INPUT_TIER: ${{ inputs.tier }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_FAIL_JOB: ${{ inputs.fail-job }}
+        INPUT_COMMIT_FINDINGS: ${{ inputs.commit-findings }}
+        INPUT_PUBLISH: ${{ inputs.publish }}
+        INPUT_GROUP: ${{ inputs.group }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_RULES: ${{ inputs.rules }}
+        INPUT_PASS_ENV: ${{ inputs.pass-env }}
+
+    - id: shut-gate
+      name: Shut the gate
+      if: failure() && steps.review.outputs.verdict == ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/shut-gate.sh"
+      env:
+        HEAD_COMMIT: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
+        INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
+        INPUT_PUBLISH: ${{ inputs.publish }}
+        INPUT_GROUP: ${{ inputs.group }}
+        INPUT_SHARD: ${{ inputs.shard }}
+
+    # Also after a blocked or cancelled review, whose verdicts the next push needs.
+    - id: name
+      name: Name the verdict cache
+      if: always() && steps.cache.outputs.prefix != ''
+      continue-on-error: true
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/action/cache.sh" name
+      env:
+        PREFIX: ${{ steps.cache.outputs.prefix }}
+
+    - name: Save the verdict cache
+      if: always() && steps.name.outputs.key != '' && steps.name.outputs.key != steps.restore.outputs.cache-matched-key
+      continue-on-error: true
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.cache.outputs.folder }}
+        key: ${{ steps.name.outputs.key }}

@@ -1,7 +1,7 @@
 # Obeys `/tiercel` comments.
 name: Tiercel commands
 
-on:
+on: # zizmor: ignore[dangerous-triggers] Tiercel checks each commenter's role, and runs none of the change's code here.
   issue_comment:
     types: [created, edited, deleted]
   pull_request_review_comment:
@@ -24,7 +24,7 @@ jobs:
     steps:
       # Only `/tiercel review` needs a repository, and the default branch will do.
       - if: contains(github.event.comment.body, '/tiercel review')
-        uses: actions/checkout@v5
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false

@@ -1,7 +1,7 @@
 # Finishes what a read-only run began, for forks and Dependabot. It never checks out or runs their code.
 name: Tiercel forks
 
-on:
+on: # zizmor: ignore[dangerous-triggers] Only the default branch is checked out.
   workflow_run:
     workflows: [Tiercel, Tiercel commands]
     types: [completed]
@@ -27,13 +27,13 @@ jobs:
       github.event.workflow_run.actor.login == 'dependabot[bot]')
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       # Without a result the review goes on, and its command checks count as not evaluated.
       - if: github.event.workflow_run.event == 'pull_request'
         continue-on-error: true
-        uses: actions/download-artifact@v5
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: tiercel-result
           path: untrusted-result

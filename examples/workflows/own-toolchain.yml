@@ -21,20 +21,18 @@ jobs:
       pull-requests: read
       statuses: read
     steps:
-      # Before the checkout, so that the change's own Cargo settings have no say in it.
-      - run: cargo install --locked --git https://github.com/OWNER/tiercel
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       # Set up the project's tools here.
       - id: tiercel
-        run: tiercel github
-        env:
-          GITHUB_TOKEN: ${{ github.token }}
-          INPUT_PUBLISH: "false"
-          INPUT_FAIL_JOB: "false"
+        uses: OWNER/tiercel@main
+        with:
+          runtime: native
+          publish: false
+          fail-job: false
       - if: steps.tiercel.outputs.result-file != ''
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: tiercel-result
           path: ${{ steps.tiercel.outputs.result-file }}
@@ -53,7 +51,7 @@ jobs:
       statuses: write
     steps:
       - continue-on-error: true
-        uses: actions/download-artifact@v5
+        uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: tiercel-result
       - uses: OWNER/tiercel@main

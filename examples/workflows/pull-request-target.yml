@@ -2,7 +2,7 @@
 # A public repository needs a policy that allows this event.
 name: Tiercel
 
-on:
+on: # zizmor: ignore[dangerous-triggers] Only the default branch is checked out.
   pull_request_target:
     types: [opened, synchronize, reopened, edited, labeled, unlabeled]
   merge_group:
@@ -21,7 +21,7 @@ jobs:
   review:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - uses: OWNER/tiercel@main

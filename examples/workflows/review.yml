@@ -22,7 +22,7 @@ jobs:
   review:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
       - id: tiercel
@@ -32,7 +32,7 @@ jobs:
           fail-job: false
       # Only forks.yml reads this.
       - if: ${{ !cancelled() && steps.tiercel.outputs.result-file != '' }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: tiercel-result
           path: ${{ steps.tiercel.outputs.result-file }}

@@ -29,7 +29,7 @@ pub fn scaffold(root: &Path, action: &str, with_skill: bool) -> Scaffold {
     let (repository, revision) = action.split_once('@').unwrap_or((action, "main"));
     let hosted = |workflow: &str| {
         let body = workflow.split_inclusive('\n').skip_while(|line| line.starts_with('#')).collect::<String>();
-        body.replace(PLACEHOLDER, &format!("{repository}@{revision}")).replace("OWNER/tiercel", repository)
+        body.replace(PLACEHOLDER, &format!("{repository}@{revision}"))
     };
 
     let mut files = vec![

@@ -2,14 +2,18 @@ pub mod github;
 mod model;
 mod project;
 mod reviewer;
+mod runner;
 mod server;
+mod step;
 mod world;
 
 pub use model::{ModelServer, completion, is_strict, prompt_of, verdict};
 pub use project::{Project, Run, cleared, git, has_ended, wait_until};
 pub use reviewer::{Reviewer, claim};
+pub use runner::Runner;
 pub use server::{Reply, Request, Server};
-pub use world::{Pull, Step, World};
+pub use step::{Finished, Step};
+pub use world::{Pull, World};
 
 pub const NO_TODO: &str = "## no-todo\nFinish it or file it.\n### Pattern\n```regex\nTODO\n```\n";
 pub const JUDGED: &str = "## kind-errors\nAn error says what to do next.\n";

@@ -1,15 +1,13 @@
 //! A repository on the loopback GitHub, with a user's verbs: open, push, comment, look at the gate.
 
-use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
 use super::github::{BOT, Comment, GitHub, PullState, REPOSITORY, Thread, Token};
-use super::{Project, Run, git};
+use super::{Finished, Project, Step, git};
 
 /// People are named after their role.
 const PEOPLE: [(&str, &str); 6] = [
@@ -33,22 +31,6 @@ pub struct World {
 pub struct Pull {
     pub world: World,
     pub number: u64,
-}
-
-/// One run of the Action, ready to start.
-pub struct Step {
-    world: World,
-    folder: PathBuf,
-    pub workspace: PathBuf,
-    command: Command,
-    token: Token,
-}
-
-pub struct Finished {
-    pub run: Run,
-    pub outputs: HashMap<String, String>,
-    pub summary: String,
-    pub workspace: PathBuf,
 }
 
 impl World {
@@ -371,69 +353,5 @@ impl Pull {
             .filter(|run| run.fields["head_sha"] == head)
             .flat_map(|run| run.annotations.clone())
             .collect()
-    }
-}
-
-impl Step {
-    pub fn input(self, name: &str, value: impl AsRef<Path>) -> Self {
-        self.env(&[(&format!("INPUT_{}", name.to_uppercase()), value.as_ref().to_str().unwrap())])
-    }
-
-    pub fn env(mut self, variables: &[(&str, &str)]) -> Self {
-        self.command.envs(variables.iter().copied());
-        self
-    }
-
-    pub fn token(mut self, token: Token) -> Self {
-        self.token = token;
-        self
-    }
-
-    /// Runs this in place of `tiercel github`.
-    pub fn arguments(mut self, arguments: &[&str]) -> Self {
-        self.command.args(arguments);
-        self
-    }
-
-    pub fn spawn(&mut self) -> Child {
-        let secret = format!("job-token-{}", self.world.github.state().tick());
-        self.world.github.state().tokens.insert(secret.clone(), self.token.clone());
-        if !self.command.get_envs().any(|(name, _)| name == "INPUT_GITHUB-TOKEN") {
-            self.command.env("INPUT_GITHUB-TOKEN", secret);
-        }
-        if self.command.get_args().len() == 0 {
-            self.command.arg("github");
-        }
-        self.command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-    }
-
-    #[track_caller]
-    pub fn run(mut self) -> Finished {
-        let run = Run::from(self.spawn().wait_with_output().unwrap());
-        let breaches = self.world.github.state().breaches.clone();
-        assert_eq!(breaches, [""; 0]);
-        let read = |name| fs::read_to_string(self.folder.join(name)).unwrap_or_default();
-        let outputs = read("output")
-            .lines()
-            .map(|line| line.split_once('=').unwrap())
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect();
-        Finished { run, outputs, summary: read("summary"), workspace: self.workspace }
-    }
-}
-
-impl Finished {
-    #[track_caller]
-    pub fn exits(self, code: i32) -> Self {
-        Self { run: self.run.exits(code), ..self }
-    }
-
-    pub fn result_file(&self) -> PathBuf {
-        self.workspace.join(&self.outputs["result-file"])
-    }
-
-    /// The result file, to be read like the output of `review --format json`.
-    pub fn result(&self) -> Run {
-        Run { code: self.run.code, stdout: fs::read_to_string(self.result_file()).unwrap(), stderr: String::new() }
     }
 }

@@ -8,6 +8,7 @@ mod git_data;
 mod git_http;
 mod graphql;
 mod pulls;
+mod releases;
 pub mod spec;
 mod state;
 
@@ -81,6 +82,9 @@ fn serve(shared: &Mutex<State>, request: &Request) -> Reply {
     let mut state = shared.lock().unwrap();
     if let Some(service) = request.path.strip_prefix(&format!("/{REPOSITORY}")) {
         return git_http::serve(&state, service.trim_start_matches(".git"), request);
+    }
+    if let Some(reply) = releases::serve(&state, request) {
+        return reply;
     }
     let (api, graphql) = state.prefixes();
     let route = match request.path.strip_prefix(&format!("{api}/repos/{REPOSITORY}/")) {
