@@ -4,7 +4,7 @@ name: Tiercel
 on:
   pull_request:
     # `edited` is how GitHub announces a new base branch.
-    types: [opened, synchronize, reopened, edited]
+    types: [opened, synchronize, reopened, edited, labeled, unlabeled]
   merge_group:
 
 permissions:
@@ -20,9 +20,11 @@ concurrency:
 jobs:
   review:
     runs-on: ubuntu-latest
+    timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      # A local Action has no release, so this also builds the image from the change.
       - name: Review
         uses: ./
