@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use tempfile::{Builder, TempDir};
 
@@ -36,9 +36,17 @@ pub fn private_folder<'a>() -> Builder<'a, 'a> {
 }
 
 pub fn temporary_folder() -> Result<TempDir> {
-    private_folder().tempdir().map_err(|error| {
-        Problem::new(format!("no temporary folder could be made: {error}"), "point TMPDIR at a writable folder")
-    })
+    private_folder().tempdir().map_err(no_temporary_room)
+}
+
+pub fn no_temporary_room(error: io::Error) -> Problem {
+    let variable = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+    Problem::new(format!("no temporary file could be made: {error}"), format!("point {variable} at a writable folder"))
+}
+
+/// Whether a path that somebody wrote leads down from its folder, and never out of it.
+pub fn stays_inside(path: &str) -> bool {
+    Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 /// Follows symlinks. Unlike `Path::canonicalize`, it gives no `\\?\` path, which Windows programs do not understand.
@@ -51,13 +59,18 @@ pub fn with_slashes(path: &Path) -> PathBuf {
     if cfg!(windows) { path.to_string_lossy().replace('\\', "/").into() } else { path.into() }
 }
 
-/// Where `file` really is under `root`, which is a real path. `None` if a symlink leads it elsewhere.
-pub fn real_path_under(root: &Path, file: impl AsRef<Path>) -> Option<PathBuf> {
-    let real = real_path(root.join(file)).ok().filter(|real| real.is_file())?;
-    real.strip_prefix(root).ok().map(with_slashes)
+/// The same for a path that a model or a tool has printed.
+pub fn slashed(path: &str) -> String {
+    with_slashes(path.as_ref()).to_string_lossy().into_owned()
 }
 
-/// A name in a git tree.
+/// Where `file` really is under `root`. `None` if a symlink leads it elsewhere.
+pub fn real_path_under(root: &Path, file: impl AsRef<Path>) -> Option<PathBuf> {
+    let real = root.join(file).canonicalize().ok().filter(|real| real.is_file())?;
+    real.strip_prefix(root.canonicalize().ok()?).ok().map(with_slashes)
+}
+
+/// A path in a git tree.
 pub fn path_of_bytes(name: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into();

@@ -34,7 +34,9 @@ impl BadGlob {
 impl PathSet {
     pub fn new(written: Vec<String>) -> Result<Self, BadGlob> {
         Self::compile(written, |_, bare| {
-            let strict = |form: &String| GlobBuilder::new(form).literal_separator(true).empty_alternates(true).build();
+            let strict = |form: &String| {
+                GlobBuilder::new(form).literal_separator(true).backslash_escape(true).empty_alternates(true).build()
+            };
             expand(bare).iter().map(strict).collect()
         })
     }
@@ -43,7 +45,12 @@ impl PathSet {
     pub fn loose(globs: Vec<(String, bool)>) -> Result<Self, BadGlob> {
         let (written, any_case): (Vec<_>, Vec<_>) = globs.into_iter().unzip();
         Self::compile(written, |index, bare| {
-            Ok(vec![GlobBuilder::new(bare.trim_start_matches("./")).case_insensitive(any_case[index]).build()?])
+            Ok(vec![
+                GlobBuilder::new(bare.trim_start_matches("./"))
+                    .backslash_escape(true)
+                    .case_insensitive(any_case[index])
+                    .build()?,
+            ])
         })
     }
 

@@ -2,6 +2,7 @@
 //!
 //! The interface is the command line, the Action and the JSON result; see the README.
 //! `ARCHITECTURE.md` explains the modules.
+#![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod adversarial;
 mod app;
@@ -27,6 +28,9 @@ mod syntax;
 mod text;
 mod verdict;
 mod yaml;
+
+// Only the binary chooses an allocator.
+use mimalloc as _;
 
 /// Runs the command line with this process's arguments and environment.
 pub fn run() -> std::process::ExitCode {

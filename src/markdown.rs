@@ -187,3 +187,62 @@ pub fn plain(inlines: &[Inline]) -> String {
     };
     inlines.iter().map(part).collect()
 }
+
+/// In a Markdown example, a fence that names a language opens another, even with as few ticks as the outer one.
+/// The outer one is respelt with tildes.
+pub fn nest_fences(source: &str) -> String {
+    let mut text = source.to_owned();
+    let (mut open, mut depth, mut is_nested, mut offset): (Option<(Range<usize>, bool)>, _, _, _) = (None, 0, false, 0);
+    for line in source.split_inclusive('\n') {
+        let bare = line.trim_start_matches(' ');
+        let info = bare.trim_start_matches('`');
+        let ticks = offset + line.len() - bare.len()..offset + line.len() - info.len();
+        offset += line.len();
+        match &open {
+            _ if ticks.len() < 3 || info.contains('`') => {}
+            None => {
+                (open, depth, is_nested) = (Some((ticks, matches!(info.trim(), "markdown" | "md" | "mdx"))), 0, false)
+            }
+            Some((outer, _)) if ticks.len() < outer.len() => {}
+            Some((_, is_markdown)) if !info.trim().is_empty() => {
+                (depth, is_nested) = (depth + usize::from(*is_markdown), *is_markdown)
+            }
+            Some(_) if depth > 0 => depth -= 1,
+            Some((outer, _)) => {
+                for span in [outer.clone(), ticks].into_iter().filter(|_| is_nested) {
+                    text.replace_range(span.clone(), &"~".repeat(span.len()));
+                }
+                open = None;
+            }
+        }
+    }
+    text
+}
+
+/// The markers of the list items in `span` that are not nested, boxes included. Any number may start a list.
+pub fn bullets(text: &str, blocks: &[Block], span: Range<usize>) -> Vec<Range<usize>> {
+    crate::text::constant!(BULLET, r"(?m)^ ?(?:[-*+]|[0-9]+[.)])[ \t]+(?:\[[ xX]\][ \t]+)?");
+    let found = BULLET.find_iter(&text[..span.end]).map(|found| found.range());
+    found.filter(|marker| marker.start >= span.start && !is_fenced(blocks, marker.start)).collect()
+}
+
+pub fn is_fenced(blocks: &[Block], offset: usize) -> bool {
+    blocks.iter().any(|block| matches!(block.kind, BlockKind::Fence(_)) && block.span.contains(&offset))
+}
+
+/// `text` with spaces in place of what a reader does not see as words: HTML comments, and with `code` code spans.
+pub fn blanked(text: &str, code: bool) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    for (event, span) in Parser::new(text).into_offset_iter() {
+        let source = &text[span.clone()];
+        let hidden = match event {
+            Event::Code(_) if code => source.len(),
+            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) if source.trim_start().starts_with("<!--") => {
+                source.find("-->").map_or(0, |end| end + "-->".len())
+            }
+            _ => continue,
+        };
+        bytes[span.start..span.start + hidden].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}

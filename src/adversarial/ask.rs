@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::reply::Reply;
 use super::{Context, prompt};
-use crate::change::{ChangedFile, Content, Generated, Replica};
+use crate::change::{Content, Generated, Replica};
 use crate::domain::{Problem, Resumable, Scope, Transcript};
 use crate::evaluate::{Passage, Research, describe_file, too_large};
 use crate::model::{Errand, Failure, Model, Question, structured};
@@ -68,7 +68,11 @@ impl Interview<'_, '_> {
         let mut reply = Reply::parse(&text).map_err(Failure::Question)?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         for claim in &mut reply.claims {
-            claim.file = claim.file.rsplit(&format!("{name}/")).next().unwrap_or_default().replace(DEFUSED, "");
+            claim.file = crate::files::slashed(&claim.file)
+                .rsplit(&format!("{name}/"))
+                .next()
+                .unwrap_or_default()
+                .replace(DEFUSED, "");
         }
         *next = id.map(|id| Resumable { model: self.model.name.clone(), id, folder: name }).filter(is_plain);
         Ok(reply)
@@ -78,13 +82,10 @@ impl Interview<'_, '_> {
     fn passages(&self) -> Result<Vec<(String, Passage)>, Failure> {
         let Context { change, policy, redactor, .. } = self.context;
         let mut generated = Generated::at_base_of(change);
-        let mut is_generated = |file: &ChangedFile| {
-            file.old_path.iter().chain([&file.path]).try_fold(true, |all, name| Ok(all && generated.includes(name)?))
-        };
         let mut passages = Vec::new();
         for file in &change.files {
             match change.content(file, policy.limits.source_file).map_err(failure)? {
-                _ if is_generated(file).map_err(failure)? => {}
+                _ if generated.covers(file).map_err(failure)? => {}
                 Content::NotText => {}
                 Content::TooLarge => return Err(Failure::Question(too_large(&file.path, policy.limits.source_file))),
                 Content::Text(text) => {

@@ -2,7 +2,7 @@
 
 use super::{Context, cite};
 use crate::change::TextChange;
-use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result, Status};
+use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result};
 use crate::text;
 
 pub(super) struct Known {
@@ -13,23 +13,12 @@ pub(super) struct Known {
     pub is_revised: bool,
 }
 
-impl Known {
-    pub fn is_standing(&self) -> bool {
-        matches!(self.finding.status, Status::Open | Status::Justified)
-    }
-
-    /// As an evaluation has it, with nothing that the ledger made of it.
-    pub fn afresh(&self) -> Finding {
-        Finding { id: None, status: Status::Open, resolution: None, stale: false, ..self.finding.clone() }
-    }
-}
-
 pub(super) fn all(context: &Context<'_>) -> Result<Vec<Known>> {
     context.brief.history.findings.iter().map(|finding| follow(context, finding)).collect()
 }
 
 pub(super) fn standing(context: &Context<'_>) -> Result<Vec<Finding>> {
-    Ok(all(context)?.iter().filter(|known| known.is_standing()).map(Known::afresh).collect())
+    Ok(all(context)?.iter().filter(|known| known.finding.is_standing()).map(|known| known.finding.afresh()).collect())
 }
 
 fn follow(context: &Context<'_>, earlier: &Finding) -> Result<Known> {

@@ -53,7 +53,8 @@ impl<'a> Sources<'a> {
     }
 
     pub fn cite(&self, claim: &Claim) -> Result<Citation> {
-        let named = claim.file.trim().trim_matches('`').trim_start_matches("./");
+        let file = crate::files::slashed(&claim.file);
+        let named = file.trim().trim_matches('`').trim_start_matches("./");
         let with_line = named.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)));
         let (named, line) = with_line
             .map_or((named, claim.line), |(path, line)| (path, if claim.line > 0 { claim.line } else { line }));

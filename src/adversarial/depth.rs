@@ -18,7 +18,7 @@ pub(super) fn measure(change: &Change<'_>, file_limit: usize) -> Result<Size> {
 }
 
 pub(super) fn by_risk(change: &Change<'_>, size: Size, policy: &HuntPolicy) -> Depth {
-    let mut names = change.files.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
+    let mut names = change.files.iter().flat_map(|file| file.names());
     let is_sensitive = policy.sensitive.as_ref().is_some_and(|paths| names.any(|name| paths.contains(name)));
     match () {
         () if policy.trivial.holds(size) && !is_sensitive => Depth::Skipped,

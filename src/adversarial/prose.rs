@@ -17,11 +17,13 @@ const SEVERITIES: [(Severity, &str); 3] = [
 ];
 
 // `src/a.rs:12`, or `Makefile:12`; a time of day has no letter.
-text::constant!(PLACE, r"([\w./@+-]*(?:\.[A-Za-z]\w*|/[\w-]+|file))`?(?::|,? line )([0-9]+)");
+text::constant!(PLACE, r"([\w./\\@+-]*(?:\.[A-Za-z]\w*|/[\w-]+|file))`?(?::|,? line )([0-9]+)");
 
 pub(super) fn parse(text: &str) -> Result<Reply, String> {
     let wants_changes = text.contains("CHANGES_NEEDED") || text.contains("CHANGES NEEDED");
-    let approves = text.contains("APPROVED") && !wants_changes && !text.to_lowercase().contains("not approved");
+    // The word has to stand by itself: "this cannot be APPROVED" is no approval.
+    text::constant!(APPROVAL, r"(?m)(?:^|[.!:]\s)\W*APPROVED\s*(?:$|[^\w\s?])");
+    let approves = APPROVAL.is_match(text) && !wants_changes && !text.to_lowercase().contains("not approved");
     let mut claims = Vec::new();
     let mut heading = String::new();
     for item in items(text) {

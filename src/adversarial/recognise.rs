@@ -52,7 +52,7 @@ fn likeness(claim: &Finding, named: Option<FindingId>, known: &Known) -> Option<
         Status::Open => [is_named, is_near, is_alike].iter().filter(|holds| **holds).count() >= 2,
         Status::Fixed | Status::Withdrawn => is_named && (is_near || is_alike),
     };
-    is_same.then_some((known.is_standing(), same_line, wording, is_named))
+    is_same.then_some((known.finding.is_standing(), same_line, wording, is_named))
 }
 
 fn is_twin(one: &Finding, other: &Finding) -> bool {

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::prose;
 use crate::domain::{Category, FindingId, Keyword, Severity};
+use crate::markdown::{self, Block, BlockKind};
 use crate::model::structured::{self, line_number, or_default};
 use crate::text;
 
@@ -99,10 +100,13 @@ impl Claim {
     }
 
     /// Without the fence that a model may put round it.
-    pub fn script(&self) -> Option<&str> {
+    pub fn script(&self) -> Option<String> {
         let script = self.repro.as_str().or(self.repro["script"].as_str())?.trim();
-        let unfenced = || Some(script.strip_prefix("```")?.strip_suffix("```")?.split_once('\n')?.1.trim());
-        Some(unfenced().unwrap_or(script)).filter(|script| !script.is_empty())
+        let unfenced = match &markdown::blocks(script, 0)[..] {
+            [Block { kind: BlockKind::Fence(fence), .. }] => fence.text.trim().trim_end_matches("```").to_owned(),
+            _ => script.to_owned(),
+        };
+        Some(unfenced).filter(|script| !script.is_empty())
     }
 
     fn oddities(&self) -> impl Iterator<Item = String> {

@@ -115,7 +115,7 @@ impl Round<'_, '_> {
                         "{id} is justified, so this is not raised again: {}",
                         text::clip(&claim.message, 200)
                     ));
-                    findings.push(known.afresh());
+                    findings.push(known.finding.afresh());
                     continue;
                 }
                 Some(known) => continued(claim, known),
@@ -143,8 +143,8 @@ impl Round<'_, '_> {
 
     /// An earlier finding that the reviewer has not raised again, unless it is fixed.
     fn unmentioned(&self, known: &Known, reply: &Reply) -> Option<Finding> {
-        let mut finding = known.afresh();
-        let assessment = known.finding.assessment.as_ref().filter(|_| known.is_standing())?;
+        let mut finding = known.finding.afresh();
+        let assessment = known.finding.assessment.as_ref().filter(|_| known.finding.is_standing())?;
         if known.finding.status == Status::Justified || assessment.trace.change == self.context.digest {
             return Some(finding);
         }
@@ -170,7 +170,7 @@ impl Round<'_, '_> {
             severity: claim.severity(),
             proven: false,
             doubt: citation.doubt.map(|doubt| tidy(context, &doubt)),
-            repro: script.map(|script| context.redactor.mask(script).into_owned()),
+            repro: script.map(|script| context.redactor.mask(&script).into_owned()),
             unproven: None,
             trace: Trace { line, file: text.map(cite::content_hash), change: context.digest.clone() },
         };
@@ -229,7 +229,7 @@ fn continued(claim: Finding, known: &Known) -> Finding {
         return finding;
     }
     if now.doubt.is_some() && before.doubt.is_none() {
-        return known.afresh();
+        return known.finding.afresh();
     }
     if !known.is_revised && before.doubt.is_none() {
         (now.category, now.severity) = (now.category.min(before.category), now.severity.min(before.severity));

@@ -25,7 +25,7 @@ pub struct Fixed {
 /// Returns the diff of the rewrites and the review that they come from, and changes nothing.
 pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<(String, Fixed, Report)> {
     let (catalog, change) = review::discover(repo, request)?;
-    let (mut fixed, report) = (Fixed::default(), review::look(&catalog, &change, request)?);
+    let (mut fixed, report) = (Fixed::default(), review::look(&catalog, &change, &to_the_end(request))?);
     let patches = Mender { catalog: &catalog, change: &change, report: &report, with_suggestions }
         .patches(&BTreeSet::new(), &mut fixed.warnings)?;
     fixed.commands = evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()).collect();
@@ -34,23 +34,23 @@ pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Re
 
 pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<Fixed> {
     let (mut fixed, mut left_alone, no_models) = (Fixed::default(), BTreeSet::new(), Models::default());
+    // A test suite has nothing to mend, and waits for the last review.
+    let can_mend = |check: &&Check| check.off.is_none() && (check.script().is_none() || check.fix_script.is_some());
+    let (catalog, _) = review::discover(repo, request)?;
+    let only: Vec<_> = catalog.checks.iter().filter(can_mend).map(|check| check.id.to_string()).collect();
+    if only.is_empty() {
+        return Ok(fixed);
+    }
+    let request = &Request { overrides: Overrides { only, ..request.overrides.clone() }, ..to_the_end(request) };
+    let (catalog, mut change) = review::discover(repo, request)?;
     for round in 0..MOST_ROUNDS {
         // A model is asked only where its suggestions are wanted, and only about the code as it first was.
         let with_suggestions = with_suggestions && round == 0;
         let means = if with_suggestions { request.means } else { Means { models: &no_models, ..request.means } };
-        let (catalog, change) = review::discover(repo, request)?;
         let before = Before::of(&change)?;
-        // A test suite has nothing to mend, and waits for the last review.
-        let can_mend = |check: &&Check| check.off.is_none() && (check.script().is_none() || check.fix_script.is_some());
-        let only: Vec<_> = catalog.checks.iter().filter(can_mend).map(|check| check.id.to_string()).collect();
-        if only.is_empty() {
-            break;
-        }
-        let overrides = Overrides { only, ..request.overrides.clone() };
-        let narrowed = Request { means, overrides, ..request.clone() };
-        let (catalog, change) = review::discover(repo, &narrowed)?;
-        let report = review::look(&catalog, &change, &narrowed)?;
-        let (catalog, change) = review::discover(repo, request)?;
+        let report = review::look(&catalog, &change, &Request { means, ..request.clone() })?;
+        // A check's command may have edited a file under the findings.
+        change = review::discover(repo, request)?.1;
         left_alone.extend(before.changed_since(&change)?);
 
         let before = Before::of(&change)?;
@@ -65,7 +65,8 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
         fixed.commands.extend(evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()));
         fixed.warnings.extend(evaluate::run_fixes(&catalog, &change, &means, &report)?);
 
-        let changed = before.changed_since(&review::discover(repo, request)?.1)?;
+        change = review::discover(repo, request)?.1;
+        let changed = before.changed_since(&change)?;
         if changed.is_empty() {
             break;
         }
@@ -74,4 +75,9 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
     fixed.warnings.sort();
     fixed.warnings.dedup();
     Ok(fixed)
+}
+
+/// `--fail-fast` is for the last review. Here it would hide what a later check can mend.
+fn to_the_end<'a>(request: &Request<'a>) -> Request<'a> {
+    Request { means: Means { fail_fast: false, ..request.means }, ..request.clone() }
 }

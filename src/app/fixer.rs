@@ -25,7 +25,7 @@ impl Fixer<'_> {
         let folder = files::temporary_folder()?;
         let file = folder.path().join("findings.json");
         let open: Vec<_> = report.open_findings().collect();
-        std::fs::write(&file, json::render(&serde_json::json!({ "schema": Report::SCHEMA, "findings": open })))
+        std::fs::write(&file, json::versioned(&serde_json::json!({ "findings": open })))
             .map_err(|error| failed(format!("cannot be given its findings: {error}")))?;
 
         tracing::info!("handing {} to the `--fix-with` command", text::count(open.len(), "finding"));

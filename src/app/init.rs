@@ -4,16 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 
 use crate::change::Repo;
-use crate::checks::{Catalog, Format};
+use crate::checks::Catalog;
 use crate::domain::{Problem, Result};
-use crate::init;
-
-pub struct Initialised {
-    /// Each path, and whether it was written.
-    pub files: Vec<(&'static str, bool)>,
-    pub tools: Vec<&'static str>,
-    pub on_offer: Vec<&'static Format>,
-}
+use crate::init::{self, Initialised};
 
 pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
     let (scaffold, on_offer) = (init::scaffold(repo.root(), action, with_skill), Catalog::formats_on_offer(repo)?);
@@ -31,5 +24,10 @@ pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
         };
         Ok((*path, created.map_err(unwritable)?))
     };
-    Ok(Initialised { files: scaffold.files.iter().map(write).collect::<Result<_>>()?, tools: scaffold.tools, on_offer })
+    Ok(Initialised {
+        files: scaffold.files.iter().map(write).collect::<Result<_>>()?,
+        tools: scaffold.tools,
+        on_offer,
+        has_placeholder: action == init::PLACEHOLDER,
+    })
 }

@@ -21,7 +21,7 @@ pub fn override_review(repo: &Repo, commit: Option<&str>, reason: &str) -> Resul
     decide(repo, |ledger| match commit.filter(|commit| !ledger.head.starts_with(commit)) {
         Some(commit) => Err(Problem::new(
             format!("the latest review was of {}, not {commit}", ledger.head),
-            "run `tiercel review` first",
+            "run `tiercel review` first; if that word is no commit, put the whole reason in quotes",
         )),
         None => Ok(Decision::Override { approval }),
     })

@@ -4,11 +4,11 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::change::{Change, Repo, Target};
-use crate::checks::{Catalog, Overrides};
+use crate::checks::{Catalog, DEFAULT_SKELETON, Overrides};
 use crate::domain::{Problem, Result, Strictness, Tier};
 use crate::evaluate::{Means, Redactor};
 use crate::ledger::LocalLedger;
-use crate::plan::{Critic, Criticism, DEFAULT_SKELETON, Skeleton};
+use crate::plan::{Critic, Criticism, Skeleton};
 use crate::{files, text};
 
 pub struct Request<'a> {
@@ -64,9 +64,8 @@ pub fn criticise(repo: Option<&Repo>, request: &Request<'_>) -> Result<Criticism
 
 /// From the root where it is inside it, so that a review and this command know it by one name.
 fn name(request: &Request<'_>) -> String {
-    let inside =
-        || files::real_path_under(&files::real_path(&request.root).ok()?, files::real_path(&request.plan).ok()?);
-    inside().unwrap_or_else(|| request.plan.clone()).to_string_lossy().into_owned()
+    let inside = || files::real_path_under(&request.root, files::real_path(&request.plan).ok()?);
+    inside().unwrap_or_else(|| files::with_slashes(&request.plan)).to_string_lossy().into_owned()
 }
 
 fn read(file: &Path, what: &str, limit: usize) -> Result<String> {

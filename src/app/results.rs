@@ -1,28 +1,21 @@
-//! Reads result files and merges them into one evaluation.
+//! Merges result files into one evaluation.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use serde_json::Value;
-
-use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Outcome, Problem, Report, Result, SourceFile};
-use crate::ledger::marker::refuse_newer;
-use crate::ledger::{Ledger, Occasion};
-use crate::{text, verdict};
-
-const LARGEST_FILE: usize = 256 << 20;
+use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Outcome, Problem, Report, Result};
+use crate::ledger::{Ledger, Occasion, result_file};
+use crate::verdict;
 
 pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
-    let files = results_in(files);
+    let files = result_file::all_in(files);
     let (first, others) = files
         .split_first()
         .ok_or_else(|| Problem::new("no result file was given", "name one in the `publish` input"))?;
-    let mut merged = read(first)?;
+    let mut merged = result_file::read(first)?;
     let mut marks = vec![(first.display().to_string(), merged.shard.clone())];
     for file in others {
-        let other = read(file)?;
+        let other = result_file::read(file)?;
         if (&other.head, &other.base, other.fail_on) != (&merged.head, &merged.base, merged.fail_on) {
             let message = format!("{} and {} are not results of the same review", first.display(), file.display());
             return Err(Problem::new(message, "make them all with the same base, head and `fail-on`"));
@@ -46,40 +39,22 @@ pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
             "make them again, and do not edit them",
         ));
     }
-    // Where no blocking check would show the gap, the whole result has to.
-    let unanswered: Vec<_> =
-        merged.checks.iter().filter_map(|check| Some((check.left_to.as_ref()?, check.tier))).collect();
-    if let Some((group, _)) =
-        unanswered.first().filter(|_| !unanswered.iter().any(|(_, tier)| merged.fail_on.blocks(*tier)))
-    {
-        return Err(Problem::new(
-            format!("there is no result of the group `{group}`"),
-            "run its job, and pass its result to `publish`",
-        ));
-    }
-    for check in &mut merged.checks {
-        if let Some(group) = check.left_to.take() {
-            check.outcome = Outcome::Error(format!(
-                "There is no result of the group `{group}`; run its job, and pass its result to `publish`."
-            ));
-        }
-    }
+    note_missing_groups(&mut merged)?;
     Ok(merged)
 }
 
-/// A folder stands for the JSON files in it and in its subfolders, as artifacts are downloaded.
-fn results_in(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let inside = |folder: &Path| {
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
-    };
-    let expand = |path: &PathBuf| {
-        let mut found: Vec<_> =
-            inside(path).into_iter().flat_map(|entry| inside(&entry).into_iter().chain([entry])).collect();
-        found.retain(|file| file.is_file() && file.extension().is_some_and(|ending| ending == "json"));
-        found.sort();
-        if path.is_dir() { found } else { vec![path.clone()] }
-    };
-    paths.iter().flat_map(expand).collect()
+/// The checks of a group that has no result are errors. Where none of those blocks, the whole result is one.
+fn note_missing_groups(merged: &mut Evaluation) -> Result<()> {
+    let (mut first, mut shuts_the_gate) = (None, false);
+    for check in &mut merged.checks {
+        let Some(group) = check.left_to.take() else { continue };
+        let (lack, remedy) =
+            (format!("no result of the group `{group}`"), "run its job, and pass its result to `publish`");
+        check.outcome = Outcome::Error(format!("There is {lack}; {remedy}."));
+        first.get_or_insert_with(|| Problem::new(format!("there is {lack}"), remedy));
+        shuts_the_gate |= merged.fail_on.blocks(check.tier);
+    }
+    first.filter(|_| !shuts_the_gate).map_or(Ok(()), Err)
 }
 
 /// The report that the results make by themselves, before any pull request's history.
@@ -88,33 +63,6 @@ pub fn standalone(evaluation: Evaluation) -> Report {
     let ids = ledger
         .record(&evaluation, &Occasion { strict_ignores: evaluation.rules_from.is_some(), ..Occasion::default() });
     verdict::report(evaluation, &ids, &ledger)
-}
-
-fn read(path: &Path) -> Result<Evaluation> {
-    const REMEDY: &str = "pass what `tiercel review --format json` prints, or the Action's `result-file`";
-    let name = path.display().to_string();
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE as u64).read_to_end(&mut bytes))
-        .map_err(|error| Problem::new(format!("{name} cannot be read: {error}"), REMEDY))?;
-    let file = SourceFile { name, text: text::decode(&bytes) };
-    let not_a_result = |error: serde_json::Error| {
-        let message = format!(
-            "this is not a Tiercel result: {}",
-            error.to_string().split(" at line ").next().unwrap_or_default()
-        );
-        // The line itself is not shown: the path may have come from a fork's artifact, and lead anywhere.
-        Problem::new(format!("{}:{}: {message}", file.name, error.line()), REMEDY)
-    };
-    let document: Value = serde_json::from_str(&file.text).map_err(not_a_result)?;
-    refuse_newer(&file.name, document["schema"].as_u64().unwrap_or(0), Report::SCHEMA)?;
-    let mut evaluation = serde_json::from_str::<Report>(&file.text).map_err(not_a_result)?.evaluation;
-    // What another ledger made of the findings has no standing here.
-    evaluation.findings.retain(Finding::is_present);
-    for finding in &mut evaluation.findings {
-        (finding.id, finding.status, finding.resolution) = (None, crate::domain::Status::Open, None);
-    }
-    Ok(evaluation)
 }
 
 fn absorb(merged: &mut Evaluation, other: Evaluation) {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::adversarial::{Brief, Cadence, History, Options};
 use crate::change::{Change, Repo, Selection, Target};
 use crate::checks::{Catalog, Overrides};
-use crate::domain::{Limits, Report, Result};
+use crate::domain::{Limits, Report, Result, Stage};
 use crate::evaluate::{self, Estimate, Means};
 use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, transcripts};
-use crate::report::{beads, findings_file};
+use crate::report::{beads, store};
 use crate::verdict;
 
 #[derive(Clone)]
@@ -30,7 +30,20 @@ pub struct Reviewed {
     pub findings_file: Option<PathBuf>,
     /// Whether the ledger has been saved.
     pub is_recorded: bool,
-    pub max_rounds: u32,
+    max_rounds: u32,
+}
+
+impl Reviewed {
+    /// Whether a coding agent could help the adversarial loop on, after this many reviews.
+    pub fn wants_a_fixer(&self, reviews: u32) -> bool {
+        let Some(hunt) = self.ledger.current_hunt() else { return false };
+        let has_work = (hunt.stage == Stage::Reviewed && !hunt.converged) || self.report.blockers().next().is_some();
+        let is_over = hunt.stage == Stage::Failed
+            || hunt.awaits_choice()
+            || self.report.overridden.is_some()
+            || reviews >= self.max_rounds;
+        has_work && !is_over
+    }
 }
 
 pub fn estimate(repo: &Repo, request: &Request<'_>) -> Result<(Estimate, Limits)> {
@@ -107,7 +120,7 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     let findings_file = request
         .output_folder
         .as_ref()
-        .map(|folder| findings_file::save(&report, folder, request.beads || catalog.policy.beads))
+        .map(|folder| store::save(&report, folder, request.beads || catalog.policy.beads))
         .transpose()?;
     let max_rounds = catalog.policy.adversarial.max_rounds;
     Ok(Reviewed { report, ledger: stored.ledger, findings_file, is_recorded: keeps_record, max_rounds })
@@ -146,9 +159,11 @@ fn absence(repo: &Repo, target: Target, stored: &LocalLedger, base: &str) -> Abs
 
 /// Earlier reports quote what they found, so reviewing them would find it all again.
 fn is_report_in(folder: &Path, file: &Path) -> bool {
-    let is_in_folder =
-        |path: &Path| path.parent().and_then(|parent| parent.canonicalize().ok()) == folder.canonicalize().ok();
-    let is_report = file.file_name().and_then(|name| findings_file::number_of(name.to_str()?)).is_some();
+    let is_in_folder = |path: &Path| {
+        let real = path.parent().and_then(|parent| parent.canonicalize().ok());
+        path.parent() == Some(folder) || (real.is_some() && real == folder.canonicalize().ok())
+    };
+    let is_report = file.file_name().and_then(|name| store::number_of(name.to_str()?)).is_some();
     (is_report && is_in_folder(file))
         || file.ancestors().nth(2).is_some_and(|above| above.ends_with(beads::FOLDER) && is_in_folder(above))
 }

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use git2::{DiffOptions, ObjectType, Oid, Patch};
+use git2::{AttrCheckFlags, AttrValue, DiffOptions, ErrorCode, ObjectType, Oid, Patch};
 
 use super::{Change, ChangedFile, Form, Repo, Version};
 use crate::domain::{LineRange, Problem, Result};
@@ -70,6 +70,14 @@ impl Change<'_> {
             new: Lines::new(new),
             hunks,
         }))
+    }
+
+    /// For a check that reads what is removed. [`Self::content`] takes an old side that is too large for none.
+    pub fn both_sides(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
+        match file.old.as_ref().map(|old| read_text(self.repo, old, limit)).transpose()? {
+            Some(Side::TooLarge) => Ok(Content::TooLarge),
+            _ => self.content(file, limit),
+        }
     }
 }
 
@@ -251,9 +259,37 @@ pub(super) fn read_bytes(repo: &Repo, version: &Version, limit: usize) -> Result
     }
 }
 
+/// A file's bytes as git has them, or would: with the line endings that a checkout has converted put back.
+pub(super) fn as_stored(repo: &Repo, version: &Version) -> Result<Vec<u8>> {
+    let bytes = read_bytes(repo, version, usize::MAX)?;
+    if version.blob.is_some() || version.form != Form::File || bytes.contains(&0) || !bytes.contains(&b'\r') {
+        return Ok(bytes);
+    }
+    let git = repo.git();
+    let attribute =
+        |name| git.get_attr_bytes(&version.raw_path, name, AttrCheckFlags::default()).map(AttrValue::from_bytes);
+    let is_converted = match attribute("text")? {
+        AttrValue::False => false,
+        AttrValue::Unspecified => {
+            let config = git.config()?;
+            // `input` is the one value that is no boolean.
+            let by_config =
+                config.get_bool("core.autocrlf").unwrap_or_else(|error| error.code() != ErrorCode::NotFound);
+            by_config || attribute("eol")? != AttrValue::Unspecified
+        }
+        _ => true,
+    };
+    // git leaves alone a file that was committed with its carriage returns.
+    if !is_converted || git.odb()?.exists(Oid::hash_object(ObjectType::Blob, &bytes)?) {
+        return Ok(bytes);
+    }
+    let stays = |&(index, byte): &(usize, &u8)| !(*byte == b'\r' && bytes.get(index + 1) == Some(&b'\n'));
+    Ok(bytes.iter().enumerate().filter(stays).map(|(_, byte)| *byte).collect())
+}
+
 /// The ID that a file has as a blob, or would have.
 pub(super) fn blob_id(repo: &Repo, version: &Version) -> Result<Oid> {
-    let on_disk = || Ok(Oid::hash_object(ObjectType::Blob, &read_bytes(repo, version, usize::MAX)?)?);
+    let on_disk = || Ok(Oid::hash_object(ObjectType::Blob, &as_stored(repo, version)?)?);
     version.blob.map_or_else(on_disk, Ok)
 }
 

@@ -30,7 +30,12 @@ impl<'a> Generated<'a> {
         Self { base: base.map(|commit| Snapshot::Commit(change.repo, commit)), by_folder: HashMap::new() }
     }
 
-    pub fn includes(&mut self, path: &str) -> Result<bool> {
+    /// A rename into a generated folder does not excuse what was written by hand.
+    pub fn covers(&mut self, file: &super::ChangedFile) -> Result<bool> {
+        file.names().try_fold(true, |all, name| Ok(all && self.includes(name)?))
+    }
+
+    fn includes(&mut self, path: &str) -> Result<bool> {
         let name = path.rsplit('/').next().unwrap_or(path);
         if LOCK_FILES.contains(&name) || name.ends_with(".lock") || name.ends_with(".lockfile") {
             return Ok(true);
@@ -68,7 +73,8 @@ fn parse_line(line: &str) -> Vec<Marking> {
     let marking = |word: &str| {
         let (name, value) = word.split_once('=').unwrap_or((word, "true"));
         let attribute = ATTRIBUTES.iter().position(|known| *known == name.trim_start_matches(['-', '!']))?;
-        let glob = GlobBuilder::new(&rooted).literal_separator(true).build().ok()?.compile_matcher();
+        let glob =
+            GlobBuilder::new(&rooted).literal_separator(true).backslash_escape(true).build().ok()?.compile_matcher();
         Some(Marking { glob, attribute, set: !name.starts_with(['-', '!']) && value != "false" })
     };
     words.filter_map(marking).collect()

@@ -231,6 +231,11 @@ impl ChangedFile {
         }
     }
 
+    /// Its name, after the earlier one if it is renamed.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.old_path.iter().chain([&self.path])
+    }
+
     pub fn status(&self) -> FileStatus {
         match (&self.old, &self.new) {
             (None, _) => FileStatus::Added,

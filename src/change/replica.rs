@@ -9,7 +9,7 @@ use git2::build::CheckoutBuilder;
 use git2::{DiffOptions, Index, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions, Signature, Time};
 use tempfile::TempDir;
 
-use super::content::read_bytes;
+use super::content::as_stored;
 use super::{Change, Form, Target, Version, diff};
 use crate::domain::{Result, WrittenFile};
 use crate::{files, text};
@@ -77,10 +77,10 @@ impl Replica {
         let mut options = DiffOptions::new();
         options.include_untracked(true).recurse_untracked_dirs(true);
         let edits = self.git.diff_tree_to_workdir(Some(&self.git.find_tree(self.trees[1])?), Some(&mut options))?;
-        let root = files::real_path(self.folder.path()).unwrap_or_default();
+        let root = self.folder.path();
         let read = |path: &Path| {
             // A symlink may lead to what the program itself could not read.
-            files::real_path_under(&root, path).filter(|real| real == path)?;
+            files::real_path_under(root, path).filter(|real| real == path)?;
             let mut bytes = Vec::new();
             File::open(root.join(path)).ok()?.take(LARGEST_WRITTEN_FILE).read_to_end(&mut bytes).ok()?;
             let text = if bytes.contains(&0) { "(not text)".into() } else { text::decode(&bytes) };
@@ -121,7 +121,7 @@ impl Copier<'_> {
         let repo = self.change.repo;
         let id = match version.blob.and_then(|blob| self.copied.get(&blob)) {
             Some(id) => *id,
-            None => self.git.blob(&read_bytes(repo, version, usize::MAX)?)?,
+            None => self.git.blob(&as_stored(repo, version)?)?,
         };
         self.copied.extend(version.blob.map(|blob| (blob, id)));
         let executable = match version.blob {

@@ -1,7 +1,6 @@
 //! Compares two commits' trees. libgit2 would open every folder, also those that the two share.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use git2::{Oid, Repository};
 
@@ -12,7 +11,7 @@ use crate::files;
 
 pub(super) fn changed_files(git: &Repository, base: Option<Oid>, head: Oid) -> Result<Vec<ChangedFile>> {
     let tree_of = |commit| git.find_commit(commit).map(|commit| commit.tree_id());
-    let mut pending = vec![(PathBuf::new(), [base.map(tree_of).transpose()?, Some(tree_of(head)?)])];
+    let mut pending = vec![(Vec::new(), [base.map(tree_of).transpose()?, Some(tree_of(head)?)])];
     let mut files = Vec::new();
     while let Some((folder, trees)) = pending.pop() {
         // By name and by whether it is a folder: a tree that git would not have written may hold both.
@@ -24,10 +23,11 @@ pub(super) fn changed_files(git: &Repository, base: Option<Oid>, head: Oid) -> R
             }
         }
         for ((name, is_folder), sides) in entries.into_iter().filter(|(_, [old, new])| old != new) {
-            let path = files::with_slashes(&folder.join(files::path_of_bytes(&name)));
+            let path = [&folder[..], &name].concat();
             if is_folder {
-                pending.push((path, sides.map(|side| side.map(|(tree, _)| tree))));
+                pending.push(([&path[..], b"/"].concat(), sides.map(|side| side.map(|(tree, _)| tree))));
             } else {
+                let path = files::path_of_bytes(&path);
                 let [old, new] = sides.map(|side| side.and_then(|(blob, mode)| Version::stored(&path, blob, mode)));
                 files.push(ChangedFile::new(old, new));
             }

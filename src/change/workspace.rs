@@ -102,7 +102,7 @@ impl<'a> Workspace<'a> {
 
     fn relative(&self, printed: &str) -> Option<PathBuf> {
         // Resolving symlinks keeps a printed path from reaching a file outside the repository.
-        let relative = files::real_path_under(&files::real_path(self.root()).ok()?, printed)?;
+        let relative = files::real_path_under(self.root(), printed)?;
         (!relative.components().any(|part| part == Component::Normal(".git".as_ref()))).then_some(relative)
     }
 }

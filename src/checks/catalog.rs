@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::config::{self, Config};
 use super::criteria::Criteria;
-use super::discover::{CheckFile, Found, Level, folders_above};
+use super::discover::{CheckFile, Level, folders_above};
 use super::{Check, Expression, Format, Off, Origin, Policy, identify, parse, territory};
 use crate::change::{Change, Oid, Repo, Snapshot, Target};
 use crate::domain::{Ceiling, FailOn, Problem, Result, Scope, Shard, SourceFile, Tier};
@@ -99,11 +99,12 @@ impl Catalog {
             let top = BTreeSet::from([String::new()]);
             let files = level.check_files(
                 if level.origin == Origin::Team { &folders } else { &top },
-                &draft.config.policy,
+                &draft.config,
+                draft.config.policy.limits.check_file,
                 &mut draft.warnings,
             )?;
             let mut checks = Vec::new();
-            for (_, file) in draft.readable(files) {
+            for (_, file) in files {
                 checks.extend(parse::parse(&file?, &mut draft.warnings)?);
             }
             identify::replace(&mut draft.checks, checks);
@@ -160,20 +161,6 @@ impl Draft {
     pub fn folders_to_search(&mut self, change: &Change<'_>, overrides: &Overrides) -> BTreeSet<String> {
         self.config.policy.imports.extend(&overrides.imports);
         folders_above(change, &self.config.policy, self.config.folders())
-    }
-
-    /// Rules that nobody has asked Tiercel to read, and that block nothing, do not stop a review by being broken.
-    pub fn readable(&mut self, mut files: Vec<Found>) -> Vec<Found> {
-        files.retain(|(name, file)| {
-            let is_unasked =
-                [".agents/checks/", ".continue/checks/", ".cursor/BUGBOT.md"].iter().any(|place| name.contains(place))
-                    && !self.config.sets_a_tier();
-            let fault =
-                is_unasked.then(|| file.clone().and_then(|file| parse::parse(&file, &mut Vec::new())).err()).flatten();
-            self.warnings.extend(fault.as_ref().map(|problem| format!("{problem} (the file is left out)")));
-            fault.is_none()
-        });
-        files
     }
 
     pub fn finish(mut self, proposed: Vec<Check>, overrides: &Overrides) -> Result<Catalog> {
@@ -248,10 +235,11 @@ fn overridden(mut policy: Policy, overrides: &Overrides, checks: &[Check], warni
 fn pinned(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
     let prefix = format!("{}/", folder.file_name().unwrap_or(folder.as_os_str()).display());
     let origin = Origin::Pinned(std::path::absolute(folder).unwrap_or_else(|_| folder.into()));
-    let (level, policy) = (Level { snapshot: Snapshot::Folder(folder.into()), prefix, origin }, Policy::default());
-    let mut files = level.check_files(&BTreeSet::from([String::new()]), &policy, warnings)?;
+    let (level, config) = (Level { snapshot: Snapshot::Folder(folder.into()), prefix, origin }, Config::default());
+    let size_limit = config.policy.limits.check_file;
+    let mut files = level.check_files(&BTreeSet::from([String::new()]), &config, size_limit, warnings)?;
     if files.is_empty() {
-        files = level.loose_files(policy.limits.check_file, warnings)?;
+        files = level.loose_files(size_limit, warnings)?;
     }
     let checks: Vec<_> = files
         .into_iter()

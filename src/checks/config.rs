@@ -134,7 +134,7 @@ impl Config {
 
     /// The folders of the namespaces that it names.
     pub fn folders(&self) -> Vec<String> {
-        let is_inside = |name: &&String| name.split('/').all(|part| !matches!(part, "" | ".."));
+        let is_inside = |name: &&String| !name.split('/').any(str::is_empty) && crate::files::stays_inside(name);
         self.namespaces.keys().filter(is_inside).filter_map(|name| Some(name[..=name.rfind('/')?].to_owned())).collect()
     }
 

@@ -23,8 +23,7 @@ pub(super) struct Criteria {
 
 impl Criteria {
     pub fn read(issue: &Path, size_limit: usize, warnings: &mut Vec<String>) -> Result<Option<Self>> {
-        let shown = std::env::current_dir().ok().and_then(|here| issue.strip_prefix(here).ok()).unwrap_or(issue);
-        let prefix = format!("{}/", shown.display().to_string().trim_end_matches('/'));
+        let prefix = format!("{}/", crate::files::slashed(&issue.to_string_lossy()).trim_end_matches('/'));
         let level = Level { snapshot: Snapshot::Folder(issue.into()), prefix, origin: Origin::Criteria };
         let Some(source) = level.text_file(CRITERIA_FILE, size_limit)? else { return Ok(None) };
         let mut criteria = Self {
@@ -99,7 +98,6 @@ impl Criteria {
 
     /// Under `## gate`, `## quality` or `## polish`, each bullet is a check, named after its group.
     fn read_lists(&mut self, file: &CheckFile, blocks: &[Block], text: &str) -> Result<()> {
-        constant!(BULLET, r"(?m)^ ?(?:[-*+]|[0-9]+[.)])[ \t]+(?:\[[ xX]\][ \t]+)?");
         let (source, mut tier) = (Arc::new(file.source.clone()), None);
         let headings: Vec<_> = blocks
             .iter()
@@ -115,14 +113,7 @@ impl Criteria {
             tier = if *level == 3 { tier } else { tier_named(title).filter(|_| *level == 2) };
             let Some(tier) = tier else { continue };
             let end = headings.get(index + 1).map_or(text.len(), |(next, ..)| next.span.start);
-            let is_fenced = |offset: usize| {
-                blocks.iter().any(|block| matches!(block.kind, BlockKind::Fence(_)) && block.span.contains(&offset))
-            };
-            let mut bullets: Vec<_> = BULLET
-                .find_iter(&text[..end])
-                .filter(|found| found.start() >= heading.span.end && !is_fenced(found.start()))
-                .map(|found| found.range())
-                .collect();
+            let mut bullets = markdown::bullets(text, blocks, heading.span.end..end);
             // A group that is plain prose is one criterion.
             if bullets.is_empty() && *level == 3 {
                 bullets.push(heading.span.end..heading.span.end);

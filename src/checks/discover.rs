@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::config::Config;
 use super::foreign::{FORMATS, Folder, Format, Location};
 use super::{Origin, Policy};
 use crate::change::{Change, Entry, Snapshot};
@@ -60,7 +61,7 @@ pub(super) fn folders_above(
     policy: &Policy,
     more: impl IntoIterator<Item = String>,
 ) -> BTreeSet<String> {
-    let paths = change.files.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
+    let paths = change.files.iter().flat_map(|file| file.names());
     let paths = paths.filter(|path| policy.exclude.as_ref().is_none_or(|excluded| !excluded.contains(path)));
     let above = |path: &'_ str| path.match_indices('/').map(|(slash, _)| path[..=slash].to_owned()).collect::<Vec<_>>();
     let is_ours = |folder: &String| !folder.split('/').any(|name| matches!(name, "node_modules" | ".claude"));
@@ -94,18 +95,28 @@ impl Level<'_> {
     pub fn check_files(
         &self,
         folders: &BTreeSet<String>,
-        policy: &Policy,
+        config: &Config,
+        size_limit: usize,
         warnings: &mut Vec<String>,
     ) -> Result<Vec<Found>> {
         let mut files = Vec::new();
         for root in folders {
-            let search = Search { level: self, root, size_limit: policy.limits.check_file };
+            let search = Search { level: self, root, size_limit };
             files.extend(search.own_files(warnings)?);
             let is_wanted = |format: &&&Format| {
-                (format.by_default || policy.imports.contains(format)) && (format.at_any_depth || root.is_empty())
+                (format.by_default || config.policy.imports.contains(format))
+                    && (format.at_any_depth || root.is_empty())
             };
             for format in FORMATS.iter().filter(is_wanted).filter(|_| self.origin == Origin::Team) {
-                files.extend(search.foreign_files(format));
+                // Rules that nobody has asked Tiercel to read, and that block nothing, do not stop a review.
+                let is_unasked = format.by_default && !config.sets_a_tier();
+                for (name, file) in search.foreign_files(format) {
+                    let trial = || file.clone().and_then(|file| super::parse::parse(&file, &mut Vec::new())).err();
+                    match is_unasked.then(trial).flatten() {
+                        Some(problem) => warnings.push(format!("{problem} (the file is left out)")),
+                        None => files.push((name, file)),
+                    }
+                }
             }
         }
         Ok(files)
@@ -186,9 +197,13 @@ impl Search<'_> {
             return Ok(files);
         }
         for folder in [CHECKS, SKILLS] {
-            if let Entry::Unreachable(why) = self.entry(folder)? {
-                files.push((self.shown(folder), Err(self.level.unreachable(&format!("{}{folder}", self.root), why))));
-            }
+            let why = match self.entry(folder)? {
+                Entry::Unreachable(why) => why,
+                // As a symlink is checked out where git may not make one.
+                Entry::File(_) if cfg!(windows) => "is a file, where a folder or a symlink to one belongs",
+                _ => continue,
+            };
+            files.push((self.shown(folder), Err(self.level.unreachable(&format!("{}{folder}", self.root), why))));
         }
         for name in self.names_in(CHECKS)? {
             let path = format!("{CHECKS}/{name}");

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Check, tidy};
+use super::Check;
 use crate::markdown::{self, Block, BlockKind};
 use crate::text::constant;
 
@@ -34,7 +34,7 @@ pub(super) fn label(text: &str) -> Option<bool> {
 impl Check {
     /// Each fence is an example. A labelled section without one is an example as a whole.
     pub fn examples(&self) -> Vec<Example> {
-        let blocks = markdown::blocks(&tidy::nest_fences(&self.text), 0);
+        let blocks = markdown::blocks(&markdown::nest_fences(&self.text), 0);
         let mut examples = Vec::new();
         // The label of the heading above, with its level, and that of a line such as "**Bad:**" under it.
         let (mut by_heading, mut by_line): (Option<(usize, bool)>, Option<bool>) = (None, None);

@@ -1,6 +1,7 @@
 //! Finds and parses check files and applies the configuration. Nothing here runs a check.
 
 mod adversarial;
+pub mod cases;
 mod catalog;
 mod command;
 mod config;
@@ -31,6 +32,7 @@ pub use examples::Example;
 pub use foreign::{FORMATS, Format};
 pub use identify::with_needs;
 pub use pattern::{Expression, Patterns};
+pub use plans::DEFAULT_SKELETON;
 pub use settings::{Exemption, Settings, Subject};
 pub use territory::Territory;
 

@@ -73,7 +73,8 @@ fn check(
     }
     let (body, first_line) = (&tidied[section.body.clone()], source.line_at(section.body.start));
     check.settings = Settings::with_paths(paths.clone());
-    let start = section.body.start + check.settings.read(source, body, first_line, warnings)?;
+    let (taken, among_settings) = check.settings.read(source, body, first_line, warnings)?;
+    let start = section.body.start + taken;
     if !check.settings.dir.is_empty() {
         // Its own globs start from its folder, and the file's still from the file's.
         check.settings = Settings::with_paths(PathSet::default());
@@ -96,6 +97,10 @@ fn check(
     let written = &source.text[start..section.body.end];
     check.text = CLOSING_RULE.replace(written, "").trim().to_owned();
     check.text_line = source.line_at(section.body.end - written.trim_start().len());
+    for line in among_settings.into_iter().rev() {
+        check.text = format!("{line}\n{}", check.text).trim_end().to_owned();
+        check.text_line = check.text_line.saturating_sub(1);
+    }
 
     let subsections = split(&blocks, 3, section.body.end);
     let declared = declared_method(source, &subsections, warnings)?;

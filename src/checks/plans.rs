@@ -5,6 +5,8 @@ use crate::domain::{Result, Strictness};
 use crate::globs::PathSet;
 use crate::yaml::Node;
 
+pub const DEFAULT_SKELETON: &str = ".tugtool/tugplan-skeleton.md";
+
 #[derive(Clone, Default)]
 pub struct PlanPolicy {
     paths: Option<PathSet>,
@@ -21,7 +23,7 @@ impl PlanPolicy {
             })
         };
         let is_listed = |paths: &PathSet| !paths.written().is_empty() && paths.contains(path);
-        self.skeleton.as_deref().unwrap_or(".tugtool/tugplan-skeleton.md") != path
+        self.skeleton.as_deref().unwrap_or(DEFAULT_SKELETON) != path
             && self.paths.as_ref().map_or_else(by_default, is_listed)
     }
 

@@ -57,12 +57,11 @@ impl Catalog {
         let (mut edited, head_limit) = configure(&mut draft, &levels)?;
 
         let folders = draft.folders_to_search(searched, overrides);
-        let mut policy = draft.config.policy.clone();
-        policy.limits.check_file = policy.limits.check_file.max(head_limit);
+        let size_limit = draft.config.policy.limits.check_file.max(head_limit);
         let mut read = |level: &Level<'_>, is_heard: bool| -> Result<Files> {
             let known = draft.warnings.len();
-            let found = level.check_files(&folders, &policy, &mut draft.warnings)?;
-            let files = Files::from_iter(draft.readable(found));
+            let files =
+                Files::from_iter(level.check_files(&folders, &draft.config, size_limit, &mut draft.warnings)?);
             draft.warnings.truncate(if is_heard { usize::MAX } else { known });
             Ok(files)
         };
@@ -182,7 +181,7 @@ fn proposed(draft: &mut Draft, files: &Sides<Files>, edited: &mut Vec<String>) -
 
 /// What a pull request can still change about its own review.
 fn touched_machinery(change: &Change<'_>, checks: &[Check]) -> Vec<String> {
-    let paths = || change.files.iter().flat_map(|file| file.old_path.iter().chain([&file.path]));
+    let paths = || change.files.iter().flat_map(|file| file.names());
     let is_called = |path: &&String| {
         let mut words = checks.iter().filter_map(|check| Some((&check.territory.root, check.script()?))).flat_map(
             |(root, script)| {

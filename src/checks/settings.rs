@@ -124,16 +124,16 @@ impl Settings {
     }
 
     /// Applies the settings at the top of `body`, which starts on `first_line` of `file`.
-    /// Returns how many bytes of `body` they take.
-    pub(super) fn read(
+    /// Returns how many bytes of `body` they take, and the lines among those that are prose.
+    pub(super) fn read<'b>(
         &mut self,
         file: &SourceFile,
-        body: &str,
+        body: &'b str,
         first_line: usize,
         warnings: &mut Vec<String>,
-    ) -> Result<usize> {
+    ) -> Result<(usize, Vec<&'b str>)> {
         let mut lines = body.split_inclusive('\n').zip(first_line..).peekable();
-        let (mut offset, mut taken) = (0, 0);
+        let (mut offset, mut taken, mut prose, mut prose_taken) = (0, 0, Vec::new(), 0);
         while let Some((line, number)) = lines.next() {
             offset += line.len();
             if line.trim().is_empty() {
@@ -148,6 +148,7 @@ impl Settings {
                     warnings
                         .push(format!("{}:{number}: `{key}:` is read as prose; did you mean `{meant}:`?", file.name));
                 }
+                prose.push(line.trim());
                 continue;
             }
             let mut value = value.trim().to_owned();
@@ -158,9 +159,10 @@ impl Settings {
                 }
             }
             self.set(key, &value, |culprit, message, help| file.problem(number, culprit, message, help))?;
-            taken = offset;
+            (taken, prose_taken) = (offset, prose.len());
         }
-        Ok(taken)
+        prose.truncate(prose_taken);
+        Ok((taken, prose))
     }
 
     fn set(&mut self, key: &str, value: &str, problem: impl Fn(&str, String, String) -> Problem) -> Result<()> {
@@ -215,7 +217,7 @@ impl Settings {
                     );
                 }
             }
-            "dir" if word.is_empty() || word.starts_with('/') || word.split('/').any(|part| part == "..") => {
+            "dir" if word.is_empty() || !crate::files::stays_inside(word) => {
                 return Err(invalid("name a folder inside the repository, such as `web`".into()));
             }
             "dir" => {

@@ -13,6 +13,13 @@ pub struct Territory {
     pub limits: Vec<(String, PathSet)>,
 }
 
+impl Territory {
+    /// A path as this folder's own rules spell it.
+    pub fn within<'p>(&self, path: &'p str) -> &'p str {
+        path.strip_prefix(&self.root).unwrap_or(path)
+    }
+}
+
 impl Check {
     pub fn covers(&self, path: &str) -> bool {
         let is_in = |root: &str, globs: &PathSet| path.strip_prefix(root).is_some_and(|rest| globs.contains(rest));

@@ -9,7 +9,7 @@ use crate::text::constant;
 
 /// The text to parse in place of the file's, from `body` on.
 pub(super) fn as_meant(source: &SourceFile, body: usize, warnings: &mut Vec<String>) -> String {
-    let mut text = nest_fences(&source.text);
+    let mut text = markdown::nest_fences(&source.text);
     let blocks = markdown::blocks(&text, body);
     warn_of_open_fence(source, &blocks, warnings);
 
@@ -41,37 +41,6 @@ pub(super) fn as_meant(source: &SourceFile, body: usize, warnings: &mut Vec<Stri
     }
     for span in blank {
         text.replace_range(span.clone(), &" ".repeat(span.len()));
-    }
-    text
-}
-
-/// In a Markdown example, a fence that names a language opens another, even with as few ticks as the outer one.
-/// The outer one is respelt with tildes.
-pub(super) fn nest_fences(source: &str) -> String {
-    let mut text = source.to_owned();
-    let (mut open, mut depth, mut is_nested, mut offset): (Option<(Range<usize>, bool)>, _, _, _) = (None, 0, false, 0);
-    for line in source.split_inclusive('\n') {
-        let bare = line.trim_start_matches(' ');
-        let info = bare.trim_start_matches('`');
-        let ticks = offset + line.len() - bare.len()..offset + line.len() - info.len();
-        offset += line.len();
-        match &open {
-            _ if ticks.len() < 3 || info.contains('`') => {}
-            None => {
-                (open, depth, is_nested) = (Some((ticks, matches!(info.trim(), "markdown" | "md" | "mdx"))), 0, false)
-            }
-            Some((outer, _)) if ticks.len() < outer.len() => {}
-            Some((_, is_markdown)) if !info.trim().is_empty() => {
-                (depth, is_nested) = (depth + usize::from(*is_markdown), *is_markdown)
-            }
-            Some(_) if depth > 0 => depth -= 1,
-            Some((outer, _)) => {
-                for span in [outer.clone(), ticks].into_iter().filter(|_| is_nested) {
-                    text.replace_range(span.clone(), &"~".repeat(span.len()));
-                }
-                open = None;
-            }
-        }
     }
     text
 }

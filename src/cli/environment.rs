@@ -20,11 +20,9 @@ pub struct Environment {
 impl Environment {
     pub fn read(folder: Option<PathBuf>) -> Self {
         let mut variables: Variables = std::env::vars_os().collect();
+        // There `Path` is PATH, and `Github_Token` as much a secret as GITHUB_TOKEN.
         if cfg!(windows) {
-            variables
-                .iter_mut()
-                .filter(|(name, _)| name.eq_ignore_ascii_case("PATH"))
-                .for_each(|(name, _)| *name = "PATH".into());
+            variables.iter_mut().for_each(|(name, _)| name.make_ascii_uppercase());
         }
         Self { variables, folder }
     }
@@ -44,6 +42,12 @@ impl Environment {
         self.folder.clone().unwrap_or_default().join(path.into())
     }
 
+    /// The same, from the current folder if it is under that, for a path that reports show.
+    pub fn short_path(&self, path: &Path) -> PathBuf {
+        let (path, here) = (self.path(path), std::env::current_dir().unwrap_or_default());
+        path.strip_prefix(here).ok().filter(|rest| *rest != Path::new("")).unwrap_or(&path).into()
+    }
+
     pub fn home(&self) -> Option<PathBuf> {
         self.get("HOME").or_else(|| self.get("USERPROFILE")).map(PathBuf::from)
     }
@@ -54,18 +58,28 @@ impl Environment {
         Repo::open(&folder, Access { variables: self.variables.clone(), index_file, any_owner: false })
     }
 
+    /// Everything but what is the runner's and GitHub's.
+    pub fn for_agents(&self) -> Variables {
+        self.variables.iter().filter(|(name, _)| !is_the_runners(&name.to_string_lossy())).cloned().collect()
+    }
+
     /// `named` wins over TIERCEL_MODEL. The cache is used only with a `working_tree` for it to stay out of.
     pub fn models(&self, named: Option<String>, working_tree: Option<&Path>) -> Result<Models> {
         let Some(names) = named.or_else(|| self.get("TIERCEL_MODEL")) else { return Ok(Models::default()) };
-        let variables =
-            self.variables.iter().filter(|(name, _)| !is_the_runners(&name.to_string_lossy())).cloned().collect();
-        Choice { names, variables, cache_folder: working_tree.and_then(|root| self.cache_folder(root)) }.models()
+        Choice {
+            names,
+            variables: self.for_agents(),
+            cache_folder: working_tree.and_then(|root| self.cache_folder(root)),
+        }
+        .models()
     }
 
     fn cache_folder(&self, working_tree: &Path) -> Option<PathBuf> {
         let folder = self.safe_cache_folder(working_tree);
         if folder.is_none()
-            && ["TIERCEL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"].iter().any(|name| self.get(name).is_some())
+            && ["TIERCEL_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "USERPROFILE"]
+                .iter()
+                .any(|name| self.get(name).is_some())
         {
             tracing::warn!(
                 "warning: the cache is inside the working tree, so it is not used; set TIERCEL_CACHE_DIR elsewhere"

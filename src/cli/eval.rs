@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use serde_json::json;
-
 use super::{Environment, Format, model, print};
 use crate::app::eval;
-use crate::checks::Overrides;
+use crate::checks::{Overrides, cases};
 use crate::domain::{Problem, Result, SourceFile, Verdict};
 use crate::report::{json, trials};
 use crate::text;
@@ -30,7 +28,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     let file = match &arguments.cases {
-        None => SourceFile { name: "the built-in cases".into(), text: eval::BUILT_IN.into() },
+        None => SourceFile { name: "the built-in cases".into(), text: cases::BUILT_IN.into() },
         Some(path) => {
             let name = path.display().to_string();
             let bytes = std::fs::read(environment.path(path)).map_err(|error| {
@@ -39,7 +37,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
             SourceFile { name, text: text::decode(&bytes).replace("\r\n", "\n") }
         }
     };
-    let mut cases = eval::read_cases(&file)?;
+    let mut cases = cases::read(&file)?;
     cases.retain(|case| arguments.only.is_empty() || arguments.only.iter().any(|text| case.name.contains(text)));
     if cases.is_empty() {
         return Err(Problem::new(format!("no case in {} is selected", file.name), "add one, or change `--only`"));
@@ -47,9 +45,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
     let given = arguments.model.overrides();
     let overrides = Overrides { max_requests: given.max_requests.or(Some(cases.len() * REQUESTS_A_CASE)), ..given };
     let scores = eval::score(&cases, &overrides, &arguments.model.equip(environment, &[], None)?.means())?;
-    let mut result = json!(scores);
-    result["schema"] = 1.into();
-    print(&if arguments.format == Format::Json { json::render(&result) } else { trials::scores(&scores) })?;
+    print(&if arguments.format == Format::Json { json::versioned(&scores) } else { trials::scores(&scores) })?;
     // Scores of a model that never answered say nothing about it.
     Ok(if scores.unverified.errors == scores.cases { Verdict::Error } else { Verdict::Pass })
 }

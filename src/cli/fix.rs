@@ -1,6 +1,6 @@
 //! The flags of `tiercel review` that mend what it finds.
 
-use super::{print, warn};
+use super::{print_patch, warn};
 use crate::app::fix;
 use crate::app::review::Request;
 use crate::change::Repo;
@@ -27,7 +27,7 @@ impl Arguments {
     pub fn run(&self, repo: &Repo, request: &Request<'_>) -> Result<Option<Verdict>> {
         if self.diff {
             let (diff, fixed, report) = fix::preview(repo, request, self.apply_suggestions)?;
-            print(&diff)?;
+            print_patch(&diff)?;
             warn(&fixed.warnings);
             if !fixed.commands.is_empty() {
                 tracing::info!(

@@ -65,7 +65,10 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
 
     let credentials = BASE64_STANDARD.encode(format!("x-access-token:{token}"));
     // In a container the workspace is another user's, and git refuses it until it is marked safe.
-    let variables = with_git_config(environment.variables.clone(), &[("safe.directory", &workspace.to_string_lossy())]);
+    let variables = with_git_config(
+        environment.variables.clone(),
+        &[("safe.directory", &crate::files::slashed(&workspace.to_string_lossy()))],
+    );
     let header = format!("http.{server_url}/.extraheader");
     // The empty value drops a header that the checkout left behind: GitHub refuses two.
     let mut for_git =

@@ -63,9 +63,9 @@ pub fn run(command: Command, environment: &Environment) -> Result<Verdict> {
         Command::Justify { id, reason } => (app::ledger::justify(&repo, id, &reason.join(" "))?, Format::Terminal),
         Command::Override { reason } => {
             let is_sha = |word: &&String| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-            let commit = reason.first().filter(is_sha);
+            let commit = reason.first().filter(is_sha).map(|sha| sha.to_lowercase());
             let reason = reason[usize::from(commit.is_some())..].join(" ");
-            (app::ledger::override_review(&repo, commit.map(String::as_str), &reason)?, Format::Terminal)
+            (app::ledger::override_review(&repo, commit.as_deref(), &reason)?, Format::Terminal)
         }
     };
     print(&match format {

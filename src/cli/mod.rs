@@ -17,7 +17,7 @@ mod rules;
 mod runner;
 mod test;
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -120,7 +120,19 @@ fn start_logging(environment: &Environment) {
 
 /// Writes a result to stdout, in colour where that is wanted. A reader that has gone is no error.
 fn print(text: &str) -> Result<()> {
-    match anstream::stdout().write_all(text.as_bytes()) {
+    printed(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// A patch goes down a pipe byte for byte, and reaches a terminal with nothing that would steer it.
+fn print_patch(patch: &str) -> Result<()> {
+    match std::io::stdout() {
+        terminal if terminal.is_terminal() => print(&report::escape::printable(patch)),
+        mut pipe => printed(pipe.write_all(patch.as_bytes())),
+    }
+}
+
+fn printed(outcome: std::io::Result<()>) -> Result<()> {
+    match outcome {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(crate::domain::Problem::new(
             format!("the result cannot be written: {error}"),
             "make room for the output",

@@ -51,7 +51,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         Err(problem)
     })?;
     print(&if as_json { plan::json(&criticism, true) } else { plan::terminal(&criticism) })?;
-    Ok(if plan::recommendation(&criticism) == Recommendation::Approve { Verdict::Pass } else { Verdict::Blocked })
+    Ok(if criticism.recommendation() == Recommendation::Approve { Verdict::Pass } else { Verdict::Blocked })
 }
 
 impl Arguments {

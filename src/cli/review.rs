@@ -91,7 +91,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         let request = Request { home: home.as_deref(), ..arguments.request(environment, &repo, equipment.means()) };
         if arguments.estimate {
             let (estimate, limits) = estimate(&repo, &request)?;
-            let as_json = || json::render(&serde_json::json!({ "schema": 1, "estimate": estimate }));
+            let as_json = || json::versioned(&serde_json::json!({ "estimate": estimate }));
             print(&if arguments.format == Format::Json { as_json() } else { trials::estimate(&estimate, &limits) })?;
             return Ok(Verdict::Pass);
         }
@@ -160,10 +160,10 @@ fn footer(repo: &Repo, Reviewed { report, findings_file, .. }: &Reviewed) -> Vec
         footer.push(format!("To accept a finding: tiercel ledger justify {id} \"REASON\""));
     }
     if let Some(written) = findings_file {
-        let shown = written.strip_prefix(repo.root()).unwrap_or(written);
+        let shown = crate::files::with_slashes(written.strip_prefix(repo.root()).unwrap_or(written));
         footer.push(format!("Wrote {}", shown.display()));
         footer.extend(
-            written.is_dir().then(|| format!("To track them: bd import {}", shown.join(beads::IMPORT_FILE).display())),
+            written.is_dir().then(|| format!("To track them: bd import {}/{}", shown.display(), beads::IMPORT_FILE)),
         );
     }
     footer

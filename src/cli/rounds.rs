@@ -9,7 +9,6 @@ use crate::app::fixer::Fixer;
 use crate::app::review::Reviewed;
 use crate::change::{Repo, Selection};
 use crate::domain::{Depth, Result, Stage};
-use crate::evaluate::is_the_runners;
 use crate::report::{self, escape, hunt, ledger_table};
 
 #[derive(clap::Args)]
@@ -44,24 +43,9 @@ impl Arguments {
         reviewed: &Reviewed,
         run: u32,
     ) -> Result<bool> {
-        let (Some(command), Some(hunt)) = (&self.fix_with, reviewed.ledger.current_hunt()) else { return Ok(false) };
-        let report = &reviewed.report;
-        let has_work = (hunt.stage == Stage::Reviewed && !hunt.converged) || report.blockers().next().is_some();
-        let is_over = hunt.stage == Stage::Failed
-            || hunt.awaits_choice()
-            || report.overridden.is_some()
-            || run >= reviewed.max_rounds;
-        if !has_work || is_over {
-            return Ok(false);
-        }
-        let variables = environment
-            .variables
-            .iter()
-            .filter(|(name, _)| !is_the_runners(&name.to_string_lossy()))
-            .cloned()
-            .collect();
+        let Some(command) = self.fix_with.as_ref().filter(|_| reviewed.wants_a_fixer(run)) else { return Ok(false) };
         say(&format!("{}\n\n", hunt::terminal(&reviewed.ledger)));
-        let acted = Fixer { command, variables }.run(repo, selection, report)?;
+        let acted = Fixer { command, variables: environment.for_agents() }.run(repo, selection, &reviewed.report)?;
         if !acted {
             tracing::warn!("warning: the `--fix-with` command changed nothing, so the loop stops");
         }

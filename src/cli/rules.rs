@@ -31,7 +31,7 @@ impl Arguments {
     pub fn add_to(&self, overrides: Overrides, environment: &Environment) -> Overrides {
         let (rules, issue) = (
             self.rules.iter().map(|folder| environment.path(folder)),
-            self.issue.as_ref().map(|folder| environment.path(folder)),
+            self.issue.as_ref().map(|folder| environment.short_path(folder)),
         );
         Overrides { rules: rules.collect(), imports: self.import.clone(), issue, ..overrides }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Environment, print};
 use crate::app::workflow::{Conclusion, Handled, Mishaps};
 use crate::domain::{Keyword, Problem, REVIEWS_FOLDER, Report, Result, Verdict};
-use crate::report::{self, escape, findings_file, json, summary, terminal, workflow_commands};
+use crate::report::{self, escape, findings_file, json, store, summary, terminal, workflow_commands};
 use crate::verdict;
 
 pub struct Runner<'a> {
@@ -79,7 +79,7 @@ impl Runner<'_> {
             Some(committed) => (committed.path.clone(), committed.number),
             None => {
                 let number = u64::from(conclusion.ledger.run);
-                (format!("{private}/{}", findings_file::name(number)), number)
+                (format!("{private}/{}", store::name(number)), number)
             }
         };
         let files = [

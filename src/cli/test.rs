@@ -39,7 +39,7 @@ pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
     print(&match arguments.format {
         Format::Terminal => trials::examples(&trials),
         Format::Json => {
-            json::render(&json!({ "schema": 1, "verdict": verdict, "examples": trials, "usage": means.models.usage() }))
+            json::versioned(&json!({ "verdict": verdict, "examples": trials, "usage": means.models.usage() }))
         }
     })?;
     Ok(verdict)

@@ -73,7 +73,17 @@ impl Finding {
 
     /// Whether the reviewed head was seen to have it.
     pub fn is_present(&self) -> bool {
-        !self.stale && matches!(self.status, Status::Open | Status::Justified)
+        !self.stale && self.is_standing()
+    }
+
+    /// Whether it was there when it was last looked for.
+    pub fn is_standing(&self) -> bool {
+        matches!(self.status, Status::Open | Status::Justified)
+    }
+
+    /// As an evaluation has it, with nothing that a ledger made of it.
+    pub fn afresh(&self) -> Self {
+        Self { id: None, status: Status::Open, resolution: None, stale: false, ..self.clone() }
     }
 
     /// What the adversarial reviewer or the plan critic calls it.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Anchor, Approval, CheckId, FindingId, Fingerprint, Keyword, Tier};
 
-/// Ordered by weight: 0.45, 0.35, 0.15 and 0.05.
+/// The gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]

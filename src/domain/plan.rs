@@ -71,6 +71,11 @@ pub struct Critique {
 }
 
 impl Critique {
+    /// Whether accepting it would be enough.
+    pub fn can_be_accepted(&self) -> bool {
+        !self.holds_back(true, true)
+    }
+
     /// Whether it keeps its plan from being approved. `any_high` says that the plan has a HIGH, accepted or not,
     /// and so an area that fails.
     pub fn holds_back(&self, accepted: bool, any_high: bool) -> bool {

@@ -42,7 +42,22 @@ pub(super) fn spans(expression: &Expression, text: &Lines) -> Vec<Range<usize>> 
     matches(expression, text, 1..=text.count()).into_iter().map(|(span, _)| span).collect()
 }
 
-pub(super) fn is_excepted(patterns: &Patterns, text: &Lines, span: &Range<usize>) -> bool {
-    let mut excepted = patterns.exceptions.iter().flat_map(|exception| spans(exception, text));
-    excepted.any(|other| other.start < span.end.max(span.start + 1) && span.start < other.end)
+/// Drops the `found` that overlap a match of `### Except`.
+pub(super) fn drop_excepted<T>(
+    found: &mut Vec<T>,
+    span_of: fn(&T) -> &Range<usize>,
+    patterns: &Patterns,
+    text: &Lines,
+) {
+    for exception in &patterns.exceptions {
+        if found.is_empty() {
+            return;
+        }
+        let excepted = spans(exception, text);
+        found.retain(|item| {
+            let span = span_of(item);
+            let next = excepted.get(excepted.partition_point(|other| other.end <= span.start));
+            next.is_none_or(|other| other.start >= span.end.max(span.start + 1))
+        });
+    }
 }

@@ -80,20 +80,19 @@ impl Loan {
 
 /// The other run may be a fork's, so only what a finding needs is copied, and within bounds.
 fn tamed(finding: &Finding, check: &Check, redactor: &Redactor) -> Finding {
-    let bounded = |text: &str, limit| text::clip(&redactor.mask(text), limit).into_owned();
     let is_inside = |path: &&str| path.len() < 1000 && path.split('/').all(|part| !matches!(part, "" | "." | ".."));
     let path = finding.path.as_deref().filter(is_inside);
     let line = finding.line.filter(|line| path.is_some() && (1..=i32::MAX as u32).contains(line));
-    let message = bounded(&finding.message, LONGEST_MESSAGE);
+    let message = redactor.clip(&finding.message, LONGEST_MESSAGE);
     Finding {
         path: path.map(str::to_owned),
         line,
         end_line: line,
-        detail: finding.detail.as_ref().map(|detail| bounded(detail, 12_000)),
+        detail: finding.detail.as_ref().map(|detail| redactor.clip(detail, 12_000)),
         ignore: finding
             .ignore
             .clone()
-            .map(|ignore| crate::domain::Ignore { reason: bounded(&ignore.reason, 300), ..ignore }),
+            .map(|ignore| crate::domain::Ignore { reason: redactor.clip(&ignore.reason, 300), ..ignore }),
         ..Finding::new(check.id.clone(), check.tier, message, finding.fingerprint.clone(), finding.anchor.clone())
     }
 }

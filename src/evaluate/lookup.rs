@@ -78,7 +78,7 @@ impl<'a> Library<'a> {
     fn look_up(&self, tool: &str, argument: &str) -> Result<String, String> {
         let tree = self.tree().map_err(|problem| format!("{problem}."))?;
         let found = match tool {
-            "read" => self.read(tree, argument.trim().trim_start_matches("./"))?,
+            "read" => self.read(tree, &crate::files::slashed(argument.trim().trim_start_matches("./")))?,
             "search" => self.search(tree, argument)?,
             "list" => list(tree, argument.trim()),
             "changes" => self.changed_files(),

@@ -115,6 +115,16 @@ enum Place {
     Span(Arc<TextChange>, Range<usize>),
 }
 
+impl Place {
+    /// What is removed has no line, so its finding stands on the one that follows the gap.
+    fn after_removal(text: &Arc<TextChange>, next_line: u32) -> Self {
+        match next_line.min(text.new.count()) {
+            0 => Self::File(text.path.clone()),
+            line => Self::Span(Arc::clone(text), text.new.span_of(crate::domain::LineRange::single(line))),
+        }
+    }
+}
+
 impl Attempt {
     fn gap(reason: impl Into<String>) -> Self {
         Self { gaps: vec![reason.into()], ..Self::default() }
@@ -192,6 +202,7 @@ pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'
                     task,
                     change,
                     limits: &policy.limits,
+                    redactor: &redactor,
                     attempt: matched.remove(&task.check.id).unwrap_or_default(),
                 })
                 .map(|rules| rules.apply(means))
@@ -268,7 +279,7 @@ fn assemble(
         if let Outcome::Skipped(reason) | Outcome::Error(reason) = &mut outcome {
             *reason = redactor.mask(reason).into_owned();
         }
-        let description = text::clip(&redactor.mask(&check.description), 500).into_owned();
+        let description = redactor.clip(&check.description, 500);
         CheckResult {
             id: check.id.clone(),
             tier: check.tier,
@@ -309,4 +320,8 @@ fn assemble(
 
 pub fn too_large(path: &str, limit: usize) -> String {
     format!("`{path}` is larger than {}; exclude it, or raise `tiercel.limits.source-file`.", text::size(limit))
+}
+
+fn unparsed(path: &str, cause: &str) -> String {
+    format!("`{path}` could not be parsed: {cause}.")
 }

@@ -47,7 +47,7 @@ impl<'a> Reader<'a> {
     }
 
     fn rules(&self, path: &str) -> impl Iterator<Item = &'a Rule> {
-        let path = path.strip_prefix(&self.check.territory.root).unwrap_or(path);
+        let path = self.check.territory.within(path);
         self.patterns.rules.iter().filter(move |rule| rule.applies_to(path))
     }
 }
@@ -115,7 +115,7 @@ fn read_file<'a>(
     };
     let found = match hits(readers, &text) {
         Ok(found) => found,
-        Err(cause) => return Ok(gap_for_all(format!("`{}` could not be parsed: {cause}.", file.path))),
+        Err(cause) => return Ok(gap_for_all(super::unparsed(&file.path, &cause))),
     };
     let backwards = readers.iter().any(|reader| reader.scope == Scope::New).then(|| text.reversed());
     // A file with a finding is held until the end, and only its head is quoted.
@@ -165,7 +165,7 @@ pub fn hits(readers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, 
     }
     for (reader, hits) in readers.iter().zip(&mut hits) {
         hits.retain(|hit| reader.sees_all || is_added(&hit.span));
-        drop_exceptions(hits, reader.patterns, &text.new);
+        expression::drop_excepted(hits, |hit| &hit.span, reader.patterns, &text.new);
         drop_repeats(hits, reader.patterns);
     }
     Ok(hits)
@@ -189,19 +189,6 @@ fn expression_hits(patterns: &Patterns, text: &TextChange, every_line: bool) -> 
         }
     }
     hits
-}
-
-fn drop_exceptions(hits: &mut Vec<Hit>, patterns: &Patterns, text: &Lines) {
-    for exception in &patterns.exceptions {
-        if hits.is_empty() {
-            return;
-        }
-        let excepted = expression::spans(exception, text);
-        hits.retain(|Hit { span, .. }| {
-            let next = excepted.get(excepted.partition_point(|other| other.end <= span.start));
-            next.is_none_or(|other| other.start >= span.end.max(span.start + 1))
-        });
-    }
 }
 
 /// Two expressions that hit the same text are one finding. Nested syntax nodes are each their own.

@@ -64,6 +64,11 @@ impl Redactor {
         cover(text, [self.established.spans(text), self.proposed.spans(text)].concat())
     }
 
+    /// Masks before it cuts, since half a secret has no shape to be known by.
+    pub fn clip(&self, text: &str, limit: usize) -> String {
+        crate::text::clip(&self.mask(text), limit).into_owned()
+    }
+
     pub fn mask_for_model(&self, lines: &Lines) -> Lines {
         Lines::new(cover(lines.as_str(), self.established.spans(lines.as_str())).into_owned())
     }

@@ -1,9 +1,11 @@
 //! Rules about the change itself: its title, labels, commits, paths and size, and what has to be in it.
 
-use super::{Attempt, Means, Place, Sighting, Task, expression, too_large};
+use std::ops::Range;
+
+use super::{Attempt, Means, Place, Redactor, Sighting, Task, expression, too_large, unparsed};
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Expression, Patterns, Subject};
-use crate::domain::{FileStatus, Keyword, Limits, LineRange, Result};
+use crate::domain::{FileStatus, Keyword, Limits, Result};
 use crate::syntax::{Rule, Tree};
 use crate::text::{self, Lines, code, constant, count};
 
@@ -13,6 +15,7 @@ pub(super) struct Rules<'a> {
     pub task: &'a Task<'a>,
     pub change: &'a Change<'a>,
     pub limits: &'a Limits,
+    pub redactor: &'a Redactor,
     pub attempt: Attempt,
 }
 
@@ -26,13 +29,9 @@ impl Rules<'_> {
             (Subject::Removed, _) => files.iter().try_for_each(|file| self.removed_lines(patterns, file))?,
             (Subject::Paths, _) => {
                 for file in files {
-                    self.judge(
-                        patterns,
-                        "its path",
-                        &file.path[check.territory.root.len().min(file.path.len())..],
-                        "",
-                        || Place::File(file.path.clone()),
-                    );
+                    self.judge(patterns, "its path", check.territory.within(&file.path), "", || {
+                        Place::File(file.path.clone())
+                    });
                 }
             }
             (Subject::Commits, _) => {
@@ -44,7 +43,7 @@ impl Rules<'_> {
                         if check.settings.redact {
                             text::short_sha(&commit.id).into()
                         } else {
-                            code(&text::clip(subject, 60))
+                            code(&self.redactor.clip(subject, 60))
                         }
                     );
                     self.judge(patterns, &name, commit.message.trim_end(), subject, Place::default);
@@ -88,14 +87,15 @@ impl Rules<'_> {
         let lines = Lines::new(text.into());
         let mut spans: Vec<_> =
             patterns.expressions.iter().flat_map(|forbidden| expression::spans(forbidden, &lines)).collect();
-        spans.retain(|span| !expression::is_excepted(patterns, &lines, span));
+        expression::drop_excepted(&mut spans, |span| span, patterns, &lines);
         let is_empty_match =
             text.is_empty() && patterns.expressions.iter().any(|forbidden| forbidden.regex.is_match(""));
-        if let Some(matched) = spans.first().map(|span| &text[span.clone()]).or(is_empty_match.then_some("")) {
+        if let Some(span) = spans.first().cloned().or(is_empty_match.then_some(0..0)) {
+            let matched = &text[span.clone()];
             let shown = if self.task.check.settings.redact || matched.is_empty() {
                 "what this check forbids".into()
             } else {
-                code(&text::clip(matched, 80))
+                code(&text::clip(self.redactor.mask(text).get(span).unwrap_or_default(), 80))
             };
             self.sight(place(), format!("{name} matches {shown}"), &[identity, matched]);
         }
@@ -108,27 +108,42 @@ impl Rules<'_> {
         }
     }
 
-    fn text_of(&mut self, file: &ChangedFile) -> Result<Option<TextChange>> {
-        Ok(match self.change.content(file, self.limits.source_file)? {
+    fn text_of(&mut self, file: &ChangedFile, content: Content) -> Option<TextChange> {
+        match content {
             Content::Text(text) => Some(text),
             Content::NotText => None,
             Content::TooLarge => {
                 self.attempt.gaps.push(too_large(&file.path, self.limits.source_file));
                 None
             }
-        })
+        }
+    }
+
+    fn both_sides(&mut self, file: &ChangedFile) -> Result<Option<TextChange>> {
+        Ok(self.text_of(file, self.change.both_sides(file, self.limits.source_file)?))
+    }
+
+    /// The syntax rules among `rules` that are for this file, each with its matches in `text`.
+    fn by_syntax(&mut self, rules: &[Rule], file: &ChangedFile, text: &Lines) -> Vec<Vec<Range<usize>>> {
+        let path = self.task.check.territory.within(&file.path);
+        let find = |rule: &Rule| {
+            let tree = Tree::parse(text.as_str(), rule.language())?;
+            Ok(tree.find(&[rule], |_| true).into_iter().map(|found| found.span).collect())
+        };
+        let found: Result<_, String> = rules.iter().filter(|rule| rule.applies_to(path)).map(find).collect();
+        found.map_err(|cause| self.attempt.gaps.push(unparsed(&file.path, &cause))).unwrap_or_default()
     }
 
     fn required_in_files(&mut self, patterns: &Patterns) -> Result<()> {
         let files = self.task.files.iter().filter(|file| file.status() != FileStatus::Deleted);
         for file in files.filter(|_| !(patterns.required.is_empty() && patterns.required_rules.is_empty())) {
-            let Some(text) = self.text_of(file)? else { continue };
-            let rules: Vec<_> = patterns.required_rules.iter().filter(|rule| rule.applies_to(&file.path)).collect();
+            let Some(text) = self.text_of(file, self.change.content(file, self.limits.source_file)?) else { continue };
+            let rules = self.by_syntax(&patterns.required_rules, file, &text.new);
             if !rules.is_empty() || !patterns.required.is_empty() {
                 self.attempt.idle = None;
             }
             let unmet = patterns.required.iter().filter(|required| !is_met(required, &text.new)).map(shown);
-            let unmet_rules = rules.iter().enumerate().filter(|(_, rule)| syntax_spans(rule, &text.new).is_empty());
+            let unmet_rules = rules.iter().enumerate().filter(|(_, spans)| spans.is_empty());
             for what in unmet.chain(unmet_rules.map(|(index, _)| format!("the required syntax ({})", index + 1))) {
                 self.sight(Place::File(file.path.clone()), format!("nothing in the file matches {what}"), &[&what]);
             }
@@ -136,21 +151,19 @@ impl Rules<'_> {
         Ok(())
     }
 
-    /// A finding stands on the line that follows the gap. A line that has only moved within its file is not removed.
+    /// A line that has only moved within its file is not removed.
     fn removed_lines(&mut self, patterns: &Patterns, file: &ChangedFile) -> Result<()> {
-        let Some(text) = self.text_of(file)?.map(std::sync::Arc::new) else { return Ok(()) };
+        let Some(text) = self.both_sides(file)?.map(std::sync::Arc::new) else { return Ok(()) };
         self.attempt.idle = None;
-        let by_syntax = patterns
-            .rules
+        let by_syntax = self.by_syntax(&patterns.rules, file, &text.old).into_iter().flatten();
+        let mut spans: Vec<_> = patterns
+            .expressions
             .iter()
-            .filter(|rule| rule.applies_to(&file.path))
-            .flat_map(|rule| syntax_spans(rule, &text.old));
-        let spans =
-            patterns.expressions.iter().flat_map(|forbidden| expression::spans(forbidden, &text.old)).chain(by_syntax);
-        let mut ranges: Vec<_> = spans
-            .filter(|span| !expression::is_excepted(patterns, &text.old, span))
-            .map(|span| text.old.lines_of(&span))
+            .flat_map(|forbidden| expression::spans(forbidden, &text.old))
+            .chain(by_syntax)
             .collect();
+        expression::drop_excepted(&mut spans, |span| span, patterns, &text.old);
+        let mut ranges: Vec<_> = spans.iter().map(|span| text.old.lines_of(span)).collect();
         ranges.sort_unstable();
         ranges.dedup();
         let mut added: Vec<_> = text.added_lines().map(|line| text::squeeze(text.new.line(line))).collect();
@@ -160,11 +173,8 @@ impl Rules<'_> {
             if added.iter().position(|line| *line == removed).map(|index| added.swap_remove(index)).is_some() {
                 continue;
             }
-            let place = match next_line.min(text.new.count()) {
-                0 => Place::File(file.path.clone()),
-                line => Place::Span(std::sync::Arc::clone(&text), text.new.span_of(LineRange::single(line))),
-            };
-            self.sight(place, format!("removes {}", code(&text::clip(&removed, 120))), &[&removed]);
+            let place = Place::after_removal(&text, next_line);
+            self.sight(place, format!("removes {}", code(&self.redactor.clip(&removed, 120))), &[&removed]);
         }
         Ok(())
     }
@@ -211,7 +221,7 @@ impl Rules<'_> {
         if let Some(most) = settings.max_lines {
             let lines = files
                 .iter()
-                .map(|file| Ok(self.text_of(file)?.map_or(0, |text| text.changed_lines())))
+                .map(|file| Ok(self.both_sides(file)?.map_or(0, |text| text.changed_lines())))
                 .sum::<Result<usize>>()?;
             if lines > most {
                 self.sight(
@@ -231,9 +241,4 @@ fn is_met(required: &Expression, text: &Lines) -> bool {
 
 fn shown(expression: &Expression) -> String {
     code(&text::clip(expression.regex.as_str(), 120))
-}
-
-fn syntax_spans(rule: &Rule, text: &Lines) -> Vec<std::ops::Range<usize>> {
-    let tree = Tree::parse(text.as_str(), rule.language());
-    tree.iter().flat_map(|tree| tree.find(&[rule], |_| true)).map(|found| found.span).collect()
 }

@@ -60,7 +60,7 @@ impl<'a> Evidence<'a> {
         let may_quote = !check.settings.redact;
         let message = match &sighting.message {
             Some(message) if may_quote || matches!(sighting.place, Place::Nowhere) => {
-                text::clip(&redactor.mask(message), LONGEST_MESSAGE).into_owned()
+                redactor.clip(message, LONGEST_MESSAGE)
             }
             _ if check.kind() == Kind::Pattern => "matches text that is redacted".into(),
             _ => "breaks this check; the details are redacted".into(),

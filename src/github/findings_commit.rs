@@ -9,7 +9,7 @@ use super::event::PullRequest;
 use super::pulls;
 use crate::change::Oid;
 use crate::domain::{Keyword, REVIEWS_FOLDER, Report};
-use crate::report::findings_file;
+use crate::report::{findings_file, store};
 
 pub const BRANCH: &str = "tiercel/findings";
 pub const PERMISSION: &str = "contents: write";
@@ -57,7 +57,7 @@ pub fn commit(
     let stamp = format!("Tiercel-Result: {}", report.evaluation.digest());
     let done = |number, tip: &str| {
         let new_head = tip.parse().ok().filter(|_| onto_pull);
-        Ok(Some(Committed { path: format!("{folder}/{}", findings_file::name(number)), number, new_head }))
+        Ok(Some(Committed { path: format!("{folder}/{}", store::name(number)), number, new_head }))
     };
 
     let mut refusal = ApiError::refused(409, "the branch kept moving");
@@ -74,8 +74,8 @@ pub fn commit(
         {
             return done(number, tip);
         }
-        let number = findings_file::next_number(names);
-        let path = format!("{folder}/{}", findings_file::name(number));
+        let number = store::next_number(names);
+        let path = format!("{folder}/{}", store::name(number));
         let message = format!("Add {path}\n\nReviewed: {}\n{stamp}", report.evaluation.head);
         let commit = make_commit(client, tip, &path, &findings_file::render(report, number), &message)?;
         // Never forced: a ref that moved meanwhile refuses, and the next attempt builds on where it is.
@@ -115,7 +115,7 @@ fn committed_as(client: &Client, tip: &str, folder: &str, stamp: &str) -> ApiRes
     let mut messages = history.iter().filter_map(|commit| commit["commit"]["message"].as_str());
     let subject =
         messages.find(|message| message.lines().any(|line| line == stamp)).and_then(|message| message.lines().next());
-    Ok(subject.and_then(|subject| findings_file::number_of(subject.rsplit('/').next()?)))
+    Ok(subject.and_then(|subject| store::number_of(subject.rsplit('/').next()?)))
 }
 
 fn make_commit(client: &Client, parent: Option<&str>, path: &str, content: &str, message: &str) -> ApiResult<String> {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::client::{ApiResult, Client, encoded};
 use crate::change::Oid;
 use crate::domain::REVIEWS_FOLDER;
-use crate::report::findings_file;
+use crate::report::store;
 
 /// GitHub lists no more files of a comparison or a commit.
 const MOST_FILES: usize = 300;
@@ -100,7 +100,7 @@ impl Difference {
     fn only_adds_findings(&self) -> bool {
         let is_findings = |file: &File| {
             let name = file.filename.strip_prefix(REVIEWS_FOLDER).and_then(|rest| rest.strip_prefix('/'));
-            file.status == "added" && name.and_then(findings_file::number_of).is_some()
+            file.status == "added" && name.and_then(store::number_of).is_some()
         };
         (1..MOST_FILES).contains(&self.files.len()) && self.files.iter().all(is_findings)
     }

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use tools::Tool;
 
+use crate::checks::Format;
+
 const REVIEW: &str = include_str!("../../examples/workflows/review.yml");
 const OWN_TOOLCHAIN: &str = include_str!("../../examples/workflows/own-toolchain.yml");
 const COMMANDS: &str = include_str!("../../examples/workflows/commands.yml");
@@ -18,6 +20,15 @@ pub struct Scaffold {
     /// Each file's path and text.
     pub files: Vec<(&'static str, String)>,
     pub tools: Vec<&'static str>,
+}
+
+pub struct Initialised {
+    /// Each path, and whether it was written.
+    pub files: Vec<(&'static str, bool)>,
+    pub tools: Vec<&'static str>,
+    pub on_offer: Vec<&'static Format>,
+    /// Whether the workflows still lack the Action's address.
+    pub has_placeholder: bool,
 }
 
 /// `action` is where the Action is hosted, as `OWNER/NAME@REF`.

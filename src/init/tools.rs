@@ -132,7 +132,10 @@ impl Project<'_> {
             [format!("[tool.{tool}"), format!("[{tool}"), format!("[tool:{tool}")]
                 .iter()
                 .any(|table| settings.contains(table))
-                || self.has(&[&format!("{tool}."), &format!(".{tool}")])
+                || self.names.iter().any(|name| {
+                    matches!(name.trim_start_matches('.').strip_prefix(tool), Some(".toml" | ".ini"))
+                        || *name == format!(".{tool}")
+                })
         };
         let wanted: Vec<_> =
             ["ruff", "black", "flake8", "mypy", "pytest"].into_iter().filter(|tool| uses(tool)).collect();

@@ -1,7 +1,7 @@
 //! The `/tiercel` commands in people's comments.
 
 use crate::domain::FindingId;
-use crate::text;
+use crate::{markdown, text};
 
 const PREFIX: &str = "/tiercel";
 
@@ -34,9 +34,11 @@ impl Command {
     /// A comment holds commands only if it starts with one, so that quoting a command never gives it.
     pub fn all_in(comment: &str) -> Vec<Self> {
         let mut commands: Vec<String> = Vec::new();
-        let mut in_fence = false;
-        for line in comment.trim_start().lines() {
-            in_fence ^= line.starts_with("```");
+        let (comment, mut offset) = (comment.trim_start(), 0);
+        let blocks = if comment.starts_with('/') { markdown::blocks(comment, 0) } else { Vec::new() };
+        for line in comment.split_inclusive('\n') {
+            let in_fence = markdown::is_fenced(&blocks, offset);
+            offset += line.len();
             let (first, rest) = split_word(line);
             if first.eq_ignore_ascii_case(PREFIX) && line.starts_with('/') && !in_fence {
                 commands.push(rest.to_owned());

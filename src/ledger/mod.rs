@@ -8,6 +8,7 @@ pub mod marker;
 mod matching;
 mod plans;
 mod reconcile;
+pub mod result_file;
 pub mod transcripts;
 
 use serde::{Deserialize, Serialize};
@@ -106,7 +107,7 @@ pub struct Entry {
     /// The run in which it last appeared or went.
     pub changed_in: u32,
     pub thread: Thread,
-    /// An adversarial finding is not found afresh by every run, so these three keep the rest of it.
+    /// A reviewer's or critic's finding is not found afresh by every run, so these keep the rest of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub assessment: Option<Assessment>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -40,7 +40,10 @@ impl Provider for Claude {
 
     fn ask(&self, question: &Question<'_>, limits: &Limits) -> Result<Answer, Failure> {
         let schema = question.reply_schema.to_string();
-        let arguments = self.arguments(AS_MODEL.into_iter().chain(["--system-prompt", question.instructions]), &schema);
+        // On Windows npm installs it as a batch file, whose arguments cannot hold a line break.
+        let instructions =
+            if cfg!(windows) { text::squeeze(question.instructions) } else { question.instructions.into() };
+        let arguments = self.arguments(AS_MODEL.into_iter().chain(["--system-prompt", &instructions]), &schema);
         let folder = Launcher::folder()?;
         Ok(answer(self.launcher.run(
             Code::Named("claude"),

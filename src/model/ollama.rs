@@ -20,8 +20,13 @@ impl Ollama {
         let mut choice = choice.clone();
         // Ollama's own programs take a bare host, with or without a port.
         if let Some(host) = choice.get("OLLAMA_HOST").filter(|host| !host.contains("://")) {
-            let port = if host.contains(':') { String::new() } else { format!(":{PORT}") };
-            choice.variables.insert(0, ("OLLAMA_HOST".into(), format!("http://{host}{port}").into()));
+            let (name, port) = host
+                .rsplit_once(':')
+                .filter(|_| !host.ends_with(']'))
+                .map_or((&*host, PORT.to_string()), |(name, port)| (name, port.into()));
+            // The variable also tells the server where to listen.
+            let name = if matches!(name, "" | "0.0.0.0") { "127.0.0.1" } else { name };
+            choice.variables.insert(0, ("OLLAMA_HOST".into(), format!("http://{name}:{port}").into()));
         }
         Ok(Self {
             model: model.to_owned(),

@@ -1,7 +1,7 @@
 //! Criticises the plans that a change adds or edits.
 
 use super::verify::Underway;
-use super::{Critic, DEFAULT_SKELETON, History, Skeleton, unticked};
+use super::{Critic, History, Skeleton, unticked};
 use crate::change::{Change, ChangedFile, Content, Entry, Snapshot};
 use crate::checks::Catalog;
 use crate::domain::{
@@ -87,7 +87,7 @@ fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
         .commit
         .map_or_else(|| Snapshot::Folder(change.repo.root().into()), |commit| Snapshot::Commit(change.repo, commit));
     match (
-        snapshot.get(catalog.policy.plans.skeleton.as_deref().unwrap_or(DEFAULT_SKELETON))?,
+        snapshot.get(catalog.policy.plans.skeleton.as_deref().unwrap_or(crate::checks::DEFAULT_SKELETON))?,
         &catalog.policy.plans.skeleton,
     ) {
         (Entry::File(bytes), _) => Ok(Skeleton::of(&text::decode(&bytes))),
@@ -102,7 +102,7 @@ fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
 fn underway(change: &Change<'_>, catalog: &Catalog) -> Result<Underway> {
     let mut underway = Underway::default();
     for file in change.files.iter().filter(|file| !catalog.policy.plans.covers(&file.path)) {
-        underway.paths.extend(file.old_path.iter().chain([&file.path]).cloned());
+        underway.paths.extend(file.names().cloned());
         if let Content::Text(text) = change.content(file, catalog.policy.limits.source_file)? {
             underway.old_text.push_str(text.old.as_str());
         }

@@ -1,6 +1,7 @@
 //! The plan critic: could a coder follow this plan to the letter, and have a green commit at every step?
 
 mod changed;
+mod criticism;
 mod document;
 mod intent;
 mod opinion;
@@ -9,18 +10,19 @@ mod skeleton;
 mod source;
 mod validate;
 mod verify;
+mod violation;
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
 pub use changed::review_changed;
+pub use criticism::Criticism;
 pub use skeleton::Skeleton;
-pub use validate::Violation;
+pub use violation::Violation;
 
 use crate::change::Change;
 use crate::domain::{
-    Anchor, Area, Critique, Finding, Fingerprint, Limits, LineRange, PlanState, Priority, Result, Status, StepNode,
-    Strictness,
+    Anchor, Area, Critique, Finding, Fingerprint, Limits, LineRange, PlanState, Priority, Result, StepNode, Strictness,
 };
 use crate::evaluate::{Library, Redactor, excerpt};
 use crate::model::Model;
@@ -30,8 +32,8 @@ use opinion::{Consultation, Part};
 use source::Source;
 use verify::{Ground, Underway};
 
-pub const DEFAULT_SKELETON: &str = ".tugtool/tugplan-skeleton.md";
 const MOST_GRAPH_STEPS: usize = 100;
+const LONGEST_MESSAGE: usize = 2000;
 
 /// What the ledger knows of plans.
 #[derive(Default)]
@@ -53,19 +55,6 @@ pub struct Critic<'a> {
     underway: Underway,
 }
 
-#[derive(Default)]
-pub struct Criticism {
-    pub state: PlanState,
-    pub violations: Vec<Violation>,
-    /// By priority, then by line.
-    pub findings: Vec<Finding>,
-    /// Whether anything beyond the skeleton has been looked at.
-    pub is_examined: bool,
-    /// Why a model that was asked gave no verdict.
-    pub failure: Option<String>,
-    pub warnings: Vec<String>,
-}
-
 /// A finding before it has its identity and evidence.
 struct Issue {
     priority: Priority,
@@ -85,7 +74,7 @@ impl Issue {
 
 /// The text with every box empty.
 fn unticked(text: &str) -> std::borrow::Cow<'_, str> {
-    constant!(TICKED, r"(?m)^(\s*[-*+]\s+)\[[xX]\]");
+    constant!(TICKED, r"(?m)^(\s*(?:[-*+]|[0-9]+\.)\s+)\[[xX]\]");
     TICKED.replace_all(text, "$1[ ]")
 }
 
@@ -117,7 +106,7 @@ impl<'a> Critic<'a> {
         let earlier = self.history.plans.iter().find(|state| state.path == path);
         let state = PlanState {
             path: path.into(),
-            steps: graph(&plan),
+            steps: graph(&plan, self.redactor),
             not_judged: Vec::new(),
             is_cut_short: violations.iter().any(Violation::fails_the_gate),
             judged: earlier.map(|state| state.judged.clone()).unwrap_or_default(),
@@ -183,11 +172,8 @@ impl<'a> Critic<'a> {
                 finding.critique.as_ref().and_then(|critique| critique.judged_in.as_ref()) == Some(&part.anchor)
             })
         };
-        let is_standing = |finding: &&Finding| {
-            finding.check == check
-                && matches!(finding.status, Status::Open | Status::Justified)
-                && part_of(finding).is_some()
-        };
+        let is_standing =
+            |finding: &&Finding| finding.check == check && finding.is_standing() && part_of(finding).is_some();
         let earlier: Vec<_> = self.history.findings.iter().filter(is_standing).collect();
         state.judged.retain(|anchor, _| all.iter().any(|part| part.anchor == *anchor));
         let mut changed: Vec<&Part> =
@@ -244,7 +230,7 @@ impl<'a> Critic<'a> {
                     == finding.anchor.text
             };
             let line = part.lines.iter().find(is_its_line).or(part.lines.first()).copied();
-            Some(Finding { id: None, status: Status::Open, resolution: None, stale: false, line, ..(*finding).clone() })
+            Some(Finding { line, ..finding.afresh() })
         };
         Ok(earlier.iter().filter_map(carry).collect())
     }
@@ -262,7 +248,7 @@ impl<'a> Critic<'a> {
             let step = plan.steps.iter().find(|step| step.lines.contains(&issue.line)).map_or("", |step| &step.anchor);
             let anchor = anchor(state, issue.area, step, issue.subject.as_ref().unwrap_or(&issue.message));
             if seen.insert(anchor.text.clone()) {
-                let message = self.redactor.mask(&issue.message).into_owned();
+                let message = self.redactor.clip(&issue.message, LONGEST_MESSAGE);
                 findings.push(Finding {
                     line: Some(issue.line),
                     critique: Some(Critique { priority: issue.priority, area: issue.area, judged_in: issue.judged_in }),
@@ -286,9 +272,9 @@ fn anchor(state: &PlanState, area: Area, step: &str, subject: &str) -> Anchor {
     Anchor { text: Fingerprint::of(&[&state.path, crate::domain::Keyword::word(area), step, subject]), around: [0; 2] }
 }
 
-fn graph(plan: &Plan) -> Vec<StepNode> {
+fn graph(plan: &Plan, redactor: &Redactor) -> Vec<StepNode> {
     let node = |step: &document::Step| StepNode {
-        title: text::clip(&format!("{}: {}", step.name(), step.title), 60).into_owned(),
+        title: redactor.clip(&format!("{}: {}", step.name(), step.title), 60),
         after: plan.needs(step).into_iter().chain(step.parent).filter(|&other| other < MOST_GRAPH_STEPS).collect(),
     };
     plan.steps.iter().take(MOST_GRAPH_STEPS).map(node).collect()

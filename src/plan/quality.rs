@@ -1,10 +1,10 @@
 //! Completeness, implementability and sequencing, as far as a rule can tell.
 
 use super::Issue;
+use super::Violation;
 use super::document::{List, Plan, Step};
 use super::intent::Sentence;
 use super::skeleton::Skeleton;
-use super::validate::Violation;
 use crate::domain::Area::{self, Completeness, Implementability, Sequencing};
 use crate::domain::Priority::{self, High, Low, Medium};
 use crate::text::{self, constant};
@@ -70,9 +70,7 @@ impl Rules<'_> {
                 );
             }
         }
-        let in_fence = |number: u32| {
-            plan.fences.iter().any(|(_, text, line)| (*line..=line + text.lines().count() as u32).contains(&number))
-        };
+        let in_fence = |number: u32| plan.fences.iter().any(|fence| fence.lines.contains(&number));
         for number in
             (1..=plan.text.count()).filter(|&number| PLACEHOLDER.is_match(plan.text.line(number)) && !in_fence(number))
         {
@@ -82,7 +80,7 @@ impl Rules<'_> {
                     Medium,
                     Completeness,
                     number,
-                    format!("The template's placeholder {} is not filled in.", text::code(&text::clip(line, 80))),
+                    format!("The template's placeholder {} is not filled in.", text::code(line)),
                 );
             }
         }

@@ -1,8 +1,8 @@
 //! The skeleton gate: the format's own rules, by their codes.
 
 use std::collections::HashMap;
-use std::fmt;
 
+use super::Violation;
 use super::document::{List, Plan, Step, anchors_cited, is_anchor};
 use super::skeleton::Skeleton;
 use crate::domain::Strictness;
@@ -11,43 +11,6 @@ use crate::text::{self, constant};
 constant!(CITED_DECISION, r"\[(D[0-9]{2,})\]");
 constant!(STEP_IN_PROSE, r"(?i)\bstep\s+[0-9]");
 const LONG_PLAN: u32 = 2000;
-
-#[derive(Clone)]
-pub struct Violation {
-    pub code: &'static str,
-    pub line: u32,
-    pub message: String,
-}
-
-impl Violation {
-    pub fn is_error(&self) -> bool {
-        self.code.starts_with('E')
-    }
-
-    pub fn is_diagnostic(&self) -> bool {
-        self.code.starts_with('P')
-    }
-
-    pub fn fails_the_gate(&self) -> bool {
-        self.is_error() || self.is_diagnostic()
-    }
-
-    /// Its class, and the level from which it is reported.
-    fn class(&self) -> (&'static str, Strictness) {
-        match &self.code[..1] {
-            "E" => ("error", Strictness::Lenient),
-            "P" => ("diagnostic", Strictness::Normal),
-            "W" => ("warning", Strictness::Normal),
-            _ => ("info", Strictness::Strict),
-        }
-    }
-}
-
-impl fmt::Display for Violation {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}[{}]: line {}: {}", self.class().0, self.code, self.line, self.message)
-    }
-}
 
 struct Validator<'a> {
     plan: &'a Plan,

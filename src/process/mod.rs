@@ -4,7 +4,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -28,9 +28,13 @@ static LAST_WORDS: Mutex<Option<Box<dyn FnOnce() + Send>>> = Mutex::new(None);
 
 pub type Variables = Vec<(OsString, OsString)>;
 
+pub fn is_named(variable: &OsStr, name: &str) -> bool {
+    if cfg!(windows) { variable.eq_ignore_ascii_case(name) } else { variable == name }
+}
+
 /// An empty variable counts as unset, as an Action's inputs that were not given are.
 pub fn variable(variables: &Variables, name: &str) -> Option<String> {
-    let (_, value) = variables.iter().find(|(key, _)| key == name)?;
+    let (_, value) = variables.iter().find(|(key, _)| is_named(key, name))?;
     Some(value.to_string_lossy().trim().to_owned()).filter(|value| !value.is_empty())
 }
 

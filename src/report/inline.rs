@@ -32,7 +32,7 @@ pub fn comment(report: &Report, finding: &Finding, suggest: bool) -> String {
     );
     parts.extend(assessment.and_then(hunt::folded_script));
     parts.extend(finding.ignore.as_ref().map(|_| super::IGNORE_NOT_HONOURED.to_owned()));
-    if finding.blocking && finding.critique.as_ref().is_none_or(|critique| !critique.holds_back(true, true)) {
+    if finding.blocking && finding.critique.as_ref().is_none_or(|critique| critique.can_be_accepted()) {
         parts.push("<sub>Push a fix, or reply `/tiercel justify REASON`.</sub>".into());
     }
     parts.join("\n\n")

@@ -13,6 +13,17 @@ pub fn render(value: &impl Serialize) -> String {
         + "\n"
 }
 
+/// An object's fields, after the version of their shape.
+pub fn versioned(fields: &impl Serialize) -> String {
+    #[derive(Serialize)]
+    struct Versioned<T> {
+        schema: u32,
+        #[serde(flatten)]
+        fields: T,
+    }
+    render(&Versioned { schema: Report::SCHEMA, fields })
+}
+
 /// `tiercel ledger show --format json`.
 pub fn ledger(branch: &str, ledger: &Ledger, rounds: Option<&[Transcript]>) -> String {
     let finding = |entry: &Entry| {

@@ -5,6 +5,7 @@ pub mod escape;
 pub mod findings_file;
 pub mod handover;
 pub mod hunt;
+pub mod init;
 pub mod inline;
 pub mod json;
 pub mod ledger_table;
@@ -14,6 +15,7 @@ pub mod problem;
 pub mod rdjson;
 pub mod replies;
 pub mod sarif;
+pub mod store;
 pub mod summary;
 pub mod terminal;
 pub mod trials;
@@ -106,4 +108,4 @@ fn resolution(resolution: &Resolution) -> String {
 }
 
 const IGNORE_NOT_HONOURED: &str =
-    "This change adds the `tiercel-ignore` comment itself, so on a pull request it blocks until it is justified.";
+    "This change adds the comment that ignores it, so on a pull request it blocks until it is justified.";

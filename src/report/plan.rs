@@ -12,10 +12,6 @@ use crate::text;
 pub(super) const STILL_HOLDS: &str =
     "It is accepted, but a P0 or a failed source verification holds the plan back until the plan is changed.";
 
-pub fn recommendation(criticism: &Criticism) -> Recommendation {
-    if criticism.failure.is_some() { Recommendation::Escalate } else { Recommendation::of(&criticism.findings) }
-}
-
 /// A `failure` stands in for all the issues, since they are not all known.
 pub fn json(criticism: &Criticism, is_read: bool) -> String {
     let Criticism { state, violations, findings, failure, warnings, .. } = criticism;
@@ -47,29 +43,14 @@ pub fn json(criticism: &Criticism, is_read: bool) -> String {
             "diagnostic_count": count(Violation::is_diagnostic),
             "violations": violations.iter().map(ToString::to_string).collect::<Vec<_>>(),
         },
-        "areas": serde_json::Map::from_iter(Area::GRADED.map(|area| (area.word().to_owned(), grade(criticism, area).into()))),
+        "areas": serde_json::Map::from_iter(Area::GRADED.map(|area| (area.word().to_owned(), criticism.grade(area).into()))),
         "issues": issues,
-        "recommendation": recommendation(criticism),
+        "recommendation": criticism.recommendation(),
         "addressed": findings.iter().filter(|finding| finding.status == Status::Fixed).map(describe).collect::<Vec<_>>(),
         "not_judged": state.not_judged,
         "graph": mermaid(state),
         "warnings": warnings,
     }))
-}
-
-/// An area that was not checked never passes.
-fn grade(criticism: &Criticism, area: Area) -> &'static str {
-    let critiques = || {
-        criticism.findings.iter().filter(|finding| finding.is_present()).filter_map(|finding| finding.critique.as_ref())
-    };
-    let is_void = criticism.failure.is_some() || critiques().any(|critique| critique.area == Area::Skeleton);
-    match critiques().filter(|critique| critique.area == area).map(|critique| critique.priority).min() {
-        _ if is_void => "FAIL",
-        Some(Priority::P0 | Priority::High) => "FAIL",
-        _ if !criticism.is_examined => "WARN",
-        Some(Priority::Medium) => "WARN",
-        Some(Priority::Low) | None => "PASS",
-    }
 }
 
 pub fn terminal(criticism: &Criticism) -> String {
@@ -102,7 +83,7 @@ pub fn terminal(criticism: &Criticism) -> String {
 
     let skeleton = ("skeleton", if violations.iter().any(Violation::fails_the_gate) { "FAIL" } else { "PASS" });
     let areas =
-        Area::GRADED.map(|area| (area.word(), if !is_examined { "not checked" } else { grade(criticism, area) }));
+        Area::GRADED.map(|area| (area.word(), if !is_examined { "not checked" } else { criticism.grade(area) }));
     parts.push(
         [skeleton]
             .iter()
@@ -110,9 +91,9 @@ pub fn terminal(criticism: &Criticism) -> String {
             .map(|(name, grade)| format!("{BOLD}{:<20}{BOLD:#} {grade}\n", name.replace('_', " ")))
             .collect(),
     );
-    let verdict = recommendation(criticism);
+    let verdict = criticism.recommendation();
     let (style, sign) = if verdict == Recommendation::Approve { (GREEN, '✓') } else { (RED, '✗') };
-    let can_be_accepted = |critique: &Critique| critique.priority == Priority::High && !critique.holds_back(true, true);
+    let can_be_accepted = |critique: &Critique| critique.priority == Priority::High && critique.can_be_accepted();
     let acceptable =
         findings.iter().find(|finding| finding.is_open() && finding.critique.as_ref().is_some_and(can_be_accepted));
     let hint = acceptable

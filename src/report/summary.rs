@@ -52,6 +52,10 @@ pub fn render(ledger: &Ledger, commands: bool) -> String {
     parts.join("\n\n")
 }
 
+pub fn is_title(line: &str) -> bool {
+    line.starts_with("### ") && line.contains(" Tiercel: ")
+}
+
 fn title(ledger: &Ledger, standing: &Standing<'_>) -> String {
     match (standing.verdict, &ledger.overridden, standing.advisories) {
         (_, Some(_), _) => "### ✅ Tiercel: passed by override".into(),

@@ -11,9 +11,8 @@ use crate::ledger::{self, Ledger};
 
 /// The summary comment, even if it is damaged. One that has lost its marker is known by its title.
 pub(super) fn summary(conversation: &Conversation) -> Option<&Comment> {
-    let is_damaged = |comment: &&Comment| {
-        comment.tampered && comment.body.lines().any(|line| line.starts_with("### ") && line.contains(" Tiercel: "))
-    };
+    let is_damaged =
+        |comment: &&Comment| comment.tampered && comment.body.lines().any(crate::report::summary::is_title);
     summaries(conversation)
         .next()
         .or_else(|| conversation.comments.iter().filter(|comment| comment.own).find(is_damaged))

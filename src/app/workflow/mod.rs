@@ -147,7 +147,7 @@ impl Job {
     }
 
     fn gate_of(&self, commit: Oid) -> Result<Option<gate::Status>> {
-        self.gate.read(commit).map_err(cannot_set_gate)
+        self.gate.read(commit).map_err(|error| error.problem("read the gate", gate::PERMISSION))
     }
 
     /// For a write that the verdict does not depend on.

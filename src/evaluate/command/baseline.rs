@@ -122,7 +122,10 @@ fn fingerprint(text: &Lines, line: u32) -> String {
 }
 
 fn gist(message: &str, top: &Path) -> String {
-    crate::domain::Fingerprint::of(&[&without_numbers(&message.replace(&*top.to_string_lossy(), ""))]).to_string()
+    crate::domain::Fingerprint::of(&[&without_numbers(
+        &crate::files::slashed(message).replace(&*crate::files::with_slashes(top).to_string_lossy(), ""),
+    )])
+    .to_string()
 }
 
 /// Pairs each diagnostic with at most one old one: on the same line, on a like line, on the line that its own

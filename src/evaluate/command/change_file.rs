@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::change::{Change, ChangedFile, Content};
-use crate::domain::{Limits, Problem, Result, Submission};
+use crate::domain::{Limits, Result, Submission};
 
-pub(super) fn write(change: &Change<'_>, pull_request: Option<&Submission>, limits: &Limits) -> Result<NamedTempFile> {
+pub(super) fn write(change: &Change<'_>, pull_request: Option<&Submission>, limits: &Limits) -> Result<TempPath> {
     let describe = |file: &ChangedFile| {
         let (added, deleted) = match change.content(file, limits.source_file)? {
             Content::Text(text) => {
@@ -29,9 +29,7 @@ pub(super) fn write(change: &Change<'_>, pull_request: Option<&Submission>, limi
         "commits": commits,
         "pull_request": pull_request,
     });
-    let file = NamedTempFile::with_suffix(".json")
-        .and_then(|file| std::fs::write(&file, description.to_string()).map(|()| file));
-    file.map_err(|error| {
-        Problem::new(format!("no temporary file could be written: {error}"), "point TMPDIR at a writable folder")
-    })
+    let file = NamedTempFile::with_suffix(".json").map(NamedTempFile::into_temp_path);
+    file.and_then(|file| std::fs::write(&file, description.to_string()).map(|()| file))
+        .map_err(crate::files::no_temporary_room)
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::change::{Change, Oid};
-use crate::process::Variables;
+use crate::process::{self, Variables};
 
 const SECRET_PARTS: [&str; 7] = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY"];
 const SECRET_WORDS: [&str; 6] = ["KEY", "KEYS", "PAT", "PASS", "AUTH", "JWT"];
@@ -33,9 +33,10 @@ impl Shell {
     /// Keeps what is `passed` by name, and otherwise nothing that looks like a credential or holds one of `secrets`.
     pub fn new(inherited: &Variables, passed: &[String], secrets: &[String]) -> Self {
         let is_allowed = |(name, value): &&(OsString, OsString)| {
-            let (name, value) = (name.to_string_lossy(), value.to_string_lossy());
+            let value = value.to_string_lossy();
             let holds = |secret: &String| *secret == value || (secret.len() >= 8 && value.contains(secret.as_str()));
-            passed.iter().any(|passed| *passed == name) || !(is_sensitive(&name) || secrets.iter().any(holds))
+            passed.iter().any(|passed| process::is_named(name, passed))
+                || !(is_sensitive(&name.to_string_lossy()) || secrets.iter().any(holds))
         };
         let variables = inherited.iter().filter(is_allowed).cloned().collect();
         Self { variables, in_workflow: false, forbidden: None, stands_for: None, cache_folder: None }

@@ -14,7 +14,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use environment::{Shell, is_the_runners};
-use tempfile::NamedTempFile;
+use tempfile::TempPath;
 
 use super::redact::Redactor;
 use super::{Attempt, Means, Sighting, Task};
@@ -36,7 +36,7 @@ pub(super) struct Runner<'a> {
     redactor: &'a Redactor,
     /// Looked at before the first command, which may itself change files.
     workspace: OnceCell<Result<Option<Workspace<'a>>>>,
-    change_file: OnceCell<Result<NamedTempFile>>,
+    change_file: OnceCell<Result<TempPath>>,
     baseline: Baseline,
 }
 
@@ -147,7 +147,7 @@ impl<'a> Runner<'a> {
 
     fn variables(&self, task: &Task<'_>) -> Result<Variables> {
         let write = || change_file::write(self.change, self.means.pull_request.and_then(Result::ok), self.limits);
-        let file: PathBuf = self.change_file.get_or_init(write).as_ref().map_err(Clone::clone)?.path().into();
+        let file: PathBuf = self.change_file.get_or_init(write).as_ref().map_err(Clone::clone)?.to_path_buf();
         let rules = if let Origin::Pinned(folder) = &task.check.origin {
             Some(("TIERCEL_RULES", folder.clone()))
         } else {
@@ -160,11 +160,8 @@ impl<'a> Runner<'a> {
 
     fn unlocated(&self, task: &Task<'_>, failed: &Failed) -> Sighting {
         let script = task.check.script().unwrap_or_default();
-        let subject = if script.contains('\n') {
-            "the command".into()
-        } else {
-            text::code(&text::clip(&self.redactor.mask(script), 100))
-        };
+        let subject =
+            if script.contains('\n') { "the command".into() } else { text::code(&self.redactor.clip(script, 100)) };
         let output = failed.streams.each_ref().map(|stream| stream.trim_end()).join("\n");
         let head = self.means.shell.stands_for.or_else(|| self.change.repo.commit_under(self.change.target));
         Sighting {

@@ -1,10 +1,9 @@
 //! Reads places out of what compilers and linters print.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::Captures;
 
 use super::{rdjson, sarif};
+use crate::text::constant;
 
 #[derive(Default)]
 pub(super) struct Diagnostic {
@@ -16,29 +15,14 @@ pub(super) struct Diagnostic {
     pub message: String,
 }
 
-struct Shapes {
-    /// rustc and ruff: ` --> path:line:column`, under the message.
-    arrow: Regex,
-    /// tsc and MSBuild: `path(line,column): message`.
-    brackets: Regex,
-    /// ESLint: `  line:column  error  message`, under the path.
-    indented: Regex,
-    /// `path:line[:column][:] message`.
-    colons: Regex,
-}
-
-static SHAPES: LazyLock<Shapes> = LazyLock::new(|| {
-    #[allow(clippy::expect_used)]
-    let compile = |pattern| Regex::new(pattern).expect("the expression is a constant");
-    Shapes {
-        arrow: compile(r"^ *--> (?<path>.+?):(?<line>[0-9]+):(?<column>[0-9]+)$"),
-        brackets: compile(r"^ *(?<path>.+?)\((?<line>[0-9]+),(?<column>[0-9]+)\): (?<message>.*)"),
-        indented: compile(r"^ +(?<line>[0-9]+):(?<column>[0-9]+) +(?<message>(?:error|warning) .*)"),
-        colons: compile(
-            r"^[ \t]*(?<path>.+?):(?<line>[0-9]+)(?::(?<column>[0-9]+))?(?:$|[:, )] *(?:- )?(?<message>.*))",
-        ),
-    }
-});
+// rustc and ruff: ` --> path:line:column`, under the message.
+constant!(ARROW, r"^ *--> (?<path>.+?):(?<line>[0-9]+):(?<column>[0-9]+)$");
+// tsc and MSBuild: `path(line,column): message`.
+constant!(BRACKETS, r"^ *(?<path>.+?)\((?<line>[0-9]+),(?<column>[0-9]+)\): (?<message>.*)");
+// ESLint: `  line:column  error  message`, under the path.
+constant!(INDENTED, r"^ +(?<line>[0-9]+):(?<column>[0-9]+) +(?<message>(?:error|warning) .*)");
+// `path:line[:column][:] message`.
+constant!(COLONS, r"^[ \t]*(?<path>.+?):(?<line>[0-9]+)(?::(?<column>[0-9]+))?(?:$|[:, )] *(?:- )?(?<message>.*))");
 
 pub(super) fn diagnostics(output: &str) -> Vec<Diagnostic> {
     let mut found = Vec::new();
@@ -71,13 +55,12 @@ fn structured(text: &str) -> Option<(Vec<Diagnostic>, usize)> {
 }
 
 fn in_line(line: &str, heading: &str) -> Option<Diagnostic> {
-    let shapes = &*SHAPES;
-    if let Some(captures) = shapes.arrow.captures(line) {
+    if let Some(captures) = ARROW.captures(line) {
         // A note's place explains the error above it, and is not one itself.
         let is_aside = heading.starts_with("note:") || heading.starts_with("help:");
         return (!is_aside).then(|| diagnostic(&captures, vec![captures["path"].into()], heading));
     }
-    if let Some(captures) = shapes.indented.captures(line) {
+    if let Some(captures) = INDENTED.captures(line) {
         return Some(diagnostic(&captures, vec![heading.into()], &captures["message"]));
     }
     // Quoted source, as in `12 | text` or `::: other.rs:3:1`, may itself look like a place.
@@ -89,7 +72,7 @@ fn in_line(line: &str, heading: &str) -> Option<Diagnostic> {
     {
         return None;
     }
-    let captures = shapes.brackets.captures(line).or_else(|| shapes.colons.captures(line))?;
+    let captures = BRACKETS.captures(line).or_else(|| COLONS.captures(line))?;
     let message = captures.name("message").map_or("", |message| message.as_str());
     if message.starts_with("note:") {
         return None;

@@ -27,7 +27,7 @@ pub(super) struct Located {
 
 /// The ways to read a printed path. A tool in a subfolder, as cargo is in a workspace, may still print them from the top.
 pub(super) fn readings<'a>(diagnostic: &'a Diagnostic, root: &'a str) -> impl Iterator<Item = String> {
-    let paths = diagnostic.paths.iter().map(|path| files::with_slashes(path.as_ref()).to_string_lossy().into_owned());
+    let paths = diagnostic.paths.iter().map(|path| files::slashed(path));
     let (absolute, relative): (Vec<_>, Vec<_>) = paths.partition(|path| Path::new(path).has_root());
     let from_root: Vec<_> = relative.iter().map(|path| format!("{root}{path}")).collect();
     let from_top = relative.into_iter().filter(move |path| !root.is_empty() && path.starts_with(root));

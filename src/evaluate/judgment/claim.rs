@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::reply::Claim;
-use crate::domain::LineRange;
 use crate::evaluate::{Passage, Place, Quoted, Sighting};
 use crate::syntax::{self, Tree};
 use crate::text;
@@ -23,7 +22,7 @@ pub(super) fn is_same(one: &Sighting, other: &Sighting) -> bool {
 /// `None` where the path or the quote is not in the passage.
 pub(super) fn sighting(claim: &Claim, passage: &Passage) -> Option<Sighting> {
     let text = &passage.text;
-    let named = claim.path.trim().trim_start_matches("./");
+    let named = crate::files::slashed(claim.path.trim().trim_start_matches("./"));
     if named != text.path && named != text.base_path {
         return None;
     }
@@ -37,10 +36,7 @@ pub(super) fn sighting(claim: &Claim, passage: &Passage) -> Option<Sighting> {
             sighting.place = Place::Span(Arc::clone(text), span);
         }
         Quoted::Removed { lines, next_line } => {
-            sighting.place = match next_line.min(text.new.count()) {
-                0 => Place::File(text.path.clone()),
-                line => Place::Span(Arc::clone(text), text.new.span_of(LineRange::single(line))),
-            };
+            sighting.place = Place::after_removal(text, next_line);
             sighting.identity = text::squeeze(&lines);
             sighting.detail = Some(
                 lines

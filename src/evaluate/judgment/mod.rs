@@ -99,10 +99,7 @@ impl<'a> Context<'a> {
         let mut generated = Generated::at_base_of(self.change);
         let (mut requests, mut preambles) = (Vec::new(), BTreeMap::new());
         for ((.., scope), (file, askers)) in readers(tasks, means) {
-            // A rename into a generated folder does not excuse what was written by hand.
-            if generated.includes(&file.path)?
-                && file.old_path.as_ref().map_or(Ok(true), |old| generated.includes(old))?
-            {
+            if generated.covers(file)? {
                 continue;
             }
             let text = match self.change.content(file, limit)? {

@@ -8,7 +8,7 @@ use super::{Outcome, Walk};
 use crate::domain::Priority;
 use crate::plan::document::List;
 use crate::plan::source::File;
-use crate::text::{self, code, constant};
+use crate::text::{code, constant};
 
 const MOST_PLACES: usize = 3;
 
@@ -33,7 +33,7 @@ pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
             let facts = format!(
                 "{} expects {} to find nothing, but no step up to it takes out {places}",
                 walk.name(step),
-                code(&text::clip(command, 100))
+                code(command)
             );
             if WITH_EXCEPTIONS.is_match(&found[2]) {
                 outcome.doubts.push((step, format!("{facts}.")));

@@ -73,9 +73,9 @@ fn members_of(walk: &Walk<'_>, step: usize, name: &str) -> Option<Vec<String>> {
         r"(?i)\b(?:same|all|existing|etc|other|remaining|plus|extends?|inherits?|wraps?|embeds?)\b|\.\.\.|…"
     );
     let (plan, source) = (walk.ground.plan, walk.ground.source);
-    let fenced = plan.fences.iter().filter(|(_, text, _)| mentions(text, name));
+    let fenced = plan.fences.iter().filter(|fence| mentions(&fence.text, name));
     let fenced: Vec<_> = fenced
-        .filter_map(|(language, text, _)| Some((Outline::of(text, syntax::language_named(language)?)?, text)))
+        .filter_map(|fence| Some((Outline::of(&fence.text, syntax::language_named(&fence.language)?)?, &fence.text)))
         .collect();
     let in_source = source
         .holding(name)
@@ -146,13 +146,10 @@ fn first_read(
             if let Some((receiver, true)) = qualifier(text, offset).filter(|_| is_read && !is_own) {
                 let function = outline.around(offset).filter(|around| around.kind == DefinitionKind::Function).last();
                 let is_typed = has_type(function.map_or(text, |function| &text[function.span.clone()]), receiver, kind);
-                reads.push((file.place(offset), is_typed, file.has_word(kind) || is_distinctive(&field.name)));
+                reads.push((file.place(offset), is_typed));
             }
         }
     }
     let is_only = !reads.is_empty() && is_distinctive(&field.name) && is_only();
-    reads
-        .into_iter()
-        .map(|(place, is_typed, may_be)| (place, is_typed || (is_only && may_be)))
-        .min_by_key(|(_, is_certain)| !is_certain)
+    reads.into_iter().map(|(place, is_typed)| (place, is_typed || is_only)).min_by_key(|(_, is_certain)| !is_certain)
 }

@@ -6,8 +6,9 @@ use crate::globs::PathSet;
 
 pub(super) struct Grep {
     pattern: Regex,
-    /// From `| grep -v …`, matched against `path:line`.
+    /// From `| grep -v …`, matched against each line as the first stage prints it.
     filters: Vec<Regex>,
+    is_numbered: bool,
     paths: PathSet,
     names: PathSet,
     skips_hidden: bool,
@@ -55,6 +56,7 @@ impl Grep {
         Some(Self {
             pattern: options.regex()?,
             filters,
+            is_numbered: options.letters.contains('n'),
             paths: PathSet::new(options.paths.iter().map(rooted).collect()).ok()?,
             names: PathSet::new(names.collect()).ok()?,
             skips_hidden: is_ripgrep && !options.letters.contains('.'),
@@ -71,9 +73,11 @@ impl Grep {
     pub fn hits<'a>(&'a self, path: &'a str, text: &'a str) -> impl Iterator<Item = std::ops::Range<usize>> {
         let lines = text.split_inclusive('\n').take(if self.pattern.is_match(text) { usize::MAX } else { 0 });
         let starts = lines.scan(0, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
-        starts.filter_map(move |(start, line)| {
+        starts.zip(1..).filter_map(move |((start, line), number)| {
             let hit = self.pattern.find(line.trim_end_matches('\n'))?;
-            (!self.filters.iter().any(|filter| filter.is_match(&format!("{path}:{line}"))))
+            let printed =
+                || if self.is_numbered { format!("{path}:{number}:{line}") } else { format!("{path}:{line}") };
+            (!self.filters.iter().any(|filter| filter.is_match(&printed())))
                 .then(|| start + hit.start()..start + hit.end())
         })
     }
@@ -115,7 +119,8 @@ impl Options {
                 "--hidden" => options.letters.push('.'),
                 "--recursive" => options.letters.push('r'),
                 "--ignore-case" => options.letters.push('i'),
-                "--line-number" | "--count" | "--quiet" | "--color" => {}
+                "--line-number" => options.letters.push('n'),
+                "--count" | "--quiet" | "--color" => {}
                 "&&" | "||" | ";" => return None,
                 _ if name.starts_with('-') => options.letters.push_str(
                     Some(&name[1..])

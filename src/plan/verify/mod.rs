@@ -8,14 +8,15 @@ mod grep;
 mod resolve;
 mod scope;
 mod symbols;
+mod tree;
 
 use super::Issue;
 use super::document::Plan;
 use super::intent::{self, Action};
 use super::source::Source;
 use crate::domain::{Area, Priority};
-use files::Tree;
 use scope::Scope;
+use tree::Tree;
 
 /// What the change under review has already done, where it holds some of the work as well as the plan.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::files::{Tree, ends_with_path};
+use super::tree::{Tree, ends_with_path};
 use crate::globs::PathSet;
 use crate::plan::document::{List, Plan};
 use crate::plan::intent::{Sentence, Term, has_extension, is_distinctive};
@@ -31,7 +31,9 @@ impl Scope {
                 work.push(format!("{} {parent} {}", item.caption, item.text));
             }
         }
-        work.extend(plan.fences.iter().filter(|(.., line)| step.lines.contains(line)).map(|(_, text, _)| text.clone()));
+        work.extend(
+            plan.fences.iter().filter(|fence| step.lines.contains(&fence.lines.start)).map(|fence| fence.text.clone()),
+        );
         work.extend(plan.excerpt(&step.lines).lines().filter(|line| line.starts_with('|')).map(str::to_owned));
         work.extend(cited_tables(plan, &work.join("\n")));
         Self { work, files: HashSet::new(), named_files: HashSet::new() }

@@ -96,8 +96,8 @@ fn introduces(walk: &Walk<'_>, step: usize, name: &str) -> bool {
             },
         )
     });
-    let is_in_code = |(_, text, line): &(String, String, u32)| {
-        step.lines.contains(line) && *line < first_change && mentions(text, name)
+    let is_in_code = |fence: &crate::plan::document::Fence| {
+        step.lines.contains(&fence.lines.start) && fence.lines.start < first_change && mentions(&fence.text, name)
     };
     in_item || plan.fences.iter().any(is_in_code)
 }
@@ -124,7 +124,8 @@ fn absence(walk: &Walk<'_>, step: usize, symbol: &Symbol, action: &Action) -> Op
 
     // A step may build on what the plan's own specification defines, in words that name no symbol.
     let first_step = plan.steps[0].lines.start;
-    let is_specified = step > 0 && plan.fences.iter().any(|(_, text, line)| *line < first_step && mentions(text, name));
+    let is_specified =
+        step > 0 && plan.fences.iter().any(|fence| fence.lines.start < first_step && mentions(&fence.text, name));
     if let Some(elsewhere) = holding.iter().find(|file| is_there(file)) {
         let defined = source
             .definitions(name, None)

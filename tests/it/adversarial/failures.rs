@@ -13,6 +13,8 @@ fn no_failure_is_approval() {
         ),
         ("echo", "empty. Its context is most likely exhausted"),
         ("echo I cannot reach the repository.", "neither findings nor approval"),
+        ("echo This cannot be APPROVED until the lock is mended.", "neither findings nor approval"),
+        ("echo Verdict: UNAPPROVED", "neither findings nor approval"),
         ("echo This is NOT APPROVED.", "neither findings nor approval"),
         (r#"echo '{"verdict": "APPROVED", "findings": [{"file": "app.txt'"#, "not the JSON"),
         (r#"echo '{"verdict": "CHANGES_NEEDED"}'"#, "not the JSON"),

@@ -99,3 +99,51 @@ fn nothing_in_the_repository_weakens_an_organisations_check() {
     assert_contains(&run.warnings(), "is the organisation's, so it stays on");
     project.review(&["--rules", "../nowhere"]).refuses(&["holds no checks"]);
 }
+
+#[test]
+fn removed_lines_that_are_too_many_to_read_are_no_pass() {
+    let rules = format!("{}{NO_TODO}## small\nmax-lines: 9\n", pattern("asserts", "on: removed", "regex", "assert"));
+    let limit = ("CLAUDE.md", "---\ntiercel:\n  limits: { source-file: 1 KB }\n---\n");
+    let project = Project::with(&[(GATE_FILE, &rules), limit, ("t", &filler("assert", 200))]);
+    let shrunk = project.write("t", "x\n").review(&[]).exits(2);
+    assert_eq!(shrunk.outcome("checks#no-todo"), "pass");
+    project.git(&["rm", "-qf", "t"]);
+    for run in [shrunk, project.review(&[]).exits(2)] {
+        ["checks#asserts", "checks#small"].iter().for_each(|check| assert_contains(&run.outcome(check), "error: `t`"));
+    }
+}
+
+#[test]
+fn a_syntax_rules_own_files_start_at_the_checks_folder_whatever_its_subject() {
+    let rule = "language: js\nfiles: [\"src/**\"]\nrule: { pattern: guard($A) }";
+    let required = format!("## guarded\ndir: web\n### Require\n```ast-grep\n{rule}\n```\n");
+    let rules = pattern("keeps-guards", "dir: web\non: removed", "ast-grep", rule) + &required;
+    let project = Project::with(&[(GATE_FILE, &rules), ("web/src/a.js", "guard(1);\n")]);
+    let run = project.write("web/src/a.js", "other(1);\n").review(&[]).exits(1);
+    assert_eq!(["checks#keeps-guards", "checks#guarded"].map(|check| run.outcome(check)), ["fail", "fail"]);
+}
+
+#[test]
+fn a_secret_is_masked_before_a_message_is_cut_to_length() {
+    let (token, lead) = (format!("ghp_{}", noise(7, 36)), |length: usize| "a ".repeat(length / 2));
+    let rules = [pattern("subject", "on: commits", "regex", ".+"), pattern("gone", "on: removed", "regex", "a a")];
+    let project = Project::with(&[(GATE_FILE, &rules.concat()), ("t", &format!("{}{token}\n", lead(100)))]);
+    for length in [40, 60] {
+        project.git(&["commit", "-q", "--allow-empty", "-m", &format!("{}{token}", lead(length))]);
+    }
+    let run = project.write("t", "x\n").review(&[]).exits(1);
+    assert_eq!(run.findings("open").len(), 3);
+    assert_lacks(&run.stdout, &token[..10]);
+}
+
+#[test]
+fn a_rename_is_no_edit_where_the_checkout_converts_line_endings() {
+    for (attributes, autocrlf) in [("", "true"), ("* text=auto eol=crlf\n", "false")] {
+        let rules = "## edited\npaths: m/**\nfiles: modified\n";
+        let project = Project::with(&[(GATE_FILE, rules), (".gitattributes", attributes), ("m/a", &filler("one", 20))]);
+        project.git(&["config", "core.autocrlf", autocrlf]);
+        project.git(&["rm", "-q", "m/a"]);
+        project.write("m/b", filler("one", 20).replace('\n', "\r\n")).review(&[]).exits(0);
+        project.write("m/b", filler("one", 21).replace('\n', "\r\n")).review(&[]).exits(1);
+    }
+}

@@ -1,5 +1,7 @@
 //! What the README and the manual show has to work.
 
+use std::collections::BTreeSet;
+
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use crate::support::*;
@@ -21,13 +23,19 @@ fn fences(path: &str, language: &str) -> Vec<String> {
 }
 
 #[test]
-fn the_demo_shows_findings_without_a_key() {
+fn the_demo_needs_no_key_and_prints_what_the_readme_pictures() {
     let mut demo = cleared(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/demo.sh"));
-    let run = Run::of(demo.arg(env!("CARGO_BIN_EXE_tiercel")).env("HOME", &Project::empty().home)).exits(1);
+    let run =
+        Run::of(demo.arg(env!("CARGO_BIN_EXE_tiercel")).env("HOME", &Project::empty().home).env("CLICOLOR_FORCE", "1"))
+            .exits(1);
     assert_contains(&run.stdout, "Blocked by 2 findings, 1 advisory");
-    for line in fences("README.md", "text")[0].lines() {
-        assert_contains(&run.stdout, line);
+
+    let lines: Vec<_> = run.stdout.lines().collect();
+    let picture = anstyle_svg::Term::new().min_width_px(640).render_svg(&lines[lines.len() - 12..].join("\n"));
+    if std::env::var_os("UPDATE_PICTURE").is_some() {
+        std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/review.svg"), &picture).unwrap();
     }
+    assert_eq!(picture, read("docs/review.svg"));
 }
 
 #[test]
@@ -48,15 +56,98 @@ fn the_example_checks_and_configuration_are_read_as_described() {
     assert_eq!(project.tiercel(&["list"]).stderr, "");
 }
 
+/// Every match of `pattern`'s group in `text`.
+fn all(pattern: &str, text: &str) -> BTreeSet<String> {
+    regex::Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
+}
+
+/// The table whose header starts with `first_cell`.
+fn table(page: &str, first_cell: &str) -> Vec<Vec<String>> {
+    let (text, header) = (read(page), format!("| {first_cell} |"));
+    let rows = text.lines().skip_while(|line| !line.starts_with(&header)).skip(2).take_while(|line| !line.is_empty());
+    rows.map(|row| row.split('|').skip(1).map(|cell| cell.trim().to_owned()).collect()).collect()
+}
+
 #[test]
-fn every_input_and_output_of_the_action_is_in_the_manual() {
-    let action: serde_yaml::Value = serde_yaml::from_str(&read("action.yml")).unwrap();
-    let manual = read("docs/github.md");
-    for section in ["inputs", "outputs"] {
-        for name in action[section].as_mapping().unwrap().keys() {
-            assert_contains(&manual, &format!("`{}`", name.as_str().unwrap()));
+fn the_reference_has_the_actions_inputs_defaults_and_outputs_and_no_others() {
+    let action: serde_json::Value = serde_yaml::from_str(&read("action.yml")).unwrap();
+    let declared = action["inputs"].as_object().unwrap().iter().map(|(name, input)| {
+        (format!("`{name}`"), input["default"].as_str().map(|default| format!("`{default}`")).unwrap_or_default())
+    });
+    let listed = table("docs/action.md", "Input").into_iter().map(|row| (row[0].clone(), row[1].clone()));
+    assert_eq!(listed.collect::<BTreeSet<_>>(), declared.collect());
+
+    let declared = action["outputs"].as_object().unwrap().keys().map(|name| format!("`{name}`"));
+    let listed = table("docs/action.md", "Output").into_iter().map(|row| row[0].clone());
+    assert_eq!(listed.collect::<BTreeSet<_>>(), declared.collect());
+}
+
+#[test]
+fn the_reference_has_each_commands_flags_and_no_others() {
+    let project = Project::empty();
+    let (mut pending, mut in_help) = (vec![String::new()], BTreeSet::new());
+    while let Some(command) = pending.pop() {
+        let help = project.tiercel(&command.split_whitespace().chain(["-h"]).collect::<Vec<_>>()).exits(0).stdout;
+        let listed = help.split("\n\n").find(|part| part.starts_with("Commands:")).unwrap_or_default();
+        let under = all(r"(?m)^  (\w+)", listed).into_iter().filter(|name| name != "help");
+        pending.extend(under.map(|name| format!("{command} {name}").trim().to_owned()));
+        if listed.is_empty() {
+            assert_contains(&read("docs/cli.md"), &format!("`tiercel {command}"));
+        }
+        let flags = all(r"(?m)^ {6}(--[\w-]+)", &help);
+        in_help.extend(flags.into_iter().map(|flag| (flag, command.clone())));
+    }
+    let mut in_manual = BTreeSet::new();
+    for row in table("docs/cli.md", "Flag") {
+        for flag in all(r"`(--[\w-]+)", &row[0]) {
+            in_manual.extend(row[1].split(", ").map(|command| (flag.clone(), command.to_owned())));
         }
     }
+    assert!(in_help.contains(&("--raw".into(), "ledger show".into())));
+    assert_eq!(in_help.symmetric_difference(&in_manual).collect::<Vec<_>>(), Vec::<&(String, String)>::new());
+}
+
+#[test]
+fn every_link_in_the_manual_leads_to_a_file_and_its_heading() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = ["", "docs"].into_iter().flat_map(|folder| std::fs::read_dir(root.join(folder)).unwrap());
+    for page in files.map(|entry| entry.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "md"))
+    {
+        for event in Parser::new(&std::fs::read_to_string(&page).unwrap()) {
+            let Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) = event else { continue };
+            let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let slug = |title: String| {
+                title.to_lowercase().replace(' ', "-").replace(|sign: char| !sign.is_alphanumeric() && sign != '-', "")
+            };
+            let has_anchor = || {
+                all(r"(?m)^#+ (.+)", &std::fs::read_to_string(&target).unwrap())
+                    .into_iter()
+                    .any(|title| slug(title) == anchor)
+            };
+            assert!(
+                file.contains("://") || (target.exists() && (anchor.is_empty() || has_anchor())),
+                "{}: {dest_url}",
+                page.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn the_readmes_workflow_has_the_events_permissions_and_steps_of_the_linted_one() {
+    let [short, full] = [fences("README.md", "yaml").remove(0), read("examples/workflows/review.yml")]
+        .map(|text| serde_yaml::from_str::<serde_json::Value>(&text).unwrap());
+    assert_eq!(short["on"], full["on"]);
+    for permission in ["contents", "pull-requests", "checks", "statuses"] {
+        assert_eq!(short["permissions"][permission], full["permissions"][permission]);
+    }
+    let steps = |workflow: &serde_json::Value| {
+        [0, 1]
+            .map(|index| &workflow["jobs"]["review"]["steps"][index])
+            .map(|step| (step["uses"].clone(), step["with"].clone()))
+    };
+    assert_eq!(steps(&short), steps(&full));
 }
 
 #[test]

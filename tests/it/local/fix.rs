@@ -96,3 +96,13 @@ fn a_models_suggestion_is_applied_only_on_request() {
     project.review_with(&model.variables(), &["--fix", "--apply-suggestions"]);
     assert_eq!(project.read("a"), "explain\n");
 }
+
+#[test]
+fn the_preview_keeps_every_byte_and_fail_fast_hides_no_fix() {
+    let rules = format!("{NO_TODO}{}", rewrite("new-name", "regex", "old", "new"));
+    let project = Project::with(&[(GATE_FILE, &rules)]);
+    project.write("a", "TODO \u{1b}[31m\nold\n");
+    assert_contains(&project.tiercel(&["review", "--diff", "--fail-fast"]).stdout, " TODO \u{1b}[31m\n-old\n+new\n");
+    project.review(&["--fix", "--fail-fast"]).exits(1);
+    assert_eq!(project.read("a"), "TODO \u{1b}[31m\nnew\n");
+}

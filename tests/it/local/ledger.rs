@@ -118,3 +118,13 @@ fn a_damaged_or_newer_ledger_is_left_as_it_is() {
         assert_eq!(project.read(".git/tiercel/ledgers/feature.json"), stored);
     }
 }
+
+#[test]
+fn an_overrides_sha_may_be_in_capitals_and_a_number_like_one_needs_quotes() {
+    let project = project("TODO\n");
+    project.review(&[]).exits(1);
+    project.tiercel(&["ledger", "override", "4821093", "tracks the old client's removal"]).refuses(&["in quotes"]);
+    project.tiercel(&["ledger", "override", "4821093 tracks the old client's removal"]).exits(0);
+    let head = project.git(&["rev-parse", "HEAD"]).to_uppercase();
+    project.tiercel(&["ledger", "override", &head, "the old client goes away"]).exits(0);
+}

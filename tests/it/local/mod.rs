@@ -1,5 +1,6 @@
 //! The commands that run on a laptop.
 
+mod architecture;
 mod bad_input;
 mod change;
 mod change_rules;

@@ -91,7 +91,7 @@ fn ollama() {
             }
         });
         project().review_with(
-            &[("OLLAMA_HOST", server.url.trim_start_matches("http://")), ("OLLAMA_CONTEXT_LENGTH", context)],
+            &[("OLLAMA_HOST", server.url.trim_start_matches("http://127.0.0.1")), ("OLLAMA_CONTEXT_LENGTH", context)],
             &["--model", "ollama/team/x:7b"],
         )
     };

@@ -95,3 +95,10 @@ fn text_from_a_diff_cannot_drive_the_terminal_or_a_runner() {
         assert!(output.lines().all(|line| !line.trim_start().starts_with("::") && line.len() < 2000), "{output}");
     }
 }
+
+#[test]
+fn a_deleted_file_that_is_only_named_like_a_report_is_reviewed() {
+    let project = Project::with(&[(GATE_FILE, "## kept\nfiles: deleted\n"), ("audit/FINDINGS.1.md", "x\n")]);
+    project.git(&["rm", "-rq", "audit"]);
+    assert_eq!(project.review(&[]).exits(1).places(), ["audit/FINDINGS.1.md:0"]);
+}

@@ -109,3 +109,11 @@ fn an_unknown_id_or_missing_criteria_is_an_error() {
     project.review(&["--issue", "issue"]).refuses(&["CRITERIA.md:2", "checks#no-todo"]);
     project.review(&["--issue", "elsewhere"]).refuses(&["4-qa/CRITERIA.md"]);
 }
+
+#[test]
+fn a_rule_that_starts_like_a_setting_still_reaches_the_model() {
+    let project = Project::with(&[(GATE_FILE, "## quiet\nImportant: never log a password.\npaths: a\n\nNor a key.\n")]);
+    let model = ModelServer::replying(|_| verdict(&[]));
+    project.write("a", "log(x)\n").review_with(&model.variables(), &[]).exits(0);
+    assert_contains(&model.prompts()[0], "Important: never log a password.\nNor a key.");
+}

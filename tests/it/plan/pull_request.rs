@@ -71,3 +71,21 @@ fn the_base_says_which_files_are_plans_and_what_their_skeleton_is() {
     let run = world.open_pr(&[("plans/a.md", &sound()), ("plans/TEMPLATE.md", "# T\n")]).review().exits(1).result();
     assert_eq!(run.places(), ["plans/a.md:1"]);
 }
+
+#[test]
+fn a_ticked_box_in_a_numbered_list_is_only_validated_too() {
+    let stale = plan(&["Update `src/gone.rs`\nUpdate `src/a.rs`"]).replace("- [ ] Update", "1. [ ] Update");
+    let ticked = stale.replace("[ ] Update `src/a.rs`", "[x] Update `src/a.rs`");
+    World::with(&[SOURCE, (PLAN, &stale)]).open_pr(&[(PLAN, &ticked)]).review().exits(0);
+}
+
+#[test]
+fn a_secret_in_a_steps_title_or_a_placeholder_is_masked() {
+    let token = format!("ghp_{}", noise(3, 36));
+    let placeholder = format!("<{}{token}>", "fill in ".repeat(8));
+    let text =
+        sound().replace("Work 0", &format!("Use the old deploy key {token}")).replace("Why it is done.", &placeholder);
+    let run = Project::with(&[SOURCE]).write(PLAN, text).review(&[]);
+    ["Use the old deploy key", "placeholder"].iter().for_each(|part| assert_contains(&run.stdout, part));
+    assert_lacks(&run.stdout, &token[..8]);
+}

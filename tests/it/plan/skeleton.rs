@@ -156,3 +156,11 @@ fn corpus_agrees_with_the_recorded_results() {
         assert!(recorded.is_empty(), "{name}: {recorded:?}");
     }
 }
+
+#[test]
+fn valid_markdown_is_no_near_miss() {
+    let text = plan(&["Create `src/one.rs` for `{#if user}`"])
+        .replace("|------|-------|", "| :-- | :-: |")
+        .replace("### 1.0.6", "<!--\n#### Step 1: Dropped {#Dropped}\n\n-->\n\n### 1.0.6");
+    assert_eq!(issues(&criticise(&Project::with(&[]), &text, &[], &[]).exits(0)), [""; 0]);
+}

@@ -244,6 +244,7 @@ fn v5_a_search_for_nothing_has_to_be_able_to_find_nothing() {
     holds(&checked(REMOVE, "grep -rn load_user STORE APP"), "", &[]);
     holds(&checked(REMOVE, "rg load_user src -g '!other*'"), "", &[]);
     holds(&checked(REMOVE, "grep -r load_user src | grep -v other"), "", &[]);
+    holds(&checked(REMOVE, r#"grep -rn load_user src | grep -v "other.*:[0-9][0-9]*:""#), "", &[]);
     holds(&checked(&format!("{REMOVE}\nRemove the stale comment in `STORE`"), "grep load_user STORE"), stray, &[]);
 }
 

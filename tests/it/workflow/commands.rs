@@ -165,3 +165,12 @@ fn asking_for_a_review_runs_it_again_and_keeps_what_commands_found() {
     }
     assert_contains(&ask(failing.push(&[("a", "fine\n")])).exits(2).result().outcome("checks#lint"), "not checked out");
 }
+
+#[test]
+fn a_command_in_any_fence_is_a_quotation_and_one_after_inline_code_is_not() {
+    let pull = reviewed("TODO\n");
+    pull.comment("writer", &format!("/tiercel help\n~~~\n{}\n~~~", justify("F1")));
+    assert_eq!(pull.gate(), "failure");
+    pull.comment("writer", &format!("/tiercel help\r\n```x```\r\n{}", justify("F1")));
+    assert_eq!(pull.gate(), "success");
+}

@@ -1,9 +1,8 @@
-//! Reads a plan in the tugplan format. The format is defined line by line, so a near miss is told from prose here.
+//! The format is defined line by line, so a near miss is told from prose here. Markdown says which lines count.
 
-use std::collections::HashSet;
-use std::ops::Range;
-
-use super::validate::Violation;
+use super::{Decision, Fence, Heading, Item, List, Plan, Row, Step, is_anchor};
+use crate::markdown::{self, Block, BlockKind};
+use crate::plan::Violation;
 use crate::text::{Lines, constant};
 
 constant!(ANCHOR, r"\{#([^}]+)\}");
@@ -18,80 +17,29 @@ constant!(NEARLY_COMMIT, r"(?i)^\*{0,2}commit\*{0,2}:");
 constant!(LABEL, r"^\*\*([A-Z][a-z]+(?: on)?):\*\*\s*(.*)$");
 constant!(ITEM, r"^(\s*)(?:[-*+]|[0-9]+\.)\s+(?:\[([ xX])\]\s*)?(\S.*)$");
 
-/// Lines are counted from 1.
-#[derive(Default)]
-pub struct Plan {
-    pub text: Lines,
-    pub headings: Vec<Heading>,
-    pub anchors: Vec<(String, u32)>,
-    pub metadata: Vec<Row>,
-    pub decisions: Vec<Decision>,
-    /// In the order of the file, substeps too.
-    pub steps: Vec<Step>,
-    /// The language and text of each code fence, and its first line.
-    pub fences: Vec<(String, String, u32)>,
-    pub near_misses: Vec<Violation>,
+impl Plan {
+    pub fn read(text: &str) -> Self {
+        let whole = Lines::new(text.to_owned());
+        let fences: Vec<_> = markdown::blocks(text, 0).into_iter().filter_map(|block| fence(block, &whole)).collect();
+        let (seen, prose) = (markdown::blanked(text, false), markdown::blanked(text, true));
+        let mut reader = Reader::default();
+        for ((line, prose), number) in seen.lines().zip(prose.lines()).zip(1..) {
+            match fences.get(fences.partition_point(|fence| fence.lines.end <= number)) {
+                Some(fence) if fence.lines.contains(&number) => reader.read_fenced(line, number),
+                _ => reader.read(line, prose, number),
+            }
+            if let Some(step) = reader.plan.steps.last_mut().filter(|_| reader.in_step) {
+                step.lines.end = number + 1;
+            }
+        }
+        Self { text: whole, fences, ..reader.plan }
+    }
 }
 
-pub struct Heading {
-    pub level: usize,
-    pub title: String,
-    pub anchor: Option<String>,
-    pub line: u32,
-}
-
-pub struct Row {
-    pub name: String,
-    pub value: String,
-    pub line: u32,
-}
-
-/// A decision, `D01`, or a question, `Q01`.
-pub struct Decision {
-    pub id: String,
-    pub status: Option<String>,
-    pub line: u32,
-}
-
-#[derive(Default)]
-pub struct Step {
-    pub number: String,
-    pub title: String,
-    pub anchor: String,
-    /// From its heading to the next step's, or the end of the steps.
-    pub lines: Range<u32>,
-    pub parent: Option<usize>,
-    /// What follows the label.
-    pub depends_on: Option<String>,
-    pub references: Option<String>,
-    pub has_commit: bool,
-    pub items: Vec<Item>,
-    level: usize,
-}
-
-pub struct Item {
-    pub list: List,
-    /// With its continuation lines.
-    pub text: String,
-    pub line: u32,
-    /// Whether its box is ticked, if it has one.
-    pub ticked: Option<bool>,
-    /// The index of the item that it is nested in.
-    pub parent: Option<usize>,
-    /// The last caption above it, such as `**src/main.rs:**`.
-    pub caption: String,
-    indent: usize,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum List {
-    /// Boxes under no label are tasks.
-    #[default]
-    Tasks,
-    Artifacts,
-    Tests,
-    Checkpoint,
-    Rollback,
+fn fence(block: Block, whole: &Lines) -> Option<Fence> {
+    let BlockKind::Fence(fence) = block.kind else { return None };
+    let (lines, language) = (whole.lines_of(&block.span), fence.language.split(',').next()?.into());
+    Some(Fence { language, text: fence.text, lines: lines.start..lines.end + 1 })
 }
 
 impl List {
@@ -107,16 +55,9 @@ impl List {
     }
 }
 
-pub fn is_anchor(name: &str) -> bool {
-    name.starts_with(|first: char| first != '-')
-        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-}
-
 #[derive(Default)]
 struct Reader {
     plan: Plan,
-    /// The opening run of the fence that is open.
-    fence: Option<String>,
     in_step: bool,
     list: List,
     caption: String,
@@ -126,95 +67,10 @@ struct Reader {
     has_metadata: bool,
 }
 
-impl Plan {
-    pub fn read(text: &str) -> Self {
-        let mut reader = Reader::default();
-        for (line, number) in text.lines().zip(1..) {
-            reader.read(line, number);
-            if let Some(step) = reader.plan.steps.last_mut().filter(|_| reader.in_step) {
-                step.lines.end = number + 1;
-            }
-        }
-        Self { text: Lines::new(text.to_owned()), ..reader.plan }
-    }
-
-    pub fn field(&self, name: &str) -> Option<&Row> {
-        self.metadata.iter().find(|row| row.name.eq_ignore_ascii_case(name) && !row.value.is_empty())
-    }
-
-    pub fn excerpt(&self, lines: &Range<u32>) -> &str {
-        self.text.get(crate::domain::LineRange { start: lines.start, end: lines.end.saturating_sub(1) })
-    }
-
-    /// The lines from a heading or an anchored caption to the next heading that is no deeper.
-    pub fn section(&self, line: u32) -> Range<u32> {
-        let next = self.headings.partition_point(|heading| heading.line <= line);
-        let level =
-            self.headings[..next].last().filter(|heading| heading.line == line).map_or(6, |heading| heading.level);
-        line..self.headings[next..]
-            .iter()
-            .find(|heading| heading.level <= level)
-            .map_or(self.text.count() + 1, |heading| heading.line)
-    }
-
-    pub fn has_substeps(&self, index: usize) -> bool {
-        self.steps.get(index + 1).is_some_and(|next| next.parent == Some(index))
-    }
-
-    /// The steps that one depends on by name.
-    pub fn needs(&self, step: &Step) -> Vec<usize> {
-        step.dependencies()
-            .into_iter()
-            .filter_map(|anchor| self.steps.iter().position(|other| other.anchor == anchor))
-            .collect()
-    }
-
-    pub fn is_finished(&self) -> bool {
-        let mut with_tasks = self.steps.iter().filter(|step| step.boxes(List::Tasks).next().is_some()).peekable();
-        self.field("Status").is_some_and(|row| row.value.eq_ignore_ascii_case("done"))
-            || (with_tasks.peek().is_some() && with_tasks.all(Step::is_done))
-    }
-}
-
-impl Step {
-    pub fn name(&self) -> String {
-        format!("Step {}", self.number)
-    }
-
-    /// "Step 2 Summary" sums up substeps, and is no work of its own.
-    pub fn is_summary(&self) -> bool {
-        self.title.eq_ignore_ascii_case("summary")
-    }
-
-    pub fn is_done(&self) -> bool {
-        self.boxes(List::Tasks).next().is_some() && self.boxes(List::Tasks).all(|task| task.ticked == Some(true))
-    }
-
-    pub fn items_in(&self, list: List) -> impl Iterator<Item = &Item> {
-        self.items.iter().filter(move |item| item.list == list)
-    }
-
-    pub fn boxes(&self, list: List) -> impl Iterator<Item = &Item> {
-        self.items_in(list).filter(|item| item.ticked.is_some() && item.indent == 0)
-    }
-
-    pub fn dependencies(&self) -> Vec<&str> {
-        anchors_cited(self.depends_on.as_deref().unwrap_or_default())
-    }
-}
-
-pub fn anchors_cited(text: &str) -> Vec<&str> {
-    constant!(CITED, r"#[a-z0-9-]+");
-    let mut seen = HashSet::new();
-    CITED.find_iter(text).map(|found| &found.as_str()[1..]).filter(|anchor| seen.insert(*anchor)).collect()
-}
-
 impl Reader {
-    fn read(&mut self, line: &str, number: u32) {
-        if self.read_fence(line, number) {
-            return;
-        }
-        for name in ANCHOR.captures_iter(line).map(|found| found[1].to_owned()) {
+    /// `prose` is the line without its code spans.
+    fn read(&mut self, line: &str, prose: &str, number: u32) {
+        for name in ANCHOR.captures_iter(prose).map(|found| found[1].to_owned()) {
             if !is_anchor(&name) {
                 self.near_miss("P005", number, &format!("`{{#{name}}}` is no anchor; use only `a-z`, `0-9` and `-`"));
             }
@@ -249,34 +105,11 @@ impl Reader {
         self.plan.near_misses.push(Violation { code, line, message: message.into() });
     }
 
-    /// Returns whether the line belongs to a fence.
-    fn read_fence(&mut self, line: &str, number: u32) -> bool {
-        let bare = line.trim();
-        let info = bare.trim_start_matches(if bare.starts_with('~') { '~' } else { '`' });
-        let run = &bare[..bare.len() - info.len()];
-        match &self.fence {
-            None if run.len() >= 3 && !info.contains('`') => {
-                self.fence = Some(run.into());
-                self.plan.fences.push((
-                    info.split([' ', ',']).next().unwrap_or_default().to_lowercase(),
-                    String::new(),
-                    number,
-                ));
-            }
-            None => return false,
-            Some(opening) if run.starts_with(opening.as_str()) && info.is_empty() => self.fence = None,
-            Some(_) => {
-                self.plan.fences.last_mut().into_iter().for_each(|(_, text, _)| text.extend([line, "\n"]));
-                if [&NEARLY_STEP, &NEARLY_DECISION, &NEARLY_PHASE].iter().any(|shape| shape.is_match(line)) {
-                    self.near_miss(
-                        "P006",
-                        number,
-                        "this heading is inside a code fence; close the fence above it, or reword the example",
-                    );
-                }
-            }
+    fn read_fenced(&mut self, line: &str, number: u32) {
+        if [&NEARLY_STEP, &NEARLY_DECISION, &NEARLY_PHASE].iter().any(|shape| shape.is_match(line)) {
+            let message = "this heading is inside a code fence; close the fence above it, or reword the example";
+            self.near_miss("P006", number, message);
         }
-        true
     }
 
     /// The metadata is the first table under its heading, or else the first of fields and values.
@@ -286,7 +119,7 @@ impl Reader {
             self.in_metadata = false;
             return false;
         };
-        if self.in_metadata && !name.contains("---") {
+        if self.in_metadata && !(name.contains('-') && name.trim_matches(['-', ':']).is_empty()) {
             self.plan.metadata.push(Row { name: name.into(), value: value.into(), line: number });
         }
         let is_under_heading =

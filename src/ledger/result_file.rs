@@ -1,0 +1,53 @@
+//! Reads what `--format json` prints, for another job to publish.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::marker::refuse_newer;
+use crate::domain::{Evaluation, Finding, Problem, Report, Result, SourceFile};
+use crate::text;
+
+const LARGEST_FILE: usize = 256 << 20;
+
+/// A folder stands for the JSON files in it and in its subfolders, as artifacts are downloaded.
+pub fn all_in(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let inside = |folder: &Path| {
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
+    };
+    let expand = |path: &PathBuf| {
+        let mut found: Vec<_> =
+            inside(path).into_iter().flat_map(|entry| inside(&entry).into_iter().chain([entry])).collect();
+        found.retain(|file| file.is_file() && file.extension().is_some_and(|ending| ending == "json"));
+        found.sort();
+        if path.is_dir() { found } else { vec![path.clone()] }
+    };
+    paths.iter().flat_map(expand).collect()
+}
+
+pub fn read(path: &Path) -> Result<Evaluation> {
+    const REMEDY: &str = "pass what `tiercel review --format json` prints, or the Action's `result-file`";
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(LARGEST_FILE as u64).read_to_end(&mut bytes))
+        .map_err(|error| Problem::new(format!("{name} cannot be read: {error}"), REMEDY))?;
+    let file = SourceFile { name, text: text::decode(&bytes) };
+    let not_a_result = |error: serde_json::Error| {
+        let message = format!(
+            "this is not a Tiercel result: {}",
+            error.to_string().split(" at line ").next().unwrap_or_default()
+        );
+        // The line itself is not shown: the path may have come from a fork's artifact, and lead anywhere.
+        Problem::new(format!("{}:{}: {message}", file.name, error.line()), REMEDY)
+    };
+    let document: Value = serde_json::from_str(&file.text).map_err(not_a_result)?;
+    refuse_newer(&file.name, document["schema"].as_u64().unwrap_or(0), Report::SCHEMA)?;
+    let mut evaluation = serde_json::from_str::<Report>(&file.text).map_err(not_a_result)?.evaluation;
+    // What another ledger made of the findings has no standing here.
+    evaluation.findings.retain(Finding::is_present);
+    evaluation.findings = evaluation.findings.iter().map(Finding::afresh).collect();
+    Ok(evaluation)
+}

@@ -1,0 +1,181 @@
+//! A plan in the tugplan format.
+
+mod read;
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::Violation;
+use crate::text::{Lines, constant};
+
+/// Lines are counted from 1.
+#[derive(Default)]
+pub struct Plan {
+    pub text: Lines,
+    pub headings: Vec<Heading>,
+    pub anchors: Vec<(String, u32)>,
+    pub metadata: Vec<Row>,
+    pub decisions: Vec<Decision>,
+    /// In the order of the file, substeps too.
+    pub steps: Vec<Step>,
+    pub fences: Vec<Fence>,
+    pub near_misses: Vec<Violation>,
+}
+
+pub struct Heading {
+    pub level: usize,
+    pub title: String,
+    pub anchor: Option<String>,
+    pub line: u32,
+}
+
+pub struct Fence {
+    pub language: String,
+    pub text: String,
+    /// Its ticks included.
+    pub lines: Range<u32>,
+}
+
+pub struct Row {
+    pub name: String,
+    pub value: String,
+    pub line: u32,
+}
+
+/// A decision, `D01`, or a question, `Q01`.
+pub struct Decision {
+    pub id: String,
+    pub status: Option<String>,
+    pub line: u32,
+}
+
+#[derive(Default)]
+pub struct Step {
+    pub number: String,
+    pub title: String,
+    pub anchor: String,
+    /// From its heading to the next step's, or the end of the steps.
+    pub lines: Range<u32>,
+    pub parent: Option<usize>,
+    /// What follows the label.
+    pub depends_on: Option<String>,
+    pub references: Option<String>,
+    pub has_commit: bool,
+    pub items: Vec<Item>,
+    level: usize,
+}
+
+pub struct Item {
+    pub list: List,
+    /// With its continuation lines.
+    pub text: String,
+    pub line: u32,
+    /// Whether its box is ticked, if it has one.
+    pub ticked: Option<bool>,
+    /// The index of the item that it is nested in.
+    pub parent: Option<usize>,
+    /// The last caption above it, such as `**src/main.rs:**`.
+    pub caption: String,
+    indent: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum List {
+    /// Boxes under no label are tasks.
+    #[default]
+    Tasks,
+    Artifacts,
+    Tests,
+    Checkpoint,
+    Rollback,
+}
+
+pub fn is_anchor(name: &str) -> bool {
+    name.starts_with(|first: char| first != '-')
+        && name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+}
+
+impl Plan {
+    pub fn field(&self, name: &str) -> Option<&Row> {
+        self.metadata.iter().find(|row| row.name.eq_ignore_ascii_case(name) && !row.value.is_empty())
+    }
+
+    pub fn excerpt(&self, lines: &Range<u32>) -> &str {
+        self.text.get(crate::domain::LineRange { start: lines.start, end: lines.end.saturating_sub(1) })
+    }
+
+    /// The lines from a heading or an anchored caption to the next heading that is no deeper.
+    pub fn section(&self, line: u32) -> Range<u32> {
+        let next = self.headings.partition_point(|heading| heading.line <= line);
+        let level =
+            self.headings[..next].last().filter(|heading| heading.line == line).map_or(6, |heading| heading.level);
+        line..self.headings[next..]
+            .iter()
+            .find(|heading| heading.level <= level)
+            .map_or(self.text.count() + 1, |heading| heading.line)
+    }
+
+    pub fn has_substeps(&self, index: usize) -> bool {
+        self.steps.get(index + 1).is_some_and(|next| next.parent == Some(index))
+    }
+
+    /// The steps that one depends on by name.
+    pub fn needs(&self, step: &Step) -> Vec<usize> {
+        step.dependencies()
+            .into_iter()
+            .filter_map(|anchor| self.steps.iter().position(|other| other.anchor == anchor))
+            .collect()
+    }
+
+    /// The steps that are surely done by the end of one, itself included.
+    pub fn prerequisites(&self, step: usize) -> Vec<usize> {
+        let (mut before, mut next) = (vec![step], 0);
+        while let Some(&current) = before.get(next) {
+            let substeps = (0..step).filter(|&other| self.steps[other].parent == Some(current));
+            let direct = self.needs(&self.steps[current]).into_iter().chain(self.steps[current].parent).chain(substeps);
+            let new: Vec<_> = direct.filter(|other| !before.contains(other)).collect();
+            before.extend(new);
+            next += 1;
+        }
+        before
+    }
+
+    pub fn is_finished(&self) -> bool {
+        let mut with_tasks = self.steps.iter().filter(|step| step.boxes(List::Tasks).next().is_some()).peekable();
+        self.field("Status").is_some_and(|row| row.value.eq_ignore_ascii_case("done"))
+            || (with_tasks.peek().is_some() && with_tasks.all(Step::is_done))
+    }
+}
+
+impl Step {
+    pub fn name(&self) -> String {
+        format!("Step {}", self.number)
+    }
+
+    /// "Step 2 Summary" sums up substeps, and is no work of its own.
+    pub fn is_summary(&self) -> bool {
+        self.title.eq_ignore_ascii_case("summary")
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.boxes(List::Tasks).next().is_some() && self.boxes(List::Tasks).all(|task| task.ticked == Some(true))
+    }
+
+    pub fn items_in(&self, list: List) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(move |item| item.list == list)
+    }
+
+    pub fn boxes(&self, list: List) -> impl Iterator<Item = &Item> {
+        self.items_in(list).filter(|item| item.ticked.is_some() && item.indent == 0)
+    }
+
+    pub fn dependencies(&self) -> Vec<&str> {
+        anchors_cited(self.depends_on.as_deref().unwrap_or_default())
+    }
+}
+
+pub fn anchors_cited(text: &str) -> Vec<&str> {
+    constant!(CITED, r"#[a-z0-9-]+");
+    let mut seen = HashSet::new();
+    CITED.find_iter(text).map(|found| &found.as_str()[1..]).filter(|anchor| seen.insert(*anchor)).collect()
+}

@@ -1,0 +1,31 @@
+//! What `tiercel init` has done, and what comes next.
+
+use crate::init::Initialised;
+
+pub fn render(Initialised { files, tools, on_offer, has_placeholder }: &Initialised) -> String {
+    let mut text: String =
+        files.iter().map(|(path, is_new)| format!("{} {path}\n", if *is_new { "wrote" } else { "kept " })).collect();
+    text += &match tools.is_empty() {
+        true => {
+            "\nNo linter or test runner was found. Write checks of your own in .claude/checks/team.gate.md.\n".into()
+        }
+        false => format!("\nFound: {}.\n", tools.join(", ")),
+    };
+    if !on_offer.is_empty() {
+        let names: Vec<_> = on_offer.iter().map(|format| format.name).collect();
+        text += &format!(
+            "\nThere are other tools' rules here. See them with `tiercel list --import {}`.\nTo review by them, start CLAUDE.md with:\n\n---\ntiercel:\n  import: [{}]\n---\n",
+            names.join(","),
+            names.join(", ")
+        );
+    }
+    let host = if *has_placeholder {
+        "In the workflows, put the account that hosts Tiercel for OWNER. Then commit"
+    } else {
+        "Commit"
+    };
+    text + &format!(
+        "\nNext:\n1. Try it: tiercel review\n2. {host} these files, and merge them.\n\
+         3. Make the gate required: Settings > Rules > Rulesets > Require status checks to pass > add `tiercel/gate`.\n"
+    )
+}
