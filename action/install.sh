@@ -51,7 +51,8 @@ install_image() {
   if ! docker image inspect "$image" >/dev/null 2>&1; then
     get_released "tiercel-image-$machine.tar.gz"
     if [ -z "$why_not" ]; then
-      docker load --quiet --input "tiercel-image-$machine.tar.gz" ||
+      # Not every engine that answers to `docker` can unpack it.
+      gzip -dc "tiercel-image-$machine.tar.gz" | docker load --quiet ||
         fail "Docker could not load the image. Mend Docker on this runner, or set \`runtime: native\`."
     else
       say_building

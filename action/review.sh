@@ -14,7 +14,7 @@ options=(--rm --pull never --network "${network:-host}" --workdir "$GITHUB_WORKS
 
 # What Tiercel writes has to be the runner's. A rootless engine already maps its root to the runner.
 user=$(id -u):$(id -g)
-[[ $(docker info 2>/dev/null) != *$'\n  rootless'* ]] || user=0:0
+if grep -Eqx ' *rootless(: true)?' <<<"$(docker info 2>/dev/null)"; then user=0:0; fi
 options+=(--user "$user")
 
 # Each folder keeps its name, so that paths in inputs and outputs hold on both sides.

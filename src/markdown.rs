@@ -229,20 +229,3 @@ pub fn bullets(text: &str, blocks: &[Block], span: Range<usize>) -> Vec<Range<us
 pub fn is_fenced(blocks: &[Block], offset: usize) -> bool {
     blocks.iter().any(|block| matches!(block.kind, BlockKind::Fence(_)) && block.span.contains(&offset))
 }
-
-/// `text` with spaces in place of what a reader does not see as words: HTML comments, and with `code` code spans.
-pub fn blanked(text: &str, code: bool) -> String {
-    let mut bytes = text.as_bytes().to_vec();
-    for (event, span) in Parser::new(text).into_offset_iter() {
-        let source = &text[span.clone()];
-        let hidden = match event {
-            Event::Code(_) if code => source.len(),
-            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) if source.trim_start().starts_with("<!--") => {
-                source.find("-->").map_or(0, |end| end + "-->".len())
-            }
-            _ => continue,
-        };
-        bytes[span.start..span.start + hidden].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
-}

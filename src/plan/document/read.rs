@@ -1,4 +1,4 @@
-//! The format is defined line by line, so a near miss is told from prose here. Markdown says which lines count.
+//! The format is defined line by line, so a near miss is told from prose here. Markdown says where the fences are.
 
 use super::{Decision, Fence, Heading, Item, List, Plan, Row, Step, is_anchor};
 use crate::markdown::{self, Block, BlockKind};
@@ -21,12 +21,11 @@ impl Plan {
     pub fn read(text: &str) -> Self {
         let whole = Lines::new(text.to_owned());
         let fences: Vec<_> = markdown::blocks(text, 0).into_iter().filter_map(|block| fence(block, &whole)).collect();
-        let (seen, prose) = (markdown::blanked(text, false), markdown::blanked(text, true));
         let mut reader = Reader::default();
-        for ((line, prose), number) in seen.lines().zip(prose.lines()).zip(1..) {
+        for (line, number) in text.lines().zip(1..) {
             match fences.get(fences.partition_point(|fence| fence.lines.end <= number)) {
                 Some(fence) if fence.lines.contains(&number) => reader.read_fenced(line, number),
-                _ => reader.read(line, prose, number),
+                _ => reader.read(line, number),
             }
             if let Some(step) = reader.plan.steps.last_mut().filter(|_| reader.in_step) {
                 step.lines.end = number + 1;
@@ -68,9 +67,9 @@ struct Reader {
 }
 
 impl Reader {
-    /// `prose` is the line without its code spans.
-    fn read(&mut self, line: &str, prose: &str, number: u32) {
-        for name in ANCHOR.captures_iter(prose).map(|found| found[1].to_owned()) {
+    fn read(&mut self, line: &str, number: u32) {
+        // Also in a code span, as the format's own validator has it.
+        for name in ANCHOR.captures_iter(line).map(|found| found[1].to_owned()) {
             if !is_anchor(&name) {
                 self.near_miss("P005", number, &format!("`{{#{name}}}` is no anchor; use only `a-z`, `0-9` and `-`"));
             }

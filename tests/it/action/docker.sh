@@ -19,7 +19,7 @@ case "$*" in
   "build --build-context binary="*) exec cp -R "${3#binary=}" "$engine/images/$5" ;;
   "build --tag "*) test -f "$4/Dockerfile" && mkdir "$engine/images/$3" && exec cp "$bin/tiercel" "$engine/images/$3" ;;
   "save "*) exec tar -C "$engine/images" -cf - "$2" ;;
-  "load --quiet --input "*) exec tar -C "$engine/images" -xzf "$4" ;;
+  "load --quiet") exec tar -C "$engine/images" -xf - ;;
   "run "*) shift ;;
   *) refuse "unknown command: $*" ;;
 esac

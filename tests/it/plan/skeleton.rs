@@ -158,9 +158,7 @@ fn corpus_agrees_with_the_recorded_results() {
 }
 
 #[test]
-fn valid_markdown_is_no_near_miss() {
-    let text = plan(&["Create `src/one.rs` for `{#if user}`"])
-        .replace("|------|-------|", "| :-- | :-: |")
-        .replace("### 1.0.6", "<!--\n#### Step 1: Dropped {#Dropped}\n\n-->\n\n### 1.0.6");
+fn an_aligned_metadata_table_is_no_near_miss() {
+    let text = sound().replace("|------|-------|", "| :-- | :-: |");
     assert_eq!(issues(&criticise(&Project::with(&[]), &text, &[], &[]).exits(0)), [""; 0]);
 }
