@@ -30,7 +30,7 @@ jobs:
         with:
           # The gate holds the verdict. A failed job would stay red after a justification.
           fail-job: false
-      # Only forks.yml reads this.
+      # Only the workflow that finishes a fork's review reads this.
       - if: ${{ !cancelled() && steps.tiercel.outputs.result-file != '' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

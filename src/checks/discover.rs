@@ -205,6 +205,19 @@ impl Search<'_> {
             };
             files.push((self.shown(folder), Err(self.level.unreachable(&format!("{}{folder}", self.root), why))));
         }
+        for name in self.names_in(".claude")? {
+            let has_tier = markdown_stem(&name).and_then(|stem| Tier::from_word(stem.rsplit_once('.')?.1)).is_some();
+            if has_tier
+                || (name != "checks"
+                    && name.trim_end_matches(['s', 'S']).eq_ignore_ascii_case("check")
+                    && self.names_in(CHECKS)?.is_empty())
+            {
+                warnings.push(format!(
+                    "{} is not read; check files go in {CHECKS}/",
+                    self.shown(&format!(".claude/{name}"))
+                ));
+            }
+        }
         for name in self.names_in(CHECKS)? {
             let path = format!("{CHECKS}/{name}");
             match markdown_stem(&name) {
@@ -243,6 +256,12 @@ impl Search<'_> {
         {
             warnings.push(format!(
                 "{}: `{last_word}` is no tier, so its checks are `quality`; did you mean `{meant}`?",
+                self.shown(path)
+            ));
+        }
+        if let (None, Some((_, "gate"))) = (tier, stem.rsplit_once(['-', '_', ' '])) {
+            warnings.push(format!(
+                "{}: its checks are `quality`; for `gate`, end its name in `.gate.md`",
                 self.shown(path)
             ));
         }

@@ -8,6 +8,7 @@ use crate::change::{Repo, Selection};
 use crate::checks::Overrides;
 use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Shard, Verdict};
 use crate::evaluate::Means;
+use crate::model::NO_MODEL;
 use crate::report::{beads, json, rdjson, sarif, summary, terminal, trials};
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
@@ -155,6 +156,11 @@ fn footer(repo: &Repo, Reviewed { report, findings_file, .. }: &Reviewed) -> Vec
     let mut footer = Vec::new();
     if report.evaluation.files.is_empty() {
         footer.push("Nothing has changed. `--base REF` reviews earlier commits, and `--all` every file.".to_owned());
+    }
+    if report.evaluation.checks.iter().any(|check| check.outcome.is_error() && check.outcome.reason() == Some(NO_MODEL))
+    {
+        footer
+            .push("Name a model with `--model` or TIERCEL_MODEL, or keep prose checks out of `.gate.md` files.".into());
     }
     if let Some(id) = report.blockers().find_map(|finding| finding.id) {
         footer.push(format!("To accept a finding: tiercel ledger justify {id} \"REASON\""));

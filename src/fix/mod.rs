@@ -72,6 +72,13 @@ impl Mender<'_> {
         let before = text.new.as_str().to_owned();
         let (after, edits) = rewrite::to_a_standstill(self, file, text, warnings)?;
         let Some(old) = std::fs::read(&on_disk).ok().filter(|_| after != before) else { return Ok(None) };
+        if crate::syntax::is_broken_by(&file.path, &before, &after) {
+            warnings.push(format!(
+                "{} is left alone, since it would not parse once fixed; mend the check's `### Fix`",
+                file.path
+            ));
+            return Ok(None);
+        }
         let Some(new) = encoding::like(&old, &before, &after) else {
             warnings.push(format!("{} is left alone, since its fix cannot be written in its encoding", file.path));
             return Ok(None);

@@ -16,15 +16,25 @@ const SET_UP_HERE: &str = "      # Set up the project's tools here.\n";
 
 pub const PLACEHOLDER: &str = "OWNER/tiercel@main";
 
+pub const WORKFLOW: &str = ".github/workflows/tiercel.yml";
+
 pub struct Scaffold {
     /// Each file's path and text.
     pub files: Vec<(&'static str, String)>,
     pub tools: Vec<&'static str>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Done {
+    Wrote,
+    Kept,
+    AddedTo,
+}
+
 pub struct Initialised {
-    /// Each path, and whether it was written.
-    pub files: Vec<(&'static str, bool)>,
+    pub files: Vec<(&'static str, Done)>,
+    /// Whether a workflow that was kept would run the tools' checks where there are no tools.
+    pub lacks_native: bool,
     pub tools: Vec<&'static str>,
     pub on_offer: Vec<&'static Format>,
     /// Whether the workflows still lack the Action's address.
@@ -45,7 +55,7 @@ pub fn scaffold(root: &Path, action: &str, with_skill: bool) -> Scaffold {
 
     let mut files = vec![
         (".claude/skills/starter/CHECKS.gate.md", crate::checks::starter_text().into()),
-        (".github/workflows/tiercel.yml", hosted(&review)),
+        (WORKFLOW, hosted(&review)),
         (".github/workflows/tiercel-commands.yml", hosted(COMMANDS)),
         (".claude/reviews/.gitignore", "*\n".into()),
     ];

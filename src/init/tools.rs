@@ -18,7 +18,7 @@ impl Tool {
     pub fn check(&self) -> String {
         let section = |title: &str, script: &String| format!("\n### {title}\n\n```sh\n{script}\n```\n");
         format!(
-            "\n## {}\n{}\n{}{}",
+            "\n## {}\n\n{}\n{}{}",
             self.name,
             self.settings,
             section("Run", &self.run),
@@ -61,9 +61,11 @@ impl Project<'_> {
     }
 
     fn add(&mut self, name: &'static str, paths: &str, run: &str, fix: Option<&str>) {
+        // In ticks, or a Markdown formatter would take the stars for emphasis and respell them.
+        let (globs, more) = paths.split_at(paths.find('\n').unwrap_or(paths.len()));
         self.tools.push(Tool {
             name,
-            settings: format!("paths: {paths}"),
+            settings: format!("paths: `{}`{more}", globs.replace(", ", "`, `")),
             run: run.into(),
             fix: fix.map(Into::into),
             set_up: self.set_up.clone(),
@@ -127,6 +129,14 @@ impl Project<'_> {
     }
 
     fn python(&mut self) {
+        const REQUIREMENTS: [&str; 6] = [
+            "requirements.txt",
+            "requirements-dev.txt",
+            "requirements-test.txt",
+            "dev-requirements.txt",
+            "test-requirements.txt",
+            "requirements/dev.txt",
+        ];
         let settings = ["pyproject.toml", "setup.cfg", "tox.ini"].map(|name| self.text(name)).concat();
         let uses = |tool: &str| {
             [format!("[tool.{tool}"), format!("[{tool}"), format!("[tool:{tool}")]
@@ -140,7 +150,10 @@ impl Project<'_> {
         let wanted: Vec<_> =
             ["ruff", "black", "flake8", "mypy", "pytest"].into_iter().filter(|tool| uses(tool)).collect();
         let project = if settings.contains("[project]") || self.has(&["setup.py"]) { " -e ." } else { "" };
-        self.set_up = format!("      - run: pip install {}{project}\n", wanted.join(" "));
+        let lists = REQUIREMENTS.iter().filter(|list| self.root.join(list).is_file()).map(|list| format!(" -r {list}"));
+        self.set_up = format!("      - run: pip install {}{}{project}\n", wanted.join(" "), lists.collect::<String>());
+        let formats =
+            settings.contains("[tool.ruff.format") || self.text(".pre-commit-config.yaml").contains("ruff-format");
         let only_new = format!("*.py{ONLY_NEW}");
         for tool in wanted {
             match tool {
@@ -153,7 +166,12 @@ impl Project<'_> {
                 "black" => self.add(tool, "*.py", r#"black --check "$@""#, Some(r#"black "$@""#)),
                 "flake8" => self.add(tool, &only_new, r#"flake8 "$@""#, None),
                 "mypy" => self.add(tool, &only_new, if settings.contains("\nfiles") { "mypy" } else { "mypy ." }, None),
-                _ => self.add(tool, "*.py, pyproject.toml", "pytest -q", None),
+                // One line for each failure, and none for a warning or a frame, since each line becomes a finding.
+                _ => self.add(tool, "*.py, pyproject.toml", "pytest -q --tb=line --disable-warnings", None),
+            }
+            if tool == "ruff" && formats {
+                let run = r#"ruff format --check --force-exclude "$@""#;
+                self.add("ruff-format", "*.py", run, Some(r#"ruff format --force-exclude "$@""#));
             }
         }
     }

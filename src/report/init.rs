@@ -1,16 +1,25 @@
 //! What `tiercel init` has done, and what comes next.
 
-use crate::init::Initialised;
+use crate::init::{Done, Initialised, WORKFLOW};
 
-pub fn render(Initialised { files, tools, on_offer, has_placeholder }: &Initialised) -> String {
-    let mut text: String =
-        files.iter().map(|(path, is_new)| format!("{} {path}\n", if *is_new { "wrote" } else { "kept " })).collect();
+pub fn render(Initialised { files, tools, on_offer, has_placeholder, lacks_native }: &Initialised) -> String {
+    let verb = |done: &Done| match done {
+        Done::Wrote => "wrote",
+        Done::Kept => "kept ",
+        Done::AddedTo => "added to",
+    };
+    let mut text: String = files.iter().map(|(path, done)| format!("{} {path}\n", verb(done))).collect();
     text += &match tools.is_empty() {
         true => {
             "\nNo linter or test runner was found. Write checks of your own in .claude/checks/team.gate.md.\n".into()
         }
         false => format!("\nFound: {}.\n", tools.join(", ")),
     };
+    if *lacks_native {
+        text += &format!(
+            "Those need `runtime: native`, which {WORKFLOW} lacks. Delete it, and run `tiercel init` again.\n"
+        );
+    }
     if !on_offer.is_empty() {
         let names: Vec<_> = on_offer.iter().map(|format| format.name).collect();
         text += &format!(
@@ -25,7 +34,7 @@ pub fn render(Initialised { files, tools, on_offer, has_placeholder }: &Initiali
         "Commit"
     };
     text + &format!(
-        "\nNext:\n1. Try it: tiercel review\n2. {host} these files, and merge them.\n\
+        "\nNext:\n1. Try every check on every file, old faults and all: tiercel review --all\n2. {host} these files, and merge them.\n\
          3. Make the gate required: Settings > Rules > Rulesets > Require status checks to pass > add `tiercel/gate`.\n"
     )
 }

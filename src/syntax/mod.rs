@@ -52,8 +52,9 @@ pub struct BadRule {
 }
 
 impl BadRule {
+    /// In some languages ast-grep has put `µ` for `$`.
     fn new(cause: &str) -> Self {
-        Self { cause: cause.lines().next().unwrap_or_default().trim_end_matches('.').to_owned(), line: 1 }
+        Self { cause: cause.lines().next().unwrap_or_default().trim_end_matches('.').replace('µ', "$"), line: 1 }
     }
 }
 
@@ -65,7 +66,7 @@ impl Rule {
             return Err(BadRule::new(&format!("it does not parse as {language}")));
         }
         let rule = serde_json::json!({ "language": language.to_string(), "rule": { "pattern": pattern } });
-        Self::from_yaml(&rule.to_string(), fix)
+        Self::from_yaml(&rule.to_string(), fix.map(|fix| spelt_as_in(pattern, fix)).as_deref())
     }
 
     /// Compiles whole rules, one for each YAML document.
@@ -147,6 +148,23 @@ impl Rule {
     }
 }
 
+/// ast-grep fills `$$$A` with nothing where the pattern says `$A`, and the other way round.
+fn spelt_as_in(pattern: &str, fix: &str) -> String {
+    text::constant!(VARIABLE, r"\$(?:\$\$)?([A-Z_][A-Z0-9_]*)");
+    let respell = |used: &regex::Captures<'_>| {
+        let bound =
+            || VARIABLE.captures_iter(pattern).filter(|bound| bound[1] == used[1]).map(|bound| bound[0].to_owned());
+        bound().find(|spelling| *spelling == used[0]).or_else(|| bound().next()).unwrap_or_else(|| used[0].into())
+    };
+    VARIABLE.replace_all(fix, respell).into_owned()
+}
+
+/// Whether an edit has given the file more syntax errors than it had.
+pub fn is_broken_by(path: &str, before: &str, after: &str) -> bool {
+    let errors = |text| Some(Tree::parse(text, language_of(path)?).ok()?.syntax_errors());
+    errors(after) > errors(before)
+}
+
 pub struct Match {
     /// The index of the rule that matched.
     pub rule: usize,
@@ -210,7 +228,7 @@ impl Tree {
         path.filter(|node| node.is_named() && is_definition(&node.kind())).map(|node| node.range()).collect()
     }
 
-    pub fn syntax_errors(&self) -> usize {
+    fn syntax_errors(&self) -> usize {
         self.0.root().dfs().filter(|node| node.is_error() || node.is_missing()).count()
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::reply::Claim;
 use crate::evaluate::{Passage, Place, Quoted, Sighting};
-use crate::syntax::{self, Tree};
+use crate::syntax;
 use crate::text;
 
 /// A model may say one thing twice, in other words.
@@ -60,7 +60,6 @@ fn replacement(path: &str, source: &str, lines: std::ops::Range<usize>, code: &s
     if code.trim().is_empty() || code == original {
         return None;
     }
-    let Some(language) = syntax::language_of(path) else { return Some(code) };
-    let errors = |source: &str| Tree::parse(source, language).map(|tree| tree.syntax_errors()).ok();
-    (errors(&[&source[..lines.start], &code, &source[lines.end..]].concat())? <= errors(source)?).then_some(code)
+    (!syntax::is_broken_by(path, source, &[&source[..lines.start], &code, &source[lines.end..]].concat()))
+        .then_some(code)
 }

@@ -190,3 +190,18 @@ fn list_shows_a_person_what_runs_and_why_not() {
         off: Disabled at CLAUDE.md:3.
     ");
 }
+
+#[test]
+fn a_check_file_in_nearly_the_right_place_or_with_nearly_a_tier_gets_a_warning() {
+    for (path, warning) in [
+        (".claude/team.gate.md", ".claude/team.gate.md is not read"),
+        (".claude/check/team.gate.md", ".claude/check is not read"),
+        (".claude/checks/team-gate.md", "end its name in `.gate.md`"),
+    ] {
+        assert_contains(
+            &Project::with(&[(path, NO_TODO)]).write("a", "TODO\n").review(&[]).exits(0).warnings(),
+            warning,
+        );
+    }
+    assert_eq!(Project::with(&[(".claude/CLAUDE.md", ""), (".claude/checkpoints/a", "")]).review(&[]).warnings(), "");
+}

@@ -31,7 +31,10 @@ fn the_demo_needs_no_key_and_prints_what_the_readme_pictures() {
     assert_contains(&run.stdout, "Blocked by 2 findings, 1 advisory");
 
     let lines: Vec<_> = run.stdout.lines().collect();
-    let picture = anstyle_svg::Term::new().min_width_px(640).render_svg(&lines[lines.len() - 12..].join("\n"));
+    let picture = anstyle_svg::Term::new()
+        .palette(anstyle_svg::WIN10_CONSOLE)
+        .min_width_px(640)
+        .render_svg(&lines[lines.len() - 12..].join("\n"));
     if std::env::var_os("UPDATE_PICTURE").is_some() {
         std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/review.svg"), &picture).unwrap();
     }

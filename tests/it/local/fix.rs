@@ -106,3 +106,21 @@ fn the_preview_keeps_every_byte_and_fail_fast_hides_no_fix() {
     project.review(&["--fix", "--fail-fast"]).exits(1);
     assert_eq!(project.read("a"), "TODO \u{1b}[31m\nnew\n");
 }
+
+#[test]
+fn a_fix_keeps_the_arguments_however_it_spells_their_variable() {
+    for (from, to) in [("print($ARGS)", "log($$$ARGS)"), ("print($$$ARGS)", "log($ARGS)")] {
+        let project = Project::with(&[(GATE_FILE, &rewrite("log", "ast-grep py", from, to))]);
+        project.write("a.py", "print('hi')\n").review(&["--fix"]).exits(0);
+        assert_eq!(project.read("a.py"), "log('hi')\n");
+    }
+}
+
+#[test]
+fn a_fix_that_would_break_the_syntax_fails_its_example_and_is_not_applied() {
+    let rules = rewrite("log", "ast-grep py", "print($$$A)", "log($$$A") + "### Incorrect\n```py\nprint(1)\n```\n";
+    let project = Project::with(&[(GATE_FILE, &rules)]);
+    assert_contains(&project.tiercel(&["test"]).exits(2).stdout, "Its fix gives `log(1`, which does not parse");
+    assert_contains(&project.write("a.py", "print('hi')\n").review(&["--fix"]).exits(1).stderr, "would not parse");
+    assert_eq!(project.read("a.py"), "print('hi')\n");
+}

@@ -1,4 +1,4 @@
-//! Beads, the formats that other tools read, and setting a repository up.
+//! Beads, the formats that other tools read, and completions.
 
 use serde_json::{Value, json};
 
@@ -59,25 +59,6 @@ fn sarif_rdjson_and_markdown_hold_every_finding() {
     let markdown = printed("markdown").stdout;
     assert_contains(&markdown, "src/a b:2");
     assert_lacks(&markdown, "/tiercel");
-}
-
-#[test]
-fn init_writes_checks_for_the_tools_it_finds_and_overwrites_nothing() {
-    let project = Project::with(&[
-        ("package.json", r#"{ "devDependencies": { "eslint": "9" } }"#),
-        ("pyproject.toml", "[tool.ruff]\n"),
-        (".cursor/rules/a.mdc", "Be kind.\n"),
-        (".github/workflows/tiercel-commands.yml", "ours\n"),
-    ]);
-    let said = project.tiercel(&["init", "--action", "acme/tiercel@v1", "--skill"]).exits(0).stdout;
-    for part in ["kept  .github/workflows/tiercel-commands.yml", "import: [cursor]", "tiercel/gate"] {
-        assert_contains(&said, part);
-    }
-    assert_eq!(project.read(".github/workflows/tiercel-commands.yml"), "ours\n");
-    assert_eq!(project.check_ids()[..3], ["checks#eslint", "checks#ruff", "starter#conflict-markers"]);
-    assert_contains(&project.read(".github/workflows/tiercel.yml"), "uses: acme/tiercel@v1");
-    project.review(&[]).exits(0);
-    assert_lacks(&project.tiercel(&["init"]).exits(0).stdout, "wrote");
 }
 
 #[test]

@@ -65,6 +65,7 @@ fn without_a_model_a_gate_judgment_is_an_error_and_any_other_is_skipped() {
     let project = project();
     let unnamed = ModelServer::finding(json!([]));
     assert_eq!(project.review_with(&unnamed.variables()[1..], &[]).exits(2).outcome(ID), "error: No model is set.");
+    assert_contains(&project.tiercel(&["review"]).stdout, "Name a model with `--model`");
     assert_eq!(project.review(&["--fail-on", "never"]).exits(0).outcome(ID), "skipped: No model is set.");
     assert_eq!(unnamed.prompts().len(), 0, "a key alone must not start spending");
     project.write("b.js", "debugger").review(&[]).exits(1);

@@ -162,9 +162,3 @@ fn a_secret_is_masked_in_every_output_whichever_check_meets_it() {
         assert_lacks(&everything, &secret[..10]);
     }
 }
-
-#[test]
-fn init_takes_no_other_tools_folder_for_a_linters_settings() {
-    let project = Project::with(&[(".blackduck/scan", ""), ("mypy.ini", ""), (".flake8", ""), (".ruff_cache/x", "")]);
-    assert_contains(&project.tiercel(&["init"]).exits(0).stdout, "Found: flake8, mypy.");
-}
