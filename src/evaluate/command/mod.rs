@@ -90,7 +90,13 @@ impl<'a> Runner<'a> {
                 Err(reason) => return Ok(Attempt { fault: Some(format!("On the merge base: {reason}")), ..attempt }),
             }
         }
-        attempt.sightings.extend(located.into_iter().filter_map(|found| found.sighting(task)));
+        // A bare place says nothing of the cause, so the first one comes with the end of the output.
+        let mut output = failures.first().and_then(|failed| self.end_of_output(failed));
+        for found in located {
+            let is_bare = found.diagnostic.message.is_empty();
+            let Some(sighting) = found.sighting(task) else { continue };
+            attempt.sightings.push(Sighting { detail: output.take_if(|_| is_bare), ..sighting });
+        }
         Ok(attempt)
     }
 
@@ -158,16 +164,19 @@ impl<'a> Runner<'a> {
         Ok(self.means.shell.variables_for(self.change).into_iter().chain(own).collect())
     }
 
+    fn end_of_output(&self, failed: &Failed) -> Option<String> {
+        let output = failed.streams.each_ref().map(|stream| stream.trim_end()).join("\n");
+        Some(text::last_lines(&self.redactor.mask(&output), SHOWN_OUTPUT_LINES)).filter(|tail| !tail.is_empty())
+    }
+
     fn unlocated(&self, task: &Task<'_>, failed: &Failed) -> Sighting {
         let script = task.check.script().unwrap_or_default();
         let subject =
             if script.contains('\n') { "the command".into() } else { text::code(&self.redactor.clip(script, 100)) };
-        let output = failed.streams.each_ref().map(|stream| stream.trim_end()).join("\n");
         let head = self.means.shell.stands_for.or_else(|| self.change.repo.commit_under(self.change.target));
         Sighting {
             message: Some(format!("{subject} exited with status {}", failed.code)),
-            detail: Some(text::last_lines(&self.redactor.mask(&output), SHOWN_OUTPUT_LINES))
-                .filter(|tail| !tail.is_empty()),
+            detail: self.end_of_output(failed),
             // Nothing says that the next head fails for the same reason.
             identity: head.map(|head| head.to_string()).unwrap_or_default(),
             ..Sighting::default()

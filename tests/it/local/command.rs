@@ -160,3 +160,14 @@ fn nothing_that_a_command_starts_outlives_it() {
         wait_until(|| has_ended(&project.beside("pid")));
     }
 }
+
+#[test]
+fn the_first_place_with_no_message_comes_with_the_output_unless_that_is_secret() {
+    let script = "echo 'E  fixture not found'; echo a:1; echo a:2; exit 1";
+    let details = |settings| {
+        let project = Project::with(&[(GATE_FILE, &command("tests", settings, script))]);
+        let findings = project.write("a", "one\ntwo\n").review(&[]).exits(1).findings("open");
+        findings.iter().map(|finding| finding.to_string().contains("fixture not found")).collect::<Vec<_>>()
+    };
+    assert_eq!((details(""), details("redact: true")), (vec![true, false], vec![false, false]));
+}
