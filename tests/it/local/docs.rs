@@ -121,7 +121,10 @@ fn every_link_in_the_manual_leads_to_a_file_and_its_heading() {
             let (file, anchor) = dest_url.split_once('#').unwrap_or((&dest_url, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
             let slug = |title: String| {
-                title.to_lowercase().replace(' ', "-").replace(|sign: char| !sign.is_alphanumeric() && sign != '-', "")
+                title
+                    .to_lowercase()
+                    .replace(' ', "-")
+                    .replace(|sign: char| !sign.is_alphanumeric() && !"-_".contains(sign), "")
             };
             let has_anchor = || {
                 all(r"(?m)^#+ (.+)", &std::fs::read_to_string(&target).unwrap())
