@@ -14,7 +14,7 @@ COPY --from=build /build/target/release/tiercel /tiercel
 
 FROM debian:bookworm-slim
 # git fetches what a shallow checkout lacks. Without certificates no HTTP client can be built.
-# Perl's library and git's servers would double what git weighs, and no review uses them.
+# Perl's library and git's servers are large, and Tiercel uses neither.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates git \
     && dpkg --purge --force-depends git-man liberror-perl perl libperl5.36 perl-modules-5.36 \

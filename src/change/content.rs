@@ -45,17 +45,33 @@ pub struct Hunk {
 }
 
 impl Change<'_> {
+    /// An old side that is too large counts as none.
     pub fn content(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
-        let read = |version: &Option<Version>| match version {
+        self.compare(file, limit, || self.side(&file.old, limit))
+    }
+
+    /// For a check that reads what is removed, and so cannot do without the old side.
+    pub fn both_sides(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
+        match self.side(&file.old, limit)? {
+            Side::TooLarge => Ok(Content::TooLarge),
+            old => self.compare(file, limit, || Ok(old)),
+        }
+    }
+
+    fn side(&self, version: &Option<Version>, limit: usize) -> Result<Side> {
+        match version {
             Some(version) => read_text(self.repo, version, limit),
             None => Ok(Side::Text(String::new())),
-        };
-        let new = match read(&file.new)? {
+        }
+    }
+
+    fn compare(&self, file: &ChangedFile, limit: usize, old: impl FnOnce() -> Result<Side>) -> Result<Content> {
+        let new = match self.side(&file.new, limit)? {
             Side::Text(text) => text,
             Side::NotText => return Ok(Content::NotText),
             Side::TooLarge => return Ok(Content::TooLarge),
         };
-        let old = match read(&file.old)? {
+        let old = match old()? {
             Side::Text(text) => text,
             _ if file.new.is_none() => return Ok(Content::NotText),
             _ => String::new(),
@@ -70,14 +86,6 @@ impl Change<'_> {
             new: Lines::new(new),
             hunks,
         }))
-    }
-
-    /// For a check that reads what is removed. [`Self::content`] takes an old side that is too large for none.
-    pub fn both_sides(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
-        match file.old.as_ref().map(|old| read_text(self.repo, old, limit)).transpose()? {
-            Some(Side::TooLarge) => Ok(Content::TooLarge),
-            _ => self.content(file, limit),
-        }
     }
 }
 

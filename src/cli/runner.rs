@@ -71,7 +71,7 @@ impl Runner<'_> {
         Ok(Verdict::Error)
     }
 
-    /// Paths are given from the workspace, which a container and its host know by different names.
+    /// Paths are given from the workspace, so that they hold wherever that is mounted.
     fn save_files(&self, report: &Report, conclusion: &Conclusion) -> Result<()> {
         // No commit can put a file or a symlink under `.git`.
         let private = if self.workspace.join(".git").is_dir() { ".git/tiercel" } else { REVIEWS_FOLDER };

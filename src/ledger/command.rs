@@ -37,10 +37,10 @@ impl Command {
         let (comment, mut offset) = (comment.trim_start(), 0);
         let blocks = if comment.starts_with('/') { markdown::blocks(comment, 0) } else { Vec::new() };
         for line in comment.split_inclusive('\n') {
-            let in_fence = markdown::is_fenced(&blocks, offset);
+            let start = offset;
             offset += line.len();
             let (first, rest) = split_word(line);
-            if first.eq_ignore_ascii_case(PREFIX) && line.starts_with('/') && !in_fence {
+            if first.eq_ignore_ascii_case(PREFIX) && line.starts_with('/') && !markdown::is_fenced(&blocks, start) {
                 commands.push(rest.to_owned());
             } else if let Some(last) = commands.last_mut() {
                 last.extend([" ", line]);

@@ -47,7 +47,7 @@ pub fn read(path: &Path) -> Result<Evaluation> {
     refuse_newer(&file.name, document["schema"].as_u64().unwrap_or(0), Report::SCHEMA)?;
     let mut evaluation = serde_json::from_str::<Report>(&file.text).map_err(not_a_result)?.evaluation;
     // What another ledger made of the findings has no standing here.
-    evaluation.findings.retain(Finding::is_present);
-    evaluation.findings = evaluation.findings.iter().map(Finding::afresh).collect();
+    evaluation.findings =
+        evaluation.findings.into_iter().filter(Finding::is_present).map(|finding| finding.afresh()).collect();
     Ok(evaluation)
 }

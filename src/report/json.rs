@@ -33,7 +33,6 @@ pub fn ledger(branch: &str, ledger: &Ledger, rounds: Option<&[Transcript]>) -> S
         finding
     };
     let mut shown = json!({
-        "schema": Report::SCHEMA,
         "branch": branch,
         "run": ledger.run,
         "head": ledger.head,
@@ -45,7 +44,7 @@ pub fn ledger(branch: &str, ledger: &Ledger, rounds: Option<&[Transcript]>) -> S
     if let Some(rounds) = rounds {
         shown["rounds"] = json!(rounds);
     }
-    render(&shown)
+    versioned(&shown)
 }
 
 #[cfg(test)]

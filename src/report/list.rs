@@ -27,7 +27,7 @@ pub fn json(catalog: &Catalog) -> String {
                })
     };
     let checks: Vec<Value> = catalog.checks.iter().map(entry).collect();
-    super::json::render(&json!({ "schema": 1, "checks": checks, "warnings": catalog.warnings }))
+    super::json::versioned(&json!({ "checks": checks, "warnings": catalog.warnings }))
 }
 
 pub fn terminal(catalog: &Catalog) -> String {

@@ -91,11 +91,12 @@ impl<'a> Runner<'a> {
             }
         }
         // A bare place says nothing of the cause, so the first one comes with the end of the output.
-        let mut output = failures.first().and_then(|failed| self.end_of_output(failed));
+        let mut unshown = failures.first();
         for found in located {
             let is_bare = found.diagnostic.message.is_empty();
             let Some(sighting) = found.sighting(task) else { continue };
-            attempt.sightings.push(Sighting { detail: output.take_if(|_| is_bare), ..sighting });
+            let detail = unshown.take_if(|_| is_bare).and_then(|failed| self.end_of_output(failed));
+            attempt.sightings.push(Sighting { detail, ..sighting });
         }
         Ok(attempt)
     }
