@@ -5,5 +5,6 @@ mod action;
 mod adversarial;
 mod local;
 mod plan;
+mod sabotage;
 mod support;
 mod workflow;
