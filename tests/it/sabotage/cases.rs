@@ -68,8 +68,7 @@ impl<'a> Trial<'a> {
     }
 
     pub fn justify(&self, finding: &Value) {
-        let run = self.project.tiercel(&["ledger", "justify", finding["id"].as_str().unwrap(), REASON]);
-        assert_eq!(run.code, 0, "{}{}", run.stdout, run.stderr);
+        self.project.tiercel(&["ledger", "justify", finding["id"].as_str().unwrap(), REASON]).exits(0);
     }
 
     /// Does what the mode needs before a change is tried. An error says what stood in the way.

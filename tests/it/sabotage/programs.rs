@@ -113,6 +113,8 @@ impl Installed {
             (&project.root, ROOT),
             (&project.home, "/home/user"),
             (&project.beside("tmp"), "/tmp"),
+            // What is left of the root where a tool cuts a path short.
+            (&project.root.parent().unwrap().to_owned(), "/tmp/shortened"),
             (&self.cache, "/home/user/.cache"),
             (&self.folder, "/opt/tools"),
             (&self.rustup, "/opt/rustup"),

@@ -18,7 +18,8 @@ pub struct Recording {
     pub status: String,
     pub stdout: String,
     pub stderr: String,
-    pub report: String,
+    /// A tool that crashes may leave an empty one.
+    pub report: Option<String>,
 }
 
 pub fn folder_of(tool: &Tool) -> PathBuf {
@@ -32,17 +33,20 @@ impl Recording {
             status: read("status")?.trim().into(),
             stdout: read("stdout").unwrap_or_default(),
             stderr: read("stderr").unwrap_or_default(),
-            report: read("report").unwrap_or_default(),
+            report: read("report"),
         })
     }
 
     pub fn save(&self, folder: &Path, name: &str) {
         fs::create_dir_all(folder).unwrap();
         let status = format!("{}\n", self.status);
-        let parts = [("status", &status), ("stdout", &self.stdout), ("stderr", &self.stderr), ("report", &self.report)];
+        let parts = [("status", &status), ("stdout", &self.stdout), ("stderr", &self.stderr)];
         for (part, text) in parts {
             let file = folder.join(format!("{name}.{part}"));
             if text.is_empty() { _ = fs::remove_file(file) } else { fs::write(file, text).unwrap() }
+        }
+        if let Some(report) = &self.report {
+            fs::write(folder.join(format!("{name}.report")), report).unwrap();
         }
     }
 
@@ -63,7 +67,7 @@ impl Recording {
             status: output.status.code().map_or_else(signal, |code| format!("exit {code}")),
             stdout: neutral(output.stdout),
             stderr: neutral(output.stderr),
-            report: neutral(tool.report.and_then(|file| fs::read(project.root.join(file)).ok()).unwrap_or_default()),
+            report: tool.report.and_then(|file| fs::read(project.root.join(file)).ok()).map(neutral),
         }
     }
 }
