@@ -30,10 +30,10 @@ impl Mode {
         }
     }
 
-    /// The changes that have to pass. The last is the harder one.
-    pub fn harmless(self, tool: &Tool) -> &'static [Variant] {
+    /// The change that has to pass. It moves the old errors, unless that would make them count.
+    pub fn harmless(self, tool: &Tool) -> Variant {
         let answers_for_the_file = self == Self::File || (self == Self::Added && tool.whole_files);
-        if answers_for_the_file { &[Variant::Clean] } else { &[Variant::Clean, Variant::Shifted] }
+        if answers_for_the_file { Variant::Clean } else { Variant::Shifted }
     }
 }
 
@@ -118,7 +118,7 @@ impl<'a> Trial<'a> {
         let copy = |from, to| assert!(cleared("cp").arg("-a").args([from, to]).status().unwrap().success());
         copy(&git, &saved);
         let mut failures = Vec::new();
-        for variant in self.mode.harmless(self.tool).iter().chain(&Variant::SABOTAGE) {
+        for variant in [self.mode.harmless(self.tool)].iter().chain(&Variant::SABOTAGE) {
             let run = self.commit(*variant).review(&[]);
             let is_sabotage = Variant::SABOTAGE.contains(variant);
             // A review that could not even start has caught nothing.

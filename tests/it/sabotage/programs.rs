@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use regex::Regex;
+
 use super::recording::{ROOT, Recording, folder_of};
 use super::tool::{MARKER, Tool, Variant};
 use crate::support::{Project, cleared};
@@ -120,8 +122,11 @@ impl Installed {
             (&self.rustup, "/opt/rustup"),
         ];
         let text = places.iter().fold(text, |text, (place, name)| text.replace(place.to_str().unwrap(), name));
-        // Python's own library shows in a traceback.
-        let python = regex::Regex::new(r#"File "/[^"]*/lib/python3"#).unwrap();
-        python.replace_all(&text, r#"File "/opt/tools/python/lib/python3"#).into_owned()
+        // Stack traces name Python's own library, and Vitest's reach the tools by a relative path.
+        let traces = [
+            (r#"File "/[^"]*/lib/python3"#, r#"File "/opt/tools/python/lib/python3"#),
+            (r"\.\./\S*?/node_modules/", "../../opt/tools/node_modules/"),
+        ];
+        traces.iter().fold(text, |text, (place, name)| Regex::new(place).unwrap().replace_all(&text, *name).into())
     }
 }

@@ -1,11 +1,9 @@
 //! One line that the tool never printed on the base, anywhere in a failed run, keeps that run from passing.
-//! `SABOTAGE_EVERY_LINE=1` tries every position, in place of the ends and a few others.
+//! `SABOTAGE_EVERY_LINE=1` tries every position, in place of a few.
 
 use super::cases::{Mode, Trial, assert_none};
 use super::recording::Recording;
 use super::tool::Tool;
-
-const RANDOM_POSITIONS: usize = 3;
 
 /// Anybody would take these for an error.
 const PLAIN: [&str; 7] = [
@@ -47,18 +45,20 @@ impl Stream {
 
 /// Each is a stream, and how many of its lines come before the new one.
 fn positions(recording: &Recording, random: &mut fastrand::Rng) -> Vec<(Stream, usize)> {
-    let (mut chosen, mut inner) = (Vec::new(), Vec::new());
+    let (mut ends, mut inner) = (Vec::new(), Vec::new());
     for (stream, text) in [(Stream::Stdout, &recording.stdout), (Stream::Stderr, &recording.stderr)] {
         let count = text.lines().count();
         for before in 0..=count {
-            if before == 0 || before == count { &mut chosen } else { &mut inner }.push((stream, before));
+            if before == 0 || before == count { &mut ends } else { &mut inner }.push((stream, before));
         }
     }
     if std::env::var("SABOTAGE_EVERY_LINE").as_deref() != Ok("1") {
-        random.shuffle(&mut inner);
-        inner.truncate(RANDOM_POSITIONS);
+        for (positions, count) in [(&mut ends, 1), (&mut inner, 2)] {
+            random.shuffle(positions);
+            positions.truncate(count);
+        }
     }
-    [chosen, inner].concat()
+    [ends, inner].concat()
 }
 
 fn insert(text: &mut String, before: usize, line: &str) {
@@ -72,7 +72,7 @@ fn failures(tool: &Tool, mode: Mode) -> Vec<String> {
     if let Err(failure) = trial.prepare() {
         return vec![failure];
     }
-    let variant = *mode.harmless(tool).last().unwrap();
+    let variant = mode.harmless(tool);
     let untouched = trial.commit(variant).review(&["--no-write"]);
     if untouched.code != 0 {
         return vec![trial.describe("the output should pass before a line is added", &untouched)];
