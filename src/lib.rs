@@ -24,8 +24,10 @@ mod plan;
 mod process;
 mod report;
 mod sandbox;
+mod shell;
 mod syntax;
 mod text;
+mod tool_output;
 mod verdict;
 mod yaml;
 

@@ -8,9 +8,9 @@ use crate::domain::LineRange;
 
 /// Declares a regular expression that is part of the program, compiled when it is first used.
 macro_rules! constant {
-    ($name:ident, $pattern:expr) => {
+    ($visibility:vis $name:ident, $pattern:expr) => {
         #[allow(clippy::expect_used)]
-        static $name: std::sync::LazyLock<regex::Regex> =
+        $visibility static $name: std::sync::LazyLock<regex::Regex> =
             std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the expression is a constant"));
     };
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::change::{Change, Repo, Selection};
 use crate::domain::{Fingerprint, Problem, Report, Result};
 use crate::ledger::LocalLedger;
-use crate::process::{Code, Program, Variables};
+use crate::process::{Code, Interpreter, Program, Variables};
 use crate::report::{handover, json};
 use crate::{files, text};
 
@@ -30,7 +30,7 @@ impl Fixer<'_> {
 
         tracing::info!("handing {} to the `--fix-with` command", text::count(open.len(), "finding"));
         let program = Program {
-            code: Code::Script { text: self.command, stops_at_failure: false },
+            code: Code::Script { shell: Interpreter::Sh, text: self.command, stops_at_failure: false },
             arguments: Vec::new(),
             folder: repo.root(),
             variables: &self.variables.iter().cloned().chain([("TIERCEL_FINDINGS".into(), file.into())]).collect(),

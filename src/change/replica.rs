@@ -46,25 +46,6 @@ impl Replica {
         Ok(self.folder.path())
     }
 
-    /// Links to what git ignores in `repo`, such as installed packages. Build caches are left out, since a run would write to them.
-    pub fn borrow_ignored(&self, repo: &super::Repo) -> Result<()> {
-        text::constant!(CACHE, r"(?i)^target$|cache|\.tsbuildinfo$");
-        let (git, mut options) = (repo.git(), DiffOptions::new());
-        let listed = git.diff_index_to_workdir(None, Some(options.include_ignored(true).include_untracked(true)))?;
-        for path in listed
-            .deltas()
-            .filter(|delta| delta.status() == git2::Delta::Ignored)
-            .filter_map(|delta| delta.new_file().path())
-        {
-            let path: PathBuf = path.components().collect();
-            if !CACHE.is_match(&path.file_name().unwrap_or_default().to_string_lossy()) {
-                // It fails where the base has that path, or lacks its folder, and then needs no link.
-                let _ = files::symlink(&repo.root().join(&path), &self.folder.path().join(&path));
-            }
-        }
-        Ok(())
-    }
-
     /// Puts the files of the head, or else the base, into an empty folder.
     pub fn export(&self, head: bool, folder: &Path) -> Result<()> {
         let tree = self.git.find_tree(self.trees[usize::from(head)])?;

@@ -114,6 +114,24 @@ impl Repo {
         self.git().is_path_ignored(path).unwrap_or(false)
     }
 
+    /// The paths in the index.
+    pub fn tracked(&self) -> Vec<String> {
+        let index = self.git().index();
+        index
+            .iter()
+            .flat_map(|index| index.iter())
+            .map(|entry| String::from_utf8_lossy(&entry.path).into_owned())
+            .collect()
+    }
+
+    /// The files and whole folders on disk that git ignores.
+    pub fn ignored(&self) -> Result<Vec<PathBuf>> {
+        let (git, mut options) = (self.git(), git2::DiffOptions::new());
+        let listed = git.diff_index_to_workdir(None, Some(options.include_ignored(true).include_untracked(true)))?;
+        let ignored = listed.deltas().filter(|delta| delta.status() == git2::Delta::Ignored);
+        Ok(ignored.filter_map(|delta| Some(delta.new_file().path()?.components().collect())).collect())
+    }
+
     pub fn is_shallow(&self) -> bool {
         self.git().is_shallow()
     }

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::Script;
 use crate::domain::{Result, SourceFile, Tier};
 use crate::markdown::{Block, BlockKind, Fence, Inline};
+use crate::process::Interpreter;
 
 /// Stands for a code span while a sentence is matched.
 const CODE: char = '\u{E000}';
@@ -32,15 +34,14 @@ const MENTIONS: [&str; 14] = [
 ];
 
 /// The script under `### Run`.
-pub(super) fn under_run(file: &SourceFile, heading_line: usize, blocks: &[Block]) -> Result<String> {
-    let scripts: Vec<String> = blocks.iter().filter_map(|block| script_in(block, true)).collect();
-    if !scripts.is_empty() {
-        return Ok(scripts.join("\n"));
+pub(super) fn under_run(file: &SourceFile, heading_line: usize, blocks: &[Block]) -> Result<Script> {
+    if let Some(script) = blocks.iter().filter_map(|block| script_in(block, true)).reduce(Script::followed_by) {
+        return Ok(script);
     }
-    if let [Block { kind: BlockKind::Prose(inlines), .. }] = blocks
+    if let [Block { kind: BlockKind::Prose(inlines), line, .. }] = blocks
         && let [Inline::Code(command)] = inlines.as_slice()
     {
-        return Ok(command.clone());
+        return Ok(Script::quoted(command, *line));
     }
     Err(file.problem(
         heading_line,
@@ -50,12 +51,12 @@ pub(super) fn under_run(file: &SourceFile, heading_line: usize, blocks: &[Block]
     ))
 }
 
-/// The script that a check's own prose orders, if any. `whole` says that no subsection follows.
-pub(super) fn in_prose(blocks: &[Block], tier: Tier, whole: bool) -> Option<String> {
+/// The commands that a check's own prose orders, if any. `whole` says that no subsection follows.
+pub(super) fn in_prose(blocks: &[Block], tier: Tier, whole: bool) -> Option<Vec<Script>> {
     if let ([block], Tier::Gate, true) = (blocks, tier, whole)
         && let Some(script) = script_in(block, false).or_else(|| bare_order(block))
     {
-        return Some(script);
+        return Some(vec![script]);
     }
     let mut commands = Vec::new();
     let mut introduces_examples = false;
@@ -63,32 +64,43 @@ pub(super) fn in_prose(blocks: &[Block], tier: Tier, whole: bool) -> Option<Stri
         let BlockKind::Prose(inlines) = &block.kind else { continue };
         let (prose, codes) = outline(inlines);
         if !introduces_examples {
-            commands.extend(required(&prose, &codes));
+            commands.extend(required(&prose, &codes).iter().map(|command| Script::quoted(command, block.line)));
         }
         introduces_examples |= prose.ends_with(':') && only_mentions(&prose);
     }
-    (!commands.is_empty()).then(|| commands.join("\n"))
+    // Each runs by itself, unless one only prepares the shell for the others.
+    let prepares = |command: &Script| {
+        let first_word = command.text.split(' ').next().unwrap_or_default();
+        matches!(first_word, "cd" | "export" | "source" | ".") && !command.text.contains(['&', ';'])
+    };
+    if commands.iter().any(prepares) {
+        commands = Vec::from_iter(commands.into_iter().reduce(Script::followed_by));
+    }
+    (!commands.is_empty()).then_some(commands)
 }
 
-fn script_in(block: &Block, under_run: bool) -> Option<String> {
-    let BlockKind::Fence(Fence { language, text, .. }) = &block.kind else { return None };
-    let script = match language.as_str() {
-        "sh" | "bash" | "shell" | "zsh" => text.clone(),
-        "" if under_run => text.clone(),
-        "console" if under_run => {
-            text.lines().filter_map(|line| line.strip_prefix("$ ")).collect::<Vec<_>>().join("\n")
-        }
+fn script_in(block: &Block, under_run: bool) -> Option<Script> {
+    let BlockKind::Fence(Fence { language, text, line, .. }) = &block.kind else { return None };
+    let numbered = text.trim_end().lines().zip(line + 1..);
+    let (texts, lines): (Vec<_>, Vec<_>) = match language.as_str() {
+        "sh" | "bash" | "shell" | "zsh" => numbered.unzip(),
+        "" if under_run => numbered.unzip(),
+        "console" if under_run => numbered.filter_map(|(text, line)| Some((text.strip_prefix("$ ")?, line))).unzip(),
         _ => return None,
     };
-    let does_something = script.lines().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
-    does_something.then(|| script.trim_end().to_owned())
+    let wants_bash =
+        language == "bash" || texts.first().is_some_and(|first| first.starts_with("#!") && first.contains("bash"));
+    let shell = if wants_bash { Interpreter::Bash } else { Interpreter::Sh };
+    let does_something = texts.iter().any(|line| !line.trim().is_empty() && !line.trim().starts_with('#'));
+    does_something.then(|| Script { text: texts.join("\n"), shell, lines })
 }
 
 /// "Run `cmd`."
-fn bare_order(block: &Block) -> Option<String> {
+fn bare_order(block: &Block) -> Option<Script> {
     let BlockKind::Prose(inlines) = &block.kind else { return None };
     let (prose, codes) = outline(inlines);
-    (prose.trim_end_matches('.').replace(':', "") == format!("run {CODE}")).then(|| codes[0].to_owned())
+    (prose.trim_end_matches('.').replace(':', "") == format!("run {CODE}"))
+        .then(|| Script::quoted(codes[0], block.line))
 }
 
 /// The prose in lower case with a mark for each code span, and those spans.

@@ -137,8 +137,9 @@ impl Criteria {
                     if name.contains(char::is_alphanumeric) { &name } else { tier.word() },
                     line,
                 );
-                let script = command::in_prose(&markdown::blocks(words, 0), tier, true).filter(|_| is_plain);
-                check.method = script.map_or(Method::Judgment, Method::Command);
+                let mut scripts = command::in_prose(&markdown::blocks(words, 0), tier, true).filter(|_| is_plain);
+                scripts.iter_mut().flatten().flat_map(|script| &mut script.lines).for_each(|own| *own += line - 1);
+                check.method = scripts.map(super::Commands::new).map_or(Method::Judgment, Method::Command);
                 (check.tier, check.text_line, check.description, check.text) =
                     (tier, line, text::squeeze(words), words.into());
                 self.checks.push(check);

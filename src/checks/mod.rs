@@ -16,6 +16,7 @@ mod parse;
 mod pattern;
 mod plans;
 mod pull_request;
+mod script;
 mod settings;
 mod territory;
 mod tidy;
@@ -33,6 +34,7 @@ pub use foreign::{FORMATS, Format};
 pub use identify::with_needs;
 pub use pattern::{Expression, Patterns};
 pub use plans::DEFAULT_SKELETON;
+pub use script::{Commands, Script};
 pub use settings::{Exemption, Settings, Subject};
 pub use territory::Territory;
 
@@ -72,7 +74,7 @@ pub struct Check {
     pub title: String,
     pub method: Method,
     /// The shell script under a command check's `### Fix`.
-    pub fix_script: Option<String>,
+    pub fix_script: Option<Script>,
     pub settings: Settings,
     pub origin: Origin,
     pub territory: Territory,
@@ -117,8 +119,7 @@ impl Off {
 }
 
 pub enum Method {
-    /// A shell script.
-    Command(String),
+    Command(Commands),
     Pattern(Patterns),
     Judgment,
 }
@@ -159,11 +160,16 @@ impl Check {
         }
     }
 
-    pub fn script(&self) -> Option<&str> {
+    pub fn commands(&self) -> Option<&Commands> {
         match &self.method {
-            Method::Command(script) => Some(script),
+            Method::Command(commands) => Some(commands),
             _ => None,
         }
+    }
+
+    /// The text of all its commands.
+    pub fn script(&self) -> Option<&str> {
+        self.commands().map(|commands| commands.text.as_str())
     }
 
     pub fn patterns(&self) -> Option<&Patterns> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::discover::CheckFile;
-use super::{Check, Method, Origin, Patterns, Settings, Subject, command, examples, tidy};
+use super::{Check, Commands, Method, Origin, Patterns, Script, Settings, Subject, command, examples, tidy};
 use crate::domain::{Result, SourceFile};
 use crate::globs::PathSet;
 use crate::markdown::{self, Block, BlockKind, Fence};
@@ -107,10 +107,25 @@ fn check(
     check.method = match with_rules(&mut check, declared)? {
         Some(method) => method,
         None => {
-            command::in_prose(lead, file.tier, lead.len() == blocks.len()).map_or(Method::Judgment, Method::Command)
+            let is_whole =
+                lead.len() == blocks.len() || subsections.iter().all(teaches_a_format) && !subsections.is_empty();
+            command::in_prose(lead, file.tier, is_whole).map(Commands::new).map_or(Method::Judgment, Method::Command)
         }
     };
-    if check.script().is_some() {
+    let formats: Vec<_> = subsections
+        .iter()
+        .filter(|section| is_format(section))
+        .flat_map(|section| fences(own_blocks(section)))
+        .collect();
+    if check.script().is_none()
+        && (!check.settings.reports.written().is_empty() || subsections.iter().any(teaches_a_format))
+    {
+        let message = "`report:` and `### Format` are for a command's output, and this check runs no command";
+        warnings.push(check.problem(message, "put the command in a fence under `### Run`").to_string());
+    }
+    if let Method::Command(commands) = &mut check.method {
+        commands.learn(source, &formats, warnings);
+        commands.warn_of_pitfalls(source, warnings);
         // A `### Fix` of mere advice has no script.
         let fix = subsections.iter().find(|section| slug(section.title) == "fix");
         check.fix_script = fix.and_then(|fix| command::under_run(source, fix.line, own_blocks(fix)).ok());
@@ -122,6 +137,15 @@ fn check(
         warnings.push(source.problem(fence.line, "", "this fence is read as prose", help).to_string());
     }
     Ok(check)
+}
+
+fn is_format(section: &Section<'_>) -> bool {
+    matches!(slug(section.title).as_str(), "format" | "formats" | "output-format")
+}
+
+fn teaches_a_format(section: &Section<'_>) -> bool {
+    is_format(section)
+        && fences(own_blocks(section)).any(|fence| fence.language == "regex" && fence.text.contains("<path>"))
 }
 
 /// Settings such as `with:` make a check by themselves, and `on:` has to suit its patterns.
@@ -181,7 +205,10 @@ fn declared_method(
             "split it into two checks",
         )),
         (Some(patterns), None) => Ok(Some(Method::Pattern(patterns))),
-        (None, Some(_)) => Ok(Some(Method::Command(scripts.join("\n")))),
+        (None, Some(_)) => Ok(scripts
+            .into_iter()
+            .reduce(Script::followed_by)
+            .map(|script| Method::Command(Commands::new(vec![script])))),
         (None, None) => {
             if let Some(section) = named(PATTERN).next() {
                 let message = "`### Pattern` has no `regex` or `ast-grep` fence, so it is read as prose";

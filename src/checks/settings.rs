@@ -41,6 +41,8 @@ pub struct Settings {
     /// Empty, or ending in `/`.
     pub dir: String,
     pub group: Option<String>,
+    /// The report files that its command writes; none where no glob is written.
+    pub reports: PathSet,
 }
 
 /// What a check's patterns are held against.
@@ -120,6 +122,7 @@ impl Settings {
             unless: Vec::new(),
             dir: String::new(),
             group: None,
+            reports: PathSet::default(),
         }
     }
 
@@ -141,6 +144,30 @@ impl Settings {
             }
             let Some((key, value)) = line.split_once(':').filter(|(key, _)| !key.trim().contains(' ')) else { break };
             let key = key.trim();
+            if matches!(key, "report" | "reports") {
+                let (mut items, mut length) =
+                    (globs::split_list(value.trim().trim_start_matches('[').trim_end_matches(']')), 0);
+                let listed = lines
+                    .clone()
+                    .take_while(|(line, _)| value.trim().is_empty() && line.trim_start().starts_with("- "));
+                for (item, _) in listed {
+                    items.extend(globs::split_list(&item.trim()[1..]));
+                    length += 1;
+                }
+                match self.with_reports(items) {
+                    Some(reports) => {
+                        self.reports = reports;
+                        offset += lines.by_ref().take(length).map(|(item, _)| item.len()).sum::<usize>();
+                        (taken, prose_taken) = (offset, prose.len());
+                        continue;
+                    }
+                    None if value.split_whitespace().count() < 2 || value.contains(".xml") => warnings.push(format!(
+                        "{}:{number}: `{key}:` is read as prose; name XML, SARIF or JSON files inside the repository, such as `out/*.xml`",
+                        file.name
+                    )),
+                    None => {}
+                }
+            }
             if !KEYS.contains(&key) {
                 if let Some(meant) = text::nearest(key, KEYS)
                     .filter(|meant| key.eq_ignore_ascii_case(meant) || key.len().min(meant.len()) > 3)
@@ -163,6 +190,17 @@ impl Settings {
         }
         prose.truncate(prose_taken);
         Ok((taken, prose))
+    }
+
+    /// `None` unless each item is plainly the name of report files: a line that starts with "report:" may be prose.
+    fn with_reports(&self, items: Vec<String>) -> Option<PathSet> {
+        text::constant!(
+            REPORT,
+            r"^[^ ]+(?: [^ ]*/[^ ]*)*(?:\.(?:xml|sarif|json|jsonl|rdjsonl?)|[*}/])$|^[^ .]+(?:/[^ ./]+)+$"
+        );
+        let is_report = |item: &String| REPORT.is_match(item) && !item.starts_with('/');
+        let all = [self.reports.written(), &items].concat();
+        (!items.is_empty() && items.iter().all(is_report)).then(|| PathSet::new(all).ok())?
     }
 
     fn set(&mut self, key: &str, value: &str, problem: impl Fn(&str, String, String) -> Problem) -> Result<()> {

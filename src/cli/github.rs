@@ -7,6 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
 use super::Environment;
+use super::command_log::CommandLog;
 use super::runner::Runner;
 use crate::adversarial::Options;
 use crate::app::workflow::{self, Handled, Inputs, Job, Mishaps};
@@ -92,6 +93,7 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         access: Access { variables: for_git, index_file: None, any_owner: true },
         clone_url: format!("{server_url}/{repository}.git"),
         shell,
+        observer: &CommandLog::Job,
         secrets: environment.secrets(&pass_env).into_iter().chain([credentials]).collect(),
         has_secrets_on_forks: environment.get("GITHUB_EVENT_NAME").as_deref() != Some("pull_request"),
         // One group's or shard's pass must not stand for the whole review.

@@ -1,5 +1,6 @@
 //! Arguments, environment and exit codes.
 
+mod command_log;
 mod confine;
 mod environment;
 mod eval;

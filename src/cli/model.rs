@@ -5,6 +5,7 @@ use std::path::Path;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Environment;
+use super::command_log::CommandLog;
 use crate::checks::Overrides;
 use crate::domain::Result;
 use crate::evaluate::{Means, Observer, Shell};
@@ -66,30 +67,42 @@ impl Arguments {
             models: environment.models(named, working_tree)?,
             shell,
             secrets: environment.secrets(pass_env),
-            progress: Progress(ProgressBar::no_length().with_style(style)),
+            progress: Progress { bar: ProgressBar::no_length().with_style(style), log: CommandLog::Off },
         })
     }
 }
 
 impl Equipment {
+    pub fn with_log(mut self, log: CommandLog) -> Self {
+        self.progress.log = log;
+        self
+    }
+
     pub fn means(&self) -> Means<'_> {
         Means { observer: &self.progress, ..Means::new(&self.shell, &self.models, &self.secrets) }
     }
 }
 
-/// Draws on stderr, and only where that is a terminal.
-struct Progress(ProgressBar);
+/// Its bar is drawn on stderr, and only where that is a terminal.
+struct Progress {
+    bar: ProgressBar,
+    log: CommandLog,
+}
 
 impl Observer for Progress {
+    fn command_output(&self, title: &str, pieces: &mut dyn Iterator<Item = String>) {
+        self.log.command_output(title, pieces);
+    }
+
     fn progress(&self, done: usize, total: usize) {
         if done == total {
-            return self.0.finish_and_clear();
+            return self.bar.finish_and_clear();
         }
-        if self.0.is_finished() {
-            self.0.reset();
+        if self.bar.is_finished() {
+            self.bar.reset();
         }
-        self.0.set_length(total as u64);
-        self.0.set_position(done as u64);
-        self.0.enable_steady_tick(std::time::Duration::from_millis(500));
+        self.bar.set_length(total as u64);
+        self.bar.set_position(done as u64);
+        self.bar.enable_steady_tick(std::time::Duration::from_millis(500));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::command_log::CommandLog;
 use super::{Environment, fix, keyword, model, print, rounds, rules};
 use crate::app::review::{Request, Reviewed, estimate, review};
 use crate::change::{Repo, Selection};
@@ -60,6 +61,9 @@ pub struct Arguments {
     /// Let command checks see this variable although it looks like a credential; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pass_env: Vec<String>,
+    /// Also print all that command checks print, on stderr
+    #[arg(long, short)]
+    verbose: bool,
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -88,7 +92,10 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
     let mut run = 0;
     loop {
         // Each round has a budget of its own, and a model that failed gets another chance.
-        let equipment = arguments.model.equip(environment, &arguments.pass_env, Some(repo.root()))?;
+        let equipment = arguments
+            .model
+            .equip(environment, &arguments.pass_env, Some(repo.root()))?
+            .with_log(arguments.log(environment));
         let request = Request { home: home.as_deref(), ..arguments.request(environment, &repo, equipment.means()) };
         if arguments.estimate {
             let (estimate, limits) = estimate(&repo, &request)?;
@@ -122,6 +129,14 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
 }
 
 impl Arguments {
+    fn log(&self, environment: &Environment) -> CommandLog {
+        match (environment.get("GITHUB_ACTIONS").as_deref(), self.verbose) {
+            (Some("true"), _) => CommandLog::JobBesideResult,
+            (_, true) => CommandLog::Plain,
+            (_, false) => CommandLog::Off,
+        }
+    }
+
     fn request<'a>(&self, environment: &Environment, repo: &Repo, means: Means<'a>) -> Request<'a> {
         let own = Overrides {
             ceiling: self.tier,

@@ -92,6 +92,18 @@ pub struct Anchor {
 }
 
 impl Anchor {
+    /// Stands in for the neighbouring lines of a finding that has no use for them.
+    const NAMED: [u16; 2] = [u16::MAX; 2];
+
+    /// For what is known by its name wherever it is reported, as a test is.
+    pub fn of_name(name: &[&str]) -> Self {
+        Self { text: Fingerprint::of(name), around: Self::NAMED }
+    }
+
+    pub fn is_name(&self) -> bool {
+        self.around == Self::NAMED
+    }
+
     pub fn of(offence: &[&str], neighbours: &[String; 2]) -> Self {
         let short_hash = |line: &String| {
             let [low, high, ..] = *blake3::hash(line.as_bytes()).as_bytes();

@@ -58,7 +58,9 @@ impl Loan {
         };
         let reason = text::clip(outcome.reason().unwrap_or_default(), 500);
         let mut attempt = match (outcome, coverage) {
-            (Outcome::Pass | Outcome::Fail, _) => Attempt::default(),
+            (Outcome::Pass | Outcome::Fail, _) => {
+                Attempt { cut_short: *coverage == Coverage::Partial, ..Attempt::default() }
+            }
             (Outcome::Skipped(_), Coverage::Full) => Attempt::idle(&reason),
             (Outcome::Skipped(_), _) if reason == VOUCHED => vouched(),
             _ if self.kind == Lent::SettledJudgments

@@ -61,11 +61,13 @@ impl<'a> Means<'a> {
     }
 }
 
-/// Is told how the questions to a model are going.
+/// Is told how the questions to a model are going, and what commands print.
 pub trait Observer: Sync {
     fn progress(&self, _done: usize, _total: usize) {}
     /// The line and quote of each finding in a first reply, before any is verified.
     fn first_reply(&self, _claims: &[(u32, &str)]) {}
+    /// All that a command has printed, masked, in pieces that end with a line. They are read only if they are asked for.
+    fn command_output(&self, _title: &str, _pieces: &mut dyn Iterator<Item = String>) {}
 }
 
 impl Observer for () {}
@@ -91,6 +93,8 @@ struct Attempt {
     borrowed: Vec<Finding>,
     /// Whether that run's findings are unknown, though it is known to have passed.
     vouched: bool,
+    /// It failed without listing all that is wrong, so what it did not report may still be there.
+    cut_short: bool,
     warnings: Vec<String>,
 }
 
@@ -104,6 +108,10 @@ struct Sighting {
     detail: Option<String>,
     /// What tells it from other findings on the same text.
     identity: String,
+    /// Whether `identity` is the whole of it, as a test's name is, wherever it stands.
+    is_named: bool,
+    /// Other findings stand on its line for other reasons, so a `tiercel-ignore` comment there cannot mean it.
+    shares_line: bool,
 }
 
 #[derive(Default)]
@@ -155,7 +163,8 @@ impl Attempt {
     }
 
     fn coverage(&self) -> Coverage {
-        if self.fault.is_some() || !self.gaps.is_empty() || self.vouched { Coverage::Partial } else { Coverage::Full }
+        let is_partial = self.fault.is_some() || !self.gaps.is_empty() || self.vouched || self.cut_short;
+        if is_partial { Coverage::Partial } else { Coverage::Full }
     }
 
     fn gap_reason(&self) -> Option<String> {
@@ -241,7 +250,7 @@ pub fn run_fixes(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>, repo
     for task in schedule.waiting().iter().filter(|task| fixable(catalog, report).any(|check| check.id == task.check.id))
     {
         let runner = command::Runner::new(means, change, &catalog.policy.limits, &redactor);
-        let fault = runner.fix(task, task.check.fix_script.as_deref().unwrap_or_default())?;
+        let fault = runner.fix(task)?;
         warnings.extend(fault.map(|fault| format!("the fix of `{}` did not run: {fault}", task.check.id)));
     }
     Ok(warnings)

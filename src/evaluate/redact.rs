@@ -64,6 +64,13 @@ impl Redactor {
         cover(text, [self.established.spans(text), self.proposed.spans(text)].concat())
     }
 
+    /// The secrets in a text, line by line, so that each can be known again in an excerpt.
+    pub(super) fn secrets_in<'t>(&self, text: &'t str) -> Vec<&'t str> {
+        let spans = [self.established.spans(text), self.proposed.spans(text)].concat();
+        let lines = spans.into_iter().flat_map(|span| text[span].lines()).map(str::trim);
+        lines.filter(|line| line.len() >= SHORTEST_SECRET).collect()
+    }
+
     /// Masks before it cuts, since half a secret has no shape to be known by.
     pub fn clip(&self, text: &str, limit: usize) -> String {
         crate::text::clip(&self.mask(text), limit).into_owned()

@@ -77,7 +77,8 @@ impl<'a> Evidence<'a> {
             Place::Nowhere => {}
             Place::File(path) => finding.path = Some(path),
             Place::Span(text, span) => {
-                self.locate(&mut finding, check, &text, &span, may_quote && sighting.message.is_none())
+                self.locate(&mut finding, check, &text, &span, may_quote && sighting.message.is_none());
+                finding.ignore.take_if(|_| sighting.shares_line);
             }
         }
         finding
@@ -146,7 +147,11 @@ impl<'a> Evidence<'a> {
                 neighbours(&text.new, span),
             ),
         };
-        let anchor = Anchor::of(&[check.id.as_str(), &text::squeeze(offending), &sighting.identity], &neighbours);
+        let (anchor, path) = if sighting.is_named {
+            (Anchor::of_name(&[check.id.as_str(), &sighting.identity]), "")
+        } else {
+            (Anchor::of(&[check.id.as_str(), &text::squeeze(offending), &sighting.identity], &neighbours), path)
+        };
         let twins = Fingerprint::of(&[anchor.text.as_str(), path]);
         let occurrence = self.occurrences.entry(twins.clone()).or_default();
         *occurrence += 1;

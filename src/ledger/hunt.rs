@@ -49,12 +49,14 @@ impl Ledger {
         }
     }
 
-    /// Drops what an adversarial finding can be known without. Open ones lose it last.
+    /// Drops what a finding can be known without. Open ones lose it last.
     pub(super) fn slim(&mut self, open_too: bool) {
         for entry in self.entries.iter_mut().filter(|entry| open_too || entry.status != Status::Open) {
             if let Some(assessment) = &mut entry.assessment {
                 (assessment.repro, entry.detail, entry.suggestion) = (None, None, None);
                 entry.message = crate::text::clip(&entry.message, 200).into_owned();
+            } else if !entry.is_kept_whole() {
+                entry.detail = None;
             }
         }
     }

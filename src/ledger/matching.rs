@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Entry;
-use crate::domain::{Anchor, CheckId, FileChange, FileStatus, Finding, Status};
+use crate::domain::{Anchor, CheckId, Evaluation, FileChange, FileStatus, Finding, Kind, Status};
 
 /// Which of the neighbouring lines must agree, from the surest pairing to the loosest.
 const NEIGHBOURS: [[bool; 2]; 4] = [[true, true], [true, false], [false, true], [false, false]];
@@ -15,9 +15,11 @@ pub(super) fn pair(entries: &[Entry], findings: &[Finding], files: &[FileChange]
     let existing: HashSet<_> =
         files.iter().filter(|file| file.status != FileStatus::Deleted).map(|file| file.path.as_str()).collect();
     // Only a file that has left the change can have been renamed. Otherwise the same text elsewhere is a twin.
-    // An adversarial finding has no twins.
+    // An adversarial finding has no twins, and a test keeps its name wherever it fails.
     let may_have_moved = |entry: &Entry| {
-        entry.assessment.is_some() || entry.path.as_deref().is_some_and(|path| !existing.contains(path))
+        entry.assessment.is_some()
+            || entry.anchor.is_name()
+            || entry.path.as_deref().is_some_and(|path| !existing.contains(path))
     };
 
     for same_path in [true, false] {
@@ -55,4 +57,35 @@ pub(super) fn pair(entries: &[Entry], findings: &[Finding], files: &[FileChange]
         }
     }
     paired
+}
+
+/// A command's unexplained failure is a new finding on each head, so that no justification passes to the next. While
+/// nobody has justified it, it keeps its entry. Returns the entries that are continued in this way.
+pub(super) fn continue_failures(
+    entries: &[Entry],
+    evaluation: &Evaluation,
+    paired: &mut [Option<usize>],
+) -> Vec<usize> {
+    let mut continued = Vec::new();
+    for (index, finding) in evaluation.findings.iter().enumerate() {
+        if paired[index].is_none() && is_unexplained_failure(finding, evaluation) {
+            let goes_on = |&at: &usize| {
+                let entry = &entries[at];
+                entry.check == finding.check
+                    && entry.status == Status::Open
+                    && entry.path.is_none()
+                    && !entry.anchor.is_name()
+                    && !paired.contains(&Some(at))
+            };
+            paired[index] = (0..entries.len()).find(goes_on);
+            continued.extend(paired[index]);
+        }
+    }
+    continued
+}
+
+pub(super) fn is_unexplained_failure(finding: &Finding, evaluation: &Evaluation) -> bool {
+    finding.path.is_none()
+        && !finding.anchor.is_name()
+        && evaluation.checks.iter().any(|check| check.id == finding.check && check.kind == Kind::Command)
 }

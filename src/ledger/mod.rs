@@ -112,6 +112,7 @@ pub struct Entry {
     pub assessment: Option<Assessment>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suggestion: Option<String>,
+    /// Also what a command printed of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -231,6 +232,11 @@ impl Entry {
     /// Open, and seen on the reviewed head.
     pub fn is_open(&self) -> bool {
         self.status == Status::Open && !self.stale
+    }
+
+    /// Whether it is a reviewer's or a critic's, which no later run can be counted on to find afresh.
+    pub fn is_kept_whole(&self) -> bool {
+        self.assessment.is_some() || self.critique.is_some()
     }
 
     pub fn is_gone(&self) -> bool {

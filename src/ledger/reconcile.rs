@@ -1,6 +1,6 @@
 //! Brings the ledger up to date with a run. Recording the same run twice changes nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::marker::FindingMark;
 use super::{CheckState, Decision, Entry, Failure, Ledger, Thread, Unlisted, matching};
@@ -10,6 +10,10 @@ use crate::domain::{
 use crate::text;
 
 const LONGEST_MESSAGE: usize = 120;
+/// For a finding that may have no thread to say the rest, such as a test's name and its assertion.
+const LONGEST_SOLE_MESSAGE: usize = 300;
+const LONGEST_OUTPUT: usize = 3000;
+const MOST_OUTPUTS: usize = 12;
 const MOST_REMARKS: usize = 10;
 
 /// The circumstances of a run.
@@ -40,11 +44,35 @@ impl Ledger {
     pub fn record(&mut self, evaluation: &Evaluation, occasion: &Occasion) -> Vec<FindingId> {
         self.begin(&evaluation.head, evaluation.digest(), occasion);
         self.describe(evaluation);
-        let paired = matching::pair(&self.entries, &evaluation.findings, &evaluation.files);
+        let mut paired = matching::pair(&self.entries, &evaluation.findings, &evaluation.files);
+        for index in matching::continue_failures(&self.entries, evaluation, &mut paired) {
+            // A justification that was written earlier was for the earlier failure.
+            self.entries[index].raised_at = occasion.time;
+        }
         self.close_missing(&paired, evaluation, occasion);
         let ids = self.enter(&evaluation.findings, &paired, occasion);
+        self.keep_output(evaluation, &ids);
         self.settle_hunt();
         ids
+    }
+
+    /// Keeps what commands printed for their first findings, since most of those can have no thread to show it in.
+    fn keep_output(&mut self, evaluation: &Evaluation, ids: &[FindingId]) {
+        let is_commands = |finding: &Finding| {
+            evaluation.checks.iter().any(|check| check.id == finding.check && check.kind == Kind::Command)
+        };
+        self.entries.iter_mut().filter(|entry| !entry.is_kept_whole()).for_each(|entry| entry.detail = None);
+        let mut shown: Vec<_> = evaluation
+            .findings
+            .iter()
+            .zip(ids)
+            .filter(|(finding, _)| finding.detail.is_some() && is_commands(finding))
+            .collect();
+        shown.sort_by_key(|(finding, _)| (finding.tier, finding.anchor.is_name()));
+        for (finding, id) in shown.into_iter().take(MOST_OUTPUTS) {
+            let Some(entry) = self.entry_mut(*id) else { continue };
+            entry.detail = finding.detail.as_deref().map(|detail| text::clip(detail, LONGEST_OUTPUT).into_owned());
+        }
     }
 
     /// Records one plan's findings and leaves the rest of the ledger alone. They get their IDs and statuses, and
@@ -203,12 +231,15 @@ impl Ledger {
         let mut missing = vec![true; self.entries.len()];
         paired.iter().flatten().for_each(|&index| missing[index] = false);
         let coverage: HashMap<_, _> = evaluation.checks.iter().map(|check| (&check.id, check.coverage)).collect();
+        let still_failing =
+            evaluation.findings.iter().filter(|finding| matching::is_unexplained_failure(finding, evaluation));
+        let still_failing: HashSet<_> = still_failing.map(|finding| &finding.check).collect();
         for (entry, _) in self.entries.iter_mut().zip(missing).filter(|(entry, missing)| *missing && !entry.is_gone()) {
             let mut withdrawals = evaluation.adversarial.iter().flat_map(|hunt| &hunt.withdrawn);
             // A run without the adversarial review says nothing of its findings.
             let is_unasked = entry.assessment.is_some() || (entry.critique.is_some() && occasion.keeps_plans);
-            let is_cut_off =
-                evaluation.plans.iter().any(|plan| plan.check() == entry.check && is_unchecked(entry, plan));
+            let is_cut_off = (entry.path.is_none() && still_failing.contains(&entry.check))
+                || evaluation.plans.iter().any(|plan| plan.check() == entry.check && is_unchecked(entry, plan));
             let known = coverage.get(&entry.check).filter(|_| !is_cut_off);
             let (status, resolution) = match evaluation
                 .shard
@@ -247,13 +278,15 @@ fn is_unchecked(entry: &Entry, plan: &PlanState) -> bool {
 
 fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
     let is_kept_whole = finding.assessment.is_some() || finding.critique.is_some();
+    let longest =
+        if finding.anchor.is_name() || finding.path.is_none() { LONGEST_SOLE_MESSAGE } else { LONGEST_MESSAGE };
     Entry {
         id,
         check: finding.check.clone(),
         tier: finding.tier,
         path: finding.path.clone(),
         line: finding.line,
-        message: text::clip(&text::squeeze(&finding.message), if is_kept_whole { usize::MAX } else { LONGEST_MESSAGE })
+        message: text::clip(&text::squeeze(&finding.message), if is_kept_whole { usize::MAX } else { longest })
             .into_owned(),
         fingerprint: finding.fingerprint.clone(),
         anchor: finding.anchor.clone(),

@@ -3,7 +3,7 @@
 use super::program::Launcher;
 use super::{Answer, Choice, Failure, Provider, Question};
 use crate::domain::{Limits, Problem, Result};
-use crate::process::Code;
+use crate::process::{Code, Interpreter};
 
 pub(super) struct ShellCommand {
     script: String,
@@ -27,7 +27,7 @@ impl Provider for ShellCommand {
 
     fn ask(&self, question: &Question<'_>, limits: &Limits) -> Result<Answer, Failure> {
         let folder = Launcher::folder()?;
-        let code = Code::Script { text: &self.script, stops_at_failure: false };
+        let code = Code::Script { shell: Interpreter::Sh, text: &self.script, stops_at_failure: false };
         let output = self.launcher.run(code, &[], folder.path(), question.whole(), limits.model_reply)?;
         let answer =
             Answer::new(output.failure.clone().map_or(Ok(&output.stdout), Err), &serde_json::Value::Null, &[], "");

@@ -4,6 +4,8 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+mod recording;
+
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -12,6 +14,7 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
+pub use recording::{Ending, Offsets, Recording, Signal};
 use system::Group;
 #[cfg(target_os = "linux")]
 pub use system::become_program;
@@ -52,15 +55,31 @@ pub fn install_hint(variables: &Variables) -> &'static str {
 pub enum Code<'a> {
     /// A program on PATH.
     Named(&'a str),
-    /// A script for `sh`, which finds the arguments in `"$@"`.
-    Script { text: &'a str, stops_at_failure: bool },
+    /// A script for a shell, which finds the arguments in `"$@"`.
+    Script { shell: Interpreter, text: &'a str, stops_at_failure: bool },
+}
+
+/// The shell that runs a script.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Interpreter {
+    Sh,
+    Bash,
+}
+
+impl Interpreter {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sh => "sh",
+            Self::Bash => "bash",
+        }
+    }
 }
 
 impl Code<'_> {
     pub fn program(&self) -> &str {
         match self {
             Self::Named(name) => name,
-            Self::Script { .. } => "sh",
+            Self::Script { shell, .. } => shell.name(),
         }
     }
 }
@@ -83,19 +102,11 @@ pub struct Finished {
     pub status: Option<ExitStatus>,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
-    pub truncated: bool,
-    /// Whether it was killed for printing too much.
-    pub flooded: bool,
 }
 
 impl Program<'_> {
     pub fn run(self) -> io::Result<Finished> {
-        watch_signals();
-        let mut running = lock(&RUNNING);
-        let (mut child, group) = Group::start(&self).map(|(child, group)| (child, Arc::new(group)))?;
-        running.push(Arc::clone(&group));
-        drop(running);
-
+        let (mut child, group) = self.start()?;
         if let Some((mut pipe, input)) = child.stdin.take().zip(self.input) {
             // A program need not read all of it.
             thread::spawn(move || pipe.write_all(input.as_bytes()));
@@ -109,20 +120,20 @@ impl Program<'_> {
             group.ask_to_end();
             let _ = exit.recv_timeout(GRACE);
         }
-        // Also after a clean exit: what it left in the background must not outlive it.
-        group.kill();
-        lock(&RUNNING).retain(|other| !Arc::ptr_eq(other, &group));
+        end(&group);
 
         let ((stdout, stdout_size), (stderr, stderr_size)) = (stdout.finish(), stderr.finish());
-        let size = stdout_size.max(stderr_size);
-        let flooded = is_flood(size, self.output_limit);
-        Ok(Finished {
-            status: status.transpose()?.filter(|_| !flooded),
-            stdout,
-            stderr,
-            truncated: size > self.output_limit,
-            flooded,
-        })
+        let flooded = is_flood(stdout_size.max(stderr_size), self.output_limit);
+        Ok(Finished { status: status.transpose()?.filter(|_| !flooded), stdout, stderr })
+    }
+
+    fn start(&self) -> io::Result<(Child, Arc<Group>)> {
+        watch_signals();
+        let mut running = lock(&RUNNING);
+        let (child, group) = Group::start(self)?;
+        let group = Arc::new(group);
+        running.push(Arc::clone(&group));
+        Ok((child, group))
     }
 
     fn spawn(&self, command: &mut Command) -> io::Result<Child> {
@@ -134,6 +145,24 @@ impl Program<'_> {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
+    }
+}
+
+/// Also after a clean exit: what a program left in the background must not outlive it.
+fn end(group: &Arc<Group>) {
+    group.kill();
+    lock(&RUNNING).retain(|other| !Arc::ptr_eq(other, group));
+}
+
+/// Calls `take` with each piece of a pipe, until the pipe is closed or `take` returns false.
+fn drain(mut pipe: impl Read, mut take: impl FnMut(&[u8]) -> bool) {
+    let mut buffer = vec![0; 64 * 1024];
+    loop {
+        match pipe.read(&mut buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(length @ 1..) if take(&buffer[..length]) => {}
+            _ => return,
+        }
     }
 }
 
@@ -187,22 +216,17 @@ impl Capture {
         let (open, closed) = mpsc::channel();
         let shared = Arc::clone(&kept);
         thread::spawn(move || {
-            let (_open, Some(mut pipe)) = (open, pipe) else { return };
-            let mut buffer = vec![0; 64 * 1024];
-            loop {
-                let length = match pipe.read(&mut buffer) {
-                    Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                    Ok(0) | Err(_) => return,
-                    Ok(length) => length,
-                };
+            let (_open, Some(pipe)) = (open, pipe) else { return };
+            drain(pipe, |piece| {
                 let (bytes, size) = &mut *lock(&shared);
                 let room = limit - bytes.len();
-                bytes.extend_from_slice(&buffer[..length.min(room)]);
-                *size += length;
+                bytes.extend_from_slice(&piece[..piece.len().min(room)]);
+                *size += piece.len();
                 if is_flood(*size, limit) {
-                    return group.kill();
+                    group.kill();
                 }
-            }
+                !is_flood(*size, limit)
+            });
         });
         Self { kept, closed }
     }

@@ -17,9 +17,9 @@ impl Group {
     pub(super) fn start(program: &Program<'_>) -> io::Result<(Child, Self)> {
         let mut command = match program.code {
             Code::Named(name) => Command::new(name),
-            Code::Script { text, stops_at_failure } => {
-                let mut sh = Command::new("sh");
-                sh.args([if stops_at_failure { "-ec" } else { "-c" }, text, "sh"]);
+            Code::Script { shell, text, stops_at_failure } => {
+                let mut sh = Command::new(shell.name());
+                sh.args([if stops_at_failure { "-ec" } else { "-c" }, text, shell.name()]);
                 sh
             }
         };

@@ -26,9 +26,10 @@ impl Group {
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
         let (mut child, script) = match program.code {
             Code::Named(name) => (program.spawn(Command::new(find(program, name)?).args(&program.arguments))?, None),
-            Code::Script { text, stops_at_failure } => {
+            Code::Script { shell, text, stops_at_failure } => {
                 let script = script_file(program, text)?;
-                let mut sh = Command::new(find_sh(program)?);
+                // The `bash` on PATH may be WSL's, so it is taken from beside Git's `sh`.
+                let mut sh = Command::new(find_sh(program)?.with_file_name(format!("{}.exe", shell.name())));
                 sh.args(stops_at_failure.then_some("-e")).arg(crate::files::with_slashes(&script));
                 (program.spawn(&mut sh)?, Some(script))
             }

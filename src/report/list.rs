@@ -10,21 +10,23 @@ use crate::domain::Keyword;
 pub fn json(catalog: &Catalog) -> String {
     let entry = |check: &Check| {
         json!({
-                   "id": check.id,
-                   "tier": check.tier,
-                   "kind": check.kind(),
-                   "description": check.description,
-                   "command": check.script(),
-                   "paths": paths(check).0,
-                   "namespace_paths": paths(check).1,
-                   "needs": check.needs,
-        "text": check.text,
-        "group": check.settings.group,
-        "dir": check.territory.root,
-                   "source": check.source(),
-                   "enabled": check.off.is_none(),
-                   "reason": check.off.as_ref().map(Off::reason).unwrap_or_default(),
-               })
+            "id": check.id,
+            "tier": check.tier,
+            "kind": check.kind(),
+            "description": check.description,
+            "command": check.script(),
+            "paths": paths(check).0,
+            "namespace_paths": paths(check).1,
+            "needs": check.needs,
+            "text": check.text,
+            "group": check.settings.group,
+            "dir": check.territory.root,
+            "report": check.settings.reports.written(),
+            "formats": formats(check),
+            "source": check.source(),
+            "enabled": check.off.is_none(),
+            "reason": check.off.as_ref().map(Off::reason).unwrap_or_default(),
+        })
     };
     let checks: Vec<Value> = catalog.checks.iter().map(entry).collect();
     super::json::versioned(&json!({ "checks": checks, "warnings": catalog.warnings }))
@@ -48,6 +50,8 @@ pub fn terminal(catalog: &Catalog) -> String {
             let details = [
                 ("off", check.off.iter().map(Off::reason).collect()),
                 ("run", check.script().into_iter().flat_map(str::lines).map(str::to_owned).collect()),
+                ("report", joined(check.settings.reports.written())),
+                ("format", formats(check)),
                 ("paths", if check.is_built_in() { Vec::new() } else { joined(&own) }),
                 ("within", if own == namespace { Vec::new() } else { joined(&namespace) }),
                 ("needs", joined(&check.settings.needs)),
@@ -68,6 +72,10 @@ pub fn terminal(catalog: &Catalog) -> String {
 fn paths(check: &Check) -> (Vec<String>, Vec<String>) {
     let (own, namespace) = (check.rooted_paths(), check.namespace_paths.written().to_vec());
     (if own.is_empty() { namespace.clone() } else { own }, namespace)
+}
+
+fn formats(check: &Check) -> Vec<String> {
+    check.commands().iter().flat_map(|commands| &commands.formats).map(|format| format.as_str().into()).collect()
 }
 
 fn joined(items: &[String]) -> Vec<String> {

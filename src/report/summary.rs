@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::escape::{cell, code, markdown};
+use super::escape::{cell, code, markdown, printable};
 use crate::domain::{Coverage, Keyword, Status, Verdict};
 use crate::ledger::{Entry, Ledger};
 use crate::text::{self, count};
@@ -70,21 +70,38 @@ fn title(ledger: &Ledger, standing: &Standing<'_>) -> String {
 fn open_findings(ledger: &Ledger, standing: &Standing<'_>) -> Option<String> {
     let blocking = standing.blockers > 0;
     let total = if blocking { standing.blockers } else { standing.advisories };
+    let mut room = ROOM / 2;
     let item = |entry: &Entry| {
+        let output = output(entry).filter(|output| room.checked_sub(output.len()).map(|left| room = left).is_some());
         let place = place(entry).map(|place| format!(" {place}")).unwrap_or_default();
         format!(
-            "- **{}**{place} — {} ({})",
+            "- **{}**{place} — {} ({}){}",
             entry.id,
             markdown(&text::clip(&entry.message, MESSAGE_LENGTH)),
-            source(entry)
+            source(entry),
+            output.unwrap_or_default()
         )
     };
     let open = ledger.entries.iter().filter(|entry| if blocking { ledger.is_blocker(entry) } else { entry.is_open() });
-    let mut items: Vec<_> = open.take(LISTED).map(item).collect();
+    let mut open: Vec<_> = open.collect();
+    // A command's failure that has no place has no thread or annotation either, so it must not be left out here.
+    open.sort_by_key(|entry| entry.path.is_some() || entry.detail.is_none());
+    open.truncate(LISTED);
+    open.sort_by_key(|entry| entry.id);
+    let mut items: Vec<_> = open.into_iter().map(item).collect();
     if total > items.len() {
         items.push(format!("- … and {} more", total - items.len()));
     }
     (total > 0).then(|| items.join("\n"))
+}
+
+/// What a command printed of a finding, as a part of its list item.
+fn output(entry: &Entry) -> Option<String> {
+    let detail = entry.detail.as_ref().filter(|_| !entry.is_kept_whole())?;
+    let fence = text::fenced("text", &printable(detail));
+    // A located finding's message says what matters.
+    let shown = if entry.path.is_some() { folded("Output", vec![fence])? } else { fence };
+    Some(format!("\n\n  {}\n", shown.replace('\n', "\n  ")))
 }
 
 fn how_to_clear(ledger: &Ledger, standing: &Standing<'_>) -> String {
@@ -108,7 +125,8 @@ fn not_run(ledger: &Ledger) -> Option<String> {
     for check in ledger
         .checks
         .iter()
-        .filter(|check| check.coverage == Coverage::Partial && !verdict::is_accepted(ledger, check.kind))
+        .filter(|check| check.coverage == Coverage::Partial && check.outcome.reason().is_some())
+        .filter(|check| !verdict::is_accepted(ledger, check.kind))
     {
         let is_harmless = !(check.outcome.is_error() && ledger.fail_on.blocks(check.tier));
         by_reason.entry((is_harmless, check.outcome.reason().unwrap_or_default())).or_default().push(check.id.as_str());

@@ -179,7 +179,8 @@ fn closed(report: &Report) -> String {
 /// Checks that should have run and did not, grouped by reason. Those with nothing to do are only counted.
 fn not_run(report: &Report) -> String {
     let mut by_reason: BTreeMap<(bool, &str), Vec<&str>> = BTreeMap::new();
-    for check in report.evaluation.checks.iter().filter(|check| check.coverage == Coverage::Partial) {
+    let is_unfinished = |check: &&CheckResult| check.coverage == Coverage::Partial && check.outcome.reason().is_some();
+    for check in report.evaluation.checks.iter().filter(is_unfinished) {
         by_reason
             .entry((check.outcome.is_error(), check.outcome.reason().unwrap_or_default()))
             .or_default()

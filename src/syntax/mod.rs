@@ -17,6 +17,8 @@ pub use outline::{Definition, DefinitionKind, Family, Outline};
 use crate::globs::PathSet;
 use crate::text;
 
+pub type Node<'a> = ast_grep_core::Node<'a, StrDoc<Language>>;
+
 pub fn language_of(path: &str) -> Option<Language> {
     Language::from_path(path)
 }
@@ -182,6 +184,10 @@ pub struct Edit {
 pub struct Tree(AstGrep<StrDoc<Language>>);
 
 impl Tree {
+    pub fn root(&self) -> Node<'_> {
+        self.0.root()
+    }
+
     pub fn parse(text: &str, language: Language) -> Result<Self, String> {
         AstGrep::try_new(text, language).map(Self)
     }

@@ -55,8 +55,13 @@ pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
     (shell.in_workflow, shell.forbidden, shell.stands_for) = (true, subject.forbidden, subject.stands_for);
     let withheld = (subject.unasked_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD);
     let pull_request = subject.pull_request.as_ref().map(|read| read.as_ref().map_err(|why| *why));
-    let means =
-        Means { withheld, loans: &subject.loans, pull_request, ..Means::new(&shell, &inputs.models, &job.secrets) };
+    let means = Means {
+        withheld,
+        loans: &subject.loans,
+        pull_request,
+        observer: job.observer,
+        ..Means::new(&shell, &inputs.models, &job.secrets)
+    };
     let (evaluation, transcript) = crate::app::examine(
         &catalog,
         &crate::app::scoped(change, &catalog),

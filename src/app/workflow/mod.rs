@@ -37,6 +37,8 @@ pub struct Job {
     /// The repository's address, for a checkout that has no `origin`.
     pub clone_url: String,
     pub shell: Shell,
+    /// Is given what commands print.
+    pub observer: &'static dyn crate::evaluate::Observer,
     pub secrets: Vec<String>,
     /// On every event but `pull_request`, a job keeps its secrets and permissions whoever wrote the change.
     pub has_secrets_on_forks: bool,

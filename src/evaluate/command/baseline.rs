@@ -1,160 +1,222 @@
-//! `scope: new`: what a command already said of the merge base is not the change's doing.
+//! What a check's commands said of the merge base. It holds hashes only, since the cache must keep no secret.
 
-use std::cell::OnceCell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::places::{Located, readings, without_numbers};
-use super::script::{self, Script};
-use super::{Runner, output};
-use crate::change::{Change, Replica, Target};
-use crate::domain::{FileStatus, Result, hash_parts};
-use crate::evaluate::Task;
-use crate::text::{self, Lines};
+use super::checkout::Checkout;
+use super::failure::{Failure, Found};
+use super::located::{Located, Seen, without_numbers};
+use super::places::Place;
+use crate::domain::{Fingerprint, LineRange};
+use crate::text::Lines;
+use crate::tool_output::wording;
 
-/// The version of the format. An entry of another version is a miss.
-const CACHE_FOLDER: &str = "baselines-v1";
-
-/// A checkout of the merge base, made for the first command that needs it.
-#[derive(Default)]
-pub(super) struct Baseline(OnceCell<Result<(Replica, PathBuf)>>);
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Baseline {
+    diagnostics: Vec<Old>,
+    pub failures: Vec<OldFailure>,
+    /// Whether a command failed there without a list of problems, or with one that was not whole.
+    #[serde(skip)]
+    pub is_doubtful: bool,
+}
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Old {
+struct Old {
+    /// Its message, or a test's name.
+    gist: Fingerprint,
+    place: Option<OldPlace>,
+    body: Vec<Fingerprint>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct OldPlace {
     path: String,
     line: u32,
-    message: String,
     /// The line's text, without white space.
-    text: String,
+    text: Fingerprint,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct OldFailure {
+    pub key: String,
+    pub status: i32,
+    pub has_list: bool,
+    pub has_count: bool,
+    pub loose: Vec<Fingerprint>,
+}
+
+/// Turns what a command says into what can be compared between the head and the base.
+pub(super) struct Hasher<'a> {
+    pub checkout: &'a Checkout<'a>,
+    /// The head's root. The base's output has it too, in the paths of what is lent to it.
+    pub head: &'a Checkout<'a>,
+    /// The head's names of renamed files, with the base's.
+    pub renames: Vec<(String, String)>,
+}
+
+impl Hasher<'_> {
+    fn as_on_base(&self, text: &str, folder: &str) -> String {
+        let text = self.head.unrooted(&self.checkout.unrooted(text));
+        let rename = |text: String, (new, old): &(String, String)| match new
+            .strip_prefix(folder)
+            .zip(old.strip_prefix(folder))
+        {
+            Some((new, old)) if text.contains(new) => text.replace(new, old),
+            _ => text,
+        };
+        self.renames.iter().fold(text, rename)
+    }
+
+    pub fn line(&self, failure: &Failure, at: usize) -> Fingerprint {
+        let line = failure.line(at);
+        let excess = wording::count_in(line).map_or(0, |count| count.saturating_sub(failure.found.len()));
+        // A heading such as "== a.py ==" stands over each file, new ones too.
+        let words: Vec<_> = line.split(' ').filter(|word| word.contains(char::is_alphabetic)).collect();
+        let is_file = |word: &str| self.checkout.file(&format!("{}{word}", failure.culprit.folder)).is_some();
+        let file = words
+            .last()
+            .filter(|last| words.len() <= 2 && !line.contains(':') && !line.starts_with(**last) && is_file(last));
+        let line =
+            file.filter(|_| !wording::may_report_failure(line)).map_or(line.into(), |file| line.replace(file, ""));
+        Fingerprint::of(&[&wording::steady(&self.as_on_base(&line, &failure.culprit.folder)), &excess.to_string()])
+    }
+
+    fn gist(&self, failure: &Failure, found: &Found) -> Fingerprint {
+        let (diagnostic, folder) = (&found.diagnostic, &failure.culprit.folder);
+        let printed = diagnostic.mentions.first().filter(|_| !matches!(found.place, Place::File { .. }));
+        let printed = printed.map_or(String::new(), |mention| self.as_on_base(&mention.path, folder));
+        match &diagnostic.test {
+            Some(_) => Fingerprint::of(&[
+                &failure.culprit.key,
+                &self.as_on_base(&test_identity(failure, found, self.checkout), folder),
+            ]),
+            None => Fingerprint::of(&[
+                &without_numbers(&self.as_on_base(&diagnostic.message, folder)),
+                &diagnostic.variant,
+                &printed,
+            ]),
+        }
+    }
+}
+
+/// What tells a test from every other of its check.
+pub(super) fn test_identity(failure: &Failure, found: &Found, checkout: &Checkout<'_>) -> String {
+    let Some(test) = &found.diagnostic.test else { return String::new() };
+    // A task's number may change from run to run.
+    let package = Some(found.diagnostic.package.as_str()).filter(|package| package.contains(char::is_alphabetic));
+    let parts = [&failure.culprit.folder, package.unwrap_or_default(), &test.suite, &test.name];
+    wording::steady_name(&checkout.unrooted(&parts.join("\n")))
 }
 
 impl Baseline {
-    /// The inner error says why the command could not be run there.
-    pub fn of(
-        &self,
-        runner: &Runner<'_>,
-        task: &Task<'_>,
-        head: Script<'_>,
-        warnings: &mut Vec<String>,
-    ) -> Result<Result<Vec<Old>, String>> {
-        let (change, root) = (runner.change, &task.check.territory.root);
-        let Some(base) = change.base else { return Ok(Ok(Vec::new())) };
-        let old_names = task
-            .files
-            .iter()
-            .filter(|file| file.status() != FileStatus::Added)
-            .map(|file| file.old_path.as_ref().unwrap_or(&file.path).into());
-        let batches = script::batches(head.text, root, old_names);
-        let key = hash_parts(blake3::Hasher::new(), &[&base.to_string(), root, head.text, &format!("{batches:?}")]);
-        let cached = runner.means.shell.cache_folder.as_ref().map(|folder| folder.join(CACHE_FOLDER).join(key));
-        if let Some(known) = cached.as_ref().and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok()) {
-            return Ok(Ok(known));
-        }
-
-        let check_out = || {
-            let replica = Replica::of(
-                &Change::between(change.repo, None, Target::Commit(base))?,
-                Replica::folder(None)?,
-                Path::to_path_buf,
-            )?;
-            let top = crate::files::real_path(replica.check_out()?).unwrap_or_default();
-            replica.borrow_ignored(change.repo)?;
-            Ok((replica, top))
-        };
-        let (_, top) = self.0.get_or_init(check_out).as_ref().map_err(Clone::clone)?;
-        let mut script = Script { folder: top.join(root), batches, ..head };
-        script
-            .variables
-            .retain(|(name, _)| !matches!(name.to_str(), Some("GIT_DIR" | "GIT_INDEX_FILE" | "GIT_WORK_TREE")));
-        if !script.folder.is_dir() {
-            return Ok(Ok(Vec::new()));
-        }
-        tracing::info!("running {} on the merge base", task.check.id);
-        let failures = match script.run(runner.redactor) {
-            (_, Some(fault)) => return Ok(Err(fault)),
-            (failures, _) if failures.iter().any(|failed| failed.truncated) => {
-                return Ok(Err("its output is too large; raise `tiercel.limits.command-output`.".into()));
+    pub fn of(failures: &[Failure], hasher: &Hasher<'_>) -> Self {
+        let (mut baseline, mut seen) = (Self::default(), Seen::default());
+        for failure in failures {
+            let hashes = |lines: &[usize]| lines.iter().map(|&at| hasher.line(failure, at)).collect();
+            for found in failure.found.iter().filter(|found| seen.is_first(failure, found)) {
+                let place = match &found.place {
+                    Place::File { path, mention, .. } if found.diagnostic.test.is_none() => {
+                        let text = hasher.checkout.text(path).unwrap_or_default();
+                        let line = mention.line.unwrap_or(0).min(text.count());
+                        Some(OldPlace { path: path.clone(), line, text: fingerprint(&text, line) })
+                    }
+                    _ => None,
+                };
+                baseline.diagnostics.push(Old { gist: hasher.gist(failure, found), place, body: hashes(&found.body) });
             }
-            (failures, None) => failures,
+            baseline.is_doubtful |= !failure.is_plain_list();
+            baseline.failures.push(OldFailure {
+                key: failure.culprit.key.clone(),
+                status: failure.culprit.status,
+                has_list: !failure.found.is_empty(),
+                has_count: failure.has_count,
+                loose: hashes(&failure.loose),
+            });
+        }
+        baseline
+    }
+
+    /// Pairs each diagnostic with at most one old one: on the same line, on a like line, on the line that its own
+    /// replaces, or on one that has moved from another file. Returns the free text of each one's partner.
+    pub fn pair<'b>(&'b self, located: &[Located<'_>], hasher: &Hasher<'_>) -> Vec<Option<&'b [Fingerprint]>> {
+        let gists: Vec<_> = located.iter().map(|new| hasher.gist(new.failure, new.found)).collect();
+        let (mut partners, mut taken) = (vec![None; located.len()], vec![false; self.diagnostics.len()]);
+        for pass in [Pass::SameLine, Pass::SameText, Pass::ReplacedLine, Pass::FirstLine, Pass::Moved] {
+            let mut unpaired: HashMap<_, Vec<usize>> = HashMap::new();
+            for (index, old) in self.diagnostics.iter().enumerate().rev().filter(|(index, _)| !taken[*index]) {
+                unpaired.entry((&old.gist, pass.key_of_old(old.place.as_ref()))).or_default().push(index);
+            }
+            for (index, new) in located.iter().enumerate() {
+                if partners[index].is_none()
+                    && let Some(old) =
+                        pass.keys_of_new(new).into_iter().find_map(|key| unpaired.get_mut(&(&gists[index], key))?.pop())
+                {
+                    (partners[index], taken[old]) = (Some(self.diagnostics[old].body.as_slice()), true);
+                }
+            }
+        }
+        partners
+    }
+}
+
+/// The ways in which two diagnostics are the same, surest first.
+#[derive(Clone, Copy, PartialEq)]
+enum Pass {
+    SameLine,
+    SameText,
+    ReplacedLine,
+    /// Tools put what they say of a whole file on its first line, whichever that is, or on none.
+    FirstLine,
+    Moved,
+}
+
+/// The path, the line and the line's text, as far as a pass looks at them.
+type Key = (Option<String>, Option<u32>, Option<Fingerprint>);
+
+impl Pass {
+    fn key(self, path: &str, line: u32, text: &Fingerprint) -> Key {
+        let (path, text) = (Some(path.to_owned()), Some(text.clone()));
+        match self {
+            Self::SameLine => (path, Some(line), text),
+            Self::SameText => (path, None, text),
+            Self::ReplacedLine => (path, Some(line), None),
+            Self::FirstLine => (path, Some(line.max(1)), None),
+            Self::Moved => (None, None, text),
+        }
+    }
+
+    fn key_of_old(self, place: Option<&OldPlace>) -> Key {
+        place.map_or((None, None, None), |place| self.key(&place.path, place.line, &place.text))
+    }
+
+    fn keys_of_new(self, new: &Located<'_>) -> Vec<Key> {
+        /// The most lines of one hunk that are searched for the one that a line replaces.
+        const LONGEST_HUNK: usize = 2000;
+        let Some(file) = new.file.as_ref().filter(|_| new.found.diagnostic.test.is_none()) else {
+            return vec![(None, None, None)];
         };
-
-        let old = located(top, root, failures.iter().flat_map(|failed| &failed.streams));
-        if old.is_empty() && !failures.is_empty() {
-            warnings.push(format!(
-                "{}: on the merge base it fails without naming a place, so all that it reports counts as new",
-                task.check.id
-            ));
-        } else if let Some((file, folder)) = cached.as_ref().and_then(|file| Some((file, file.parent()?))) {
-            let written =
-                std::fs::create_dir_all(folder).and_then(|()| crate::files::replace(file, &serde_json::to_vec(&old)?));
-            written.unwrap_or_else(|error| tracing::debug!("a baseline could not be cached: {error}"));
-        }
-        Ok(Ok(old))
+        let path = file.in_head.as_ref().map_or(&file.path, |text| &text.base_path);
+        let Some((text, LineRange { start: line, .. })) = new.in_head() else {
+            // It has no line, or stands on one that only the file on disk has.
+            let on_disk = new.line().filter(|_| self == Self::ReplacedLine);
+            let whole_file = (self == Self::FirstLine && new.line().is_none()).then_some(1);
+            return on_disk.or(whole_file).map(|line| (Some(path.clone()), Some(line), None)).into_iter().collect();
+        };
+        let own = fingerprint(&text.new, line);
+        let in_base = text.lines_in_base(line);
+        let lines = match self {
+            Self::SameLine if in_base.len() != 1 => 0..0,
+            Self::SameLine | Self::ReplacedLine => in_base,
+            Self::FirstLine if line != 1 => 0..0,
+            Self::Moved if !text.adds_any_of(LineRange::single(line)) => 0..0,
+            Self::SameText | Self::FirstLine | Self::Moved => 1..2,
+        };
+        lines.take(LONGEST_HUNK).map(|line| self.key(path, line, &own)).collect()
     }
 }
 
-fn located<'a>(top: &Path, root: &str, streams: impl Iterator<Item = &'a String>) -> Vec<Old> {
-    let (mut files, mut old, mut seen) = (HashMap::new(), Vec::new(), std::collections::HashSet::new());
-    for diagnostic in streams.flat_map(|stream| output::diagnostics(stream)) {
-        let inside = |path: String| Some(crate::files::real_path_under(top, path)?.to_string_lossy().into_owned());
-        let Some(path) = readings(&diagnostic, root).find_map(inside) else { continue };
-        let text = files
-            .entry(path.clone())
-            .or_insert_with(|| Lines::new(text::decode(&std::fs::read(top.join(&path)).unwrap_or_default())));
-        let line = diagnostic.line.unwrap_or(0).min(text.count());
-        if seen.insert((path.clone(), diagnostic.line, diagnostic.column, diagnostic.message.clone())) {
-            old.push(Old { path, line, message: gist(&diagnostic.message, top), text: fingerprint(text, line) });
-        }
-    }
-    old
-}
-
-/// Hashed, since the cache must hold no secret of the source.
-fn fingerprint(text: &Lines, line: u32) -> String {
-    crate::domain::Fingerprint::of(&[&if line == 0 {
-        String::new()
-    } else {
-        text.line(line).split_whitespace().collect()
-    }])
-    .to_string()
-}
-
-fn gist(message: &str, top: &Path) -> String {
-    crate::domain::Fingerprint::of(&[&without_numbers(
-        &crate::files::slashed(message).replace(&*crate::files::with_slashes(top).to_string_lossy(), ""),
-    )])
-    .to_string()
-}
-
-/// Pairs each diagnostic with at most one old one: on the same line, on a like line, on the line that its own
-/// replaces, or on one that has moved from another file.
-pub(super) fn drop_old(located: &mut Vec<Located>, old: Vec<Old>, top: &Path) {
-    let mut unpaired: HashMap<String, Vec<Old>> = HashMap::new();
-    old.into_iter().for_each(|old| unpaired.entry(old.message.clone()).or_default().push(old));
-    for pass in 0..4 {
-        located.retain(|found| {
-            let Some(candidates) = unpaired.get_mut(&gist(&found.diagnostic.message, top)) else { return true };
-            let path = found.file.in_head.as_ref().map_or(&found.file.path, |text| &text.base_path);
-            let place = found.in_head().map(|(text, lines)| (text, lines.start));
-            let own_text = place.map(|(text, line)| fingerprint(&text.new, line));
-            let is_same = |old: &Old| match (place, pass) {
-                (None, _) => pass == 3 && old.path == *path,
-                (Some((text, line)), 0) => {
-                    old.path == *path
-                        && text.lines_in_base(line) == (old.line..old.line + 1)
-                        && own_text.as_ref() == Some(&old.text)
-                }
-                (_, 1) => old.path == *path && own_text.as_ref() == Some(&old.text),
-                (Some((text, line)), 2) => old.path == *path && text.lines_in_base(line).contains(&old.line),
-                // Tools put what they say of a whole file on its first line, whichever that is.
-                (Some((_, 1)), _) if old.path == *path && old.line == 1 => true,
-                (Some((text, line)), _) => {
-                    own_text.as_ref() == Some(&old.text) && text.adds_any_of(crate::domain::LineRange::single(line))
-                }
-            };
-            candidates.iter().position(is_same).map(|index| candidates.swap_remove(index)).is_none()
-        });
-    }
+fn fingerprint(text: &Lines, line: u32) -> Fingerprint {
+    let bare: String = if line == 0 { String::new() } else { text.line(line).split_whitespace().collect() };
+    Fingerprint::of(&[&bare])
 }

@@ -1,113 +1,155 @@
-//! Reads places out of what compilers and linters print.
+//! What a command printed, as lines of text, in bounded memory.
 
-use regex::Captures;
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+use std::io::{BufRead, BufReader, Read};
+use std::ops::Range;
 
-use super::{rdjson, sarif};
+use aho_corasick::AhoCorasick;
+
+use crate::evaluate::redact::{self, Redactor};
+use crate::process::{Offsets, Recording};
 use crate::text::constant;
 
+/// Lines kept before and after a sign of failure, in the middle of an output that is over the limit.
+const AROUND_A_SIGN: (usize, usize) = (5, 60);
+const MOST_ADDED_MASKS: usize = 1000;
+
+// The first is how runners start a failed test or its list, and the second is a word that other lines may have too.
+constant!(
+    TEST_SIGN,
+    r"FAIL|= ERRORS =|^ *(?:_{3,} |● |---- .* stdout|[0-9]+\) |Failures:|failures:|running [0-9]+ test|test result:|rspec )"
+);
+constant!(FAILURE_SIGN, r"(?i-u)error|fatal|panic|exception|traceback|fail");
+
 #[derive(Default)]
-pub(super) struct Diagnostic {
-    /// Ways to read the path, likeliest first. The first that names a real file counts.
-    pub paths: Vec<String>,
-    pub line: Option<u32>,
-    pub end_line: Option<u32>,
-    pub column: Option<u32>,
-    pub message: String,
+pub(super) struct Output {
+    /// Stdout's, then stderr's, without colours.
+    pub lines: Vec<String>,
+    /// Whether a stream was over the limit, so that only its start, its end and its signs of failure are here.
+    pub is_abridged: bool,
+    /// What the command has asked GitHub to mask.
+    added_masks: Vec<String>,
+    secrets: OnceCell<Option<AhoCorasick>>,
 }
 
-// rustc and ruff: ` --> path:line:column`, under the message.
-constant!(ARROW, r"^ *--> (?<path>.+?):(?<line>[0-9]+):(?<column>[0-9]+)$");
-// tsc and MSBuild: `path(line,column): message`.
-constant!(BRACKETS, r"^ *(?<path>.+?)\((?<line>[0-9]+),(?<column>[0-9]+)\): (?<message>.*)");
-// ESLint: `  line:column  error  message`, under the path.
-constant!(INDENTED, r"^ +(?<line>[0-9]+):(?<column>[0-9]+) +(?<message>(?:error|warning) .*)");
-// `path:line[:column][:] message`.
-constant!(COLONS, r"^[ \t]*(?<path>.+?):(?<line>[0-9]+)(?::(?<column>[0-9]+))?(?:$|[:, )] *(?:- )?(?<message>.*))");
-
-pub(super) fn diagnostics(output: &str) -> Vec<Diagnostic> {
-    let mut found = Vec::new();
-    // The last line that started at the margin: a message for rustc, a path for ESLint.
-    let mut heading = "";
-    let mut rest = output;
-    while !rest.is_empty() {
-        if let Some((structured, length)) = structured(rest) {
-            found.extend(structured);
-            rest = &rest[length..];
-            continue;
+impl Output {
+    /// `limit` is in bytes, for each stream.
+    pub fn of(recording: &Recording, parts: &[Range<Offsets>], limit: usize) -> Self {
+        let mut output = Self::default();
+        for stream in 0..2 {
+            let mut kept = Abridger::new(limit);
+            for part in parts {
+                lines_of(recording.part(stream, part.start[stream]..part.end[stream]), limit)
+                    .for_each(|line| kept.push(line));
+            }
+            output.is_abridged |= kept.tail_size > 0;
+            output.lines.extend(kept.lines.into_iter().chain(kept.tail));
         }
-        let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
-        let line = line.trim_end();
-        found.extend(in_line(line, heading));
-        if line.starts_with(|character: char| !character.is_whitespace()) {
-            heading = line;
+        output.added_masks = added_masks(recording);
+        output
+    }
+
+    /// Masks a text that was taken from this output, also where it holds only a part of a secret.
+    pub fn mask(&self, excerpt: &str, redactor: &Redactor) -> String {
+        let secrets = self.secrets.get_or_init(|| {
+            let whole = self.lines.join("\n");
+            let mut secrets = redactor.secrets_in(&whole);
+            secrets.extend(self.added_masks.iter().map(String::as_str));
+            secrets.sort_unstable();
+            secrets.dedup();
+            finder(&secrets)
+        });
+        redactor.mask(&cover(excerpt, secrets.as_ref())).into_owned()
+    }
+}
+
+pub(super) fn finder(secrets: &[impl AsRef<[u8]>]) -> Option<AhoCorasick> {
+    (!secrets.is_empty()).then(|| AhoCorasick::new(secrets).ok())?
+}
+
+pub(super) fn cover(text: &str, secrets: Option<&AhoCorasick>) -> String {
+    let spans = secrets.iter().flat_map(|secrets| secrets.find_overlapping_iter(text)).map(|found| found.range());
+    redact::cover(text, spans.collect()).into_owned()
+}
+
+/// The values of `::add-mask::` lines. The runner never sees those as commands, so they are masked here.
+pub(super) fn added_masks(recording: &Recording) -> Vec<String> {
+    const COMMAND: &str = "::add-mask::";
+    let streams = (0..2).flat_map(|stream| raw_lines(recording.part(stream, 0..recording.end()[stream]), 1 << 16));
+    let commands = streams.filter(|line| line.trim_ascii_start().starts_with(COMMAND.as_bytes()));
+    let values = commands.map(|line| String::from_utf8_lossy(&line.trim_ascii()[COMMAND.len()..]).trim().to_owned());
+    values.filter(|value| !value.is_empty()).take(MOST_ADDED_MASKS).collect()
+}
+
+/// A line of more than `longest` bytes comes in pieces.
+fn raw_lines(stream: impl Read, longest: usize) -> impl Iterator<Item = Vec<u8>> {
+    let mut stream = BufReader::with_capacity(1 << 16, stream);
+    std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        let length = stream.by_ref().take(longest as u64 + 1).read_until(b'\n', &mut line).ok()?;
+        (length > 0).then_some(line)
+    })
+}
+
+/// A carriage return, with which a progress bar overwrites itself, also ends a line.
+pub(super) fn lines_of(stream: impl Read, longest: usize) -> impl Iterator<Item = String> {
+    raw_lines(stream, longest).flat_map(|bytes| {
+        let line = String::from_utf8_lossy(&bytes);
+        // Line by line, so that an escape sequence that is never closed hides no more than that.
+        let bare = |part: &str| anstream::adapter::strip_str(part).to_string();
+        line.trim_end_matches(['\n', '\r']).split('\r').map(bare).collect::<Vec<_>>()
+    })
+}
+
+/// Keeps the start and the end of a stream, and in between the lines around signs of failure.
+struct Abridger {
+    limit: usize,
+    lines: Vec<String>,
+    /// The bytes left for the start, for what follows signs of tests, and for what follows other signs.
+    room: [usize; 3],
+    /// The room that the next lines are kept in, and how many.
+    following: (usize, usize),
+    before: VecDeque<String>,
+    tail: VecDeque<String>,
+    tail_size: usize,
+}
+
+impl Abridger {
+    fn new(limit: usize) -> Self {
+        let (before, tail) = Default::default();
+        Self { limit, lines: Vec::new(), room: [limit; 3], following: (0, 0), before, tail, tail_size: 0 }
+    }
+
+    fn push(&mut self, line: String) {
+        if self.tail_size == 0 && line.len() < self.room[0] {
+            self.room[0] -= line.len() + 1;
+            return self.lines.push(line);
         }
-        rest = after;
+        self.tail_size += line.len() + 1;
+        self.tail.push_back(line);
+        while self.tail_size > self.limit && self.tail.len() > 1 {
+            let oldest = self.tail.pop_front().unwrap_or_default();
+            self.tail_size -= oldest.len() + 1;
+            self.sift(oldest);
+        }
     }
-    found
-}
 
-/// The JSON report that `text` starts with, and its length. Package managers print lines around one.
-fn structured(text: &str) -> Option<(Vec<Diagnostic>, usize)> {
-    let mut documents =
-        serde_json::Deserializer::from_str(Some(text).filter(|text| text.starts_with('{'))?).into_iter();
-    let document = documents.next()?.ok()?;
-    Some((sarif::diagnostics(&document).or_else(|| rdjson::diagnostics(&document))?, documents.byte_offset()))
-}
-
-fn in_line(line: &str, heading: &str) -> Option<Diagnostic> {
-    if let Some(captures) = ARROW.captures(line) {
-        // A note's place explains the error above it, and is not one itself.
-        let is_aside = heading.starts_with("note:") || heading.starts_with("help:");
-        return (!is_aside).then(|| diagnostic(&captures, vec![captures["path"].into()], heading));
+    fn sift(&mut self, line: String) {
+        let signs = [(1, &TEST_SIGN), (2, &FAILURE_SIGN)];
+        if let Some((room, _)) = signs.iter().find(|(room, sign)| self.room[*room] > 0 && sign.is_match(&line)) {
+            self.following = (*room, AROUND_A_SIGN.1);
+        }
+        self.before.push_back(line);
+        let (room, count) = &mut self.following;
+        if *count > 0 && self.room[*room] > 0 {
+            *count -= 1;
+            for line in self.before.drain(..) {
+                self.room[*room] = self.room[*room].saturating_sub(line.len() + 1);
+                self.lines.push(line);
+            }
+        } else if self.before.len() > AROUND_A_SIGN.0 {
+            self.before.pop_front();
+        }
     }
-    if let Some(captures) = INDENTED.captures(line) {
-        return Some(diagnostic(&captures, vec![heading.into()], &captures["message"]));
-    }
-    // Quoted source, as in `12 | text` or `::: other.rs:3:1`, may itself look like a place.
-    if line
-        .trim_start()
-        .trim_start_matches(|character: char| character.is_ascii_digit() || character == ' ')
-        .starts_with('|')
-        || line.trim_start().starts_with(":::")
-    {
-        return None;
-    }
-    let captures = BRACKETS.captures(line).or_else(|| COLONS.captures(line))?;
-    let message = captures.name("message").map_or("", |message| message.as_str());
-    if message.starts_with("note:") {
-        return None;
-    }
-    // Words may come first, as in `error: src/a.rs:3`, and a path may hold spaces.
-    let lead = &captures["path"];
-    let tails = lead.rmatch_indices([' ', '(']).take(4).map(|(offset, _)| &lead[offset + 1..]);
-    let has_lead = lead.contains(' ');
-    let paths = std::iter::once(lead).chain(tails).map(path_of_uri).collect();
-    Some(diagnostic(&captures, paths, if message.is_empty() && has_lead { line } else { message }))
-}
-
-fn diagnostic(captures: &Captures<'_>, paths: Vec<String>, message: &str) -> Diagnostic {
-    let number = |name| captures.name(name).map(|digits| digits.as_str().parse().unwrap_or(u32::MAX));
-    Diagnostic {
-        paths,
-        line: number("line"),
-        end_line: None,
-        column: number("column"),
-        message: crate::text::squeeze(message),
-    }
-}
-
-pub(super) fn path_of_uri(text: &str) -> String {
-    // The path of `file:///C:/x` starts at the drive.
-    match text.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" }) {
-        Some(path) => percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned(),
-        None => text.to_owned(),
-    }
-}
-
-pub(super) fn number(value: &serde_json::Value) -> Option<u32> {
-    value.as_u64()?.try_into().ok()
-}
-
-pub(super) fn with_rule(rule: Option<&str>, message: &str) -> String {
-    rule.map_or_else(|| message.to_owned(), |rule| format!("{rule}: {message}"))
 }

@@ -1,118 +1,188 @@
-//! Finds the repository's files and lines in a command's output.
+//! Works out which of the repository's files a tool means. Where two could be meant, it names none.
 
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Arc;
 
-use super::output::{self, Diagnostic};
-use crate::change::{Checked, TextChange, Workspace};
-use crate::domain::{FileStatus, LineRange, Result, Scope};
-use crate::evaluate::{Place, Sighting, Task};
-use crate::files;
+use super::checkout::Checkout;
+use super::wrapped::wrapped_text;
+use crate::shell;
+use crate::text::constant;
+use crate::tool_output::{Diagnostic, Doubt, Mention, Reading};
 
-/// The files that one check's output has named so far.
+constant!(
+    NAMED_FOLDER,
+    r#"(?:^|[\s('"])(?:cd|pushd|-C|--prefix|--cwd|--dir|--directory|--workspace|--filter)[ =]+['"]?([^\s'";&)]+)"#
+);
+constant!(
+    MOVES,
+    r"(?-u:\b)(?:cd|pushd|chdir|cwd|turbo|nx|lerna|docker|podman|foreach)(?-u:\b)| (?:-C|-w|-ws|--prefix|--dir|--directory|--workspaces?|--filter|--recursive|--manifest-path)(?:[ =]|$)|pnpm(?: run)? -r"
+);
+constant!(
+    FOREIGN,
+    r"(?:^|/)(?:node_modules|site-packages|dist-packages|\.cargo|\.rustup|rustc|gems|pkg/mod|usr/(?:local/)?(?:lib|include|go))/|^node:"
+);
+constant!(DRIVE, r"^[A-Za-z]:/");
+
+#[derive(Clone)]
+pub(super) enum Place {
+    File {
+        path: String,
+        mention: Mention,
+        /// The path was not printed as it stands in the repository, so the place is only the likeliest.
+        is_inferred: bool,
+    },
+    /// Several files could be meant.
+    Ambiguous,
+    Nowhere,
+}
+
+/// Finds the places in one command's output.
 pub(super) struct Places<'a> {
-    workspace: &'a Workspace<'a>,
-    /// The folder that the command ran in.
-    root: &'a str,
-    limit: usize,
-    files: HashMap<String, Option<Arc<Checked>>>,
-}
-
-pub(super) struct Located {
-    pub file: Arc<Checked>,
-    pub diagnostic: Diagnostic,
-}
-
-/// The ways to read a printed path. A tool in a subfolder, as cargo is in a workspace, may still print them from the top.
-pub(super) fn readings<'a>(diagnostic: &'a Diagnostic, root: &'a str) -> impl Iterator<Item = String> {
-    let paths = diagnostic.paths.iter().map(|path| files::slashed(path));
-    let (absolute, relative): (Vec<_>, Vec<_>) = paths.partition(|path| Path::new(path).has_root());
-    let from_root: Vec<_> = relative.iter().map(|path| format!("{root}{path}")).collect();
-    let from_top = relative.into_iter().filter(move |path| !root.is_empty() && path.starts_with(root));
-    absolute.into_iter().chain(from_root).chain(from_top)
+    checkout: &'a Checkout<'a>,
+    /// Where the command ran: empty, or ending in `/`.
+    folder: &'a str,
+    /// The folder that the command itself says that it goes to.
+    named_folder: Option<String>,
+    /// Whether it may have gone to a folder that it does not name.
+    may_move: bool,
+    /// Cargo prints paths from the top of its workspace.
+    may_climb: bool,
+    candidates: RefCell<HashMap<String, Vec<String>>>,
 }
 
 impl<'a> Places<'a> {
-    pub fn new(workspace: &'a Workspace<'a>, root: &'a str, limit: usize) -> Self {
-        Self { workspace, root, limit, files: HashMap::new() }
-    }
-
-    pub fn locate(&mut self, streams: &[String]) -> Result<Vec<Located>> {
-        let diagnostics = streams.iter().flat_map(|stream| output::diagnostics(stream));
-        diagnostics
-            .filter_map(|diagnostic| Some(self.find(&diagnostic).transpose()?.map(|file| Located { file, diagnostic })))
-            .collect()
-    }
-
-    fn find(&mut self, diagnostic: &Diagnostic) -> Result<Option<Arc<Checked>>> {
-        for path in readings(diagnostic, self.root) {
-            if !self.files.contains_key(&path) {
-                self.files.insert(path.clone(), self.workspace.find(&path, self.limit)?.map(Arc::new));
-            }
-            // One past the end is where tools put "unexpected end of file".
-            if let Some(file) =
-                self.files[&path].clone().filter(|file| diagnostic.line.unwrap_or(0) <= file.lines_on_disk + 1)
-            {
-                return Ok(Some(file));
-            }
+    pub fn new(checkout: &'a Checkout<'a>, folder: &'a str, command: &str, reading: &Reading) -> Self {
+        let scripts: Vec<_> = reading
+            .doubts
+            .iter()
+            .filter_map(|(doubt, _)| if let Doubt::Script(script) = doubt { Some(script) } else { None })
+            .collect();
+        let is_silent_runner = scripts.is_empty()
+            && matches!(shell::program_of(command), "npm" | "pnpm" | "yarn" | "bun" | "just" | "task");
+        let may_move = is_silent_runner
+            || MOVES.is_match(command)
+            || scripts.iter().any(|script| MOVES.is_match(script))
+            || wrapped_text(checkout, folder, command).is_some_and(|text| MOVES.is_match(&text));
+        let named: Vec<_> =
+            NAMED_FOLDER.captures_iter(command).map(|found| format!("{folder}{}/", &found[1])).collect();
+        Self {
+            checkout,
+            folder,
+            named_folder: named.first().filter(|_| named.len() == 1).cloned(),
+            may_move,
+            may_climb: reading.programs.contains(&"cargo"),
+            candidates: RefCell::default(),
         }
-        Ok(None)
-    }
-}
-
-pub(super) fn drop_repeats(located: &mut Vec<Located>) {
-    let mut seen = HashSet::new();
-    located.retain(|Located { file, diagnostic }| {
-        seen.insert((file.path.clone(), diagnostic.line, diagnostic.column, diagnostic.message.clone()))
-    });
-}
-
-/// Numbers in a message are often line numbers, which shift.
-pub(super) fn without_numbers(message: &str) -> String {
-    message.replace(|character: char| character.is_ascii_digit(), "")
-}
-
-impl Located {
-    /// Its file and lines in the reviewed head, if it has them there.
-    pub fn in_head(&self) -> Option<(&Arc<TextChange>, LineRange)> {
-        let Self { file, diagnostic } = self;
-        let in_head = |line: Option<u32>| file.line_in_head(line.filter(|&line| line > 0)?.min(file.lines_on_disk));
-        let start = in_head(diagnostic.line).filter(|&start| start > 0)?;
-        Some((
-            file.in_head.as_ref()?,
-            LineRange { start, end: in_head(diagnostic.end_line).unwrap_or(start).max(start) },
-        ))
     }
 
-    /// `None` for what lies outside the check's scope.
-    pub fn sighting(self, task: &Task<'_>) -> Option<Sighting> {
-        let (path, in_head) = (self.file.in_head.as_ref().map_or(&self.file.path, |text| &text.path), self.in_head());
-        if let Some(scope @ (Scope::Added | Scope::File)) = task.check.settings.scope {
-            let changed = &task.files[task.files.binary_search_by(|file| file.path.cmp(path)).ok()?];
-            let whole_file =
-                scope == Scope::File || changed.status() == FileStatus::Added || self.diagnostic.line.unwrap_or(0) == 0;
-            if !whole_file && !in_head.is_some_and(|(text, lines)| text.adds_any_of(lines)) {
-                return None;
-            }
+    pub fn of(&self, diagnostic: &Diagnostic) -> Place {
+        let mut places = diagnostic.mentions.iter().map(|mention| self.find(mention, diagnostic));
+        let first = places.by_ref().find(|place| !matches!(place, Place::Nowhere)).unwrap_or(Place::Nowhere);
+        // A test's other mentions are its callees, and the rest are other ways to read one path.
+        let is_exact = |place: &Place| matches!(place, Place::File { is_inferred: false, .. });
+        if is_exact(&first) || diagnostic.test.is_some() { first } else { places.find(is_exact).unwrap_or(first) }
+    }
+
+    pub fn find(&self, mention: &Mention, diagnostic: &Diagnostic) -> Place {
+        // One past the end is where tools put "unexpected end of file".
+        let has_line =
+            |path: &String| self.checkout.text(path).is_some_and(|text| mention.line.unwrap_or(0) <= text.count() + 1);
+        let at = |folder: &str, printed: &str| self.checkout.file(&format!("{folder}{printed}")).filter(has_line);
+        let place = |path: String, is_inferred| Place::File { path, mention: mention.clone(), is_inferred };
+        if mention.path.is_empty() || mention.path.len() > 1000 {
+            return Place::Nowhere;
         }
-        let place = match in_head {
-            Some((text, lines)) => Place::Span(Arc::clone(text), marked_span(text, lines, self.diagnostic.column)),
-            None => Place::File(path.clone()),
+        let printed = if at(self.folder, &mention.path).is_some() {
+            mention.path.clone()
+        } else {
+            mention.path.replace('\\', "/")
         };
-        let identity = without_numbers(&self.diagnostic.message);
-        let message = Some(self.diagnostic.message)
-            .filter(|message| !message.is_empty())
-            .or(Some("the command reports this line".into()));
-        Some(Sighting { place, message, identity, ..Sighting::default() })
+        let is_absolute = printed.starts_with('/') || DRIVE.is_match(&printed);
+        if let Some(path) = if is_absolute {
+            at("", &printed)
+        } else {
+            self.named_folder.as_ref().and_then(|folder| at(folder, &printed))
+        } {
+            return place(path, false);
+        }
+        let here = if is_absolute { None } else { at(self.folder, &printed) };
+        let has_package = !diagnostic.package.is_empty();
+        if let Some(path) =
+            here.clone().filter(|_| !self.may_move && !has_package && !(self.may_climb && !self.folder.is_empty()))
+        {
+            return place(path, false);
+        }
+
+        let mut candidates = self.candidates.borrow_mut();
+        let all = candidates
+            .entry(printed.clone())
+            .or_insert_with(|| if is_absolute { self.in_a_container(&printed) } else { self.elsewhere(&printed) });
+        let mut rivals: Vec<_> =
+            all.iter().take(1000).filter(|path| has_line(path)).cloned().chain(here.clone()).collect();
+        rivals.sort_unstable();
+        rivals.dedup();
+        let closeness = |path: &String| {
+            closeness(path.strip_suffix(printed.trim_start_matches("./")).unwrap_or_default(), &diagnostic.package)
+        };
+        let closest = rivals.iter().map(closeness).max().unwrap_or(0);
+        rivals.retain(|path| closeness(path) == closest);
+        match (rivals.as_slice(), here) {
+            ([], _) => Place::Nowhere,
+            ([only], here) => place(only.clone(), here.as_ref() != Some(only) && closest == 0),
+            // Go names the package of each test, and this one is in no subfolder.
+            (_, Some(here)) if closest == 0 && diagnostic.test.is_some() && diagnostic.package.contains('.') => {
+                place(here, false)
+            }
+            _ => Place::Ambiguous,
+        }
+    }
+
+    /// The files that a relative path would name from another folder.
+    fn elsewhere(&self, printed: &str) -> Vec<String> {
+        let printed = printed.trim_start_matches("./");
+        if FOREIGN.is_match(printed) {
+            return Vec::new();
+        }
+        let ancestors = Path::new(self.folder).ancestors().skip(1);
+        let above = ancestors.filter_map(|folder| self.checkout.file(&folder.join(printed).to_string_lossy()));
+        let below: Vec<_> = self.ending_in(printed).collect();
+        let is_here = self.checkout.file(&format!("{}{printed}", self.folder)).is_some();
+        below.into_iter().chain(above.filter(|_| self.may_climb || !is_here)).collect()
+    }
+
+    /// The files that an absolute path would name if the repository, or a folder of it, were mounted elsewhere.
+    fn in_a_container(&self, printed: &str) -> Vec<String> {
+        if FOREIGN.is_match(printed) || Path::new(printed).exists() {
+            return Vec::new();
+        }
+        let tails = printed.match_indices('/').map(|(offset, _)| &printed[offset + 1..]).skip(1);
+        for (depth, tail) in tails.enumerate() {
+            // A bare name under a long path is more likely a stranger's file.
+            let is_telling = depth == 0 || tail.contains('/');
+            let below = self.ending_in(tail).filter(|path| is_telling || *path == format!("{}{tail}", self.folder));
+            let found: Vec<_> =
+                below.chain(self.checkout.file(tail).filter(|path| path.starts_with(self.folder))).collect();
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Vec::new()
+    }
+
+    fn ending_in(&self, tail: &str) -> impl Iterator<Item = String> {
+        let ends_so = move |path: &&String| {
+            let lead = path.strip_prefix(self.folder).and_then(|path| path.strip_suffix(tail));
+            lead.is_some_and(|lead| lead.is_empty() || lead.ends_with('/'))
+        };
+        self.checkout.named(tail).iter().filter(ends_so).cloned()
     }
 }
 
-/// From the column, or else the first word, to the end of the lines.
-fn marked_span(text: &TextChange, lines: LineRange, column: Option<u32>) -> Range<usize> {
-    let (span, first) = (text.new.span_of(lines), text.new.line(lines.start));
-    let at_column =
-        column.and_then(|column| first.char_indices().nth(column.checked_sub(1)? as usize)).map(|(offset, _)| offset);
-    span.start + at_column.unwrap_or(first.len() - first.trim_start().len())..span.end
+/// How many of a folder's last names are those of a package such as `packages/web lint`, `@acme/web:lint` or Go's
+/// `example.org/app/web`.
+fn closeness(folder: &str, package: &str) -> usize {
+    let package = package.split([' ', ':']).next().unwrap_or_default();
+    let names = folder.trim_end_matches('/').rsplit('/').zip(package.rsplit('/'));
+    names.take_while(|(own, named)| !own.is_empty() && own == named).count()
 }

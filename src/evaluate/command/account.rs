@@ -1,0 +1,186 @@
+//! Turns a check's failures into findings. A failure stands until all of it is explained.
+
+use std::collections::HashMap;
+
+use super::added::Added;
+use super::baseline::{Baseline, Hasher};
+use super::checkout::Checkout;
+use super::excerpt;
+use super::failure::{Failure, Unrun};
+use super::located::{Located, Standing};
+use super::reach::Reach;
+use super::rest::{Examiner, Fate, Reason, Rest};
+use crate::change::Change;
+use crate::domain::Scope;
+use crate::evaluate::{Attempt, Redactor, Sighting, Task};
+use crate::text;
+use crate::tool_output::{Role, Stop};
+
+/// The most renames that are followed through a command's messages.
+const MOST_RENAMES: usize = 200;
+
+pub(super) struct Account<'a> {
+    pub task: &'a Task<'a>,
+    pub change: &'a Change<'a>,
+    pub checkout: &'a Checkout<'a>,
+    pub redactor: &'a Redactor,
+    pub added: Added<'a>,
+    /// The commit under review, if there is one.
+    pub head: String,
+    pub failures: &'a [Failure],
+    pub located: Vec<(Located<'a>, Standing)>,
+}
+
+impl Account<'_> {
+    /// Whether anything that the scope would hide could be told better with the base's result in hand.
+    pub fn needs_baseline(&self) -> bool {
+        let is_unclear = |Located { failure, found, .. }: &Located<'_>| {
+            !found.body.is_empty() || !failure.loose.is_empty() || failure.is_relayed || failure.culprit.status != 1
+        };
+        self.located.iter().any(|(located, standing)| match standing {
+            Standing::Counts => false,
+            Standing::OutOfScope => is_unclear(located),
+            Standing::CountsIfNew => true,
+        })
+    }
+
+    pub fn settle(mut self, baseline: Option<&Baseline>, attempt: &mut Attempt) {
+        let renamed = self.change.files.iter().filter_map(|file| Some((file.path.clone(), file.old_path.clone()?)));
+        let hasher =
+            Hasher { checkout: self.checkout, head: self.checkout, renames: renamed.take(MOST_RENAMES).collect() };
+        let (located, standings): (Vec<_>, Vec<_>) = std::mem::take(&mut self.located).into_iter().unzip();
+        let partners = baseline.map_or_else(|| vec![None; located.len()], |baseline| baseline.pair(&located, &hasher));
+
+        let mut fates: HashMap<*const Failure, Vec<_>> = HashMap::new();
+        let mut reported = Vec::new();
+        for ((one, standing), partner) in located.iter().zip(standings).zip(partners) {
+            let fate = match (standing, partner) {
+                (Standing::Counts, _) | (Standing::CountsIfNew, None) => Fate::Reported,
+                (_, Some(body)) => Fate::Old(body),
+                (Standing::OutOfScope, None) => Fate::OutOfScope,
+            };
+            match fate {
+                Fate::Reported => reported.push(one),
+                _ => attempt.warnings.extend(self.warning_of_whole_file(one)),
+            }
+            fates.entry(one.failure).or_default().push((one.found, fate));
+        }
+        attempt.sightings.extend(self.findings(&reported));
+
+        let examiner = Examiner { baseline, hasher: &hasher, added: &self.added };
+        for failure in self.failures {
+            let reach = Reach { failure, checkout: self.checkout, change: self.change, added: &self.added };
+            let fates = fates.remove(&std::ptr::from_ref(failure)).unwrap_or_default();
+            let unfinished = if failure.is_plain_list() { reach.unfinished() } else { None };
+            let rest = examiner.rest(failure, &fates, unfinished);
+            attempt.cut_short |=
+                failure.unrun.is_some() || rest.as_ref().is_some_and(|rest| !matches!(rest.reason, Reason::SaysMore));
+            attempt.sightings.extend(rest.map(|rest| self.rest(failure, &rest)));
+            attempt.sightings.extend(self.unrun(failure));
+        }
+    }
+
+    pub fn findings(&self, reported: &[&Located<'_>]) -> Vec<Sighting> {
+        let mut tests_on_line: HashMap<_, usize> = HashMap::new();
+        for test in reported.iter().filter(|one| one.found.diagnostic.test.is_some()) {
+            *tests_on_line.entry((test.path(), test.line())).or_default() += 1;
+        }
+        let mut is_first_bare = true;
+        let finding = |one: &&Located<'_>| {
+            let (mut sighting, diagnostic) = (one.sighting(self.checkout, self.redactor), &one.found.diagnostic);
+            sighting.shares_line = diagnostic.test.is_some() && tests_on_line[&(one.path(), one.line())] > 1;
+            if diagnostic.message.is_empty() && diagnostic.test.is_none() && std::mem::take(&mut is_first_bare) {
+                sighting.detail = one.surroundings(self.redactor);
+            }
+            // With no message of its own, it gets one that tells nothing.
+            sighting.message.take_if(|_| self.task.check.settings.redact);
+            sighting
+        };
+        reported.iter().map(finding).collect()
+    }
+
+    /// A formatter that names only files says the same of a file that the change has made worse.
+    fn warning_of_whole_file(&self, old: &Located<'_>) -> Option<String> {
+        let is_bare =
+            old.line().is_none() && old.found.diagnostic.test.is_none() && old.found.diagnostic.variant.is_empty();
+        let is_edited = |path: &&String| self.change.file(path).is_some_and(|file| !file.is_pure_rename);
+        let path =
+            old.path().filter(is_edited).filter(|_| is_bare && self.task.check.settings.scope == Some(Scope::New))?;
+        Some(format!(
+            "{}: it fails {} as a whole, and did on the base, so the change's own lines there are not judged; use `scope: added` to count that file",
+            self.task.check.id,
+            text::code(path)
+        ))
+    }
+
+    fn subject(&self, failure: &Failure) -> String {
+        let command = &failure.culprit.command;
+        if command.contains('\n') { "the command".into() } else { text::code(&self.redactor.clip(command, 100)) }
+    }
+
+    fn rest(&self, failure: &Failure, Rest { reason, lines }: &Rest) -> Sighting {
+        let status = failure.culprit.status;
+        let what = match reason {
+            Reason::Unlisted => format!("exited with status {status}"),
+            Reason::Stopped(Stop::Crash) => format!("crashed, with status {status}"),
+            Reason::Stopped(Stop::MissingInput) => "could not read all that it needs".into(),
+            Reason::Stopped(Stop::Early) => "stopped before it had checked everything".into(),
+            Reason::Stopped(Stop::CutList) => "does not list all that it found".into(),
+            Reason::Stopped(Stop::NoSummary) => format!("exited with status {status} before its summary"),
+            Reason::Stopped(Stop::BadReport) => "gave a report that is not whole".into(),
+            Reason::Stopped(Stop::TooLarge) => {
+                "printed more than is read in full; raise `tiercel.limits.command-output`".into()
+            }
+            Reason::Unfinished(reason) => reason.clone(),
+            Reason::SaysMore => "reports more than its findings explain".into(),
+            Reason::OtherStatus(Some(old)) => format!("exited with status {status}, and on the base with {old}"),
+            Reason::OtherStatus(None) => format!("exited with status {status}, and did not fail there on the base"),
+        };
+        let mask = |line: &str| failure.output.mask(line, self.redactor);
+        let is_free = |at| failure.found.is_empty() || !matches!(failure.role(at), Role::Part(_) | Role::Body(_));
+        let is_quotable = !self.task.check.settings.redact && !matches!(reason, Reason::Unfinished(_));
+        let first = excerpt::ranked(lines, |at| failure.line(at)).first().copied().filter(|_| is_quotable);
+        let quote =
+            first.map(|at| format!(": {}", text::code(&text::clip(&mask(failure.line(at)), 150)))).unwrap_or_default();
+        Sighting {
+            message: Some(format!("{} {what}{quote}", self.subject(failure))),
+            detail: excerpt::cause(&failure.output.lines, lines, is_free, mask),
+            // Nothing says that the next head fails for the same reason.
+            identity: self.identity(failure, reason, lines),
+            ..Sighting::default()
+        }
+    }
+
+    /// A working tree changes under one commit, so what a rest says is a part of it too.
+    fn identity(&self, failure: &Failure, reason: &Reason, lines: &[usize]) -> String {
+        let mut parts: Vec<_> = lines
+            .iter()
+            .map(|&at| crate::tool_output::wording::steady(&self.checkout.unrooted(failure.line(at))))
+            .collect();
+        parts.sort_unstable();
+        parts.dedup();
+        let is_only_script = self.task.check.commands().is_some_and(|commands| commands.scripts.len() == 1);
+        if !is_only_script || !matches!(reason, Reason::Unlisted) {
+            parts.push(failure.culprit.key.clone());
+        }
+        [self.head.clone()].into_iter().chain(parts).collect::<Vec<_>>().join("\n")
+    }
+
+    fn unrun(&self, failure: &Failure) -> Option<Sighting> {
+        let subject = self.subject(failure);
+        let message = match failure.unrun.as_ref()? {
+            Unrun::Command(command) => {
+                format!("{} did not run, since {subject} failed", text::code(&self.redactor.clip(command, 100)))
+            }
+            Unrun::ItsOwnRest if failure.found.is_empty() => return None,
+            Unrun::ItsOwnRest => format!(
+                "{subject} may have ended before all of its commands ran; give each a line of its own, outside any function"
+            ),
+        };
+        Some(Sighting {
+            message: Some(message),
+            identity: format!("{} after {}", self.head, failure.culprit.key),
+            ..Sighting::default()
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! The text that the change adds, which a tool may quote.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use crate::change::{Change, Content};
+use crate::tool_output::wording;
+
+pub(super) struct Added<'a> {
+    change: &'a Change<'a>,
+    largest_file: usize,
+    texts: OnceCell<Texts>,
+}
+
+#[derive(Default)]
+struct Texts {
+    lines: HashSet<String>,
+    /// What stands between quotes, such as a test's title.
+    literals: HashSet<String>,
+}
+
+impl<'a> Added<'a> {
+    pub fn new(change: &'a Change<'a>, largest_file: usize) -> Self {
+        Self { change, largest_file, texts: OnceCell::new() }
+    }
+
+    fn texts(&self) -> &Texts {
+        self.texts.get_or_init(|| {
+            let mut texts = Texts::default();
+            for file in &self.change.files {
+                // A file that cannot be read explains nothing.
+                let Ok(Content::Text(text)) = self.change.content(file, self.largest_file) else { continue };
+                for line in text.added_lines().map(|line| text.new.line(line).trim()) {
+                    let quoted = ['"', '\'', '`'].into_iter().flat_map(|quote| line.split(quote).skip(1).step_by(2));
+                    texts.literals.extend(quoted.map(|literal| literal.trim().to_owned()));
+                    texts.lines.insert(line.into());
+                }
+            }
+            texts
+        })
+    }
+
+    /// Whether a line of output is a line that the change adds.
+    pub fn has_line(&self, line: &str) -> bool {
+        wording::as_source(line).iter().any(|text| self.texts().lines.contains(*text))
+    }
+
+    pub fn has_literal(&self, line: &str) -> bool {
+        self.texts().literals.contains(line)
+    }
+
+    pub fn contains(&self, code: &str) -> bool {
+        self.texts().lines.iter().any(|line| line.contains(code))
+    }
+}

@@ -1,0 +1,93 @@
+//! One thing that a tool complains of.
+
+use regex::Captures;
+
+use crate::text;
+
+#[derive(Clone, Debug, Default)]
+pub struct Diagnostic {
+    /// Where it may be, likeliest first. The first that names a file of the repository counts.
+    pub mentions: Vec<Mention>,
+    pub message: String,
+    /// What a person needs besides the message, such as a test's output or a diff.
+    pub detail: String,
+    /// What tells it from another with the same message on the same line.
+    pub variant: String,
+    pub test: Option<Test>,
+    /// It was read by its looks alone, and is no diagnostic unless its file exists.
+    pub is_guess: bool,
+    /// It says how a file should be, which may depend on other files. So its place does not show that it is old.
+    pub is_diff: bool,
+    /// A report gives it a level below error.
+    pub is_minor: bool,
+    /// The folder or package that a task runner or the tool has named for it.
+    pub package: String,
+}
+
+/// A place as the tool printed it.
+#[derive(Clone, Debug, Default)]
+pub struct Mention {
+    pub path: String,
+    pub line: Option<u32>,
+    pub end_line: Option<u32>,
+    pub column: Option<u32>,
+}
+
+/// A test that failed.
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    pub name: String,
+    /// What tells it from a test of the same name, where the name does not.
+    pub suite: String,
+}
+
+impl Mention {
+    pub fn file(path: &str) -> Self {
+        Self { path: path_of_uri(path), ..Self::default() }
+    }
+
+    pub fn line(path: &str, line: Option<u32>) -> Self {
+        Self { line, ..Self::file(path) }
+    }
+
+    /// From the groups `line`, `column` and `end_line`, as far as they are there.
+    pub fn captured(path: &str, captures: &Captures<'_>) -> Self {
+        let number = |name| captures.name(name).map(|digits| digits.as_str().trim().parse().unwrap_or(u32::MAX));
+        Self { line: number("line"), column: number("column"), end_line: number("end_line"), ..Self::file(path) }
+    }
+
+    /// The same, with the group `path`.
+    pub fn of(captures: &Captures<'_>) -> Self {
+        Self::captured(captures.name("path").map_or("", |path| path.as_str().trim()), captures)
+    }
+}
+
+impl Diagnostic {
+    pub fn new(mentions: impl IntoIterator<Item = Mention>, message: &str) -> Self {
+        Self { mentions: mentions.into_iter().collect(), message: text::squeeze(message), ..Self::default() }
+    }
+
+    /// From the groups `path`, `line`, `column` and `message`.
+    pub fn of(captures: &Captures<'_>) -> Self {
+        Self::new([Mention::of(captures)], captures.name("message").map_or("", |message| message.as_str()))
+    }
+
+    /// Its message is its assertion.
+    pub fn failed_test(name: &str, suite: &str, mentions: Vec<Mention>, assertion: &str) -> Self {
+        let test = Test { name: text::squeeze(name), suite: suite.into() };
+        Self { test: Some(test), ..Self::new(mentions, assertion) }
+    }
+}
+
+pub(super) fn path_of_uri(text: &str) -> String {
+    // The path of `file:///C:/x` starts at the drive.
+    let bare = text.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" });
+    match bare.or_else(|| text.strip_prefix("file:")) {
+        Some(path) => percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned(),
+        None => text.to_owned(),
+    }
+}
+
+pub(super) fn with_rule(rule: Option<&str>, message: &str) -> String {
+    rule.map_or_else(|| message.to_owned(), |rule| format!("{rule}: {message}"))
+}

@@ -1,0 +1,36 @@
+//! mypy, whose notes never fail it.
+
+use super::gnu;
+use crate::text::constant;
+use crate::tool_output::{Diagnostic, Page, Stop};
+
+constant!(
+    SUMMARY,
+    r"^Found ([0-9]+) errors? in [0-9]+ files? \((?:checked [0-9]+ source files?|errors prevented further checking)\)$"
+);
+constant!(
+    ERROR,
+    r"^(?<path>[^:]+\.pyi?)(?::(?<line>[0-9]+))?(?::(?<column>[0-9]+))?(?::[0-9]+:[0-9]+)?: (?<message>error: .*)"
+);
+constant!(NOTE, r"^[^:]+\.pyi?(?::[0-9]+)*: note: ");
+
+pub(super) fn read(page: &mut Page<'_, '_>) {
+    if !page.mentions("Found ") || page.find(&SUMMARY).is_empty() {
+        return;
+    }
+    page.recognise("mypy");
+    let errors = page.find(&ERROR);
+    for &at in &errors {
+        if let Some(found) = page.captures(at, &ERROR) {
+            let index = page.report(at, Diagnostic::of(&found));
+            page.attach(index, at..gnu::below(page, at), &gnu::QUOTE);
+        }
+    }
+    page.explain_all(&NOTE);
+    for at in page.find(&SUMMARY) {
+        if page.text(at).contains("prevented") {
+            page.stop(at, Stop::Early);
+        }
+    }
+    page.tally(&SUMMARY, errors.len());
+}

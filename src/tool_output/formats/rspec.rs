@@ -1,0 +1,85 @@
+//! RSpec's progress and documentation formats.
+
+use crate::text::constant;
+use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
+
+constant!(
+    SUMMARY,
+    r"^[0-9]+ examples?, ([0-9]+) failures?(?:, [0-9]+ pending)?(?:, [0-9]+ errors? occurred outside of examples)?$"
+);
+constant!(NUMBERED, r"^[0-9]+\) (?<name>.+)$");
+constant!(RERUN, r"^rspec '?(?<path>.+?)(?::(?<line>[0-9]+)|\[[0-9:]+\])'? # ");
+constant!(FRAME, r"^# (?<path>.+?):(?<line>[0-9]+)(?::in .*)?$");
+constant!(GRAMMAR, r"^(?:# .+:[0-9]+|Failure/Error:|(?:expected|got): |[+-]|@@ )");
+constant!(HALTED, r"^An error occurred (?:while loading|in an? `)|errors? occurred outside of examples$");
+constant!(
+    PROGRESS,
+    r"^(?:[.F*]+$|Failures:$|Failed examples:$|Pending: \(|Finished in [0-9]|Randomized with seed [0-9]+$|Run options: )|\((?:FAILED - [0-9]+|PENDING: .*)\)$"
+);
+
+pub(super) fn read(page: &mut Page<'_, '_>) {
+    if !page.mentions("Failure/Error:") && !page.mentions("Failed examples:") {
+        return;
+    }
+    page.recognise("rspec");
+    let mut reruns = page.find(&RERUN).into_iter();
+    let is_documented = page.mentions("(FAILED - ");
+    let (mut listed, mut titles_from) = (0, 0);
+    for section in 0..page.len() {
+        let is_pending = page.text(section).starts_with("Pending: (");
+        if page.matches(section, &SUMMARY) {
+            titles_from = section;
+        }
+        if !page.is_unread(section) || !(is_pending || page.text(section) == "Failures:") {
+            continue;
+        }
+        if is_documented {
+            titles(page, titles_from..section, page.indent(section));
+        }
+        titles_from = section;
+        let margin = page.indent(section);
+        let whole =
+            page.until(section + 1, |at| page.text(at).starts_with("Finished in ") || page.text(at) == "Failures:");
+        for at in whole.filter(|&at| page.indent(at) == margin + 2).collect::<Vec<_>>() {
+            let Some(found) = page.captures(at, &NUMBERED) else { continue };
+            let lines = page.under(at);
+            if is_pending {
+                let is_own = |&line: &usize| line == at || page.text(line).starts_with("# ");
+                page.mark((at..lines.end).filter(is_own).collect::<Vec<_>>(), Role::Known);
+                page.mark(lines, Role::Aside);
+                continue;
+            }
+            let rerun = reruns.next();
+            let example = rerun.and_then(|line| page.captures(line, &RERUN)).map(|found| Mention::of(&found));
+            let file = example.as_ref().map_or("", |example| example.path.as_str()).to_owned();
+            let frames = lines.clone().filter_map(|line| FRAME.captures(page.text(line)));
+            let own = frames.map(|frame| Mention::of(&frame)).find(|frame| frame.path == file);
+            let said = lines.clone().map(|line| page.text(line)).filter(|text| !text.is_empty());
+            let assertion = said.take_while(|text| !text.starts_with("# ") && !text.starts_with("(compared")).take(4);
+            let assertion = assertion.collect::<Vec<_>>().join(" ").replacen("Failure/Error: ", "", 1);
+            let test =
+                Diagnostic::failed_test(&found["name"], &file, own.into_iter().chain(example).collect(), &assertion);
+            let index = page.report(at, Diagnostic { detail: page.join(lines.clone()), ..test });
+            page.attach(index, lines, &GRAMMAR);
+            page.mark(rerun, Role::Part(index));
+            listed += 1;
+        }
+    }
+    let has_summary = !page.find(&SUMMARY).is_empty();
+    page.stop_all(&HALTED, Stop::Early);
+    page.tally(&SUMMARY, listed);
+    if !has_summary {
+        page.lacks_summary();
+    }
+    page.explain_all(&PROGRESS);
+}
+
+/// The tree of groups and examples.
+fn titles(page: &mut Page<'_, '_>, lines: std::ops::Range<usize>, margin: usize) {
+    for at in lines {
+        let is_title = page.indent(at) > margin || page.indent(at + 1) > margin;
+        if is_title && !page.matches(at, &PROGRESS) {
+            page.mark([at], Role::Aside);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! What can be told of a line from its words alone, whichever tool printed it.
+
+use super::Stop;
+use crate::text::{self, constant};
+
+constant!(
+    CRASH,
+    r"(?x)
+        ^\s*at\ .*(?::[0-9]+:[0-9]+\)?|\([A-Za-z0-9_$]+\.(?:java|kt|scala|groovy):[0-9]+\)|:line\ [0-9]+)(?:\ \{)?$
+      | ^\s*(?:from\ )?[^\ ]+\.rb:[0-9]+:in\ [`']
+      | ^\s*Traceback\ \(most\ recent | ^\s*goroutine\ [0-9]+\ \[ | ^\s*panic:\  | \ panicked\ at\  | ^Exception\ in\ thread
+      | ^(?:.*:\ +(?:[0-9]+\ +)?)?(?:Killed|Terminated|Aborted|Bus\ error|Illegal\ instruction|Abort\ trap)(?:$|:|\ \(|\ {2})
+      | (?i:segmentation\ fault|core\ dumped|out\ of\ memory|OutOfMemory|MemoryError|stack\ overflow|overflowed\ its\ stack
+          |internal\ ?(?:compiler\ )?error|fatal\ error|^\[?fatal[\]:\ ]|:\ fatal:|(?-u:\b)crashed|something\ went\ wrong
+          |unhandled\ (?:exception|rejection|error)|uncaught\ |killed\ by|signal:?\ [0-9(]|signal:\ killed)
+      | SIG(?:SEGV|KILL|ABRT|BUS|ILL|TERM)
+    "
+);
+constant!(
+    MISSING_INPUT,
+    r"(?i)no such file|ENOENT|EACCES|permission denied|(?:command|file|module|directory|path|:) not found|does not exist|doesn't exist|no (?:\S+ )?(?:files?|inputs?) (?:matching|were found|found|to )|(?:cannot|can't|could not|couldn't|unable to|failed to) (?:open|read|find|load|access|locate|resolve|parse)|ModuleNotFound|no module named|no rule to make|invalid config"
+);
+constant!(
+    EARLY,
+    r"(?i)too many (?:errors|problems|issues|failures)|stopp(?:ing|ed) (?:after|early|now|at)|prevented further|compilation terminated|giving up|bail(?:ing)? out|aborting| aborted|interrupted|timed out|timeout exceeded|deadline exceeded|were not run|\*\*\*.*Stop\.$"
+);
+constant!(
+    CUT_LIST,
+    r"(?i)(?:and|\.\.\.|…|\+) ?[0-9]+ (?:more|other)|[0-9]+ (?:more|further|additional) (?:errors?|problems?|issues?|warnings?|violations?|findings?)|not shown|(?:showing|listing|displaying|reporting) (?:only )?(?:the )?(?:first|[0-9]+ of)|only (?:showing|the first)|truncated|omitted|(?:limit|maximum)[^.]{0,30} (?:reached|exceeded)|(?:reached|exceeds?|exceeded) (?:the )?(?:[a-z]+ )?(?:limit|maximum)"
+);
+// The few signs that mean the same inside a diagnostic's message.
+constant!(
+    FATAL_MESSAGE,
+    r"(?i)^(?:fatal error|fatal:|internal compiler error|error: INTERNAL ERROR|(?:error: )?too many errors|E902 |(?:E902|io-error): )"
+);
+constant!(
+    UNPARSED,
+    r"(?i)pars(?:e|ing) error|syntax ?error|invalid[- ]syntax|^E999|SC107[23]|^parse:|end of (?:file|input) while|at end of input|unclosed delimiter|(?:unexpected|mismatched) closing|Lint/Syntax"
+);
+constant!(
+    FAILURE,
+    r"(?i)err(?:or|eur|o|no)|(?:^|[^a-z])err(?:[^a-z]|$)|fail|fatal|panic|exception|critical|severe|abort|cannot|can't|could ?n[o']t|unable|unresolved|undefined|unknown|unrecogni[sz]ed|unsupported|unexpected|invalid|illegal|missing|not (?:found|ok|allowed|permitted|formatted|installed|defined|valid|met|reached|up.to.date)|denied|refused|rejected|forbidden|broke|corrupt|violat|mismatch|conflict|vulnerab|exceed|below|out of (?:date|sync)|outdated|incorrect|wrong|(?:^|[^a-z])bad(?:[^a-z]|$)| died|must |would (?:reformat|be|change)|needs? |does ?n[o']t|did ?n[o']t|no space|exit(?:ed)? (?:with )?(?:code|status) [1-9]|^E[: ]|[✖✗✘×❌⨯]|fehler|fallo|échec|ошибка|错误|失败|エラー|失敗|오류"
+);
+constant!(PLAIN_FAILURE, r"(?i)^(?:[^ ]+: |\[)?(?:error|fatal|panic|failed|failure|critical)(?:[:\]!]|\[| [^ ])");
+constant!(
+    WARNING,
+    r"(?i)^(?:[^ ]+: |\[|npm |\(node:[0-9]+\) (?:\[[A-Z0-9]+\] )?[a-z]*|[^ ]+:[0-9:]+ )?(?:warn|warning|note|notice|info|hint|help|debug)(?:[:\]]| )"
+);
+constant!(
+    PROGRESS,
+    r"(?ix)
+      ^(?:[^\ ]+:\ |\[[0-9\ /%]+\]\ |[=>*\#-]+\ )?(?:
+          (?:check|lint|scann|analy[sz]|process|compil|build|download|install|resolv|fetch|load|runn|start|us|read|writ
+            |inspect|updat|prepar|creat|generat|lock|collect|validat|verify|test|format|pars|finish|cach|audit|add)(?:ing|ed)
+          |built|ran|done|took|elapsed|duration|time)(?:[\ :.]|$)
+      | (?:^|[\ :.])(?:ok|passed|clean|done|skipped|unchanged|up.to.date)[.!]?(?:\ +[(\[].*[)\]])?$
+      | ^[^\ ]+(?:[\ |]+[0-9.%,-]+){3,}[\ |]*$"
+);
+constant!(PASSED, r"^(?:[✓✔√✅]|ok |PASS(?:ED)?[ :]|\+ )");
+constant!(
+    COUNT,
+    r"(?i)(?:^|[^A-Za-z0-9.:])([0-9]+) (?:[a-z]+ )?(?:errors?|problems?|issues?|violations?|offen[sc]es?|findings?|warnings?|failures?|failed|failing|messages?)(?:\(s\))?(?:[^a-z]|$)|(?:errors?|problems?|issues?|violations?|findings?|warnings?|failures?|failed)(?: found)? ?[:=] ?([0-9]+)(?:[,;.]|$| [a-z]+ ?[:=])"
+);
+constant!(
+    VARYING,
+    r"(?:/private)?/(?:tmp|var/folders)/[^\s'`:)\x22]*|[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.+Z-]+|0x[0-9a-fA-F]+|(?-u:\b)(?:[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{7,}|[0-9]+(?:[.,:][0-9]+)*(?: ?(?:[mµn]?s|m|[kKMG]i?B))?)(?-u:\b)"
+);
+constant!(GUTTER, r"^[>\s]*[0-9]*\s*(?:[|│:]\s*)?");
+
+/// What a closing line may say without saying anything new.
+const STOCK: &str = "a above again all and are attempt be before below build can check checked checking checks code command commit \
+    completed detected did done due error errors failed failing failure failures file files finding findings finished fix fixable \
+    for found generated has have in issue issues lint linter linting not of offense offenses pass passed please previous problem \
+    problems reported result run s scanned see some status step style summary the them there these to total try violation violations \
+    warning warnings was were with";
+
+/// Whether a line says that a tool did not get to its end.
+pub fn stop_in(line: &str) -> Option<Stop> {
+    if PASSED.is_match(line) {
+        return None;
+    }
+    let signs = [(&CRASH, Stop::Crash), (&EARLY, Stop::Early), (&CUT_LIST, Stop::CutList)];
+    let is_missing = || MISSING_INPUT.is_match(line) && !WARNING.is_match(line);
+    signs
+        .iter()
+        .find(|(sign, _)| sign.is_match(line))
+        .map(|(_, stop)| *stop)
+        .or(is_missing().then_some(Stop::MissingInput))
+}
+
+/// The same for a diagnostic's message, where most such words are about the code.
+pub fn is_fatal(message: &str) -> bool {
+    FATAL_MESSAGE.is_match(message)
+}
+
+/// Whether a diagnostic says that its file could not be parsed, so that the rest of the file went unchecked.
+pub fn is_unparsed(message: &str) -> bool {
+    UNPARSED.is_match(message)
+}
+
+/// Whether a line has a word of failure in it. Flags and file names do not count: a file may be called `errors.py`.
+pub fn may_report_failure(line: &str) -> bool {
+    constant!(NAME, r"(?:^| )(?:--?[A-Za-z][^ ]*|[^ ]*(?:/[^ :]*|\.[a-z]{1,4})[:,]?(?: |$))");
+    constant!(PLACED, r"^[^ :]+\.[a-z]+:[0-9]+:.* ");
+    !PASSED.is_match(line) && (PLACED.is_match(line) || FAILURE.is_match(&NAME.replace_all(line, " ")))
+}
+
+/// Whether it starts with one, as `error: …` does.
+pub fn plainly_reports_failure(line: &str) -> bool {
+    PLAIN_FAILURE.is_match(line)
+}
+
+pub fn is_warning(line: &str) -> bool {
+    WARNING.is_match(line)
+}
+
+/// Whether a line is a rule, progress or a success.
+pub fn is_harmless(line: &str) -> bool {
+    !line.contains(|character: char| character.is_alphabetic() || "✖✗✘×❌".contains(character))
+        || PASSED.is_match(line)
+        || (PROGRESS.is_match(line) && !may_report_failure(line))
+}
+
+/// The number of problems that a line counts, as in "3 problems (2 errors, 1 warning)". Tools count warnings that they
+/// do not list, so those come to none.
+pub fn count_in(line: &str) -> Option<usize> {
+    let count = |found: regex::Captures<'_>| {
+        let digits = found.get(1).or(found.get(2)).filter(|_| !found[0].to_lowercase().contains("warning"));
+        digits.map_or(0, |digits| digits.as_str().parse().unwrap_or(usize::MAX))
+    };
+    COUNT.captures_iter(line).map(count).max()
+}
+
+/// Whether a line only says how things came out, as "Lint failed: 2 errors found" does. `names` may occur in it too.
+pub fn is_verdict(line: &str, names: &str) -> bool {
+    // Before a count, a tool may give its name.
+    let has_count = count_in(line).is_some();
+    let line = VARYING.replace_all(line, " ").to_lowercase();
+    let words = line.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty());
+    let is_known = |word: &&str| {
+        STOCK.split_whitespace().any(|stock| stock == *word)
+            || names.split(|character: char| !character.is_alphabetic()).any(|name| name.eq_ignore_ascii_case(word))
+    };
+    words.skip(usize::from(has_count)).filter(|word| !is_known(word)).count() == 0
+}
+
+/// A line without what differs from run to run: numbers, addresses, times and temporary paths.
+pub fn steady(line: &str) -> String {
+    let line = text::squeeze(&VARYING.replace_all(line, "0"));
+    // A count takes its noun's plural with it.
+    let singular = line.split(' ').map(|word| word.trim_end_matches(['.', ',', ')']).trim_end_matches('s'));
+    singular.collect::<Vec<_>>().join(" ")
+}
+
+/// A test's name without addresses and temporary paths. Its other numbers tell it from its siblings.
+pub fn steady_name(name: &str) -> String {
+    constant!(ACCIDENT, r"(?:/private)?/(?:tmp|var/folders)/[^\s/\]]*|0x[0-9a-f]{8,}");
+    ACCIDENT.replace_all(name, "").into_owned()
+}
+
+/// A line as it may stand in a source file: as it is, and without a line number before it.
+pub fn as_source(line: &str) -> [&str; 2] {
+    let line = line.trim();
+    [line, line[GUTTER.find(line).map_or(0, |gutter| gutter.end())..].trim()]
+}
