@@ -62,7 +62,7 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     pass_env: Vec<String>,
     /// Also print all that command checks print, on stderr
-    #[arg(long, short)]
+    #[arg(long)]
     verbose: bool,
     /// What to print
     #[arg(long, value_enum, default_value_t)]

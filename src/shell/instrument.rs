@@ -225,8 +225,16 @@ impl<'a> Rewriter<'a> {
             if matches!(programs::program_of(command), "echo" | "printf" | "yes") {
                 continue;
             }
-            let is_handed_on = pipeline.stages[index + 1..].iter().all(|later| self.only_hands_on(later));
-            let meant = if is_handed_on && !pipeline.is_negated { Meant::Plainly } else { Meant::Unclear };
+            let later = &pipeline.stages[index + 1..];
+            let meant = if pipeline.is_negated
+                || !later.iter().all(|later| programs::is_filter(&self.script[later.span.clone()]))
+            {
+                Meant::Unclear
+            } else if later.iter().any(|later| self.is_judged_later(later)) {
+                Meant::Not
+            } else {
+                Meant::Plainly
+            };
             let kind = StepKind::Dropped { searches: programs::is_search(command), meant };
             let step = self.add_step(stage.span.clone(), kind);
             self.insert(stage.span.start, format!("{{ {}", signal_at_exit(step)));
@@ -234,14 +242,14 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    /// Whether a stage is a filter, and the script does not judge what that writes to a file later on.
-    fn only_hands_on(&self, stage: &Stage<'a>) -> bool {
+    /// Whether the script goes on to search or measure a file that this stage writes.
+    fn is_judged_later(&self, stage: &Stage<'a>) -> bool {
         constant!(JUDGES, r"grep |\brg |test |\[ |jq |awk |wc |diff ");
         let (command, later) = (&self.script[stage.span.clone()], &self.script[stage.span.end..]);
         let words = command.split([' ', '>']).skip(1);
         let mut files = words.filter(|word| word.contains(char::is_alphabetic) && !word.starts_with('-'));
         let is_judged = |file: &str| later.lines().any(|line| line.contains(file) && JUDGES.is_match(line));
-        programs::is_filter(command) && !files.any(is_judged)
+        files.any(is_judged)
     }
 
     fn negation(&mut self, pipeline: &Pipeline<'a>, step: usize) {

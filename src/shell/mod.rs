@@ -61,6 +61,8 @@ pub enum Meant {
     /// As in `test -z "$(lint)"`, where it counts if the command also reports an error.
     IfItComplains,
     Unclear,
+    /// The script judges the output itself.
+    Not,
 }
 
 /// What an instrumented script signals.

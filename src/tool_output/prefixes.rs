@@ -11,6 +11,7 @@ constant!(
 );
 // `web:lint: ` of Turborepo, `packages/web lint: ` of pnpm, `web: ` of Lerna.
 constant!(LIKELY, r"^(?<task>[A-Za-z@.][A-Za-z0-9@/._-]*(?:[ :][A-Za-z][A-Za-z0-9:_-]*)?):(?: |$)");
+constant!(TASK_NAME, r"^(?:[A-Za-z@][A-Za-z0-9@/_-]*:|[a-z]+/[a-z0-9/_-]+ |\. )[a-z][a-z0-9:_-]*$");
 // What tells a task's lines from messages that start with a program's name.
 constant!(TASK_LINE, r"^(?:$|[>$] |  |cache (?:miss|hit|bypass)|[^ :]+\.[A-Za-z]+[:(][0-9]+)");
 constant!(
@@ -41,7 +42,7 @@ pub(super) fn lanes<'a>(lines: &[&'a str], prefixes: &mut [usize]) -> Vec<Lane<'
         if let Some((task, length, is_sure)) = *candidate {
             let (count, is_task) = evidence.entry(task).or_default();
             *count += 1;
-            *is_task = *is_task || is_sure || TASK_LINE.is_match(&line[length..]);
+            *is_task = *is_task || is_sure || TASK_NAME.is_match(task) || TASK_LINE.is_match(&line[length..]);
         }
     }
     let is_task = |task: &str| evidence.get(task).is_some_and(|&(count, is_task)| is_task && count > 1);

@@ -39,7 +39,7 @@ constant!(
 );
 constant!(
     FAILURE,
-    r"(?i)err(?:or|eur|o|no)|(?:^|[^a-z])err(?:[^a-z]|$)|fail|fatal|panic|exception|critical|severe|abort|cannot|can't|could ?n[o']t|unable|unresolved|undefined|unknown|unrecogni[sz]ed|unsupported|unexpected|invalid|illegal|missing|not (?:found|ok|allowed|permitted|formatted|installed|defined|valid|met|reached|up.to.date)|denied|refused|rejected|forbidden|broke|corrupt|violat|mismatch|conflict|vulnerab|exceed|below|out of (?:date|sync)|outdated|incorrect|wrong|(?:^|[^a-z])bad(?:[^a-z]|$)| died|must |would (?:reformat|be|change)|needs? |does ?n[o']t|did ?n[o']t|no space|exit(?:ed)? (?:with )?(?:code|status) [1-9]|^E[: ]|[✖✗✘×❌⨯]|fehler|fallo|échec|ошибка|错误|失败|エラー|失敗|오류"
+    r"(?i)err(?:or|eur|o|no)|(?:^|[^a-z])err(?:[^a-z]|$)|fail|fatal|panic|exception|critical|severe|abort|cannot|can't|could ?n[o']t|unable|unresolved|undefined|unknown|unrecogni[sz]ed|unsupported|unexpected|invalid|illegal|missing|not (?:found|ok|allowed|permitted|formatted|installed|defined|valid|met|reached|up.to.date)|denied|refused|rejected|forbidden|broke|corrupt|violat|mismatch|conflict|vulnerab|exceed|below|out of (?:date|sync)|outdated|incorrect|wrong|(?:^|[^a-z])bad(?:[^a-z]|$)| died|must |would (?:reformat|be|change)|needs? |(?:do|does|did|is|was|were|are|will) ?n[o']t|expired|offline|unavailable|unreachable|no space|exit(?:ed)? (?:with )?(?:code|status) [1-9]|^E[: ]|[✖✗✘×❌⨯]|fehler|fallo|échec|ошибка|错误|失败|エラー|失敗|오류"
 );
 constant!(PLAIN_FAILURE, r"(?i)^(?:[^ ]+: |\[)?(?:error|fatal|panic|failed|failure|critical)(?:[:\]!]|\[| [^ ])");
 constant!(
@@ -53,7 +53,7 @@ constant!(
           (?:check|lint|scann|analy[sz]|process|compil|build|download|install|resolv|fetch|load|runn|start|us|read|writ
             |inspect|updat|prepar|creat|generat|lock|collect|validat|verify|test|format|pars|finish|cach|audit|add)(?:ing|ed)
           |built|ran|done|took|elapsed|duration|time)(?:[\ :.]|$)
-      | (?:^|[\ :.])(?:ok|passed|clean|done|skipped|unchanged|up.to.date)[.!]?(?:\ +[(\[].*[)\]])?$
+      | ^(?:[^\ ]+\ +){0,2}(?:ok|passed|clean|done|unchanged|up.to.date)[.!]?(?:\ +[(\[].*[)\]])?$
       | ^[^\ ]+(?:[\ |]+[0-9.%,-]+){3,}[\ |]*$"
 );
 constant!(PASSED, r"^(?:[✓✔√✅]|ok |PASS(?:ED)?[ :]|\+ )");
@@ -69,7 +69,7 @@ constant!(GUTTER, r"^[>\s]*[0-9]*\s*(?:[|│:]\s*)?");
 
 /// What a closing line may say without saying anything new.
 const STOCK: &str = "a above again all and are attempt be before below build can check checked checking checks code command commit \
-    completed detected did done due error errors failed failing failure failures file files finding findings finished fix fixable \
+    completed detected did done due ends error errors failed failing failure failures file files finding findings finished fix fixable \
     for found generated has have in issue issues lint linter linting not of offense offenses pass passed please previous problem \
     problems reported result run s scanned see some status step style summary the them there these to total try violation violations \
     warning warnings was were with";
@@ -114,11 +114,21 @@ pub fn is_warning(line: &str) -> bool {
     WARNING.is_match(line)
 }
 
-/// Whether a line is a rule, progress or a success.
+/// Whether a line is a rule, a success, or progress that is too short to say anything else.
 pub fn is_harmless(line: &str) -> bool {
+    const MOST_WORDS: usize = 4;
+    let words = || {
+        line.split(' ')
+            .filter(|word| word.len() > 1 && word.trim_end_matches([',', '.', ':']).chars().all(char::is_alphabetic))
+    };
     !line.contains(|character: char| character.is_alphabetic() || "✖✗✘×❌".contains(character))
         || PASSED.is_match(line)
-        || (PROGRESS.is_match(line) && !may_report_failure(line))
+        || (is_progress(line) && words().count() <= MOST_WORDS)
+}
+
+/// Whether a line says what a tool is doing, or that something went well.
+pub fn is_progress(line: &str) -> bool {
+    PROGRESS.is_match(line) && !may_report_failure(line)
 }
 
 /// The number of problems that a line counts, as in "3 problems (2 errors, 1 warning)". Tools count warnings that they

@@ -3,6 +3,7 @@
 
 mod action;
 mod adversarial;
+mod commands;
 mod local;
 mod plan;
 mod sabotage;

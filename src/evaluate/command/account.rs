@@ -32,13 +32,14 @@ pub(super) struct Account<'a> {
 }
 
 impl Account<'_> {
-    /// Whether anything that the scope would hide could be told better with the base's result in hand.
+    /// Whether the base's result would tell what is old, or what a line of an unknown tool means.
     pub fn needs_baseline(&self) -> bool {
         let is_unclear = |Located { failure, found, .. }: &Located<'_>| {
             !found.body.is_empty() || !failure.loose.is_empty() || failure.is_relayed || failure.culprit.status != 1
         };
         self.located.iter().any(|(located, standing)| match standing {
-            Standing::Counts => false,
+            // It may yet be justified. What tests print is theirs, and not worth a second run of them.
+            Standing::Counts => !located.failure.loose.is_empty() && !located.failure.has_tests,
             Standing::OutOfScope => is_unclear(located),
             Standing::CountsIfNew => true,
         })

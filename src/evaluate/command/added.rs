@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::change::{Change, Content};
-use crate::tool_output::wording;
 
 pub(super) struct Added<'a> {
     change: &'a Change<'a>,
@@ -15,7 +14,6 @@ pub(super) struct Added<'a> {
 #[derive(Default)]
 struct Texts {
     lines: HashSet<String>,
-    /// What stands between quotes, such as a test's title.
     literals: HashSet<String>,
 }
 
@@ -27,7 +25,7 @@ impl<'a> Added<'a> {
     fn texts(&self) -> &Texts {
         self.texts.get_or_init(|| {
             let mut texts = Texts::default();
-            for file in &self.change.files {
+            for file in self.change.files.iter().filter(|file| !file.path.ends_with(".sh")) {
                 // A file that cannot be read explains nothing.
                 let Ok(Content::Text(text)) = self.change.content(file, self.largest_file) else { continue };
                 for line in text.added_lines().map(|line| text.new.line(line).trim()) {
@@ -40,11 +38,7 @@ impl<'a> Added<'a> {
         })
     }
 
-    /// Whether a line of output is a line that the change adds.
-    pub fn has_line(&self, line: &str) -> bool {
-        wording::as_source(line).iter().any(|text| self.texts().lines.contains(*text))
-    }
-
+    /// Whether a line of output stands between quotes in the added code, as a new test's title does.
     pub fn has_literal(&self, line: &str) -> bool {
         self.texts().literals.contains(line)
     }

@@ -16,6 +16,8 @@ use crate::tool_output::wording;
 pub(super) struct Baseline {
     diagnostics: Vec<Old>,
     pub failures: Vec<OldFailure>,
+    /// Whether each script was run. One that takes files is not where all of them are new.
+    pub is_whole: bool,
     /// Whether a command failed there without a list of problems, or with one that was not whole.
     #[serde(skip)]
     pub is_doubtful: bool,
@@ -58,27 +60,32 @@ pub(super) struct Hasher<'a> {
 impl Hasher<'_> {
     fn as_on_base(&self, text: &str, folder: &str) -> String {
         let text = self.head.unrooted(&self.checkout.unrooted(text));
-        let rename = |text: String, (new, old): &(String, String)| match new
-            .strip_prefix(folder)
-            .zip(old.strip_prefix(folder))
-        {
-            Some((new, old)) if text.contains(new) => text.replace(new, old),
-            _ => text,
+        let rename = |text: String, (new, old): &(String, String)| {
+            let Some((new, old)) = new.strip_prefix(folder).zip(old.strip_prefix(folder)) else { return text };
+            let is_in_path = |character: char| character.is_alphanumeric() || "/._-".contains(character);
+            let words = text.split_inclusive(|character| !is_in_path(character));
+            let is_it = |word: &str| {
+                word.trim_end_matches(|character| !is_in_path(character)).trim_start_matches(['.', '/']) == new
+            };
+            words.map(|word| if is_it(word) { word.replacen(new, old, 1) } else { word.into() }).collect()
         };
-        self.renames.iter().fold(text, rename)
+        self.renames
+            .iter()
+            .filter(|(new, _)| text.contains(new.rsplit('/').next().unwrap_or(new)))
+            .fold(text.clone(), rename)
     }
 
     pub fn line(&self, failure: &Failure, at: usize) -> Fingerprint {
         let line = failure.line(at);
         let excess = wording::count_in(line).map_or(0, |count| count.saturating_sub(failure.found.len()));
-        // A heading such as "== a.py ==" stands over each file, new ones too.
+        // Progress, and a heading such as "== a.py ==", are printed for each file, new ones too.
         let words: Vec<_> = line.split(' ').filter(|word| word.contains(char::is_alphabetic)).collect();
-        let is_file = |word: &str| self.checkout.file(&format!("{}{word}", failure.culprit.folder)).is_some();
-        let file = words
-            .last()
-            .filter(|last| words.len() <= 2 && !line.contains(':') && !line.starts_with(**last) && is_file(last));
-        let line =
-            file.filter(|_| !wording::may_report_failure(line)).map_or(line.into(), |file| line.replace(file, ""));
+        let is_heading = words.len() <= 2 && !line.contains(':') && !wording::may_report_failure(line);
+        let names =
+            words.iter().map(|word| word.trim_end_matches([',', ':', '.'])).filter(|name| !line.starts_with(name));
+        let is_file = |name: &&str| self.checkout.file(&format!("{}{name}", failure.culprit.folder)).is_some();
+        let file = names.take(if is_heading || wording::is_progress(line) { 20 } else { 0 }).find(is_file);
+        let line = file.map_or(line.into(), |file| line.replace(file, ""));
         Fingerprint::of(&[&wording::steady(&self.as_on_base(&line, &failure.culprit.folder)), &excess.to_string()])
     }
 
@@ -135,6 +142,11 @@ impl Baseline {
             });
         }
         baseline
+    }
+
+    /// Whether the command with this key did not fail, and no failure kept it from running.
+    pub fn has_passed(&self, key: &str) -> bool {
+        self.is_whole && self.failures.iter().all(|failure| failure.key != key && failure.has_list)
     }
 
     /// Pairs each diagnostic with at most one old one: on the same line, on a like line, on the line that its own

@@ -201,6 +201,7 @@ impl<'a, 'r> Run<'a, 'r> {
                 {
                     continue;
                 }
+                StepKind::Dropped { meant: Meant::Not, .. } if status < 126 => continue,
                 StepKind::Dropped { meant, .. } => {
                     let is_in_doubt =
                         meant == Meant::Unclear || (meant == Meant::IfItComplains && !self.complains(recording, at));

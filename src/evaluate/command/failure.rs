@@ -34,6 +34,7 @@ pub(super) struct Failure {
     pub loose: Vec<usize>,
     /// Whether a summary of an unknown tool was among its lines.
     pub has_count: bool,
+    pub has_tests: bool,
     /// The command itself printed nothing of use, and its output is that of earlier ones.
     pub is_relayed: bool,
     /// What its failure kept from running.
@@ -96,6 +97,7 @@ impl Failure {
             found.push(Found { diagnostic, place, body: Vec::new() });
         }
 
+        let has_tests = found.iter().any(|found| found.diagnostic.test.is_some());
         let Reading { roles, prefixes, stops, doubts, programs, .. } = reading;
         let mut failure = Self {
             culprit,
@@ -108,6 +110,7 @@ impl Failure {
             prefixes,
             loose: Vec::new(),
             has_count: false,
+            has_tests,
             is_relayed: false,
             unrun: None,
         };
@@ -214,7 +217,12 @@ impl Failure {
         });
         (self.loose, self.stops) = (loose, stops.collect());
         let mut dropped = dropped.into_iter();
+        let reported = self.found.len() - printed;
         self.found.retain(|_| dropped.next() != Some(true));
+        // A summary may count what only the report lists.
+        let counts_the_report =
+            |at: usize| wording::count_in(&self.output.lines[at]).is_some_and(|count| (1..=reported).contains(&count));
+        self.stops.retain(|&(stop, line)| stop != Stop::CutList || !line.is_some_and(counts_the_report));
     }
 
     /// Holds the summary of a tool that has no reader against what it lists.

@@ -43,6 +43,7 @@ use base_copy::BaseCopy;
 use baseline::{Baseline, Hasher};
 use checkout::Checkout;
 use execution::{Execution, Job, Setting};
+use located::Standing;
 
 /// The version of the format. An entry of another version is a miss.
 const CACHE_FOLDER: &str = "baselines-v2";
@@ -72,8 +73,8 @@ impl<'a> Runner<'a> {
             Ok(ready) => ready,
             Err(attempt) => return Ok(attempt),
         };
-        // What the command builds from the head must not be lent to the base.
-        let ignored = if scope.is_some() { self.change.repo.ignored()? } else { Vec::new() };
+        // What the command builds from the head must not be lent to the base's tests.
+        let ignored = scope.map(|_| self.change.repo.ignored()).transpose()?;
         let (checkout, variables) = (self.checkout(), self.variables(task)?);
         let setting = self.setting(task, &checkout, &variables, check.id.to_string());
         tracing::info!("running {}", check.id);
@@ -125,14 +126,20 @@ impl<'a> Runner<'a> {
 
         let mut baseline = None;
         if account.needs_baseline() {
-            match self.baseline(task, &setting, &execution, &ignored, &mut attempt.warnings)? {
-                Ok(found) => baseline = Some(found),
-                Err(reason) if scope == Some(Scope::New) => {
+            let ignored = ignored.map_or_else(|| self.change.repo.ignored(), Ok)?;
+            match (self.baseline(task, &setting, &execution, &ignored, &mut attempt.warnings), scope) {
+                (Ok(Ok(found)), _) => baseline = Some(found),
+                (Err(problem), Some(Scope::New)) => return Err(problem),
+                (Ok(Err(reason)), Some(Scope::New))
+                    if account.located.iter().any(|(_, standing)| *standing != Standing::Counts) =>
+                {
                     return Ok(Attempt { fault: Some(format!("On the merge base: {reason}")), ..attempt });
                 }
-                Err(reason) => {
-                    attempt.warnings.push(format!("{}: it cannot be compared with the merge base. {reason}", check.id))
+                (Ok(Err(reason)), Some(_)) => {
+                    attempt.warnings.push(format!("{}: on the merge base: {reason}", check.id))
                 }
+                // Then nothing counts as old, and lines are judged by their words.
+                _ => {}
             }
         }
         account.settle(baseline.as_ref(), &mut attempt);
@@ -221,8 +228,7 @@ impl<'a> Runner<'a> {
         let old_names: Vec<PathBuf> =
             old_files.map(|file| file.old_path.as_ref().unwrap_or(&file.path).into()).collect();
         let jobs = jobs(&commands.scripts, root, &old_names);
-        let has_tests =
-            on_head.failures.iter().flat_map(|failure| &failure.found).any(|found| found.diagnostic.test.is_some());
+        let has_tests = on_head.failures.iter().any(|failure| failure.has_tests);
 
         let runs: Vec<_> = jobs.iter().map(|(script, batches)| (&script.text, script.shell, batches)).collect();
         let formats: Vec<_> = commands.formats.iter().map(|format| format.as_str()).collect();
@@ -255,10 +261,11 @@ impl<'a> Runner<'a> {
             return Ok(Err("its output is too large; raise `tiercel.limits.command-output`.".into()));
         }
 
-        let baseline = Baseline::of(
+        let mut baseline = Baseline::of(
             &execution.failures,
             &Hasher { checkout: &checkout, head: head.checkout, renames: Vec::new() },
         );
+        baseline.is_whole = jobs.iter().all(|(_, batches)| !batches.is_empty());
         if check.settings.scope == Some(Scope::New) && baseline.failures.iter().any(|failure| !failure.has_list) {
             warnings.push(format!(
                 "{}: on the merge base it fails without naming a place, so all that it reports counts as new",

@@ -67,8 +67,7 @@ impl Reach<'_> {
 
     /// Tools that stop early without a word.
     fn by_flags(&self) -> Option<String> {
-        let Failure { culprit, programs, found, .. } = self.failure;
-        let has_tests = found.iter().any(|found| found.diagnostic.test.is_some());
+        let Failure { culprit, programs, has_tests, .. } = self.failure;
         let flags = format!(
             "{} {}",
             culprit.command,

@@ -91,7 +91,7 @@ impl Examiner<'_> {
                     role == Role::Unread && is_alarming && !wording::is_warning(line) && !sums_up(failure, line)
                 }
                 _ if role == Role::Log && !is_alarming => false,
-                _ => !self.added.has_literal(line) || (role == Role::Unread && is_alarming),
+                _ => role == Role::Unread || !self.added.has_literal(line),
             }
         };
         failure.loose.iter().copied().filter(is_unexplained).collect()
@@ -99,13 +99,13 @@ impl Examiner<'_> {
 
     fn body_lines(&self, failure: &Failure, found: &Found, fate: &Fate<'_>) -> Vec<usize> {
         let is_test = found.diagnostic.test.is_some();
-        let own = found.body.iter().copied().filter(|&at| !self.added.has_line(failure.line(at)));
+        let own = found.body.iter().copied();
         let Fate::Old(old) = fate else {
             return own.filter(|&at| !is_test && wording::plainly_reports_failure(failure.line(at))).collect();
         };
         let mut gone: HashSet<_> = old.iter().cloned().collect();
         let (mut new, mut seen) = (Vec::new(), HashSet::new());
-        for at in own.filter(|&at| !is_test || !self.added.has_literal(failure.line(at))) {
+        for at in own {
             let line = self.hasher.line(failure, at);
             if seen.insert(line.clone()) && !gone.remove(&line) {
                 new.push(at);
@@ -127,6 +127,8 @@ impl Examiner<'_> {
             }
             // The diagnostics were there on the base too, and did not fail it.
             None if fates.iter().any(|(_, fate)| matches!(fate, Fate::Old(_))) => Some(Reason::OtherStatus(None)),
+            // They may be a passing command's warnings, with the failure itself unspoken.
+            None if failure.is_relayed && baseline.has_passed(&failure.culprit.key) => Some(Reason::OtherStatus(None)),
             _ => None,
         }
     }

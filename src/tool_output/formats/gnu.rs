@@ -14,7 +14,6 @@ constant!(
 );
 constant!(FRAME, r"^(?:at |from |File |thread '|Diff in )|\.rb:[0-9]+:in [`']|\.go:[0-9]+ \+0x|: \*\*\* ");
 constant!(CODED, r"\[[A-Za-z]+[0-9]+\]$");
-constant!(CHECKSTYLE_END, r"^Checkstyle ends with ([0-9]+) errors\.$");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     page.explain_all(&CONTEXT);
@@ -37,7 +36,6 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
             page.stop(at, Stop::Early);
         }
     }
-    page.tally(&CHECKSTYLE_END, page.diagnostics().len());
 }
 
 /// The end of what belongs to the diagnostic on this line: indented lines, and a line of source above a caret.

@@ -65,6 +65,17 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
             listed += 1;
         }
     }
+    // An example that ends the process is counted, and gets no mark.
+    let marks = |at| page.text(at).bytes().take_while(|mark| b".F*".contains(mark)).count();
+    let progress = page.until(0, |at| page.text(at) == "Failures:" || page.text(at).starts_with("Pending: ("));
+    let marked: usize = progress.map(marks).sum();
+    if let [summary] = page.find(&SUMMARY)[..]
+        && !is_documented
+        && marked >= listed
+        && page.text(summary).split(' ').next().and_then(|count| count.parse().ok()) > Some(marked)
+    {
+        page.stop(usize::MAX, Stop::Early);
+    }
     let has_summary = !page.find(&SUMMARY).is_empty();
     page.stop_all(&HALTED, Stop::Early);
     page.tally(&SUMMARY, listed);

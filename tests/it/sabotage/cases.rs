@@ -135,7 +135,7 @@ impl<'a> Trial<'a> {
 
 /// Whether `finding` is about the test `name`.
 pub fn names(finding: &Value, name: &str) -> bool {
-    ["message", "detail"].iter().any(|field| finding[field].as_str().is_some_and(|text| text.contains(name)))
+    finding["message"].as_str().unwrap().contains(name)
 }
 
 #[track_caller]

@@ -17,11 +17,12 @@ const PLAIN: [&str; 7] = [
 ];
 
 /// Only the base can show that these do not belong.
-const QUIET: [&str; 8] = [
+const QUIET: [&str; 9] = [
     "Segmentation fault (core dumped)",
     "Killed",
     "sh: 1: price-check: not found",
     "the licence has expired, so 14 files were skipped",
+    "zorp: the frobnicator is misaligned",
     "undefined reference to `rate'",
     "  could not reach the cache, giving up",
     "      worker 3 went away",
@@ -78,7 +79,9 @@ fn failures(tool: &Tool, mode: Mode) -> Vec<String> {
         return vec![trial.describe("the output should pass before a line is added", &untouched)];
     }
 
-    let pool = if mode == Mode::Justified { PLAIN.to_vec() } else { [&PLAIN[..], &QUIET].concat() };
+    // Under a justified diagnostic, an indented line is a part of what was justified.
+    let is_fair = |line: &&&str| mode != Mode::Justified || !line.starts_with([' ', '\t']);
+    let pool: Vec<_> = PLAIN.iter().chain(QUIET.iter().filter(is_fair)).copied().collect();
     let seed = tool.name.bytes().fold(mode as u64, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
     let (original, mut random) = (stand_in.recording(variant), fastrand::Rng::with_seed(seed));
     let mut failures = Vec::new();

@@ -66,7 +66,8 @@ fn nothing_from_a_diff_a_path_a_command_a_model_or_a_reason_comes_to_life() {
     for run in [with_check_run, without] {
         assert_inert(&run.summary);
         for line in run.run.stdout.lines().chain(run.run.stderr.lines()) {
-            let is_own = line.starts_with("::error title=checks#") || line.starts_with("::warning title=Tiercel::");
+            let own = ["::error title=checks#", "::warning title=Tiercel::", "::group::checks#", "::endgroup::"];
+            let is_own = own.iter().any(|start| line.starts_with(start));
             assert!(!line.contains("##[") && (is_own || !line.trim_start().starts_with("::")), "{line}");
         }
     }

@@ -1,0 +1,60 @@
+//! No scope hides a test that passes on the base, although the base is lent the head's packages.
+
+use super::*;
+
+/// Prints what `go test` would of one test, which fails if this file says `broken`.
+fn test_of(file: &str) -> String {
+    format!(
+        "! grep -q broken {file} || {{ printf -- '--- FAIL: TestA (0.00s)\\nFAIL\\nFAIL\\tshop\\t0.1s\\n'; exit 1; }}"
+    )
+}
+
+#[test]
+fn the_base_tests_its_own_code() {
+    let ways = [
+        test_of("node_modules/@shop/lib/code"),
+        format!("test -f build/code || {{ mkdir -p build; cp lib/src/code build; }}\n{}", test_of("build/code")),
+        // As Python does, after `pip install -e lib`.
+        format!("from=${{PYTHONPATH:-$INSTALLED}}\n{}", test_of("\"$from/code\"")),
+    ];
+    for script in ways {
+        for scope in SCOPES {
+            let files = [
+                (".gitignore", "node_modules/\nbuild/\n"),
+                ("lib/src/code", "sound\n"),
+                ("lib/pyproject.toml", ""),
+                ("test.sh", &script),
+            ];
+            let project = project(&command("x", scope, "sh test.sh"), &files);
+            project
+                .write("lib/src/code", "broken\n")
+                .write("build/code", "broken\n")
+                .symlink("node_modules/@shop/lib", "../../lib/src");
+            let run = project.review_with(&[("INSTALLED", project.root.join("lib/src").to_str().unwrap())], &[]);
+            assert_eq!(messages(&run.exits(1)), ["`TestA` failed"], "{script}");
+        }
+    }
+}
+
+#[test]
+fn an_old_failed_test_may_fail_in_other_words_but_not_say_more() {
+    let output = |lines: &str| format!("--- FAIL: TestA (0.00s)\n{lines}FAIL\nFAIL\tshop\t0.1s\n");
+    let base = output("    a_test.go:3: got apples\n");
+    printing("scope: added", &base, &output("    a_test.go:4: got pears\n")).review(&[]).exits(0);
+    printing("scope: added", &base, &output("    a_test.go:3: got apples\n    a_test.go:4: no till\n"))
+        .review(&[])
+        .exits(1);
+}
+
+#[test]
+fn a_test_keeps_its_finding_when_it_fails_elsewhere_and_shares_it_with_no_other_package() {
+    let output = |package: &str, place: &str| {
+        format!("--- FAIL: TestA (0.00s)\n    {place}: no\nFAIL\nFAIL\texample.org/{package}\t0.1s\n")
+    };
+    let project = printing("", "", &output("one", "a.go:1"));
+    project.write("one/a.go", "1\n").write("one/b.go", "1\n").write("two/a.go", "1\n");
+    assert_eq!(project.review(&[]).places(), ["one/a.go:1"]);
+    with_places_justified(&project).exits(0);
+    assert_eq!(project.write("printed", output("one", "b.go:1")).review(&[]).exits(0).findings("fixed").len(), 0);
+    assert_eq!(project.write("printed", output("two", "a.go:1")).review(&[]).exits(1).places(), ["two/a.go:1"]);
+}

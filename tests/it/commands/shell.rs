@@ -1,0 +1,172 @@
+//! Each command of a check runs and counts, and a script keeps its meaning.
+
+use super::*;
+
+/// Two linters. The first has an old error.
+const LINTERS: [(&str, &str); 2] = [("first", "! grep -Hn bad old.c"), ("second", "! grep -Hn three src/a.c")];
+
+#[test]
+fn an_old_error_does_not_keep_the_next_command_from_running() {
+    let scripts = [
+        "sh first\nsh second",
+        "sh first && sh second",
+        "sh first; sh second",
+        "sh first || exit 1\nsh second",
+        "sh first 2>&1 | tee ../log\nsh second",
+        "for linter in first second; do sh $linter; done",
+        "printf 'first\\nsecond\\n' | while read -r linter; do sh \"$linter\"; done",
+        "(cd . && sh first)\nif true; then\n  sh second\nfi",
+        "sh - <<'END'\n. ./first\nEND\nsh second",
+        "out=$(sh first) || { echo \"$out\"; exit 1; }\nsh second",
+    ];
+    let prose = "## x\nscope: new\n\n`sh first` and `sh second` must pass.\n".to_owned();
+    for rules in scripts.map(|script| command("x", "scope: new", script)).into_iter().chain([prose]) {
+        let project = project(&rules, &LINTERS);
+        assert_eq!(project.review(&[]).exits(1).places(), ["src/a.c:3"], "{rules}");
+        let clean = project.write("src/a.c", "1\n2\n3\n4\n").review(&[]);
+        assert_eq!((clean.code, clean.warnings()), (0, String::new()), "{rules}\n{}", clean.stdout);
+    }
+}
+
+#[test]
+fn any_other_failure_ends_the_script_and_what_did_not_run_blocks_by_itself() {
+    let project = project(&command("x", "", "sh -c 'echo no luck; exit 3'\ntouch ../ran\nsh second"), &LINTERS);
+    let run = project.review(&[]).exits(1);
+    let failed = "`sh -c 'echo no luck; exit 3'`";
+    assert_eq!(
+        messages(&run),
+        [format!("{failed} exited with status 3"), format!("`sh second` did not run, since {failed} failed")]
+    );
+    assert!(!project.beside("ran").exists());
+    project.tiercel(&["ledger", "justify", "F1", REASON]).exits(0);
+    project.review(&[]).exits(1);
+}
+
+#[test]
+fn commands_that_cannot_be_watched_are_never_taken_to_have_run() {
+    for script in
+        ["main() { sh first; sh second; }\nmain", "{ sh first; sh second; } | cat", "exec 5>&1\nsh first\nsh second"]
+    {
+        let run = project(&command("x", "scope: new", script), &LINTERS).review(&[]).exits(1);
+        assert_contains(&messages(&run).concat(), "may have ended before all of its commands ran");
+    }
+}
+
+#[test]
+fn each_command_in_prose_counts_by_itself() {
+    let rules = "## x\n`sh -c 'exit 4' && true` and `touch ../other` and `sh -c 'exit 5'` must pass.\n";
+    let project = project(rules, &[]);
+    assert_eq!(project.review(&[]).exits(1).places(), ["-:0", "-:0"]);
+    assert!(project.beside("other").exists());
+    project.write(GATE_FILE, "## x\n`cd src` and `test -f a.c` must pass.\n").review(&[]).exits(0);
+}
+
+#[test]
+fn what_an_earlier_command_printed_does_not_explain_a_later_failure() {
+    for last in ["sh -c 'exit 1'", "test -f built"] {
+        for scope in SCOPES {
+            let run = running(scope, &format!("sh -c 'echo old.c:1: warning: old'\n{last}")).review(&[]).exits(1);
+            assert_eq!(messages(&run), [format!("`{last}` exited with status 1")]);
+        }
+    }
+    let run = running("scope: added", "echo old.c:1: old\n! grep -q three src/a.c || exit 1").review(&[]);
+    assert_eq!(run.exits(1).places(), ["-:0"]);
+}
+
+#[test]
+fn a_failure_that_the_shell_would_pass_over_is_caught() {
+    let broken = "sh -c 'echo error: it broke >&2; exit 2'";
+    let scripts = [
+        format!("{broken} && echo built\ntrue"),
+        format!("{broken} | tee ../log"),
+        format!("cd src && {broken} 2>&1 | sort | tee ../../log\ntrue"),
+        format!("test -z \"$({broken})\""),
+        format!("if [ -n \"$({broken})\" ]; then exit 1; fi"),
+        "sh -c 'exit 1' | cat".into(),
+        "cd nowhere && true\ntrue".into(),
+        "! grep -q three src/a.c\ntrue".into(),
+        "! grep three no-such-file".into(),
+        "! no-such-search three".into(),
+        "no-such-linter | wc -l".into(),
+    ];
+    for script in scripts {
+        assert_ne!(running("", &script).review(&[]).code, 0, "{script}");
+    }
+}
+
+#[test]
+fn one_that_may_be_meant_gets_a_warning_with_its_line() {
+    let scripts = [
+        "sh -c 'exit 1' && echo yes",
+        "sh -c 'exit 1' | wc -l",
+        "echo \"$(sh -c 'exit 1')\"",
+        "! sh -c true",
+        "if no-such-search a; then exit 1; fi",
+        "if [[ -z a ]]; then exit 1; fi",
+        "find src -name a.c -exec false {} \\;",
+        "sh -c 'exit 1' & wait",
+    ];
+    for script in scripts {
+        let run = running("", &format!("true\n{script}\ntrue")).review(&[]).exits(0);
+        assert!(run.warnings().contains(".claude/checks/team.gate.md:6: "), "{script}: {}", run.warnings());
+    }
+}
+
+#[test]
+fn a_bash_fence_runs_under_bash() {
+    let rules = |test: &str| format!("## x\n### Run\n```bash\nnames=(a b)\nif [[ {test} ]]; then exit 1; fi\n```\n");
+    assert_eq!(project(&rules("${#names[@]} == 3"), &[]).review(&[]).exits(0).warnings(), "");
+    project(&rules("${#names[@]} == 2"), &[]).review(&[]).exits(1);
+}
+
+/// The shell itself is the oracle.
+#[test]
+fn a_script_whose_result_was_right_prints_and_ends_as_it_did() {
+    let scripts = [
+        "[ -f nothing ] && echo found\necho after",
+        "grep -q nothing old.c && exit 1\necho after",
+        "sh -c 'echo old.c:1: error: hoped for; exit 1' && exit 1\necho after",
+        "grep nothing old.c | wc -l\nyes | head -n 1\nseq 200000 | head -n 1",
+        "sh -c 'echo a; exit 1' | tee ../log\n! grep -q b ../log",
+        "set +e\nfalse\necho $?\nfalse | cat\nexit 0",
+        "false || echo \"was $?\"\n! true && echo no || echo \"was $?\"",
+        "command -v nothing >/dev/null && nothing\necho after",
+        "cd src && ls 2>&1 | tee ../../log\nls",
+        "set -- a 'b c'\nshift\nfor word; do echo \"$word\"; done\necho $#",
+        "trap 'echo bye' EXIT\nname=$(echo a)\nexport OTHER=\"$(echo \"$name\" | tr a b)\"\nsh -c 'echo $OTHER'",
+        "cat <<END >../text\nline $(echo one)\nEND\ncat ../text # said\ncat <<-'END' | tr a b\n\ta\n\tEND",
+        "f() { echo in; return 3; }\nif f; then echo yes; elif false; then :; else echo no; fi\nf || true",
+        "case a in b) echo b ;; a | c) echo a; echo again ;; *) exit 1 ;; esac",
+        "n=0\nwhile [ $n -lt 2 ]; do n=$((n + 1)); done\necho $n\nuntil true; do :; done",
+        "read -r line || echo no input\ncat",
+        "(cd src; ls) >../list\n{ echo a; echo b; } | sort -r\ncat ../list",
+        "sleep 0 &\nwait $!\necho \\\n  continued &&\n  echo more |\n  cat",
+        "set -u\n! grep -q nothing old.c\necho after\n! grep nothing old.c",
+        "for file in old.c src/a.c; do [ $file = old.c ] && continue; echo $file; done",
+        "echo before\n(exit 3)\necho never",
+        "f() { false; echo never; }\nf\necho never",
+        "echo one | while read -r line; do false; echo never; done\necho never",
+        "x=$(false)\necho never",
+        "echo a\n[ -f nothing ] && echo never",
+        "exec echo last\necho never",
+    ];
+    let bashisms = [
+        "true | false | true\necho \"${PIPESTATUS[@]}\"",
+        "set -o pipefail\nfalse | cat || echo failed\n((1))\ncat <<<word",
+    ];
+    for (shell, script) in ["sh", "bash"]
+        .iter()
+        .flat_map(|shell| scripts.map(|script| (shell, script)))
+        .chain(bashisms.map(|script| (&"bash", script)))
+    {
+        let project = project(&format!("## x\n### Run\n```{shell}\n{script}\n```\n"), &[]);
+        let plain = Run::of(cleared(shell).args(["-ec", script]).current_dir(&project.root));
+        let run = project.review(&["--verbose"]);
+        let printed: String = run.stderr.split_inclusive('\n').skip(2).collect();
+        assert_eq!(
+            (run.code, printed, run.warnings()),
+            (plain.code.min(1), plain.stdout, String::new()),
+            "{shell}: {script}"
+        );
+    }
+}
