@@ -35,14 +35,16 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let lines: Vec<_> = text.lines().collect();
     let reading = match READER.as_str() {
         "sarif" | "rdjson" | "checkstyle" | "junit" => return drop(tool_output::read_report(text)),
-        "custom" => tool_output::read_with(&lines, |page| FORMATS.iter().for_each(|format| format.read(page))),
+        "custom" => tool_output::read_with(&lines, lines.len() / 2, |page| FORMATS.iter().for_each(|format| format.read(page))),
         "all" => {
             for line in &lines {
                 let _ = (wording::stop_in(line), wording::is_harmless(line), wording::is_verdict(line, ""), wording::as_source(line));
             }
-            tool_output::read(&lines, &[])
+            tool_output::read(&lines, lines.len() / 2, &[])
         }
-        name => tool_output::read_with(&lines, READERS.iter().find(|(own, _)| *own == name).expect("no such reader").1),
+        name => tool_output::read_with(&lines, lines.len() / 2, |page| {
+            assert!(READERS.iter().filter(|(own, _)| *own == name).map(|(_, read)| read(page)).count() > 0, "no such reader");
+        }),
     };
     // What the callers index with.
     for ((line, role), prefix) in lines.iter().zip(&reading.roles).zip(&reading.prefixes) {

@@ -8,6 +8,7 @@ use super::Script;
 use crate::domain::{Result, SourceFile, Tier};
 use crate::markdown::{Block, BlockKind, Fence, Inline};
 use crate::process::Interpreter;
+use crate::text::constant;
 
 /// Stands for a code span while a sentence is matched.
 const CODE: char = '\u{E000}';
@@ -17,11 +18,11 @@ static REQUIREMENT: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x) ^
         (?: [^\x{E000}]* [,:—–] \s* | (?:please\ )? (?:ensure|make\ sure|verify|check) (?:\ that)? \s )?
         (?: (?:the\ )? commands?\  | running\  | run\  | both\  )?
-        \x{E000} (?: (?: ,\ | ,?\ and\  ) \x{E000} )*
+        \x{E000} (?: (?: ,\ | ,?\ and\ (?:then\ )? ) \x{E000} )*
         (?: \s* [,:—–-] | \ and | \ which )? \s (?: (?:it|this|they|which)\  )?
         (?: (?: must | should | has\ to | have\ to | needs?\ to ) \s (?: (?:always|still|both|all|also)\  )? (?: pass | succeed | exit\ ZERO )
           | passes | succeeds | exits\ ZERO )
-        (?: ,? \s (?: with | without | cleanly | clean | before | after | on | in | for | and | when | locally ) (?:\ .*)? | \s* [(:—–] .* )? $";
+        (?: ,? \s (?: with | without | cleanly | clean | before | after | on | in | for | and | when | locally | too | as\ well ) (?:\ .*)? | \s* [(:—–] .* )? $";
     let zero = r"(?: (?:with\ )? (?:(?:exit\ )?(?:code|status)\ )? (?:0|zero) | cleanly | successfully )";
     #[allow(clippy::expect_used)]
     Regex::new(&pattern.replace("ZERO", zero)).expect("the expression is a constant")
@@ -126,6 +127,11 @@ fn required(prose: &str, codes: &[&str]) -> Vec<String> {
     // "Run `x`. It must pass." is one requirement in two sentences.
     let prose =
         prose.replace("e.g. ", "e.g, ").replace("; ", ". ").replace(&format!("{CODE}. it "), &format!("{CODE}, it "));
+    // "`x` must pass, and so must `y`" is two in one.
+    constant!(SO_MUST, "(pass|succeed),? (?:and so|as) must (\u{E000})");
+    constant!(AND_ANOTHER, "(pass|succeed),? and (\u{E000} (?:must|should) (?:also )?(?:pass|succeed))");
+    let prose = SO_MUST.replace_all(&prose, "$1. $2 must pass");
+    let prose = AND_ANOTHER.replace_all(&AND_ANOTHER.replace_all(&prose, "$1. $2"), "$1. $2").into_owned();
     let mut codes = codes.iter();
     let mut commands = Vec::new();
     for sentence in prose.split(". ") {

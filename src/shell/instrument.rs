@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::and_or::{self, Operator, Pipeline, Stage};
+use super::flags::Flags;
 use super::programs::{self, commands_under};
-use super::{Instrumented, Meant, Step, StepKind};
+use super::{Instrumented, Step, StepKind};
 use crate::syntax::{Language, Node, Tree};
 use crate::text::constant;
 
@@ -12,16 +13,21 @@ use crate::text::constant;
 const DEEPEST: usize = 40;
 
 /// Keeps the real streams as 5, 6 and 7, and defines the function that signals. That returns the status which it is
-/// given, unless the answer to a failure is to go on.
-const PRELUDE: &str = r#"exec 5>&1 6>&2 7<&0 </dev/null; _tiercel() { case $1$- in starts*|ended*|failed*e*) ;; *) return "$3";; esac; printf '\036MARKER%s %s %s %s\036' "$1" "$2" "$3" "${PWD-}" >&5; printf '\036MARKER%s %s %s %s\036' "$1" "$2" "$3" "${PWD-}" >&6; if [ "$1" = failed ] && read -r _tiercel_answer <&7 && [ "$_tiercel_answer" = on ]; then return 0; fi; return "$3"; }; "#;
+/// given, unless the answer to a failure is to go on. It is one line, so that the script's lines keep their numbers.
+const PRELUDE: &str = concat!(
+    r#"exec 5>&1 6>&2 7<&0 </dev/null; _tiercel() { "#,
+    r#"case $1$- in starts*|ended*|failed*e*) ;; *) return "$3";; esac; "#,
+    r#"printf '\036MARKER%s %s %s -%s %s\036' "$1" "$2" "$3" "$-" "${PWD-}" >&5; "#,
+    r#"printf '\036MARKER%s %s %s -%s %s\036' "$1" "$2" "$3" "$-" "${PWD-}" >&6; "#,
+    r#"case $1 in WAITS) read -r _tiercel_answer <&7 && [ "$_tiercel_answer" = on ] && return 0;; esac; "#,
+    r#"return "$3"; }; "#,
+);
 
 // The script uses the prelude's descriptors itself.
 constant!(OWN_DESCRIPTORS, r"(?:^|[\s;])[567][<>]|[<>]&[567]");
-// The script looks at statuses itself.
-constant!(OWN_STATUSES, r"PIPESTATUS|set +\+[a-z]*e|\+o +errexit");
 
-/// `marker` tells the signals from what the commands print.
-pub fn instrument(script: &str, marker: &str) -> Instrumented {
+/// `marker` tells the signals from what the commands print. With `pauses`, each command waits for an answer to start.
+pub fn instrument(script: &str, marker: &str, pauses: bool) -> Instrumented {
     let whole = Step { text: script.into(), relays: true, ..Step::default() };
     let unwatched = |hides_commands| Instrumented {
         text: script.into(),
@@ -36,7 +42,7 @@ pub fn instrument(script: &str, marker: &str) -> Instrumented {
     }
     if let [only] = statements(&root).as_slice()
         && only.kind() == "command"
-        && !script.contains("$(")
+        && !["$(", "`", "<("].iter().any(|opening| script.contains(opening))
     {
         return unwatched(false);
     }
@@ -45,17 +51,21 @@ pub fn instrument(script: &str, marker: &str) -> Instrumented {
     let mut rewriter = Rewriter {
         script,
         functions: functions.collect(),
-        heeds_statuses: OWN_STATUSES.is_match(script),
+        reads_pipe_statuses: script.contains("PIPESTATUS"),
+        flags: Flags::of(script, &root),
+        plain_calls: Vec::new(),
         here_document_ends: root.dfs().filter(|node| node.kind() == "heredoc_end").map(|end| end.range().end).collect(),
         steps: vec![whole],
         insertions: Vec::new(),
     };
     rewriter.block(&root, &Context::default());
+    rewriter.function_bodies();
     rewriter.substitutions(&root);
 
     let Rewriter { steps, mut insertions, .. } = rewriter;
     insertions.sort_by_key(|(offset, _)| *offset);
-    let (mut text, mut copied) = (PRELUDE.replace("MARKER", marker), 0);
+    let prelude = PRELUDE.replace("MARKER", marker).replace("WAITS", if pauses { "failed|starts" } else { "failed" });
+    let (mut text, mut copied) = (prelude, 0);
     for (offset, insertion) in insertions {
         text.extend([&script[copied..offset], &insertion]);
         copied = offset;
@@ -69,16 +79,22 @@ struct Context {
     next: Option<String>,
     /// It runs because what stands before `||` has failed.
     after_or: bool,
+    /// The first command of the branch that a failed condition has passed over.
+    skipped: Option<String>,
+    in_function: bool,
     depth: usize,
 }
 
-struct Rewriter<'a> {
-    script: &'a str,
+pub(super) struct Rewriter<'a> {
+    pub script: &'a str,
+    /// The script looks at `PIPESTATUS`, and so takes care of its pipelines itself.
+    pub reads_pipe_statuses: bool,
+    pub steps: Vec<Step>,
     functions: Vec<Node<'a>>,
-    /// The script takes care of failures itself, so only the starts of its commands are signalled.
-    heeds_statuses: bool,
+    /// The steps that call a function where `-e` holds inside it, each with the function's name.
+    plain_calls: Vec<(String, usize)>,
+    flags: Flags<'a>,
     here_document_ends: Vec<usize>,
-    steps: Vec<Step>,
     insertions: Vec<(usize, String)>,
 }
 
@@ -92,7 +108,7 @@ impl<'a> Rewriter<'a> {
         for (statement, next) in statements.iter().zip(nexts) {
             let in_background = statement.next().is_some_and(|token| token.kind() == "&");
             if !in_background && statement.kind() != "function_definition" {
-                self.statement(statement, &Context { next, after_or: outer.after_or, depth: outer.depth + 1 });
+                self.statement(statement, &Context { next, depth: outer.depth + 1, ..outer.clone() });
             }
         }
     }
@@ -103,30 +119,68 @@ impl<'a> Rewriter<'a> {
             self.steps[step].hides_commands = commands_under(node).nth(1).is_some();
             return self.close_step(node.range().end);
         };
-        // Another command between the two would overwrite these.
-        if node.text().contains("PIPESTATUS") || (node.kind() == "command" && node.text().contains("$_")) {
+        let text = node.text();
+        // Another command before it would overwrite these.
+        if text.contains("PIPESTATUS") && !text.contains('\n') {
             return;
         }
-        let ends_script = self.script[node.range().end..].trim().is_empty();
+        let is_last = self.script[node.range().end..].trim().is_empty();
+        // A list of nothing but questions can only be meant to fail.
+        let is_question = |pipeline: &Pipeline<'a>| programs::is_question(&self.script[pipeline.span.clone()]);
+        let must_hold = is_last || (pipelines.iter().all(is_question) && !self.is_status_read_after(node.range().end));
         let firsts =
             pipelines.iter().map(|pipeline| pipeline.stages.iter().find_map(|stage| first_command(&stage.node)));
         let last_or = pipelines.iter().rposition(|pipeline| pipeline.after == Some(Operator::Or)).unwrap_or(0);
         for (index, (pipeline, next)) in pipelines.iter().zip(nexts(firsts, outer)).enumerate() {
-            let context = Context { next, after_or: outer.after_or || pipeline.after == Some(Operator::Or), ..*outer };
+            let after_or = outer.after_or || pipeline.after == Some(Operator::Or);
+            let context = Context { next, after_or, ..outer.clone() };
             let step = self.open(pipeline.span.clone(), &context);
-            if index + 1 == pipelines.len() {
+            self.steps[step].reads_flag = self.flags.is_read_by(&pipeline.stages[0].node);
+            self.steps[step].flagging = self.flags.flagging(&pipeline.stages[0].node);
+            let later: Vec<_> = pipelines[index + 1..].iter().flat_map(|later| &later.stages).take(DEEPEST).collect();
+            if later.is_empty() {
                 self.pipeline(pipeline, step, &context);
-            } else if index >= last_or {
-                let mut later = pipelines[index + 1..].iter().flat_map(|later| &later.stages);
-                // In `compile bad.c && exit 1`, the failure is what is hoped for.
-                if ends_script || !later.any(|stage| jumps(&stage.node)) {
-                    self.before_and(pipeline, step, ends_script);
-                }
-            } else if !pipeline.is_negated {
+            } else if index < last_or {
                 // The script deals with its failure, but can see only the last stage's.
-                self.early_stages(pipeline, pipelines[last_or].stages.iter().any(|stage| exits(&stage.node)));
+                let fails = |stage: &&Stage<'a>| {
+                    stage.node.dfs().any(|part| exits(&part) || self.flags.flagging(&part).is_some())
+                };
+                if !pipeline.is_negated && later.iter().any(fails) {
+                    self.early_stages(pipeline, true);
+                }
+            } else if must_hold {
+                self.before_and(pipeline, step, StepKind::Plain);
+            } else if !later.iter().any(|stage| jumps(&stage.node)) {
+                // With a jump, as in `compile bad.c && exit 1`, the failure is what is hoped for.
+                let guards_a_command = later.iter().any(|stage| first_command(&stage.node).is_some());
+                let is_move = programs::program_of(&self.script[pipeline.span.clone()]) == "cd";
+                self.before_and(pipeline, step, StepKind::BeforeAnd { guards_a_command: guards_a_command || is_move });
             }
             self.close_step(pipeline.span.end);
+        }
+    }
+
+    /// Watches the inside of each function that is only ever called where `-e` holds.
+    fn function_bodies(&mut self) {
+        let mut unwatched = self.functions.clone();
+        let calls_of = |rewriter: &Self, function: &Node<'a>| {
+            let name = function.field("name")?.text().into_owned();
+            let calls: Vec<_> = rewriter.plain_calls.iter().filter(|call| call.0 == name).map(|call| call.1).collect();
+            // A trap or `xargs` may be given its name too.
+            let is_use = |node: &Node<'a>| node.is_leaf() && node.text().trim_matches('\'') == name;
+            let root = function.ancestors().last()?;
+            (!calls.is_empty() && root.dfs().filter(is_use).count() == calls.len() + 1).then_some(calls)
+        };
+        while let Some((index, calls)) =
+            unwatched.iter().enumerate().find_map(|(index, function)| Some((index, calls_of(self, function)?)))
+        {
+            let function = unwatched.remove(index);
+            let next = calls.iter().find_map(|&call| self.steps[call].next.clone());
+            let after_or = calls.iter().any(|&call| self.steps[call].relays);
+            calls.into_iter().for_each(|call| self.steps[call].hides_commands = false);
+            if let Some(body) = function.field("body") {
+                self.block(&body, &Context { next, after_or, in_function: true, ..Context::default() });
+            }
         }
     }
 
@@ -137,9 +191,14 @@ impl<'a> Rewriter<'a> {
             || matches!(programs::program_of(command), "exit" | "return")
             || (programs::is_question(command) && !asks_for_a_file(command));
         let step = self.add_step(span.clone(), StepKind::Plain);
-        self.steps[step].relays = is_verdict || context.after_or || self.heeds_statuses;
-        self.steps[step].next.clone_from(&context.next);
-        self.insert(span.start, format!("{{ {{ _tiercel starts {step} $? && :; }} 2>/dev/null; {{ "));
+        let Context { next, after_or, skipped, in_function, .. } = context.clone();
+        self.steps[step] =
+            Step { relays: is_verdict || after_or, next, skipped, in_function, ..self.steps[step].clone() };
+        // The last argument is there to be `$_` again.
+        self.insert(
+            span.start,
+            format!(r#"{{ {{ _tiercel starts {step} $? "${{_-}}" && : "${{_-}}"; }} 2>/dev/null; {{ "#),
+        );
         step
     }
 
@@ -148,12 +207,12 @@ impl<'a> Rewriter<'a> {
         self.insert(end, "; }".into());
     }
 
-    fn close(&mut self, end: usize) {
+    pub(super) fn close(&mut self, end: usize) {
         self.insert(end, format!("{}}}", self.separator(end)));
     }
 
     /// What ends a command that is followed by more. A here-document's last line has to stand alone.
-    fn separator(&self, end: usize) -> &'static str {
+    pub(super) fn separator(&self, end: usize) -> &'static str {
         if self.here_document_ends.contains(&end) { "\n" } else { "; " }
     }
 
@@ -163,7 +222,10 @@ impl<'a> Rewriter<'a> {
             return self.negation(pipeline, step);
         }
         let Some((last, earlier)) = pipeline.stages.split_last() else { return };
-        self.steps[step].relays |= self.called(&last.node).is_some();
+        if let Some(function) = self.called(&last.node) {
+            self.steps[step].function = function.text().into_owned();
+            self.plain_calls.extend(function.field("name").map(|name| (name.text().into_owned(), step)));
+        }
         self.steps[step].hides_commands = earlier.iter().any(|stage| self.runs_several(&stage.node));
         let is_simple = |stage: &Stage<'a>| {
             matches!(&*stage.node.kind(), "command" | "test_command") && self.called(&stage.node).is_none()
@@ -173,8 +235,8 @@ impl<'a> Rewriter<'a> {
         if !all_simple {
             // `||` after it would turn `-e` off inside.
             self.compound(&last.node, step, context);
-        } else if self.heeds_statuses {
-            // Its failure need not be one.
+        } else if self.reads_pipe_statuses && !earlier.is_empty() {
+            // A call after it would overwrite the statuses.
         } else if let Some(status) = status_of_exit(command, pipeline) {
             if context.next.is_some() || last.node.ancestors().any(|above| above.kind() == "do_group") {
                 self.insert(last.span.start, format!("{{ _tiercel failed {step} {status}; }} 2>/dev/null || "));
@@ -199,71 +261,20 @@ impl<'a> Rewriter<'a> {
         self.insert(end, format!("{}}} || {{ {{ _tiercel failed {step} $?; }} 2>/dev/null", self.separator(end)));
     }
 
-    fn before_and(&mut self, pipeline: &Pipeline<'a>, step: usize, ends_script: bool) {
+    fn before_and(&mut self, pipeline: &Pipeline<'a>, step: usize, kind: StepKind) {
         let Some(last) = pipeline.stages.last() else { return };
         let command = &self.script[last.span.clone()];
-        let is_silenced = ["/dev/null", "--quiet"].iter().any(|sign| command.contains(sign));
-        let is_question =
-            programs::is_question(command) || (programs::is_search(command) && !pipeline.is_negated) || is_silenced;
+        let is_question = programs::is_question(command)
+            || programs::is_probe(command)
+            || (programs::is_search(command) && !pipeline.is_negated);
         if !pipeline.is_negated {
             self.early_stages(pipeline, true);
         }
-        // At the script's end, its status is the script's whatever it was meant for.
-        if (ends_script || !is_question) && !self.heeds_statuses && !programs::runs_in_the_shell(command) {
-            self.steps[step].kind = if ends_script { StepKind::Plain } else { StepKind::BeforeAnd };
+        if (kind == StepKind::Plain || !is_question) && !programs::runs_in_the_shell(command) {
+            self.steps[step].kind = kind;
+            self.steps[step].hides_commands = self.runs_several(&last.node) && self.called(&last.node).is_none();
             self.ask_on_failure(pipeline.span.end, step);
         }
-    }
-
-    /// `matters` says that a failure of the whole pipeline would end the script.
-    fn early_stages(&mut self, pipeline: &Pipeline<'a>, matters: bool) {
-        if !matters || self.heeds_statuses || self.script.contains("pipefail") {
-            return;
-        }
-        for (index, stage) in pipeline.stages.iter().enumerate().take(pipeline.stages.len() - 1) {
-            let command = &self.script[stage.span.clone()];
-            if matches!(programs::program_of(command), "echo" | "printf" | "yes") {
-                continue;
-            }
-            let later = &pipeline.stages[index + 1..];
-            let meant = if pipeline.is_negated
-                || !later.iter().all(|later| programs::is_filter(&self.script[later.span.clone()]))
-            {
-                Meant::Unclear
-            } else if later.iter().any(|later| self.is_judged_later(later)) {
-                Meant::Not
-            } else {
-                Meant::Plainly
-            };
-            let kind = StepKind::Dropped { searches: programs::is_search(command), meant };
-            let step = self.add_step(stage.span.clone(), kind);
-            self.insert(stage.span.start, format!("{{ {}", signal_at_exit(step)));
-            self.close(stage.span.end);
-        }
-    }
-
-    /// Whether the script goes on to search or measure a file that this stage writes.
-    fn is_judged_later(&self, stage: &Stage<'a>) -> bool {
-        constant!(JUDGES, r"grep |\brg |test |\[ |jq |awk |wc |diff ");
-        let (command, later) = (&self.script[stage.span.clone()], &self.script[stage.span.end..]);
-        let words = command.split([' ', '>']).skip(1);
-        let mut files = words.filter(|word| word.contains(char::is_alphabetic) && !word.starts_with('-'));
-        let is_judged = |file: &str| later.lines().any(|line| line.contains(file) && JUDGES.is_match(line));
-        files.any(is_judged)
-    }
-
-    fn negation(&mut self, pipeline: &Pipeline<'a>, step: usize) {
-        let (Some(last), end) = (pipeline.stages.last(), pipeline.span.end) else { return };
-        let following = self.script[end..].trim_start_matches([';', '\n', ' ']).lines().next();
-        if self.heeds_statuses || following.is_some_and(|line| line.contains("$?")) {
-            return;
-        }
-        let command = &self.script[last.span.clone()];
-        self.steps[step].kind =
-            StepKind::Negated { searches: programs::is_search(command) || programs::is_question(command) };
-        self.insert(pipeline.span.start + 1, " { ".into());
-        self.early_stages(pipeline, true);
-        self.insert(end, format!("{}{{ _tiercel ended {step} $?; }} 2>/dev/null; }}", self.separator(end)));
     }
 
     /// Whether a command may stop between several of its own.
@@ -280,33 +291,19 @@ impl<'a> Rewriter<'a> {
         let (branches, own): (Vec<_>, Vec<_>) = body
             .filter(is_statement)
             .partition(|part| matches!(&*part.kind(), "elif_clause" | "else_clause" | "case_item"));
-        self.sequence(&own, context);
+        // In `if lint; then test; else exit 1; fi`, a failed condition keeps the other branch from running.
+        let condition = node.field("condition").filter(|condition| {
+            first_command(condition).is_some_and(|first| !programs::is_search(&first) && !programs::is_probe(&first))
+        });
+        let is_negated = condition.as_ref().map(|condition| condition.text().starts_with('!'));
+        let skipping = |when, others: &[Node<'a>]| {
+            let skipped = others.iter().find_map(first_command).filter(|_| is_negated == Some(when));
+            Context { skipped: skipped.or(context.skipped.clone()), ..context.clone() }
+        };
+        let (in_own, in_others) = (skipping(true, &branches), skipping(false, &own));
+        self.sequence(&own, &in_own);
         for branch in branches {
-            self.branches(&branch, context);
-        }
-    }
-
-    /// Watches each `$(…)` whose status the shell drops. An assignment has the status of its own.
-    fn substitutions(&mut self, root: &Node<'a>) {
-        for node in root.dfs().filter(|node| node.kind() == "command_substitution" && node.text().starts_with("$(")) {
-            let holder = node.ancestors().find(|above| !matches!(&*above.kind(), "string" | "concatenation"));
-            let is_assigned = holder.is_some_and(|holder| {
-                holder.kind() == "variable_assignment"
-                    && holder.parent().is_some_and(|above| !matches!(&*above.kind(), "declaration_command" | "command"))
-            });
-            let text = node.text();
-            let is_excused = text.contains("2>") || text.contains("||") || text.starts_with("$((");
-            let in_here_document = node.ancestors().any(|above| above.kind() == "heredoc_body");
-            let Some(last) = commands_under(&node).last() else { continue };
-            if self.heeds_statuses || is_assigned || is_excused || in_here_document {
-                continue;
-            }
-            let before = self.script[..node.range().start].trim_end_matches(['"', ' ']);
-            let is_tested = before.ends_with(" -z") || before.ends_with(" -n");
-            let meant = if is_tested { Meant::IfItComplains } else { Meant::Unclear };
-            let kind = StepKind::Dropped { searches: programs::is_search(&last.text()), meant };
-            let step = self.add_step(last.range(), kind);
-            self.insert(node.range().start + 2, signal_at_exit(step));
+            self.branches(&branch, &in_others);
         }
     }
 
@@ -319,27 +316,22 @@ impl<'a> Rewriter<'a> {
             .cloned()
     }
 
-    fn add_step(&mut self, span: Range<usize>, kind: StepKind) -> usize {
+    pub(super) fn add_step(&mut self, span: Range<usize>, kind: StepKind) -> usize {
         let line = self.script[..span.start].matches('\n').count();
-        self.steps.push(Step { text: self.script[span].to_owned(), line, kind, ..Step::default() });
+        self.steps.push(Step { text: self.script[span.clone()].to_owned(), span, line, kind, ..Step::default() });
         self.steps.len() - 1
     }
 
-    fn insert(&mut self, offset: usize, text: String) {
+    pub(super) fn insert(&mut self, offset: usize, text: String) {
         self.insertions.push((offset, text));
     }
-}
-
-/// For a subshell. Unlike `||`, a trap leaves `-e` as it is.
-fn signal_at_exit(step: usize) -> String {
-    format!("trap '{{ _tiercel ended {step} $? && :; }} 2>/dev/null' EXIT; ")
 }
 
 fn is_statement(node: &Node<'_>) -> bool {
     node.is_named() && node.kind() != "comment"
 }
 
-fn statements<'a>(node: &Node<'a>) -> Vec<Node<'a>> {
+pub(super) fn statements<'a>(node: &Node<'a>) -> Vec<Node<'a>> {
     node.children().filter(is_statement).collect()
 }
 
@@ -362,12 +354,12 @@ fn nexts(firsts: impl DoubleEndedIterator<Item = Option<String>>, outer: &Contex
 
 fn jumps(node: &Node<'_>) -> bool {
     let is_jump = |name: &str| matches!(name, "exit" | "return" | "continue" | "break" | "false");
-    node.kind() == "variable_assignment"
+    matches!(&*node.kind(), "variable_assignment" | "declaration_command")
         || node.dfs().any(|part| part.kind() == "command_name" && is_jump(&part.text()))
 }
 
 fn exits(node: &Node<'_>) -> bool {
-    node.dfs().any(|part| part.kind() == "command" && part.text().starts_with("exit") && part.text() != "exit 0")
+    node.kind() == "command" && node.text().starts_with("exit") && node.text() != "exit 0"
 }
 
 fn reads_lines(while_loop: &Node<'_>) -> bool {
@@ -379,11 +371,11 @@ fn asks_for_a_file(test: &str) -> bool {
     matches!(test.split_whitespace().nth(1), Some("-f" | "-e" | "-d" | "-x" | "-r" | "-s"))
 }
 
-/// The status that an `exit` ends the script with, where that is sure to be a failure.
+/// The status that an `exit` or a `return` ends with, where that is sure to be a failure.
 fn status_of_exit<'t>(command: &'t str, pipeline: &Pipeline<'_>) -> Option<&'t str> {
     match command.split_whitespace().collect::<Vec<_>>()[..] {
-        ["exit"] | ["exit", "$?"] if pipeline.after == Some(Operator::Or) => Some("$?"),
-        ["exit", status] if status.parse::<u8>().is_ok_and(|status| status > 0) => Some(status),
+        ["exit" | "return"] | ["exit" | "return", "$?"] if pipeline.after == Some(Operator::Or) => Some("$?"),
+        ["exit" | "return", status] if status.parse::<u8>().is_ok_and(|status| status > 0) => Some(status),
         _ => None,
     }
 }

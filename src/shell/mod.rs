@@ -4,17 +4,23 @@
 //! So the script that runs has calls put into it, which signal each command's start and status.
 
 mod and_or;
+mod dropped;
+mod flags;
 mod instrument;
 mod pitfalls;
 mod programs;
 
+use std::ops::Range;
+
+pub use flags::Flagging;
 pub use instrument::instrument;
 pub use pitfalls::pitfalls;
 pub use programs::{commands_in, program_of};
 
 /// The answer that lets a script go on after a failure.
 pub const GO_ON: &str = "on\n";
-pub const STOP: &str = "stop\n";
+/// The answer that leaves the script to do as it would have.
+pub const AS_IT_WOULD: &str = "as is\n";
 
 /// A script, ready to run.
 pub struct Instrumented {
@@ -29,6 +35,8 @@ pub struct Instrumented {
 #[derive(Clone, Default)]
 pub struct Step {
     pub text: String,
+    /// In the script's bytes.
+    pub span: Range<usize>,
     /// Counted from 0.
     pub line: usize,
     pub kind: StepKind,
@@ -38,6 +46,22 @@ pub struct Step {
     pub next: Option<String>,
     /// Whether it may end halfway through commands of its own, which are not watched.
     pub hides_commands: bool,
+    /// The first command of the branch that was passed over for this one's, because a check failed.
+    pub skipped: Option<String>,
+    /// The text of the function that it calls, if it calls one.
+    pub function: String,
+    pub in_function: bool,
+    pub flagging: Option<Flagging>,
+    /// Whether it runs, or fails, because of a failure that was noted earlier.
+    pub reads_flag: bool,
+}
+
+impl Step {
+    /// Whether it is this command, perhaps with redirections or later stages.
+    pub fn starts_with(&self, command: &str) -> bool {
+        let rest = self.text.trim_start_matches(['!', ' ']).strip_prefix(command).map(str::trim_start);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['|', '>', '<']) || rest.starts_with("2>"))
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -46,7 +70,7 @@ pub enum StepKind {
     #[default]
     Plain,
     /// It stands before `&&`, so it may be a check or only a question.
-    BeforeAnd,
+    BeforeAnd { guards_a_command: bool },
     /// It stands after `!`. With `searches`, status 1 means "not found" and a higher one is an error.
     Negated { searches: bool },
     /// The shell drops its status: an early stage of a pipeline, or the inside of `$(…)`.
@@ -71,6 +95,8 @@ pub struct Progress<'a> {
     /// The index of its step.
     pub step: usize,
     pub status: i32,
+    /// Whether `-e` is on.
+    pub stops_at_failure: bool,
     /// The shell's current folder.
     pub folder: &'a str,
 }
@@ -78,7 +104,7 @@ pub struct Progress<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Event {
     Starts,
-    /// The script waits for [`GO_ON`] or [`STOP`].
+    /// The script waits for [`GO_ON`] or [`AS_IT_WOULD`].
     Failed,
     /// A step has ended whose status the shell does not heed.
     Ended,
@@ -86,7 +112,7 @@ pub enum Event {
 
 impl<'a> Progress<'a> {
     pub fn parse(signal: &'a str) -> Option<Self> {
-        let mut words = signal.splitn(4, ' ');
+        let mut words = signal.splitn(5, ' ');
         let event = match words.next()? {
             "starts" => Event::Starts,
             "failed" => Event::Failed,
@@ -97,6 +123,7 @@ impl<'a> Progress<'a> {
             event,
             step: words.next()?.parse().ok()?,
             status: words.next()?.parse().ok()?,
+            stops_at_failure: words.next()?.contains('e'),
             folder: words.next()?,
         })
     }

@@ -1,6 +1,7 @@
 //! Lines whose failure nothing can notice while they run.
 
-use super::programs::program_of;
+use super::instrument::statements;
+use super::programs::{commands_under, program_of};
 use crate::process::Interpreter;
 use crate::syntax::{Language, Node, Tree};
 
@@ -13,26 +14,57 @@ pub struct Pitfall {
 
 pub fn pitfalls(script: &str, shell: Interpreter) -> Vec<Pitfall> {
     // Most scripts need no parse.
-    if !["[[", "-exec", "wait"].iter().any(|sign| script.contains(sign)) {
+    if !["[[", "-exec", "wait", "||", "&&", "if "].iter().any(|sign| script.contains(sign)) {
         return Vec::new();
     }
     let Ok(tree) = Tree::parse(script, Language::Bash) else { return Vec::new() };
-    let pitfall = |node: Node<'_>| {
-        let (message, help) = match (&*node.kind(), &*node.text()) {
-            ("[[", _) if shell == Interpreter::Sh => {
-                ("`sh` may not know `[[`, and then takes the test for false", "open the fence with ```bash")
-            }
-            ("command", "wait") => {
-                ("a bare `wait` drops the status of the commands in the background", "wait for each by its `$!`")
-            }
-            ("command", command)
-                if program_of(command) == "find" && command.contains(" -exec") && !command.contains("{} +") =>
-            {
-                ("`find` drops the status of a command that ends in `\\;`", "end it in `{} +`")
-            }
-            _ => return None,
-        };
-        Some(Pitfall { line: node.start_pos().line(), message, help })
+    let root = tree.root();
+    root.dfs().filter_map(|node| pitfall(&node, &root, shell)).collect()
+}
+
+fn pitfall<'a>(node: &Node<'a>, root: &Node<'a>, shell: Interpreter) -> Option<Pitfall> {
+    let (message, help) = match (&*node.kind(), &*node.text()) {
+        ("[[", _) if shell == Interpreter::Sh => {
+            ("`sh` may not know `[[`, and then takes the test for false", "open the fence with ```bash")
+        }
+        ("command", wait) if program_of(wait) == "wait" && wait.split_whitespace().count() != 2 => {
+            ("this `wait` drops the status of commands in the background", "wait for each by itself, with its `$!`")
+        }
+        ("list" | "if_statement", _) if tests_several(node, root) => (
+            "where a group or a function is tested, `-e` is off, and only its last command counts",
+            "join its commands with `&&`",
+        ),
+        ("command", command)
+            if program_of(command) == "find" && command.contains(" -exec") && !command.contains("{} +") =>
+        {
+            ("`find` drops the status of a command that ends in `\\;`", "end it in `{} +`")
+        }
+        _ => return None,
     };
-    tree.root().dfs().filter_map(pitfall).collect()
+    Some(Pitfall { line: node.start_pos().line(), message, help })
+}
+
+/// Whether what an `if`, `&&` or `||` tests is a group or a function with a check before its last command.
+fn tests_several<'a>(decision: &Node<'a>, root: &Node<'a>) -> bool {
+    let Some(tested) =
+        decision.field("condition").or(decision.child(0)).filter(|_| !decision.text().ends_with("|| true"))
+    else {
+        return false;
+    };
+    let tested = tested.child(1).filter(|_| tested.kind() == "negated_command").unwrap_or(tested);
+    let name = tested.field("name").map(|name| name.text().into_owned());
+    let is_it = |node: &Node<'a>| {
+        node.kind() == "function_definition"
+            && node.field("name").is_some_and(|own| Some(&*own.text()) == name.as_deref())
+    };
+    let group = root.dfs().find(is_it).and_then(|function| function.field("body")).unwrap_or(tested);
+    let inside =
+        if matches!(&*group.kind(), "subshell" | "compound_statement") { statements(&group) } else { Vec::new() };
+    let is_unheeded = |pair: &[Node<'a>]| {
+        pair[0].kind() == "command"
+            && commands_under(&pair[0]).next().is_some()
+            && !pair[1].text().contains("$?")
+            && pair[1].text() != "return"
+    };
+    inside.windows(2).any(is_unheeded)
 }

@@ -1,9 +1,10 @@
 //! What the first words of a command say about it.
 
 use crate::syntax::{Language, Node, Tree};
+use crate::text::constant;
 
 /// They check nothing, so nothing is lost if they do not run.
-const HOUSEKEEPING: &str = ": . cat cd chmod cp date echo exit export false kill local ls mkdir mktemp mv popd printf pushd \
+const HOUSEKEEPING: &str = ": . cat cd chmod cp break continue date echo exit export false kill local ls mkdir mktemp mv popd printf pushd \
     pwd return rm rmdir set shift sleep source tee touch trap true umask unset wait";
 /// They change the shell itself, or run commands in it, so `||` after them would turn `-e` off for those.
 const RUNS_IN_THE_SHELL: &str = ". source eval exec exit return break continue shift set trap export unset local";
@@ -39,6 +40,15 @@ pub(super) fn runs_in_the_shell(command: &str) -> bool {
 
 pub(super) fn is_question(command: &str) -> bool {
     is_among(QUESTIONS, program_of(command)) || command.starts_with("((")
+}
+
+/// Whether it only finds out how things are, and may complain where they are not.
+pub(super) fn is_probe(command: &str) -> bool {
+    constant!(
+        PROBE,
+        r"^git (?:-C \S+ )?(?:rev-parse|describe|cat-file|show-ref|ls-remote|ls-files|merge-base|remote|config|symbolic-ref) |^(?:ls|stat|pkg-config|id|getent) | -c .import | --(?:version|quiet)|/dev/null"
+    );
+    PROBE.is_match(command)
 }
 
 pub(super) fn is_search(command: &str) -> bool {

@@ -57,6 +57,8 @@ pub enum Stop {
     CutList,
     NoSummary,
     BadReport,
+    /// One task among several has failed, and lists nothing.
+    UnlistedTask,
 }
 
 /// A sign that the tool may have stopped early. Only the project can tell.
@@ -74,18 +76,18 @@ pub enum Doubt {
     Capped { code: String },
 }
 
-/// `custom` are a check's own formats.
-pub fn read(lines: &[&str], custom: &[Custom]) -> Reading {
-    read_with(lines, |page| {
+/// The lines of stderr follow those of stdout. `custom` are a check's own formats.
+pub fn read(lines: &[&str], stderr_from: usize, custom: &[Custom]) -> Reading {
+    read_with(lines, stderr_from, |page| {
         custom.iter().for_each(|format| format.read(page));
         formats::READERS.iter().for_each(|(_, read)| read(page));
     })
 }
 
-pub fn read_with(lines: &[&str], read: impl Fn(&mut Page<'_, '_>)) -> Reading {
+pub fn read_with(lines: &[&str], stderr_from: usize, read: impl Fn(&mut Page<'_, '_>)) -> Reading {
     let mut reading =
         Reading { roles: vec![Role::Unread; lines.len()], prefixes: vec![0; lines.len()], ..Reading::default() };
-    for lane in prefixes::lanes(lines, &mut reading.prefixes) {
+    for lane in prefixes::lanes(lines, stderr_from, &mut reading.prefixes) {
         read(&mut Page::new(lane, &mut reading));
     }
     reading

@@ -11,11 +11,13 @@ use super::{Diagnostic, Doubt, Reading, Role, Stop};
 pub struct Page<'a, 'r> {
     lane: Lane<'a>,
     reading: &'r mut Reading,
+    /// How many the other tasks have.
+    earlier_diagnostics: usize,
 }
 
 impl<'a, 'r> Page<'a, 'r> {
     pub(super) fn new(lane: Lane<'a>, reading: &'r mut Reading) -> Self {
-        Self { lane, reading }
+        Self { lane, earlier_diagnostics: reading.diagnostics.len(), reading }
     }
 
     pub(super) fn len(&self) -> usize {
@@ -116,13 +118,23 @@ impl<'a, 'r> Page<'a, 'r> {
     /// Gives a diagnostic more lines. Those that fit `grammar` are accounted for, and the others are free text.
     pub(super) fn attach(&mut self, index: usize, lines: Range<usize>, grammar: &Regex) {
         for at in lines {
-            let is_part = self.is_blank(at) || grammar.is_match(self.text(at));
+            let text = self.text(at);
+            let is_part = text.is_empty() || (grammar.is_match(text) && !super::wording::plainly_reports_failure(text));
             self.mark([at], if is_part { Role::Part(index) } else { Role::Body(index) });
         }
     }
 
     pub(super) fn diagnostics(&self) -> &[Diagnostic] {
         &self.reading.diagnostics
+    }
+
+    /// Whether these are the lines of one task among several, and it has listed nothing.
+    pub(super) fn is_silent_task(&self) -> bool {
+        !self.lane.task.is_empty() && self.reading.diagnostics.len() == self.earlier_diagnostics
+    }
+
+    pub(super) fn is_task(&self) -> bool {
+        !self.lane.task.is_empty()
     }
 
     pub(super) fn stop(&mut self, at: usize, stop: Stop) {

@@ -33,8 +33,8 @@ pub(super) struct Line<'a> {
     pub number: usize,
 }
 
-/// Also fills in the length of each line's prefix.
-pub(super) fn lanes<'a>(lines: &[&'a str], prefixes: &mut [usize]) -> Vec<Lane<'a>> {
+/// Also fills in the length of each line's prefix. The lines of stderr follow those of stdout.
+pub(super) fn lanes<'a>(lines: &[&'a str], stderr_from: usize, prefixes: &mut [usize]) -> Vec<Lane<'a>> {
     let candidates: Vec<_> = lines.iter().map(|line| prefix(line)).collect();
     // For each name: how many lines have it, and whether one of them shows it to be a task.
     let mut evidence: HashMap<&str, (usize, bool)> = HashMap::new();
@@ -45,15 +45,19 @@ pub(super) fn lanes<'a>(lines: &[&'a str], prefixes: &mut [usize]) -> Vec<Lane<'
             *is_task = *is_task || is_sure || TASK_NAME.is_match(task) || TASK_LINE.is_match(&line[length..]);
         }
     }
-    let is_task = |task: &str| evidence.get(task).is_some_and(|&(count, is_task)| is_task && count > 1);
+    let is_task = |task: &str| {
+        evidence.get(task).is_some_and(|&(count, is_task)| is_task && (count > 1 || task.parse::<u8>().is_ok()))
+    };
     // Where a tool's own report is printed bare, what looks like a prefix is the text of a test or of a file.
     let is_bare = lines.iter().any(|line| BARE_REPORT.is_match(line));
 
     let mut lanes = vec![Lane::default()];
     let mut places: HashMap<&str, usize> = HashMap::new();
+    let workspaces = workspaces(lines, stderr_from);
     for (number, (line, candidate)) in lines.iter().zip(candidates).enumerate() {
+        let prefixed = candidate.filter(|(task, ..)| !is_bare && is_task(task)).map(|(task, length, _)| (task, length));
         let (mut lane, mut whole) = (0, *line);
-        if let Some((task, length, _)) = candidate.filter(|(task, ..)| !is_bare && is_task(task)) {
+        if let Some((task, length)) = prefixed.or_else(|| Some(((*workspaces.get(number)?)?, 0))) {
             lane = *places.entry(task).or_insert_with(|| {
                 lanes.push(Lane { task, lines: Vec::new() });
                 lanes.len() - 1
@@ -63,6 +67,29 @@ pub(super) fn lanes<'a>(lines: &[&'a str], prefixes: &mut [usize]) -> Vec<Lane<'
         lanes[lane].lines.push(Line { whole, number });
     }
     lanes
+}
+
+/// The workspace of each line, where npm has run several. It names one on stdout before its script starts, and on
+/// stderr after it has failed.
+fn workspaces<'a>(lines: &[&'a str], stderr_from: usize) -> Vec<Option<&'a str>> {
+    constant!(STARTS, r"^> (@?[^ @]+)@[^ ]* [^ ]+$");
+    constant!(HAS_FAILED, r"^npm (?:error|ERR!) +(?:in )?workspace:? (@?[^ @]+)");
+    if !lines.iter().any(|line| line.starts_with("npm ") && HAS_FAILED.is_match(line)) {
+        return Vec::new();
+    }
+    let name = |regex: &regex::Regex, line: &'a str| Some(regex.captures(line)?.get(1)?.as_str());
+    let (mut workspaces, mut current) = (vec![None; lines.len()], None);
+    let (stdout, stderr) = lines.split_at(stderr_from.min(lines.len()));
+    for (number, line) in stdout.iter().enumerate() {
+        current = name(&STARTS, line).or(current);
+        workspaces[number] = current;
+    }
+    current = None;
+    for (number, line) in stderr.iter().enumerate().rev() {
+        current = name(&HAS_FAILED, line).or(current);
+        workspaces[stdout.len() + number] = current;
+    }
+    workspaces
 }
 
 constant!(

@@ -8,7 +8,7 @@ constant!(
     r"(?x)
         ^\s*at\ .*(?::[0-9]+:[0-9]+\)?|\([A-Za-z0-9_$]+\.(?:java|kt|scala|groovy):[0-9]+\)|:line\ [0-9]+)(?:\ \{)?$
       | ^\s*(?:from\ )?[^\ ]+\.rb:[0-9]+:in\ [`']
-      | ^\s*Traceback\ \(most\ recent | ^\s*goroutine\ [0-9]+\ \[ | ^\s*panic:\  | \ panicked\ at\  | ^Exception\ in\ thread
+      | ^\s*Traceback\ \(most\ recent | ^\s*goroutine\ [0-9]+\ \[ | ^\s*panic:\  | \ panicked\ at\  | ^Exception\ in\ thread | \ at\ [^\ ]+\.p[lm]\ line\ [0-9]+\.$
       | ^(?:.*:\ +(?:[0-9]+\ +)?)?(?:Killed|Terminated|Aborted|Bus\ error|Illegal\ instruction|Abort\ trap)(?:$|:|\ \(|\ {2})
       | (?i:segmentation\ fault|core\ dumped|out\ of\ memory|OutOfMemory|MemoryError|stack\ overflow|overflowed\ its\ stack
           |internal\ ?(?:compiler\ )?error|fatal\ error|^\[?fatal[\]:\ ]|:\ fatal:|(?-u:\b)crashed|something\ went\ wrong
@@ -22,7 +22,7 @@ constant!(
 );
 constant!(
     EARLY,
-    r"(?i)too many (?:errors|problems|issues|failures)|stopp(?:ing|ed) (?:after|early|now|at)|prevented further|compilation terminated|giving up|bail(?:ing)? out|aborting| aborted|interrupted|timed out|timeout exceeded|deadline exceeded|were not run|\*\*\*.*Stop\.$"
+    r"(?i)too many (?:errors|problems|issues|failures)|stopp(?:ing|ed) (?:after|early|now|at)|prevented further|compilation terminated|giving up|bail(?:ing)? out|aborting| aborted|interrupted|timed out|timeout exceeded|deadline exceeded|were not run|not run because|\*\*\*.*Stop\.$"
 );
 constant!(
     CUT_LIST,
@@ -41,7 +41,10 @@ constant!(
     FAILURE,
     r"(?i)err(?:or|eur|o|no)|(?:^|[^a-z])err(?:[^a-z]|$)|fail|fatal|panic|exception|critical|severe|abort|cannot|can't|could ?n[o']t|unable|unresolved|undefined|unknown|unrecogni[sz]ed|unsupported|unexpected|invalid|illegal|missing|not (?:found|ok|allowed|permitted|formatted|installed|defined|valid|met|reached|up.to.date)|denied|refused|rejected|forbidden|broke|corrupt|violat|mismatch|conflict|vulnerab|exceed|below|out of (?:date|sync)|outdated|incorrect|wrong|(?:^|[^a-z])bad(?:[^a-z]|$)| died|must |would (?:reformat|be|change)|needs? |(?:do|does|did|is|was|were|are|will) ?n[o']t|expired|offline|unavailable|unreachable|no space|exit(?:ed)? (?:with )?(?:code|status) [1-9]|^E[: ]|[✖✗✘×❌⨯]|fehler|fallo|échec|ошибка|错误|失败|エラー|失敗|오류"
 );
-constant!(PLAIN_FAILURE, r"(?i)^(?:[^ ]+: |\[)?(?:error|fatal|panic|failed|failure|critical)(?:[:\]!]|\[| [^ ])");
+constant!(
+    PLAIN_FAILURE,
+    r"^[|+>0-9 ]*(?:[^ ]+: |\[)?(?i:error|fatal|panic|failed|failure|critical)(?:[:\]!]|\[| [^ =])|\| +FAILED +\||^not ok "
+);
 constant!(
     WARNING,
     r"(?i)^(?:[^ ]+: |\[|npm |\(node:[0-9]+\) (?:\[[A-Z0-9]+\] )?[a-z]*|[^ ]+:[0-9:]+ )?(?:warn|warning|note|notice|info|hint|help|debug)(?:[:\]]| )"
@@ -56,7 +59,7 @@ constant!(
       | ^(?:[^\ ]+\ +){0,2}(?:ok|passed|clean|done|unchanged|up.to.date)[.!]?(?:\ +[(\[].*[)\]])?$
       | ^[^\ ]+(?:[\ |]+[0-9.%,-]+){3,}[\ |]*$"
 );
-constant!(PASSED, r"^(?:[✓✔√✅]|ok |PASS(?:ED)?[ :]|\+ )");
+constant!(PASSED, r"^(?:[✓✔√✅]|ok |PASS(?:ED)?[ :]|\+ [^ :]+(?: |$))");
 constant!(
     COUNT,
     r"(?i)(?:^|[^A-Za-z0-9.:])([0-9]+) (?:[a-z]+ )?(?:errors?|problems?|issues?|violations?|offen[sc]es?|findings?|warnings?|failures?|failed|failing|messages?)(?:\(s\))?(?:[^a-z]|$)|(?:errors?|problems?|issues?|violations?|findings?|warnings?|failures?|failed)(?: found)? ?[:=] ?([0-9]+)(?:[,;.]|$| [a-z]+ ?[:=])"
@@ -160,6 +163,26 @@ pub fn steady(line: &str) -> String {
     // A count takes its noun's plural with it.
     let singular = line.split(' ').map(|word| word.trim_end_matches(['.', ',', ')']).trim_end_matches('s'));
     singular.collect::<Vec<_>>().join(" ")
+}
+
+/// The same, but for the numbers that may be the news: any in a line of failure, and elsewhere whether one is 0.
+/// A count of what is listed anyway, which is one of `listed`, is no news.
+pub fn steady_with_numbers(line: &str, listed: [usize; 2]) -> String {
+    constant!(
+        INCIDENTAL,
+        r"(?i)(?:\.[a-z]+[:(\[]+|: |line |column |col |pid |port |#|\[|\()[0-9]+(?:[:,/][0-9]+)*[:)\]]|\.[a-z]+:[0-9:]+|(?:line|column|col|pid|port|of) [0-9]+|[0-9]+ (?:[a-z]+ )?(?:pass|skip|total|ok|succe|warning|checked|scanned|inspected|seconds?|cached)|[0-9]+ (?:source )?(?:files?|tests?|lines?|checks?|rules?|modules?|packages?|examples?)(?:[,.;:)]|$| in | \()"
+    );
+    let is_alarming = may_report_failure(line);
+    let has_own_count = count_in(line).is_some() && !line.to_lowercase().contains("fail");
+    let bare = INCIDENTAL.replace_all(line, "");
+    let whole_numbers = VARYING.find_iter(&bare).map(|found| found.as_str()).filter(|text| text.parse::<f64>().is_ok());
+    let told = |number: &str| match number.parse() {
+        Ok(0) => "0".to_owned(),
+        Ok(count) if listed.contains(&count) && count_in(line) == Some(count) => "some".into(),
+        _ if is_alarming && !has_own_count => number.into(),
+        _ => "some".into(),
+    };
+    format!("{} {:?}", steady(line), whole_numbers.map(told).filter(|told| told != "some").collect::<Vec<_>>())
 }
 
 /// A test's name without addresses and temporary paths. Its other numbers tell it from its siblings.

@@ -76,6 +76,20 @@ impl Account<'_> {
             let rest = examiner.rest(failure, &fates, unfinished);
             attempt.cut_short |=
                 failure.unrun.is_some() || rest.as_ref().is_some_and(|rest| !matches!(rest.reason, Reason::SaysMore));
+            if failure.found.is_empty()
+                && failure.stops.is_empty()
+                && !failure.loose.is_empty()
+                && self.task.check.settings.scope.is_some()
+            {
+                let help = "if it lists problems, teach their form under `### Format`, or name a file with `report:`";
+                let message = format!(
+                    "{} names no place that can be read, so `scope:` does not apply to it",
+                    self.subject(failure)
+                );
+                attempt
+                    .warnings
+                    .push(self.task.check.file.problem(self.task.check.line, "", message, help).to_string());
+            }
             attempt.sightings.extend(rest.map(|rest| self.rest(failure, &rest)));
             attempt.sightings.extend(self.unrun(failure));
         }
@@ -132,6 +146,7 @@ impl Account<'_> {
             Reason::Stopped(Stop::TooLarge) => {
                 "printed more than is read in full; raise `tiercel.limits.command-output`".into()
             }
+            Reason::Stopped(Stop::UnlistedTask) => "has a task that failed without listing a problem".into(),
             Reason::Unfinished(reason) => reason.clone(),
             Reason::SaysMore => "reports more than its findings explain".into(),
             Reason::OtherStatus(Some(old)) => format!("exited with status {status}, and on the base with {old}"),
@@ -175,7 +190,7 @@ impl Account<'_> {
             }
             Unrun::ItsOwnRest if failure.found.is_empty() => return None,
             Unrun::ItsOwnRest => format!(
-                "{subject} may have ended before all of its commands ran; give each a line of its own, outside any function"
+                "{subject} may have ended before all of its commands ran; run each on a line of its own, outside any group that is piped or tested"
             ),
         };
         Some(Sighting {

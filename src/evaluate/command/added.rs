@@ -3,6 +3,8 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
+use aho_corasick::AhoCorasick;
+
 use crate::change::{Change, Content};
 
 pub(super) struct Added<'a> {
@@ -15,6 +17,7 @@ pub(super) struct Added<'a> {
 struct Texts {
     lines: HashSet<String>,
     literals: HashSet<String>,
+    parts: OnceCell<Option<AhoCorasick>>,
 }
 
 impl<'a> Added<'a> {
@@ -38,9 +41,17 @@ impl<'a> Added<'a> {
         })
     }
 
-    /// Whether a line of output stands between quotes in the added code, as a new test's title does.
+    /// Whether a line of output has text that stands between quotes in the added code, as a new test's title does.
     pub fn has_literal(&self, line: &str) -> bool {
-        self.texts().literals.contains(line)
+        /// A shorter one has to be the whole line.
+        const SHORTEST_PART: usize = 8;
+        let Texts { literals, parts, .. } = self.texts();
+        let parts = parts.get_or_init(|| {
+            // The text around a placeholder is printed as it stands.
+            let pieces = literals.iter().flat_map(|literal| literal.split(['%', '{', '}', '$', '\\'])).map(str::trim);
+            AhoCorasick::new(pieces.filter(|piece| piece.len() >= SHORTEST_PART && piece.contains(' '))).ok()
+        });
+        literals.contains(line) || parts.as_ref().is_some_and(|parts| parts.is_match(line))
     }
 
     pub fn contains(&self, code: &str) -> bool {

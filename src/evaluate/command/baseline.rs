@@ -10,7 +10,7 @@ use super::located::{Located, Seen, without_numbers};
 use super::places::Place;
 use crate::domain::{Fingerprint, LineRange};
 use crate::text::Lines;
-use crate::tool_output::wording;
+use crate::tool_output::{Role, wording};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Baseline {
@@ -86,7 +86,12 @@ impl Hasher<'_> {
         let is_file = |name: &&str| self.checkout.file(&format!("{}{name}", failure.culprit.folder)).is_some();
         let file = names.take(if is_heading || wording::is_progress(line) { 20 } else { 0 }).find(is_file);
         let line = file.map_or(line.into(), |file| line.replace(file, ""));
-        Fingerprint::of(&[&wording::steady(&self.as_on_base(&line, &failure.culprit.folder)), &excess.to_string()])
+        let line = self.as_on_base(&line, &failure.culprit.folder);
+        let steady = match failure.role(at) {
+            Role::Unread => wording::steady_with_numbers(&line, [failure.found.len(), failure.files]),
+            _ => wording::steady(&line),
+        };
+        Fingerprint::of(&[&steady, &excess.to_string()])
     }
 
     fn gist(&self, failure: &Failure, found: &Found) -> Fingerprint {

@@ -53,11 +53,17 @@ pub(super) fn cause(
     Some(shown.join("\n")).filter(|shown| !shown.is_empty())
 }
 
+/// What lines of one kind have in common: their words, less any with a digit or a path in it.
+fn gist(line: &str) -> String {
+    let words = line.split_whitespace().take(20);
+    words.filter(|word| !word.contains(|character: char| character.is_ascii_digit() || character == '/')).collect()
+}
+
 /// The likeliest causes first: a plain error, a sign of a crash, a word of failure. A line that has many like it is noise.
 pub(super) fn ranked<'a>(lines: &[usize], line: impl Fn(usize) -> &'a str) -> Vec<usize> {
     let mut alike: HashMap<String, (usize, usize)> = HashMap::new();
     for &at in lines {
-        alike.entry(wording::steady(&text::clip(line(at), LONGEST_LINE))).or_insert((at, 0)).1 += 1;
+        alike.entry(gist(line(at))).or_insert((at, 0)).1 += 1;
     }
     let rank = |&(at, count): &(usize, usize)| {
         let text = line(at).trim();

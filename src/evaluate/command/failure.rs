@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::checkout::Checkout;
 use super::output::Output;
 use super::places::{Place, Places};
-use crate::tool_output::{self, Custom, Diagnostic, Doubt, Reading, Role, Stop, wording};
+use crate::tool_output::{Custom, Diagnostic, Doubt, Reading, Role, Stop, wording};
 
 /// How far below a diagnostic a line may be taken for its quoted source.
 const QUOTE_REACH: usize = 12;
@@ -14,6 +14,8 @@ const QUOTE_REACH: usize = 12;
 #[derive(Clone)]
 pub(super) struct Culprit {
     pub command: String,
+    /// The pipeline that it is a stage of, and the function that it calls.
+    pub context: String,
     /// Names it among the check's commands, on the head and on the base alike.
     pub key: String,
     /// 0 where only a report says that it failed.
@@ -35,6 +37,8 @@ pub(super) struct Failure {
     /// Whether a summary of an unknown tool was among its lines.
     pub has_count: bool,
     pub has_tests: bool,
+    /// How many files its diagnostics are in.
+    pub files: usize,
     /// The command itself printed nothing of use, and its output is that of earlier ones.
     pub is_relayed: bool,
     /// What its failure kept from running.
@@ -64,7 +68,7 @@ impl Failure {
         formats: &[Custom],
         checkout: &Checkout<'_>,
     ) -> Self {
-        let mut reading = tool_output::read(&output.lines.iter().map(String::as_str).collect::<Vec<_>>(), formats);
+        let mut reading = output.read(formats);
         let printed = reading.diagnostics.len();
         for report in reports {
             let report = report.unwrap_or_else(|cause| Reading {
@@ -79,7 +83,7 @@ impl Failure {
         }
 
         checkout.forget_contents();
-        let places = Places::new(checkout, &culprit.folder, &culprit.command, &reading);
+        let places = Places::new(checkout, &culprit, &reading);
         let mut sources = BTreeSet::new();
         let mut found = Vec::new();
         for diagnostic in reading.diagnostics {
@@ -110,6 +114,7 @@ impl Failure {
             prefixes,
             loose: Vec::new(),
             has_count: false,
+            files: sources.len(),
             has_tests,
             is_relayed: false,
             unrun: None,
@@ -142,6 +147,13 @@ impl Failure {
     /// Gives each line to a diagnostic, to the stops or to the loose ones, unless it is harmless.
     fn sort_lines(&mut self, source: &HashSet<&str>) {
         let is_false_guess = |found: &Found| found.diagnostic.is_guess && matches!(found.place, Place::Nowhere);
+        // Some tools head each file's diagnostics with its path.
+        let paths: HashSet<_> = self
+            .found
+            .iter()
+            .filter(|found| !is_false_guess(found))
+            .filter_map(|found| Some(found.diagnostic.mentions.first()?.path.clone()))
+            .collect();
         let mut last_diagnostic = None;
         for at in 0..self.roles.len() {
             if let Role::Part(index) | Role::Body(index) = self.roles[at] {
@@ -164,7 +176,7 @@ impl Failure {
                     self.stops.push((Stop::Crash, Some(at)));
                 }
                 Role::Body(index) => self.found[index].body.push(at),
-                Role::Unread if is_near && is_quoted() => {}
+                Role::Unread if (is_near && is_quoted()) || paths.contains(line) => {}
                 Role::Unread if let Some(stop) = wording::stop_in(line) => self.stops.push((stop, Some(at))),
                 _ if wording::is_harmless(line) => {}
                 Role::Unread | Role::Aside | Role::Log => self.loose.push(at),

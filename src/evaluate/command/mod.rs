@@ -1,6 +1,6 @@
 //! Runs command checks and turns their output into findings.
 //!
-//! `execution` gives each failed command its own output, `failure` accounts for each line of that, and `account` holds
+//! `run` gives each failed command its own output, `failure` accounts for each line of that, and `account` holds
 //! the result against the scope and the `baseline`. Whatever is left over is the `rest`, which blocks.
 
 mod account;
@@ -21,6 +21,8 @@ mod places;
 mod reach;
 mod reports;
 mod rest;
+mod run;
+mod unclaimed;
 mod wrapped;
 
 use std::cell::OnceCell;

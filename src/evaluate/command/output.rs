@@ -10,6 +10,7 @@ use aho_corasick::AhoCorasick;
 use crate::evaluate::redact::{self, Redactor};
 use crate::process::{Offsets, Recording};
 use crate::text::constant;
+use crate::tool_output::{self, Custom, Reading};
 
 /// Lines kept before and after a sign of failure, in the middle of an output that is over the limit.
 const AROUND_A_SIGN: (usize, usize) = (5, 60);
@@ -26,6 +27,7 @@ constant!(FAILURE_SIGN, r"(?i-u)error|fatal|panic|exception|traceback|fail");
 pub(super) struct Output {
     /// Stdout's, then stderr's, without colours.
     pub lines: Vec<String>,
+    stderr_from: usize,
     /// Whether a stream was over the limit, so that only its start, its end and its signs of failure are here.
     pub is_abridged: bool,
     /// What the command has asked GitHub to mask.
@@ -38,6 +40,7 @@ impl Output {
     pub fn of(recording: &Recording, parts: &[Range<Offsets>], limit: usize) -> Self {
         let mut output = Self::default();
         for stream in 0..2 {
+            output.stderr_from = output.lines.len();
             let mut kept = Abridger::new(limit);
             for part in parts {
                 lines_of(recording.part(stream, part.start[stream]..part.end[stream]), limit)
@@ -48,6 +51,10 @@ impl Output {
         }
         output.added_masks = added_masks(recording);
         output
+    }
+
+    pub fn read(&self, formats: &[Custom]) -> Reading {
+        tool_output::read(&self.lines.iter().map(String::as_str).collect::<Vec<_>>(), self.stderr_from, formats)
     }
 
     /// Masks a text that was taken from this output, also where it holds only a part of a secret.

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::checkout::Checkout;
+use super::failure::Culprit;
 use super::wrapped::wrapped_text;
 use crate::shell;
 use crate::text::constant;
@@ -16,7 +17,7 @@ constant!(
 );
 constant!(
     MOVES,
-    r"(?-u:\b)(?:cd|pushd|chdir|cwd|turbo|nx|lerna|docker|podman|foreach)(?-u:\b)| (?:-C|-w|-ws|--prefix|--dir|--directory|--workspaces?|--filter|--recursive|--manifest-path)(?:[ =]|$)|pnpm(?: run)? -r"
+    r"(?-u:\b)(?:cd|pushd|chdir|cwd|turbo|nx|lerna|docker|podman|foreach)(?-u:\b)| (?:-C|-w|-ws|-execdir|--prefix|--dir|--directory|--workspaces?|--filter|--recursive|--manifest-path)(?:[ =]|$)|pnpm(?: run)? -r"
 );
 constant!(
     FOREIGN,
@@ -52,7 +53,8 @@ pub(super) struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
-    pub fn new(checkout: &'a Checkout<'a>, folder: &'a str, command: &str, reading: &Reading) -> Self {
+    pub fn new(checkout: &'a Checkout<'a>, culprit: &'a Culprit, reading: &Reading) -> Self {
+        let Culprit { command, context, folder, .. } = culprit;
         let scripts: Vec<_> = reading
             .doubts
             .iter()
@@ -62,6 +64,8 @@ impl<'a> Places<'a> {
             && matches!(shell::program_of(command), "npm" | "pnpm" | "yarn" | "bun" | "just" | "task");
         let may_move = is_silent_runner
             || MOVES.is_match(command)
+            || MOVES.is_match(context)
+            || reading.programs.contains(&"nx")
             || scripts.iter().any(|script| MOVES.is_match(script))
             || wrapped_text(checkout, folder, command).is_some_and(|text| MOVES.is_match(&text));
         let named: Vec<_> =

@@ -91,7 +91,9 @@ impl Examiner<'_> {
                     role == Role::Unread && is_alarming && !wording::is_warning(line) && !sums_up(failure, line)
                 }
                 _ if role == Role::Log && !is_alarming => false,
-                _ => role == Role::Unread || !self.added.has_literal(line),
+                // A new test may print what it likes, so long as its runner has got to the end.
+                _ if role != Role::Unread || (failure.has_tests && !is_alarming) => !self.added.has_literal(line),
+                _ => true,
             }
         };
         failure.loose.iter().copied().filter(is_unexplained).collect()

@@ -10,7 +10,7 @@ constant!(PLACE, r"^(?<path>.+?):(?<line>[0-9]+)(?::(?<column>[0-9]+))?(?:$|[:, 
 constant!(pub(super) QUOTE, r"^(?:[>+ ]*[0-9]* *[|│]|[\^~ -]+$|:::)");
 constant!(
     CONTEXT,
-    r"^(?:In file included from .*[:,]$|from [^ ]+:[0-9:]+[:,]$|[^ :]+: (?:In (?:[a-z]+ )*(?:function|constructor|destructor|instantiation|substitution)|At (?:top level|global scope)).*:$|# \[?[^ ]+\]?(?: \[[^ ]+\])?$|cc1[a-z]*: (?:all|some) warnings being treated as errors$|Starting audit\.\.\.$|Audit done\.$|Note: .*(?:Recompile with|deprecated API|unchecked or unsafe))"
+    r"^(?:In file included from .*[:,]$|from [^ ]+:[0-9:]+[:,]$|[^ :]+: (?:In (?:[a-z]+ )*(?:function|constructor|destructor|instantiation|substitution)|At (?:top level|global scope)).*:$|# \[?[^ ]+\]?(?: \[[^ ]+\])?$|cc1[a-z]*: (?:all|some) warnings being treated as errors$|\*{13} Module [^ ]+$|Your code has been rated at |Starting audit\.\.\.$|Audit done\.$|Note: .*(?:Recompile with|deprecated API|unchecked or unsafe))"
 );
 constant!(FRAME, r"^(?:at |from |File |thread '|Diff in )|\.rb:[0-9]+:in [`']|\.go:[0-9]+ \+0x|: \*\*\* ");
 constant!(CODED, r"\[[A-Za-z]+[0-9]+\]$");
@@ -63,5 +63,10 @@ fn diagnostic(found: &Captures<'_>, line: &str) -> Diagnostic {
     let mentions = std::iter::once(lead).chain(tails).map(|path| Mention::captured(path, found));
     let message = found.name("message").map_or("", |message| message.as_str());
     let message = if message.is_empty() && lead.contains(' ') { line } else { message };
-    Diagnostic { is_guess: true, ..Diagnostic::new(mentions, message) }
+    // So may a task's name, as in `web lint: a.py:3`.
+    let task = lead
+        .rsplit_once(": ")
+        .map(|(task, _)| task)
+        .filter(|task| task.contains([' ', ':']) && !wording::may_report_failure(task) && !task.contains("warn"));
+    Diagnostic { is_guess: true, package: task.unwrap_or_default().into(), ..Diagnostic::new(mentions, message) }
 }

@@ -1,6 +1,8 @@
 //! Jest's default and verbose reporters.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+
+use percent_encoding::percent_decode_str;
 
 use crate::text::constant;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
@@ -10,6 +12,7 @@ constant!(BULLET, r"^● (?<name>.+)$");
 constant!(FRAME, r"^at (?:.* \()?(?<path>[^()]+):(?<line>[0-9]+):(?<column>[0-9]+)\)?$");
 constant!(GRAMMAR, r"^(?:at .*(?:[0-9]|\))$|[> ]*[0-9]* *\||[+-] |(?:Expected|Received)[a-z ]*:)");
 constant!(CONSOLE, r"^(?:● Console|console\.[a-z]+)$");
+constant!(ANNOTATION, r"^::error .*title=(?<title>.*?)::");
 constant!(TICK, r"^[✓✕√×○✎] ");
 constant!(TESTS, r"^Tests: +(?:([0-9]+) failed, )?.*total$");
 constant!(BAILED, r"^Test Suites: .* [0-9]+ of [0-9]+ total$");
@@ -26,7 +29,12 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
     let (mut file, mut is_repeat, mut listed) = ("", false, 0);
     let mut reported = HashMap::new();
     for at in 0..page.len() {
-        if page.text(at) == "Summary of all failing tests" || page.text(at).starts_with("Test Suites: ") {
+        // The reporter for GitHub says it all again.
+        if let Some(name) = page.text(at).strip_prefix("::group::Errors thrown in ") {
+            (file, is_repeat) = (name, true);
+        } else if page.text(at) == "::endgroup::" {
+            is_repeat = false;
+        } else if page.text(at) == "Summary of all failing tests" || page.text(at).starts_with("Test Suites: ") {
             is_repeat = page.text(at).starts_with("Summary");
         } else if let Some(found) = page.captures(at, &SUITE) {
             file = found.name("file").map_or("", |file| file.as_str().trim_start_matches("./"));
@@ -65,6 +73,15 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
             reported.insert(name, index);
             page.mark([at], Role::Part(index));
             page.attach(index, lines, &GRAMMAR);
+        }
+    }
+    let titles: HashSet<_> = reported.keys().filter_map(|name| Some(name.split_once(" › ")?.1)).collect();
+    for at in page.find(&ANNOTATION) {
+        let title = page
+            .captures(at, &ANNOTATION)
+            .map(|found| percent_decode_str(&found["title"]).decode_utf8_lossy().into_owned());
+        if title.is_some_and(|title| titles.contains(title.as_str())) {
+            page.explain(at);
         }
     }
     // It reads the same where whole files were skipped.

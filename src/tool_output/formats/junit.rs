@@ -15,8 +15,10 @@ pub(super) fn read(root: Node<'_, '_>) -> Document {
     let is_failure = |node: &Node<'_, '_>| node.has_tag_name("failure") || node.has_tag_name("error");
     for node in root.descendants() {
         if node.has_tag_name("testcase") {
-            let Some(failure) = node.children().find(is_failure) else { continue };
-            let diagnostic = failed_test(node, failure);
+            let by_status =
+                Some(node).filter(|node| matches!(node.attribute("status"), Some("fail" | "failed" | "error")));
+            let Some(failure) = node.children().find(is_failure).or(by_status) else { continue };
+            let diagnostic = lint(node, failure).unwrap_or_else(|| failed_test(node, failure));
             let name = node.attribute("name").unwrap_or_default();
             let is_whole_file =
                 node.attribute("classname") == Some(name) && name.contains(['/', '.']) && !name.contains(' ');
@@ -49,6 +51,16 @@ pub(super) fn read(root: Node<'_, '_>) -> Document {
     document
 }
 
+/// ruff and ESLint write a test for each diagnostic, named after its rule, in a suite named after its file.
+fn lint(case: Node<'_, '_>, failure: Node<'_, '_>) -> Option<Diagnostic> {
+    constant!(RULE, r"^org\.(?:ruff|eslint|stylelint|biome)\.(.+)");
+    constant!(LINE, r"line (?<line>[0-9]+), col (?<column>[0-9]+)");
+    let (rule, path, text) =
+        (RULE.captures(case.attribute("name")?)?, case.parent_element()?.attribute("name")?, text_of(failure));
+    let mention = LINE.captures(&text).map_or_else(|| Mention::file(path), |found| Mention::captured(path, &found));
+    Some(Diagnostic::new([mention], &format!("{}: {}", &rule[1], assertion(failure))))
+}
+
 fn failed_test(case: Node<'_, '_>, failure: Node<'_, '_>) -> Diagnostic {
     let (name, suite) = (case.attribute("name").unwrap_or_default(), case.parent_element());
     let class = case.attribute("classname").unwrap_or_default();
@@ -71,11 +83,13 @@ fn failed_test(case: Node<'_, '_>, failure: Node<'_, '_>) -> Diagnostic {
         mentions.push(frame.clone());
     }
     mentions.extend(file.map(|file| Mention::line(file, case.attribute("line").and_then(|line| line.parse().ok()))));
-    let suite_name = suite.and_then(|suite| suite.attribute("name")).filter(|_| class.is_empty() || class == name);
-    Diagnostic {
-        detail: output,
-        ..Diagnostic::failed_test(&whole_name, file.or(suite_name).unwrap_or_default(), mentions, &assertion(failure))
-    }
+    // One test may be run in several suites, as for each browser.
+    let suite_name = suite.and_then(|suite| suite.attribute("name")).unwrap_or_default();
+    let is_repeated = suite.and_then(|suite| suite.prev_sibling_element().or(suite.next_sibling_element())).is_some();
+    let is_news = is_repeated && !whole_name.contains(suite_name) && !file.unwrap_or_default().contains(suite_name);
+    let assertion = if is_news { format!("{} (in {suite_name})", assertion(failure)) } else { assertion(failure) };
+    let identity = format!("{suite_name} {}", file.unwrap_or_default());
+    Diagnostic { detail: output, ..Diagnostic::failed_test(&whole_name, &identity, mentions, &assertion) }
 }
 
 fn assertion(failure: Node<'_, '_>) -> String {

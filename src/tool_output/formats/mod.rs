@@ -58,4 +58,5 @@ pub const READERS: &[(&str, Reader)] = &[
     ("mypy", mypy::read),
     ("runners", runners::read),
     ("gnu", gnu::read),
+    ("runners", runners::read_verdicts),
 ];

@@ -1,6 +1,6 @@
 //! pytest, with any `--tb` style.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
 use crate::text::constant;
@@ -29,7 +29,7 @@ constant!(
     r"(?x)^(?:
         (?:[^\ ]+\.[a-z]+\ )?[.FEsxXRu,-]+(?:\ +\[[\ 0-9%/]+\])?$ | (?:[^\ ]+\.[a-z]+\ +)?\[[\ 0-9]+%\]$
       | (?:\[gw[0-9]+\]\ .*)?[^\ ]+::.*\ (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|SUBPASSED|SUBFAILED) | \[gw[0-9]+\]\ .*::
-      | (?:PASSED|XFAIL|XPASS)\ [^\ ]+:: | SKIPPED\ \[[0-9]+\]\  | [0-9.]+s\ (?:call|setup|teardown)\ +[^\ ]+::
+      | [^\ ]+\.py::[^\ ]+$ | (?:PASSED|FAILED|SKIPPED)(?:\ +\[[\ 0-9]+%\])?$ | -+\ live\ log\ [a-z]+\ -+$ | (?:DEBUG|INFO|WARNING)\ +[^\ ]+\.py:[0-9]+\  | (?:PASSED|XFAIL|XPASS)\ [^\ ]+:: | SKIPPED\ \[[0-9]+\]\  | [0-9.]+s\ (?:call|setup|teardown)\ +[^\ ]+::
       | platform\ [a-z0-9]+\ --\ Python | (?:rootdir|plugins|cachedir|configfile|testpaths):\ [^\ ]
       | (?:collecting\ \.\.\.\ )?collected\ [0-9]+\ items?(?:\ /\ [0-9]+\ [a-z]+)*$ | --\ Docs:\ https | -+\ generated\ xml\ file
     )"
@@ -73,9 +73,10 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
             Some("ERRORS") => errors.extend(blocks(page, lines)),
             Some("FAILURES") => failures.extend(blocks(page, lines)),
             Some("short test summary info") => listed += entries(page, lines, &mut errors, &mut failures),
-            Some("warnings summary") => {
-                page.mark(lines.clone().filter(|&at| page.matches(at, &WARNED)).collect::<Vec<_>>(), Role::Known);
-                page.mark(lines.filter(|&at| page.indent(at) > page.indent(pair[0])).collect::<Vec<_>>(), Role::Aside);
+            Some("warnings summary") => warnings(page, lines),
+            Some("PASSES") => {
+                page.mark(lines.clone().filter(|&at| page.matches(at, &HEAD)).collect::<Vec<_>>(), Role::Known);
+                page.mark(lines, Role::Log);
             }
             Some(_) => {}
             None => page.stop(at, Stop::Early),
@@ -87,6 +88,19 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
     page.expect(&summaries, claimed, listed);
     if sessions > summaries.len() {
         page.lacks_summary();
+    }
+}
+
+/// Each has the tests that raised it, its place, and its line of source.
+fn warnings(page: &mut Page<'_, '_>, section: Range<usize>) {
+    let margin = page.indent(section.start - 1);
+    for at in section {
+        let is_source = page.indent(at) == margin + 4 && page.text(at - 1).contains("Warning: ");
+        if is_source || page.matches(at, &WARNED) {
+            page.explain(at);
+        } else if page.indent(at) > margin {
+            page.mark([at], Role::Aside);
+        }
     }
 }
 
@@ -114,7 +128,7 @@ fn entries<'a>(
     for (is_error, blocks) in [(true, &mut *errors), (false, &mut *failures)] {
         blocks.drain(..).for_each(|block| waiting.entry((is_error, block.name)).or_default().push_back(block));
     }
-    let (mut listed, mut reported) = (0, HashMap::new());
+    let (mut listed, mut reported) = (0, HashSet::new());
     for at in section.clone() {
         let Some(found) = page.captures(at, &ENTRY) else { continue };
         listed += 1;
@@ -135,13 +149,16 @@ fn entries<'a>(
         };
         let block = take(Some(&head)).or_else(|| take(Some(&format!("[doctest] {head}")))).or_else(|| take(None));
         let lines = block.map_or(0..0, |block| block.lines);
-        let id = format!("{}{case}", &found["id"]);
+        let mut id = format!("{}{case}", &found["id"]);
+        // An error in its teardown is another failure than its own.
+        if is_error && reported.contains(&id) {
+            id.push_str(" (teardown)");
+        }
         let said = found.name("message").map_or("", |message| message.as_str());
         let diagnostic = failed_test(page, &id, Some(&found["file"]), lines.clone(), said);
         let whole = diagnostic.detail.clone();
-        // A test that fails, and then fails in its teardown, is still one test.
-        let index = *reported.entry(id).or_insert_with(|| page.report(at, diagnostic));
-        page.mark([at], Role::Part(index));
+        reported.insert(id);
+        let index = page.report(at, diagnostic);
         traceback(page, index, lines);
         // On a CI machine the entry has the whole message.
         let more = page.until(at + 1, |next| next >= section.end || page.matches(next, &ENTRY));
@@ -152,9 +169,11 @@ fn entries<'a>(
     }
     let mut left: Vec<_> = waiting.into_values().flatten().collect();
     left.sort_by_key(|block| block.lines.start);
-    // What could not be collected has been seen to, and keeps its text unread for the comment to show.
-    failures
-        .extend(left.into_iter().filter(|block| !block.name.is_some_and(|name| name.starts_with("ERROR collecting"))));
+    // What could not be collected has been seen to, and its frames are no findings.
+    let (uncollected, others): (Vec<_>, Vec<_>) =
+        left.into_iter().partition(|block| block.name.is_some_and(|name| name.starts_with("ERROR collecting")));
+    page.mark(uncollected.into_iter().flat_map(|block| block.lines), Role::Aside);
+    failures.extend(others);
     listed
 }
 

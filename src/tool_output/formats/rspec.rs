@@ -8,7 +8,7 @@ constant!(
     r"^[0-9]+ examples?, ([0-9]+) failures?(?:, [0-9]+ pending)?(?:, [0-9]+ errors? occurred outside of examples)?$"
 );
 constant!(NUMBERED, r"^[0-9]+\) (?<name>.+)$");
-constant!(RERUN, r"^rspec '?(?<path>.+?)(?::(?<line>[0-9]+)|\[[0-9:]+\])'? # ");
+constant!(RERUN, r"^rspec '?(?<path>.+?)(?::(?<line>[0-9]+)|(?<id>\[[0-9:]+\]))'? # ");
 constant!(FRAME, r"^# (?<path>.+?):(?<line>[0-9]+)(?::in .*)?$");
 constant!(GRAMMAR, r"^(?:# .+:[0-9]+|Failure/Error:|(?:expected|got): |[+-]|@@ )");
 constant!(HALTED, r"^An error occurred (?:while loading|in an? `)|errors? occurred outside of examples$");
@@ -51,14 +51,20 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
             }
             let rerun = reruns.next();
             let example = rerun.and_then(|line| page.captures(line, &RERUN)).map(|found| Mention::of(&found));
+            // Shared examples may have one name and one line, and then RSpec gives their positions.
+            let id = rerun.and_then(|line| Some(page.captures(line, &RERUN)?.name("id")?.as_str())).unwrap_or_default();
             let file = example.as_ref().map_or("", |example| example.path.as_str()).to_owned();
             let frames = lines.clone().filter_map(|line| FRAME.captures(page.text(line)));
             let own = frames.map(|frame| Mention::of(&frame)).find(|frame| frame.path == file);
             let said = lines.clone().map(|line| page.text(line)).filter(|text| !text.is_empty());
             let assertion = said.take_while(|text| !text.starts_with("# ") && !text.starts_with("(compared")).take(4);
             let assertion = assertion.collect::<Vec<_>>().join(" ").replacen("Failure/Error: ", "", 1);
-            let test =
-                Diagnostic::failed_test(&found["name"], &file, own.into_iter().chain(example).collect(), &assertion);
+            let test = Diagnostic::failed_test(
+                &found["name"],
+                &format!("{file}{id}"),
+                own.into_iter().chain(example).collect(),
+                &assertion,
+            );
             let index = page.report(at, Diagnostic { detail: page.join(lines.clone()), ..test });
             page.attach(index, lines, &GRAMMAR);
             page.mark(rerun, Role::Part(index));

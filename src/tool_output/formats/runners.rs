@@ -14,17 +14,35 @@ constant!(
     CHATTER,
     r"(?x)^(?:
         g?make(?:\[[0-9]+\])?:\ (?:(?:Entering|Leaving)\ directory|Nothing\ to\ be\ done|Target\ '.*'\ not\ remade)
-      | npm\ (?:notice|warn|WARN) | npm\ (?:error|ERR!)(?:\ *$|\ (?:Lifecycle\ script|code\ (?:[12]|ELIFECYCLE)$|path\ |workspace\ |location\ |command\ (?:failed$|sh\ -c)|A\ complete\ log))
+      | npm\ (?:notice|warn|WARN) | npm\ (?:error|ERR!)(?:\ *$|\ (?:Lifecycle\ script|code\ (?:[12]|ELIFECYCLE)$|path\ |location\ |command\ (?:failed$|sh\ -c)|A\ complete\ log))
       | ELIFECYCLE\ +(?:Command|Test)\ failed | \[ELIFECYCLE\] | Exit\ status\ [12]$ | Scope:\ [0-9a-z\ ]+workspace\ projects$
       | yarn\ run\ v[0-9] | error\ Command\ failed\ with\ exit\ code\ [12]\.$ | info\ Visit\ https://yarnpkg
       | error:\ script\ \S+\ exited\ with\ code\ [12]$
       | cache\ (?:miss|hit|bypass), | •\ (?:Packages\ in\ scope|Running|Remote\ caching) | (?:Cached|Time):\ +[0-9] | turbo\ [0-9]
       | >\ nx\ run\ \S+ | NX\ +(?:Running|Ran)\ target | Failed\ tasks:$ | Warning:\ command\ .*\ exited\ with\ non-zero
-      | go:\ downloading\  | \(Use\ `node\ --trace
+      | Summary:\ [0-9]+\ fails?, | Tasks:\ +[0-9]+\ successful | Failed:\ +\S+\#\S+ | ERROR\ +run\ failed:\ command\ +exited\ \([12]\)$ | go:\ downloading\  | \(Use\ `node\ --trace
     )"
 );
 
+// What says that one task among several has failed.
+constant!(
+    TASK_FAILED,
+    r"^(?:Failed$|ERROR: command finished with error: .* exited \([12]\)$|.* exited with code [12]$|npm (?:error|ERR!) +(?:in )?workspace)"
+);
+
+/// Such a line is explained only by what its own task has listed. So this comes after every other reader.
+pub(super) fn read_verdicts(page: &mut Page<'_, '_>) {
+    if page.is_silent_task() {
+        page.stop_all(&TASK_FAILED, crate::tool_output::Stop::UnlistedTask);
+    } else if page.is_task() {
+        page.explain_all(&TASK_FAILED);
+    }
+}
+
 pub(super) fn read(page: &mut Page<'_, '_>) {
+    if page.mentions("> nx run ") {
+        page.recognise("nx");
+    }
     page.explain_all(&CHATTER);
     for at in 0..page.len() {
         let is_announced = at > 0 && (PACKAGE.is_match(page.text(at - 1)) || page.text(at - 1).starts_with("yarn run"));

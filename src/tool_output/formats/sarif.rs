@@ -15,12 +15,33 @@ pub(super) fn read(log: &Value) -> Option<Document> {
     let mut document = Document::default();
     for run in log["runs"].as_array()? {
         let rules = items(&run["tool"]["driver"]["rules"]);
-        let by_id: HashMap<_, _> = rules.iter().filter_map(|rule| Some((rule["id"].as_str()?, rule))).collect();
+        let of_extensions = items(&run["tool"]["extensions"]).iter().flat_map(|extension| items(&extension["rules"]));
+        let by_id: HashMap<_, _> =
+            of_extensions.chain(rules).filter_map(|rule| Some((rule["id"].as_str()?, rule))).collect();
+        let overrides =
+            items(&run["invocations"]).iter().flat_map(|invocation| items(&invocation["ruleConfigurationOverrides"]));
+        let overridden = |one: &Value| {
+            let listed = || rules.get(number(&one["descriptor"]["index"])? as usize)?["id"].as_str();
+            Some((
+                one["descriptor"]["id"].as_str().or_else(listed)?.to_owned(),
+                one["configuration"]["level"].as_str()? == "error",
+            ))
+        };
+        let is_error: HashMap<_, _> = overrides.filter_map(overridden).collect();
         for result in items(&run["results"]).iter().filter(|result| is_fault(result)) {
             let id = result["ruleId"].as_str().or(result["rule"]["id"].as_str());
             let index = number(&result["ruleIndex"]).or(number(&result["rule"]["index"]));
-            let rule = id.and_then(|id| by_id.get(id).copied()).or_else(|| rules.get(index? as usize));
-            document.diagnostics.push(diagnostic(run, result, id, rule.unwrap_or(&Value::Null)));
+            let extension = number(&result["rule"]["toolComponent"]["index"])
+                .map(|index| items(&run["tool"]["extensions"][index as usize]["rules"]));
+            let rule =
+                id.and_then(|id| by_id.get(id).copied()).or_else(|| extension.unwrap_or(rules).get(index? as usize));
+            let rule = rule.unwrap_or(&Value::Null);
+            let id = id.or(rule["id"].as_str());
+            // The result's own level wins over the run's for its rule, and that over the rule's default.
+            let by_rule =
+                id.and_then(|id| is_error.get(id).copied()).unwrap_or(rule["defaultConfiguration"]["level"] == "error");
+            let is_minor = !result["level"].as_str().map_or(by_rule, |level| level == "error");
+            document.diagnostics.push(Diagnostic { is_minor, ..diagnostic(run, result, id, rule) });
         }
         document.stop = document.stop.or(trouble(run).map(|cause| (Stop::Early, cause)));
     }
@@ -68,13 +89,9 @@ fn diagnostic(run: &Value, result: &Value, id: Option<&str>, rule: &Value) -> Di
     };
     let template = message["text"].as_str().or_else(by_id).or(message["markdown"].as_str()).unwrap_or_default();
     let text = with_arguments(crate::text::clip(template, 4000).as_ref(), items(&message["arguments"]));
-    let level = result["level"].as_str().or(rule["defaultConfiguration"]["level"].as_str());
     let mentions =
         items(&result["locations"]).iter().take(1).flat_map(|location| mentions(run, &location["physicalLocation"]));
-    Diagnostic {
-        is_minor: level != Some("error"),
-        ..Diagnostic::new(mentions, &with_rule(id.or(rule["id"].as_str()), &text))
-    }
+    Diagnostic::new(mentions, &with_rule(id, &text))
 }
 
 /// `{0}` stands for the first argument, and a doubled brace for a single one.

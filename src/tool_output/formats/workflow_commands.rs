@@ -1,7 +1,7 @@
 //! GitHub's `::error file=…::message`, which many tools print in a workflow.
 
 use crate::text::constant;
-use crate::tool_output::{Diagnostic, Mention, Page};
+use crate::tool_output::{Diagnostic, Mention, Page, wording};
 
 constant!(COMMAND, r"^::(?<level>error|warning|notice)(?: (?<properties>.*?))?::(?<message>.*)");
 constant!(OTHER, r"^::(?:group|endgroup|debug|add-mask|add-matcher|remove-matcher|set-output)(?: [^:]*)?::");
@@ -38,7 +38,14 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
             Some(title) if !title.is_empty() && !first.contains(&title) => format!("{title}: {first}"),
             _ => first.into_owned(),
         };
-        page.report(at, Diagnostic { detail: more.trim_matches('\n').into(), ..Diagnostic::new(mention, &message) });
+        page.report(
+            at,
+            Diagnostic {
+                variant: wording::steady(more),
+                detail: more.trim_matches('\n').into(),
+                ..Diagnostic::new(mention, &message)
+            },
+        );
     }
 }
 

@@ -58,3 +58,22 @@ fn a_test_keeps_its_finding_when_it_fails_elsewhere_and_shares_it_with_no_other_
     assert_eq!(project.write("printed", output("one", "b.go:1")).review(&[]).exits(0).findings("fixed").len(), 0);
     assert_eq!(project.write("printed", output("two", "a.go:1")).review(&[]).exits(1).places(), ["two/a.go:1"]);
 }
+
+#[test]
+fn each_of_npms_workspaces_has_its_own_tests_and_explains_its_own_failure() {
+    let jest = "FAIL a.test.js\n  ● works\n\n    no\n\nTest Suites: 1 failed, 1 total\nTests: 1 failed, 1 total\n";
+    let failed = |name: &str, output: &str| format!("{output}npm error code 1\nnpm error workspace {name}@1.0.0\n");
+    let rules = command("x", "scope: new", "sh -c 'cat printed >&2; exit 1'");
+    let project = project(&rules, &[("printed", &failed("one", jest)), ("one/a.test.js", ""), ("two/a.test.js", "")]);
+    project.review(&[]).exits(0);
+    assert_eq!(project.write("printed", failed("two", jest)).review(&[]).places(), ["two/a.test.js:0"]);
+    assert_eq!(project.write("printed", failed("one", jest) + &failed("two", "")).review(&[]).places(), ["-:0"]);
+}
+
+#[test]
+fn a_new_test_that_passes_may_log() {
+    let old = "--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop\t0.1s\n";
+    let project = printing("scope: new", old, &format!("2026/01/02 03:04:05 server started on port 80\n{old}"));
+    project.review(&[]).exits(1);
+    project.write("b_test.go", "log.Printf(\"server started on port %d\", port)\n").review(&[]).exits(0);
+}

@@ -23,8 +23,22 @@ fn a_package_script_or_a_teams_own_script_may_have_more_to_run() {
     assert_contains(&npm("run-s lint:js lint:css"), "ran no more tasks");
     assert_eq!([npm("eslint ."), npm("tsc && eslint .")], ["", ""]);
 
+    let announced = format!("> shop@1.0.0 prelint\n> eslint .\n{ESLINT}");
+    let package = [("package.json", r#"{"scripts":{"prelint":"eslint .","lint":"tsc"}}"#)];
+    assert_contains(&blockers("npm", "run lint", &announced, &package, &[]), "did not get to the script `lint`");
+    assert_contains(&blockers("npm", "run -s lint", ESLINT, &package, &[]), "may have ended before `tsc` ran");
+    assert_contains(
+        &blockers("pnpm", "-r lint", &format!("{ESLINT}ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL\n"), &[], &[]),
+        "--no-bail",
+    );
+    assert_contains(
+        &blockers("turbo", "lint", &format!("{ESLINT} Tasks:    0 successful, 2 total\n"), &[], &[]),
+        "--continue",
+    );
+
     let own = |script| blockers("sh", "lint.sh", ESLINT, &[("lint.sh", script)], &[]);
     assert_contains(&own("set -e\neslint .\nmypy ."), "may have ended before `mypy .` ran");
+    assert_contains(&own("set -e\nfor name in a b; do eslint $name; done"), "may have left its loop early");
     assert_eq!(own("set -e\necho Checking\neslint ."), "");
 }
 
@@ -36,6 +50,29 @@ fn make_may_have_more_lines_or_targets() {
     assert_contains(&make("lint", "js:\n\teslint .\nlint: js css\n"), "add `-k`");
     assert_eq!(make("-k lint", "js:\n\teslint .\nlint: js css\n"), "");
     assert_eq!(make("lint", "js:\n\teslint .\nlint: css js\n"), "");
+}
+
+#[test]
+fn going_on_does_not_build_what_needs_a_failed_part() {
+    let output =
+        format!("{ESLINT}make: *** [Makefile:2: a.o] Error 1\nmake: Target 'app' not remade because of errors.\n");
+    assert_contains(
+        &blockers("make", "-k app", &output, &[("Makefile", "a.o:\n\tcc -c a.c\napp: a.o\n\tcc a.o\n")], &[]),
+        "did not make `app`",
+    );
+
+    let output = "> Task :a:compileJava FAILED\nold.c:1: error: bad\nBUILD FAILED in 1s\n";
+    let gradle = |changed| {
+        blockers(
+            "gradle",
+            "classes --continue",
+            output,
+            &[("a/build.gradle", ""), ("b/build.gradle", "")],
+            &[(changed, "")],
+        )
+    };
+    assert_contains(&gradle("b/B.java"), "did not get to the project `b`");
+    assert_eq!(gradle("a/A.java"), "");
 }
 
 #[test]

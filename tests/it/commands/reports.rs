@@ -74,3 +74,32 @@ fn prose_that_starts_with_report_stays_prose() {
         (&"report: anything odd to the security team.".into(), &"command".into())
     );
 }
+
+#[test]
+fn a_sarif_level_may_come_from_an_extension_or_from_the_run() {
+    let rule = r#""rules":[{"id":"R","defaultConfiguration":{"level":"error"}}]"#;
+    let by_run = r#""invocations":[{"ruleConfigurationOverrides":[{"descriptor":{"id":"R"},"configuration":{"level":"error"}}]}]"#;
+    for (level, code) in
+        [(format!(r#""tool":{{"extensions":[{{{rule}}}]}}"#), 1), (by_run.into(), 1), (r#""tool":{}"#.into(), 0)]
+    {
+        let project = reporting("report: a.sarif", "cp report a.sarif", "sarif.json");
+        project.write(
+            "report",
+            format!(r#"{{"runs":[{{{level},"results":[{{"ruleId":"R","message":{{"text":"bad"}}}}]}}]}}"#),
+        );
+        project.review(&[]).exits(code);
+    }
+}
+
+#[test]
+fn junit_tells_suites_apart_and_a_linters_cases_are_no_tests() {
+    let report = |suite: &str, name: &str, text: &str| {
+        format!(
+            "<testsuite name='{suite}'><testcase name='{name}'><failure message='bad'>{text}</failure></testcase></testsuite>\n"
+        )
+    };
+    let swapped = printing("scope: new", &report("chromium", "login", ""), &report("firefox", "login", ""));
+    assert_eq!(messages(&swapped.review(&[])), ["`login` failed: bad"]);
+    let lint = |line| report("src/a.c", "org.ruff.F401", &format!("line {line}, col 1, bad"));
+    assert_eq!(printing("scope: added", &lint(1), &lint(3)).review(&[]).places(), ["src/a.c:3"]);
+}

@@ -27,7 +27,14 @@ fn a_crash_a_missing_input_or_a_cut_list_is_never_old() {
 #[test]
 fn a_line_that_the_base_lacks_blocks_and_is_shown() {
     let base = format!("Zorp 1.2 says hello\n{OLD}");
-    for line in ["a.c:(.text+0xd): undefined reference to `g'", "the frobnicator is misaligned", "Datei nicht lesbar"] {
+    for line in [
+        "a.c:(.text+0xd): undefined reference to `g'",
+        "the frobnicator is misaligned",
+        "Datei nicht lesbar",
+        "| b.py | FAILED | no licence |",
+        "12 | FATAL: no luck",
+        "+ error: boom",
+    ] {
         let head = format!("{base}{line}\n");
         let runs = SCOPES.map(|scope| printing(scope, &base, &head).review(&[]));
         for run in runs.into_iter().chain([with_places_justified(&printing("", &base, &head))]) {
@@ -38,6 +45,28 @@ fn a_line_that_the_base_lacks_blocks_and_is_shown() {
     let (once, twice) = (format!("{OLD}error: no licence\n"), format!("{OLD}error: no licence\nerror: no licence\n"));
     printing("scope: new", &once, &once).review(&[]).exits(0);
     printing("scope: new", &once, &twice).review(&[]).exits(1);
+}
+
+#[test]
+fn a_number_is_news_in_a_line_of_failure() {
+    let review = |base: &str, head: &str| {
+        printing("scope: new", &format!("{OLD}{base}\n"), &format!("{OLD}{head}\n")).review(&[]).code
+    };
+    for (base, head) in [
+        ("smoke: 5 passed, 0 failed", "smoke: 4 passed, 1 failed"),
+        ("plugin exited with code 0", "plugin exited with code 139"),
+        ("broken links: 1", "broken links: 9"),
+        ("ERROR in migration 0041", "ERROR in migration 0042"),
+        ("dead links: 0", "dead links: 2"),
+    ] {
+        assert_eq!(review(base, head), 1, "{head}");
+    }
+    for (base, head) in [
+        ("smoke: 5 passed, 0 failed in 1.2s", "smoke: 6 passed, 0 failed in 0.9s"),
+        ("error: no licence, see notes.txt:3", "error: no licence, see notes.txt:4"),
+    ] {
+        assert_eq!(review(base, head), 0, "{head}");
+    }
 }
 
 #[test]
@@ -77,7 +106,7 @@ fn a_changed_file_that_does_not_parse_counts_wherever_the_tool_noticed() {
 
 #[test]
 fn the_cause_is_shown_wherever_it_is() {
-    let noise = filler("compiling error_handler,", 6000);
+    let noise = (0..6000).map(|number| format!("error_{number}.c: Error: none in src/m{number}\n")).collect::<String>();
     for (before, after) in [(noise.as_str(), ""), ("", &noise), (&noise, &noise), (&noise.repeat(8), &noise.repeat(8))]
     {
         let output = format!("{before}FAILED: the till is offline\n  expected 42\n{after}");

@@ -15,6 +15,12 @@ fn an_old_error_does_not_keep_the_next_command_from_running() {
         "sh first 2>&1 | tee ../log\nsh second",
         "for linter in first second; do sh $linter; done",
         "printf 'first\\nsecond\\n' | while read -r linter; do sh \"$linter\"; done",
+        "main() { sh first; sh second; }\nmain",
+        "run() { echo \"Running $2\"; \"$@\"; }\nrun sh first\nrun sh second",
+        "die() { echo \"$1\" >&2; exit 1; }\nsh first || die 'Lint failed'\nsh second",
+        "rc=0\nsh first || rc=1\nsh second || rc=$?\nexit $rc",
+        "set +e\nsh first\na=$?\nsh second\nb=$?\nexit $((a + b > 0))",
+        "for linter in first second; do\n  if ! sh $linter; then failed=1; fi\ndone\n[ -z \"$failed\" ] || exit 1",
         "(cd . && sh first)\nif true; then\n  sh second\nfi",
         "sh - <<'END'\n. ./first\nEND\nsh second",
         "out=$(sh first) || { echo \"$out\"; exit 1; }\nsh second",
@@ -44,11 +50,34 @@ fn any_other_failure_ends_the_script_and_what_did_not_run_blocks_by_itself() {
 
 #[test]
 fn commands_that_cannot_be_watched_are_never_taken_to_have_run() {
-    for script in
-        ["main() { sh first; sh second; }\nmain", "{ sh first; sh second; } | cat", "exec 5>&1\nsh first\nsh second"]
-    {
+    for script in [
+        "main() { sh first; sh second; }\nmain | cat",
+        "{ sh first; sh second; } | cat",
+        "exec 5>&1\nsh first\nsh second",
+    ] {
         let run = project(&command("x", "scope: new", script), &LINTERS).review(&[]).exits(1);
         assert_contains(&messages(&run).concat(), "may have ended before all of its commands ran");
+    }
+}
+
+#[test]
+fn a_failure_that_is_noted_for_later_counts_by_itself() {
+    let scripts = [
+        "sh first || rc=1\n! grep -q three src/a.c || rc=1\nexit $rc",
+        "set +e\nsh first; a=$?\nsh -c '! grep -q three src/a.c'; b=$?\n[ $a = 0 ] && [ $b = 0 ]",
+        "sh first || fail=1\nif grep -q three src/a.c; then fail=1; fi\nexit $fail",
+        "if sh first; then sh second; else exit 1; fi",
+        "sh first || rc=1\n[ -n \"$rc\" ] || sh second\nexit $rc",
+        "for linter in first second; do sh $linter || { rc=1; break; }; done\nexit $rc",
+        "sh -e <<'END'\nsh first\nsh second\nEND",
+        "sh -c 'sh first && sh second'",
+        ". ./both",
+        "sh first | head -n 1",
+    ];
+    for script in scripts {
+        let files = [LINTERS[0], LINTERS[1], ("both", "sh first\nsh second")];
+        assert_eq!(project(&command("x", "scope: new", script), &files).review(&[]).places(), ["-:0"], "{script}");
+        assert_eq!(with_places_justified(&project(&command("x", "", script), &files)).code, 1, "{script}");
     }
 }
 
@@ -58,6 +87,17 @@ fn each_command_in_prose_counts_by_itself() {
     let project = project(rules, &[]);
     assert_eq!(project.review(&[]).exits(1).places(), ["-:0", "-:0"]);
     assert!(project.beside("other").exists());
+    for prose in [
+        "`true` must pass. `false` must pass too.",
+        "`true` must pass, and so must `false`.",
+        "`true` must pass and `false` must pass.",
+        "`true` and then `false` must pass.",
+    ] {
+        assert_eq!(
+            messages(&project.write(GATE_FILE, format!("## x\n{prose}\n")).review(&[])),
+            ["`false` exited with status 1"]
+        );
+    }
     project.write(GATE_FILE, "## x\n`cd src` and `test -f a.c` must pass.\n").review(&[]).exits(0);
 }
 
@@ -77,7 +117,11 @@ fn what_an_earlier_command_printed_does_not_explain_a_later_failure() {
 fn a_failure_that_the_shell_would_pass_over_is_caught() {
     let broken = "sh -c 'echo error: it broke >&2; exit 2'";
     let scripts = [
-        format!("{broken} && echo built\ntrue"),
+        format!("{broken} && sh -c true\ntrue"),
+        format!("lint() {{ {broken} | tee ../log; }}\nlint"),
+        format!("set +e\nfalse\nset -e\n{broken} | tee ../log"),
+        format!("{broken} | tee ../log\necho \"$(wc -l <../log) lines\"\ngrep -c a ../log || true"),
+        "test -f nothing && test -f old.c\ntrue".into(),
         format!("{broken} | tee ../log"),
         format!("cd src && {broken} 2>&1 | sort | tee ../../log\ntrue"),
         format!("test -z \"$({broken})\""),
@@ -101,6 +145,10 @@ fn one_that_may_be_meant_gets_a_warning_with_its_line() {
         "sh -c 'exit 1' | wc -l",
         "echo \"$(sh -c 'exit 1')\"",
         "! sh -c true",
+        "sh -c 'echo fatal: no tag >&2; exit 1' && echo tagged",
+        "(sh -c 'exit 1'; echo done) || exit 1",
+        "out=$(sh -c 'exit 2' | sort)",
+        "for name in `sh -c 'exit 1'`; do :; done",
         "if no-such-search a; then exit 1; fi",
         "if [[ -z a ]]; then exit 1; fi",
         "find src -name a.c -exec false {} \\;",
@@ -143,6 +191,9 @@ fn a_script_whose_result_was_right_prints_and_ends_as_it_did() {
         "sleep 0 &\nwait $!\necho \\\n  continued &&\n  echo more |\n  cat",
         "set -u\n! grep -q nothing old.c\necho after\n! grep nothing old.c",
         "for file in old.c src/a.c; do [ $file = old.c ] && continue; echo $file; done",
+        "git rev-parse -q --verify nothing && git log\necho after",
+        "f() { echo \"$1\"; return 0; }\ng() { f a; f b; }\ng\nf c",
+        "rc=0\ntrue || rc=1\nif [ -d src ]; then echo here; else rc=1; fi\nexit $rc",
         "echo before\n(exit 3)\necho never",
         "f() { false; echo never; }\nf\necho never",
         "echo one | while read -r line; do false; echo never; done\necho never",
@@ -151,6 +202,8 @@ fn a_script_whose_result_was_right_prints_and_ends_as_it_did() {
         "exec echo last\necho never",
     ];
     let bashisms = [
+        "mkdir -p ../made && cd $_\necho in\necho $_",
+        "while read -r line; do echo $line; done < <(seq 2 | sort)",
         "true | false | true\necho \"${PIPESTATUS[@]}\"",
         "set -o pipefail\nfalse | cat || echo failed\n((1))\ncat <<<word",
     ];

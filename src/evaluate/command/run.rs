@@ -1,0 +1,426 @@
+//! One run of one script. As its signals come in, each failure gets the output of the command that failed.
+
+use std::ops::Range;
+
+use super::execution::{Execution, Setting};
+use super::failure::{Culprit, Failure, Unrun};
+use super::log;
+use super::output::Output;
+use super::reports::Reports;
+use super::unclaimed::{Share, Unclaimed};
+use crate::checks::Script;
+use crate::process::{self, Ending, Offsets, Recording, Signal};
+use crate::shell::{self, Event, Instrumented, Meant, Progress, Step, StepKind};
+use crate::text::{self, constant};
+use crate::tool_output::{Custom, wording};
+
+const FLOODED: &str =
+    "The command was stopped, since it prints without end; quiet it, or raise `tiercel.limits.command-output`.";
+/// The status of a program whose reader has gone, as after `| head`.
+const BROKEN_PIPE: i32 = 141;
+
+pub(super) struct Run<'a, 'r> {
+    setting: &'a Setting<'a>,
+    /// The script, and its index among the check's.
+    script: (usize, &'a Script),
+    steps: &'a [Step],
+    reports: &'a mut Reports<'r>,
+    execution: &'a mut Execution,
+    /// How many failures the execution had before this run.
+    earlier_failures: usize,
+    /// The steps that have started, the current one last.
+    started: Vec<Start>,
+    unclaimed: Unclaimed,
+    /// Steps within the current one that have ended, and the statuses that the shell dropped.
+    dropped: Vec<(usize, i32)>,
+    /// A status before `&&` that may have been only an answer.
+    unheeded: Option<i32>,
+    /// The failure that the script is noting in a variable, and those that it has noted and not yet acted on.
+    noting: Option<Noted>,
+    noted: Vec<Noted>,
+    /// Whether the current step's failure has been recorded, and the script told to stop.
+    is_stopped: bool,
+}
+
+#[derive(Clone)]
+struct Start {
+    step: usize,
+    /// The step outside any function that has led to it.
+    caller: usize,
+    at: Offsets,
+    /// From the root.
+    folder: String,
+    stops_at_failure: bool,
+}
+
+struct Noted {
+    /// The step that sets the variable.
+    step: usize,
+    cause: Start,
+    status: i32,
+    share: Share,
+}
+
+impl<'a, 'r> Run<'a, 'r> {
+    pub fn new(
+        setting: &'a Setting<'a>,
+        script: (usize, &'a Script),
+        instrumented: &'a Instrumented,
+        reports: &'a mut Reports<'r>,
+        execution: &'a mut Execution,
+    ) -> Self {
+        let whole = Start {
+            step: 0,
+            caller: 0,
+            at: [0; 2],
+            folder: setting.check.territory.root.clone(),
+            stops_at_failure: true,
+        };
+        Self {
+            setting,
+            script,
+            steps: &instrumented.steps,
+            reports,
+            earlier_failures: execution.failures.len(),
+            execution,
+            started: vec![whole],
+            unclaimed: Unclaimed::default(),
+            dropped: Vec::new(),
+            unheeded: None,
+            noting: None,
+            noted: Vec::new(),
+            is_stopped: false,
+        }
+    }
+
+    fn current(&self) -> &Start {
+        &self.started[self.started.len() - 1]
+    }
+
+    fn step(&self) -> &'a Step {
+        &self.steps[self.current().step]
+    }
+
+    pub fn hear(&mut self, recording: &Recording, signal: &Signal) -> Option<&'static str> {
+        let progress = Progress::parse(&signal.text).filter(|progress| progress.step < self.steps.len())?;
+        match progress.event {
+            // Under `set +e`, a failure is meant to go unheeded.
+            Event::Ended if !self.current().stops_at_failure => {}
+            Event::Ended => self.dropped.push((progress.step, progress.status)),
+            Event::Starts => {
+                self.start(recording, &progress, signal.at);
+                return self.setting.has_reports().then_some(shell::AS_IT_WOULD);
+            }
+            Event::Failed => {
+                let goes_on = self.failed(recording, signal.at, progress.status);
+                return Some(if goes_on { shell::GO_ON } else { shell::AS_IT_WOULD });
+            }
+        }
+        None
+    }
+
+    fn start(&mut self, recording: &Recording, progress: &Progress<'_>, at: Offsets) {
+        self.leave_step(recording, at);
+        self.unclaimed.earlier.reports.extend(self.reports.fresh());
+        let step = &self.steps[progress.step];
+        let decision = self
+            .noting
+            .as_ref()
+            .and_then(|noting| self.steps[noting.step].flagging.as_ref())
+            .map(|flagging| &flagging.decision);
+        if decision.is_some_and(|decision| step.span.start == decision.start || !decision.contains(&step.span.start)) {
+            self.finish_noting(at);
+        }
+        if let Some(flagging) = step.flagging.as_ref().filter(|flagging| progress.status != 0 || !flagging.saves_status)
+        {
+            let cause = self
+                .started
+                .iter()
+                .rfind(|start| start.step > 0 && self.steps[start.step].span.start == flagging.decision.start);
+            let noted = cause.cloned().map(|cause| Noted {
+                step: progress.step,
+                cause,
+                status: progress.status.max(1),
+                share: Share::default(),
+            });
+            self.noting = self.noting.take().or(noted);
+        }
+        self.started.push(Start {
+            step: progress.step,
+            caller: if step.in_function { self.current().caller } else { progress.step },
+            at,
+            folder: self.setting.checkout.folder(progress.folder).unwrap_or_else(|| self.started[0].folder.clone()),
+            stops_at_failure: progress.stops_at_failure,
+        });
+        self.is_stopped = false;
+    }
+
+    fn finish_noting(&mut self, at: Offsets) {
+        if let Some(noted) = self.noting.take() {
+            let reports = self.unclaimed.earlier.reports.clone();
+            self.noted.push(Noted { share: self.unclaimed.take(noted.cause.at..at, reports), ..noted });
+        }
+    }
+
+    /// Returns whether the script may go on.
+    fn failed(&mut self, recording: &Recording, at: Offsets, status: i32) -> bool {
+        let step = self.step();
+        if let StepKind::BeforeAnd { guards_a_command } = step.kind
+            && status < 126
+            && !self.complains(recording, at, guards_a_command)
+        {
+            self.unheeded = Some(status);
+            return false;
+        }
+        let known = self.execution.failures.len();
+        self.record_current(recording, at, status, step.reads_flag);
+        let recorded = &mut self.execution.failures[known..];
+        self.is_stopped = recorded.is_empty() || !recorded.iter().all(Failure::is_plain_list);
+        if let Some(last) = recorded.last_mut().filter(|last| self.is_stopped && last.unrun.is_none()) {
+            last.unrun = step.next.clone().map(Unrun::Command);
+        }
+        !self.is_stopped
+    }
+
+    /// Records the current step's failure, and with `noted_too` those that the script has noted for this moment.
+    fn record_current(&mut self, recording: &Recording, at: Offsets, status: i32, noted_too: bool) {
+        self.finish_noting(self.current().at);
+        let has_noted = noted_too && self.record_noted(recording);
+        let (step, failure) = (self.step(), self.take_failure(recording, at, self.current().step, status));
+        // `exit $status` only passes those on.
+        if !(has_noted && step.reads_flag && failure.found.is_empty() && failure.stops.is_empty()) {
+            let hides_commands = step.hides_commands
+                || (step.kind == StepKind::Plain
+                    && self.steps[self.current().caller].hides_commands
+                    && step.in_function);
+            self.record(
+                failure,
+                step.skipped.clone().map(Unrun::Command).or(hides_commands.then_some(Unrun::ItsOwnRest)),
+            );
+        }
+    }
+
+    /// Returns whether there were any.
+    fn record_noted(&mut self, recording: &Recording) -> bool {
+        let noted = std::mem::take(&mut self.noted);
+        // What a noted failure has kept from running, as in `[ -n "$failed" ] || test`.
+        let is_unrun = |(index, step): &(usize, &Step)| {
+            step.reads_flag
+                && !shell::commands_in(&step.text).is_empty()
+                && self.started.iter().all(|start| start.step != *index)
+        };
+        let mut unrun = self.steps.iter().enumerate().find(is_unrun).map(|(_, step)| step.text.clone());
+        for Noted { step, cause, status, share } in &noted {
+            let failure = self.analyse(recording, cause, cause.step, *status, share);
+            let breaks = self.steps[*step].flagging.as_ref().is_some_and(|flagging| flagging.breaks);
+            let skipped = self.steps[*step].skipped.clone().or(unrun.take());
+            self.record(failure, skipped.map(Unrun::Command).or(breaks.then_some(Unrun::ItsOwnRest)));
+        }
+        !noted.is_empty()
+    }
+
+    /// Deals with the statuses that the shell has passed over in the current step.
+    fn leave_step(&mut self, recording: &Recording, at: Offsets) {
+        let current = self.step();
+        if let Some(status) = self.unheeded.take() {
+            let message = format!(
+                "{} exited with status {status}, and before `&&` that does not fail the check",
+                self.quote(current)
+            );
+            self.warn(current.line, &message, "put each command on a line of its own, or write `if`");
+        }
+        let mut is_taken = false;
+        for (index, status) in std::mem::take(&mut self.dropped) {
+            let (step, is_missing) = (&self.steps[index], matches!(status, 126 | 127));
+            let (counts, status) = match step.kind {
+                StepKind::Negated { searches } if status == 0 => (searches, 1),
+                StepKind::Negated { searches } if is_missing || (searches && status > 1) => (true, status),
+                StepKind::Dropped { searches, .. }
+                    if matches!(status, 0 | BROKEN_PIPE) || (searches && status == 1) =>
+                {
+                    continue;
+                }
+                StepKind::Dropped { .. } if is_missing => (true, status),
+                StepKind::Dropped { meant: Meant::Plainly, .. } => (true, status),
+                StepKind::Dropped { meant: Meant::IfItComplains, .. } => (self.complains(recording, at, true), status),
+                StepKind::Dropped { meant: Meant::Unclear, .. } => (false, status),
+                _ => continue,
+            };
+            if !counts {
+                let message =
+                    format!("{} exited with status {status}, and the shell does not notice", self.quote(step));
+                self.warn(step.line, &message, "give it a line of its own and `|| exit 1`, or else `|| true`");
+            } else if !is_taken || is_missing {
+                is_taken = true;
+                let failure = self.take_failure(recording, at, index, status);
+                self.record(failure, current.hides_commands.then_some(Unrun::ItsOwnRest));
+            }
+        }
+    }
+
+    /// Returns whether the check's other scripts and batches should still run.
+    pub fn finish(mut self, recording: &Recording, ending: Ending) -> bool {
+        let (check, end) = (self.setting.check, recording.end());
+        self.log(recording);
+        let status = match ending {
+            Ending::Flooded => return self.give_up(FLOODED.into()),
+            Ending::TimedOut => {
+                let limit = jiff::SignedDuration::try_from(check.settings.timeout).unwrap_or_default();
+                return self
+                    .give_up(format!("The command timed out after {limit:#}; raise `timeout:` under its heading."));
+            }
+            Ending::Exited(status) => status,
+        };
+        match status.code() {
+            None => {
+                _ = self
+                    .give_up(format!("The command was ended by signal {}.", process::fatal_signal(status).unwrap_or(0)))
+            }
+            Some(0) => self.leave_step(recording, end),
+            Some(_) if self.is_stopped => _ = self.record_noted(recording),
+            Some(status) => {
+                let next = self.step().next.clone().map(Unrun::Command);
+                self.record_current(recording, end, status, true);
+                if let Some(last) = self.execution.failures[self.earlier_failures..].last_mut() {
+                    last.unrun = last.unrun.take().or(next);
+                }
+            }
+        }
+        // After a failure before `&&`, or within a function that is called twice, the next command may have run.
+        for failure in &mut self.execution.failures[self.earlier_failures..] {
+            let has_started =
+                |command: &str| self.started.iter().any(|start| self.steps[start.step].starts_with(command));
+            failure.unrun.take_if(|unrun| matches!(unrun, Unrun::Command(command) if *command != failure.culprit.command && has_started(command)));
+        }
+        self.warn_of_missing_programs(recording);
+        self.read_other_reports(recording);
+        true
+    }
+
+    fn log(&self, recording: &Recording) {
+        let Setting { check, observer, redactor, title, .. } = self.setting;
+        if recording.end() != [0; 2] && !check.settings.redact {
+            let title =
+                format!("{title}: {}", redactor.clip(self.script.1.text.lines().next().unwrap_or_default(), 100));
+            let mut starts: Vec<_> = self.started.iter().map(|start| start.at).collect();
+            starts.dedup();
+            observer.command_output(&redactor.mask(&title), &mut log::pieces(recording, &starts, redactor));
+        }
+    }
+
+    /// A report may list errors although its command has passed.
+    fn read_other_reports(&mut self, recording: &Recording) {
+        let mut reports = [std::mem::take(&mut self.unclaimed.earlier.reports), self.reports.fresh()].concat();
+        reports.extend(self.noted.drain(..).flat_map(|noted| noted.share.reports));
+        if !reports.is_empty() {
+            let failure = self.analyse(recording, &self.started[0], 0, 0, &Share { parts: Vec::new(), reports });
+            self.execution.failures.extend((!failure.found.is_empty()).then_some(failure));
+        }
+    }
+
+    /// In a condition, a missing program only counts as "false".
+    fn warn_of_missing_programs(&mut self, recording: &Recording) {
+        constant!(MISSING, r"^(?:ba)?sh: (?:line )?([0-9]+): (\S+): (?:command )?not found$");
+        if self.execution.fault.is_none() && self.steps.len() > 1 {
+            let errors = Output::of(recording, &[[0; 2]..[0, recording.end()[1]]], self.setting.limits.command_output);
+            for found in errors.lines.iter().filter_map(|line| MISSING.captures(line)).take(3) {
+                let line = found[1].parse().map_or(0, |line: usize| line.saturating_sub(1));
+                let message = format!("{} is missing, and the script went on without it", text::code(&found[2]));
+                self.warn(line, &message, process::install_hint(self.setting.variables));
+            }
+        }
+    }
+
+    fn output(&self, recording: &Recording, parts: &[Range<Offsets>]) -> Output {
+        Output::of(recording, parts, self.setting.limits.command_output)
+    }
+
+    /// Whether the current step has listed a problem, or with `in_any_words` spoken of one.
+    fn complains(&self, recording: &Recording, at: Offsets, in_any_words: bool) -> bool {
+        let output = self.output(recording, &[self.unclaimed.within(self.current().at..at)]);
+        let reading = output.read(self.formats());
+        let is_complaint = |line: &String| wording::may_report_failure(line) || wording::stop_in(line).is_some();
+        !reading.diagnostics.is_empty() || (in_any_words && output.lines.iter().any(is_complaint))
+    }
+
+    /// `step` is the current one, or one within it.
+    fn take_failure(&mut self, recording: &Recording, at: Offsets, step: usize, status: i32) -> Failure {
+        // An earlier stage that was killed, or is missing, is the graver news.
+        let mut dropped = std::mem::take(&mut self.dropped).into_iter().map(|(_, status)| status);
+        let status = dropped.find(|status| *status >= 126 && *status != BROKEN_PIPE).unwrap_or(status);
+        self.unheeded = None;
+        let start = self.current().clone();
+        let own = self.unclaimed.take(start.at..at, self.reports.fresh());
+        let failure = self.analyse(recording, &start, step, status, &own);
+        let relays = self.steps[step].relays || !self.steps[step].function.is_empty() || !start.stops_at_failure;
+        match (failure.found.is_empty() && relays).then(|| self.unclaimed.take_with(own)).flatten() {
+            Some(all) => {
+                let mut relayed = self.analyse(recording, &start, step, status, &all);
+                relayed.is_relayed = true;
+                relayed
+            }
+            None => failure,
+        }
+    }
+
+    fn analyse(&self, recording: &Recording, start: &Start, index: usize, status: i32, share: &Share) -> Failure {
+        let step = &self.steps[index];
+        // `exit 1`, or a function's `"$@"`, says less about what failed than its caller or the whole script does.
+        let is_vague =
+            |step: &Step| step.text.starts_with("\"$") || (step.relays && shell::commands_in(&step.text).is_empty());
+        let named =
+            [step, &self.steps[start.caller]].into_iter().find(|step| !is_vague(step)).unwrap_or(&self.steps[0]);
+        let culprit = Culprit {
+            command: named.text.clone(),
+            context: format!("{}\n{}", self.steps[start.step].text, step.function),
+            key: format!("{}.{}.{index}", self.script.0, start.caller),
+            status,
+            folder: start.folder.clone(),
+        };
+        let mut reports = share.reports.clone();
+        reports.sort_unstable();
+        reports.dedup();
+        let reports = reports.iter().filter_map(|name| self.reports.read(name)).collect();
+        Failure::new(culprit, self.output(recording, &share.parts), reports, self.formats(), self.setting.checkout)
+    }
+
+    fn formats(&self) -> &'a [Custom] {
+        self.setting.check.commands().map_or(&[], |commands| &commands.formats)
+    }
+
+    fn record(&mut self, mut failure: Failure, unrun: Option<Unrun>) {
+        failure.unrun = unrun;
+        let Setting { check, redactor, variables, .. } = self.setting;
+        let last_words = || {
+            let line =
+                failure.output.lines.iter().rfind(|line| !line.trim().is_empty()).filter(|_| !check.settings.redact);
+            line.map(|line| format!(" ({})", text::clip(failure.output.mask(line, redactor).trim(), 200)))
+                .unwrap_or_default()
+        };
+        match failure.culprit.status {
+            127 => {
+                _ = self.give_up(format!("A program is missing{}; {}.", last_words(), process::install_hint(variables)))
+            }
+            126 => _ = self.give_up(format!("A program could not be run{}; make it executable.", last_words())),
+            _ => self.execution.failures.push(failure),
+        }
+    }
+
+    /// Returns false, for "do not go on".
+    pub fn give_up(&mut self, fault: String) -> bool {
+        self.execution.fault.get_or_insert(fault);
+        false
+    }
+
+    fn quote(&self, step: &Step) -> String {
+        text::code(&self.setting.redactor.clip(&step.text, 80))
+    }
+
+    /// `line` is the script's own.
+    pub fn warn(&mut self, line: usize, message: &str, help: &str) {
+        let warning = self.setting.check.file.problem(self.script.1.line(line), "", message, help).to_string();
+        if !self.execution.warnings.contains(&warning) {
+            self.execution.warnings.push(warning);
+        }
+    }
+}
