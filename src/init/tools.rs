@@ -78,7 +78,7 @@ impl Project<'_> {
             self.set_up = "      - run: rustup component add clippy rustfmt\n".into();
             self.add("rustfmt", "*.rs", "cargo fmt --all --check", Some("cargo fmt --all"));
             self.add("clippy", PATHS, "cargo clippy --workspace --all-targets -- -D warnings", None);
-            self.add("cargo-test", PATHS, "cargo test --workspace", None);
+            self.add("cargo-test", PATHS, "cargo test --workspace --no-fail-fast", None);
         }
     }
 
@@ -111,7 +111,7 @@ impl Project<'_> {
             self.add(
                 "biome",
                 CODE,
-                &local(r#"biome check --no-errors-on-unmatched "$@""#),
+                &local(r#"biome check --no-errors-on-unmatched --max-diagnostics=none "$@""#),
                 Some(&local(r#"biome check --no-errors-on-unmatched --write "$@""#)),
             );
         }
@@ -166,8 +166,7 @@ impl Project<'_> {
                 "black" => self.add(tool, "*.py", r#"black --check "$@""#, Some(r#"black "$@""#)),
                 "flake8" => self.add(tool, &only_new, r#"flake8 "$@""#, None),
                 "mypy" => self.add(tool, &only_new, if settings.contains("\nfiles") { "mypy" } else { "mypy ." }, None),
-                // One line for each failure, and none for a warning or a frame, since each line becomes a finding.
-                _ => self.add(tool, "*.py, pyproject.toml", "pytest -q --tb=line --disable-warnings", None),
+                _ => self.add(tool, "*.py, pyproject.toml", "pytest -q --tb=short", None),
             }
             if tool == "ruff" && formats {
                 let run = r#"ruff format --check --force-exclude "$@""#;

@@ -16,7 +16,7 @@ const DEEPEST: usize = 40;
 /// given, unless the answer to a failure is to go on. It is one line, so that the script's lines keep their numbers.
 const PRELUDE: &str = concat!(
     r#"exec 5>&1 6>&2 7<&0 </dev/null; _tiercel() { "#,
-    r#"case $1$- in starts*|ended*|failed*e*) ;; *) return "$3";; esac; "#,
+    r#"case $1$- in starts*|ended*|exits*|failed*e*) ;; *) return "$3";; esac; "#,
     r#"printf '\036MARKER%s %s %s -%s %s\036' "$1" "$2" "$3" "$-" "${PWD-}" >&5; "#,
     r#"printf '\036MARKER%s %s %s -%s %s\036' "$1" "$2" "$3" "$-" "${PWD-}" >&6; "#,
     r#"case $1 in WAITS) read -r _tiercel_answer <&7 && [ "$_tiercel_answer" = on ] && return 0;; esac; "#,
@@ -64,7 +64,8 @@ pub fn instrument(script: &str, marker: &str, pauses: bool) -> Instrumented {
 
     let Rewriter { steps, mut insertions, .. } = rewriter;
     insertions.sort_by_key(|(offset, _)| *offset);
-    let prelude = PRELUDE.replace("MARKER", marker).replace("WAITS", if pauses { "failed|starts" } else { "failed" });
+    let prelude =
+        PRELUDE.replace("MARKER", marker).replace("WAITS", if pauses { "failed|exits|starts" } else { "failed|exits" });
     let (mut text, mut copied) = (prelude, 0);
     for (offset, insertion) in insertions {
         text.extend([&script[copied..offset], &insertion]);
@@ -104,7 +105,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn sequence(&mut self, statements: &[Node<'a>], outer: &Context) {
-        let nexts = nexts(statements.iter().map(first_command), outer);
+        let nexts = nexts(statements.iter().map(first_check), outer);
         for (statement, next) in statements.iter().zip(nexts) {
             let in_background = statement.next().is_some_and(|token| token.kind() == "&");
             if !in_background && statement.kind() != "function_definition" {
@@ -128,8 +129,7 @@ impl<'a> Rewriter<'a> {
         // A list of nothing but questions can only be meant to fail.
         let is_question = |pipeline: &Pipeline<'a>| programs::is_question(&self.script[pipeline.span.clone()]);
         let must_hold = is_last || (pipelines.iter().all(is_question) && !self.is_status_read_after(node.range().end));
-        let firsts =
-            pipelines.iter().map(|pipeline| pipeline.stages.iter().find_map(|stage| first_command(&stage.node)));
+        let firsts = pipelines.iter().map(|pipeline| pipeline.stages.iter().find_map(|stage| first_check(&stage.node)));
         let last_or = pipelines.iter().rposition(|pipeline| pipeline.after == Some(Operator::Or)).unwrap_or(0);
         for (index, (pipeline, next)) in pipelines.iter().zip(nexts(firsts, outer)).enumerate() {
             let after_or = outer.after_or || pipeline.after == Some(Operator::Or);
@@ -237,9 +237,9 @@ impl<'a> Rewriter<'a> {
             self.compound(&last.node, step, context);
         } else if self.reads_pipe_statuses && !earlier.is_empty() {
             // A call after it would overwrite the statuses.
-        } else if let Some(status) = status_of_exit(command, pipeline) {
+        } else if let Some(call) = call_before_exit(command, pipeline, step) {
             if context.next.is_some() || last.node.ancestors().any(|above| above.kind() == "do_group") {
-                self.insert(last.span.start, format!("{{ _tiercel failed {step} {status}; }} 2>/dev/null || "));
+                self.insert(last.span.start, format!("{{ {call}; }} 2>/dev/null || "));
             }
         } else if !programs::runs_in_the_shell(command) {
             self.ask_on_failure(pipeline.span.end, step);
@@ -340,6 +340,15 @@ fn first_command(node: &Node<'_>) -> Option<String> {
     first.map(|command| command.text().into_owned())
 }
 
+/// The same, or else its first test, which may fail the script too.
+fn first_check(node: &Node<'_>) -> Option<String> {
+    let is_test = |part: &Node<'_>| {
+        part.kind() == "test_command" || (part.kind() == "command" && part.text().starts_with("test "))
+    };
+    let test = || node.dfs().find(is_test).filter(|_| node.kind() != "function_definition");
+    first_command(node).or_else(|| Some(test()?.text().into_owned()))
+}
+
 /// For each of a row of statements, given their first commands, the first command after it.
 fn nexts(firsts: impl DoubleEndedIterator<Item = Option<String>>, outer: &Context) -> Vec<Option<String>> {
     let mut next = outer.next.clone();
@@ -371,11 +380,20 @@ fn asks_for_a_file(test: &str) -> bool {
     matches!(test.split_whitespace().nth(1), Some("-f" | "-e" | "-d" | "-x" | "-r" | "-s"))
 }
 
-/// The status that an `exit` or a `return` ends with, where that is sure to be a failure.
-fn status_of_exit<'t>(command: &'t str, pipeline: &Pipeline<'_>) -> Option<&'t str> {
-    match command.split_whitespace().collect::<Vec<_>>()[..] {
-        ["exit" | "return"] | ["exit" | "return", "$?"] if pipeline.after == Some(Operator::Or) => Some("$?"),
-        ["exit" | "return", status] if status.parse::<u8>().is_ok_and(|status| status > 0) => Some(status),
+/// What signals the failure that an `exit` or a `return` is about to end with. It succeeds if the script may go on.
+fn call_before_exit(command: &str, pipeline: &Pipeline<'_>, step: usize) -> Option<String> {
+    constant!(VARIABLE, r#"^"?\$\{?([A-Za-z_][A-Za-z0-9_]*)\}?"?$"#);
+    let words: Vec<_> = command.split_whitespace().collect();
+    let ["exit" | "return", arguments @ ..] = words.as_slice() else { return None };
+    match *arguments {
+        [] | ["$?"] if pipeline.after == Some(Operator::Or) => Some(format!("_tiercel exits {step} $?")),
+        [status] if status.parse::<u8>().is_ok_and(|status| status > 0) => {
+            Some(format!("_tiercel exits {step} {status}"))
+        }
+        [status] => {
+            let name = VARIABLE.captures(status)?.get(1)?.as_str();
+            Some(format!(r#"[ "${{{name}:-0}}" -gt 0 ] && _tiercel exits {step} "${name}""#))
+        }
         _ => None,
     }
 }

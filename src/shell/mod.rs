@@ -15,7 +15,7 @@ use std::ops::Range;
 pub use flags::Flagging;
 pub use instrument::instrument;
 pub use pitfalls::pitfalls;
-pub use programs::{commands_in, program_of};
+pub use programs::{builds, commands_in, program_of};
 
 /// The answer that lets a script go on after a failure.
 pub const GO_ON: &str = "on\n";
@@ -59,8 +59,13 @@ pub struct Step {
 impl Step {
     /// Whether it is this command, perhaps with redirections or later stages.
     pub fn starts_with(&self, command: &str) -> bool {
-        let rest = self.text.trim_start_matches(['!', ' ']).strip_prefix(command).map(str::trim_start);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['|', '>', '<']) || rest.starts_with("2>"))
+        let rest = self
+            .text
+            .trim_start_matches("if ")
+            .trim_start_matches(['!', ' '])
+            .strip_prefix(command)
+            .map(str::trim_start);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['|', '>', '<', ';']) || rest.starts_with("2>"))
     }
 }
 
@@ -115,7 +120,7 @@ impl<'a> Progress<'a> {
         let mut words = signal.splitn(5, ' ');
         let event = match words.next()? {
             "starts" => Event::Starts,
-            "failed" => Event::Failed,
+            "failed" | "exits" => Event::Failed,
             "ended" => Event::Ended,
             _ => return None,
         };

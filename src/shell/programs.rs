@@ -13,6 +13,7 @@ const QUESTIONS: &str = "[ [[ test command type which hash cmp true false :";
 const SEARCHES: &str = "grep egrep fgrep rg ag ack diff pgrep";
 /// They hand on what they are given, and have no opinion of it.
 const FILTERS: &str = "tee cat sed sort uniq cut tr head tail ts column fold nl xcpretty xcbeautify";
+const COMPILERS: &str = "cc c++ gcc g++ clang clang++ javac kotlinc rustc ninja";
 /// They start another program, which is named after them.
 const LAUNCHERS: &str = "env time exec npx bunx uvx uv poetry pipenv pdm bundle run xargs nice";
 
@@ -28,6 +29,12 @@ pub fn program_of(command: &str) -> &str {
         .map(|word| word.trim_matches(['"', '\'', '(']).rsplit('/').next().unwrap_or_default());
     let first = names.next().unwrap_or_default();
     std::iter::once(first).chain(names).find(|name| !is_among(LAUNCHERS, name)).unwrap_or(first)
+}
+
+/// Whether it makes something that later commands are likely to use.
+pub fn builds(command: &str) -> bool {
+    constant!(BUILDS, r"(?:^|[\s/])(?:build|compile)(?:\.[a-z]+)?(?:\s|$)");
+    (is_among(COMPILERS, program_of(command)) || BUILDS.is_match(command)) && !command.contains("-fsyntax-only")
 }
 
 pub(super) fn is_housekeeping(command: &str) -> bool {

@@ -56,7 +56,7 @@ constant!(
           (?:check|lint|scann|analy[sz]|process|compil|build|download|install|resolv|fetch|load|runn|start|us|read|writ
             |inspect|updat|prepar|creat|generat|lock|collect|validat|verify|test|format|pars|finish|cach|audit|add)(?:ing|ed)
           |built|ran|done|took|elapsed|duration|time)(?:[\ :.]|$)
-      | ^(?:[^\ ]+\ +){0,2}(?:ok|passed|clean|done|unchanged|up.to.date)[.!]?(?:\ +[(\[].*[)\]])?$
+      | ^(?:[^\ ]+\ +){0,2}(?:ok|fine|good|valid|passed|clean|done|unchanged|up.to.date)[.!]?(?:\ +[(\[].*[)\]])?$
       | ^[^\ ]+(?:[\ |]+[0-9.%,-]+){3,}[\ |]*$"
 );
 constant!(PASSED, r"^(?:[✓✔√✅]|ok |PASS(?:ED)?[ :]|\+ [^ :]+(?: |$))");

@@ -1,6 +1,6 @@
 //! Turns a check's failures into findings. A failure stands until all of it is explained.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
 use super::added::Added;
 use super::baseline::{Baseline, Hasher};
@@ -14,7 +14,7 @@ use crate::change::Change;
 use crate::domain::Scope;
 use crate::evaluate::{Attempt, Redactor, Sighting, Task};
 use crate::text;
-use crate::tool_output::{Role, Stop};
+use crate::tool_output::{Role, Stop, wording};
 
 /// The most renames that are followed through a command's messages.
 const MOST_RENAMES: usize = 200;
@@ -52,7 +52,7 @@ impl Account<'_> {
         let (located, standings): (Vec<_>, Vec<_>) = std::mem::take(&mut self.located).into_iter().unzip();
         let partners = baseline.map_or_else(|| vec![None; located.len()], |baseline| baseline.pair(&located, &hasher));
 
-        let mut fates: HashMap<*const Failure, Vec<_>> = HashMap::new();
+        let mut fates = VecDeque::new();
         let mut reported = Vec::new();
         for ((one, standing), partner) in located.iter().zip(standings).zip(partners) {
             let fate = match (standing, partner) {
@@ -64,32 +64,32 @@ impl Account<'_> {
                 Fate::Reported => reported.push(one),
                 _ => attempt.warnings.extend(self.warning_of_whole_file(one)),
             }
-            fates.entry(one.failure).or_default().push((one.found, fate));
+            fates.push_back((one, fate));
         }
         attempt.sightings.extend(self.findings(&reported));
+        if let Some((new, _)) = fates
+            .iter()
+            .find(|(_, fate)| matches!(fate, Fate::OutOfScope))
+            .filter(|_| baseline.is_some_and(Baseline::is_usable))
+        {
+            let place = text::code(&format!("{}:{}", new.path().map_or("", String::as_str), new.line().unwrap_or(1)));
+            attempt.warnings.push(format!(
+                "{}: it reports {place}, which is out of scope but new; `scope: new` would count it",
+                self.task.check.id
+            ));
+        }
 
         let examiner = Examiner { baseline, hasher: &hasher, added: &self.added };
         for failure in self.failures {
             let reach = Reach { failure, checkout: self.checkout, change: self.change, added: &self.added };
-            let fates = fates.remove(&std::ptr::from_ref(failure)).unwrap_or_default();
+            // They are in the order of their failures.
+            let own = fates.iter().take_while(|(one, _)| std::ptr::eq(one.failure, failure)).count();
+            let fates: Vec<_> = fates.drain(..own).map(|(one, fate)| (one.found, fate)).collect();
             let unfinished = if failure.is_plain_list() { reach.unfinished() } else { None };
             let rest = examiner.rest(failure, &fates, unfinished);
             attempt.cut_short |=
                 failure.unrun.is_some() || rest.as_ref().is_some_and(|rest| !matches!(rest.reason, Reason::SaysMore));
-            if failure.found.is_empty()
-                && failure.stops.is_empty()
-                && !failure.loose.is_empty()
-                && self.task.check.settings.scope.is_some()
-            {
-                let help = "if it lists problems, teach their form under `### Format`, or name a file with `report:`";
-                let message = format!(
-                    "{} names no place that can be read, so `scope:` does not apply to it",
-                    self.subject(failure)
-                );
-                attempt
-                    .warnings
-                    .push(self.task.check.file.problem(self.task.check.line, "", message, help).to_string());
-            }
+            attempt.warnings.extend(self.warning_of_unknown_format(failure));
             attempt.sightings.extend(rest.map(|rest| self.rest(failure, &rest)));
             attempt.sightings.extend(self.unrun(failure));
         }
@@ -114,6 +114,16 @@ impl Account<'_> {
         reported.iter().map(finding).collect()
     }
 
+    fn warning_of_unknown_format(&self, failure: &Failure) -> Option<String> {
+        let check = self.task.check;
+        let says_something = failure.found.is_empty() && failure.stops.is_empty() && !failure.loose.is_empty();
+        check.settings.scope.filter(|_| says_something)?;
+        let message =
+            format!("{} names no place that can be read, so `scope:` does not apply to it", self.subject(failure));
+        let help = "if it lists problems, teach their form under `### Format`, or name a file with `report:`";
+        Some(check.file.problem(check.line, "", message, help).to_string())
+    }
+
     /// A formatter that names only files says the same of a file that the change has made worse.
     fn warning_of_whole_file(&self, old: &Located<'_>) -> Option<String> {
         let is_bare =
@@ -130,7 +140,11 @@ impl Account<'_> {
 
     fn subject(&self, failure: &Failure) -> String {
         let command = &failure.culprit.command;
-        if command.contains('\n') { "the command".into() } else { text::code(&self.redactor.clip(command, 100)) }
+        if command.contains('\n') {
+            format!("the command on line {}", failure.culprit.line)
+        } else {
+            text::code(&self.redactor.clip(command, 100))
+        }
     }
 
     fn rest(&self, failure: &Failure, Rest { reason, lines }: &Rest) -> Sighting {
@@ -169,10 +183,8 @@ impl Account<'_> {
 
     /// A working tree changes under one commit, so what a rest says is a part of it too.
     fn identity(&self, failure: &Failure, reason: &Reason, lines: &[usize]) -> String {
-        let mut parts: Vec<_> = lines
-            .iter()
-            .map(|&at| crate::tool_output::wording::steady(&self.checkout.unrooted(failure.line(at))))
-            .collect();
+        let mut parts: Vec<_> =
+            lines.iter().map(|&at| wording::steady(&self.checkout.unrooted(failure.line(at)))).collect();
         parts.sort_unstable();
         parts.dedup();
         let is_only_script = self.task.check.commands().is_some_and(|commands| commands.scripts.len() == 1);

@@ -149,6 +149,11 @@ impl Baseline {
         baseline
     }
 
+    /// Whether it has all that the commands would say of the base.
+    pub fn is_usable(&self) -> bool {
+        self.is_whole && !self.is_doubtful
+    }
+
     /// Whether the command with this key did not fail, and no failure kept it from running.
     pub fn has_passed(&self, key: &str) -> bool {
         self.is_whole && self.failures.iter().all(|failure| failure.key != key && failure.has_list)

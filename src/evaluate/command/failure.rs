@@ -14,6 +14,8 @@ const QUOTE_REACH: usize = 12;
 #[derive(Clone)]
 pub(super) struct Culprit {
     pub command: String,
+    /// In the check file.
+    pub line: usize,
     /// The pipeline that it is a stage of, and the function that it calls.
     pub context: String,
     /// Names it among the check's commands, on the head and on the base alike.

@@ -1,6 +1,6 @@
 //! A command's whole output, masked, for a log.
 
-use super::output::{added_masks, cover, finder, lines_of};
+use super::output::{AddedMasks, cover, finder, lines_of};
 use crate::evaluate::Redactor;
 use crate::process::{Offsets, Recording};
 
@@ -19,7 +19,7 @@ pub(super) fn pieces<'a>(
         starts.iter().zip(ends).flat_map(|(start, end)| [0, 1].map(|stream| (stream, start[stream]..end[stream])));
     let parts = parts.filter(|(_, bytes)| !bytes.is_empty());
     let mut lines = parts.flat_map(|(stream, bytes)| lines_of(recording.part(stream, bytes), 8 * PIECE)).peekable();
-    let added = std::cell::LazyCell::new(|| finder(&added_masks(recording)));
+    let added = std::cell::LazyCell::new(|| finder(&AddedMasks::default().so_far(recording)));
     // The window's first `done` bytes have been given out already.
     let (mut window, mut done) = (String::new(), 0);
     std::iter::from_fn(move || {

@@ -37,8 +37,8 @@ pub(super) struct Output {
 
 impl Output {
     /// `limit` is in bytes, for each stream.
-    pub fn of(recording: &Recording, parts: &[Range<Offsets>], limit: usize) -> Self {
-        let mut output = Self::default();
+    pub fn of(recording: &Recording, parts: &[Range<Offsets>], limit: usize, added_masks: Vec<String>) -> Self {
+        let mut output = Self { added_masks, ..Self::default() };
         for stream in 0..2 {
             output.stderr_from = output.lines.len();
             let mut kept = Abridger::new(limit);
@@ -49,7 +49,6 @@ impl Output {
             output.is_abridged |= kept.tail_size > 0;
             output.lines.extend(kept.lines.into_iter().chain(kept.tail));
         }
-        output.added_masks = added_masks(recording);
         output
     }
 
@@ -81,12 +80,25 @@ pub(super) fn cover(text: &str, secrets: Option<&AhoCorasick>) -> String {
 }
 
 /// The values of `::add-mask::` lines. The runner never sees those as commands, so they are masked here.
-pub(super) fn added_masks(recording: &Recording) -> Vec<String> {
-    const COMMAND: &str = "::add-mask::";
-    let streams = (0..2).flat_map(|stream| raw_lines(recording.part(stream, 0..recording.end()[stream]), 1 << 16));
-    let commands = streams.filter(|line| line.trim_ascii_start().starts_with(COMMAND.as_bytes()));
-    let values = commands.map(|line| String::from_utf8_lossy(&line.trim_ascii()[COMMAND.len()..]).trim().to_owned());
-    values.filter(|value| !value.is_empty()).take(MOST_ADDED_MASKS).collect()
+#[derive(Default)]
+pub(super) struct AddedMasks {
+    values: Vec<String>,
+    searched: Offsets,
+}
+
+impl AddedMasks {
+    pub fn so_far(&mut self, recording: &Recording) -> Vec<String> {
+        const COMMAND: &str = "::add-mask::";
+        let end = recording.end();
+        let start = std::mem::replace(&mut self.searched, end);
+        let lines = (0..2).flat_map(|stream| raw_lines(recording.part(stream, start[stream]..end[stream]), 1 << 16));
+        let commands = lines.filter(|line| line.trim_ascii_start().starts_with(COMMAND.as_bytes()));
+        let values =
+            commands.map(|line| String::from_utf8_lossy(&line.trim_ascii()[COMMAND.len()..]).trim().to_owned());
+        let room = MOST_ADDED_MASKS - self.values.len();
+        self.values.extend(values.filter(|value| !value.is_empty()).take(room));
+        self.values.clone()
+    }
 }
 
 /// A line of more than `longest` bytes comes in pieces.
@@ -109,6 +121,11 @@ pub(super) fn lines_of(stream: impl Read, longest: usize) -> impl Iterator<Item 
     })
 }
 
+/// What a line counts for against the limit. Even an empty one takes memory.
+fn size(line: &str) -> usize {
+    (line.len() + 1).max(8)
+}
+
 /// Keeps the start and the end of a stream, and in between the lines around signs of failure.
 struct Abridger {
     limit: usize,
@@ -129,15 +146,15 @@ impl Abridger {
     }
 
     fn push(&mut self, line: String) {
-        if self.tail_size == 0 && line.len() < self.room[0] {
-            self.room[0] -= line.len() + 1;
+        if self.tail_size == 0 && size(&line) <= self.room[0] {
+            self.room[0] -= size(&line);
             return self.lines.push(line);
         }
-        self.tail_size += line.len() + 1;
+        self.tail_size += size(&line);
         self.tail.push_back(line);
         while self.tail_size > self.limit && self.tail.len() > 1 {
             let oldest = self.tail.pop_front().unwrap_or_default();
-            self.tail_size -= oldest.len() + 1;
+            self.tail_size -= size(&oldest);
             self.sift(oldest);
         }
     }
@@ -152,7 +169,7 @@ impl Abridger {
         if *count > 0 && self.room[*room] > 0 {
             *count -= 1;
             for line in self.before.drain(..) {
-                self.room[*room] = self.room[*room].saturating_sub(line.len() + 1);
+                self.room[*room] = self.room[*room].saturating_sub(size(&line));
                 self.lines.push(line);
             }
         } else if self.before.len() > AROUND_A_SIGN.0 {

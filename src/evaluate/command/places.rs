@@ -112,9 +112,8 @@ impl<'a> Places<'a> {
         }
         let here = if is_absolute { None } else { at(self.folder, &printed) };
         let has_package = !diagnostic.package.is_empty();
-        if let Some(path) =
-            here.clone().filter(|_| !self.may_move && !has_package && !(self.may_climb && !self.folder.is_empty()))
-        {
+        let is_in_doubt = self.may_move || has_package || (self.may_climb && !self.folder.is_empty());
+        if let Some(path) = here.clone().filter(|_| !is_in_doubt) {
             return place(path, false);
         }
 

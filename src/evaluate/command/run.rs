@@ -1,11 +1,12 @@
 //! One run of one script. As its signals come in, each failure gets the output of the command that failed.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use super::execution::{Execution, Setting};
 use super::failure::{Culprit, Failure, Unrun};
 use super::log;
-use super::output::Output;
+use super::output::{AddedMasks, Output};
 use super::reports::Reports;
 use super::unclaimed::{Share, Unclaimed};
 use crate::checks::Script;
@@ -31,6 +32,7 @@ pub(super) struct Run<'a, 'r> {
     /// The steps that have started, the current one last.
     started: Vec<Start>,
     unclaimed: Unclaimed,
+    added_masks: RefCell<AddedMasks>,
     /// Steps within the current one that have ended, and the statuses that the shell dropped.
     dropped: Vec<(usize, i32)>,
     /// A status before `&&` that may have been only an answer.
@@ -51,6 +53,8 @@ struct Start {
     /// From the root.
     folder: String,
     stops_at_failure: bool,
+    /// The status of the command before it.
+    previous_status: i32,
 }
 
 struct Noted {
@@ -75,6 +79,7 @@ impl<'a, 'r> Run<'a, 'r> {
             at: [0; 2],
             folder: setting.check.territory.root.clone(),
             stops_at_failure: true,
+            previous_status: 0,
         };
         Self {
             setting,
@@ -85,6 +90,7 @@ impl<'a, 'r> Run<'a, 'r> {
             execution,
             started: vec![whole],
             unclaimed: Unclaimed::default(),
+            added_masks: RefCell::default(),
             dropped: Vec::new(),
             unheeded: None,
             noting: None,
@@ -151,6 +157,7 @@ impl<'a, 'r> Run<'a, 'r> {
             at,
             folder: self.setting.checkout.folder(progress.folder).unwrap_or_else(|| self.started[0].folder.clone()),
             stops_at_failure: progress.stops_at_failure,
+            previous_status: progress.status,
         });
         self.is_stopped = false;
     }
@@ -175,7 +182,14 @@ impl<'a, 'r> Run<'a, 'r> {
         let known = self.execution.failures.len();
         self.record_current(recording, at, status, step.reads_flag);
         let recorded = &mut self.execution.failures[known..];
-        self.is_stopped = recorded.is_empty() || !recorded.iter().all(Failure::is_plain_list);
+        // After a failed build, what comes next would find nothing to run, or an earlier build.
+        let needs_its_build = |failure: &Failure| {
+            let command = &failure.culprit.command;
+            shell::builds(command)
+                && step.next.as_ref().is_some_and(|next| shell::program_of(next) != shell::program_of(command))
+        };
+        self.is_stopped =
+            recorded.is_empty() || recorded.iter().any(|failure| !failure.is_plain_list() || needs_its_build(failure));
         if let Some(last) = recorded.last_mut().filter(|last| self.is_stopped && last.unrun.is_none()) {
             last.unrun = step.next.clone().map(Unrun::Command);
         }
@@ -187,15 +201,12 @@ impl<'a, 'r> Run<'a, 'r> {
         self.finish_noting(self.current().at);
         let has_noted = noted_too && self.record_noted(recording);
         let (step, failure) = (self.step(), self.take_failure(recording, at, self.current().step, status));
-        // `exit $status` only passes those on.
-        if !(has_noted && step.reads_flag && failure.found.is_empty() && failure.stops.is_empty()) {
-            let hides_commands = step.hides_commands
-                || (step.kind == StepKind::Plain
-                    && self.steps[self.current().caller].hides_commands
-                    && step.in_function);
+        // `exit $status` only passes those on, and `exit $((status + $?))` may add one.
+        let adds_one = step.text.contains("$?") && self.current().previous_status != 0;
+        if !has_noted || !step.reads_flag || adds_one || !failure.found.is_empty() || !failure.stops.is_empty() {
             self.record(
                 failure,
-                step.skipped.clone().map(Unrun::Command).or(hides_commands.then_some(Unrun::ItsOwnRest)),
+                step.skipped.clone().map(Unrun::Command).or(step.hides_commands.then_some(Unrun::ItsOwnRest)),
             );
         }
     }
@@ -286,15 +297,23 @@ impl<'a, 'r> Run<'a, 'r> {
                 }
             }
         }
-        // After a failure before `&&`, or within a function that is called twice, the next command may have run.
-        for failure in &mut self.execution.failures[self.earlier_failures..] {
-            let has_started =
-                |command: &str| self.started.iter().any(|start| self.steps[start.step].starts_with(command));
-            failure.unrun.take_if(|unrun| matches!(unrun, Unrun::Command(command) if *command != failure.culprit.command && has_started(command)));
-        }
+        self.forget_what_did_run();
         self.warn_of_missing_programs(recording);
         self.read_other_reports(recording);
         true
+    }
+
+    /// After a failure before `&&`, or within a function that is called twice, the next command may have run. And a
+    /// test of a noted failure checks nothing more.
+    fn forget_what_did_run(&mut self) {
+        let only_reads_a_flag = |step: &&Step| step.reads_flag && shell::commands_in(&step.text).is_empty();
+        let started = self.started.iter().map(|start| &self.steps[start.step]);
+        let excused: Vec<_> = started.chain(self.steps.iter().filter(only_reads_a_flag)).collect();
+        for Failure { unrun, culprit, .. } in &mut self.execution.failures[self.earlier_failures..] {
+            let is_excused =
+                |command: &String| *command != culprit.command && excused.iter().any(|step| step.starts_with(command));
+            unrun.take_if(|unrun| matches!(unrun, Unrun::Command(command) if is_excused(command)));
+        }
     }
 
     fn log(&self, recording: &Recording) {
@@ -322,7 +341,7 @@ impl<'a, 'r> Run<'a, 'r> {
     fn warn_of_missing_programs(&mut self, recording: &Recording) {
         constant!(MISSING, r"^(?:ba)?sh: (?:line )?([0-9]+): (\S+): (?:command )?not found$");
         if self.execution.fault.is_none() && self.steps.len() > 1 {
-            let errors = Output::of(recording, &[[0; 2]..[0, recording.end()[1]]], self.setting.limits.command_output);
+            let errors = self.output(recording, &[[0; 2]..[0, recording.end()[1]]]);
             for found in errors.lines.iter().filter_map(|line| MISSING.captures(line)).take(3) {
                 let line = found[1].parse().map_or(0, |line: usize| line.saturating_sub(1));
                 let message = format!("{} is missing, and the script went on without it", text::code(&found[2]));
@@ -332,7 +351,8 @@ impl<'a, 'r> Run<'a, 'r> {
     }
 
     fn output(&self, recording: &Recording, parts: &[Range<Offsets>]) -> Output {
-        Output::of(recording, parts, self.setting.limits.command_output)
+        let added_masks = self.added_masks.borrow_mut().so_far(recording);
+        Output::of(recording, parts, self.setting.limits.command_output, added_masks)
     }
 
     /// Whether the current step has listed a problem, or with `in_any_words` spoken of one.
@@ -366,12 +386,13 @@ impl<'a, 'r> Run<'a, 'r> {
     fn analyse(&self, recording: &Recording, start: &Start, index: usize, status: i32, share: &Share) -> Failure {
         let step = &self.steps[index];
         // `exit 1`, or a function's `"$@"`, says less about what failed than its caller or the whole script does.
-        let is_vague =
-            |step: &Step| step.text.starts_with("\"$") || (step.relays && shell::commands_in(&step.text).is_empty());
+        constant!(VAGUE, r#"^(?:exit|return|false|"\$)"#);
+        let is_vague = |step: &Step| VAGUE.is_match(&step.text);
         let named =
             [step, &self.steps[start.caller]].into_iter().find(|step| !is_vague(step)).unwrap_or(&self.steps[0]);
         let culprit = Culprit {
             command: named.text.clone(),
+            line: self.script.1.line(step.line),
             context: format!("{}\n{}", self.steps[start.step].text, step.function),
             key: format!("{}.{}.{index}", self.script.0, start.caller),
             status,

@@ -10,7 +10,7 @@ constant!(PLACE, r"^(?<path>.+?):(?<line>[0-9]+)(?::(?<column>[0-9]+))?(?:$|[:, 
 constant!(pub(super) QUOTE, r"^(?:[>+ ]*[0-9]* *[|│]|[\^~ -]+$|:::)");
 constant!(
     CONTEXT,
-    r"^(?:In file included from .*[:,]$|from [^ ]+:[0-9:]+[:,]$|[^ :]+: (?:In (?:[a-z]+ )*(?:function|constructor|destructor|instantiation|substitution)|At (?:top level|global scope)).*:$|# \[?[^ ]+\]?(?: \[[^ ]+\])?$|cc1[a-z]*: (?:all|some) warnings being treated as errors$|\*{13} Module [^ ]+$|Your code has been rated at |Starting audit\.\.\.$|Audit done\.$|Note: .*(?:Recompile with|deprecated API|unchecked or unsafe))"
+    r"^(?:In file included from .*[:,]$|from [^ ]+:[0-9:]+[:,]$|[^ :]+: (?:In (?:[a-z]+ )*(?:function|constructor|destructor|instantiation|substitution)|At (?:top level|global scope)).*:$|# \[?[^ ]+\]?(?: \[[^ ]+\])?$|cc1[a-z]*: (?:all|some) warnings being treated as errors$|\*{13} Module [^ ]+$|[0-9]+ {2,}[A-Z]{1,3}[0-9]{3} |Your code has been rated at |Starting audit\.\.\.$|Audit done\.$|Note: .*(?:Recompile with|deprecated API|unchecked or unsafe))"
 );
 constant!(FRAME, r"^(?:at |from |File |thread '|Diff in )|\.rb:[0-9]+:in [`']|\.go:[0-9]+ \+0x|: \*\*\* ");
 constant!(CODED, r"\[[A-Za-z]+[0-9]+\]$");
@@ -22,8 +22,7 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
         let Some(found) = place_at(page, at) else { continue };
         let message = found.name("message").map_or("", |message| message.as_str());
         // A note explains the diagnostic above it, unless it has a rule's code, as shellcheck's do.
-        let is_note =
-            (message.starts_with("note:") || message.starts_with("required from")) && !CODED.is_match(message);
+        let is_note = message.starts_with("note:") && !CODED.is_match(message);
         let index = match previous {
             _ if !is_note => page.report(at, diagnostic(&found, page.text(at))),
             Some(index) => index,

@@ -22,7 +22,8 @@ constant!(
 );
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
-    if !page.mentions("Test Suites: ") && !(page.mentions("● ") && page.mentions("FAIL ")) {
+    let is_jest = page.mentions("Test Suites: ") || (page.mentions("● ") && page.mentions("FAIL "));
+    if !is_jest {
         return;
     }
     page.recognise("jest");

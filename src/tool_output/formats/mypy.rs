@@ -23,7 +23,11 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
     for &at in &errors {
         if let Some(found) = page.captures(at, &ERROR) {
             let index = page.report(at, Diagnostic::of(&found));
-            page.attach(index, at..gnu::below(page, at), &gnu::QUOTE);
+            // With `--pretty` the message is wrapped, and its source follows.
+            let lines =
+                page.until(at + 1, |line| line > at + 8 || page.matches(line, &ERROR) || page.matches(line, &NOTE));
+            let caret = lines.into_iter().find(|&line| page.text(line).starts_with('^'));
+            page.attach(index, at..caret.map_or_else(|| gnu::below(page, at), |caret| caret + 1), &gnu::QUOTE);
         }
     }
     page.explain_all(&NOTE);

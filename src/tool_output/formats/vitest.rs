@@ -41,14 +41,14 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
                 continue;
             }
             let (name, file) = (crate::text::squeeze(&found["name"]), &found["file"]);
-            let first_lines = lines.clone().take(400);
+            let first_lines = lines.start..lines.end.min(lines.start + 400);
             let frames = first_lines.clone().filter_map(|at| FRAME.captures(page.text(at)));
             let own = frames.map(|frame| Mention::of(&frame)).find(|frame| frame.path.ends_with(file));
             let assertion =
                 first_lines.clone().map(|at| page.text(at)).find(|text| !text.is_empty()).unwrap_or_default();
             let test =
                 Diagnostic::failed_test(&name, "", own.into_iter().chain([Mention::file(file)]).collect(), assertion);
-            let detail = page.join(lines.start..first_lines.last().map_or(lines.start, |last| last + 1));
+            let detail = page.join(first_lines);
             let index = page.report(at, Diagnostic { detail, ..test });
             reported.insert(name, index);
             listed += 1;

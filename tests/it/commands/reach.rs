@@ -61,6 +61,12 @@ fn going_on_does_not_build_what_needs_a_failed_part() {
         "did not make `app`",
     );
 
+    let by_built_in_rule = output.replace("Makefile:2", "<builtin>");
+    assert_contains(
+        &blockers("make", "-k", &by_built_in_rule, &[("Makefile", "app: a.o\n\tcc a.o\n")], &[]),
+        "did not make `app`",
+    );
+
     let output = "> Task :a:compileJava FAILED\nold.c:1: error: bad\nBUILD FAILED in 1s\n";
     let gradle = |changed| {
         blockers(

@@ -13,9 +13,15 @@ struct Rule<'a> {
 impl Reach<'_> {
     /// `target` failed on this line of `file`.
     pub(super) fn recipe(&self, file: &str, line: usize, target: &str) -> Option<String> {
-        let makefile = self.read(file);
-        let from_there =
-            makefile.lines().skip(line.saturating_sub(1)).collect::<Vec<_>>().join("\n").replace("\\\n", " ");
+        // A built-in rule has no place.
+        let target = target.trim_start_matches("<builtin>: ");
+        let makefile = if file.is_empty() { self.wrapped().unwrap_or_default() } else { self.read(file) };
+        let from_there = makefile
+            .lines()
+            .skip(line.checked_sub(1).unwrap_or(usize::MAX))
+            .collect::<Vec<_>>()
+            .join("\n")
+            .replace("\\\n", " ");
         let mut recipe = from_there
             .lines()
             .take_while(|line| line.starts_with('\t'))

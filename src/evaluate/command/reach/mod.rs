@@ -72,6 +72,10 @@ impl Reach<'_> {
         self.checkout.read(&format!("{}{name}", self.failure.culprit.folder)).unwrap_or_default()
     }
 
+    fn wrapped(&self) -> Option<String> {
+        wrapped_text(self.checkout, &self.failure.culprit.folder, &self.failure.culprit.command)
+    }
+
     fn has_word(&self, words: &[&str]) -> bool {
         self.failure.culprit.command.split_whitespace().any(|word| words.contains(&word))
     }
@@ -166,7 +170,8 @@ impl Reach<'_> {
     /// A script of the team's own, which ends at its first failure.
     fn in_script(&self) -> Option<String> {
         let (command, folder) = (&self.failure.culprit.command, &self.failure.culprit.folder);
-        let script = wrapped_text(self.checkout, folder, command)
+        let script = self
+            .wrapped()
             .filter(|_| !matches!(program_of(command), "make" | "python" | "python3" | "node" | "ruby" | "perl"))?;
         let is_checker = |command: &String| is_known(command) || wrapped_text(self.checkout, folder, command).is_some();
         // A script that the check spells out is a list of checks, and one in a file may be a tool of its own.
