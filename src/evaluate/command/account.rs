@@ -104,7 +104,9 @@ impl Account<'_> {
         let finding = |one: &&Located<'_>| {
             let (mut sighting, diagnostic) = (one.sighting(self.checkout, self.redactor), &one.found.diagnostic);
             sighting.shares_line = diagnostic.test.is_some() && tests_on_line[&(one.path(), one.line())] > 1;
-            if diagnostic.message.is_empty() && diagnostic.test.is_none() && std::mem::take(&mut is_first_bare) {
+            // A C++ template's error stands elsewhere, and this is only where it is used.
+            let is_bare = diagnostic.message.is_empty() || diagnostic.message.starts_with("required from");
+            if is_bare && diagnostic.test.is_none() && std::mem::take(&mut is_first_bare) {
                 sighting.detail = one.surroundings(self.redactor);
             }
             // With no message of its own, it gets one that tells nothing.

@@ -1,5 +1,9 @@
 //! One run of one script. As its signals come in, each failure gets the output of the command that failed.
 
+mod noted;
+mod unclaimed;
+mod unheeded;
+
 use std::cell::RefCell;
 use std::ops::Range;
 
@@ -8,12 +12,13 @@ use super::failure::{Culprit, Failure, Unrun};
 use super::log;
 use super::output::{AddedMasks, Output};
 use super::reports::Reports;
-use super::unclaimed::{Share, Unclaimed};
 use crate::checks::Script;
 use crate::process::{self, Ending, Offsets, Recording, Signal};
-use crate::shell::{self, Event, Instrumented, Meant, Progress, Step, StepKind};
+use crate::shell::{self, Event, Instrumented, Progress, Step, StepKind};
 use crate::text::{self, constant};
 use crate::tool_output::{Custom, wording};
+use noted::Noted;
+use unclaimed::{Share, Unclaimed};
 
 const FLOODED: &str =
     "The command was stopped, since it prints without end; quiet it, or raise `tiercel.limits.command-output`.";
@@ -55,14 +60,6 @@ struct Start {
     stops_at_failure: bool,
     /// The status of the command before it.
     previous_status: i32,
-}
-
-struct Noted {
-    /// The step that sets the variable.
-    step: usize,
-    cause: Start,
-    status: i32,
-    share: Share,
 }
 
 impl<'a, 'r> Run<'a, 'r> {
@@ -129,28 +126,7 @@ impl<'a, 'r> Run<'a, 'r> {
         self.leave_step(recording, at);
         self.unclaimed.earlier.reports.extend(self.reports.fresh());
         let step = &self.steps[progress.step];
-        let decision = self
-            .noting
-            .as_ref()
-            .and_then(|noting| self.steps[noting.step].flagging.as_ref())
-            .map(|flagging| &flagging.decision);
-        if decision.is_some_and(|decision| step.span.start == decision.start || !decision.contains(&step.span.start)) {
-            self.finish_noting(at);
-        }
-        if let Some(flagging) = step.flagging.as_ref().filter(|flagging| progress.status != 0 || !flagging.saves_status)
-        {
-            let cause = self
-                .started
-                .iter()
-                .rfind(|start| start.step > 0 && self.steps[start.step].span.start == flagging.decision.start);
-            let noted = cause.cloned().map(|cause| Noted {
-                step: progress.step,
-                cause,
-                status: progress.status.max(1),
-                share: Share::default(),
-            });
-            self.noting = self.noting.take().or(noted);
-        }
+        self.watch_for_noting(progress, at);
         self.started.push(Start {
             step: progress.step,
             caller: if step.in_function { self.current().caller } else { progress.step },
@@ -160,13 +136,6 @@ impl<'a, 'r> Run<'a, 'r> {
             previous_status: progress.status,
         });
         self.is_stopped = false;
-    }
-
-    fn finish_noting(&mut self, at: Offsets) {
-        if let Some(noted) = self.noting.take() {
-            let reports = self.unclaimed.earlier.reports.clone();
-            self.noted.push(Noted { share: self.unclaimed.take(noted.cause.at..at, reports), ..noted });
-        }
     }
 
     /// Returns whether the script may go on.
@@ -208,64 +177,6 @@ impl<'a, 'r> Run<'a, 'r> {
                 failure,
                 step.skipped.clone().map(Unrun::Command).or(step.hides_commands.then_some(Unrun::ItsOwnRest)),
             );
-        }
-    }
-
-    /// Returns whether there were any.
-    fn record_noted(&mut self, recording: &Recording) -> bool {
-        let noted = std::mem::take(&mut self.noted);
-        // What a noted failure has kept from running, as in `[ -n "$failed" ] || test`.
-        let is_unrun = |(index, step): &(usize, &Step)| {
-            step.reads_flag
-                && !shell::commands_in(&step.text).is_empty()
-                && self.started.iter().all(|start| start.step != *index)
-        };
-        let mut unrun = self.steps.iter().enumerate().find(is_unrun).map(|(_, step)| step.text.clone());
-        for Noted { step, cause, status, share } in &noted {
-            let failure = self.analyse(recording, cause, cause.step, *status, share);
-            let breaks = self.steps[*step].flagging.as_ref().is_some_and(|flagging| flagging.breaks);
-            let skipped = self.steps[*step].skipped.clone().or(unrun.take());
-            self.record(failure, skipped.map(Unrun::Command).or(breaks.then_some(Unrun::ItsOwnRest)));
-        }
-        !noted.is_empty()
-    }
-
-    /// Deals with the statuses that the shell has passed over in the current step.
-    fn leave_step(&mut self, recording: &Recording, at: Offsets) {
-        let current = self.step();
-        if let Some(status) = self.unheeded.take() {
-            let message = format!(
-                "{} exited with status {status}, and before `&&` that does not fail the check",
-                self.quote(current)
-            );
-            self.warn(current.line, &message, "put each command on a line of its own, or write `if`");
-        }
-        let mut is_taken = false;
-        for (index, status) in std::mem::take(&mut self.dropped) {
-            let (step, is_missing) = (&self.steps[index], matches!(status, 126 | 127));
-            let (counts, status) = match step.kind {
-                StepKind::Negated { searches } if status == 0 => (searches, 1),
-                StepKind::Negated { searches } if is_missing || (searches && status > 1) => (true, status),
-                StepKind::Dropped { searches, .. }
-                    if matches!(status, 0 | BROKEN_PIPE) || (searches && status == 1) =>
-                {
-                    continue;
-                }
-                StepKind::Dropped { .. } if is_missing => (true, status),
-                StepKind::Dropped { meant: Meant::Plainly, .. } => (true, status),
-                StepKind::Dropped { meant: Meant::IfItComplains, .. } => (self.complains(recording, at, true), status),
-                StepKind::Dropped { meant: Meant::Unclear, .. } => (false, status),
-                _ => continue,
-            };
-            if !counts {
-                let message =
-                    format!("{} exited with status {status}, and the shell does not notice", self.quote(step));
-                self.warn(step.line, &message, "give it a line of its own and `|| exit 1`, or else `|| true`");
-            } else if !is_taken || is_missing {
-                is_taken = true;
-                let failure = self.take_failure(recording, at, index, status);
-                self.record(failure, current.hides_commands.then_some(Unrun::ItsOwnRest));
-            }
         }
     }
 
@@ -334,19 +245,6 @@ impl<'a, 'r> Run<'a, 'r> {
         if !reports.is_empty() {
             let failure = self.analyse(recording, &self.started[0], 0, 0, &Share { parts: Vec::new(), reports });
             self.execution.failures.extend((!failure.found.is_empty()).then_some(failure));
-        }
-    }
-
-    /// In a condition, a missing program only counts as "false".
-    fn warn_of_missing_programs(&mut self, recording: &Recording) {
-        constant!(MISSING, r"^(?:ba)?sh: (?:line )?([0-9]+): (\S+): (?:command )?not found$");
-        if self.execution.fault.is_none() && self.steps.len() > 1 {
-            let errors = self.output(recording, &[[0; 2]..[0, recording.end()[1]]]);
-            for found in errors.lines.iter().filter_map(|line| MISSING.captures(line)).take(3) {
-                let line = found[1].parse().map_or(0, |line: usize| line.saturating_sub(1));
-                let message = format!("{} is missing, and the script went on without it", text::code(&found[2]));
-                self.warn(line, &message, process::install_hint(self.setting.variables));
-            }
         }
     }
 
