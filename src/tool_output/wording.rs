@@ -39,7 +39,7 @@ constant!(
 );
 constant!(
     FAILURE,
-    r"(?i)err(?:or|eur|o|no)|(?:^|[^a-z])err(?:[^a-z]|$)|fail|fatal|panic|exception|critical|severe|abort|cannot|can't|could ?n[o']t|unable|unresolved|undefined|unknown|unrecogni[sz]ed|unsupported|unexpected|invalid|illegal|missing|not (?:found|ok|allowed|permitted|formatted|installed|defined|valid|met|reached|up.to.date)|denied|refused|rejected|forbidden|broke|corrupt|violat|mismatch|conflict|vulnerab|exceed|below|out of (?:date|sync)|outdated|incorrect|wrong|(?:^|[^a-z])bad(?:[^a-z]|$)| died|must |would (?:reformat|be|change)|needs? |(?:do|does|did|is|was|were|are|will) ?n[o']t|expired|offline|unavailable|unreachable|no space|exit(?:ed)? (?:with )?(?:code|status) [1-9]|^E[: ]|[✖✗✘×❌⨯]|fehler|fallo|échec|ошибка|错误|失败|エラー|失敗|오류"
+    r"(?i)err(?:or|eur|o|no)|(?:^|[^a-z])err(?:[^a-z]|$)|fail|fatal|panic|exception|critical|severe|abort|cannot|can't|could ?n[o']t|unable|unresolved|undefined|unknown|unrecogni[sz]ed|unsupported|unexpected|invalid|illegal|missing|not (?:found|ok|allowed|permitted|formatted|installed|defined|valid|met|reached|up.to.date)|denied|refused|rejected|forbidden|broke|corrupt|violat|mismatch|conflict|vulnerab|exceed|below|out of (?:date|sync)|outdated|incorrect|wrong|(?:^|[^a-z])bad(?:[^a-z]|$)| died|must |would (?:reformat|be|change)|needs? |(?:do|does|did|is|was|were|are|will) ?n[o']t|halted|cancel|stopped|killed|expired|offline|unavailable|unreachable|no space|exit(?:ed)? (?:with )?(?:code|status) [1-9]|^E[: ]|[✖✗✘×❌⨯]|fehler|fallo|échec|ошибка|错误|失败|エラー|失敗|오류"
 );
 constant!(
     PLAIN_FAILURE,
@@ -55,7 +55,7 @@ constant!(
       ^(?:[^\ ]+:\ |\[[0-9\ /%]+\]\ |[=>*\#-]+\ )?(?:
           (?:check|lint|scann|analy[sz]|process|compil|build|download|install|resolv|fetch|load|runn|start|us|read|writ
             |inspect|updat|prepar|creat|generat|lock|collect|validat|verify|test|format|pars|finish|cach|audit|add)(?:ing|ed)
-          |built|ran|done|took|elapsed|duration|time)(?:[\ :.]|$)
+          |built|ran|done|took|elapsed|duration|time:)(?:[\ :.]|$)
       | ^(?:[^\ ]+\ +){0,2}(?:ok|fine|good|valid|passed|clean|done|unchanged|up.to.date)[.!]?(?:\ +[(\[].*[)\]])?$
       | ^[^\ ]+(?:[\ |]+[0-9.%,-]+){3,}[\ |]*$"
 );

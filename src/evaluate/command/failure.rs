@@ -1,9 +1,9 @@
 //! One failed command, with each line of its output accounted for. It knows nothing of the change.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::checkout::Checkout;
-use super::output::Output;
+use super::output::{Output, finder};
 use super::places::{Place, Places};
 use crate::tool_output::{Custom, Diagnostic, Doubt, Reading, Role, Stop, wording};
 
@@ -199,13 +199,13 @@ impl Failure {
             _ => None,
         };
         let spots: HashSet<_> = in_reports.iter().filter_map(spot).collect();
-        let names: HashSet<_> = in_reports
-            .iter()
-            .filter_map(|found| found.diagnostic.test.as_ref())
-            .map(|test| last_word(&test.name))
-            .collect();
+        let tests = || in_reports.iter().filter_map(|found| found.diagnostic.test.as_ref());
+        let mut unmatched: HashMap<_, usize> = HashMap::new();
+        tests().for_each(|test| *unmatched.entry(last_word(&test.name)).or_default() += 1);
         let is_dropped = |found: &Found| match &found.diagnostic.test {
-            Some(test) => names.contains(last_word(&test.name)),
+            Some(test) => {
+                unmatched.get_mut(last_word(&test.name)).filter(|left| **left > 0).map(|left| *left -= 1).is_some()
+            }
             None if found.diagnostic.is_guess && matches!(found.place, Place::Nowhere) => true,
             None => spot(found).is_some_and(|spot| spots.contains(&spot)),
         };
@@ -216,13 +216,18 @@ impl Failure {
             .iter()
             .flat_map(|found| found.diagnostic.detail.lines().chain([found.diagnostic.message.as_str()]));
         let texts: HashSet<_> = texts.map(str::trim).collect();
+        let names: Vec<_> = tests()
+            .filter_map(|test| test.name.rsplit(['.', '>']).next())
+            .map(str::trim)
+            .filter(|name| name.len() > 3)
+            .collect();
+        let names = finder(&names);
         let is_echo = |at: usize| {
             let line = self.line(at);
-            let names_a_test =
-                || line.split(|character| !is_word(character)).any(|word| word.len() > 2 && names.contains(word));
-            texts.contains(line) || (!wording::plainly_reports_failure(line) && names_a_test())
+            let names_a_test = names.as_ref().is_some_and(|names| names.is_match(line));
+            texts.contains(line) || (names_a_test && !wording::plainly_reports_failure(line))
         };
-        let has_tests = !names.is_empty();
+        let has_tests = tests().next().is_some();
         let is_frame =
             |at: usize| has_tests && ["at ", "Traceback "].iter().any(|start| self.line(at).starts_with(start));
         let loose = self.loose.iter().copied().filter(|&at| !is_echo(at)).collect();
