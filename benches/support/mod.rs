@@ -24,7 +24,7 @@ pub struct Repository {
 pub struct Timed {
     pub seconds: f64,
     pub megabytes: u64,
-    stdout: Vec<u8>,
+    pub stdout: Vec<u8>,
 }
 
 impl Timed {
