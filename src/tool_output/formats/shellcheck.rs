@@ -28,7 +28,8 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
         // The mended line is one line, unless the command goes on over several.
         let advice = marks.end + 1;
         if page.text(advice) == "Did you mean:" {
-            let lines = page.until(advice + 2, |at| page.is_blank(at));
+            let lines =
+                page.until(advice + 2, |at| page.is_blank(at) || !page.text(at - 1).ends_with(['\\', '|', '&']));
             page.mark(advice..advice + 2, Role::Part(index));
             page.mark(lines, Role::Body(index));
         }
