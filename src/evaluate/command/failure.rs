@@ -123,6 +123,7 @@ impl Failure {
         };
         let texts: Vec<_> = sources.iter().filter_map(|path| checkout.text(path)).collect();
         failure.sort_lines(&texts.iter().flat_map(|text| text.as_str().lines()).map(str::trim).collect());
+        failure.gather_repeats();
         failure.prefer_reports(printed);
         failure.heed_counts();
         failure.heed_status();
@@ -188,6 +189,22 @@ impl Failure {
             !is_false_guess(found) && found.diagnostic.test.is_none() && wording::is_fatal(&found.diagnostic.message)
         }) {
             self.stops.push((Stop::Early, None));
+        }
+    }
+
+    /// Only the first of two like diagnostics is judged, so it answers for the free text of both.
+    fn gather_repeats(&mut self) {
+        let mut firsts = HashMap::new();
+        for index in 0..self.found.len() {
+            let Diagnostic { mentions, message, variant, package, test: None, .. } = &self.found[index].diagnostic
+            else {
+                continue;
+            };
+            let first = *firsts.entry(format!("{:?} {message} {variant} {package}", mentions.first())).or_insert(index);
+            if first != index {
+                let body = std::mem::take(&mut self.found[index].body);
+                self.found[first].body.extend(body);
+            }
         }
     }
 

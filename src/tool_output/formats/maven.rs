@@ -55,7 +55,9 @@ pub(super) fn read(page: &mut Page<'_, '_>) {
         let margin = page.indent(at);
         let goes_on =
             |line| page.matches(line, &ELABORATION) || (page.indent(line) > margin && !page.matches(line, &PLACE));
-        page.mark(page.until(at + 1, |line| !goes_on(line)), Role::Body(index));
+        for line in page.until(at + 1, |line| !goes_on(line)) {
+            page.mark([line], if page.matches(line, &ELABORATION) { Role::Part(index) } else { Role::Body(index) });
+        }
     }
     if !page.mentions("[INFO] ") && !page.mentions("[ERROR] Failed to execute goal") {
         return;
