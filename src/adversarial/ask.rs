@@ -8,7 +8,7 @@ use super::reply::Reply;
 use super::{Context, prompt};
 use crate::change::{Content, Generated, Replica};
 use crate::domain::{Problem, Resumable, Scope, Transcript};
-use crate::evaluate::{Passage, Research, describe_file, too_large};
+use crate::evaluate::{Passage, Research, describe_file};
 use crate::model::{Errand, Failure, Model, Question, structured};
 use crate::text;
 
@@ -87,7 +87,7 @@ impl Interview<'_, '_> {
             match change.content(file, policy.limits.source_file).map_err(failure)? {
                 _ if generated.covers(file).map_err(failure)? => {}
                 Content::NotText => {}
-                Content::TooLarge => return Err(Failure::Question(too_large(&file.path, policy.limits.source_file))),
+                Content::Unread(reason) => return Err(Failure::Question(reason)),
                 Content::Text(text) => {
                     let split = Passage::split(Arc::new(text), Scope::Added, redactor);
                     passages.extend(split.into_iter().map(|passage| (describe_file(file), passage)));

@@ -11,7 +11,7 @@ pub(super) fn measure(change: &Change<'_>, file_limit: usize) -> Result<Size> {
         size.lines = size.lines.saturating_add(match change.content(file, file_limit)? {
             Content::Text(text) => text.changed_lines(),
             Content::NotText => 0,
-            Content::TooLarge => usize::MAX,
+            Content::Unread(_) => usize::MAX,
         });
     }
     Ok(size)

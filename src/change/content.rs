@@ -21,7 +21,8 @@ pub enum Content {
     Text(TextChange),
     /// A binary file, a symlink or a submodule.
     NotText,
-    TooLarge,
+    /// It may be text, but could not be read. This says why, and what to do.
+    Unread(String),
 }
 
 #[derive(Debug)]
@@ -53,7 +54,7 @@ impl Change<'_> {
     /// For a check that reads what is removed, and so cannot do without the old side.
     pub fn both_sides(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
         match self.side(&file.old, limit)? {
-            Side::TooLarge => Ok(Content::TooLarge),
+            Side::TooLarge => Ok(too_large(file, limit)),
             old => self.compare(file, limit, || Ok(old)),
         }
     }
@@ -69,7 +70,7 @@ impl Change<'_> {
         let new = match self.side(&file.new, limit)? {
             Side::Text(text) => text,
             Side::NotText => return Ok(Content::NotText),
-            Side::TooLarge => return Ok(Content::TooLarge),
+            Side::TooLarge => return Ok(too_large(file, limit)),
         };
         let old = match old()? {
             Side::Text(text) => text,
@@ -87,6 +88,14 @@ impl Change<'_> {
             hunks,
         }))
     }
+}
+
+fn too_large(file: &ChangedFile, limit: usize) -> Content {
+    let size = text::size(limit);
+    Content::Unread(format!(
+        "`{}` is larger than {size}; exclude it, or raise `tiercel.limits.source-file`.",
+        file.path
+    ))
 }
 
 impl TextChange {

@@ -125,7 +125,7 @@ impl<'a> Library<'a> {
     fn text_of(&self, tree: &Change<'_>, file: &ChangedFile) -> Result<Option<Lines>, String> {
         match tree.content(file, self.file_limit).map_err(|problem| format!("{problem}."))? {
             Content::Text(text) => Ok(Some(text.new)),
-            Content::NotText | Content::TooLarge => Ok(None),
+            Content::NotText | Content::Unread(_) => Ok(None),
         }
     }
 }

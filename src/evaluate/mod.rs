@@ -327,10 +327,6 @@ fn assemble(
     }
 }
 
-pub fn too_large(path: &str, limit: usize) -> String {
-    format!("`{path}` is larger than {}; exclude it, or raise `tiercel.limits.source-file`.", text::size(limit))
-}
-
 fn unparsed(path: &str, cause: &str) -> String {
     format!("`{path}` could not be parsed: {cause}.")
 }

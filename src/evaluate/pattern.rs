@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{Attempt, Place, Sighting, Task, expression, too_large};
+use super::{Attempt, Place, Sighting, Task, expression};
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Check, Patterns, Subject};
 use crate::domain::{CheckId, FileStatus, Limits, Result, Scope};
@@ -111,7 +111,7 @@ fn read_file<'a>(
     let mut text = match change.content(file, limits.source_file)? {
         Content::Text(text) => text,
         Content::NotText => return Ok(Vec::new()),
-        Content::TooLarge => return Ok(gap_for_all(too_large(&file.path, limits.source_file))),
+        Content::Unread(reason) => return Ok(gap_for_all(reason)),
     };
     let found = match hits(readers, &text) {
         Ok(found) => found,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Attempt, Means, Place, Redactor, Sighting, Task, expression, too_large, unparsed};
+use super::{Attempt, Means, Place, Redactor, Sighting, Task, expression, unparsed};
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Expression, Patterns, Subject};
 use crate::domain::{FileStatus, Keyword, Limits, Result};
@@ -108,19 +108,19 @@ impl Rules<'_> {
         }
     }
 
-    fn text_of(&mut self, file: &ChangedFile, content: Content) -> Option<TextChange> {
+    fn text_of(&mut self, content: Content) -> Option<TextChange> {
         match content {
             Content::Text(text) => Some(text),
             Content::NotText => None,
-            Content::TooLarge => {
-                self.attempt.gaps.push(too_large(&file.path, self.limits.source_file));
+            Content::Unread(reason) => {
+                self.attempt.gaps.push(reason);
                 None
             }
         }
     }
 
     fn both_sides(&mut self, file: &ChangedFile) -> Result<Option<TextChange>> {
-        Ok(self.text_of(file, self.change.both_sides(file, self.limits.source_file)?))
+        Ok(self.text_of(self.change.both_sides(file, self.limits.source_file)?))
     }
 
     /// The syntax rules among `rules` that are for this file, each with its matches in `text`.
@@ -137,7 +137,7 @@ impl Rules<'_> {
     fn required_in_files(&mut self, patterns: &Patterns) -> Result<()> {
         let files = self.task.files.iter().filter(|file| file.status() != FileStatus::Deleted);
         for file in files.filter(|_| !(patterns.required.is_empty() && patterns.required_rules.is_empty())) {
-            let Some(text) = self.text_of(file, self.change.content(file, self.limits.source_file)?) else { continue };
+            let Some(text) = self.text_of(self.change.content(file, self.limits.source_file)?) else { continue };
             let rules = self.by_syntax(&patterns.required_rules, file, &text.new);
             if !rules.is_empty() || !patterns.required.is_empty() {
                 self.attempt.idle = None;

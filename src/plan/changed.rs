@@ -36,7 +36,7 @@ pub fn review_changed(
         let mut state = PlanState { path: file.path.clone(), ..PlanState::default() };
         let (outcome, coverage) = match change.content(file, limits.plan)? {
             Content::NotText => (Outcome::Error("The plan is not a text file.".into()), Coverage::Partial),
-            Content::TooLarge => (
+            Content::Unread(_) => (
                 Outcome::Error(format!(
                     "The plan is larger than {}; raise `tiercel.limits.plan`.",
                     text::size(limits.plan)

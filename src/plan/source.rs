@@ -38,7 +38,7 @@ impl Source {
             Ok(match tree.content(file, file_limit)? {
                 Content::Text(text) => (File::new(&file.path, text.new), None),
                 Content::NotText => (File::new(&file.path, Lines::default()), None),
-                Content::TooLarge => (File::new(&file.path, Lines::default()), Some(file.path.clone())),
+                Content::Unread(_) => (File::new(&file.path, Lines::default()), Some(file.path.clone())),
             })
         };
         let (files, unread): (Vec<_>, Vec<_>) =

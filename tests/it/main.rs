@@ -3,9 +3,14 @@
 
 mod action;
 mod adversarial;
+mod approvals;
+mod check_files;
 mod commands;
+mod coverage;
 mod local;
+mod patterns;
 mod plan;
+mod replies;
 mod sabotage;
 mod support;
 mod workflow;

@@ -13,7 +13,7 @@ pub(super) fn write(change: &Change<'_>, pull_request: Option<&Submission>, limi
             Content::Text(text) => {
                 (Some(text.added_lines().count()), Some(text.changed_lines() - text.added_lines().count()))
             }
-            Content::NotText | Content::TooLarge => (None, None),
+            Content::NotText | Content::Unread(_) => (None, None),
         };
         Ok(
             json!({ "path": file.path, "status": file.status(), "old_path": file.old_path, "added": added, "deleted": deleted }),

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::redact::Redactor;
-use super::{Attempt, Library, Means, Observer, Passage, Task, too_large};
+use super::{Attempt, Library, Means, Observer, Passage, Task};
 use crate::change::{Change, ChangedFile, Content, Generated};
 use crate::checks::{Check, Policy};
 use crate::domain::{FileStatus, Keyword, Result, Scope};
@@ -105,8 +105,8 @@ impl<'a> Context<'a> {
             let text = match self.change.content(file, limit)? {
                 Content::Text(text) => Arc::new(text),
                 Content::NotText => continue,
-                Content::TooLarge => {
-                    askers.iter().for_each(|&task| attempts[task].gaps.push(too_large(&file.path, limit)));
+                Content::Unread(reason) => {
+                    askers.iter().for_each(|&task| attempts[task].gaps.push(reason.clone()));
                     continue;
                 }
             };

@@ -49,8 +49,11 @@ fn the_example_checks_and_configuration_are_read_as_described() {
         ("apps/e2e/a.ts", ""),
     ]);
     project.write("CLAUDE.md", &fences("docs/configuration.md", "yaml")[0]);
-    for (index, example) in
-        [fences("README.md", "markdown"), fences("docs/checks.md", "markdown")].concat().iter().enumerate()
+    for (index, example) in ["README.md", "docs/checks.md", "docs/patterns.md"]
+        .map(|page| fences(page, "markdown"))
+        .concat()
+        .iter()
+        .enumerate()
     {
         project.write(format!(".claude/checks/{index}.md"), example);
     }

@@ -1,0 +1,1 @@
+//! What a justification, an override or an ignore comment holds for.

@@ -1,0 +1,1 @@
+//! What is unclear in a model's reply counts against the change.
