@@ -16,6 +16,17 @@ macro_rules! constant {
 }
 pub(crate) use constant;
 
+/// The same for bytes, which need not be text. There `.` matches any byte.
+macro_rules! bytes_constant {
+    ($name:ident, $pattern:literal) => {
+        #[allow(clippy::expect_used)]
+        static $name: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
+            regex::bytes::Regex::new(concat!("(?s-u)", $pattern)).expect("the expression is a constant")
+        });
+    };
+}
+pub(crate) use bytes_constant;
+
 /// Reads UTF-8, or UTF-16 that has a byte order mark. Line numbers survive bad bytes.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()

@@ -6,8 +6,10 @@ use std::path::Path;
 
 use crate::change::Repo;
 use crate::checks::Catalog;
-use crate::domain::{Problem, Result};
-use crate::init::{self, Done, Initialised};
+use crate::domain::{Problem, REVIEWS_FOLDER, Result};
+use crate::init::{self, Done, Initialised, Remedy};
+
+const GITIGNORE: &str = ".gitignore";
 
 pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
     let (scaffold, on_offer) = (init::scaffold(repo.root(), action, with_skill), Catalog::formats_on_offer(repo)?);
@@ -20,8 +22,10 @@ pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
         };
         how(&repo.root().join(path), text).map(|done| (path, done)).map_err(unwritable)
     };
-    let mut files: Vec<_> =
-        scaffold.files.iter().map(|(path, text)| write(path, text, create)).collect::<Result<_>>()?;
+    let mut files = Vec::new();
+    for (path, text) in &scaffold.files {
+        files.push(if repo.is_sparsely_absent(path)? { (*path, Done::Kept) } else { write(path, text, create)? });
+    }
     // Prettier reads no nested `.gitignore`, and its settings may differ on any of these files.
     if scaffold.tools.contains(&"prettier") {
         for line in [".claude/", ".github/workflows/tiercel*.yml"] {
@@ -29,9 +33,27 @@ pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
         }
         files.dedup_by_key(|(path, _)| *path);
     }
+    let mut unignored = Vec::new();
+    // The reports' `.gitignore` is meant to ignore itself.
+    let written = scaffold.files.iter().map(|(path, _)| *path).filter(|path| !path.starts_with(REVIEWS_FOLDER));
+    let hidden: Vec<_> =
+        written.chain([init::TEAM_CHECKS]).filter_map(|path| Some((path, repo.rule_that_hides(path)?))).collect();
+    for (path, rule) in hidden {
+        unignore(repo, path, |line| write(GITIGNORE, line, append).map(drop))?;
+        // A `.gitignore` further down has the last word.
+        match repo.rule_that_hides(path) {
+            None => unignored.push((path, rule, Remedy::Gitignore)),
+            Some(rule) if repo.root().join(path).exists() => {
+                repo.intend_to_add(path)?;
+                unignored.push((path, rule, Remedy::Index));
+            }
+            Some(_) => {}
+        }
+    }
     let workflow = fs::read_to_string(repo.root().join(init::WORKFLOW)).unwrap_or_default();
     Ok(Initialised {
         files,
+        unignored,
         lacks_native: !scaffold.tools.is_empty()
             && !workflow.contains("native")
             && !workflow.contains("tiercel github"),
@@ -39,6 +61,26 @@ pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
         on_offer,
         has_placeholder: action == init::PLACEHOLDER,
     })
+}
+
+/// Adds the lines that make git see `path`. All else that was ignored stays so, but for other check files.
+fn unignore(repo: &Repo, path: &str, add: impl Fn(&str) -> Result<()>) -> Result<()> {
+    let is_for_checks = |folder: &str| folder == ".claude/checks" || folder.starts_with(".claude/skills/");
+    // git does not look into an ignored folder, so each on the way has to be opened.
+    for folder in path.match_indices('/').map(|(slash, _)| &path[..slash]) {
+        // Only on disk is a path known to be a folder.
+        let _ = fs::create_dir(repo.root().join(folder));
+        if repo.ignore_rule(folder).is_some() {
+            add(&format!("!/{folder}/"))?;
+            if !is_for_checks(folder) {
+                add(&format!("/{folder}/*"))?;
+            }
+        }
+    }
+    if repo.ignore_rule(path).is_some() {
+        add(&format!("!/{}", if path.starts_with(".claude/checks/") { ".claude/checks/*.md" } else { path }))?;
+    }
+    Ok(())
 }
 
 fn create(file: &Path, text: &str) -> io::Result<Done> {
@@ -53,10 +95,14 @@ fn add_line(file: &Path, line: &str) -> io::Result<Done> {
     if create(file, &format!("{line}\n"))? == Done::Wrote {
         return Ok(Done::Wrote);
     }
-    let text = String::from_utf8_lossy(&fs::read(file)?).into_owned();
-    if text.lines().any(|known| known.trim() == line) {
+    if String::from_utf8_lossy(&fs::read(file)?).lines().any(|known| known.trim() == line) {
         return Ok(Done::Kept);
     }
-    let gap = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    File::options().append(true).open(file)?.write_all(format!("{gap}{line}\n").as_bytes()).map(|()| Done::AddedTo)
+    append(file, line)
+}
+
+fn append(file: &Path, line: &str) -> io::Result<Done> {
+    let mut open = File::options().append(true).create(true).open(file)?;
+    let gap = if fs::read(file)?.last().is_none_or(|last| *last == b'\n') { "" } else { "\n" };
+    open.write_all(format!("{gap}{line}\n").as_bytes()).map(|()| Done::AddedTo)
 }

@@ -8,7 +8,7 @@ use crate::checks::{Catalog, Overrides};
 use crate::domain::{Limits, Report, Result, Stage};
 use crate::evaluate::{self, Estimate, Means};
 use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, transcripts};
-use crate::report::{beads, store};
+use crate::report::store;
 use crate::verdict;
 
 #[derive(Clone)]
@@ -52,7 +52,7 @@ pub fn estimate(repo: &Repo, request: &Request<'_>) -> Result<(Estimate, Limits)
 }
 
 pub(super) fn discover<'a>(repo: &'a Repo, request: &Request<'_>) -> Result<(Catalog, Change<'a>)> {
-    let change = Change::select(repo, &request.selection)?;
+    let mut change = Change::select(repo, &request.selection)?;
     let catalog = Catalog::local(&change, request.home, &request.overrides)?;
     // The adversarial reviewer can go by the issue's other files.
     if let Some(issue) =
@@ -60,11 +60,16 @@ pub(super) fn discover<'a>(repo: &'a Repo, request: &Request<'_>) -> Result<(Cat
     {
         return Err(crate::checks::missing_criteria(issue));
     }
-    let mut change = super::scoped(change, &catalog);
-    if let Some(folder) = &request.output_folder {
-        change.files.retain(|file| !is_report_in(folder, &repo.root().join(&file.path)));
+    if let Some(folder) = request.output_folder.as_deref().and_then(|folder| from_root(repo, folder)) {
+        change.hide_reports_in(&folder);
     }
+    let change = super::scoped(change, &catalog);
     Ok((catalog, change))
+}
+
+/// `None` for a folder that is outside the repository, or is not there yet.
+fn from_root(repo: &Repo, folder: &Path) -> Option<PathBuf> {
+    Some(folder.canonicalize().ok()?.strip_prefix(repo.root().canonicalize().ok()?).ok()?.into())
 }
 
 /// The checks' findings, with the ledger's decisions applied and nothing written.
@@ -155,15 +160,4 @@ fn absence(repo: &Repo, target: Target, stored: &LocalLedger, base: &str) -> Abs
         _ if stored.base != base && holds_earlier_head() => Absence::Absorbed,
         _ => Absence::Fixed,
     }
-}
-
-/// Earlier reports quote what they found, so reviewing them would find it all again.
-fn is_report_in(folder: &Path, file: &Path) -> bool {
-    let is_in_folder = |path: &Path| {
-        let real = path.parent().and_then(|parent| parent.canonicalize().ok());
-        path.parent() == Some(folder) || (real.is_some() && real == folder.canonicalize().ok())
-    };
-    let is_report = file.file_name().and_then(|name| store::number_of(name.to_str()?)).is_some();
-    (is_report && is_in_folder(file))
-        || file.ancestors().nth(2).is_some_and(|above| above.ends_with(beads::FOLDER) && is_in_folder(above))
 }

@@ -1,25 +1,22 @@
 //! Reads a changed file and works out which of its lines changed.
 
 use std::borrow::Cow;
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::Path;
 
-use git2::{AttrCheckFlags, AttrValue, DiffOptions, ErrorCode, ObjectType, Oid, Patch};
+use git2::{DiffOptions, Patch};
 
-use super::{Change, ChangedFile, Form, Repo, Version};
-use crate::domain::{LineRange, Problem, Result};
-use crate::syntax;
-use crate::text::{self, Lines};
+use super::reading::{self, Obstacle, Side};
+use super::{Change, ChangedFile, Version, stored};
+use crate::domain::{LineRange, Result};
+use crate::process::lock;
+use crate::text::Lines;
 
-/// As many bytes as git reads to tell binary from text.
-const SNIFFED: usize = 8000;
 /// The lines that GitHub's diff shows on each side of a change.
 const CONTEXT: u32 = 3;
 
 pub enum Content {
     Text(TextChange),
-    /// A binary file, a symlink or a submodule.
+    /// Left out by a rule that docs/coverage.md states: a binary file, a symlink, a submodule and the like.
     NotText,
     /// It may be text, but could not be read. This says why, and what to do.
     Unread(String),
@@ -46,56 +43,91 @@ pub struct Hunk {
 }
 
 impl Change<'_> {
-    /// An old side that is too large counts as none.
+    /// The head's text. An old side that cannot be read counts as none, so that every line is new.
     pub fn content(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
-        self.compare(file, limit, || self.side(&file.old, limit))
+        let new = match self.side(&file.new, limit)? {
+            Side::Text(text) => text,
+            other => return Ok(self.without_text(file, other)),
+        };
+        match self.side(&file.old, limit)? {
+            Side::Text(old) => compare(file, old, new),
+            _ if file.new.is_none() => Ok(Content::NotText),
+            _ => compare(file, String::new(), new),
+        }
     }
 
-    /// For a check that reads what is removed, and so cannot do without the old side.
+    /// For a reader of the changed lines only, to whom a file that is just renamed has nothing to say.
+    pub fn changed_text(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
+        self.unless_untouched(file, self.content(file, limit)?)
+    }
+
+    /// The same for a check that reads what is removed, and so cannot do without the old side.
     pub fn both_sides(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
-        match self.side(&file.old, limit)? {
-            Side::TooLarge => Ok(too_large(file, limit)),
-            old => self.compare(file, limit, || Ok(old)),
+        let content = match (self.side(&file.old, limit)?, self.side(&file.new, limit)?) {
+            (old @ Side::Unread(Obstacle::LargerThan(_)), _) => self.without_text(file, old),
+            (Side::Text(old), Side::Text(new)) => compare(file, old, new)?,
+            (_, Side::Text(new)) if file.new.is_some() => compare(file, String::new(), new)?,
+            // A symlink or a binary file in its place removes every line.
+            (Side::Text(old), Side::NotText) if file.old.is_some() => compare(file, old, String::new())?,
+            (_, new) => self.without_text(file, new),
+        };
+        self.unless_untouched(file, content)
+    }
+
+    /// For an edit to the file: its text before git converts it, so with the line endings that it has on disk.
+    #[allow(dead_code)]
+    pub fn content_on_disk(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
+        let (text, version) = match (self.content(file, limit)?, &file.new) {
+            (Content::Text(text), Some(version)) => (text, version),
+            (content, _) => return Ok(content),
+        };
+        Ok(match reading::of_bytes(&version.raw_path, &stored::unconverted(self.repo, version, limit)?, limit) {
+            Side::Text(on_disk) if on_disk == text.new.as_str() => Content::Text(text),
+            Side::Text(on_disk) => Content::Text(text.with_new(on_disk)?),
+            other => self.without_text(file, other),
+        })
+    }
+
+    /// Whether only its name or its mode has changed.
+    pub fn keeps_content(&self, file: &ChangedFile) -> Result<bool> {
+        let (Some(old), Some(new)) = (&file.old, &file.new) else { return Ok(false) };
+        Ok(old.form == new.form && old.blob == Some(stored::blob_id(self.repo, new)?))
+    }
+
+    fn unless_untouched(&self, file: &ChangedFile, content: Content) -> Result<Content> {
+        match content {
+            Content::Unread(_) if self.keeps_content(file)? => compare(file, String::new(), String::new()),
+            content => Ok(content),
         }
     }
 
     fn side(&self, version: &Option<Version>, limit: usize) -> Result<Side> {
         match version {
-            Some(version) => read_text(self.repo, version, limit),
+            Some(version) => reading::read(self.repo, version, limit),
             None => Ok(Side::Text(String::new())),
         }
     }
 
-    fn compare(&self, file: &ChangedFile, limit: usize, old: impl FnOnce() -> Result<Side>) -> Result<Content> {
-        let new = match self.side(&file.new, limit)? {
-            Side::Text(text) => text,
-            Side::NotText => return Ok(Content::NotText),
-            Side::TooLarge => return Ok(too_large(file, limit)),
-        };
-        let old = match old()? {
-            Side::Text(text) => text,
-            _ if file.new.is_none() => return Ok(Content::NotText),
-            _ => String::new(),
-        };
-        // With `core.autocrlf`, the working tree has line endings that no commit has.
-        let on_disk = file.new.as_ref().is_some_and(|version| version.blob.is_none());
-        let hunks = if on_disk { hunks(&unix_endings(&old), &unix_endings(&new)) } else { hunks(&old, &new) }?;
-        Ok(Content::Text(TextChange {
-            path: file.path.clone(),
-            base_path: file.old_path.as_ref().unwrap_or(&file.path).clone(),
-            old: Lines::new(old),
-            new: Lines::new(new),
-            hunks,
-        }))
+    fn without_text(&self, file: &ChangedFile, side: Side) -> Content {
+        match side {
+            Side::Unread(obstacle) => Content::Unread(obstacle.reason(&file.path)),
+            Side::Omitted(omission) => {
+                lock(&self.omitted).entry(omission).or_default().insert(file.path.clone());
+                Content::NotText
+            }
+            Side::Text(_) | Side::NotText => Content::NotText,
+        }
     }
 }
 
-fn too_large(file: &ChangedFile, limit: usize) -> Content {
-    let size = text::size(limit);
-    Content::Unread(format!(
-        "`{}` is larger than {size}; exclude it, or raise `tiercel.limits.source-file`.",
-        file.path
-    ))
+fn compare(file: &ChangedFile, old: String, new: String) -> Result<Content> {
+    Ok(Content::Text(TextChange {
+        path: file.path.clone(),
+        base_path: file.base_path().into(),
+        hunks: hunks(&old, &new)?,
+        old: Lines::new(old),
+        new: Lines::new(new),
+    }))
 }
 
 impl TextChange {
@@ -233,86 +265,4 @@ pub(super) fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>> {
         hunks.extend(run);
     }
     Ok(hunks)
-}
-
-pub(super) enum Side {
-    Text(String),
-    NotText,
-    TooLarge,
-}
-
-pub(super) fn read_text(repo: &Repo, version: &Version, limit: usize) -> Result<Side> {
-    if version.form != Form::File {
-        return Ok(Side::NotText);
-    }
-    let bytes = read_bytes(repo, version, limit.max(SNIFFED))?;
-    Ok(if is_binary(&version.raw_path, &bytes) {
-        Side::NotText
-    } else if bytes.len() > limit {
-        Side::TooLarge
-    } else {
-        Side::Text(text::decode(&bytes))
-    })
-}
-
-/// A file on disk is read to one byte past `limit`. A symlink gives its target and is never followed.
-pub(super) fn read_bytes(repo: &Repo, version: &Version, limit: usize) -> Result<Vec<u8>> {
-    let path = repo.root().join(&version.raw_path);
-    let from_disk = || -> io::Result<Vec<u8>> {
-        if version.form == Form::Symlink {
-            return Ok(fs::read_link(&path)?.into_os_string().into_encoded_bytes());
-        }
-        let mut bytes = Vec::new();
-        File::open(&path)?.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
-        Ok(bytes)
-    };
-    match (version.form, version.blob) {
-        (Form::Submodule, id) => Ok(id.map(|id| id.as_bytes().to_vec()).unwrap_or_default()),
-        (_, Some(id)) => repo.blob(id),
-        (_, None) => from_disk().map_err(|error| {
-            let message = format!("`{}` cannot be read: {error}", version.raw_path.display());
-            Problem::new(message, "make it readable, or add it to `.gitignore`")
-        }),
-    }
-}
-
-/// A file's bytes as git has them, or would: with the line endings that a checkout has converted put back.
-pub(super) fn as_stored(repo: &Repo, version: &Version) -> Result<Vec<u8>> {
-    let bytes = read_bytes(repo, version, usize::MAX)?;
-    if version.blob.is_some() || version.form != Form::File || bytes.contains(&0) || !bytes.contains(&b'\r') {
-        return Ok(bytes);
-    }
-    let git = repo.git();
-    let attribute =
-        |name| git.get_attr_bytes(&version.raw_path, name, AttrCheckFlags::default()).map(AttrValue::from_bytes);
-    let is_converted = match attribute("text")? {
-        AttrValue::False => false,
-        AttrValue::Unspecified => {
-            let config = git.config()?;
-            // `input` is the one value that is no boolean.
-            let by_config =
-                config.get_bool("core.autocrlf").unwrap_or_else(|error| error.code() != ErrorCode::NotFound);
-            by_config || attribute("eol")? != AttrValue::Unspecified
-        }
-        _ => true,
-    };
-    // git leaves alone a file that was committed with its carriage returns.
-    if !is_converted || git.odb()?.exists(Oid::hash_object(ObjectType::Blob, &bytes)?) {
-        return Ok(bytes);
-    }
-    let stays = |&(index, byte): &(usize, &u8)| !(*byte == b'\r' && bytes.get(index + 1) == Some(&b'\n'));
-    Ok(bytes.iter().enumerate().filter(stays).map(|(_, byte)| *byte).collect())
-}
-
-/// The ID that a file has as a blob, or would have.
-pub(super) fn blob_id(repo: &Repo, version: &Version) -> Result<Oid> {
-    let on_disk = || Ok(Oid::hash_object(ObjectType::Blob, &as_stored(repo, version)?)?);
-    version.blob.map_or_else(on_disk, Ok)
-}
-
-/// Decided from content, since a change can mark its own files binary in `.gitattributes`.
-fn is_binary(path: &Path, bytes: &[u8]) -> bool {
-    // One NUL in a comment must not hide a source file from every check.
-    let is_source = || path.to_str().and_then(syntax::language_of).is_some() && str::from_utf8(bytes).is_ok();
-    bytes[..bytes.len().min(SNIFFED)].contains(&0) && !text::is_utf16(bytes) && !is_source()
 }

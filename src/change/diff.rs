@@ -1,73 +1,142 @@
 //! Lists the paths that differ, without reading their contents.
 
-use git2::{Delta, DiffFile, DiffOptions, FileMode, Index, IndexEntryExtendedFlag, Oid};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
-use super::{ChangedFile, Form, Repo, Target, Version};
+use git2::{Delta, Diff, DiffOptions, FileMode, Index, Oid, Repository, Tree};
+
+use super::{ChangedFile, Form, Repo, Target, Version, stored};
 use crate::domain::{Problem, Result};
+use crate::{files, text};
 
 pub(super) fn changed_files(repo: &Repo, base: Option<Oid>, target: Target) -> Result<Vec<ChangedFile>> {
-    let git = repo.git();
-    if let Target::Commit(head) = target {
-        return super::trees::changed_files(&git, base, head);
+    match target {
+        Target::Commit(head) => super::trees::changed_files(&repo.git(), base, head),
+        Target::Index => staged(repo, base),
+        Target::WorkingTree => in_working_tree(repo, base),
     }
-    let tree_of = |commit| git.find_commit(commit)?.tree();
-    let base = base.map(tree_of).transpose()?;
-    let mut options = DiffOptions::new();
-    options.include_typechange(true);
-    let index = || match &repo.access.index_file {
-        Some(file) if target == Target::Index => Index::open(file),
-        _ => git.index(),
-    };
-    let (diff, index) = if target == Target::Index {
-        (git.diff_tree_to_index(base.as_ref(), Some(&index()?), Some(&mut options))?, None)
-    } else {
-        options.include_untracked(true).recurse_untracked_dirs(true).include_unreadable(true);
-        (git.diff_tree_to_workdir_with_index(base.as_ref(), Some(&mut options))?, Some(index()?))
-    };
+}
 
+fn staged(repo: &Repo, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
+    let git = repo.git();
+    let index = repo.access.index_file.as_deref().map_or_else(|| git.index(), Index::open)?;
+    let base = tree_of(&git, base)?;
     let mut files = Vec::new();
-    for delta in diff.deltas() {
+    for delta in git.diff_tree_to_index(base.as_ref(), Some(&index), Some(&mut options()))?.deltas() {
         let Some(path) = delta.new_file().path() else { continue };
-        // For a conflict or a file that left the index, the delta's old side is not the base's.
-        let in_base = base.as_ref().and_then(|tree| tree.get_path(path).ok());
-        let old = in_base.and_then(|entry| Version::stored(path, entry.id(), entry.filemode()));
-        let new = match &index {
-            Some(index) => in_working_tree(repo, index, &delta.new_file()),
-            None if delta.status() == Delta::Conflicted => {
-                let message = format!("`{}` has a conflict, so nothing of it is staged", path.display());
-                return Err(Problem::new(message, "resolve it and run `git add`, or leave out `--staged`"));
-            }
-            None => stored(&delta.new_file()),
-        };
-        let same_blob = old.as_ref().zip(new.as_ref()).is_some_and(|(old, new)| old.blob == new.blob);
-        if (old.is_some() || new.is_some()) && !(same_blob && index.is_some()) {
-            files.push(ChangedFile::new(old, new));
+        if delta.status() == Delta::Conflicted {
+            let message = format!("`{}` has a conflict, so nothing of it is staged", path.display());
+            return Err(Problem::new(message, "resolve it and run `git add`, or leave out `--staged`"));
         }
+        let mode = Some(delta.new_file().mode()).filter(|mode| *mode != FileMode::Unreadable);
+        let new = mode.and_then(|mode| Version::stored(path, delta.new_file().id(), mode.into()));
+        files.push(ChangedFile::new(in_tree(base.as_ref(), path), new));
     }
     files.dedup_by(|later, earlier| later.path == earlier.path);
     Ok(files)
 }
 
-fn stored(file: &DiffFile<'_>) -> Option<Version> {
-    let mode = i32::from(Some(file.mode()).filter(|mode| *mode != FileMode::Unreadable)?);
-    Version::stored(file.path()?, file.id(), mode)
+/// How a path on disk stands to the index.
+#[derive(Clone, Copy, PartialEq)]
+enum OnDisk {
+    AsInIndex,
+    /// Edited, deleted, untracked or in conflict.
+    Different,
 }
 
-fn in_working_tree(repo: &Repo, index: &Index, file: &DiffFile<'_>) -> Option<Version> {
-    let path = file.path()?;
-    let version = |form| Some(Version::on_disk(path.into(), form));
-    match repo.root().join(path).symlink_metadata() {
-        Ok(metadata) if metadata.is_file() => version(Form::File),
-        Ok(metadata) if metadata.is_symlink() => version(Form::Symlink),
-        Ok(_) if file.mode() == FileMode::Commit => version(Form::Submodule),
-        Ok(_) => None,
-        Err(_) => {
-            // A sparse checkout leaves files out of the working tree without deleting them.
-            let entry = index.get_path(path, 0)?;
-            let left_out = IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree();
-            Version::stored(path, entry.id, entry.mode as i32).filter(|_| left_out)
+/// What `git add -A` would stage. libgit2's own diff of a tree with the disk loses a new file that a sparse
+/// checkout has left out.
+fn in_working_tree(repo: &Repo, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
+    let (frozen, is_sparse) = (repo.frozen()?, repo.is_sparse());
+    let mut paths = candidates(repo, base)?;
+    let revived = frozen.values().filter(|version| is_sparse && repo.is_on_disk(version));
+    paths.extend(revived.map(|version| (version.raw_path.clone(), OnDisk::Different)));
+
+    let mut sides = Vec::new();
+    {
+        let git = repo.git();
+        let (base, index) = (tree_of(&git, base)?, git.index()?);
+        for (path, state) in &paths {
+            let held = frozen.get(&text::escape_bytes(path.as_os_str().as_encoded_bytes()));
+            let new = match held {
+                Some(version) if !(is_sparse && repo.is_on_disk(version)) => Some(version.clone()),
+                _ => on_disk(repo, &index, path, *state),
+            };
+            sides.push((in_tree(base.as_ref(), path), new, held.is_some(), *state));
         }
     }
+
+    let mut files = Vec::new();
+    for (old, new, is_frozen, state) in sides {
+        let is_same = match (&old, &new) {
+            (None, None) => true,
+            // libgit2 could not compare these, and only suspects them.
+            (Some(old), Some(new)) if is_frozen => is_alike(repo, old, new),
+            (Some(old), Some(new)) if state == OnDisk::Different => {
+                stored::needs_git(repo, &new.raw_path)? && is_alike(repo, old, new)
+            }
+            _ => false,
+        };
+        files.extend((!is_same).then(|| ChangedFile::new(old, new)));
+    }
+    Ok(files)
+}
+
+/// The paths that differ between the base and the index, or between the index and the disk.
+fn candidates(repo: &Repo, base: Option<Oid>) -> Result<BTreeMap<PathBuf, OnDisk>> {
+    let tracked = || -> Result<BTreeMap<_, _>> {
+        let git = repo.git();
+        let staged = git.diff_tree_to_index(tree_of(&git, base)?.as_ref(), None, Some(&mut options()))?;
+        let edited = git.diff_index_to_workdir(None, Some(&mut options()))?;
+        let staged = paths_in(&staged).map(|path| (path, OnDisk::AsInIndex));
+        Ok(staged.chain(paths_in(&edited).map(|path| (path, OnDisk::Different))).collect())
+    };
+    let (tracked, untracked) = rayon::join(tracked, || repo.untracked());
+    let mut paths = tracked?;
+    paths.extend(untracked?.into_iter().map(|path| (path, OnDisk::Different)));
+    Ok(paths)
+}
+
+fn on_disk(repo: &Repo, index: &Index, path: &Path, state: OnDisk) -> Option<Version> {
+    let entry = index.get_path(path, 0);
+    // What has left the index and is ignored counts as deleted.
+    if entry.is_none() && state == OnDisk::AsInIndex {
+        return None;
+    }
+    let metadata = repo.root().join(path).symlink_metadata().ok()?;
+    let form = if metadata.is_file() {
+        Form::File
+    } else if metadata.is_symlink() {
+        Form::Symlink
+    } else {
+        form_of(entry.as_ref()?.mode as i32).filter(|form| *form == Form::Submodule)?
+    };
+    let same_in_index = entry.filter(|_| state == OnDisk::AsInIndex).map(|entry| entry.id);
+    Some(Version { same_in_index, ..Version::on_disk(path.into(), form) })
+}
+
+fn is_alike(repo: &Repo, old: &Version, new: &Version) -> bool {
+    let has_same_mode = old.form == new.form && (cfg!(windows) || old.executable == new.is_executable(repo));
+    has_same_mode && stored::blob_id(repo, new).ok() == old.blob
+}
+
+fn options() -> DiffOptions {
+    let mut options = DiffOptions::new();
+    options.include_typechange(true);
+    options
+}
+
+fn paths_in<'d>(diff: &'d Diff<'_>) -> impl Iterator<Item = PathBuf> + 'd {
+    diff.deltas().filter_map(|delta| delta.old_file().path_bytes().map(files::path_of_bytes))
+}
+
+fn tree_of(git: &Repository, commit: Option<Oid>) -> Result<Option<Tree<'_>>> {
+    Ok(commit.map(|commit| git.find_commit(commit)?.tree()).transpose()?)
+}
+
+fn in_tree(tree: Option<&Tree<'_>>, path: &Path) -> Option<Version> {
+    let entry = tree?.get_path(path).ok()?;
+    Version::stored(path, entry.id(), entry.filemode())
 }
 
 pub(super) fn form_of(mode: i32) -> Option<Form> {

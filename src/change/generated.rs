@@ -1,10 +1,11 @@
 //! Tells which files nobody wrote: lock files, and what the base's `.gitattributes` marks.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::{Change, Entry, Snapshot};
+use super::{Change, ChangedFile, Entry, Snapshot};
 use crate::domain::Result;
 use crate::text;
 
@@ -31,8 +32,14 @@ impl<'a> Generated<'a> {
     }
 
     /// A rename into a generated folder does not excuse what was written by hand.
-    pub fn covers(&mut self, file: &super::ChangedFile) -> Result<bool> {
+    pub fn covers(&mut self, file: &ChangedFile) -> Result<bool> {
         file.names().try_fold(true, |all, name| Ok(all && self.includes(name)?))
+    }
+
+    /// A file that is renamed out of the generated ones has never been judged, so it counts as added.
+    pub fn as_written<'f>(&mut self, file: Cow<'f, ChangedFile>) -> Result<Cow<'f, ChangedFile>> {
+        let comes_out = file.old_path.is_some() && self.includes(file.base_path())? && !self.includes(&file.path)?;
+        Ok(if comes_out { Cow::Owned(file.as_added()) } else { file })
     }
 
     fn includes(&mut self, path: &str) -> Result<bool> {

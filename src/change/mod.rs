@@ -2,33 +2,46 @@
 
 mod content;
 mod diff;
+mod encoding;
 mod fetch;
+mod file;
+mod frozen;
 mod generated;
+mod ignores;
+mod lfs;
+mod reading;
 mod renames;
 mod replica;
 mod repo;
+mod reports;
 mod scratch;
 mod snapshot;
+mod stored;
 mod trees;
 mod workspace;
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use content::Hunk;
 pub use content::{Content, TextChange, unified_diff};
 pub use fetch::{Base, Remote};
+pub use file::ChangedFile;
+use file::{Form, Version};
 pub use generated::Generated;
 pub use git2::Oid;
+use reading::Omission;
 pub use replica::Replica;
 pub use repo::{Access, Commit, Repo, is_outside_git};
 pub use scratch::Scratch;
 pub use snapshot::{Entry, Snapshot};
 pub use workspace::{Checked, Workspace};
 
-use crate::domain::{FileChange, FileStatus, Fingerprint, Problem, REVIEWS_FOLDER, Result};
+use crate::domain::{Fingerprint, Problem, Result};
 use crate::globs::PathSet;
+use crate::{process, text};
 
 /// The side of the change that is reviewed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +58,8 @@ pub struct Selection {
     pub head: Option<String>,
     pub staged: bool,
     pub all: bool,
+    /// Narrows the change to these paths, unless there are none.
+    pub only: BTreeSet<String>,
 }
 
 pub struct Change<'a> {
@@ -56,53 +71,14 @@ pub struct Change<'a> {
     pub files: Vec<ChangedFile>,
     /// What the configuration has taken out of `files`, likewise sorted.
     pub excluded: Vec<ChangedFile>,
-}
-
-#[derive(Clone, Debug)]
-pub struct ChangedFile {
-    old: Option<Version>,
-    new: Option<Version>,
-    /// The new name, or the old one of a deleted file.
-    pub path: String,
-    /// The earlier name of a renamed file.
-    pub old_path: Option<String>,
-    /// Whether it is renamed, and otherwise untouched.
-    pub is_pure_rename: bool,
-}
-
-/// One side of a changed file.
-#[derive(Clone, Debug)]
-struct Version {
-    /// The name as the file system knows it, which need not be UTF-8.
-    raw_path: PathBuf,
-    /// `None` for what has to be read from the working tree.
-    blob: Option<Oid>,
-    form: Form,
-    /// Known only where there is a blob.
-    executable: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Form {
-    File,
-    Symlink,
-    Submodule,
-}
-
-impl Version {
-    /// `None` for a folder.
-    fn stored(path: &Path, blob: Oid, mode: i32) -> Option<Self> {
-        Some(Self {
-            raw_path: path.into(),
-            blob: Some(blob),
-            form: diff::form_of(mode)?,
-            executable: mode & 0o100 != 0,
-        })
-    }
-
-    fn on_disk(raw_path: PathBuf, form: Form) -> Self {
-        Self { raw_path, blob: None, form, executable: false }
-    }
+    /// `files` as they were before any was excluded, if one was.
+    unfiltered: Option<Vec<ChangedFile>>,
+    /// Tiercel's own reports, which no check sees.
+    reports: Vec<ChangedFile>,
+    /// Whether it is one commit's worth of a branch that may have earlier ones.
+    is_part_of_branch: bool,
+    /// The files that something has wanted to read, and that a rule has left out although they may be text.
+    omitted: Mutex<BTreeMap<Omission, BTreeSet<String>>>,
 }
 
 impl<'a> Change<'a> {
@@ -119,29 +95,76 @@ impl<'a> Change<'a> {
             (None, Some(_)) if target != Target::Index => Some(fork_point(repo, &repo.default_branch()?, head)?),
             (None, _) => head,
         };
-        Self::between(repo, base, target)
+        let mut change = Self::between(repo, base, target)?;
+        change.is_part_of_branch = target == Target::Index && selection.base.is_none() && !selection.all;
+        change.files.retain(|file| selection.only.is_empty() || selection.only.contains(&file.path));
+        Ok(change)
     }
 
     pub fn between(repo: &'a Repo, base: Option<Oid>, target: Target) -> Result<Self> {
         let mut files = diff::changed_files(repo, base, target)?;
-        files.retain(|file| !is_review_output(&file.path));
+        let reports = reports::take(repo, &mut files, reports::usual_folder());
         let mut files = renames::pair(repo, files)?;
         for file in files.iter_mut().filter(|file| file.old_path.is_some()) {
-            let new = file.new.as_ref().map(|version| content::blob_id(repo, version)).transpose()?;
+            let new = file.new.as_ref().map(|version| stored::blob_id(repo, version)).transpose()?;
             file.is_pure_rename = new == file.old.as_ref().and_then(|old| old.blob);
         }
         files.sort_by(|left, right| left.path.cmp(&right.path));
-        Ok(Self { repo, base, target, files, excluded: Vec::new() })
+        let (excluded, unfiltered, omitted) = Default::default();
+        Ok(Self { repo, base, target, files, excluded, unfiltered, reports, is_part_of_branch: false, omitted })
     }
 
-    pub fn exclude(&mut self, excluded: &PathSet) {
-        self.excluded = self.files.extract_if(.., |file| excluded.contains(&file.path)).collect();
-        for file in &mut self.files {
-            // What comes out of an excluded folder has never been reviewed.
-            if file.old_path.as_ref().is_some_and(|old| excluded.contains(old)) {
-                *file = file.as_added();
+    /// A rename across the boundary is a deletion or an addition to those who see only one side of it.
+    pub fn exclude(&mut self, globs: &PathSet) {
+        let all = std::mem::take(&mut self.files);
+        for file in &all {
+            match (globs.contains(file.base_path()), globs.contains(&file.path)) {
+                (false, false) => self.files.push(file.clone()),
+                (true, true) => self.excluded.push(file.clone()),
+                (true, false) => self.files.push(file.as_added()),
+                (false, true) => {
+                    self.files.push(file.as_deleted());
+                    self.excluded.push(file.clone());
+                }
             }
         }
+        self.files.sort_by(|left, right| left.path.cmp(&right.path));
+        self.unfiltered = Some(all);
+    }
+
+    /// The changed files as they are to an organisation's checks, which the repository's `exclude` does not bind.
+    pub fn unfiltered(&self) -> &[ChangedFile] {
+        self.unfiltered.as_ref().unwrap_or(&self.files)
+    }
+
+    /// The files that the whole branch changes, excluded or not. Under `--staged`, its earlier commits count too.
+    #[allow(dead_code)]
+    pub fn files_of_branch(&self) -> Result<Cow<'_, [ChangedFile]>> {
+        let fork = || fork_point(self.repo, &self.repo.default_branch()?, self.base);
+        match self.is_part_of_branch.then(fork) {
+            Some(Ok(fork)) => Ok(Self::between(self.repo, Some(fork), self.target)?.files.into()),
+            // With no default branch to go by, the staged files are all that is known.
+            _ => Ok(self.unfiltered().into()),
+        }
+    }
+
+    /// Whether git lists this path as changed, be it hidden from checks or not.
+    pub fn touches(&self, path: &str) -> bool {
+        self.file(path).is_some() || self.reports.iter().any(|report| report.path == path)
+    }
+
+    /// Names what has been left out so far although its author may take it for reviewed text.
+    pub fn omissions(&self) -> Result<Vec<String>> {
+        let omitted = process::lock(&self.omitted);
+        let mut notices: Vec<_> = omitted.iter().map(|(why, paths)| why.notice(&Vec::from_iter(paths))).collect();
+        let overlooked = if self.target == Target::WorkingTree { self.repo.overlooked_edits()? } else { Vec::new() };
+        if !overlooked.is_empty() {
+            notices.push(format!(
+                "Not read, since `skip-worktree` or `assume-unchanged` keeps them out of a commit: the edits to {}.",
+                text::name_some(&overlooked)
+            ));
+        }
+        Ok(notices)
     }
 
     pub fn file(&self, path: &str) -> Option<&ChangedFile> {
@@ -152,7 +175,7 @@ impl<'a> Change<'a> {
 
     /// `None` for a deleted file.
     pub fn content_id(&self, file: &ChangedFile) -> Result<Option<Oid>> {
-        file.new.as_ref().map(|version| content::blob_id(self.repo, version)).transpose()
+        file.new.as_ref().map(|version| stored::blob_id(self.repo, version)).transpose()
     }
 
     pub fn on_disk(&self, file: &ChangedFile) -> PathBuf {
@@ -170,7 +193,7 @@ impl<'a> Change<'a> {
         for file in &self.files {
             parts.push(file.path.clone());
             for version in [&file.old, &file.new] {
-                let id = version.as_ref().map(|version| content::blob_id(self.repo, version)).transpose()?;
+                let id = version.as_ref().map(|version| stored::blob_id(self.repo, version)).transpose()?;
                 parts.push(id.map(|id| id.to_string()).unwrap_or_default());
             }
         }
@@ -191,10 +214,6 @@ impl<'a> Change<'a> {
     }
 }
 
-fn is_review_output(path: &str) -> bool {
-    path.strip_prefix(REVIEWS_FOLDER).is_some_and(|rest| rest.starts_with('/'))
-}
-
 fn fork_point(repo: &Repo, base: &str, head: Option<Oid>) -> Result<Oid> {
     let tip = repo.resolve(base, "--base")?;
     let Some(head) = head else { return Ok(tip) };
@@ -206,46 +225,4 @@ fn fork_point(repo: &Repo, base: &str, head: Option<Oid>) -> Result<Oid> {
         };
         Problem::new(format!("`{base}` and the head have no commit in common"), help)
     })
-}
-
-impl ChangedFile {
-    fn new(old: Option<Version>, new: Option<Version>) -> Self {
-        let name = |version: &Option<Version>| {
-            version.as_ref().map(|version| crate::text::escape_bytes(version.raw_path.as_os_str().as_encoded_bytes()))
-        };
-        let path = name(&new).or_else(|| name(&old)).unwrap_or_default();
-        let old_path = name(&old).filter(|old_path| *old_path != path);
-        Self { old, new, path, old_path, is_pure_rename: false }
-    }
-
-    fn as_added(&self) -> Self {
-        Self::new(None, self.new.clone())
-    }
-
-    /// The file as seen by a check that `covers` some paths: by either name, and wholly added if it moves in.
-    pub fn within(&self, covers: impl Fn(&str) -> bool) -> Option<Cow<'_, Self>> {
-        match (covers(&self.path), self.old_path.as_deref().map(covers)) {
-            (true, Some(false)) => Some(Cow::Owned(self.as_added())),
-            (true, _) | (false, Some(true)) => Some(Cow::Borrowed(self)),
-            (false, _) => None,
-        }
-    }
-
-    /// Its name, after the earlier one if it is renamed.
-    pub fn names(&self) -> impl Iterator<Item = &String> {
-        self.old_path.iter().chain([&self.path])
-    }
-
-    pub fn status(&self) -> FileStatus {
-        match (&self.old, &self.new) {
-            (None, _) => FileStatus::Added,
-            (_, None) => FileStatus::Deleted,
-            _ if self.old_path.is_some() => FileStatus::Renamed,
-            _ => FileStatus::Modified,
-        }
-    }
-
-    pub fn summary(&self) -> FileChange {
-        FileChange { path: self.path.clone(), status: self.status(), old_path: self.old_path.clone() }
-    }
 }

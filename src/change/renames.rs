@@ -10,7 +10,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use git2::Oid;
 use rayon::prelude::*;
 
-use super::content::{blob_id, read_bytes};
+use super::stored::{self, blob_id};
 use super::{ChangedFile, Form, Repo, Version};
 use crate::domain::Result;
 
@@ -80,7 +80,7 @@ fn similar(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<Ve
     }
     let profiles = |candidates: &[Candidate]| -> Result<Vec<Profile>> {
         let profile = |(_, version): &Candidate| match version.form {
-            Form::File => Ok(Profile::of(&read_bytes(repo, version, LARGEST_FILE)?)),
+            Form::File => Ok(Profile::of(&stored::bytes(repo, version, LARGEST_FILE)?)),
             _ => Ok(Profile::default()),
         };
         candidates.par_iter().map(profile).collect()

@@ -9,8 +9,7 @@ use git2::build::CheckoutBuilder;
 use git2::{DiffOptions, Index, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions, Signature, Time};
 use tempfile::TempDir;
 
-use super::content::as_stored;
-use super::{Change, Form, Target, Version, diff};
+use super::{Change, Form, Target, Version, diff, reports, stored};
 use crate::domain::{Result, WrittenFile};
 use crate::{files, text};
 
@@ -90,7 +89,9 @@ impl Copier<'_> {
         let all = side.map(|target| diff::changed_files(self.change.repo, None, target)).transpose()?;
         let mut index = Index::new()?;
         for version in all.iter().flatten().filter_map(|file| file.new.as_ref()) {
-            if version.form != Form::Submodule && !super::is_review_output(&version.raw_path.to_string_lossy()) {
+            if version.form != Form::Submodule
+                && !reports::is_report(self.change.repo, version, reports::usual_folder())
+            {
                 // The index refuses a path that would leave the folder or enter `.git`.
                 index.add(&self.entry(version)?)?;
             }
@@ -102,14 +103,10 @@ impl Copier<'_> {
         let repo = self.change.repo;
         let id = match version.blob.and_then(|blob| self.copied.get(&blob)) {
             Some(id) => *id,
-            None => self.git.blob(&as_stored(repo, version)?)?,
+            None => self.git.blob(&stored::bytes(repo, version, usize::MAX)?)?,
         };
         self.copied.extend(version.blob.map(|blob| (blob, id)));
-        let executable = match version.blob {
-            Some(_) => version.executable,
-            None => files::is_executable(&repo.root().join(&version.raw_path)),
-        };
-        let mode = match (version.form, executable) {
+        let mode = match (version.form, version.is_executable(repo)) {
             (Form::Symlink, _) => 0o120_000,
             (_, true) => 0o100_755,
             (_, false) => 0o100_644,

@@ -1,13 +1,14 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use git2::{BranchType, ErrorCode, Oid, Repository, RepositoryOpenFlags};
 
 use super::Target;
+use super::frozen::Frozen;
 use crate::domain::{Problem, Result};
-use crate::process::{self, Code, Program, Variables};
+use crate::process::{self, Code, Finished, Program, Variables};
 use crate::text;
 
 const OUTSIDE_GIT: &str = "is not in a git repository";
@@ -27,7 +28,9 @@ pub struct Access {
 pub struct Repo {
     git: Mutex<Repository>,
     root: PathBuf,
+    git_folder: PathBuf,
     pub(super) access: Access,
+    pub(super) frozen: OnceLock<Result<Frozen>>,
 }
 
 pub struct Commit {
@@ -63,7 +66,11 @@ impl Repo {
             let message = format!("`{}` is a bare repository", folder.display());
             return Err(Problem::new(message, "run Tiercel in a clone that has a working tree"));
         };
-        Ok(Self { git: Mutex::new(git), root, access })
+        Ok(Self::new(git, root, access))
+    }
+
+    fn new(git: Repository, root: PathBuf, access: Access) -> Self {
+        Self { git_folder: git.path().into(), git: Mutex::new(git), root, access, frozen: OnceLock::new() }
     }
 
     /// Reads a plain folder as a working tree whose files are all untracked. Its git directory is `scratch`.
@@ -88,7 +95,7 @@ impl Repo {
         }
         let git = Repository::init(scratch)?;
         git.set_workdir(&root, false)?;
-        Ok(Self { git: Mutex::new(git), root, access: Access::default() })
+        Ok(Self::new(git, root, Access::default()))
     }
 
     /// libgit2 reads the shallow boundary once, so a fetch calls for a new handle.
@@ -107,7 +114,7 @@ impl Repo {
 
     /// Tiercel's own folder under the git directory, which no commit can write to.
     pub fn private_folder(&self) -> PathBuf {
-        self.git().path().join("tiercel")
+        self.git_folder.join("tiercel")
     }
 
     pub fn ignores(&self, path: &str) -> bool {
@@ -130,6 +137,20 @@ impl Repo {
         let listed = git.diff_index_to_workdir(None, Some(options.include_ignored(true).include_untracked(true)))?;
         let ignored = listed.deltas().filter(|delta| delta.status() == git2::Delta::Ignored);
         Ok(ignored.filter_map(|delta| Some(delta.new_file().path()?.components().collect())).collect())
+    }
+
+    /// The git operation that has stopped half-way, if any. The working tree then holds other people's lines.
+    #[allow(dead_code)]
+    pub fn unfinished_operation(&self) -> Option<&'static str> {
+        use git2::RepositoryState as State;
+        let git = self.git();
+        match git.state() {
+            State::Clean | State::Bisect => git.index().is_ok_and(|index| index.has_conflicts()).then_some("merge"),
+            State::Merge => Some("merge"),
+            State::Revert | State::RevertSequence => Some("revert"),
+            State::CherryPick | State::CherryPickSequence => Some("cherry-pick"),
+            _ => Some("rebase"),
+        }
     }
 
     pub fn is_shallow(&self) -> bool {
@@ -259,28 +280,46 @@ impl Repo {
         }
     }
 
+    /// Runs a git command that reaches the remote.
     pub(super) fn run_git(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let finished = self.start_git(arguments.iter().map(OsString::from).collect(), &self.access.variables);
+        let finished = finished.map_err(|cause| Problem::new(cause, "install git and put it on PATH"))?;
+        output_of(finished).map_err(|cause| {
+            Problem::new(
+                format!("`git {}` failed: {cause}", arguments.first().unwrap_or(&"")),
+                "check that the remote can be reached; on GitHub the token needs `contents: read`",
+            )
+        })
+    }
+
+    /// Runs git on this working tree and its usual index, whatever a hook's environment says. An error is the cause.
+    pub(super) fn ask_git(&self, arguments: &[&OsStr], more: &[(&str, &Path)]) -> Result<Vec<u8>, String> {
+        let mut variables = self.access.variables.clone();
+        variables.retain(|(name, _)| !process::is_named(name, "GIT_INDEX_FILE"));
+        let own = [("GIT_DIR", self.git_folder.as_path()), ("GIT_WORK_TREE", &self.root)];
+        variables.extend(own.iter().chain(more).map(|(name, value)| (name.into(), value.into())));
+        output_of(self.start_git(arguments.iter().map(OsString::from).collect(), &variables)?)
+    }
+
+    fn start_git(&self, arguments: Vec<OsString>, variables: &Variables) -> Result<Finished, String> {
         let program = Program {
             code: Code::Named("git"),
-            arguments: arguments.iter().map(OsString::from).collect(),
+            arguments,
             folder: &self.root,
-            variables: &self.access.variables,
+            variables,
             input: None,
             timeout: GIT_TIMEOUT,
             output_limit: usize::MAX,
         };
-        let finished = program.run().map_err(|error| {
-            Problem::new(format!("git could not be started: {error}"), "install git and put it on PATH")
-        })?;
-        let cause = match finished.status {
-            Some(status) if status.success() => return Ok(finished.stdout),
-            Some(_) => text::squeeze(&String::from_utf8_lossy(&finished.stderr)),
-            None => "it timed out".to_owned(),
-        };
-        Err(Problem::new(
-            format!("`git {}` failed: {cause}", arguments.first().unwrap_or(&"")),
-            "check that the remote can be reached; on GitHub the token needs `contents: read`",
-        ))
+        program.run().map_err(|error| format!("git could not be started: {error}"))
+    }
+}
+
+fn output_of(finished: Finished) -> Result<Vec<u8>, String> {
+    match finished.status {
+        Some(status) if status.success() => Ok(finished.stdout),
+        Some(_) => Err(text::squeeze(&String::from_utf8_lossy(&finished.stderr))),
+        None => Err("it timed out".to_owned()),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Reads named files from a folder or from a commit in the same way, symlinks followed.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use git2::{ErrorCode, Oid};
 
 use super::diff::form_of;
-use super::{Form, Repo};
+use super::{Form, Repo, Version};
 use crate::domain::{Problem, Result};
 use crate::text;
 
@@ -16,6 +16,9 @@ const MOST_LINKS: usize = 40;
 
 pub enum Snapshot<'a> {
     Folder(PathBuf),
+    /// The files on disk, and from the index those that a sparse checkout leaves out.
+    #[allow(dead_code)]
+    WorkingTree(&'a Repo),
     Commit(&'a Repo, Oid),
 }
 
@@ -39,6 +42,7 @@ impl Snapshot<'_> {
                     "make it readable, or remove it",
                 )
             }),
+            Self::WorkingTree(repo) => in_working_tree(repo, path),
             Self::Commit(repo, commit) => in_commit(repo, *commit, path),
         }
     }
@@ -67,6 +71,58 @@ fn on_disk(path: &Path) -> std::io::Result<Entry> {
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(Entry::Missing),
         Err(error) => Err(error),
     }
+}
+
+fn in_working_tree(repo: &Repo, path: &str) -> Result<Entry> {
+    let (disk, frozen) = (Snapshot::Folder(repo.root().into()), repo.frozen()?);
+    if frozen.is_empty() {
+        return disk.get(path);
+    }
+    let Some(real) = without_links(repo, path)? else { return disk.get(path) };
+    let folder = if real.is_empty() { String::new() } else { format!("{real}/") };
+    let inside = frozen.range(folder.clone()..).map_while(|(path, _)| path.strip_prefix(&folder));
+    let mut names: BTreeSet<_> = inside.filter_map(|rest| rest.split('/').next()).map(str::to_owned).collect();
+    match (disk.get(&real)?, frozen.get(&real)) {
+        (Entry::Missing, Some(Version { form: Form::File, blob: Some(blob), .. })) => repo.blob(*blob).map(Entry::File),
+        (Entry::Missing, Some(_)) => Ok(Entry::Unreachable("is a submodule that the sparse checkout leaves out")),
+        (Entry::Missing, None) if names.is_empty() => disk.get(path),
+        (Entry::Missing, None) => Ok(Entry::Folder(names.into_iter().collect())),
+        (Entry::Folder(present), _) => {
+            names.extend(present);
+            Ok(Entry::Folder(names.into_iter().collect()))
+        }
+        (entry, _) => Ok(entry),
+    }
+}
+
+/// Follows the symlinks in a path, also those that are only in the index. `None` if one leaves the repository.
+fn without_links(repo: &Repo, path: &str) -> Result<Option<String>> {
+    let mut pending: VecDeque<String> = path.split('/').map(str::to_owned).collect();
+    let (mut parts, mut links) = (Vec::new(), 0);
+    while let Some(part) = pending.pop_front() {
+        match part.as_str() {
+            "" | "." => continue,
+            ".." if parts.is_empty() => return Ok(None),
+            ".." => {
+                parts.pop();
+                continue;
+            }
+            _ => parts.push(part),
+        }
+        let so_far = parts.join("/");
+        let target = match (fs::read_link(repo.root().join(&so_far)), repo.frozen()?.get(&so_far)) {
+            (Ok(target), _) => crate::files::slashed(&target.to_string_lossy()),
+            (_, Some(Version { form: Form::Symlink, blob: Some(blob), .. })) => text::decode(&repo.blob(*blob)?),
+            _ => continue,
+        };
+        links += 1;
+        if links > MOST_LINKS || Path::new(&target).has_root() {
+            return Ok(None);
+        }
+        parts.pop();
+        target.rsplit('/').for_each(|part| pending.push_front(part.into()));
+    }
+    Ok(Some(parts.join("/")))
 }
 
 fn in_commit(repo: &Repo, commit: Oid, path: &str) -> Result<Entry> {

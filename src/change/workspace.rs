@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::content::{self, Side};
-use super::{Change, ChangedFile, Content, Entry, Form, Hunk, Snapshot, Target, TextChange, Version};
+use super::reading::{self, Side};
+use super::{Change, ChangedFile, Content, Entry, Form, Hunk, Snapshot, Target, TextChange, Version, content, stored};
 use crate::domain::Result;
 use crate::files;
 use crate::text::{self, Lines};
@@ -62,7 +62,19 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn differs_on_disk(&self, file: &ChangedFile) -> bool {
-        self.unsaved.contains(&file.path)
+        // libgit2 runs no filter, so it takes a filtered file that was only touched for an edited one.
+        let is_as_reviewed = |version: &Version| {
+            let (repo, on_disk) = (self.change.repo, Version::on_disk(version.raw_path.clone(), version.form));
+            stored::needs_git(repo, &version.raw_path).unwrap_or(false)
+                && stored::blob_id(repo, &on_disk).is_ok_and(|id| Some(id) == version.blob)
+        };
+        self.unsaved.contains(&file.path) && !file.new.as_ref().is_some_and(is_as_reviewed)
+    }
+
+    /// Whether a sparse checkout keeps a changed file off the disk.
+    pub fn lacks(&self, file: &ChangedFile) -> Result<bool> {
+        Ok(file.new.is_some()
+            && self.change.repo.is_sparsely_absent(self.moved.get(&file.path).unwrap_or(&file.path))?)
     }
 
     /// The name under which a changed file is on disk, if it is there as a regular file.
@@ -83,7 +95,14 @@ impl<'a> Workspace<'a> {
         if changed.is_none() && repo.git().is_path_ignored(&version.raw_path)? {
             return Ok(None);
         }
-        let Side::Text(on_disk) = content::read_text(repo, &version, limit)? else { return Ok(None) };
+        let bytes = stored::unconverted(repo, &version, limit)?;
+        let Side::Text(on_disk) = reading::of_bytes(&version.raw_path, &bytes, limit) else { return Ok(None) };
+        // What git stores encrypted is not quoted.
+        if stored::needs_git(repo, &version.raw_path)?
+            && !matches!(reading::read(repo, &version, limit)?, Side::Text(_))
+        {
+            return Ok(None);
+        }
         let in_head = match (changed, self.change.target) {
             (Some(file), _) => match self.change.content(file, limit)? {
                 Content::Text(text) => Some(text),

@@ -11,6 +11,7 @@ mod ledger;
 mod list;
 mod model;
 mod plan;
+mod pre_commit;
 mod publish;
 mod review;
 mod rounds;

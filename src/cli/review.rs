@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::command_log::CommandLog;
-use super::{Environment, fix, keyword, model, print, rounds, rules};
+use super::{Environment, fix, keyword, model, pre_commit, print, rounds, rules};
 use crate::app::review::{Request, Reviewed, estimate, review};
 use crate::change::{Repo, Selection};
 use crate::checks::Overrides;
@@ -77,6 +77,8 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "no_write")]
     beads: bool,
     #[command(flatten)]
+    hook: pre_commit::Arguments,
+    #[command(flatten)]
     rules: rules::Arguments,
     #[command(flatten)]
     fix: fix::Arguments,
@@ -89,6 +91,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     crate::process::hide_from_children();
     let (repo, home) = (environment.repo()?, environment.home());
+    let selection = arguments.hook.selection(arguments.selection(), environment, &repo)?;
     let mut run = 0;
     loop {
         // Each round has a budget of its own, and a model that failed gets another chance.
@@ -96,7 +99,8 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
             .model
             .equip(environment, &arguments.pass_env, Some(repo.root()))?
             .with_log(arguments.log(environment));
-        let request = Request { home: home.as_deref(), ..arguments.request(environment, &repo, equipment.means()) };
+        let request = arguments.request(selection.clone(), environment, &repo, equipment.means());
+        let request = Request { home: home.as_deref(), ..request };
         if arguments.estimate {
             let (estimate, limits) = estimate(&repo, &request)?;
             let as_json = || json::versioned(&serde_json::json!({ "estimate": estimate }));
@@ -137,7 +141,18 @@ impl Arguments {
         }
     }
 
-    fn request<'a>(&self, environment: &Environment, repo: &Repo, means: Means<'a>) -> Request<'a> {
+    fn selection(&self) -> Selection {
+        let (base, head) = (self.base.clone(), self.head.clone());
+        Selection { base, head, staged: self.staged, all: self.all, ..Selection::default() }
+    }
+
+    fn request<'a>(
+        &self,
+        selection: Selection,
+        environment: &Environment,
+        repo: &Repo,
+        means: Means<'a>,
+    ) -> Request<'a> {
         let own = Overrides {
             ceiling: self.tier,
             fail_on: self.fail_on,
@@ -151,12 +166,7 @@ impl Arguments {
             || overrides.issue.as_ref().map_or_else(|| repo.root().join(REVIEWS_FOLDER), |issue| issue.join("4-qa"));
         let output_folder = self.output_dir.as_ref().map_or_else(by_default, |folder| environment.path(folder));
         Request {
-            selection: Selection {
-                base: self.base.clone(),
-                head: self.head.clone(),
-                staged: self.staged,
-                all: self.all,
-            },
+            selection,
             overrides,
             home: None,
             means: Means { fail_fast: self.fail_fast, ..means },

@@ -1,11 +1,12 @@
 //! Which checks run, on which files, and in what order.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::{Means, Task, shard};
-use crate::change::Change;
-use crate::checks::{Catalog, Check, Exemption, with_needs};
-use crate::domain::{CheckId, Coverage, Kind, Outcome, Result, ShardMark};
+use crate::change::{Change, ChangedFile, Generated};
+use crate::checks::{Catalog, Check, Exemption, Subject, with_needs};
+use crate::domain::{CheckId, Coverage, FileStatus, Kind, Outcome, Result, ShardMark};
 
 pub(super) struct Schedule<'a> {
     waiting: Vec<Task<'a>>,
@@ -35,15 +36,13 @@ impl<'a> Schedule<'a> {
             mark: None,
             stopped: false,
         };
+        let mut generated = Generated::at_base_of(change);
         for check in &catalog.checks {
             if let Some(off) = &check.off {
                 schedule.settle(check, Outcome::Skipped(off.reason()), off.coverage(), true);
                 continue;
             }
-            // The repository's `exclude` does not bind an organisation's checks.
-            let visible = change.files.iter().chain(change.excluded.iter().filter(|_| check.is_pinned()));
-            let mut files: Vec<_> = visible.filter_map(|file| check.view_of(file)).collect();
-            files.sort_by(|one, other| one.path.cmp(&other.path));
+            let files = files_of(check, change, &mut generated)?;
             if files.is_empty() {
                 schedule.settle(
                     check,
@@ -147,6 +146,31 @@ impl<'a> Schedule<'a> {
             None => (Outcome::Error("Its turn never came.".into()), Coverage::Partial),
         }
     }
+}
+
+/// The changed files in a check's paths, each as that check sees it.
+fn files_of<'a>(
+    check: &Check,
+    change: &'a Change<'_>,
+    generated: &mut Generated<'_>,
+) -> Result<Vec<Cow<'a, ChangedFile>>> {
+    let settings = &check.settings;
+    let watches_deletions = settings.on == Subject::Removed
+        || (settings.on == Subject::Paths && settings.files.contains(&FileStatus::Deleted));
+    let visible = if check.is_pinned() { change.unfiltered() } else { &change.files };
+    let mut files = Vec::new();
+    for file in visible.iter().filter_map(|file| check.view_of(file)) {
+        files.push(if check.kind() == Kind::Judgment {
+            generated.as_written(file)?
+        } else if watches_deletions && !check.covers(&file.path) {
+            // A rename out of its paths takes every line out of them.
+            Cow::Owned(file.as_deleted())
+        } else {
+            file
+        });
+    }
+    files.sort_by(|one, other| one.path.cmp(&other.path));
+    Ok(files)
 }
 
 /// Anyone can name a fork's branch, so there the name excuses nothing.

@@ -18,8 +18,13 @@ pub(super) fn deal<'a>(
     // Files are dealt, not pairs of a check and a file, so that each is parsed and shown to a model in one shard.
     let mut paths: Vec<_> = change.files.iter().chain(&change.excluded).map(|file| &file.path).collect();
     paths.sort_by_key(|path| change.files.binary_search_by(|file| file.path.cmp(path)).is_err());
-    let owners: HashMap<_, _> =
+    let mut owners: HashMap<_, _> =
         paths.into_iter().enumerate().map(|(position, path)| (path, shard.owner_of(position))).collect();
+    // A check may know a renamed file by its old name only.
+    for (old_path, file) in change.unfiltered().iter().filter_map(|file| Some((file.old_path.as_ref()?, file))) {
+        let owner = owners[&file.path];
+        owners.entry(old_path).or_insert(owner);
+    }
 
     let (mut wholes, mut others) = (HashMap::new(), Vec::new());
     tasks.retain_mut(|task| {

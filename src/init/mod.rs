@@ -18,6 +18,9 @@ pub const PLACEHOLDER: &str = "OWNER/tiercel@main";
 
 pub const WORKFLOW: &str = ".github/workflows/tiercel.yml";
 
+/// Where `init` tells a team to write its own checks.
+pub const TEAM_CHECKS: &str = ".claude/checks/team.gate.md";
+
 pub struct Scaffold {
     /// Each file's path and text.
     pub files: Vec<(&'static str, String)>,
@@ -31,8 +34,17 @@ pub enum Done {
     AddedTo,
 }
 
+/// How a file that git ignored was brought to its notice.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Remedy {
+    Gitignore,
+    Index,
+}
+
 pub struct Initialised {
     pub files: Vec<(&'static str, Done)>,
+    /// Each file that git ignored, with the rule that did it.
+    pub unignored: Vec<(&'static str, String, Remedy)>,
     /// Whether a workflow that was kept would run the tools' checks where there are no tools.
     pub lacks_native: bool,
     pub tools: Vec<&'static str>,

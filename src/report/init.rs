@@ -1,18 +1,23 @@
 //! What `tiercel init` has done, and what comes next.
 
-use crate::init::{Done, Initialised, WORKFLOW};
+use crate::init::{Done, Initialised, Remedy, TEAM_CHECKS, WORKFLOW};
 
-pub fn render(Initialised { files, tools, on_offer, has_placeholder, lacks_native }: &Initialised) -> String {
+pub fn render(done: &Initialised) -> String {
+    let Initialised { files, unignored, tools, on_offer, has_placeholder, lacks_native } = done;
     let verb = |done: &Done| match done {
         Done::Wrote => "wrote",
         Done::Kept => "kept ",
         Done::AddedTo => "added to",
     };
     let mut text: String = files.iter().map(|(path, done)| format!("{} {path}\n", verb(done))).collect();
+    if let Some((_, rule, _)) = unignored.iter().find(|(.., remedy)| *remedy == Remedy::Gitignore) {
+        text += &format!("added to .gitignore, so that git tracks these files in spite of {rule}\n");
+    }
+    for (path, rule, _) in unignored.iter().filter(|(.., remedy)| *remedy == Remedy::Index) {
+        text += &format!("told git to track {path} in spite of {rule}\n");
+    }
     text += &match tools.is_empty() {
-        true => {
-            "\nNo linter or test runner was found. Write checks of your own in .claude/checks/team.gate.md.\n".into()
-        }
+        true => format!("\nNo linter or test runner was found. Write checks of your own in {TEAM_CHECKS}.\n"),
         false => format!("\nFound: {}.\n", tools.join(", ")),
     };
     if *lacks_native {

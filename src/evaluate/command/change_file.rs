@@ -7,9 +7,14 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::change::{Change, ChangedFile, Content};
 use crate::domain::{Limits, Result, Submission};
 
-pub(super) fn write(change: &Change<'_>, pull_request: Option<&Submission>, limits: &Limits) -> Result<TempPath> {
+pub(super) fn write(
+    change: &Change<'_>,
+    files: &[ChangedFile],
+    pull_request: Option<&Submission>,
+    limits: &Limits,
+) -> Result<TempPath> {
     let describe = |file: &ChangedFile| {
-        let (added, deleted) = match change.content(file, limits.source_file)? {
+        let (added, deleted) = match change.changed_text(file, limits.source_file)? {
             Content::Text(text) => {
                 (Some(text.added_lines().count()), Some(text.changed_lines() - text.added_lines().count()))
             }
@@ -25,7 +30,7 @@ pub(super) fn write(change: &Change<'_>, pull_request: Option<&Submission>, limi
         "schema": 1,
         "base": change.base.map(|commit| commit.to_string()),
         "head": change.repo.commit_under(change.target).map(|commit| commit.to_string()),
-        "files": change.files.par_iter().map(describe).collect::<Result<Vec<Value>>>()?,
+        "files": files.par_iter().map(describe).collect::<Result<Vec<Value>>>()?,
         "commits": commits,
         "pull_request": pull_request,
     });

@@ -54,14 +54,16 @@ pub(super) struct Runner<'a> {
     /// Looked at before the first command, which may itself change files.
     workspace: OnceCell<Result<Option<Workspace<'a>>>>,
     change_file: OnceCell<Result<TempPath>>,
+    /// The same for an organisation's checks, with what the repository excludes.
+    unfiltered_change_file: OnceCell<Result<TempPath>>,
     /// Made for the first command that needs it, and shared by those that run no tests.
     base_copy: OnceCell<Result<BaseCopy>>,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(means: &'a Means<'a>, change: &'a Change<'a>, limits: &'a Limits, redactor: &'a Redactor) -> Self {
-        let (workspace, change_file, base_copy) = Default::default();
-        Self { means, change, limits, redactor, workspace, change_file, base_copy }
+        let (workspace, change_file, unfiltered_change_file, base_copy) = Default::default();
+        Self { means, change, limits, redactor, workspace, change_file, unfiltered_change_file, base_copy }
     }
 
     pub fn run(&self, task: &Task<'_>) -> Result<Attempt> {
@@ -177,6 +179,11 @@ impl<'a> Runner<'a> {
                 "The reviewed head is not checked out, and a command reads what is on disk; check it out first.".into(),
             );
         };
+        for file in &task.files {
+            if workspace.lacks(file)? {
+                return Ok(Err(Attempt::gap(outside_sparse_checkout(&file.path))));
+            }
+        }
         if let Some(file) = task.files.iter().find(|file| workspace.differs_on_disk(file)) {
             return fault(format!(
                 "`{}` has edits on disk that are not under review; set them aside with `git stash --keep-index`.",
@@ -185,9 +192,17 @@ impl<'a> Runner<'a> {
         }
 
         let root = &task.check.territory.root;
-        let jobs =
-            jobs(scripts, root, &task.files.iter().filter_map(|file| workspace.name_on_disk(file)).collect::<Vec<_>>());
-        if jobs.iter().all(|(_, batches)| batches.is_empty()) || !workspace.root().join(root).is_dir() {
+        let names: Vec<_> = task.files.iter().filter_map(|file| workspace.name_on_disk(file)).collect();
+        let has_folder = workspace.root().join(root).is_dir();
+        // A folder that is deleted but for a few files leaves nothing to check.
+        if !has_folder && names.len() * 2 >= task.files.len() {
+            return Ok(Err(Attempt::gap(format!(
+                "Its folder `{root}` is gone, and the files are in no one place where it could run; \
+                 move the folder as a whole first, or change the check (for a pull request, on its base branch)."
+            ))));
+        }
+        let jobs = jobs(scripts, root, &names);
+        if !has_folder || jobs.iter().all(|(_, batches)| batches.is_empty()) {
             return Ok(Err(Attempt::idle("No changed file in its paths still exists.")));
         }
         Ok(Ok((workspace, jobs)))
@@ -210,8 +225,14 @@ impl<'a> Runner<'a> {
     }
 
     fn variables(&self, task: &Task<'_>) -> Result<Variables> {
-        let write = || change_file::write(self.change, self.means.pull_request.and_then(Result::ok), self.limits);
-        let file: PathBuf = self.change_file.get_or_init(write).as_ref().map_err(Clone::clone)?.to_path_buf();
+        let (cell, files) = if task.check.is_pinned() {
+            (&self.unfiltered_change_file, self.change.unfiltered())
+        } else {
+            (&self.change_file, self.change.files.as_slice())
+        };
+        let write =
+            || change_file::write(self.change, files, self.means.pull_request.and_then(Result::ok), self.limits);
+        let file: PathBuf = cell.get_or_init(write).as_ref().map_err(Clone::clone)?.to_path_buf();
         let rules = if let Origin::Pinned(folder) = &task.check.origin {
             Some(("TIERCEL_RULES", folder.clone()))
         } else {
@@ -221,6 +242,13 @@ impl<'a> Runner<'a> {
             [("TIERCEL_CHANGE", file)].into_iter().chain(rules).map(|(name, path)| (OsString::from(name), path.into()));
         Ok(self.means.shell.variables_for(self.change).into_iter().chain(own).collect())
     }
+}
+
+fn outside_sparse_checkout(path: &str) -> String {
+    let folder = path.rsplit_once('/').map_or(path, |(folder, _)| folder);
+    format!(
+        "`{path}` is outside the sparse checkout, and a command reads what is on disk; run `git sparse-checkout add {folder}`."
+    )
 }
 
 fn jobs<'s>(scripts: &'s [Script], root: &str, files: &[PathBuf]) -> Vec<Job<'s>> {

@@ -49,13 +49,13 @@ fn each_run_writes_the_next_file_and_never_reviews_an_earlier_one() {
     project.review(&["--no-write"]);
     assert!(!project.root.join(".claude/reviews").exists() && !project.root.join(".git/tiercel").exists());
 
-    project.write(".claude/reviews/FINDINGS.9.md", "TODO mine");
+    project.write(".claude/reviews/FINDINGS.9.md", "mine");
     for moved in ["first", "second"] {
         assert_eq!(project.review(&[]).places(), ["src/api.ts:1", "src/api.ts:2"]);
         assert_eq!(project.review(&["--output-dir", "out"]).places(), ["src/api.ts:1", "src/api.ts:2"]);
         std::fs::rename(project.root.join("out"), project.beside(moved)).unwrap();
     }
-    assert_eq!(project.read(".claude/reviews/FINDINGS.9.md"), "TODO mine");
+    assert_eq!(project.read(".claude/reviews/FINDINGS.9.md"), "mine");
     assert!(project.read(".claude/reviews/FINDINGS.11.md").starts_with("# Review Findings — Run 11\n"));
     project.review(&["--output-dir", "out"]);
     assert_eq!(project.review(&["--output-dir", "out"]).places().len(), 2);
