@@ -1,13 +1,19 @@
 //! The file system: temporary folders, atomic writes, and what differs between Unix and Windows.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
-use tempfile::{Builder, TempDir};
+use tempfile::{Builder, NamedTempFile, TempDir};
 
 use crate::domain::{Problem, Result};
+
+/// What the names of this run's temporary files start with, and no other run's.
+static TEMPORARY_PREFIX: LazyLock<String> =
+    LazyLock::new(|| format!("tiercel-{:08x}", RandomState::new().hash_one(()) >> 32));
 
 /// Replaces `file` in one step, so that no reader sees half of it.
 pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
@@ -20,7 +26,7 @@ pub fn rewrite(file: &Path, content: &[u8]) -> io::Result<()> {
 }
 
 fn put(file: &Path, content: &[u8], mode: Option<std::fs::Permissions>) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
+    let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
     draft.write_all(content)?;
     mode.map_or(Ok(()), |mode| draft.as_file().set_permissions(mode))?;
     draft.persist(file).map(drop).map_err(|error| error.error)
@@ -29,7 +35,7 @@ fn put(file: &Path, content: &[u8], mode: Option<std::fs::Permissions>) -> io::R
 /// Makes a folder that other users cannot enter.
 pub fn private_folder<'a>() -> Builder<'a, 'a> {
     let mut builder = Builder::new();
-    builder.prefix("tiercel-");
+    builder.prefix(TEMPORARY_PREFIX.as_str());
     #[cfg(unix)]
     builder.permissions(std::fs::Permissions::from_mode(0o700));
     builder
@@ -37,6 +43,21 @@ pub fn private_folder<'a>() -> Builder<'a, 'a> {
 
 pub fn temporary_folder() -> Result<TempDir> {
     private_folder().tempdir().map_err(no_temporary_room)
+}
+
+#[allow(dead_code)]
+pub fn temporary_file(suffix: &str) -> io::Result<NamedTempFile> {
+    Builder::new().prefix(TEMPORARY_PREFIX.as_str()).suffix(suffix).tempfile()
+}
+
+/// Removes this run's temporary files and folders, for a process that is about to end without dropping them.
+pub fn remove_temporary_files() {
+    for entry in std::env::temp_dir().read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX.as_str()) {
+            // Nothing more can be done about one that will not go.
+            let _ = std::fs::remove_file(entry.path()).or_else(|_| std::fs::remove_dir_all(entry.path()));
+        }
+    }
 }
 
 pub fn no_temporary_room(error: io::Error) -> Problem {

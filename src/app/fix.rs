@@ -26,6 +26,10 @@ pub struct Fixed {
 pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<(String, Fixed, Report)> {
     let (catalog, change) = review::discover(repo, request)?;
     let (mut fixed, report) = (Fixed::default(), review::look(&catalog, &change, &to_the_end(request))?);
+    if let Some(warning) = refusal(repo) {
+        fixed.warnings.push(warning);
+        return Ok((String::new(), fixed, report));
+    }
     let patches = Mender { catalog: &catalog, change: &change, report: &report, with_suggestions }
         .patches(&BTreeSet::new(), &mut fixed.warnings)?;
     fixed.commands = evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()).collect();
@@ -34,6 +38,10 @@ pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Re
 
 pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<Fixed> {
     let (mut fixed, mut left_alone, no_models) = (Fixed::default(), BTreeSet::new(), Models::default());
+    if let Some(warning) = refusal(repo) {
+        fixed.warnings.push(warning);
+        return Ok(fixed);
+    }
     // A test suite has nothing to mend, and waits for the last review.
     let can_mend = |check: &&Check| check.off.is_none() && (check.script().is_none() || check.fix_script.is_some());
     let (catalog, _) = review::discover(repo, request)?;
@@ -75,6 +83,12 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
     fixed.warnings.sort();
     fixed.warnings.dedup();
     Ok(fixed)
+}
+
+/// Half-way through a merge or the like, other people's lines look like part of the change.
+fn refusal(repo: &Repo) -> Option<String> {
+    let operation = repo.unfinished_operation()?;
+    Some(format!("nothing is fixed, since a {operation} is in progress; finish or abort it, then run `--fix` again"))
 }
 
 /// `--fail-fast` is for the last review. Here it would hide what a later check can mend.

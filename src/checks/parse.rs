@@ -193,8 +193,14 @@ fn declared_method(
     const REQUIRE: &[&str] = &["require", "requires", "required"];
 
     let fix = fences_under(&["fix"]).first().copied();
-    let patterns =
-        Patterns::compile(source, &fences_under(PATTERN), &fences_under(REQUIRE), &fences_under(&["except"]), fix)?;
+    let patterns = Patterns::compile(
+        source,
+        &fences_under(PATTERN),
+        &fences_under(REQUIRE),
+        &fences_under(&["except"]),
+        fix,
+        warnings,
+    )?;
     let scripts: Vec<_> =
         named(&["run"]).map(|run| command::under_run(source, run.line, own_blocks(run))).collect::<Result<_>>()?;
     match (patterns, named(&["run"]).next()) {

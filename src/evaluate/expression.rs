@@ -6,7 +6,7 @@ use regex::Captures;
 
 use crate::checks::{Expression, Patterns};
 use crate::domain::LineRange;
-use crate::text::Lines;
+use crate::text::{self, Lines};
 
 /// Each match's bytes in `text`, with its captures. An expression for single lines tries only `lines`.
 pub(super) fn matches<'t>(
@@ -40,6 +40,36 @@ pub(super) fn matches<'t>(
 
 pub(super) fn spans(expression: &Expression, text: &Lines) -> Vec<Range<usize>> {
     matches(expression, text, 1..=text.count()).into_iter().map(|(span, _)| span).collect()
+}
+
+/// A text with blanks for the escapes that touch a word, as in `"a\nWORD"` and `%3DWORD`, where `\b` sees no boundary.
+pub(super) struct Unescaped<'t> {
+    original: &'t str,
+    blanked: Lines,
+}
+
+impl<'t> Unescaped<'t> {
+    /// `None` where it has no such escape.
+    pub fn of(original: &'t str) -> Option<Self> {
+        // A terminal's colour, in any spelling; a string's escape; a URL's.
+        text::constant!(
+            ESCAPE,
+            r"(?-u)((?:\x1B|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]*m|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrtbfv0])|%(?:25)?[0-9a-fA-F]{2})\w[\w=:.-]{7}"
+        );
+        let mut escapes = ESCAPE.captures_iter(original).filter_map(|found| found.get(1)).peekable();
+        escapes.peek()?;
+        let mut blanked = original.to_owned();
+        escapes.for_each(|escape| blanked.replace_range(escape.range(), &" ".repeat(escape.len())));
+        Some(Self { original, blanked: Lines::new(blanked) })
+    }
+
+    /// The matches that start just after one of those escapes.
+    pub fn spans(&self, expression: &Expression) -> Vec<Range<usize>> {
+        let last_byte = |text: &str, span: &Range<usize>| text.as_bytes()[..span.start].last().copied();
+        let mut found = spans(expression, &self.blanked);
+        found.retain(|span| last_byte(self.original, span) != last_byte(self.blanked.as_str(), span));
+        found
+    }
 }
 
 /// Drops the `found` that overlap a match of `### Except`.

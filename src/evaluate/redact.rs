@@ -93,6 +93,9 @@ impl Secrets {
         for shape in self.shapes.iter().filter(|shape| shape.regex.is_match(text)) {
             spans.extend(expression::spans(shape, lines.get_or_insert_with(|| Lines::new(text.to_owned()))));
         }
+        if let Some(unescaped) = (!self.shapes.is_empty()).then(|| expression::Unescaped::of(text)).flatten() {
+            spans.extend(self.shapes.iter().flat_map(|shape| unescaped.spans(shape)));
+        }
         spans
     }
 }

@@ -7,9 +7,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use crate::change::{self, Change, ChangedFile, Content, Oid};
-use crate::checks::Catalog;
-use crate::domain::{Report, Result};
-use crate::files;
+use crate::checks::{Catalog, Check};
+use crate::domain::{Report, Result, Scope};
+use crate::evaluate::{Reader, hits};
+use crate::syntax::Harm;
+use crate::{files, process};
 
 /// One file as it is, and as it would be.
 pub struct Patch {
@@ -66,7 +68,7 @@ impl Mender<'_> {
 
     fn patch(&self, file: &ChangedFile, warnings: &mut Vec<String>) -> Result<Option<Patch>> {
         let on_disk = self.change.on_disk(file);
-        let Content::Text(text) = self.change.content(file, self.catalog.policy.limits.source_file)? else {
+        let Content::Text(text) = self.change.content_on_disk(file, self.catalog.policy.limits.source_file)? else {
             return Ok(None);
         };
         let before = text.new.as_str().to_owned();
@@ -99,9 +101,24 @@ impl Patch {
         if std::fs::read(&self.file).ok().as_ref() != Some(&self.bytes[0]) {
             return Err(changed_meanwhile(&self.path));
         }
-        files::rewrite(&self.file, &self.bytes[1])
+        process::uninterrupted(|| files::rewrite(&self.file, &self.bytes[1]))
             .map_err(|error| format!("{} could not be written: {error}", self.path))
     }
+}
+
+/// The first replacement by the check's fix that would leave a file of the change unable to parse.
+#[allow(dead_code)]
+pub fn breaking_replacement(check: &Check, change: &Change<'_>) -> Result<Option<String>> {
+    for file in &change.files {
+        let Some(reader) = Reader::of(check, file, Scope::Added) else { continue };
+        let Content::Text(text) = change.content(file, usize::MAX)? else { continue };
+        for hit in hits(&[reader], &text).into_iter().flatten().flatten() {
+            if let Some(Err(Harm::BreaksSyntax(replacement))) = hit.edit {
+                return Ok(Some(replacement));
+            }
+        }
+    }
+    Ok(None)
 }
 
 fn changed_meanwhile(path: &str) -> String {

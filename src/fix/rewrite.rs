@@ -6,10 +6,12 @@ use super::Mender;
 use crate::change::{ChangedFile, TextChange};
 use crate::domain::{CheckId, Finding, Kind, Result};
 use crate::evaluate::{Reader, hits};
-use crate::syntax::Edit;
+use crate::syntax::{Edit, Harm, edit};
 
 /// Enough for calls that are nested this deep.
 const MOST_PASSES: usize = 12;
+/// How many fixes that would do harm are named for one file.
+const MOST_WITHHELD: usize = 5;
 
 /// Returns the new text, and how many edits made it.
 pub(super) fn to_a_standstill(
@@ -31,12 +33,18 @@ pub(super) fn to_a_standstill(
     let is_suggested = |finding: &&&Finding| {
         mender.with_suggestions && report.check(&finding.check).is_some_and(|check| check.kind == Kind::Judgment)
     };
-    let suggested = |finding: &&Finding| {
-        Some(Edit { span: text.new.span_of(finding.lines()?), text: finding.replacement()?.into() })
-    };
-    let suggestions: Vec<_> = open.iter().filter(is_suggested).filter_map(suggested).collect();
+    let (source, mut suggestions) = (text.new.as_str(), Vec::new());
+    for finding in open.iter().filter(is_suggested) {
+        let Some((lines, code)) = finding.lines().zip(finding.replacement()) else { continue };
+        let edit = Edit::written(source, text.new.span_of(lines), code);
+        if edit::is_in_legacy_encoding(source) && !edit.keeps_legacy_characters(source) {
+            warnings.push(not_applied(&file.path, lines.start, &finding.check, &Harm::Encoding));
+        } else {
+            suggestions.push(edit);
+        }
+    }
     loop {
-        match Passes::new(&readers, &text, &open).run(suggestions.clone())? {
+        match Passes::new(&readers, &text, &open).run(suggestions.clone(), warnings)? {
             Ok(done) => return Ok(done),
             Err(restless) => {
                 warnings.extend(
@@ -72,22 +80,32 @@ impl<'a> Passes<'a> {
     }
 
     /// The inner error names the checks whose fixes match again without end.
-    fn run(mut self, mut edits: Vec<Edit>) -> Result<Result<(String, usize), Vec<CheckId>>> {
+    fn run(
+        mut self,
+        mut edits: Vec<Edit>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Result<(String, usize), Vec<CheckId>>> {
         let (mut current, mut count, mut busy) = (None::<TextChange>, 0, Vec::new());
         let room = self.original.new.as_str().len() * 16 + (1 << 16);
         for _ in 0..MOST_PASSES {
             let text = current.as_ref().unwrap_or(self.original);
+            let mut withheld = Vec::new();
             busy.clear();
             for (index, found) in hits(self.readers, text).unwrap_or_default().into_iter().enumerate() {
-                let wanted = found
-                    .into_iter()
-                    .filter(|hit| !self.spared.contains(&(index, hit.span.start)))
-                    .filter_map(|hit| hit.edit);
-                let known = edits.len();
-                edits.extend(wanted.filter(|edit| changes(edit, text.new.as_str())));
-                busy.extend((edits.len() > known).then(|| self.readers[index].check.id.clone()));
+                let (id, known) = (&self.readers[index].check.id, edits.len());
+                for hit in found.into_iter().filter(|hit| !self.spared.contains(&(index, hit.span.start))) {
+                    match hit.edit {
+                        Some(Ok(edit)) if text.new.as_str()[edit.span.clone()] != edit.text => edits.push(edit),
+                        Some(Err(harm)) => {
+                            withheld.push(not_applied(&text.path, text.new.line_at(hit.span.start), id, &harm))
+                        }
+                        _ => {}
+                    }
+                }
+                busy.extend((edits.len() > known).then(|| id.clone()));
             }
             if edits.is_empty() {
+                warnings.extend(withheld.into_iter().take(MOST_WITHHELD));
                 return Ok(Ok((text.new.as_str().into(), count)));
             }
             let (rewritten, applied) = self.apply(text.new.as_str(), std::mem::take(&mut edits));
@@ -107,7 +125,7 @@ impl<'a> Passes<'a> {
             if done.is_none_or(|done| edit.span.start >= done)
                 && moves.last().is_none_or(|(last, _)| *last != edit.span)
             {
-                rewritten.extend([&text[done.unwrap_or(0)..edit.span.start], &with_endings_of(text, &edit.text)]);
+                rewritten.extend([&text[done.unwrap_or(0)..edit.span.start], &edit.text]);
                 moves.push((edit.span.clone(), rewritten.len()));
                 done = Some(edit.span.end);
             }
@@ -122,14 +140,6 @@ impl<'a> Passes<'a> {
     }
 }
 
-/// Bytes that are not UTF-8 could change places in a rewrite that holds more than one of them.
-fn changes(edit: &Edit, text: &str) -> bool {
-    text.get(edit.span.clone())
-        .is_some_and(|old| old != with_endings_of(text, &edit.text) && old.matches('\u{FFFD}').count() < 2)
-}
-
-fn with_endings_of(text: &str, replacement: &str) -> String {
-    let is_windows =
-        replacement.contains('\n') && text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    if is_windows { replacement.replace("\r\n", "\n").replace('\n', "\r\n") } else { replacement.into() }
+fn not_applied(path: &str, line: u32, check: &CheckId, harm: &Harm) -> String {
+    format!("{path}:{line}: the fix of `{check}` is not applied, since {}; mend it by hand", harm.reason())
 }

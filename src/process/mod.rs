@@ -172,6 +172,13 @@ pub fn on_termination(last_words: impl FnOnce() + Send + 'static) {
     watch_signals();
 }
 
+/// Does `work` to its end even if this process is told to stop meanwhile. It must be short, and start no program.
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    watch_signals();
+    let _running = lock(&RUNNING);
+    work()
+}
+
 /// Keeps child programs from reading this process's environment and memory through `/proc`.
 pub fn hide_from_children() {
     #[cfg(target_os = "linux")]
@@ -189,6 +196,7 @@ fn watch_signals() {
             if let Some(last_words) = lock(&LAST_WORDS).take() {
                 last_words();
             }
+            crate::files::remove_temporary_files();
             std::process::exit(128 + number);
         });
     });

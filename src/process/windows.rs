@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use signal_hook::consts::SIGINT;
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 use win32job::{ExtendedLimitInfo, Job};
 
 use super::{Code, Program, lock, variable};
@@ -56,7 +56,7 @@ impl Group {
 /// That `sh` reads its command line by its own rules, and would expand a file name such as `[id].ts`.
 fn script_file(program: &Program<'_>, text: &str) -> io::Result<TempPath> {
     let quoted = program.arguments.iter().map(|word| format!(" '{}'", word.to_string_lossy().replace('\'', r"'\''")));
-    let mut file = NamedTempFile::with_prefix("tiercel-")?;
+    let mut file = crate::files::temporary_file("")?;
     file.write_all(format!("set --{}; {text}\n", quoted.collect::<String>()).as_bytes())?;
     Ok(file.into_temp_path())
 }

@@ -1,13 +1,12 @@
 //! The text without which a rule cannot match, so that a file that lacks it need not be parsed.
 
-use ast_grep_core::Pattern;
 use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::tree_sitter::LanguageExt;
 use memchr::memmem::Finder;
 use regex_syntax::hir::literal::Extractor;
 use serde_json::Value;
 
-use super::Language;
+use super::{Language, readings};
 
 /// Each inner list has a word that is in every match. With none, nothing is known.
 #[derive(Default)]
@@ -37,8 +36,7 @@ impl Clues {
         if rule["has"].is_object() {
             clues.extend(Self::of(&rule["has"], language).0);
         }
-        // A pattern that is an object may be matched loosely.
-        if let Some(pattern) = rule["pattern"].as_str().and_then(|pattern| Pattern::try_new(pattern, language).ok()) {
+        if let Some(pattern) = readings::compile(&rule["pattern"], language) {
             clues.extend(named_tokens(&pattern.node, language).into_iter().map(|word| vec![word]));
         }
         clues.extend(rule["regex"].as_str().and_then(beginnings));
@@ -46,6 +44,10 @@ impl Clues {
         clues.extend(one_from_each.filter(|each| !each.is_empty()).map(|each| each.into_iter().flatten().collect()));
         clues.sort_by_key(|words| std::cmp::Reverse(words.iter().map(|word| word.finder.needle().len()).min()));
         Self(clues)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     pub fn are_in(&self, text: &str) -> bool {

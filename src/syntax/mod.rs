@@ -1,26 +1,52 @@
 //! Parses code and matches ast-grep rules against it.
 
 mod clues;
+mod contexts;
+pub mod edit;
+mod embedded;
+mod grammar;
+mod notebook;
 mod outline;
+mod readings;
+mod rule;
+mod search;
+mod template;
 mod utilities;
 
 use std::ops::Range;
+use std::path::Path;
 
-use ast_grep_config::{DeserializeEnv, Fixer, GlobalRules, RuleConfig, SerializableRuleConfig};
 use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::tree_sitter::StrDoc;
-use ast_grep_core::{AstGrep, Language as _, Matcher, Pattern};
+use ast_grep_core::{AstGrep, Language as _, Matcher};
 pub use ast_grep_language::SupportLang as Language;
 
+pub use edit::{Edit, Harm};
 pub use outline::{Definition, DefinitionKind, Family, Outline};
-
-use crate::globs::PathSet;
-use crate::text;
+pub use rule::{BadRule, Flaw, Rule};
+pub use search::{Reach, find, syntax_errors};
 
 pub type Node<'a> = ast_grep_core::Node<'a, StrDoc<Language>>;
 
 pub fn language_of(path: &str) -> Option<Language> {
-    Language::from_path(path)
+    Language::from_path(path).or_else(|| match ending_of(path)?.as_str() {
+        "pyw" => Some(Language::Python),
+        "rake" | "ru" => Some(Language::Ruby),
+        "hxx" => Some(Language::Cpp),
+        ending => Language::from_path(format!("a.{ending}")),
+    })
+}
+
+/// What follows the last dot in a file's name, in lower case.
+pub fn ending_of(path: &str) -> Option<String> {
+    Some(Path::new(path).extension()?.to_str()?.to_ascii_lowercase())
+}
+
+/// Whether two different languages have most of their syntax in common.
+fn are_related(one: Language, other: Language) -> bool {
+    const FAMILIES: [&[Language]; 2] =
+        [&[Language::JavaScript, Language::TypeScript, Language::Tsx], &[Language::C, Language::Cpp]];
+    one != other && FAMILIES.iter().any(|family| family.contains(&one) && family.contains(&other))
 }
 
 pub fn language_named(name: &str) -> Option<Language> {
@@ -38,133 +64,20 @@ pub fn language_names() -> Vec<String> {
     Language::all_langs().iter().map(|language| language.to_string().to_lowercase()).collect()
 }
 
-/// One rule, compiled for one grammar.
-pub struct Rule {
-    config: RuleConfig<Language>,
-    files: PathSet,
-    clues: clues::Clues,
-    /// Paths that a project gives another language than their ending's.
-    remapped: Vec<(PathSet, Language)>,
-}
-
-pub struct BadRule {
-    pub cause: String,
-    /// Counted from 1 within the rule's text.
-    pub line: usize,
-}
-
-impl BadRule {
-    /// In some languages ast-grep has put `µ` for `$`.
-    fn new(cause: &str) -> Self {
-        Self { cause: cause.lines().next().unwrap_or_default().trim_end_matches('.').replace('µ', "$"), line: 1 }
-    }
-}
-
-impl Rule {
-    /// Compiles one code pattern. `fix` is the template of its replacement.
-    pub fn from_pattern(pattern: &str, language: Language, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
-        let bad = |error: &dyn std::error::Error| BadRule::new(&text::root_cause(error));
-        if Pattern::try_new(pattern, language).map_err(|error| bad(&error))?.has_error() {
-            return Err(BadRule::new(&format!("it does not parse as {language}")));
-        }
-        let rule = serde_json::json!({ "language": language.to_string(), "rule": { "pattern": pattern } });
-        Self::from_yaml(&rule.to_string(), fix.map(|fix| spelt_as_in(pattern, fix)).as_deref())
-    }
-
-    /// Compiles whole rules, one for each YAML document.
-    pub fn from_yaml(yaml: &str, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
-        let documents: Vec<SerializableRuleConfig<Language>> =
-            ast_grep_config::from_multiple(yaml).map_err(|error| {
-                let line = error.location().map_or(1, |location| location.line() as usize);
-                let message = error.without_snippet().to_string();
-                BadRule { line, ..BadRule::new(message.split(" at line ").next().unwrap_or(&message)) }
-            })?;
-        if documents.is_empty() {
-            return Err(BadRule::new("it is empty"));
-        }
-        let mut rules = Vec::new();
-        for mut document in documents {
-            if let (None, Some(fix)) = (&document.fix, fix) {
-                document.fix = serde_json::from_value(fix.into()).ok();
-            }
-            let mut for_tsx = document.clone();
-            rules.push(Self::compile(document, &GlobalRules::default())?);
-            // TSX has a grammar of its own, but people who write `ts` mean both.
-            if for_tsx.language == Language::TypeScript {
-                for_tsx.language = Language::Tsx;
-                rules.extend(Self::compile(for_tsx, &GlobalRules::default()).ok());
-            }
-        }
-        Ok(rules)
-    }
-
-    /// Compiles a rule of an ast-grep project, for its own language only. Its `files` and `ignores` are the caller's to apply.
-    pub fn from_project(
-        document: &serde_json::Value,
-        shared: &[serde_json::Value],
-        remapped: Vec<(PathSet, Language)>,
-    ) -> Result<Self, BadRule> {
-        const KEYS: [&str; 9] =
-            ["id", "language", "rule", "constraints", "utils", "transform", "fix", "rewriters", "message"];
-        fn read<T: serde::de::DeserializeOwned>(value: &serde_json::Value) -> Result<T, BadRule> {
-            serde_json::from_str(&value.to_string())
-                .map_err(|error| BadRule::new(error.to_string().split(" at line ").next().unwrap_or_default()))
-        }
-        let known = document.as_object().into_iter().flatten().filter(|(key, _)| KEYS.contains(&key.as_str()));
-        let mut known = serde_json::Value::Object(known.map(|(key, value)| (key.clone(), value.clone())).collect());
-        utilities::respell(&mut known);
-        let shared = shared.iter().filter(|rule| !rule.is_null()).map(read).collect::<Result<_, _>>()?;
-        let globals = DeserializeEnv::<Language>::parse_global_utils(shared)
-            .map_err(|error| BadRule::new(&text::root_cause(&error)))?;
-        Ok(Self { remapped, ..Self::compile(read(&known)?, &globals)? })
-    }
-
-    fn compile(document: SerializableRuleConfig<Language>, shared: &GlobalRules) -> Result<Self, BadRule> {
-        // The type of these globs is private to ast-grep, but its JSON is not.
-        let globs = |globs: serde_json::Value, prefix: &str| -> Vec<String> {
-            let written =
-                |glob: &serde_json::Value| Some(format!("{prefix}{}", glob.as_str().or(glob["glob"].as_str())?));
-            globs.as_array().into_iter().flatten().filter_map(written).collect()
-        };
-        let files = PathSet::new(
-            [globs(serde_json::json!(document.files), ""), globs(serde_json::json!(document.ignores), "!")].concat(),
-        )
-        .map_err(|bad| BadRule::new(&bad.message()))?;
-        let clues = clues::Clues::of(&serde_json::json!(document.core.rule), document.language);
-        let config = RuleConfig::try_from(document, shared).map_err(|error| BadRule::new(&text::root_cause(&error)))?;
-        Ok(Self { config, files, clues, remapped: Vec::new() })
-    }
-
-    pub fn language(&self) -> Language {
-        self.config.language
-    }
-
-    /// `false` only where the rule matches nothing in `text`.
-    pub fn may_match(&self, text: &str) -> bool {
-        self.clues.are_in(text)
-    }
-
-    pub fn applies_to(&self, path: &str) -> bool {
-        let remapped = self.remapped.iter().find(|(paths, _)| paths.contains(path)).map(|(_, language)| *language);
-        remapped.or_else(|| language_of(path)) == Some(self.config.language) && self.files.contains(path)
-    }
-}
-
-/// ast-grep fills `$$$A` with nothing where the pattern says `$A`, and the other way round.
-fn spelt_as_in(pattern: &str, fix: &str) -> String {
-    text::constant!(VARIABLE, r"\$(?:\$\$)?([A-Z_][A-Z0-9_]*)");
-    let respell = |used: &regex::Captures<'_>| {
-        let bound =
-            || VARIABLE.captures_iter(pattern).filter(|bound| bound[1] == used[1]).map(|bound| bound[0].to_owned());
-        bound().find(|spelling| *spelling == used[0]).or_else(|| bound().next()).unwrap_or_else(|| used[0].into())
-    };
-    VARIABLE.replace_all(fix, respell).into_owned()
-}
-
 /// Whether an edit has given the file more syntax errors than it had.
 pub fn is_broken_by(path: &str, before: &str, after: &str) -> bool {
-    let errors = |text| Some(Tree::parse(text, language_of(path)?).ok()?.syntax_errors());
-    errors(after) > errors(before)
+    syntax_errors(path, after) > syntax_errors(path, before)
+}
+
+/// Whether this byte is inside a string, a comment or another token under `root`, where white space is content.
+fn is_inside_literal(root: &Node<'_>, offset: usize) -> bool {
+    const LITERALS: [&str; 8] =
+        ["string", "comment", "heredoc", "nowdoc", "text_block", "sigil", "charlist", "quasiquote"];
+    let holds = |node: &Node<'_>| node.range().start < offset && offset < node.range().end;
+    let is_literal = |node: Node<'_>| node.is_leaf() || LITERALS.iter().any(|word| node.kind().contains(word));
+    // A YAML string takes its meaning from how far it is indented under its key, and has to move with that.
+    *root.lang() != Language::Yaml
+        && std::iter::successors(Some(root.clone()).filter(holds), |node| node.children().find(holds)).any(is_literal)
 }
 
 pub struct Match {
@@ -172,13 +85,8 @@ pub struct Match {
     pub rule: usize,
     pub span: Range<usize>,
     pub message: Option<String>,
-    pub edit: Option<Edit>,
-}
-
-#[derive(Clone)]
-pub struct Edit {
-    pub span: Range<usize>,
-    pub text: String,
+    /// `None` where the rule has no fix.
+    pub edit: Option<Result<Edit, Harm>>,
 }
 
 pub struct Tree(AstGrep<StrDoc<Language>>);
@@ -198,21 +106,17 @@ impl Tree {
         let mut matches = Vec::new();
         let mut pending = vec![self.0.root()];
         while let Some(node) = pending.pop() {
-            for (index, Rule { config, .. }) in rules.iter().enumerate() {
+            for (index, rule) in rules.iter().enumerate() {
+                let config = &rule.config;
                 if kinds[index].as_ref().is_some_and(|kinds| !kinds.contains(node.kind_id().into())) {
                     continue;
                 }
                 let Some(found) = config.matcher.match_node(node.clone()) else { continue };
-                let edit = |fixer: &Fixer| {
-                    let edit = found.make_edit(&config.matcher, fixer);
-                    let span = edit.position..edit.position + edit.deleted_length;
-                    Edit { span, text: String::from_utf8_lossy(&edit.inserted_text).into_owned() }
-                };
                 matches.push(Match {
                     rule: index,
                     span: found.range(),
                     message: (!config.message.is_empty()).then(|| config.get_message(&found)),
-                    edit: config.fixer.first().map(edit),
+                    edit: rule.edit(&found, self.0.source()),
                 });
             }
             pending.extend(node.children().filter(|child| wanted(&child.range())));
@@ -235,6 +139,8 @@ impl Tree {
     }
 
     fn syntax_errors(&self) -> usize {
-        self.0.root().dfs().filter(|node| node.is_error() || node.is_missing()).count()
+        let root = self.0.root();
+        let has_any = root.get_inner_node().has_error();
+        if has_any { root.dfs().filter(|node| node.is_error() || node.is_missing()).count() } else { 0 }
     }
 }

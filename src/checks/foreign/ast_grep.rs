@@ -6,10 +6,10 @@ use serde_json::Value;
 
 use super::{Folder, Format, Location, existing};
 use crate::checks::discover::CheckFile;
-use crate::checks::{Check, Method, Off, Patterns};
+use crate::checks::{Check, Method, Off, Patterns, pattern};
 use crate::domain::{Result, SourceFile, Tier};
 use crate::globs::{BadGlob, PathSet};
-use crate::syntax::{self, Language, Rule};
+use crate::syntax::{self, Flaw, Language, Rule};
 use crate::{text, yaml};
 
 pub(super) const FORMAT: Format = Format { name: "ast-grep", by_default: false, at_any_depth: true, find, parse };
@@ -39,7 +39,7 @@ fn find(folder: &dyn Folder) -> Result<Vec<Location>> {
     Ok(rules.into_iter().map(|path| Location { path, helpers: helpers.clone() }).collect())
 }
 
-fn parse(file: &CheckFile, _: &mut Vec<String>) -> Result<Vec<Check>> {
+fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
     let source = Arc::new(file.source.clone());
     let mut helpers = file.helpers.iter();
     let remapped = helpers.next().map(language_globs).transpose()?.unwrap_or_default();
@@ -54,9 +54,14 @@ fn parse(file: &CheckFile, _: &mut Vec<String>) -> Result<Vec<Check>> {
         let rule = Rule::from_project(document, &shared, remapped.clone()).map_err(|bad| {
             invalid(
                 format!("invalid ast-grep rule: {}", bad.cause),
-                "`ast-grep scan` says more of what is wrong with it",
+                bad.help.unwrap_or("`ast-grep scan` says more of what is wrong with it"),
             )
         })?;
+        for flaw in rule.flaws.iter().filter(|_| word("severity") != "off") {
+            let (Flaw::Pattern { text, .. } | Flaw::UnknownVariable(text)) = flaw;
+            let line = source.line_holding(text.trim().lines().next().unwrap_or_default(), line - 1);
+            warnings.push(pattern::problem_of(flaw, &source, line).to_string());
+        }
 
         let globs = |key: &str, sign: &'static str| {
             let glob = move |item: &Value| {

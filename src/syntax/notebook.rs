@@ -1,0 +1,70 @@
+//! The code cells of a Jupyter notebook, each with the place of its every byte in the JSON.
+
+use std::ops::Range;
+
+use super::embedded::{Code, Origin};
+use super::{Language, Node, Tree, language_named};
+use crate::text;
+
+/// Cell magics whose body is still the notebook's own language.
+const TRANSPARENT_MAGICS: [&str; 5] = ["time", "timeit", "capture", "prun", "debug"];
+
+pub(super) fn cells(notebook: &str) -> Vec<Code<'_>> {
+    let Ok(tree) = Tree::parse(notebook, Language::Json) else { return Vec::new() };
+    let root = tree.root();
+    let top = root.child(0).unwrap_or_else(|| root.clone());
+    let metadata = |section, key| string(&member(&member(&member(&top, "metadata")?, section)?, key)?);
+    let language = match metadata("kernelspec", "language").or_else(|| metadata("language_info", "name")) {
+        Some(name) => language_named(name.trim_end_matches(|last: char| last.is_ascii_digit())),
+        None => Some(Language::Python),
+    };
+
+    // Cells are looked for at any depth, so that a notebook with a slip in its JSON is still read.
+    let (mut cells, mut pending) = (Vec::new(), vec![root]);
+    while let Some(node) = pending.pop() {
+        match member(&node, "cell_type").and_then(|kind| string(&kind)).as_deref() {
+            Some("code") => {
+                let source = member(&node, "source").or_else(|| member(&node, "input"));
+                cells.extend(source.and_then(|source| cell(&source, language)));
+            }
+            Some(_) => {}
+            None => pending.extend(node.named_children()),
+        }
+    }
+    cells
+}
+
+fn member<'a>(object: &Node<'a>, key: &str) -> Option<Node<'a>> {
+    let has_key = |pair: &Node<'_>| pair.field("key").is_some_and(|name| name.text().trim_matches('"') == key);
+    object.children().find(has_key)?.field("value")
+}
+
+fn string(node: &Node<'_>) -> Option<String> {
+    serde_json::from_str(&node.text()).ok()
+}
+
+/// `source` is a string, or a list of them.
+fn cell<'a>(source: &Node<'_>, language: Option<Language>) -> Option<Code<'a>> {
+    text::constant!(CHARACTER, r"(?s)\\u[dD][89abAB]..\\u....|\\u....|\\.|.");
+    let (mut code, mut places) = (String::new(), Vec::<Range<usize>>::new());
+    for line in source.dfs().filter(|node| node.kind() == "string") {
+        let (quoted, start) = (line.text(), line.range().start + 1);
+        for spelling in CHARACTER.find_iter(quoted.get(1..quoted.len() - 1).unwrap_or_default()) {
+            if spelling.as_str().starts_with('\\') {
+                code.push(serde_json::from_str(&format!("\"{}\"", spelling.as_str())).unwrap_or(' '));
+            } else {
+                code.push_str(spelling.as_str());
+            }
+            places.resize(code.len(), start + spelling.start()..start + spelling.end());
+        }
+    }
+    let magic = code.trim_start().strip_prefix("%%").and_then(|rest| rest.split_whitespace().next());
+    let language = match magic.filter(|magic| !TRANSPARENT_MAGICS.contains(magic)) {
+        Some(magic) => language_named(magic),
+        None => language,
+    };
+    // IPython's own lines become comments, of the same length.
+    text::constant!(MAGIC, r"(?m)^([ \t]*)[%!]([%A-Za-z./])");
+    let text = MAGIC.replace_all(&code, "$1#$2").into_owned().into();
+    Some(Code { language: language?, text, origin: Origin::Json(places) })
+}

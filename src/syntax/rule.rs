@@ -1,0 +1,331 @@
+//! Compiles ast-grep rules.
+
+use ast_grep_config::{DeserializeEnv, GlobalRules, RuleConfig, SerializableRuleConfig};
+use ast_grep_core::replacer::Replacer;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::clues::Clues;
+use super::edit::{Edit, Harm};
+use super::embedded::{self, Container};
+use super::grammar::Grammar;
+use super::readings::{self, Fault};
+use super::template::{Found, Scope, Template};
+use super::{Language, Reach, are_related, language_of, utilities};
+use crate::globs::PathSet;
+use crate::text;
+
+/// One rule, compiled for one grammar.
+pub struct Rule {
+    pub(super) config: RuleConfig<Grammar>,
+    files: PathSet,
+    clues: Clues,
+    /// Whether it has a `not`, which may be about what stands around a match.
+    has_negation: bool,
+    fix: Option<Template>,
+    /// Paths that a project gives another language than their ending's.
+    remapped: Vec<(PathSet, Language)>,
+    pub flaws: Vec<Flaw>,
+}
+
+/// A part of a rule that does not do what it seems to.
+#[derive(Clone, PartialEq)]
+pub enum Flaw {
+    /// `is_fatal` says that the whole rule can never match.
+    Pattern { text: String, cause: String, help: &'static str, is_fatal: bool },
+    /// The fix uses this variable, which the rule does not define, and so the rule has no fix.
+    UnknownVariable(String),
+}
+
+pub struct BadRule {
+    pub cause: String,
+    /// Counted from 1 within the rule's text.
+    pub line: usize,
+    /// A remedy that is particular to the cause.
+    pub help: Option<&'static str>,
+}
+
+impl BadRule {
+    /// In some languages ast-grep has put `µ` for `$`.
+    fn new(cause: &str) -> Self {
+        let cause = cause.lines().next().unwrap_or_default().trim_end_matches('.').replace('µ', "$");
+        Self { cause, line: 1, help: None }
+    }
+}
+
+impl Rule {
+    /// Compiles one code pattern. `fix` is the template of its replacement.
+    pub fn from_pattern(pattern: &str, language: Language, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
+        let named = fix.and_then(|fix| with_wildcard_named(pattern, fix));
+        let (pattern, fix) = named.as_ref().map_or((pattern, fix), |(pattern, fix)| (pattern, Some(fix)));
+        Self::with_dialects(json!({ "language": language, "rule": { "pattern": pattern }, "fix": fix }))
+    }
+
+    /// Compiles whole rules, one for each YAML document. `fix` is for those that have none.
+    pub fn from_yaml(yaml: &str, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
+        let documents: Vec<SerializableRuleConfig<Grammar>> =
+            ast_grep_config::from_multiple(yaml).map_err(|error| {
+                let line = error.location().map_or(1, |location| location.line() as usize);
+                let message = error.without_snippet().to_string();
+                BadRule { line, ..BadRule::new(message.split(" at line ").next().unwrap_or(&message)) }
+            })?;
+        if documents.is_empty() {
+            return Err(BadRule::new("it is empty"));
+        }
+        let mut rules = Vec::new();
+        for mut document in documents {
+            // It may hold what JSON cannot.
+            document.metadata = None;
+            let mut document = json!(document);
+            if document["fix"].is_null() {
+                document["fix"] = fix.into();
+            }
+            rules.extend(Self::with_dialects(document)?);
+        }
+        Ok(rules)
+    }
+
+    /// Compiles a rule of an ast-grep project, for its own language only. Its `files` and `ignores` are the caller's to apply.
+    pub fn from_project(
+        document: &Value,
+        shared: &[Value],
+        remapped: Vec<(PathSet, Language)>,
+    ) -> Result<Self, BadRule> {
+        const KEYS: [&str; 9] =
+            ["id", "language", "rule", "constraints", "utils", "transform", "fix", "rewriters", "message"];
+        let known = document.as_object().into_iter().flatten().filter(|(key, _)| KEYS.contains(&key.as_str()));
+        let mut known = Value::Object(known.map(|(key, value)| (key.clone(), value.clone())).collect());
+        utilities::respell(&mut known);
+        let read_shared = |utility: &Value| {
+            let mut utility = utility.clone();
+            add_readings(&mut utility)?;
+            read(&utility)
+        };
+        let shared = shared.iter().filter(|rule| !rule.is_null()).map(read_shared).collect::<Result<_, _>>()?;
+        let globals = DeserializeEnv::<Grammar>::parse_global_utils(shared)
+            .map_err(|error| BadRule::new(&text::root_cause(&error)))?;
+        Ok(Self { remapped, ..Self::compile(known, &globals)? })
+    }
+
+    /// TSX has a grammar of its own, but people who write `ts` mean both.
+    fn with_dialects(mut document: Value) -> Result<Vec<Self>, BadRule> {
+        let own = Self::compile(document.clone(), &GlobalRules::default());
+        if read::<Language>(&document["language"])? != Language::TypeScript {
+            return Ok(vec![own?]);
+        }
+        document["language"] = json!(Language::Tsx);
+        match (own, Self::compile(document, &GlobalRules::default())) {
+            // A pattern need suit only one of the two.
+            (Ok(own), Ok(tsx)) => {
+                let flaws = if tsx.flaws.len() < own.flaws.len() { tsx.flaws.clone() } else { own.flaws.clone() };
+                Ok(vec![Self { flaws: flaws.clone(), ..own }, Self { flaws, ..tsx }])
+            }
+            (Ok(rule), Err(_)) | (Err(_), Ok(rule)) => Ok(vec![rule]),
+            (Err(bad), Err(_)) => Err(bad),
+        }
+    }
+
+    fn compile(mut document: Value, shared: &GlobalRules) -> Result<Self, BadRule> {
+        let written = document.clone();
+        let Grammar(language) = read(&document["language"])?;
+        let mut flaws = add_readings(&mut document)?;
+        let fix = take_template(&mut document);
+        let config = RuleConfig::try_from(read(&document)?, shared).map_err(|error| match flaws.first() {
+            Some(Flaw::Pattern { cause, help, is_fatal: true, .. }) => {
+                BadRule { help: Some(help), ..BadRule::new(cause) }
+            }
+            _ => BadRule::new(&text::root_cause(&error)),
+        })?;
+
+        let template = |fix: String| {
+            let patterns = own_patterns(&document["rule"]).into_iter();
+            let is_terminated = |pattern: &&Value| pattern.as_str().is_none_or(|code| code.trim_end().ends_with(';'));
+            let as_written = own_patterns(&written["rule"]);
+            let scope = Scope {
+                language,
+                variables: config.matcher.defined_vars(),
+                rule: &json!([written["rule"], written["utils"], written["constraints"]]).to_string(),
+                patterns: patterns.filter_map(|pattern| readings::compile(pattern, language)).collect(),
+                keeps_terminator: !as_written.is_empty() && !as_written.iter().any(is_terminated),
+            };
+            Template::new(&fix, scope)
+        };
+        let fix = fix.and_then(|fix| template(fix).map_err(|unknown| flaws.push(Flaw::UnknownVariable(unknown))).ok());
+        Ok(Self {
+            files: files_of(&document)?,
+            clues: Clues::of(&document["rule"], language),
+            has_negation: document.to_string().contains("\"not\":"),
+            config,
+            fix,
+            remapped: Vec::new(),
+            flaws,
+        })
+    }
+
+    pub fn language(&self) -> Language {
+        self.config.language.0
+    }
+
+    /// `false` only where the rule matches nothing in `text`.
+    pub fn may_match(&self, text: &str) -> bool {
+        self.clues.are_in(text)
+    }
+
+    /// Whether a match in a line that is parsed by itself would be one in its file too.
+    pub(super) fn can_judge_one_line(&self) -> bool {
+        !self.has_negation && !self.clues.is_empty()
+    }
+
+    /// Whether the whole file at `path` is in its language and among its `files`.
+    pub fn applies_to(&self, path: &str) -> bool {
+        self.reach(path) == Some(Reach::Whole)
+    }
+
+    /// What it reads of the file at `path`, if anything.
+    pub fn reach(&self, path: &str) -> Option<Reach> {
+        let remapped = self.remapped.iter().find(|(paths, _)| paths.contains(path)).map(|(_, language)| *language);
+        let reach = if remapped.or_else(|| language_of(path)) == Some(self.language()) {
+            Reach::Whole
+        } else if remapped.is_none_or(|language| language == Language::Html)
+            && Container::of(path)?.may_hold(self.language())
+        {
+            Reach::Embedded
+        } else {
+            return None;
+        };
+        self.files.contains(path).then_some(reach)
+    }
+
+    /// Whether it reads this file. Of one with no ending only the text can tell; without that, the answer is no.
+    pub fn reads(&self, path: &str, text: &str) -> bool {
+        match self.reach(path) {
+            Some(Reach::Embedded) if Container::of(path) == Some(Container::Script) => {
+                embedded::script_language(path, text) == Some(self.language())
+            }
+            reach => reach.is_some(),
+        }
+    }
+
+    /// How it would read what its author may have meant too: code in a related language, or with `is_named`, a file of
+    /// no known language.
+    pub fn further_reach(&self, path: &str, is_named: bool) -> Option<Reach> {
+        let is_for_scripts = matches!(self.language(), Language::JavaScript | Language::TypeScript);
+        let reach = match (Container::of(path), language_of(path)) {
+            (Some(Container::Page), _) if is_for_scripts => Reach::EmbeddedRelative,
+            (_, Some(language)) if are_related(self.language(), language) => Reach::Whole,
+            (None | Some(Container::Script), None) if is_named => Reach::Whole,
+            _ => return None,
+        };
+        self.files.contains(path).then_some(reach)
+    }
+
+    pub(super) fn edit(&self, found: &Found<'_>, source: &str) -> Option<Result<Edit, Harm>> {
+        let widened = self.config.fixer.first().map(|fixer| fixer.get_replaced_range(found, &self.config.matcher));
+        Some(self.fix.as_ref()?.edit(found, source, widened))
+    }
+}
+
+fn read<T: DeserializeOwned>(value: &Value) -> Result<T, BadRule> {
+    serde_json::from_str(&value.to_string())
+        .map_err(|error| BadRule::new(error.to_string().split(" at line ").next().unwrap_or_default()))
+}
+
+/// A lone `$$$` in both a pattern and its fix stands for the same nodes, which ast-grep keeps only under a name.
+fn with_wildcard_named(pattern: &str, fix: &str) -> Option<(String, String)> {
+    text::constant!(WILDCARD, r"\$\$\$(\W|$)");
+    let named = |text| WILDCARD.replace_all(text, "$$$$$$WILDCARD$1").into_owned();
+    (WILDCARD.is_match(fix) && WILDCARD.find_iter(pattern).count() == 1).then(|| (named(pattern), named(fix)))
+}
+
+/// Gives each pattern in a rule's document all its readings, and returns what is wrong with them.
+fn add_readings(document: &mut Value) -> Result<Vec<Flaw>, BadRule> {
+    let Grammar(language) = read(&document["language"])?;
+    let needed = document["rule"]["pattern"].clone();
+    let mut flaws = Vec::new();
+    for_each_object(document, &mut |fields| {
+        let Some(written) = fields.get("pattern").cloned() else { return };
+        // With a selector, the author has chosen the reading.
+        let Some(code) = written.as_str().or(written["context"].as_str().filter(|_| written["selector"].is_null()))
+        else {
+            return;
+        };
+        let found = readings::of(code, language);
+        flaws.extend(found.fault.map(|Fault { cause, help, is_fatal }| Flaw::Pattern {
+            text: code.to_owned(),
+            cause,
+            help,
+            is_fatal: is_fatal && written == needed,
+        }));
+        if found.patterns.iter().any(Value::is_object)
+            && let Value::Array(all) = fields.entry("all").or_insert(json!([]))
+        {
+            all.insert(0, any_of(&found.patterns, &written));
+            fields.shift_remove("pattern");
+        }
+    });
+    Ok(flaws)
+}
+
+/// Visits inner objects first, so that what `visit` adds is not visited.
+fn for_each_object(value: &mut Value, visit: &mut impl FnMut(&mut Map<String, Value>)) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| for_each_object(item, visit)),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(|field| for_each_object(field, visit));
+            visit(fields);
+        }
+        _ => {}
+    }
+}
+
+/// The rule that matches any of the readings of `written`, as strictly as that asks.
+fn any_of(readings: &[Value], written: &Value) -> Value {
+    let rule = |reading: &Value| {
+        let mut pattern = if reading.is_object() { reading.clone() } else { written.clone() };
+        if !written["strictness"].is_null() {
+            pattern["strictness"] = written["strictness"].clone();
+        }
+        json!({ "pattern": pattern })
+    };
+    json!({ "any": readings.iter().map(rule).collect::<Vec<_>>() })
+}
+
+/// The patterns that are matched against a rule's own node, not against its neighbours.
+fn own_patterns(rule: &Value) -> Vec<&Value> {
+    let parts = ["all", "any"].into_iter().filter_map(|key| rule[key].as_array()).flatten();
+    rule.get("pattern").into_iter().chain(parts.flat_map(own_patterns)).collect()
+}
+
+/// Takes the text of the fix out of a rule's document. ast-grep is left only with how far the fix reaches.
+fn take_template(document: &mut Value) -> Option<String> {
+    let fix = document.get("fix")?;
+    let mut fix = fix.get(0).unwrap_or(fix).clone();
+    let template = fix.as_str().or(fix["template"].as_str())?.to_owned();
+    if fix["expandStart"].is_null() && fix["expandEnd"].is_null() {
+        fix = Value::Null;
+    } else {
+        fix["template"] = "".into();
+    }
+    document["fix"] = fix;
+    Some(template)
+}
+
+/// A rule's `files` less its `ignores`, in ast-grep's dialect, where `*` crosses folders. As in `paths`, a bare name also
+/// counts at any depth, and a folder's name for all that is in it.
+fn files_of(document: &Value) -> Result<PathSet, BadRule> {
+    let mut globs = Vec::new();
+    for (key, sign) in [("files", ""), ("ignores", "!")] {
+        for item in document[key].as_array().into_iter().flatten() {
+            let written = item.as_str().or(item["glob"].as_str()).unwrap_or_default();
+            let (sign, written) = written.strip_prefix('!').map_or((sign, written), |rest| ("!", rest));
+            let body = written.trim_end_matches('/');
+            let rooted = if body.contains('/') { body.trim_start_matches('/').into() } else { format!("**/{body}") };
+            let may_be_folder = written.ends_with('/') || !body.contains(['*', '?']) || !body.contains('.');
+            let forms = [Some(written.to_owned()), may_be_folder.then(|| format!("{rooted}/**")), Some(rooted)];
+            globs.extend(
+                forms.into_iter().flatten().map(|form| (format!("{sign}{form}"), item["caseInsensitive"] == true)),
+            );
+        }
+    }
+    PathSet::loose(globs).map_err(|bad| BadRule::new(&bad.message()))
+}

@@ -1,0 +1,179 @@
+//! A fix does what its author meant, or nothing.
+
+use std::fs;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use super::*;
+
+/// A file's ending, a fence, its pattern and fix, and the file before and after.
+type Case<'a> = (&'a str, &'a str, &'a str, &'a str, &'a [u8], &'a [u8]);
+
+/// Returns the review before the fix, and the run that fixes.
+#[track_caller]
+fn assert_fixes(cases: &[Case<'_>]) -> (Run, Run) {
+    let path = |index: usize| format!("f{index}.{}", cases[index].0);
+    let check = |(index, (_, fence, from, to, ..)): (usize, &Case<'_>)| {
+        rewrite(&format!("c{index}"), &format!("paths: {}", path(index)), fence, from, to)
+    };
+    let project = Project::with(&[(GATE_FILE, &cases.iter().enumerate().map(check).collect::<String>())]);
+    cases.iter().enumerate().for_each(|(index, case)| _ = project.write(path(index), case.4));
+    let runs = (project.review(&[]).exits(1), project.review(&["--fix"]));
+    let shown = |bytes: &[u8]| bytes.escape_ascii().to_string();
+    let results = cases
+        .iter()
+        .enumerate()
+        .map(|(index, case)| (case.2, shown(&fs::read(project.root.join(path(index))).unwrap()), shown(case.5)));
+    let wrong: Vec<_> = results.filter(|(_, got, wanted)| got != wanted).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}\n{}", runs.1.stderr);
+    runs
+}
+
+fn suggestions(run: &Run) -> Vec<String> {
+    run.findings("open").iter().filter_map(|finding| Some(finding["suggestion"].as_str()?.to_owned())).collect()
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_variable_whose_meaning_is_plain_is_filled_in() {
+    let (review, _) = assert_fixes(&[
+        ("js", "regex", r"(\w+)Sync\(", "$1Async(", b"readFileSync(p);\n", b"readFileAsync(p);\n"),
+        ("js", "regex", r"(?<name>\w+)Sync\(", "$nameAsync(", b"readSync(p);\n", b"readAsync(p);\n"),
+        ("txt", "regex", r"old (\w+)", r"new \1 $$", b"old a\n", b"new a $\n"),
+        ("txt", "regex", r"^old$", "[$&]", b"old\n", b"[old]\n"),
+        ("php", "regex", r"\$this->old\(", "$this->new(", b"<?php $this->old();\n", b"<?php $this->new();\n"),
+        ("js", "ast-grep js", "sync.$F($A)", "$FAsync($A)", b"sync.read(p);\n", b"readAsync(p);\n"),
+        ("js", "ast-grep js", "console.log($$$)", "logger.info($$$)", b"console.log(a, b);\n", b"logger.info(a, b);\n"),
+        ("go", "ast-grep go", "fmt.Println($$$A)", "log.Print($$$A)", b"package p\nfunc f() { fmt.Println(a) }\n", b"package p\nfunc f() { log.Print(a) }\n"),
+        ("php", "ast-grep php", "$_GET[$K]", "$_POST[$K]", b"<?php f($_GET['a']);\n", b"<?php f($_POST['a']);\n"),
+    ]);
+    assert_eq!((suggestions(&review)[0].as_str(), review.warnings().as_str()), ("readFileAsync(p);", ""));
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_fix_with_an_unknown_variable_is_neither_applied_nor_offered() {
+    let cases: [(Case<'_>, &str); 7] = [
+        (("txt", "regex", "(a)", "$2", b"a\n", b"a\n"), "$2"),
+        (("txt", "regex", "(a)", "$10", b"a\n", b"a\n"), "$10"),
+        (("txt", "regex", "(?<name>a)", "${nmae}", b"a\n", b"a\n"), "${nmae}"),
+        (("js", "ast-grep js", "f($A)", "g($ARGS)", b"f(1);\n", b"f(1);\n"), "$ARGS"),
+        (("js", "ast-grep js", "f($A)", "g($1)", b"f(1);\n", b"f(1);\n"), "$1"),
+        (("js", "ast-grep js", "f($A)", "g($a)", b"f(1);\n", b"f(1);\n"), "$a"),
+        (("js", "ast-grep js", "f($A)", "g($$$)", b"f(1);\n", b"f(1);\n"), "$$$"),
+    ];
+    let (review, _) = assert_fixes(&cases.map(|(case, _)| case));
+    assert_eq!((review.places().len(), suggestions(&review)), (cases.len(), vec![]));
+    for (index, (_, unknown)) in cases.iter().enumerate() {
+        let (place, warnings) = (format!("team.gate.md:{}:", index * 10 + 9), review.warnings());
+        assert_contains(warnings.lines().find(|line| line.contains(&place)).expect(&warnings), &format!("`{unknown}`"));
+    }
+}
+
+#[test]
+#[rustfmt::skip]
+fn strings_comments_tabs_and_line_endings_come_through_whole() {
+    let guard = "if ok:\n    log($A)";
+    let (review, _) = assert_fixes(&[
+        ("py", "ast-grep py", "print($A)", "log($A)", b"def f():\n    print('''a\nb\n      c''')\n", b"def f():\n    log('''a\nb\n      c''')\n"),
+        ("py", "ast-grep py", "print($A)", guard, b"def f():\n    print(['''a\n    b''',\n      1])\n", b"def f():\n    if ok:\n        log(['''a\n    b''',\n          1])\n"),
+        ("py", "ast-grep py", "print($A)", guard, b"def f():\r\n\tprint(1)\r\n", b"def f():\r\n\tif ok:\r\n\t\tlog(1)\r\n"),
+        ("py", "regex", r"print\((\w)\)", "if ok:\n    log($1)", b"def f():\n\tprint(1)\n", b"def f():\n\tif ok:\n\t\tlog(1)\n"),
+        ("py", "regex", r"print\((\w)\)", "a($1)\nb($1)", b"def f():\n  print(1)\n", b"def f():\n  a(1)\n  b(1)\n"),
+        ("js", "ast-grep js", "f($$$A)", "g($$$A)", b"  f(\n    a, // why\n    `b\n`, // last\n  );\n", b"  g(\n    a, // why\n    `b\n`, // last\n  );\n"),
+        ("js", "ast-grep js", "f($A)", "g(`a\nb`, $A)", b"  f(1);\n", b"  g(`a\nb`, 1);\n"),
+        ("js", "ast-grep js", "f($A)", "g(\n  $A)", b"a;\r\nf(`b\nc\r\n`);\n", b"a;\r\ng(\n  `b\nc\r\n`);\n"),
+        ("js", "ast-grep js", "var $A = $B", "let $A = $B", b"var a = 1, b = 2;\nvar c = 3;\n", b"let a = 1, b = 2;\nlet c = 3;\n"),
+        ("js", "ast-grep js", "if ($A == null) $B", "if ($A === null) $B", b"if (a == null) b(); else c();\n", b"if (a === null) b(); else c();\n"),
+        ("js", "ast-grep js", "f($A)", "g($A);", b"f(1);\n", b"g(1);\n"),
+        ("java", "ast-grep java", "return null", "return none()", b"class A { B f() { return null; } }\n", b"class A { B f() { return none(); } }\n"),
+        ("py", "ast-grep py", "except:", "except Exception:", b"try: f()\nexcept:  # why\n  g()\n", b"try: f()\nexcept Exception:  # why\n  g()\n"),
+        ("css", "ast-grep css", "color: red", "color: blue", b"a { color: red !important; top: 0 }\n", b"a { color: blue !important; top: 0 }\n"),
+        ("txt", "regex", r"TODO[^\n]*", "done", b"TODO a\r\nb\r\n", b"done\r\nb\r\n"),
+    ]);
+    assert_eq!(suggestions(&review)[0], "    log('''a\nb\n      c''')");
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_fix_that_would_do_harm_is_withheld_and_the_others_are_made() {
+    let either = "language: js\nrule: { any: [pattern: f($A), pattern: 'f($A, $B)'] }";
+    let transform = "language: py\nrule: { pattern: print($A) }\ntransform: { B: { replace: { source: $A, replace: x, by: y } } }";
+    let (review, fix) = assert_fixes(&[
+        ("txt", "regex", r"\\", "/", b"\x95\x5c\na\\b \x95\x5c\n", b"\x95\x5c\na/b \x95\x5c\n"),
+        ("txt", "regex", "=", ":", b"\x1b$BI=\x1b(B\n", b"\x1b$BI=\x1b(B\n"),
+        ("txt", "regex", r"(\S+) and (\S+)", "$2 or $1", b"a\xe9 and b\xe8\n", b"a\xe9 and b\xe8\n"),
+        ("txt", "regex", r"say (\S+)", "tell $1", b"say \x93\xfa\x96\x7b\n", b"tell \x93\xfa\x96\x7b\n"),
+        ("txt", "regex", "e'", "\u{e9}", b"\xe8\ne'\n", b"\xe8\ne'\n"),
+        ("js", "ast-grep js", "f($A)", "g($A)", b"f(/* why */ 1);\n", b"f(/* why */ 1);\n"),
+        ("js", "ast-grep js", "function $F() { $$$B }", "const $F = () => { $$$B }", b"async function a() { b(); }\n", b"async function a() { b(); }\n"),
+        ("js", "ast-grep", either, "g($A, $B)", b"f(1);\n", b"f(1);\n"),
+        ("py", "ast-grep", transform, "log($B)", b"if a:\n  print('''x\n  b\nc''')\n", b"if a:\n  print('''x\n  b\nc''')\n"),
+        ("java", "ast-grep java", "f($$$A)", "g(0, $$$A)", b"class A { { f();\nf(1); } }\n", b"class A { { f();\ng(0, 1); } }\n"),
+    ]);
+    assert_eq!(suggestions(&review), ["g(0, 1); } }"]);
+    for (place, reason) in [("f0.txt:1", "encoding"), ("f5.js:1", "comment"), ("f6.js:1", "`async`"), ("f7.js:1", "`$B` no value"), ("f8.py:2", "string"), ("f9.java:1", "would not parse")] {
+        assert_contains(fix.stderr.lines().find(|line| line.contains(place)).expect(&fix.stderr), reason);
+    }
+}
+
+#[test]
+fn a_models_suggestion_keeps_its_lines_ending_and_the_files_encoding() {
+    let claim = |path: &str, code: &str| json!({ "check": "checks#kind-errors", "path": path, "quote": "raise", "message": "Terse.", "suggestion": code });
+    let model = ModelServer::finding(json!([claim("mixed", "one\ntwo"), claim("latin1", "é")]));
+    let project = Project::with(&[(GATE_FILE, JUDGED)]);
+    project.write("mixed", "a\nraise\r\nb\n").write("latin1", b"\xe9\nraise\n");
+    project.review_with(&model.variables(), &["--fix", "--apply-suggestions"]);
+    assert_eq!(project.read("mixed"), "a\none\r\ntwo\r\nb\n");
+    assert_eq!(fs::read(project.root.join("latin1")).unwrap(), b"\xe9\nraise\n");
+}
+
+#[test]
+fn nothing_is_fixed_in_the_middle_of_a_merge_or_a_rebase() {
+    let project = Project::with(&[(GATE_FILE, &rewrite("a", "", "regex", "old", "new")), ("both", "base\n")]);
+    project.commit(&[("both", "ours\n")]).git(&["switch", "-q", "main"]);
+    project.commit(&[("both", "theirs\n"), ("from-main", "old\n")]).git(&["switch", "-q", "feature"]);
+    for operation in ["merge", "rebase"] {
+        let identity = ["-c", "user.name=A", "-c", "user.email=a@example.com"];
+        let stopped = cleared("git").current_dir(&project.root).args(identity).args([operation, "main"]).output();
+        assert!(!stopped.unwrap().status.success());
+        project.write("both", "old\n").git(&["add", "both"]);
+        let run = project.review(&["--fix", "--no-write"]).exits(1);
+        assert_contains(&run.stderr, &format!("a {operation} is in progress"));
+        assert_eq!([project.read("both"), project.read("from-main")], ["old\n", "old\n"]);
+        project.git(&[operation, "--abort"]);
+    }
+}
+
+#[test]
+fn an_interrupted_fix_leaves_each_file_whole_and_no_temporary_one() {
+    let waits = command("waits", "", "test -f \"$TIERCEL_CHANGE\"; exit 1")
+        + "### Fix\n```sh\ntouch ../waiting; sleep 30\n```\n";
+    let project = Project::with(&[(GATE_FILE, &(rewrite("a", "", "regex", "old", "new") + &waits))]);
+    let (temporary, paths) = (project.beside("tmp"), Vec::from_iter((0..200).map(|index| format!("src/{index:03}"))));
+    fs::create_dir(&temporary).unwrap();
+    // First among the rewrites, then in the fix command.
+    let moments: [&dyn Fn() -> bool; 2] =
+        [&|| project.read(&paths[0]) == "new\n", &|| project.beside("waiting").exists()];
+    for has_come in moments {
+        paths.iter().for_each(|path| _ = project.write(path, "old\n"));
+        let _ = fs::remove_file(project.beside("waiting"));
+        let mut child =
+            project.command(&["review", "--fix"]).env("TMPDIR", &temporary).stderr(Stdio::null()).spawn().unwrap();
+        wait_until(has_come);
+        cleared("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(130));
+        assert!(paths.iter().all(|path| ["old\n", "new\n"].contains(&project.read(path).as_str())));
+        let count = |folder: &std::path::Path| fs::read_dir(folder).unwrap().count();
+        assert_eq!((count(&project.root.join("src")), count(&temporary)), (paths.len(), 0));
+    }
+}
+
+#[test]
+fn a_checkout_with_converted_line_endings_is_fixed_in_its_own() {
+    let project = Project::with(&[(GATE_FILE, &rewrite("a", "", "regex", "old", "new\nline")), ("a", "old\n")]);
+    project.git(&["config", "core.autocrlf", "true"]);
+    project.write("a", "old\r\nx old\r\n").review(&["--fix"]).exits(0);
+    assert_eq!(project.read("a"), "old\r\nx new\r\nline\r\n");
+}
