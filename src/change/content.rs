@@ -75,7 +75,6 @@ impl Change<'_> {
     }
 
     /// For an edit to the file: its text before git converts it, so with the line endings that it has on disk.
-    #[allow(dead_code)]
     pub fn content_on_disk(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
         let (text, version) = match (self.content(file, limit)?, &file.new) {
             (Content::Text(text), Some(version)) => (text, version),

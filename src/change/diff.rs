@@ -1,11 +1,11 @@
 //! Lists the paths that differ, without reading their contents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use git2::{Delta, Diff, DiffOptions, FileMode, Index, Oid, Repository, Tree};
+use git2::{Diff, DiffOptions, Index, Oid, Repository, Tree};
 
-use super::{ChangedFile, Form, Repo, Target, Version, stored};
+use super::{ChangedFile, Form, Repo, Target, Version, frozen, stored};
 use crate::domain::{Problem, Result};
 use crate::{files, text};
 
@@ -21,19 +21,31 @@ fn staged(repo: &Repo, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
     let git = repo.git();
     let index = repo.access.index_file.as_deref().map_or_else(|| git.index(), Index::open)?;
     let base = tree_of(&git, base)?;
-    let mut files = Vec::new();
-    for delta in git.diff_tree_to_index(base.as_ref(), Some(&index), Some(&mut options()))?.deltas() {
-        let Some(path) = delta.new_file().path() else { continue };
-        if delta.status() == Delta::Conflicted {
+    let file = |path: PathBuf| {
+        if is_in_conflict(&index, &path) {
             let message = format!("`{}` has a conflict, so nothing of it is staged", path.display());
             return Err(Problem::new(message, "resolve it and run `git add`, or leave out `--staged`"));
         }
-        let mode = Some(delta.new_file().mode()).filter(|mode| *mode != FileMode::Unreadable);
-        let new = mode.and_then(|mode| Version::stored(path, delta.new_file().id(), mode.into()));
-        files.push(ChangedFile::new(in_tree(base.as_ref(), path), new));
+        let new = index.get_path(&path, 0).and_then(|entry| Version::stored(&path, entry.id, entry.mode as i32));
+        Ok(ChangedFile::new(in_tree(base.as_ref(), &path), new))
+    };
+    staged_paths(&git, base.as_ref(), &index)?.into_iter().map(file).collect()
+}
+
+fn staged_paths(git: &Repository, base: Option<&Tree<'_>>, index: &Index) -> Result<BTreeSet<PathBuf>> {
+    let mut paths: BTreeSet<_> = paths_in(&git.diff_tree_to_index(base, Some(index), Some(&mut options()))?).collect();
+    // libgit2 passes over a new file that is marked `assume-unchanged`.
+    for entry in index.iter().filter(frozen::is_frozen) {
+        let path = files::path_of_bytes(&entry.path);
+        if in_tree(base, &path).is_none_or(|old| old.blob != Some(entry.id)) {
+            paths.insert(path);
+        }
     }
-    files.dedup_by(|later, earlier| later.path == earlier.path);
-    Ok(files)
+    Ok(paths)
+}
+
+fn is_in_conflict(index: &Index, path: &Path) -> bool {
+    (1..=3).any(|stage| index.get_path(path, stage).is_some())
 }
 
 /// How a path on disk stands to the index.
@@ -86,9 +98,9 @@ fn in_working_tree(repo: &Repo, base: Option<Oid>) -> Result<Vec<ChangedFile>> {
 fn candidates(repo: &Repo, base: Option<Oid>) -> Result<BTreeMap<PathBuf, OnDisk>> {
     let tracked = || -> Result<BTreeMap<_, _>> {
         let git = repo.git();
-        let staged = git.diff_tree_to_index(tree_of(&git, base)?.as_ref(), None, Some(&mut options()))?;
+        let staged = staged_paths(&git, tree_of(&git, base)?.as_ref(), &git.index()?)?;
         let edited = git.diff_index_to_workdir(None, Some(&mut options()))?;
-        let staged = paths_in(&staged).map(|path| (path, OnDisk::AsInIndex));
+        let staged = staged.into_iter().map(|path| (path, OnDisk::AsInIndex));
         Ok(staged.chain(paths_in(&edited).map(|path| (path, OnDisk::Different))).collect())
     };
     let (tracked, untracked) = rayon::join(tracked, || repo.untracked());
@@ -100,7 +112,7 @@ fn candidates(repo: &Repo, base: Option<Oid>) -> Result<BTreeMap<PathBuf, OnDisk
 fn on_disk(repo: &Repo, index: &Index, path: &Path, state: OnDisk) -> Option<Version> {
     let entry = index.get_path(path, 0);
     // What has left the index and is ignored counts as deleted.
-    if entry.is_none() && state == OnDisk::AsInIndex {
+    if entry.is_none() && state == OnDisk::AsInIndex && !is_in_conflict(index, path) {
         return None;
     }
     let metadata = repo.root().join(path).symlink_metadata().ok()?;

@@ -30,12 +30,12 @@ bytes_constant!(VIDEO, r"\A(?:.{4})?G.{187}G.{187}G");
 bytes_constant!(WIDE_WORD, r"(?:[\t\r\n -~]\x00{1,3}){4}");
 bytes_constant!(WIDE_RUN, r"(?:[\t\r\n -~]\x00{1,3}){8,}");
 // Plain ASCII. Japanese in UTF-16 can look like the first, but hardly like the second.
-bytes_constant!(NARROW_RUN, r"[\t\r\n -~]{20}");
+bytes_constant!(NARROW_RUN, r"[\t\r\n -~]{20}|[\t\r -~]{4}\n[^\x00]");
 bytes_constant!(NARROW_LINE, r"[\t\r\n -~]{20}(?:\n[\t\r\n -~]{4}|\z)");
 
 /// The file's text, or `None` if it is binary. Bytes that are not of its encoding become U+FFFD.
 pub(super) fn text_of(path: &Path, bytes: &[u8]) -> Option<String> {
-    let marked = Wide::ALL.into_iter().find(|encoding| bytes.starts_with(encoding.mark()));
+    let marked = Wide::ALL.into_iter().find(|encoding| encoding.is_marked_in(bytes));
     let first_nul = memchr::memchr(0, bytes);
     if first_nul.is_none() && marked.is_none() {
         return Some(text::decode(bytes));
@@ -75,21 +75,25 @@ fn narrowed(bytes: &[u8]) -> Cow<'_, [u8]> {
     WIDE_RUN.replace_all(bytes, without_nuls)
 }
 
-/// A tenth of compressed data is control characters, and tables of numbers are full of NULs.
+/// A tenth of compressed data is control characters.
 fn is_mostly_text(bytes: &[u8]) -> bool {
-    let (mut printable, mut controls, mut others, mut nul_runs) = (0_usize, 0, 0, 0);
-    let mut follows_nul = false;
-    for &byte in bytes {
+    let (mut printable, mut controls, mut others) = (0_usize, 0, 0);
+    for byte in bytes {
         match byte {
-            0 => nul_runs += usize::from(!follows_nul),
+            0 => {}
             b'\t'..=b'\r' | 0x1B | b' '..=b'~' => printable += 1,
             0x80.. => others += 1,
             _ => controls += 1,
         }
-        follows_nul = byte == 0;
     }
     let total = printable + controls + others;
-    printable > 0 && printable * 10 >= total && controls * 20 <= total && nul_runs * 8 <= total + 8
+    printable > 0 && printable * 10 >= total && controls * 20 <= total && has_few_nuls(bytes, total)
+}
+
+/// Text may have NULs between its fields, or as padding. A table of numbers has them every few bytes.
+fn has_few_nuls(bytes: &[u8], characters: usize) -> bool {
+    let pieces = bytes.split(|&byte| byte == 0).filter(|piece| !piece.is_empty()).count();
+    pieces <= 2 + characters / 8
 }
 
 /// An encoding with more than one byte for an ASCII character.
@@ -114,15 +118,25 @@ impl Wide {
         }
     }
 
+    fn is_marked_in(self, bytes: &[u8]) -> bool {
+        // UTF-16 that starts with a NUL has UTF-32's mark, and hardly one valid character of it.
+        let is_valid = || {
+            let start = self.decode(&bytes[..bytes.len().min(SNIFFED)]);
+            start.matches(char::REPLACEMENT_CHARACTER).count() * 10 <= start.chars().count()
+        };
+        bytes.starts_with(self.mark()) && (matches!(self, Self::Utf16Le | Self::Utf16Be) || is_valid())
+    }
+
     /// The encoding in which the start of a file with no byte order mark is text, if there is one.
     fn unmarked(bytes: &[u8]) -> Option<Self> {
         let start = &bytes[..bytes.len().min(SNIFFED)];
         let ascii_if_text = |encoding: Self| {
             let text = encoding.decode(start);
-            let count = |wanted: fn(&char) -> bool| text.chars().filter(wanted).count();
+            let count = |wanted: fn(&char) -> bool| text.chars().filter(|&one| one != '\0').filter(wanted).count();
             let odd = count(|&one| one == char::REPLACEMENT_CHARACTER || (one.is_control() && !one.is_whitespace()));
-            let (ascii, total) = (count(char::is_ascii), text.chars().count());
-            (odd <= 1 + total / 100 && ascii * 50 >= total).then_some((ascii, encoding))
+            let (ascii, total) = (count(char::is_ascii), count(|_| true));
+            let is_text = odd <= 1 + total / 100 && ascii * 50 >= total && has_few_nuls(text.as_bytes(), total);
+            is_text.then_some((ascii, encoding))
         };
         let (_, best) = Self::ALL.into_iter().filter_map(ascii_if_text).max_by_key(|(ascii, _)| *ascii)?;
         WIDE_WORD.is_match(bytes).then_some(best)

@@ -66,7 +66,7 @@ impl Repo {
     }
 }
 
-fn is_frozen(entry: &IndexEntry) -> bool {
+pub(super) fn is_frozen(entry: &IndexEntry) -> bool {
     IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended).is_skip_worktree()
         || IndexEntryFlag::from_bits_truncate(entry.flags).is_valid()
 }

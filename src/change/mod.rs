@@ -9,6 +9,7 @@ mod frozen;
 mod generated;
 mod ignores;
 mod lfs;
+mod moves;
 mod reading;
 mod renames;
 mod replica;

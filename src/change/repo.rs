@@ -140,7 +140,6 @@ impl Repo {
     }
 
     /// The git operation that has stopped half-way, if any. The working tree then holds other people's lines.
-    #[allow(dead_code)]
     pub fn unfinished_operation(&self) -> Option<&'static str> {
         use git2::RepositoryState as State;
         let git = self.git();

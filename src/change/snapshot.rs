@@ -17,7 +17,6 @@ const MOST_LINKS: usize = 40;
 pub enum Snapshot<'a> {
     Folder(PathBuf),
     /// The files on disk, and from the index those that a sparse checkout leaves out.
-    #[allow(dead_code)]
     WorkingTree(&'a Repo),
     Commit(&'a Repo, Oid),
 }

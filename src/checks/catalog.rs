@@ -74,7 +74,7 @@ impl Catalog {
 
     /// The configuration and the starter checks, for a command that runs none of the team's.
     pub fn settings_only(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        Draft::configured(&levels(root, home))?.finish(Vec::new(), overrides)
+        Draft::configured(&levels(Snapshot::Folder(root.into()), root, home))?.finish(Vec::new(), overrides)
     }
 
     /// Every rule in a working tree, over those in the user's home folder.
@@ -92,7 +92,7 @@ impl Catalog {
     }
 
     fn gather(change: &Change<'_>, searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        let levels = levels(change.repo.root(), home);
+        let levels = levels(Snapshot::WorkingTree(change.repo), change.repo.root(), home);
         let mut draft = Draft::configured(&levels)?;
         let folders = draft.folders_to_search(searched, overrides);
         for (level, _) in &levels {
@@ -114,7 +114,7 @@ impl Catalog {
 
     /// The formats that are read on request only, and that the working tree has rules in.
     pub fn formats_on_offer(repo: &Repo) -> Result<Vec<&'static Format>> {
-        let levels = levels(repo.root(), None);
+        let levels = levels(Snapshot::WorkingTree(repo), repo.root(), None);
         let policy = Draft::configured(&levels)?.config.policy;
         let folders = folders_above(&Change::between(repo, None, Target::WorkingTree)?, &policy, []);
         let found = levels.iter().flat_map(|(level, _)| level.formats_in(&folders));
@@ -122,20 +122,18 @@ impl Catalog {
     }
 
     pub(super) fn warned_of_empty_paths(mut self, change: &Change<'_>) -> Result<Self> {
+        territory::follow_moves(&mut self, change)?;
         territory::warn_of_empty(&self.checks, change, &mut self.warnings)?;
         Ok(self)
     }
 }
 
 /// Each with the paths of its configuration files.
-fn levels(root: &Path, home: Option<&Path>) -> Vec<(Level<'static>, &'static [&'static str])> {
-    let level = |folder: &Path, prefix: &str, origin| Level {
-        snapshot: Snapshot::Folder(folder.into()),
-        prefix: prefix.into(),
-        origin,
-    };
-    let user = home.filter(|home| *home != root).map(|home| (level(home, "~/", Origin::User), config::USER_FILES));
-    user.into_iter().chain([(level(root, "", Origin::Team), config::PROJECT_FILES)]).collect()
+fn levels<'a>(project: Snapshot<'a>, root: &Path, home: Option<&Path>) -> Vec<(Level<'a>, &'static [&'static str])> {
+    let level = |snapshot, prefix: &str, origin| Level { snapshot, prefix: prefix.into(), origin };
+    let home = home.filter(|home| *home != root).map(|home| Snapshot::Folder(home.into()));
+    let user = home.map(|home| (level(home, "~/", Origin::User), config::USER_FILES));
+    user.into_iter().chain([(level(project, "", Origin::Team), config::PROJECT_FILES)]).collect()
 }
 
 impl Draft {

@@ -140,7 +140,7 @@ impl Check {
             fix_script: None,
             settings: Settings::with_paths(PathSet::default()),
             origin: file.origin.clone(),
-            territory: Territory { root: file.root.clone(), limits: Vec::new() },
+            territory: Territory { root: file.root.clone(), ..Territory::default() },
             severity: None,
             yields_to_nearer: false,
             namespace_paths: PathSet::default(),

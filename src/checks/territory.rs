@@ -1,14 +1,19 @@
 //! Where in the repository a check applies, and a warning where that is nowhere.
 
-use super::{Check, Origin};
-use crate::change::Change;
-use crate::domain::Result;
+use std::collections::BTreeMap;
+
+use super::{Catalog, Check, Origin};
+use crate::change::{Change, Entry, Snapshot, Target};
+use crate::domain::{FileStatus, Result};
 use crate::globs::PathSet;
+use crate::text;
 
 #[derive(Clone, Default)]
 pub struct Territory {
     /// The folder that its globs, its command and that command's output start from. It is empty or ends in `/`.
     pub root: String,
+    /// Its earlier name, where it has moved since the merge base.
+    pub moved_from: Option<String>,
     /// Further globs that a path has to match, each with the folder that they start from.
     pub limits: Vec<(String, PathSet)>,
 }
@@ -16,16 +21,40 @@ pub struct Territory {
 impl Territory {
     /// A path as this folder's own rules spell it.
     pub fn within<'p>(&self, path: &'p str) -> &'p str {
-        path.strip_prefix(&self.root).unwrap_or(path)
+        self.relative(path).unwrap_or(path)
+    }
+
+    /// The same, or `None` for a path outside the folder, by either of its names.
+    pub fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
+        self.names().filter_map(|root| path.strip_prefix(root.as_str())).min_by_key(|rest| rest.len())
+    }
+
+    /// What the folder is called at the merge base.
+    pub fn root_at_base(&self) -> &String {
+        self.moved_from.as_ref().unwrap_or(&self.root)
+    }
+
+    fn names(&self) -> impl Iterator<Item = &String> {
+        [&self.root].into_iter().chain(&self.moved_from)
     }
 }
 
 impl Check {
     pub fn covers(&self, path: &str) -> bool {
-        let is_in = |root: &str, globs: &PathSet| path.strip_prefix(root).is_some_and(|rest| globs.contains(rest));
-        is_in(&self.territory.root, &self.settings.paths)
-            && self.namespace_paths.contains(path)
-            && self.territory.limits.iter().all(|(root, globs)| is_in(root, globs))
+        let territory = &self.territory;
+        let Some(rest) = territory.relative(path).filter(|rest| self.settings.paths.contains(rest)) else {
+            return false;
+        };
+        let is_within_limits = |path: &str| {
+            let holds =
+                |(root, globs): &(String, PathSet)| path.strip_prefix(root).is_some_and(|it| globs.contains(it));
+            self.namespace_paths.contains(path) && territory.limits.iter().all(holds)
+        };
+        match territory.moved_from {
+            None => is_within_limits(path),
+            // Those globs may be written for either name of the folder.
+            Some(_) => territory.names().any(|root| is_within_limits(&format!("{root}{rest}"))),
+        }
     }
 
     /// Its own globs, as they would be written from the repository's root.
@@ -52,11 +81,50 @@ impl Check {
     }
 }
 
+/// Keeps each check with its folder where that has moved, so that the move neither escapes the check nor makes
+/// old lines new to it.
+pub(super) fn follow_moves(catalog: &mut Catalog, change: &Change<'_>) -> Result<()> {
+    let Some(base) = change.base else { return Ok(()) };
+    let is_new = |folder: &str| Snapshot::Commit(change.repo, base).get(folder).map(|it| matches!(it, Entry::Missing));
+    let mut on_base_branch = None;
+    let mut by_folder: BTreeMap<String, Vec<&mut Check>> = BTreeMap::new();
+    for check in catalog.checks.iter_mut().filter(|check| !check.territory.root.is_empty()) {
+        by_folder.entry(check.territory.root.clone()).or_default().push(check);
+    }
+
+    for (folder, checks) in by_folder {
+        if let Some(destination) = change.destination_of(&folder)? {
+            let ids: Vec<_> = checks.iter().map(|check| check.id.as_str()).collect();
+            let (ids, shown) = (text::name_some(&ids), if destination.is_empty() { "./" } else { &destination });
+            catalog.notices.push(format!("`{folder}` has moved to `{shown}`, and so has {ids} for this review."));
+            for check in checks {
+                (check.territory.root, check.territory.moved_from) = (destination.clone(), Some(folder.clone()));
+            }
+        } else if is_new(&folder)? {
+            // The rules know the new name already: the change has moved them along, or the base branch has.
+            let mut origin = change.origin_of(&folder)?;
+            let tip = catalog.commit.filter(|tip| *tip != base && origin.is_none());
+            if let Some(tip) = tip {
+                if on_base_branch.is_none() {
+                    on_base_branch = Some(Change::between(change.repo, Some(base), Target::Commit(tip))?);
+                }
+                origin = on_base_branch.as_ref().map(|since| since.origin_of(&folder)).transpose()?.flatten();
+            }
+            for check in checks.into_iter().filter(|check| tip.is_some() || change.touches(&check.file.name)) {
+                check.territory.moved_from.clone_from(&origin);
+            }
+        }
+    }
+    Ok(())
+}
+
 /// A check whose paths hold no file can never fail, which is most likely a slip.
 pub(super) fn warn_of_empty(checks: &[Check], change: &Change<'_>, warnings: &mut Vec<String>) -> Result<()> {
     let is_narrowed = |check: &&Check| !(check.rooted_paths().is_empty() && check.namespace_paths.written().is_empty());
     let mut unmatched: Vec<_> =
         checks.iter().filter(|check| check.origin == Origin::Team && check.off.is_none()).filter(is_narrowed).collect();
+    // A rule against adding a file is met for as long as there is none.
+    unmatched.retain(|check| !check.settings.files.contains(&FileStatus::Added) && check.settings.max_files != Some(0));
     unmatched.retain(|check| !change.files.iter().any(|file| file.within(|path| check.covers(path)).is_some()));
     if let Some(commit) = change.repo.commit_under(change.target).filter(|_| !unmatched.is_empty()) {
         change.repo.walk(commit, |path, is_folder| {

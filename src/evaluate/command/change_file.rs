@@ -34,7 +34,7 @@ pub(super) fn write(
         "commits": commits,
         "pull_request": pull_request,
     });
-    let file = NamedTempFile::with_suffix(".json").map(NamedTempFile::into_temp_path);
+    let file = crate::files::temporary_file(".json").map(NamedTempFile::into_temp_path);
     file.and_then(|file| std::fs::write(&file, description.to_string()).map(|()| file))
         .map_err(crate::files::no_temporary_room)
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::change::Repo;
+use crate::checks::Check;
 use crate::files;
 use crate::text::{self, Lines};
 
@@ -16,6 +17,7 @@ pub(super) struct Checkout<'a> {
     /// Files that count although git may not track them yet.
     changed: Vec<String>,
     largest_file: usize,
+    is_base: bool,
     by_name: OnceCell<HashMap<String, Vec<String>>>,
     real_paths: RefCell<HashMap<String, Option<String>>>,
     texts: RefCell<HashMap<String, Option<Rc<Lines>>>>,
@@ -25,7 +27,19 @@ impl<'a> Checkout<'a> {
     pub fn new(repo: &'a Repo, changed: Vec<String>, largest_file: usize) -> Self {
         let root = files::real_path(repo.root()).unwrap_or_else(|_| repo.root().into());
         let (by_name, real_paths, texts) = Default::default();
-        Self { repo, root, changed, largest_file, by_name, real_paths, texts }
+        Self { repo, root, changed, largest_file, is_base: false, by_name, real_paths, texts }
+    }
+
+    /// A copy of the merge base.
+    #[allow(dead_code)]
+    pub fn of_base(repo: &'a Repo, largest_file: usize) -> Self {
+        Self { is_base: true, ..Self::new(repo, Vec::new(), largest_file) }
+    }
+
+    /// The folder that a check runs in here, from the root. It may have moved between the base and the head.
+    #[allow(dead_code)]
+    pub fn folder_of<'c>(&self, check: &'c Check) -> &'c String {
+        if self.is_base { check.territory.root_at_base() } else { &check.territory.root }
     }
 
     /// The repository's own file at this path, which is absolute or starts at the root.
