@@ -24,6 +24,7 @@ mod plan;
 mod process;
 mod report;
 mod sandbox;
+mod sealed;
 mod shell;
 mod syntax;
 mod text;

@@ -1,5 +1,7 @@
 //! Decides the verdict. It comes from the ledger alone, so that a comment can change it without a checkout.
 
+use std::collections::HashSet;
+
 use crate::domain::{
     Evaluation, Finding, FindingId, Kind, Outcome, Report, Stage, Status, Trial, TrialResult, Verdict,
 };
@@ -55,13 +57,15 @@ pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) ->
         let by_tier = blocks && finding.status == Status::Open && ledger.overridden.is_none();
         finding.blocking = entry.map_or(by_tier, |entry| ledger.blocks(entry));
     }
-    // An earlier finding is listed where it has just gone, or where its check broke and it may well be there still.
+    // An earlier finding is listed where it has just gone, where another workflow has found it, or where its check
+    // broke and it may well be there still.
+    let own: HashSet<_> = ids.iter().collect();
     let broke = |entry: &Entry| ledger.checks.iter().any(|check| check.id == entry.check && check.outcome.is_error());
     let is_news = |entry: &&Entry| {
         if entry.is_gone() {
             entry.changed_in == ledger.run
         } else {
-            entry.status == Status::Open && (entry.stale || entry.assessment.is_some()) && broke(entry)
+            entry.status == Status::Open && !own.contains(&entry.id) && (!entry.stale || broke(entry))
         }
     };
     let earlier = |entry: &Entry| Finding { blocking: ledger.blocks(entry), ..entry.finding() };

@@ -11,7 +11,7 @@ pub fn justify(repo: &Repo, id: FindingId, reason: &str) -> Result<Ledger> {
         Some(entry) if entry.is_gone() => {
             Err(Problem::new(format!("{id} is already {}", entry.status.word()), "there is nothing to justify"))
         }
-        Some(_) => Ok(Decision::Justify { id, approval }),
+        Some(entry) => Ok(Decision::Justify { id, approval, at: entry.grew_at.unwrap_or(0) }),
     })
 }
 
@@ -23,7 +23,7 @@ pub fn override_review(repo: &Repo, commit: Option<&str>, reason: &str) -> Resul
             format!("the latest review was of {}, not {commit}", ledger.head),
             "run `tiercel review` first; if that word is no commit, put the whole reason in quotes",
         )),
-        None => Ok(Decision::Override { approval }),
+        None => Ok(Decision::Override { approval, covers: ledger.shown_obstacles() }),
     })
 }
 

@@ -97,6 +97,15 @@ fn absorb(merged: &mut Evaluation, other: Evaluation) {
         other.plans.into_iter().filter(|plan| merged.plans.iter().all(|known| known.path != plan.path)).collect();
     merged.plans.extend(new_plans);
     merged.hunks.extend(other.hunks);
+    merged.sketches.extend(other.sketches);
+    if let Some((basis, other)) = merged
+        .basis
+        .as_mut()
+        .zip(other.basis)
+        .filter(|(basis, other)| other.inputs != basis.inputs && other.inputs.include(&basis.inputs))
+    {
+        *basis = other;
+    }
     merged.usage.add(other.usage);
     for (all, more) in [(&mut merged.notices, other.notices), (&mut merged.warnings, other.warnings)] {
         let new: Vec<_> = more.into_iter().filter(|remark| !all.contains(remark)).collect();

@@ -13,7 +13,7 @@ use crate::adversarial::Options;
 use crate::app::workflow::{self, Handled, Inputs, Job, Mishaps};
 use crate::change::Access;
 use crate::checks::Overrides;
-use crate::domain::{Keyword, Problem, Result, Verdict};
+use crate::domain::{Keyword, Problem, Result, Tag, Verdict};
 use crate::github::event::Event;
 use crate::github::gate::Gate;
 use crate::github::{Client, Endpoint};
@@ -62,7 +62,8 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
     // Enterprise Server has REST under `/api/v3` and GraphQL at `/api/graphql`.
     let graphql_url =
         address("GITHUB_GRAPHQL_URL").unwrap_or_else(|_| format!("{}/graphql", api_url.trim_end_matches("/v3")));
-    let run_url = environment.get("GITHUB_RUN_ID").map(|run| format!("{server_url}/{repository}/actions/runs/{run}"));
+    let run = environment.get("GITHUB_RUN_ID").map(|run| format!("/runs/{run}")).unwrap_or_default();
+    let run_url = format!("{server_url}/{repository}/actions{run}");
 
     let credentials = BASE64_STANDARD.encode(format!("x-access-token:{token}"));
     // In a container the workspace is another user's, and git refuses it until it is marked safe.
@@ -89,6 +90,7 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         inputs: inputs(environment, &workspace),
         gate: Gate::new(Arc::clone(&client), run_url),
         client,
+        workflow: workflow(environment),
         workspace,
         access: Access { variables: for_git, index_file: None, any_owner: true },
         clone_url: format!("{server_url}/{repository}.git"),
@@ -102,6 +104,17 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         results,
         mishaps: Default::default(),
     })
+}
+
+/// The same for every run of one job, whatever its event. A matrix's jobs differ only by their system.
+fn workflow(environment: &Environment) -> Tag {
+    let file = environment.get("GITHUB_WORKFLOW_REF").and_then(|file| Some(file.split('@').next()?.to_owned()));
+    let parts = [
+        file.or_else(|| environment.get("GITHUB_WORKFLOW")),
+        environment.get("GITHUB_JOB"),
+        environment.get("RUNNER_OS"),
+    ];
+    Tag::of(&parts.each_ref().map(|part| part.as_deref().unwrap_or_default()))
 }
 
 fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {

@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Approval, Ceiling, CheckId, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Hunt, Keyword, LineRange,
-    PlanState, ShardMark, Tier,
+    Approval, Basis, Ceiling, CheckId, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Hunt, Keyword, LineRange,
+    PlanState, ShardMark, Sketch, Tag, Tier,
 };
 
 /// What was found on one commit. It knows no history.
@@ -37,6 +37,12 @@ pub struct Evaluation {
     /// Present where this is only one part of a review.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardMark>,
+    /// Present where a workflow made it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
+    /// For some of the changed files, what tells whether a later head has renamed them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sketches: BTreeMap<String, Sketch>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -160,5 +166,13 @@ impl Evaluation {
             round.iter().flat_map(|(number, change)| [number.as_str(), change.map_or("", Fingerprint::as_str)]),
         );
         Fingerprint::of(&parts)
+    }
+
+    /// The same, and different also for another base or another number in a message.
+    pub fn result_tag(&self) -> Tag {
+        let digest = self.digest();
+        let particulars =
+            self.findings.iter().filter_map(|finding| finding.particulars.as_ref()).map(Fingerprint::as_str);
+        Tag::of(&[digest.as_str(), &self.base].into_iter().chain(particulars).collect::<Vec<_>>())
     }
 }

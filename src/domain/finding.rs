@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Assessment, CheckId, Critique, FindingId, Fingerprint, Keyword, Tier};
+use super::{Anchor, Assessment, CheckId, Critique, Extent, FindingId, Fingerprint, Keyword, Tier};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -27,6 +27,11 @@ pub struct Finding {
     #[serde(default)]
     pub stale: bool,
     pub anchor: Anchor,
+    /// A hash of what else tells it from another on the same text, such as the numbers in a tool's message.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub particulars: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extent: Option<Extent>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<Excerpt>,
     /// Evidence that is not in the head: a command's output, or removed lines.
@@ -58,6 +63,8 @@ impl Finding {
             resolution: None,
             stale: false,
             anchor,
+            particulars: None,
+            extent: None,
             excerpt: None,
             detail: None,
             ignore: None,
@@ -176,7 +183,7 @@ pub struct Excerpt {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Ignore {
     pub reason: String,
-    /// Whether the reviewed change itself adds the comment.
+    /// Whether the reviewed change itself adds or edits the comment.
     pub added: bool,
 }
 

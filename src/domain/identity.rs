@@ -81,6 +81,23 @@ impl fmt::Display for Fingerprint {
     }
 }
 
+/// A hash that is short enough to stand in a link, for telling a few things apart.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Tag(pub String);
+
+impl Tag {
+    pub fn of(parts: &[&str]) -> Self {
+        Self(hash_parts(blake3::Hasher::new(), parts)[..10].to_owned())
+    }
+}
+
+/// For a set of lines or paths.
+pub fn short_hash(text: &str) -> u32 {
+    let [first, second, third, fourth, ..] = *blake3::hash(text.as_bytes()).as_bytes();
+    u32::from_le_bytes([first, second, third, fourth])
+}
+
 /// What recognises a finding in a later commit, wherever its lines have gone.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -105,10 +122,6 @@ impl Anchor {
     }
 
     pub fn of(offence: &[&str], neighbours: &[String; 2]) -> Self {
-        let short_hash = |line: &String| {
-            let [low, high, ..] = *blake3::hash(line.as_bytes()).as_bytes();
-            u16::from_le_bytes([low, high])
-        };
-        Self { text: Fingerprint::of(offence), around: neighbours.each_ref().map(short_hash) }
+        Self { text: Fingerprint::of(offence), around: neighbours.each_ref().map(|line| short_hash(line) as u16) }
     }
 }

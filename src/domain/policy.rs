@@ -101,6 +101,10 @@ impl FailOn {
             Self::Never => false,
         }
     }
+
+    pub fn tiers_blocked(self) -> usize {
+        Tier::ALL.into_iter().filter(|tier| self.blocks(*tier)).count()
+    }
 }
 
 impl Keyword for FailOn {

@@ -1,6 +1,8 @@
 //! `tiercel-ignore: ID reason`, in a comment on a finding's line or the line above.
 
-use crate::change::TextChange;
+use std::collections::HashMap;
+
+use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
 use crate::domain::{Ignore, LineRange};
 use crate::text::{self, Lines};
@@ -13,15 +15,64 @@ pub(super) enum Directive {
     Valid(Ignore),
     /// On this line.
     WithoutReason(u32),
+    /// The comment on this line is the base's, and the finding is not.
+    ForOtherCode(u32),
 }
 
-/// `masked` is the head's text with its secrets masked.
-pub(super) fn find(check: &Check, text: &TextChange, masked: &Lines, line: u32) -> Option<Directive> {
-    ast_greps_own(check, text, line).map(Directive::Valid).or_else(|| ours(check, text, masked, line))
+/// Finds ignore comments, and holds each against what it stood on in the base.
+pub(super) struct Comments<'a> {
+    change: &'a Change<'a>,
+    largest_file: usize,
+    /// The base's text of each changed file that has had one.
+    in_base: HashMap<String, Lines>,
+}
+
+impl<'a> Comments<'a> {
+    pub fn new(change: &'a Change<'a>, largest_file: usize) -> Self {
+        Self { change, largest_file, in_base: HashMap::new() }
+    }
+
+    /// `masked` is the head's text with its secrets masked. `is_new` says that the base lacks the finding.
+    pub fn find(
+        &mut self,
+        check: &Check,
+        text: &TextChange,
+        masked: &Lines,
+        lines: LineRange,
+        is_new: bool,
+    ) -> Option<Directive> {
+        let (line, reason) = ast_greps_own(check, text, lines.start).or_else(|| ours(check, masked, lines.start))?;
+        if reason.is_empty() {
+            return Some(Directive::WithoutReason(line));
+        }
+        let covered = LineRange { start: line, end: lines.end };
+        let is_as_in_base = !text.adds_any_of(covered) || self.has_only_moved(text, covered);
+        let added = !is_as_in_base && text.adds_any_of(LineRange::single(line));
+        Some(if added || (is_as_in_base && !is_new) {
+            Directive::Valid(Ignore { reason, added })
+        } else {
+            Directive::ForOtherCode(line)
+        })
+    }
+
+    /// Whether the base has these lines, indentation aside, as often as the head does.
+    fn has_only_moved(&mut self, text: &TextChange, lines: LineRange) -> bool {
+        let read = || match self.change.file(&text.path).map(|file| self.change.content(file, self.largest_file)) {
+            Some(Ok(Content::Text(whole))) => whole.old,
+            _ => Lines::default(),
+        };
+        let old = self.in_base.entry(text.path.clone()).or_insert_with(read);
+        let wanted: Vec<_> = text.new.get(lines).lines().map(str::trim).collect();
+        let count_in = |file: &Lines| {
+            let all: Vec<_> = file.as_str().lines().map(str::trim).collect();
+            all.windows(wanted.len().max(1)).filter(|window| **window == wanted).count()
+        };
+        (1..=count_in(old)).contains(&count_in(&text.new))
+    }
 }
 
 /// `ast-grep-ignore`, on the line or alone on the one above, for all imported rules or those that it lists.
-fn ast_greps_own(check: &Check, text: &TextChange, line: u32) -> Option<Ignore> {
+fn ast_greps_own(check: &Check, text: &TextChange, line: u32) -> Option<(u32, String)> {
     let id = check.patterns()?.suppressed_as.as_ref()?;
     let is_listed = |ids: &str| ids.replace(',', " ").split_whitespace().any(|listed| listed == id);
     let silences = |&number: &u32| {
@@ -31,10 +82,11 @@ fn ast_greps_own(check: &Check, text: &TextChange, line: u32) -> Option<Ignore> 
         })
     };
     let number = [line, line - 1].into_iter().filter(|&number| number > 0).find(silences)?;
-    Some(Ignore { reason: "ast-grep-ignore".into(), added: text.adds_any_of(LineRange::single(number)) })
+    Some((number, "ast-grep-ignore".into()))
 }
 
-fn ours(check: &Check, text: &TextChange, masked: &Lines, line: u32) -> Option<Directive> {
+/// The comment's line, and its reason.
+fn ours(check: &Check, masked: &Lines, line: u32) -> Option<(u32, String)> {
     [line, line - 1].into_iter().filter(|&number| number > 0).find_map(|number| {
         let (before, rest) = masked.line(number).split_once(DIRECTIVE)?;
         let opener =
@@ -52,13 +104,6 @@ fn ours(check: &Check, text: &TextChange, masked: &Lines, line: u32) -> Option<D
         let reason =
             COMMENT_CLOSERS.iter().fold(reason.trim(), |reason, closer| reason.trim_end_matches(closer).trim());
         let reason = reason.trim_start_matches(['-', '—', ':', ' ']);
-        Some(if reason.is_empty() {
-            Directive::WithoutReason(number)
-        } else {
-            Directive::Valid(Ignore {
-                reason: text::clip(reason, 300).into_owned(),
-                added: text.adds_any_of(LineRange::single(number)),
-            })
-        })
+        Some((number, text::clip(reason, 300).into_owned()))
     })
 }

@@ -6,7 +6,7 @@ use super::redact::Redactor;
 use super::verify::LONGEST_MESSAGE;
 use super::{Attempt, Sighting};
 use crate::checks::Check;
-use crate::domain::{CheckId, Coverage, Evaluation, Finding, Kind, Outcome};
+use crate::domain::{CheckId, Coverage, Evaluation, Finding, Kind, KindTags, Outcome, Tag};
 use crate::text;
 
 pub const VOUCHED: &str = "Not run again: the pull request's head has passed the gate.";
@@ -19,6 +19,24 @@ pub enum Lent {
     /// Only those that reached a verdict; the others are tried again.
     SettledJudgments,
     RulesAboutThePullRequest,
+}
+
+impl Lent {
+    pub fn takes_in(self, check: &Check) -> bool {
+        match self {
+            Self::Commands => check.kind() == Kind::Command,
+            Self::Judgments | Self::SettledJudgments => check.kind() == Kind::Judgment,
+            Self::RulesAboutThePullRequest => check.is_about_the_pull_request(),
+        }
+    }
+
+    pub fn tag_in(self, kinds: &KindTags) -> &Tag {
+        match self {
+            Self::Commands => &kinds.commands,
+            Self::Judgments | Self::SettledJudgments => &kinds.judgments,
+            Self::RulesAboutThePullRequest => &kinds.pull_request_rules,
+        }
+    }
 }
 
 pub struct Loan {
@@ -43,12 +61,7 @@ impl Loan {
 
     /// `None` where this run has to evaluate the check itself.
     pub(super) fn attempt(&self, check: &Check, redactor: &Redactor) -> Option<Attempt> {
-        let is_lent = match self.kind {
-            Lent::Commands => check.kind() == Kind::Command,
-            Lent::Judgments | Lent::SettledJudgments => check.kind() == Kind::Judgment,
-            Lent::RulesAboutThePullRequest => check.is_about_the_pull_request(),
-        };
-        if !is_lent {
+        if !self.kind.takes_in(check) {
             return None;
         }
         let vouched = || Attempt { vouched: true, ..Attempt::idle(VOUCHED) };
@@ -90,6 +103,8 @@ fn tamed(finding: &Finding, check: &Check, redactor: &Redactor) -> Finding {
         path: path.map(str::to_owned),
         line,
         end_line: line,
+        particulars: finding.particulars.clone(),
+        extent: finding.extent.clone(),
         detail: finding.detail.as_ref().map(|detail| redactor.clip(detail, 12_000)),
         ignore: finding
             .ignore

@@ -13,6 +13,7 @@ mod research;
 mod rule;
 mod schedule;
 mod shard;
+mod sketches;
 mod verify;
 
 use std::borrow::Cow;
@@ -32,7 +33,9 @@ pub use verify::{excerpt, neighbours};
 
 use crate::change::{Change, ChangedFile, TextChange};
 use crate::checks::{Catalog, Check, Policy};
-use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, Report, Result, Scope, Submission};
+use crate::domain::{
+    CheckResult, Coverage, Evaluation, Extent, Finding, Kind, Outcome, Report, Result, Scope, Submission,
+};
 use crate::model::Models;
 use crate::text;
 use schedule::Schedule;
@@ -53,11 +56,23 @@ pub struct Means<'a> {
     /// Stops after the first check that blocks.
     pub fail_fast: bool,
     pub observer: &'a dyn Observer,
+    /// Whether people have justified all of a check's findings, so that the checks which need it may run.
+    pub is_waived: &'a (dyn Fn(&[Finding]) -> bool + Sync),
 }
 
 impl<'a> Means<'a> {
     pub fn new(shell: &'a Shell, models: &'a Models, secrets: &'a [String]) -> Self {
-        Self { shell, models, withheld: None, loans: &[], pull_request: None, secrets, fail_fast: false, observer: &() }
+        Self {
+            shell,
+            models,
+            withheld: None,
+            loans: &[],
+            pull_request: None,
+            secrets,
+            fail_fast: false,
+            observer: &(),
+            is_waived: &|_| false,
+        }
     }
 }
 
@@ -108,10 +123,15 @@ struct Sighting {
     detail: Option<String>,
     /// What tells it from other findings on the same text.
     identity: String,
+    /// What else tells it from them. Unlike `identity` it is no part of the fingerprint, whose recipe is fixed.
+    particulars: Option<String>,
+    extent: Option<Extent>,
     /// Whether `identity` is the whole of it, as a test's name is, wherever it stands.
     is_named: bool,
     /// Other findings stand on its line for other reasons, so a `tiercel-ignore` comment there cannot mean it.
     shares_line: bool,
+    /// The base has the line but not this finding, so a `tiercel-ignore` comment from there cannot mean it.
+    is_new: bool,
 }
 
 #[derive(Default)]
@@ -187,7 +207,7 @@ pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'
     // All patterns run up front, so that each file is parsed once.
     let mut matched = pattern::run_all(schedule.waiting(), change, &policy.limits)?;
     let redactor = Redactor::new(catalog, &matched, means.secrets);
-    let mut evidence = Evidence::new(&redactor);
+    let mut evidence = Evidence::new(&redactor, change, policy.limits.source_file);
     let commands = command::Runner::new(means, change, &policy.limits, &redactor);
 
     let judgments = judgment::Context::new(change, policy, &redactor, means.observer);
@@ -222,11 +242,15 @@ pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'
         for (check, mut attempt) in done.into_iter().chain(to_run.iter().map(|task| task.check).zip(attempts)) {
             let blocks = policy.fail_on.blocks(check.tier);
             let strict = blocks && catalog.commit.is_some();
-            let failed =
-                evidence.record(check, &mut attempt).iter().any(|finding| finding.honoured_ignore(strict).is_none());
-            let passed = !failed && attempt.fault.is_none() && attempt.gaps.is_empty();
+            let found = evidence.record(check, &mut attempt).iter();
+            let unignored: Vec<_> = found.filter(|finding| finding.honoured_ignore(strict).is_none()).collect();
+            let failed = !unignored.is_empty();
+            let is_needed = || catalog.checks.iter().any(|other| other.needs.contains(&check.id));
+            let is_waived = || (means.is_waived)(&unignored.iter().copied().cloned().collect::<Vec<_>>());
+            let stands = failed && !((means.fail_fast || is_needed()) && is_waived());
+            let passed = !stands && attempt.fault.is_none() && attempt.gaps.is_empty();
             schedule.settle(check, attempt.outcome(blocks, failed), attempt.coverage(), passed);
-            if means.fail_fast && blocks && failed {
+            if means.fail_fast && blocks && stands {
                 schedule.stop();
             }
         }
@@ -315,6 +339,8 @@ fn assemble(
         rules_from: sha(catalog.commit),
         etiquette,
         checks: catalog.checks.iter().map(result).collect(),
+        basis: None,
+        sketches: sketches::of(change, &findings, catalog),
         findings,
         files: change.files.iter().map(ChangedFile::summary).collect(),
         hunks: evidence.hunks,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Attempt, Means, Place, Redactor, Sighting, Task, expression, unparsed};
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Expression, Patterns, Subject};
-use crate::domain::{FileStatus, Keyword, Limits, Result};
+use crate::domain::{Extent, FileStatus, Keyword, Limits, Result};
 use crate::syntax::{Rule, Tree};
 use crate::text::{self, Lines, code, constant, count};
 
@@ -67,18 +67,18 @@ impl Rules<'_> {
                 self.judge(patterns, "the list of labels", &pull.labels.join("\n"), "", Place::default)
             }
         }
-        self.companions();
+        self.companions()?;
         self.size()?;
         Ok(self.attempt)
     }
 
     fn sight(&mut self, place: Place, message: String, identity: &[&str]) {
-        self.attempt.sightings.push(Sighting {
-            place,
-            message: Some(message),
-            identity: identity.join("\n"),
-            ..Sighting::default()
-        });
+        self.attempt.sightings.push(sighting(place, message, identity));
+    }
+
+    /// For a finding that can grow.
+    fn measure(&mut self, place: Place, message: String, identity: &[&str], extent: Extent) {
+        self.attempt.sightings.push(Sighting { extent: Some(extent), ..sighting(place, message, identity) });
     }
 
     /// Holds one text to the expressions that it must and must not match. `identity` tells it from its like.
@@ -97,7 +97,8 @@ impl Rules<'_> {
             } else {
                 code(&text::clip(self.redactor.mask(text).get(span).unwrap_or_default(), 80))
             };
-            self.sight(place(), format!("{name} matches {shown}"), &[identity, matched]);
+            let all = Extent::of_members(spans.iter().map(|span| &text[span.clone()]));
+            self.measure(place(), format!("{name} matches {shown}"), &[identity, matched], all);
         }
         for required in patterns.required.iter().filter(|required| !is_met(required, &lines)) {
             self.sight(
@@ -179,27 +180,29 @@ impl Rules<'_> {
         Ok(())
     }
 
-    fn companions(&mut self) {
+    fn companions(&mut self) -> Result<()> {
         let (check, root) = (self.task.check, &self.task.check.territory.root);
-        let Some(with) = &check.settings.with else { return };
+        let Some(with) = &check.settings.with else { return Ok(()) };
         self.attempt.idle = None;
         let is_companion = |file: &ChangedFile| file.path.strip_prefix(root).is_some_and(|rest| with.contains(rest));
-        let changed: Vec<_> =
-            self.task.files.iter().filter(|file| !is_companion(file)).map(|file| &file.path).collect();
+        let files = || self.task.files.iter().filter(|file| !is_companion(file));
+        let changed: Vec<_> = files().map(|file| &file.path).collect();
+        let extent = Extent::of_members(files().map(|file| file.old_path.as_ref().unwrap_or(&file.path).as_str()));
         let has_one = self
             .change
-            .files
+            .files_of_branch()?
             .iter()
-            .chain(&self.change.excluded)
             .any(|file| is_companion(file) && file.status() != FileStatus::Deleted);
         if !changed.is_empty() && !has_one {
             let wanted: Vec<_> = with.written().iter().map(|glob| code(&format!("{root}{glob}"))).collect();
-            self.sight(
+            self.measure(
                 Place::Nowhere,
                 format!("{} changed, but not {}", text::name_some(&changed), wanted.join(" or ")),
                 &["with"],
+                extent,
             );
         }
+        Ok(())
     }
 
     fn size(&mut self) -> Result<()> {
@@ -209,12 +212,19 @@ impl Rules<'_> {
         }
         match settings.max_files {
             Some(0) => files.iter().for_each(|file| {
-                self.sight(Place::File(file.path.clone()), format!("this file is {}", file.status().word()), &["files"])
+                let found = sighting(
+                    Place::File(file.path.clone()),
+                    format!("this file is {}", file.status().word()),
+                    &["files"],
+                );
+                let is_deleted = file.status() == FileStatus::Deleted;
+                self.attempt.sightings.push(Sighting { particulars: Some(is_deleted.to_string()), ..found });
             }),
-            Some(most) if files.len() > most => self.sight(
+            Some(most) if files.len() > most => self.measure(
                 Place::Nowhere,
                 format!("{} changed; the most is {most}", count(files.len(), "file")),
                 &["files"],
+                Extent::of_size(files.len()),
             ),
             _ => {}
         }
@@ -224,15 +234,20 @@ impl Rules<'_> {
                 .map(|file| Ok(self.both_sides(file)?.map_or(0, |text| text.changed_lines())))
                 .sum::<Result<usize>>()?;
             if lines > most {
-                self.sight(
+                self.measure(
                     Place::Nowhere,
                     format!("{} added or deleted; the most is {most}", count(lines, "line")),
                     &["lines"],
+                    Extent::of_size(lines),
                 );
             }
         }
         Ok(())
     }
+}
+
+fn sighting(place: Place, message: String, identity: &[&str]) -> Sighting {
+    Sighting { place, message: Some(message), identity: identity.join("\n"), ..Sighting::default() }
 }
 
 fn is_met(required: &Expression, text: &Lines) -> bool {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::ignore::{self, Directive};
+use super::ignore::{Comments, Directive};
 use super::redact::{self, Redactor};
 use super::{Attempt, Place, Sighting};
-use crate::change::TextChange;
+use crate::change::{Change, TextChange};
 use crate::checks::Check;
 use crate::domain::{Anchor, Excerpt, Finding, Fingerprint, Kind, LineRange};
 use crate::text::{self, Lines};
@@ -20,6 +20,7 @@ const EXCERPT_REACH: (usize, usize) = (200, 800);
 
 pub(super) struct Evidence<'a> {
     redactor: &'a Redactor,
+    comments: Comments<'a>,
     pub findings: Vec<Finding>,
     pub hunks: BTreeMap<String, Vec<LineRange>>,
     pub warnings: Vec<String>,
@@ -30,9 +31,10 @@ pub(super) struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub fn new(redactor: &'a Redactor) -> Self {
+    pub fn new(redactor: &'a Redactor, change: &'a Change<'a>, largest_file: usize) -> Self {
         Self {
             redactor,
+            comments: Comments::new(change, largest_file),
             findings: Vec::new(),
             hunks: BTreeMap::new(),
             warnings: Vec::new(),
@@ -67,6 +69,8 @@ impl<'a> Evidence<'a> {
         };
         let (fingerprint, anchor) = self.identify(check, &sighting);
         let mut finding = Finding {
+            particulars: particulars(&sighting),
+            extent: sighting.extent,
             suggestion: sighting
                 .suggestion
                 .filter(|text| may_quote && text.len() <= LONGEST_SUGGESTION && redactor.mask(text) == *text),
@@ -78,7 +82,9 @@ impl<'a> Evidence<'a> {
             Place::File(path) => finding.path = Some(path),
             Place::Span(text, span) => {
                 self.locate(&mut finding, check, &text, &span, may_quote && sighting.message.is_none());
-                finding.ignore.take_if(|_| sighting.shares_line);
+                if !sighting.shares_line {
+                    self.heed_comment(&mut finding, check, &text, sighting.is_new);
+                }
             }
         }
         finding
@@ -125,16 +131,25 @@ impl<'a> Evidence<'a> {
             }
             (true, _) => None,
         };
-        match ignore::find(check, text, masked, lines.start) {
-            Some(Directive::Valid(ignore)) => finding.ignore = Some(ignore),
+    }
+
+    fn heed_comment(&mut self, finding: &mut Finding, check: &Check, text: &TextChange, is_new: bool) {
+        let masked = self.masked.get(&text.path).and_then(Option::as_ref).unwrap_or(&text.new);
+        let (line, problem) = match finding
+            .lines()
+            .and_then(|lines| self.comments.find(check, text, masked, lines, is_new))
+        {
+            None => return,
+            Some(Directive::Valid(ignore)) => return finding.ignore = Some(ignore),
             Some(Directive::WithoutReason(line)) => {
-                self.warnings.push(format!(
-                    "{}:{line}: `tiercel-ignore` has no effect without a reason; add one after the ID",
-                    text.path
-                ));
+                (line, "`tiercel-ignore` has no effect without a reason; add one after the ID")
             }
-            None => {}
-        }
+            Some(Directive::ForOtherCode(line)) => (
+                line,
+                "this ignore comment was written before the finding under it, and does not cover it; reword it if it still holds, or justify the finding",
+            ),
+        };
+        self.warnings.push(format!("{}:{line}: {problem}", text.path));
     }
 
     fn identify(&mut self, check: &Check, sighting: &Sighting) -> (Fingerprint, Anchor) {
@@ -157,6 +172,18 @@ impl<'a> Evidence<'a> {
         *occurrence += 1;
         (Fingerprint::of(&[twins.as_str(), &occurrence.to_string()]), anchor)
     }
+}
+
+/// A match that is too long for its identity to hold is told apart by the whole of it.
+fn particulars(sighting: &Sighting) -> Option<Fingerprint> {
+    let long_match = match &sighting.place {
+        Place::Span(text, span) if span.len() > EXCERPT_REACH.1 => {
+            Some(text::squeeze(&text.new.as_str()[span.clone()]))
+        }
+        _ => None,
+    };
+    let parts: Vec<_> = sighting.particulars.iter().chain(&long_match).map(String::as_str).collect();
+    (!parts.is_empty()).then(|| Fingerprint::of(&parts))
 }
 
 /// The nearest lines above and below that say something: not blank, and more than a brace.

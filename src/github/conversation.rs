@@ -26,8 +26,8 @@ pub struct Conversation {
     pub labels: Vec<String>,
     assignees: Vec<String>,
     milestone: Option<String>,
-    /// Whether it has ever had another base.
-    pub was_retargeted: bool,
+    /// When it last got another base, in seconds since 1970.
+    pub retargeted_at: Option<i64>,
     pub comments: Vec<Comment>,
     pub threads: Vec<Thread>,
 }
@@ -72,7 +72,7 @@ impl Conversation {
             labels: Vec::new(),
             assignees: Vec::new(),
             milestone: None,
-            was_retargeted: false,
+            retargeted_at: None,
             comments: Vec::new(),
             threads: Vec::new(),
         }
@@ -100,7 +100,10 @@ impl Conversation {
                 labels: each(&raw.labels, "name"),
                 assignees: each(&raw.assignees, "login"),
                 milestone: raw.milestone["title"].as_str().map(str::to_owned),
-                was_retargeted: !each(&raw.timeline_items, "__typename").is_empty(),
+                retargeted_at: each(&raw.timeline_items, "createdAt")
+                    .last()
+                    .and_then(|time| time.parse().ok())
+                    .map(Timestamp::as_second),
                 pull: raw.pull(number)?,
                 comments: comments
                     .nodes

@@ -20,6 +20,8 @@ pub enum Event {
         number: u64,
         comment: CommentId,
         may_be_read_only: bool,
+        /// Whether it was edited or deleted, and so may have taken an approval back.
+        is_altered: bool,
     },
     /// A run with a read-only token has ended, and left its work to this one.
     ReadOnlyRunEnded {
@@ -101,12 +103,13 @@ impl Event {
                 if bodies.iter().all(|body| Command::all_in(body.as_str().unwrap_or_default()).is_empty()) {
                     return unrelated("the comment holds no `/tiercel` command");
                 }
-                let id = fields.number("/comment/id")?;
+                let (id, is_altered) = (fields.number("/comment/id")?, matches!(action, "edited" | "deleted"));
                 Ok(if name == "issue_comment" {
                     Self::Comment {
                         number: fields.number("/issue/number")?,
                         comment: CommentId::Issue(id),
                         may_be_read_only: false,
+                        is_altered,
                     }
                 } else {
                     let pull = fields.pull_request()?;
@@ -114,6 +117,7 @@ impl Event {
                         number: pull.number,
                         comment: CommentId::Review(id),
                         may_be_read_only: pull.from_fork,
+                        is_altered,
                     }
                 })
             }

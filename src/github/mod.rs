@@ -9,5 +9,6 @@ pub mod findings_commit;
 pub mod gate;
 pub mod pulls;
 pub mod review;
+pub mod stamp;
 
 pub use client::{ApiError, Client, Endpoint};

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Ledger;
-use crate::domain::{Approval, FindingId, Remark, Resolution, Status};
+use super::{Entry, Ledger};
+use crate::domain::{Approval, Finding, FindingId, Remark, Resolution, Status, Tag};
 
 pub const REASON_EXAMPLES: [&str; 3] = [
     "it conflicts with a non-goal: \"offline use is a stated non-goal of this service\"",
@@ -25,56 +25,126 @@ pub enum Decision {
     Justify {
         id: FindingId,
         approval: Approval,
+        /// When it was written.
+        #[serde(default)]
+        at: i64,
     },
     /// Someone resolved the finding's thread by hand.
-    Quiet {
-        id: FindingId,
-        by: String,
-    },
+    Quiet { id: FindingId, by: String },
     Override {
         approval: Approval,
+        /// The blockers and errors that its author saw. With none, it is for whatever the commit has.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        covers: Option<Vec<Tag>>,
     },
+    /// A justification of this finding, or an override, that was given against another base.
+    OtherBase { id: Option<FindingId>, by: String },
     /// Something for the adversarial reviewer to read.
-    Answer {
-        remark: Remark,
-    },
+    Answer { remark: Remark },
     /// More adversarial rounds may be started.
     Continue,
     /// The adversarial findings stand as they are, for a head that the rounds did not reach.
-    Accept {
-        by: String,
-    },
+    Accept { by: String },
+}
+
+/// An approval that no longer holds.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lapse {
+    /// None for an override.
+    pub id: Option<FindingId>,
+    pub by: String,
+    pub cause: LapseCause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LapseCause {
+    OtherBase,
+    /// There is more now than its author saw.
+    Outgrown,
 }
 
 impl Ledger {
     /// Replaces the effect of all earlier decisions with that of these.
     pub fn apply(&mut self, decisions: &[Decision]) {
-        (self.overridden, self.accepted) = (None, None);
+        (self.overridden, self.accepted, self.lapses) = (None, None, Vec::new());
         for entry in &mut self.entries {
             if matches!(entry.resolution, Some(Resolution::Justification(_) | Resolution::ThreadResolved { .. })) {
                 (entry.status, entry.resolution) = (Status::Open, None);
             }
         }
+        decisions.iter().for_each(|decision| self.apply_one(decision));
+        self.settle_hunt();
+        // An override answers only for what the justifications have left.
         for decision in decisions {
-            let (id, resolution) = match decision {
-                Decision::Justify { id, approval } => (id, Resolution::Justification(approval.clone())),
-                Decision::Quiet { id, .. } if self.entry(*id).is_none_or(|entry| self.could_block(entry)) => continue,
-                Decision::Quiet { id, by } => (id, Resolution::ThreadResolved { by: by.clone() }),
-                Decision::Answer { .. } | Decision::Continue => continue,
-                Decision::Accept { by } => {
-                    self.accepted = Some(by.clone());
-                    continue;
-                }
-                Decision::Override { approval } => {
-                    self.overridden = Some(approval.clone());
-                    continue;
-                }
-            };
-            if let Some(entry) = self.entry_mut(*id).filter(|entry| entry.status == Status::Open) {
-                (entry.status, entry.resolution) = (Status::Justified, Some(resolution));
+            let Decision::Override { approval, covers } = decision else { continue };
+            let is_seen =
+                |seen: &Vec<Tag>| self.obstacles(|entry| self.is_blocker(entry)).all(|tag| seen.contains(&tag));
+            if covers.as_ref().is_none_or(is_seen) {
+                self.overridden = Some(approval.clone());
+            } else {
+                self.lapses.push(Lapse { id: None, by: approval.by.clone(), cause: LapseCause::Outgrown });
             }
         }
-        self.settle_hunt();
+        let mut lapses = std::mem::take(&mut self.lapses);
+        lapses.retain(|lapse| lapse.id.is_none_or(|id| self.entry(id).is_some_and(Entry::is_open)));
+        lapses.dedup();
+        self.lapses = if self.overridden.is_some() { Vec::new() } else { lapses };
+    }
+
+    fn apply_one(&mut self, decision: &Decision) {
+        match decision {
+            Decision::Justify { id, approval, at }
+                if self.entry(*id).is_some_and(|entry| entry.grew_at > Some(*at)) =>
+            {
+                self.lapses.push(Lapse { id: Some(*id), by: approval.by.clone(), cause: LapseCause::Outgrown });
+            }
+            Decision::Justify { id, approval, .. } => self.close(*id, Resolution::Justification(approval.clone())),
+            Decision::Quiet { id, by } if self.entry(*id).is_some_and(|entry| !self.could_block(entry)) => {
+                self.close(*id, Resolution::ThreadResolved { by: by.clone() });
+            }
+            Decision::OtherBase { id, by } => {
+                self.lapses.push(Lapse { id: *id, by: by.clone(), cause: LapseCause::OtherBase });
+            }
+            Decision::Accept { by } => self.accepted = Some(by.clone()),
+            Decision::Quiet { .. } | Decision::Override { .. } | Decision::Answer { .. } | Decision::Continue => {}
+        }
+    }
+
+    fn close(&mut self, id: FindingId, resolution: Resolution) {
+        if let Some(entry) = self.entry_mut(id).filter(|entry| entry.status == Status::Open) {
+            (entry.status, entry.resolution) = (Status::Justified, Some(resolution));
+        }
+    }
+
+    /// What an override that is given now is for. None where the ledger has had no room to name all of it.
+    pub fn shown_obstacles(&self) -> Option<Vec<Tag>> {
+        let is_shown = |entry: &Entry| !entry.is_gone() && self.could_block(entry);
+        (self.unlisted.blocking == 0).then(|| self.obstacles(is_shown).collect())
+    }
+
+    /// A name for each of the chosen findings, for each required check that met an error, and for a failed review.
+    fn obstacles(&self, is_chosen: impl Fn(&Entry) -> bool) -> impl Iterator<Item = Tag> {
+        let findings = self.entries.iter().filter(move |entry| is_chosen(entry)).map(|entry| {
+            let particulars = entry.particulars.as_ref().map_or("", |particulars| particulars.as_str());
+            let extent = serde_json::to_string(&entry.extent).unwrap_or_default();
+            Tag::of(&[entry.fingerprint.as_str(), particulars, &extent])
+        });
+        let errors = self.checks.iter().filter(|check| check.outcome.is_error() && self.fail_on.blocks(check.tier));
+        let unnamed = [("failure", self.failure.is_some()), ("unlisted", self.unlisted.blocking > 0)];
+        let unnamed = unnamed.into_iter().filter(|(_, is_there)| *is_there).map(|(name, _)| name);
+        findings.chain(errors.map(|check| check.id.as_str()).chain(unnamed).map(|name| Tag::of(&[name])))
+    }
+
+    /// Whether every one of a check's findings has been justified, as it is now.
+    pub fn waives(&self, findings: &[Finding]) -> bool {
+        let is_justified = |(finding, index): (&Finding, Option<usize>)| {
+            let entry = index.map(|index| &self.entries[index]);
+            entry.is_some_and(|entry| {
+                matches!(entry.resolution, Some(Resolution::Justification(_) | Resolution::ThreadResolved { .. }))
+                    && !entry.is_outgrown_by(finding)
+            })
+        };
+        findings.iter().zip(super::matching::pair(&self.entries, findings, &[])).all(is_justified)
     }
 }
 

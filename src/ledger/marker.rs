@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Ledger};
-use crate::domain::{Anchor, Assessment, CheckId, FindingId, Fingerprint, Problem, Result, Tier};
+use crate::domain::{Anchor, Assessment, CheckId, Extent, FindingId, Fingerprint, Problem, Result, Tag, Tier};
 
 /// The latest format that can be read.
 pub const VERSION: u32 = 2;
@@ -74,19 +74,33 @@ pub struct FindingMark {
     /// An adversarial finding's, with its message, since no check would find it again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub claim: Option<(Assessment, String)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub particulars: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extent: Option<Extent>,
 }
 
 impl Marker for FindingMark {
     const KIND: &str = "finding";
 }
 
+impl FindingMark {
+    /// Whether it could stand for `entry`, their IDs aside.
+    pub fn is_of(&self, entry: &Entry) -> bool {
+        let particulars = self.particulars.as_ref().zip(entry.particulars.as_ref());
+        self.anchor.text == entry.anchor.text && particulars.is_none_or(|(own, its)| own == its)
+    }
+}
+
 impl From<&Entry> for FindingMark {
     fn from(entry: &Entry) -> Self {
-        let Entry { id, raised_in: run, check, tier, path, line, fingerprint, anchor, .. } = entry.clone();
+        let Entry { id, raised_in: run, check, tier, path, line, fingerprint, anchor, particulars, extent, .. } =
+            entry.clone();
         let claim = |assessment| {
             (Assessment { repro: None, ..assessment }, crate::text::clip(&entry.message, 200).into_owned())
         };
-        Self { id, run, check, tier, path, line, fingerprint, anchor, claim: entry.assessment.clone().map(claim) }
+        let claim = entry.assessment.clone().map(claim);
+        Self { id, run, check, tier, path, line, fingerprint, anchor, claim, particulars, extent }
     }
 }
 
@@ -99,6 +113,12 @@ pub struct ReplyMark {
     pub text: Fingerprint,
     pub findings: Vec<FindingMark>,
     pub head: Option<String>,
+    /// The pull request's base branch.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    /// What an override was for, where its author had a review to look at.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub overrides: Option<Vec<Tag>>,
 }
 
 impl Marker for ReplyMark {

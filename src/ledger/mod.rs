@@ -2,25 +2,29 @@
 
 mod command;
 mod decision;
+mod growth;
 mod hunt;
 mod local;
 pub mod marker;
 mod matching;
 mod plans;
 mod reconcile;
+mod renames;
 pub mod result_file;
+mod reviews;
 pub mod transcripts;
 
 use serde::{Deserialize, Serialize};
 
 pub use command::Command;
-pub use decision::{Decision, REASON_EXAMPLES, says_something};
+pub use decision::{Decision, Lapse, LapseCause, REASON_EXAMPLES, says_something};
 pub use local::LocalLedger;
 pub use reconcile::{Absence, Occasion};
+pub use reviews::Peer;
 
 use crate::domain::{
-    Anchor, Approval, Assessment, CheckId, Coverage, Critique, Etiquette, FailOn, Finding, FindingId, Fingerprint,
-    Hunt, Ignore, Kind, Outcome, PlanState, Resolution, Status, Tier, Usage,
+    Anchor, Approval, Assessment, CheckId, Coverage, Critique, Etiquette, Extent, FailOn, Finding, FindingId,
+    Fingerprint, Hunt, Ignore, Kind, Outcome, PlanState, Resolution, Status, Tag, Tier, Usage,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,6 +36,9 @@ pub struct Ledger {
     pub base_branch: String,
     /// When this head was first reviewed, in seconds since 1970.
     pub head_since: i64,
+    /// The commit that the change was measured from.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub merge_base: String,
     pub digest: Option<Fingerprint>,
     pub fail_on: FailOn,
     pub etiquette: Etiquette,
@@ -61,6 +68,14 @@ pub struct Ledger {
     pub accepted: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub plans: Vec<PlanState>,
+    /// The workflows' results that it holds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reviews: Vec<reviews::Review>,
+    #[serde(default, skip_serializing_if = "renames::KnownFiles::is_empty")]
+    pub known_files: renames::KnownFiles,
+    /// The approvals that no longer hold, as of the latest `apply`.
+    #[serde(skip)]
+    pub lapses: Vec<Lapse>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,6 +86,12 @@ pub struct CheckState {
     #[serde(flatten)]
     pub outcome: Outcome,
     pub coverage: Coverage,
+    /// The definition and the files that the outcome holds for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Tag>,
+    /// The reviewer whose outcome it is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<Tag>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,6 +116,10 @@ pub struct Entry {
     pub message: String,
     pub fingerprint: Fingerprint,
     pub anchor: Anchor,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub particulars: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extent: Option<Extent>,
     pub status: Status,
     pub resolution: Option<Resolution>,
     pub ignore: Option<Ignore>,
@@ -104,6 +129,12 @@ pub struct Entry {
     pub raised_in: u32,
     /// A command that was written before this time cannot have meant it.
     pub raised_at: i64,
+    /// When it last became graver or larger. A justification that is older was for less.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grew_at: Option<i64>,
+    /// The reviewers that have found it on this head.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub seen_by: Vec<Tag>,
     /// The run in which it last appeared or went.
     pub changed_in: u32,
     pub thread: Thread,
@@ -184,6 +215,7 @@ impl Ledger {
             && self.failure.is_none()
             && self.overridden.is_none()
             && self.notices.is_empty()
+            && self.warnings.is_empty()
             && self.current_plans().next().is_none()
             && self.current_hunt().is_none_or(|hunt| hunt.questions.is_empty())
             && !self.checks.iter().any(|check| check.outcome.is_error())
@@ -197,6 +229,7 @@ impl Ledger {
                 return;
             }
             self.slim(open_too);
+            self.known_files = Default::default();
         }
         if fits(self) {
             return;
@@ -265,6 +298,8 @@ impl Entry {
             suggestion: self.suggestion.clone(),
             detail: self.detail.clone(),
             critique: self.critique.clone(),
+            particulars: self.particulars.clone(),
+            extent: self.extent.clone(),
             ..Finding::new(
                 self.check.clone(),
                 self.tier,

@@ -1,11 +1,12 @@
 //! Brings the ledger up to date with a run. Recording the same run twice changes nothing.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::marker::FindingMark;
-use super::{CheckState, Decision, Entry, Failure, Ledger, Thread, Unlisted, matching};
+use super::{CheckState, Decision, Entry, Failure, Ledger, Peer, Thread, Unlisted, matching};
 use crate::domain::{
     Area, Coverage, Evaluation, Finding, FindingId, Fingerprint, Kind, Outcome, PlanState, Problem, Resolution, Status,
+    Tag,
 };
 use crate::text;
 
@@ -18,14 +19,28 @@ const MOST_REMARKS: usize = 10;
 
 /// The circumstances of a run.
 #[derive(Default)]
-pub struct Occasion {
+pub struct Occasion<'a> {
     /// In seconds since 1970, by the clock that dates people's commands.
     pub time: i64,
+    /// When the latest comment was written. Nobody can have seen this run's findings by then.
+    pub latest_comment: i64,
     pub base_branch: String,
     pub strict_ignores: bool,
     pub absence: Absence,
     /// Whether plans outside the change may have been criticised on their own.
     pub keeps_plans: bool,
+    /// Whether the reviewed head has a file, where its tree is at hand.
+    pub head_has: Option<&'a dyn Fn(&str) -> bool>,
+    /// This run's workflow and inputs.
+    pub reviewer: Option<Tag>,
+    pub peers: Vec<Peer>,
+}
+
+impl Occasion<'_> {
+    /// A time after every justification that has been written for `entry`.
+    fn after(&self, entry: &Entry) -> i64 {
+        self.latest_comment.max(entry.grew_at.unwrap_or(0)).saturating_add(1)
+    }
 }
 
 /// What it means that a check which ran in full lacks an earlier finding.
@@ -43,14 +58,21 @@ impl Ledger {
     /// Returns the ID of each of the evaluation's findings.
     pub fn record(&mut self, evaluation: &Evaluation, occasion: &Occasion) -> Vec<FindingId> {
         self.begin(&evaluation.head, evaluation.digest(), occasion);
-        self.describe(evaluation);
+        let carried = self.carry(&occasion.peers, evaluation);
+        self.describe(evaluation, occasion);
+        self.join(&carried, occasion.reviewer.as_ref());
+        self.follow_renames(evaluation, occasion);
         let mut paired = matching::pair(&self.entries, &evaluation.findings, &evaluation.files);
         for index in matching::continue_failures(&self.entries, evaluation, &mut paired) {
             // A justification that was written earlier was for the earlier failure.
-            self.entries[index].raised_at = occasion.time;
+            let entry = &mut self.entries[index];
+            (entry.raised_at, entry.grew_at) = (occasion.time, Some(occasion.after(entry)));
         }
         self.close_missing(&paired, evaluation, occasion);
         let ids = self.enter(&evaluation.findings, &paired, occasion);
+        if occasion.absence != Absence::Unknown {
+            self.note_files(evaluation);
+        }
         self.keep_output(evaluation, &ids);
         self.settle_hunt();
         ids
@@ -122,6 +144,12 @@ impl Ledger {
                 resolution,
                 changed_in: if earlier.is_gone() { self.run } else { earlier.changed_in },
                 thread: earlier.thread,
+                extent: earlier.extent_after(finding),
+                grew_at: if earlier.is_outgrown_by(finding) { Some(occasion.after(earlier)) } else { earlier.grew_at },
+                seen_by: BTreeSet::from_iter(earlier.seen_by.iter().chain(&occasion.reviewer))
+                    .into_iter()
+                    .cloned()
+                    .collect(),
                 ..new_entry(earlier.id, finding, earlier.raised_in, earlier.raised_at)
             };
             ids[index] = self.entries[position].id;
@@ -143,19 +171,23 @@ impl Ledger {
         let message = text::clip(&problem.headline(), 1000).into_owned();
         self.begin(head, Fingerprint::of(&[head, &message]), occasion);
         self.failure = Some(Failure { message, help: problem.help.clone() });
-        (self.checks, self.notices, self.warnings) = Default::default();
+        (self.checks, self.notices, self.warnings, self.reviews) = Default::default();
         self.entries.iter_mut().filter(|entry| !entry.is_gone()).for_each(|entry| entry.stale = true);
         Vec::new()
     }
 
     /// Finds the entry that a marker stands for, or makes one. Those in `taken` stand for other markers.
     pub fn adopt(&mut self, mark: &FindingMark, time: i64, taken: &[FindingId]) -> FindingId {
-        let free =
-            || self.entries.iter().filter(|entry| entry.anchor.text == mark.anchor.text && !taken.contains(&entry.id));
+        let free = || self.entries.iter().filter(|entry| mark.is_of(entry) && !taken.contains(&entry.id));
         // Two runs that raced may have given one ID to two findings.
         let renumbered = || free().find(|entry| entry.fingerprint == mark.fingerprint && self.entry(mark.id).is_some());
         if let Some(entry) = free().find(|entry| entry.id == mark.id).or_else(renumbered) {
-            return entry.id;
+            let id = entry.id;
+            // An entry that is being rebuilt takes the extent of its latest justification.
+            if let Some(entry) = self.entry_mut(id).filter(|entry| entry.changed_in == 0 && mark.extent.is_some()) {
+                entry.extent.clone_from(&mark.extent);
+            }
+            return id;
         }
         let id = if self.entry(mark.id).is_some() { FindingId(self.last_id + 1) } else { mark.id };
         self.last_id = self.last_id.max(id.0);
@@ -164,6 +196,8 @@ impl Ledger {
             path: mark.path.clone(),
             line: mark.line,
             assessment,
+            particulars: mark.particulars.clone(),
+            extent: mark.extent.clone(),
             ..Finding::new(
                 mark.check.clone(),
                 mark.tier,
@@ -180,9 +214,10 @@ impl Ledger {
 
     /// The same for a marker whose ID cannot be believed.
     pub fn adopt_unnumbered(&mut self, mark: &FindingMark, time: i64, taken: &[FindingId]) -> FindingId {
-        let known = self.entries.iter().find(|entry| {
-            entry.anchor.text == mark.anchor.text && entry.path == mark.path && !taken.contains(&entry.id)
-        });
+        let known = self
+            .entries
+            .iter()
+            .find(|entry| mark.is_of(entry) && entry.path == mark.path && !taken.contains(&entry.id));
         match known {
             Some(entry) => entry.id,
             None => {
@@ -195,6 +230,10 @@ impl Ledger {
         if self.digest.as_ref() != Some(&digest) {
             self.run += 1;
         }
+        // Findings that had no room cannot be kept for the workflow that found them.
+        if self.head != head || self.base_branch != occasion.base_branch || self.unlisted.blocking > 0 {
+            self.reviews.clear();
+        }
         if self.head != head {
             (self.head_since, self.model_allowed) = (occasion.time, false);
         }
@@ -203,13 +242,21 @@ impl Ledger {
         (self.failure, self.overridden, self.accepted, self.unlisted) = (None, None, None, Unlisted::default());
     }
 
-    fn describe(&mut self, evaluation: &Evaluation) {
+    fn describe(&mut self, evaluation: &Evaluation, occasion: &Occasion) {
         let state = |check: &crate::domain::CheckResult| {
             let mut outcome = check.outcome.clone();
             if let Outcome::Skipped(reason) | Outcome::Error(reason) = &mut outcome {
                 *reason = text::clip(reason, if check.kind == Kind::Adversarial { 2000 } else { 300 }).into_owned();
             }
-            CheckState { id: check.id.clone(), tier: check.tier, kind: check.kind, outcome, coverage: check.coverage }
+            CheckState {
+                id: check.id.clone(),
+                tier: check.tier,
+                kind: check.kind,
+                outcome,
+                coverage: check.coverage,
+                basis: evaluation.basis.as_ref().and_then(|basis| basis.checks.get(&check.id)).cloned(),
+                by: occasion.reviewer.clone(),
+            }
         };
         let few = |remarks: &[String]| {
             let more = remarks
@@ -223,12 +270,13 @@ impl Ledger {
         (self.fail_on, self.etiquette) = (evaluation.fail_on, evaluation.etiquette);
         evaluation.plans.iter().for_each(|plan| self.note_plan(plan));
         self.hunt = evaluation.adversarial.clone().or(self.hunt.take());
+        self.merge_base.clone_from(&evaluation.base);
         (self.files, self.usage) = (evaluation.files.len(), evaluation.usage);
         (self.notices, self.warnings) = (few(&evaluation.notices), few(&evaluation.warnings));
     }
 
     fn close_missing(&mut self, paired: &[Option<usize>], evaluation: &Evaluation, occasion: &Occasion) {
-        let mut missing = vec![true; self.entries.len()];
+        let mut missing: Vec<_> = self.entries.iter().map(|entry| entry.seen_by.is_empty()).collect();
         paired.iter().flatten().for_each(|&index| missing[index] = false);
         let coverage: HashMap<_, _> = evaluation.checks.iter().map(|check| (&check.id, check.coverage)).collect();
         let still_failing =
@@ -276,20 +324,30 @@ fn is_unchecked(entry: &Entry, plan: &PlanState) -> bool {
     plan.is_cut_short && entry.critique.as_ref().is_some_and(|critique| critique.area != Area::Skeleton)
 }
 
+pub(super) fn stored_message(finding: &Finding) -> String {
+    let longest = match () {
+        () if finding.assessment.is_some() || finding.critique.is_some() => usize::MAX,
+        () if finding.anchor.is_name() || finding.path.is_none() => LONGEST_SOLE_MESSAGE,
+        () => LONGEST_MESSAGE,
+    };
+    text::clip(&text::squeeze(&finding.message), longest).into_owned()
+}
+
 fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
     let is_kept_whole = finding.assessment.is_some() || finding.critique.is_some();
-    let longest =
-        if finding.anchor.is_name() || finding.path.is_none() { LONGEST_SOLE_MESSAGE } else { LONGEST_MESSAGE };
     Entry {
         id,
         check: finding.check.clone(),
         tier: finding.tier,
         path: finding.path.clone(),
         line: finding.line,
-        message: text::clip(&text::squeeze(&finding.message), if is_kept_whole { usize::MAX } else { longest })
-            .into_owned(),
+        message: stored_message(finding),
         fingerprint: finding.fingerprint.clone(),
         anchor: finding.anchor.clone(),
+        particulars: finding.particulars.clone(),
+        extent: finding.extent.clone(),
+        grew_at: None,
+        seen_by: Vec::new(),
         status: Status::Open,
         resolution: None,
         ignore: finding.ignore.clone(),

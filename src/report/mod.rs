@@ -22,7 +22,7 @@ pub mod trials;
 pub mod workflow_commands;
 
 use crate::domain::{Keyword, Resolution, Status, Usage, Verdict};
-use crate::ledger::{Entry, Ledger};
+use crate::ledger::{Entry, Lapse, LapseCause, Ledger};
 use crate::text::{self, count};
 use crate::verdict;
 
@@ -105,6 +105,17 @@ fn resolution(resolution: &Resolution) -> String {
         Resolution::Retracted { reason } => format!("withdrawn by the reviewer: {reason}"),
         Resolution::CheckRemoved => "withdrawn: its check is disabled or gone".into(),
     }
+}
+
+/// Why an approval no longer holds, in plain text.
+fn lapse(Lapse { id, by, cause }: &Lapse) -> String {
+    let what = id.map_or("The override".into(), |id| format!("The justification of {id}"));
+    let why = match (cause, id) {
+        (LapseCause::OtherBase, _) => "it was given against another base branch",
+        (LapseCause::Outgrown, Some(_)) => "the finding has grown or changed since",
+        (LapseCause::Outgrown, None) => "there is a blocker or an error that it did not see",
+    };
+    format!("{what} by {by} no longer holds: {why}. It can be given again.")
 }
 
 const IGNORE_NOT_HONOURED: &str =

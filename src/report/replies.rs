@@ -9,7 +9,7 @@ const HELP: &str = "\
 | Start a comment with | Who | What it does |
 |---|---|---|
 | `/tiercel justify F3 REASON` | write access | Accepts a finding. In the finding's thread the ID can be left out. |
-| `/tiercel override SHA REASON` | maintain or admin | Clears every blocker and error of that commit. |
+| `/tiercel override SHA REASON` | maintain or admin | Clears the blockers and errors that the commit has now. |
 | `/tiercel review` | write access | Reviews the latest commit again, and lets a model read a fork's change. |
 | `/tiercel answer [F3] TEXT` | write access | Tells the adversarial reviewer something, for its next round. |
 | `/tiercel continue` | write access | Allows more adversarial rounds once they are spent. |
@@ -29,6 +29,8 @@ pub enum Answer {
     NoId,
     UnknownId(FindingId),
     OwnBlocker(FindingId),
+    Outgrown(FindingId),
+    OtherBase,
     /// The commit that it should have named.
     WrongCommit(String),
     /// The same for `accept`.
@@ -70,6 +72,8 @@ impl Answer {
             Self::NoId => "name the finding, as in `/tiercel justify F3 REASON`, or reply in its thread.".into(),
             Self::UnknownId(id) => format!("there was no finding {id} when this was written. The summary lists the IDs."),
             Self::OwnBlocker(id) => format!("{id} blocks the merge, and here someone other than the author has to justify it."),
+            Self::Outgrown(id) => format!("{id} has grown or changed since this comment was first written. Post a new one."),
+            Self::OtherBase => "the pull request has got another base since this comment was first written. Post a new one.".into(),
             Self::WrongCommit(head) => format!("an override names the latest commit:\n\n```\n/tiercel override {head} REASON\n```"),
             Self::WrongCommitToAccept(head) => format!("name the latest commit:\n\n```\n/tiercel accept {head}\n```"),
             Self::NothingToAccept => "the adversarial review is not waiting for a choice.".into(),

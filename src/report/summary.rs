@@ -30,6 +30,7 @@ pub fn render(ledger: &Ledger, commands: bool) -> String {
             .map(|failure| format!("{}\n\n**To fix:** {}.", markdown(&failure.message), markdown(&failure.help))),
     );
     parts.extend(open_findings(ledger, &standing));
+    parts.extend(ledger.lapses.iter().take(LISTED).map(|lapse| markdown(&super::lapse(lapse))));
     if standing.verdict != Verdict::Pass && commands && !(ledger.awaits_choice() && standing.blockers == 0) {
         parts.push(how_to_clear(ledger, &standing));
     }

@@ -21,9 +21,11 @@ pub(super) const GREEN: Style = AnsiColor::Green.on_default().bold();
 /// `footer` lines follow the verdict.
 pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
     let evaluation = &report.evaluation;
+    let lapses: Vec<_> = ledger.lapses.iter().map(super::lapse).collect();
     let remarks = evaluation
         .notices
         .iter()
+        .chain(&lapses)
         .map(|notice| ("notice", notice))
         .chain(evaluation.warnings.iter().map(|warning| ("warning", warning)));
     let mut parts = vec![

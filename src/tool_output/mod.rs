@@ -4,6 +4,7 @@
 //! whatever else was printed is still there to be held against the change.
 
 mod diagnostic;
+pub mod figures;
 mod formats;
 mod page;
 mod prefixes;

@@ -1,6 +1,5 @@
 //! What the adversarial reviewer is told of a pull request.
 
-use super::replay::Judge;
 use super::{Job, history, settle};
 use crate::adversarial::{Brief, Cadence, Options};
 use crate::change::Oid;
@@ -16,7 +15,7 @@ pub(super) fn for_pull_request(
     head: Oid,
     inherit: bool,
 ) -> Result<Option<Brief>> {
-    let mut ledger = history::stored_ledger(conversation)?.unwrap_or_default();
+    let ledger = history::stored_ledger(conversation)?.unwrap_or_default();
     let inherited = || {
         ledger
             .hunt
@@ -27,8 +26,7 @@ pub(super) fn for_pull_request(
     let Some(options) = job.inputs()?.adversarial.or_else(inherited) else { return Ok(None) };
 
     let last_override = ledger.overridden.clone();
-    settle::recall(conversation, &mut ledger)?;
-    let decisions = settle::decide(&mut Judge::new(job, vec![head]), conversation, &mut ledger)?.replay.decisions;
+    let (ledger, decisions) = settle::decided_ledger(job, conversation, head)?;
     let history = crate::adversarial::History { last_override, ..ledger.history(&decisions) };
 
     let mut criteria =

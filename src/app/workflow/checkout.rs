@@ -1,12 +1,13 @@
 //! Evaluates a commit from the workflow's checkout, under the base's rules.
 
-use super::Job;
-use crate::adversarial::Brief;
-use crate::change::{Base, Change, Oid, Remote, Repo, Target};
+use super::earlier::{Borrower, Earlier};
+use super::{Job, basis};
+use crate::adversarial::{Brief, Cadence};
+use crate::change::{Base, Change, Entry, Oid, Remote, Repo, Snapshot, Target};
 use crate::checks::Catalog;
 use crate::domain::{Evaluation, Result, Submission};
-use crate::evaluate::{Loan, Means};
-use crate::ledger::transcripts;
+use crate::evaluate::{Lent, Loan, Means};
+use crate::ledger::{Ledger, transcripts};
 
 const MODEL_WITHHELD: &str =
     "A model reads an outsider's change only after someone with write access comments `/tiercel review`.";
@@ -14,7 +15,13 @@ const MODEL_WITHHELD: &str =
 pub(super) struct Subject<'a> {
     pub head: Oid,
     pub base: Base<'a>,
-    pub loans: Vec<Loan>,
+    pub earlier: Earlier,
+    /// The kinds of check whose results are taken from `earlier`, where they still hold.
+    pub borrows: Vec<Lent>,
+    /// What a fork's own run says of its commands.
+    pub forks_word: Option<Loan>,
+    /// The pull request's ledger, with its justifications.
+    pub ledger: Ledger,
     /// The pull request as it is now, or why it could not be read.
     pub pull_request: Option<Result<Submission, &'static str>>,
     /// Why no command may run.
@@ -24,7 +31,6 @@ pub(super) struct Subject<'a> {
     /// The pull request head that this commit merges.
     pub stands_for: Option<Oid>,
     pub brief: Option<Brief>,
-    pub plans: crate::plan::History,
 }
 
 impl<'a> Subject<'a> {
@@ -32,18 +38,20 @@ impl<'a> Subject<'a> {
         Self {
             head,
             base,
-            loans: Vec::new(),
+            earlier: Earlier::Nothing,
+            borrows: Vec::new(),
+            forks_word: None,
+            ledger: Ledger::default(),
             pull_request: None,
             forbidden: None,
             unasked_outsider: false,
             stands_for: None,
             brief: None,
-            plans: Default::default(),
         }
     }
 }
 
-pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
+pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation> {
     let inputs = job.inputs()?;
     let repo = Repo::open(&job.workspace, job.access.clone())?;
     let ancestry = Remote::of(&repo, job.clone_url.clone()).fetch(subject.head, subject.base)?;
@@ -55,20 +63,30 @@ pub(super) fn evaluate(job: &Job, subject: Subject<'_>) -> Result<Evaluation> {
     (shell.in_workflow, shell.forbidden, shell.stands_for) = (true, subject.forbidden, subject.stands_for);
     let withheld = (subject.unasked_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD);
     let pull_request = subject.pull_request.as_ref().map(|read| read.as_ref().map_err(|why| *why));
+    let change = crate::app::scoped(change, &catalog);
+    let basis = basis::of(&catalog, &change, inputs, pull_request.and_then(Result::ok));
+    let merge_base = ancestry.merge_base.map(|commit| commit.to_string()).filter(|_| subject.stands_for.is_none());
+    let borrower = Borrower { basis: &basis, merge_base: merge_base.as_deref() };
+    let lent = subject.borrows.iter().map(|kind| subject.earlier.lend(*kind, &borrower));
+    let loans: Vec<_> = subject.forks_word.into_iter().chain(lent).collect();
+    let keeps_verdicts = subject.borrows.iter().any(|kind| matches!(kind, Lent::Judgments | Lent::SettledJudgments));
+    if let Some(brief) =
+        subject.brief.as_mut().filter(|_| keeps_verdicts && subject.earlier.vouches_for_adversary(&borrower))
+    {
+        brief.cadence = Cadence::Vouched;
+    }
+
     let means = Means {
         withheld,
-        loans: &subject.loans,
+        loans: &loans,
         pull_request,
         observer: job.observer,
+        is_waived: &|findings| subject.ledger.waives(findings),
         ..Means::new(&shell, &inputs.models, &job.secrets)
     };
-    let (evaluation, transcript) = crate::app::examine(
-        &catalog,
-        &crate::app::scoped(change, &catalog),
-        &means,
-        subject.brief.as_ref(),
-        &subject.plans,
-    )?;
+    let (mut evaluation, transcript) =
+        crate::app::examine(&catalog, &change, &means, subject.brief.as_ref(), &subject.ledger.plan_history())?;
+    evaluation.basis = Some(basis);
     if let Some(Err(problem)) =
         transcript.map(|transcript| transcripts::save(&repo.private_folder(), &repo.branch(), &transcript))
     {
@@ -82,6 +100,12 @@ pub(super) fn has(job: &Job, head: Oid) -> bool {
     let Ok(repo) = Repo::open(&job.workspace, job.access.clone()) else { return false };
     repo.head()
         .is_some_and(|commit| commit == head || repo.parents(commit).is_ok_and(|parents| parents.contains(&head)))
+}
+
+/// Tells whether `head` has a file. None where the checkout does not hold that commit.
+pub(super) fn files_of(job: &Job, head: Oid) -> Option<impl Fn(&str) -> bool> {
+    let repo = Repo::open(&job.workspace, job.access.clone()).ok().filter(|repo| repo.parents(head).is_ok())?;
+    Some(move |path: &str| !matches!(Snapshot::Commit(&repo, head).get(path), Ok(Entry::Missing)))
 }
 
 /// The results that other jobs made, which have to be of `head`.

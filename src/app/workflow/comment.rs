@@ -1,30 +1,42 @@
 //! Obeys a comment command. The gate is worked out from the ledger, with no checkout.
 
+use super::gate_log::GateLog;
 use super::pull_request::{self, Trigger};
 use super::replay::Judge;
-use super::{Handled, Job, history, overtaken, settle};
+use super::{Handled, Job, gating, history, overtaken, settle, signal_of};
+use crate::change::Oid;
 use crate::domain::{Result, Verdict};
-use crate::github::conversation::{CommentId, Conversation};
+use crate::github::conversation::CommentId;
+use crate::github::gate::Signal;
+use crate::github::stamp::{Ending, Progress, Reviewer, Stamp};
 use crate::ledger::Ledger;
 use crate::ledger::marker::LedgerMark;
+use crate::report;
 use crate::report::replies::Answer;
-use crate::{report, verdict};
+
+pub(super) fn left_to_others() -> Handled {
+    Handled::Noted("This run cannot post; a `workflow_run` job or the next review applies the command.".into())
+}
 
 /// With no `comment`, the commands in threads are meant: a fork's own run could not act on them.
-pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, may_be_read_only: bool) -> Result<Handled> {
-    if may_be_read_only || !job.posts {
-        return Ok(Handled::Noted(
-            "This run cannot post; a `workflow_run` job or the next review applies the command.".into(),
-        ));
+/// `is_altered` says that one may have been edited or deleted.
+pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, is_altered: bool) -> Result<Handled> {
+    if !job.posts {
+        return Ok(left_to_others());
     }
     let mut judge = Judge::new(job, Vec::new());
     let mut conversation = job.conversation(number)?;
     let mut note = String::new();
     for round in 0..settle::ROUNDS {
+        let head = conversation.pull.head;
+        let stamp = job.stamp(gating::subject_of(&conversation.pull), Reviewer::default(), Progress::Relayed);
+        let log = job.gate_log(head, &stamp.subject)?;
         let stored = history::stored_ledger(&conversation)?;
-        let is_current = stored.as_ref().map_or(Ok(false), |ledger| history::is_current(job, ledger, &conversation))?;
         let mut ledger = stored.clone().unwrap_or_default();
-        judge.heads = history::heads(&ledger, is_current, &conversation);
+        let is_of_head = stored.is_some() && history::is_current(job, &ledger, &conversation)?;
+        let is_current = is_of_head && log.agrees_with(&ledger);
+        judge.heads = history::heads(&ledger, is_of_head, &conversation);
+        judge.shown = ledger.shown_obstacles().filter(|_| is_current);
         settle::recall(&conversation, &mut ledger)?;
         let mut decided = settle::decide(&mut judge, &conversation, &mut ledger)?;
 
@@ -32,7 +44,8 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, may_be_re
             ledger.shrink(ledger.last_id, LedgerMark::fits);
             settle::republish(job, &conversation, &decided, &mut ledger, &mut None);
         }
-        let gate_follows = recompute_gate(job, &conversation, &ledger, is_current)?;
+        let gate = Recompute { job, heads: &judge.heads, log: &log, stamp: &stamp, is_current, is_altered };
+        let gate_follows = gate.from(&ledger)?;
         note =
             if gate_follows { format!("{}.", report::headline(&ledger)) } else { "The gate is left as it is.".into() };
 
@@ -50,41 +63,68 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, may_be_re
             return pull_request::review(job, conversation.pull, Trigger::Asked);
         }
 
-        let now = job.conversation(number)?;
-        if is_current && now.pull.head != conversation.pull.head {
-            overtaken::make_way(job, &conversation, now)?;
-            break;
-        }
-        let is_newer = |found: &Ledger| Some(&found.digest) != stored.as_ref().map(|stored| &stored.digest);
-        if !settle::has_news(&conversation, &now) && !history::stored_ledger(&now)?.as_ref().is_some_and(is_newer) {
-            break;
+        let (mut now, later_log) = (job.conversation(number)?, job.gate_log(head, &stamp.subject)?);
+        let has_other_base = now.pull.base_branch != conversation.pull.base_branch;
+        if now.pull.head != head || has_other_base || !later_log.has_same_others(&log, &stamp) {
+            // A review has come between this run's look and its writes.
+            let is_same_change = now.pull.head == head && !has_other_base;
+            if is_current {
+                overtaken::make_way(job, &conversation, now, Some(&later_log).filter(|_| is_same_change))?;
+                now = job.conversation(number)?;
+            }
+            job.give_way(head, &stamp, later_log)?;
+        } else {
+            let is_newer = |found: &Ledger| stored.as_ref().is_none_or(|stored| !stored.has_same_results(found));
+            if !settle::has_news(&conversation, &now) && !history::stored_ledger(&now)?.as_ref().is_some_and(is_newer) {
+                break;
+            }
         }
         conversation = now;
     }
     Ok(Handled::Noted(note))
 }
 
-/// Returns whether the gate now says what the ledger does.
-fn recompute_gate(job: &Job, conversation: &Conversation, ledger: &Ledger, is_current: bool) -> Result<bool> {
-    let head = conversation.pull.head;
-    let status = job.gate_of(head)?;
-    let (shown, description) = status.map_or((None, None), |status| (status.verdict(), status.description));
-    let heads = history::heads(ledger, is_current, conversation);
-    let verdict = verdict::standing(ledger).verdict;
-    let headline = report::headline(ledger);
-    match shown {
-        _ if is_current && shown == Some(verdict) && description.as_ref() == Some(&headline) => return Ok(true),
-        _ if ledger.overridden.is_some() => settle::write_gates(job, ledger, &heads)?,
-        Some(Verdict::Pass) if !is_current && description.is_some_and(|text| text.starts_with(report::OVERRIDDEN)) => {
-            job.set_gate(head, Verdict::Error, "The override was taken back; comment /tiercel review")?;
-            return Ok(false);
+/// What decides whether a comment may move the gate.
+struct Recompute<'a> {
+    job: &'a Job,
+    heads: &'a [Oid],
+    log: &'a GateLog,
+    stamp: &'a Stamp,
+    /// Whether the ledger knows all that the head's reviews have found.
+    is_current: bool,
+    is_altered: bool,
+}
+
+impl Recompute<'_> {
+    /// Returns whether the gate now says what the ledger does.
+    fn from(&self, ledger: &Ledger) -> Result<bool> {
+        let Self { job, heads, log, stamp, is_current, is_altered } = *self;
+        let shown = log.shown();
+        let is_overridden = shown.is_some_and(|shown| shown.description.starts_with(report::OVERRIDDEN));
+        let has_waivers = log.standing().filter_map(|run| run.result()).any(|result| result.ending != Ending::Clean);
+        let shut = |why: &str| {
+            let signal = Signal::new(Some(Verdict::Error), &format!("{why}; comment /tiercel review"));
+            heads.last().map_or(Ok(()), |head| job.set_gate(*head, &signal, stamp)).map(|()| false)
+        };
+        // An override may have stood in for a review that did not finish.
+        let unfinished =
+            log.standing().find(|run| !run.is_running() && run.result().is_none() && ledger.failure.is_none());
+        match shown.and_then(|shown| shown.verdict) {
+            _ if is_current && shown.is_some_and(|shown| shown.says_the_same(&signal_of(ledger))) => return Ok(true),
+            _ if ledger.overridden.is_some() => {}
+            Some(Verdict::Pass) if is_overridden && (!is_current || unfinished.is_some()) => {
+                return shut("The override was taken back");
+            }
+            Some(Verdict::Pass) if !is_current && is_altered && has_waivers => {
+                return shut("A justification may have been taken back");
+            }
+            _ if !is_current || unfinished.is_some() => return Ok(false),
+            // The rounds being spent is the one error that a comment can mend.
+            Some(Verdict::Error) if ledger.accepted.is_some() => {}
+            // A review that is under way looks again after it writes. One that broke is not mended by a justification.
+            None | Some(Verdict::Error) => return Ok(false),
+            Some(Verdict::Pass | Verdict::Blocked) => {}
         }
-        // The rounds being spent is the one error that a comment can mend.
-        Some(Verdict::Error) if is_current && ledger.accepted.is_some() => settle::write_gates(job, ledger, &heads)?,
-        // A review that is under way looks again after it writes. One that broke is not mended by a justification.
-        None | Some(Verdict::Error) => return Ok(false),
-        _ if !is_current => return Ok(false),
-        _ => settle::write_gates(job, ledger, &heads)?,
+        job.settle_gate(heads, ledger, stamp, log, None).map(|()| true)
     }
-    Ok(true)
 }

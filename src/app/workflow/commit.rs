@@ -1,19 +1,22 @@
 //! Reviews a commit that is no pull request's head: a merge queue's, or a pushed one.
 
 use super::checkout::{self, Subject};
+use super::earlier::Earlier;
+use super::gate_log::GateLog;
 use super::replay::Judge;
-use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, history, settle};
+use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, gating, history, settle};
 use crate::adversarial::{Brief, Cadence};
 use crate::change::{Base, Oid};
-use crate::domain::{Result, Verdict};
+use crate::domain::{Result, Tag};
 use crate::evaluate::Lent;
 use crate::github::event::PushBase;
 use crate::github::pulls;
+use crate::github::stamp::{Ending, Progress, Reviewer, Stamp};
 use crate::ledger::{Decision, Ledger, Occasion};
 use crate::verdict;
 
 pub(super) fn review_queued(job: &Job, head: Oid, base: Oid, number: u64) -> Result<Handled> {
-    review(job, Subject::new(head, Base::Commit(base)), Some(number), job.posts)
+    review(job, Subject::new(head, Base::Commit(base)), Some(number), job.posts.then_some("queue"))
 }
 
 pub(super) fn review_pushed(job: &Job, head: Oid, base: &PushBase) -> Result<Handled> {
@@ -29,60 +32,90 @@ pub(super) fn review_pushed(job: &Job, head: Oid, base: &PushBase) -> Result<Han
         job.warn(format!("this commit is the head of pull request {}, whose own review sets the gate", pull.number));
     }
     let merged = pulls.iter().find(|pull| pull.was_merged_as(head)).map(|pull| pull.number);
-    review(job, Subject::new(head, base), merged, job.posts && owner.is_none())
+    review(job, Subject::new(head, base), merged, (job.posts && owner.is_none()).then_some("push"))
 }
 
 /// `merges` is the pull request whose judgments, justifications and override carry over.
-fn review(job: &Job, mut subject: Subject<'_>, merges: Option<u64>, posts: bool) -> Result<Handled> {
+/// `posts_as` tells this kind of review from others of the commit; with none, nothing is posted.
+fn review(job: &Job, mut subject: Subject<'_>, merges: Option<u64>, posts_as: Option<&str>) -> Result<Handled> {
     let head = subject.head;
-    let mut pull_gate = None;
-    let conversation = merges.map(|number| job.conversation(number)).transpose();
-    if let Ok(Some(conversation)) = &conversation {
-        pull_gate = job.gate_of(conversation.pull.head)?.and_then(|status| status.verdict());
+    let reviewer = Reviewer { workflow: Some(job.workflow.clone()), inputs: job.review_inputs(true) };
+    let mut stamp = job.stamp(Tag::of(&[posts_as.unwrap_or_default()]), reviewer, Progress::Running);
+    if posts_as.is_some() {
+        job.gate.open(head, &stamp).map_err(cannot_set_gate)?;
     }
-    if posts {
-        job.gate.open(head).map_err(cannot_set_gate)?;
-    }
-    let (mut ledger, mut decisions): (Ledger, Vec<Decision>) = Default::default();
-    let mut is_current = false;
-    if let Some(conversation) = conversation? {
-        ledger = history::stored_ledger(&conversation)?.unwrap_or_default();
-        is_current = history::is_current(job, &ledger, &conversation)?;
-        let heads = history::heads(&ledger, is_current, &conversation);
-        subject.stands_for = heads.first().copied();
-        for kind in [Lent::Judgments, Lent::RulesAboutThePullRequest] {
-            subject.loans.push(history::loan(job, &conversation, kind, pull_gate)?);
-        }
-        subject.pull_request = Some(Ok(conversation.submission()));
-        let mut judge = Judge::new(job, heads);
-        settle::recall(&conversation, &mut ledger)?;
-        decisions = settle::decide(&mut judge, &conversation, &mut ledger)?.replay.decisions;
-    }
-
-    subject.plans = ledger.plan_history();
-    // A clean review leaves no ledger, and its gate vouches for it.
-    let is_vouched = ledger.run == 0 && pull_gate == Some(Verdict::Pass);
+    let decisions = merges.map(|number| carry_over(job, number, &mut subject)).transpose()?.unwrap_or_default();
+    let mut ledger = subject.ledger.clone();
     subject.brief = job.inputs.as_ref().ok().and_then(|inputs| inputs.adversarial).map(|options| {
-        let is_settled = is_current && ledger.current_hunt().is_some();
-        let cadence = if is_settled {
-            Cadence::Never
-        } else if is_vouched {
-            Cadence::Vouched
-        } else {
-            Cadence::EachHead
-        };
+        let is_settled = matches!(subject.earlier, Earlier::Ledger(_)) && ledger.current_hunt().is_some();
+        let cadence = if is_settled { Cadence::Never } else { Cadence::EachHead };
         Brief { options, cadence, history: ledger.history(&decisions), criteria: Vec::new() }
     });
 
     let evaluation =
         if job.results.is_empty() { checkout::evaluate(job, subject) } else { checkout::results(job, head) };
-    let occasion = Occasion { time: i64::MAX, strict_ignores: true, ..Occasion::default() };
+    stamp.progress = gating::progress_of(&evaluation);
+    let head_has = checkout::files_of(job, head);
+    let occasion = Occasion {
+        time: i64::MAX,
+        latest_comment: i64::MAX,
+        strict_ignores: true,
+        head_has: head_has.as_ref().map(|has| has as &dyn Fn(&str) -> bool),
+        ..Occasion::default()
+    };
     let ids = ledger.record_result(&head.to_string(), &evaluation, &occasion);
     ledger.apply(&decisions);
     let report = evaluation.map(|evaluation| verdict::report(evaluation, &ids, &ledger));
-    let annotated = posts && settle::write_check_run(job, &ledger, report.as_ref().ok(), false);
-    if posts {
-        job.settle_gate(head, &ledger)?;
+    let annotated = posts_as.is_some() && settle::write_check_run(job, &ledger, report.as_ref().ok(), false);
+    if posts_as.is_some() {
+        settle_gate(job, head, &ledger, &stamp)?;
     }
     Ok(Handled::Reviewed(Box::new(Conclusion { ledger, report, committed: None, annotated, on_pull_request: false })))
+}
+
+/// Gives `subject` what the pull request's own review came to. Returns what people have decided there.
+fn carry_over(job: &Job, number: u64, subject: &mut Subject<'_>) -> Result<Vec<Decision>> {
+    let conversation = job.conversation(number)?;
+    let log = job.gate_log(conversation.pull.head, &gating::subject_of(&conversation.pull))?;
+    subject.earlier = Earlier::read(job, &conversation, &log)?;
+    subject.borrows = vec![Lent::Judgments, Lent::RulesAboutThePullRequest];
+    subject.pull_request = Some(Ok(conversation.submission()));
+
+    let ledger = &mut subject.ledger;
+    *ledger = history::stored_ledger(&conversation)?.unwrap_or_default();
+    let mut judge =
+        Judge::new(job, history::heads(ledger, history::is_current(job, ledger, &conversation)?, &conversation));
+    subject.stands_for = judge.heads.first().copied();
+    judge.note_shown(ledger, &conversation.pull);
+    settle::recall(&conversation, ledger)?;
+    let mut decisions = settle::decide(&mut judge, &conversation, ledger)?.replay.decisions;
+    // An override that was given before the head's review is for what that review found.
+    let found = judge.shown.or_else(|| (!log.vouchers().is_empty()).then(Vec::new));
+    for decision in &mut decisions {
+        if let Decision::Override { covers: covers @ None, .. } = decision {
+            covers.clone_from(&found);
+        }
+    }
+    Ok(decisions)
+}
+
+/// Such a commit has no ledger in which workflows could join their findings, so each of them has to pass.
+fn settle_gate(job: &Job, head: Oid, ledger: &Ledger, own: &Stamp) -> Result<()> {
+    let mut settled: Option<GateLog> = None;
+    for _ in 0..settle::ROUNDS {
+        let log = job.gate_log(head, &own.subject)?.with(own);
+        if log.successor_of(own).is_some() {
+            return job.give_way(head, own, log);
+        }
+        if settled.is_some_and(|settled| settled.has_same_others(&log, own)) {
+            break;
+        }
+        let has_passed = |ending| ending != Ending::Shut;
+        let shut = log
+            .others(own)
+            .find(|run| !run.is_running() && !run.result().is_some_and(|result| has_passed(result.ending)));
+        job.settle_gate(&[head], ledger, own, &log, shut)?;
+        settled = Some(log);
+    }
+    Ok(())
 }

@@ -2,8 +2,7 @@
 
 use super::Job;
 use crate::change::Oid;
-use crate::domain::{FindingId, Result, Verdict};
-use crate::evaluate::{Lent, Loan};
+use crate::domain::{FindingId, Result};
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::github::pulls;
 use crate::ledger::marker::{FindingMark, LedgerMark, Marker};
@@ -71,21 +70,4 @@ pub(super) fn link<'a>(conversation: &'a Conversation, ledger: &mut Ledger) -> R
         linked.push((id, thread));
     }
     Ok(linked)
-}
-
-/// What the review of the pull request's head found with one kind of check.
-/// `gate` is that head's, and vouches for a clean review, which leaves no ledger.
-pub(super) fn loan(job: &Job, conversation: &Conversation, kind: Lent, gate: Option<Verdict>) -> Result<Loan> {
-    let mut loan = Loan::empty(kind);
-    match stored_ledger(conversation)? {
-        Some(ledger) if is_current(job, &ledger, conversation)? => {
-            loan.outcomes =
-                ledger.checks.iter().map(|check| (check.id.clone(), (check.outcome.clone(), check.coverage))).collect();
-            loan.findings = ledger.entries.iter().map(ledger::Entry::finding).collect();
-            loan.truncated = ledger.unlisted != ledger::Unlisted::default();
-        }
-        None => loan.passed = gate == Some(Verdict::Pass),
-        _ => {}
-    }
-    Ok(loan)
 }

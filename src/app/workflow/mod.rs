@@ -1,11 +1,16 @@
 //! Handles one event in a GitHub workflow.
 
+mod basis;
 mod brief;
 mod checkout;
 mod comment;
 mod commit;
+mod earlier;
+mod gate_log;
+mod gating;
 mod history;
 mod overtaken;
+mod publish;
 mod pull_request;
 mod replay;
 mod settle;
@@ -15,14 +20,14 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::change::{Access, Oid};
+use crate::change::Access;
 use crate::checks::Overrides;
-use crate::domain::{Problem, Report, Result, Verdict};
+use crate::domain::{Problem, Report, Result, ReviewInputs, Tag, Verdict};
 use crate::evaluate::Shell;
 use crate::github::conversation::Conversation;
 use crate::github::event::{Event, PullRequest};
 use crate::github::findings_commit::{Committed, Destination};
-use crate::github::gate::{self, Gate};
+use crate::github::gate::{self, Gate, Signal};
 use crate::github::{ApiError, Client, pulls};
 use crate::ledger::Ledger;
 use crate::model::Models;
@@ -32,6 +37,8 @@ use pull_request::Trigger;
 pub struct Job {
     pub client: Arc<Client>,
     pub gate: Gate,
+    /// A hash of the workflow and the job in it.
+    pub workflow: Tag,
     pub workspace: PathBuf,
     pub access: Access,
     /// The repository's address, for a checkout that has no `origin`.
@@ -92,9 +99,9 @@ pub struct Conclusion {
 
 pub fn handle(job: &Job, event: Event) -> Result<Handled> {
     dispatch(job, event).inspect_err(|problem| {
-        if let Some(pending) = job.gate.release() {
+        if let Some((pending, stamp)) = job.gate.release() {
             // If this fails too, the gate stays pending, which is shut.
-            let _ = job.gate.set(pending, Verdict::Error, &problem.headline());
+            let _ = job.gate.set(pending, &Signal::new(Some(Verdict::Error), &problem.headline()), &stamp);
         }
     })
 }
@@ -105,9 +112,8 @@ fn dispatch(job: &Job, event: Event) -> Result<Handled> {
         Event::PullRequest { pull, may_be_read_only, cause } => {
             pull_request::review(job, pull, Trigger::Event { may_be_read_only, cause })
         }
-        Event::Comment { number, comment, may_be_read_only } => {
-            comment::obey(job, number, Some(comment), may_be_read_only)
-        }
+        Event::Comment { may_be_read_only: true, .. } => Ok(comment::left_to_others()),
+        Event::Comment { number, comment, is_altered, .. } => comment::obey(job, number, Some(comment), is_altered),
         Event::MergeGroup { head, base, number } => commit::review_queued(job, head, base, number),
         Event::Push { head, base } => commit::review_pushed(job, head, &base),
         Event::ReadOnlyRunEnded { head, owner, branch, was_comment } => {
@@ -116,7 +122,7 @@ fn dispatch(job: &Job, event: Event) -> Result<Handled> {
             let mut handled = Handled::unrelated("no open pull request is at that run's commit");
             for number in listed.iter().filter(|pull| pull.is_open_at(head)).map(|pull| pull.number) {
                 handled = if was_comment {
-                    comment::obey(job, number, None, false)?
+                    comment::obey(job, number, None, true)?
                 } else {
                     let pull = job.conversation(number)?.pull;
                     pull_request::review(job, PullRequest { head, ..pull }, Trigger::AfterReadOnlyRun)?
@@ -132,24 +138,19 @@ impl Job {
         self.inputs.as_ref().map_err(Clone::clone)
     }
 
+    /// The inputs that this job's review has, which are another job's where it publishes that one's results.
+    fn review_inputs(&self, takes_results: bool) -> ReviewInputs {
+        let results = (takes_results && !self.results.is_empty()).then(|| crate::app::results::merge(&self.results));
+        let theirs = results.and_then(|results| Some(results.ok()?.basis?.inputs));
+        theirs.or_else(|| self.inputs.as_ref().ok().map(basis::of_inputs)).unwrap_or_default()
+    }
+
+    fn commits_to_pull_request(&self) -> bool {
+        self.inputs.as_ref().is_ok_and(|inputs| inputs.commit_findings == Destination::PullRequest)
+    }
+
     fn conversation(&self, number: u64) -> Result<Conversation> {
         Conversation::read(&self.client, number).map_err(cannot_read)
-    }
-
-    fn set_gate(&self, commit: Oid, verdict: Verdict, description: &str) -> Result<()> {
-        self.gate.set(commit, verdict, description).map_err(cannot_set_gate)
-    }
-
-    /// Sets the gate from the ledger. A pass does not stand if part of the review was lost on the way.
-    fn settle_gate(&self, commit: Oid, ledger: &Ledger) -> Result<()> {
-        match (crate::verdict::standing(ledger).verdict, &self.mishaps.borrow().outage) {
-            (Verdict::Pass, Some(outage)) => self.set_gate(commit, Verdict::Error, &outage.headline()),
-            (verdict, _) => self.set_gate(commit, verdict, &crate::report::headline(ledger)),
-        }
-    }
-
-    fn gate_of(&self, commit: Oid) -> Result<Option<gate::Status>> {
-        self.gate.read(commit).map_err(|error| error.problem("read the gate", gate::PERMISSION))
     }
 
     /// For a write that the verdict does not depend on.
@@ -173,6 +174,10 @@ impl Job {
             warnings.push(warning);
         }
     }
+}
+
+fn signal_of(ledger: &Ledger) -> Signal {
+    Signal::new(Some(crate::verdict::standing(ledger).verdict), &crate::report::headline(ledger))
 }
 
 fn cannot_read(error: ApiError) -> Problem {

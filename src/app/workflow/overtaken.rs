@@ -2,18 +2,25 @@
 //!
 //! GitHub has no conditional write, so the only way never to overwrite is to look afterwards and put back.
 
+use super::gate_log::GateLog;
 use super::replay::Judge;
 use super::{Job, cannot_read, history, settle};
 use crate::domain::Result;
 use crate::github::comments;
-use crate::github::conversation::Conversation;
+use crate::github::conversation::{CommentId, Conversation};
 use crate::ledger::Ledger;
 use crate::ledger::marker::{FindingMark, LedgerMark, Marker};
 
-/// `before` is what this run saw when it began to write.
-pub(super) fn make_way(job: &Job, before: &Conversation, mut now: Conversation) -> Result<()> {
-    // Where the newer run has written nothing yet, it will build on what it finds.
-    let Some(mut ledger) = newer_ledger(job, &now)? else { return Ok(()) };
+/// `before` is what this run saw when it began to write. `log` is the gate's, where the head is still the same.
+pub(super) fn make_way(job: &Job, before: &Conversation, mut now: Conversation, log: Option<&GateLog>) -> Result<()> {
+    let Some(mut ledger) = recover(job, &now, |ledger| log.is_none_or(|log| log.agrees_with(ledger)))? else {
+        // A clean review has left no ledger to put back. Any other will build on what it finds.
+        if log.is_some_and(|log| !log.vouchers().is_empty()) && history::summary(before).is_none() {
+            remove_surplus(job, before, &mut now, &Ledger::default())?;
+            remove(job, history::summaries(&now).map(|summary| &summary.id));
+        }
+        return Ok(());
+    };
 
     remove_surplus(job, before, &mut now, &ledger)?;
     let mut judge = Judge::new(job, history::heads(&ledger, true, &now));
@@ -38,20 +45,25 @@ pub(super) fn remove_surplus(job: &Job, before: &Conversation, now: &mut Convers
             surplus.push(first.id);
         }
     }
-    for comment in &surplus {
-        job.optional("remove an outdated comment", comments::PERMISSION, comments::delete(&job.client, *comment));
-    }
+    remove(job, &surplus);
     now.comments.retain(|comment| !surplus.contains(&comment.id));
     now.threads.retain(|thread| thread.comments.first().is_some_and(|first| !surplus.contains(&first.id)));
     Ok(())
 }
 
-/// The ledger of the live head, from a second summary or from the first one's earlier text.
-fn newer_ledger(job: &Job, now: &Conversation) -> Result<Option<Ledger>> {
+fn remove<'a>(job: &Job, outdated: impl IntoIterator<Item = &'a CommentId>) {
+    for comment in outdated {
+        job.optional("remove an outdated comment", comments::PERMISSION, comments::delete(&job.client, *comment));
+    }
+}
+
+/// A ledger of the live head that `is_wanted`, from a second summary or from the first one's earlier text.
+pub(super) fn recover(job: &Job, now: &Conversation, is_wanted: impl Fn(&Ledger) -> bool) -> Result<Option<Ledger>> {
     for summary in history::summaries(now).filter(|summary| !summary.tampered) {
         let earlier = summary.own_revisions(&job.client).map_err(cannot_read)?;
-        for body in std::iter::once(&summary.body).chain(earlier.iter().take(3)) {
+        for body in std::iter::once(&summary.body).chain(earlier.iter().take(8)) {
             if let Some(ledger) = LedgerMark::decode(body)?.and_then(|mark| mark.unpack())
+                && is_wanted(&ledger)
                 && history::is_current(job, &ledger, now)?
             {
                 return Ok(Some(ledger));

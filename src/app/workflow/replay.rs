@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use super::Job;
 use crate::change::Oid;
-use crate::domain::{Approval, FindingId, Fingerprint, Remark, Result};
+use crate::domain::{Approval, FindingId, Fingerprint, Remark, Result, Tag};
 use crate::github::conversation::{Comment, Conversation, Thread};
+use crate::github::event::PullRequest;
 use crate::github::pulls::{self, Role};
 use crate::ledger::marker::{FindingMark, Marker, ReplyMark};
 use crate::ledger::{self, Command, Decision, Ledger, says_something};
@@ -34,6 +35,8 @@ pub(super) struct Judge<'a> {
     roles: HashMap<String, Role>,
     /// The commits that an override may name: the reviewed one, and findings commits on top of it.
     pub heads: Vec<Oid>,
+    /// The blockers and errors that the summary shows for them, if it is about them.
+    pub shown: Option<Vec<Tag>>,
 }
 
 pub(super) fn commands(conversation: &Conversation) -> impl Iterator<Item = (&Comment, Option<&Thread>)> {
@@ -53,7 +56,14 @@ pub(super) fn receipts(conversation: &Conversation) -> Result<Vec<(i64, ReplyMar
 
 impl<'j> Judge<'j> {
     pub fn new(job: &'j Job, heads: Vec<Oid>) -> Self {
-        Self { job, roles: HashMap::new(), heads }
+        Self { job, roles: HashMap::new(), heads, shown: None }
+    }
+
+    /// `stored` is the ledger as people have last seen it.
+    pub fn note_shown(&mut self, stored: &Ledger, pull: &PullRequest) {
+        let is_about_them =
+            stored.base_branch == pull.base_branch && self.heads.iter().any(|head| head.to_string() == stored.head);
+        self.shown = stored.shown_obstacles().filter(|_| is_about_them);
     }
 
     pub fn role_of(&mut self, login: &str) -> Result<Role> {
@@ -80,12 +90,16 @@ impl<'j> Judge<'j> {
             let is_here = |(_, linked): &&(FindingId, &Thread)| {
                 thread.is_some_and(|thread| thread.node == linked.node && !thread.comments[0].tampered)
             };
+            let base = conversation.pull.base_branch.clone();
+            let is_for_this_base = conversation.retargeted_at.is_none_or(|time| time <= comment.created_at)
+                && receipt.and_then(|receipt| receipt.base.as_ref()).is_none_or(|then| *then == base);
             let mut hearing = Hearing {
                 comment,
                 receipt,
+                is_for_this_base,
                 is_author: comment.author == conversation.pull.author,
                 thread_finding: threads.iter().find(is_here).map(|(id, _)| *id),
-                mark: ReplyMark { to, text, findings: Vec::new(), head: None },
+                mark: ReplyMark { to, text, findings: Vec::new(), head: None, base: Some(base), overrides: None },
                 decisions: &mut replay.decisions,
             };
             let mut answers = Vec::new();
@@ -139,6 +153,7 @@ impl<'j> Judge<'j> {
             }
             Command::Accept { sha } => match self.head_named(&sha, hearing, ledger) {
                 None => Answer::WrongCommitToAccept(self.latest_head()),
+                Some(_) if !hearing.is_for_this_base => Answer::OtherBase,
                 Some(head) => {
                     hearing.mark.head = (sha != head).then(|| head.clone());
                     hearing.decisions.push(Decision::Accept { by: comment.author.clone() });
@@ -148,9 +163,15 @@ impl<'j> Judge<'j> {
             Command::Override { sha, reason } => match self.head_named(&sha, hearing, ledger) {
                 None => Answer::WrongCommit(self.latest_head()),
                 Some(_) if !says_something(&reason) => Answer::EmptyReason,
+                Some(_) if !hearing.is_for_this_base => {
+                    hearing.decisions.push(Decision::OtherBase { id: None, by: comment.author.clone() });
+                    Answer::OtherBase
+                }
                 Some(head) => {
-                    hearing.mark.head = (sha != head).then(|| head.clone());
-                    hearing.decisions.push(Decision::Override { approval: approval(reason) });
+                    let covers =
+                        hearing.receipt.map_or_else(|| self.shown.clone(), |receipt| receipt.overrides.clone());
+                    (hearing.mark.head, hearing.mark.overrides) = ((sha != head).then(|| head.clone()), covers.clone());
+                    hearing.decisions.push(Decision::Override { approval: approval(reason), covers });
                     Answer::Overridden(head)
                 }
             },
@@ -166,6 +187,7 @@ impl<'j> Judge<'j> {
 struct Hearing<'a> {
     comment: &'a Comment,
     receipt: Option<&'a ReplyMark>,
+    is_for_this_base: bool,
     is_author: bool,
     thread_finding: Option<FindingId>,
     mark: ReplyMark,
@@ -193,11 +215,23 @@ impl Hearing<'_> {
         {
             return Err(Answer::OwnBlocker(blocker.id));
         }
-        self.mark
-            .findings
-            .extend(entries().filter(|entry| entry.thread == ledger::Thread::None).map(FindingMark::from));
-        self.decisions.extend(ids.iter().map(|&id| Decision::Justify { id, approval: approval.clone() }));
-        Ok(Answer::Justified(ids))
+        let at = self.comment.created_at;
+        let mut answer = Answer::Justified(ids.clone());
+        for entry in entries() {
+            // What has no place or name is about the change as a whole, which another base makes another change.
+            if !self.is_for_this_base && entry.path.is_none() && !entry.anchor.is_name() {
+                self.decisions.push(Decision::OtherBase { id: Some(entry.id), by: approval.by.clone() });
+                answer = Answer::OtherBase;
+                continue;
+            }
+            if entry.grew_at > Some(at) {
+                answer = Answer::Outgrown(entry.id);
+            } else if entry.thread == ledger::Thread::None {
+                self.mark.findings.push(FindingMark::from(entry));
+            }
+            self.decisions.push(Decision::Justify { id: entry.id, approval: approval.clone(), at });
+        }
+        Ok(answer)
     }
 
     fn meant_by(&self, id: FindingId, ledger: &mut Ledger) -> Result<FindingId, Answer> {

@@ -6,8 +6,8 @@ use crate::change::Oid;
 use crate::domain::{FindingId, Report, Result};
 use crate::github::conversation::{CommentId, Conversation, Thread};
 use crate::github::{check_run, comments};
-use crate::ledger::Ledger;
 use crate::ledger::marker::{LedgerMark, Marker};
+use crate::ledger::{Decision, Ledger};
 use crate::report::replies::Answer;
 use crate::report::{self, summary};
 use crate::verdict;
@@ -41,6 +41,16 @@ pub(super) fn decide<'a>(
     let replay = judge.replay(conversation, &threads, ledger)?;
     ledger.apply(&replay.decisions);
     Ok(Decided { threads, replay })
+}
+
+/// The stored ledger, with what people have said since.
+pub(super) fn decided_ledger(job: &Job, conversation: &Conversation, head: Oid) -> Result<(Ledger, Vec<Decision>)> {
+    let mut ledger = history::stored_ledger(conversation)?.unwrap_or_default();
+    let mut judge = Judge::new(job, vec![head]);
+    judge.note_shown(&ledger, &conversation.pull);
+    recall(conversation, &mut ledger)?;
+    let decisions = decide(&mut judge, conversation, &mut ledger)?.replay.decisions;
+    Ok((ledger, decisions))
 }
 
 /// Edits the summary in place. `posted` remembers one that a read straight after the write may not show yet.
@@ -92,13 +102,6 @@ pub(super) fn write_check_run(job: &Job, ledger: &Ledger, report: Option<&Report
         .is_some()
 }
 
-/// The reviewed commit's gate, and that of a findings commit on top of it.
-pub(super) fn write_gates(job: &Job, ledger: &Ledger, heads: &[Oid]) -> Result<()> {
-    let mut heads = heads.to_vec();
-    heads.dedup();
-    heads.into_iter().try_for_each(|commit| job.settle_gate(commit, ledger))
-}
-
 /// Whether a command was added, edited or deleted between two looks.
 pub(super) fn has_news(before: &Conversation, after: &Conversation) -> bool {
     !replay::commands(before).map(|(comment, _)| comment).eq(replay::commands(after).map(|(comment, _)| comment))
@@ -124,5 +127,7 @@ pub(super) fn answer(job: &Job, number: u64, ruling: &Ruling<'_>) {
 
 /// Whether the command's meaning would be lost with the summary until it is answered.
 pub(super) fn is_owed(ruling: &Ruling<'_>) -> bool {
-    !ruling.mark.findings.is_empty() || ruling.mark.head.is_some()
+    !ruling.mark.findings.is_empty()
+        || ruling.mark.head.is_some()
+        || ruling.answers.iter().any(|answer| matches!(answer, Answer::Overridden(_) | Answer::Accepted(_)))
 }

@@ -1,20 +1,20 @@
 //! Turns a check's failures into findings. A failure stands until all of it is explained.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::added::Added;
 use super::baseline::{Baseline, Hasher};
 use super::checkout::Checkout;
-use super::excerpt;
 use super::failure::{Failure, Unrun};
-use super::located::{Located, Standing};
+use super::located::{self, Located, Standing};
 use super::reach::Reach;
 use super::rest::{Examiner, Fate, Reason, Rest};
-use crate::change::Change;
+use super::{base_run, excerpt};
+use crate::change::{Change, Target, Workspace};
 use crate::domain::Scope;
 use crate::evaluate::{Attempt, Redactor, Sighting, Task};
 use crate::text;
-use crate::tool_output::{Role, Stop, wording};
+use crate::tool_output::{Role, Stop, figures, wording};
 
 /// The most renames that are followed through a command's messages.
 const MOST_RENAMES: usize = 200;
@@ -45,12 +45,19 @@ impl Account<'_> {
         })
     }
 
-    pub fn settle(mut self, baseline: Option<&Baseline>, attempt: &mut Attempt) {
-        let renamed = self.change.files.iter().filter_map(|file| Some((file.path.clone(), file.old_path.clone()?)));
+    pub fn settle<'b>(mut self, baseline: Option<&'b Baseline>, attempt: &mut Attempt) {
+        let merged = baseline.and_then(|_| base_run::as_merged(self.change));
+        let renamed = merged.as_ref().unwrap_or(self.change).files.iter();
+        let renamed = renamed.filter_map(|file| Some((file.path.clone(), file.old_path.clone()?)));
         let hasher =
             Hasher { checkout: self.checkout, head: self.checkout, renames: renamed.take(MOST_RENAMES).collect() };
         let (located, standings): (Vec<_>, Vec<_>) = std::mem::take(&mut self.located).into_iter().unzip();
-        let partners = baseline.map_or_else(|| vec![None; located.len()], |baseline| baseline.pair(&located, &hasher));
+        // The same diagnostics in the same order, with their places in the merge.
+        let in_merge = merged.as_ref().and_then(|merged| {
+            located::locate(self.failures, &Workspace::of(merged, true).ok()??, self.added.largest_file).ok()
+        });
+        let pair = |baseline: &'b Baseline| baseline.pair(in_merge.as_ref().unwrap_or(&located), &hasher);
+        let partners = baseline.map_or_else(|| vec![None; located.len()], pair);
 
         let mut fates = VecDeque::new();
         let mut reported = Vec::new();
@@ -109,6 +116,7 @@ impl Account<'_> {
             if is_bare && diagnostic.test.is_none() && std::mem::take(&mut is_first_bare) {
                 sighting.detail = one.surroundings(self.redactor);
             }
+            sighting.is_new = diagnostic.test.is_none() && self.task.check.settings.scope == Some(Scope::New);
             // With no message of its own, it gets one that tells nothing.
             sighting.message.take_if(|_| self.task.check.settings.redact);
             sighting
@@ -179,6 +187,7 @@ impl Account<'_> {
             detail: excerpt::cause(&failure.output.lines, lines, is_free, mask),
             // Nothing says that the next head fails for the same reason.
             identity: self.identity(failure, reason, lines),
+            particulars: Some(self.particulars(failure, lines)),
             ..Sighting::default()
         }
     }
@@ -194,6 +203,18 @@ impl Account<'_> {
             parts.push(failure.culprit.key.clone());
         }
         [self.head.clone()].into_iter().chain(parts).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The numbers that the identity leaves out, and the state of a working tree.
+    fn particulars(&self, failure: &Failure, lines: &[usize]) -> String {
+        let codes = lines.iter().map(|&at| figures::codes_in(failure.line(at)));
+        let codes: BTreeSet<_> = codes.filter(|codes| !codes.is_empty()).collect();
+        let uncommitted = (!matches!(self.change.target, Target::Commit(_))).then(|| self.change.digest().ok());
+        format!(
+            "{} {codes:?} {}",
+            failure.culprit.status,
+            uncommitted.flatten().map(|digest| digest.to_string()).unwrap_or_default()
+        )
     }
 
     fn unrun(&self, failure: &Failure) -> Option<Sighting> {

@@ -9,7 +9,7 @@ use crate::change::{Change, Content};
 
 pub(super) struct Added<'a> {
     change: &'a Change<'a>,
-    largest_file: usize,
+    pub largest_file: usize,
     texts: OnceCell<Texts>,
 }
 

@@ -1,5 +1,6 @@
-//! Runs a check on the merge base, or takes that result from the cache.
+//! Runs a check on the base, or takes that result from the cache.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::base_copy::{self, BaseCopy};
@@ -7,11 +8,23 @@ use super::baseline::{Baseline, Hasher};
 use super::checkout::Checkout;
 use super::execution::{Execution, Setting};
 use super::{Runner, jobs};
-use crate::domain::{FileStatus, Result, Scope, hash_parts};
+use crate::change::{Change, Target};
+use crate::domain::{FileStatus, Result, Scope};
 use crate::evaluate::Task;
+use crate::sealed::SealedCache;
 
 /// The version of the format. An entry of another version is a miss.
-const CACHE_FOLDER: &str = "baselines-v2";
+const CACHE_FOLDER: &str = "baselines-v3";
+
+/// Where the checkout merges the head into a base that has moved on, the change that this merge makes.
+/// Commands see the merge, so what is old is what that base has, and not what the merge base had.
+pub(super) fn as_merged<'a>(change: &Change<'a>) -> Option<Change<'a>> {
+    let (repo, Target::Commit(head)) = (change.repo, change.target) else { return None };
+    let merge = repo.head().filter(|checked_out| *checked_out != head)?;
+    let [base, merged] = repo.parents(merge).ok()?.try_into().ok()?;
+    let has_moved_on = merged == head && Some(base) != change.base;
+    has_moved_on.then(|| Change::between(repo, Some(base), Target::Commit(merge)).ok())?
+}
 
 impl Runner<'_> {
     /// The inner error says why it could not be run there.
@@ -24,21 +37,30 @@ impl Runner<'_> {
         warnings: &mut Vec<String>,
     ) -> Result<Result<Baseline, String>> {
         let (repo, check, root) = (self.change.repo, task.check, &task.check.territory.root);
-        let (Some(base), Some(commands)) = (self.change.base, check.commands()) else {
+        let merged = as_merged(self.change);
+        let (Some(base), Some(commands)) = (merged.as_ref().unwrap_or(self.change).base, check.commands()) else {
             return Ok(Ok(Baseline::default()));
         };
         let old_files = task.files.iter().filter(|file| file.status() != FileStatus::Added);
-        let old_names: Vec<PathBuf> =
-            old_files.map(|file| file.old_path.as_ref().unwrap_or(&file.path).into()).collect();
+        let moved = merged
+            .as_ref()
+            .and_then(|merged| Change::between(repo, self.change.base, Target::Commit(merged.base?)).ok());
+        let moved: HashMap<_, _> = moved.map(|by_base| by_base.renames()).unwrap_or_default();
+        let old_names = old_files.map(|file| file.old_path.as_ref().unwrap_or(&file.path));
+        let old_names: Vec<PathBuf> = old_names.map(|name| moved.get(name).unwrap_or(name).into()).collect();
         let jobs = jobs(&commands.scripts, root, &old_names);
         let has_tests = on_head.failures.iter().any(|failure| failure.has_tests);
 
         let runs: Vec<_> = jobs.iter().map(|(script, batches)| (&script.text, script.shell, batches)).collect();
         let formats: Vec<_> = commands.formats.iter().map(|format| format.as_str()).collect();
         let inputs = format!("{runs:?} {formats:?} {:?} {has_tests}", check.settings.reports.written());
-        let key = hash_parts(blake3::Hasher::new(), &[env!("CARGO_PKG_VERSION"), &base.to_string(), root, &inputs]);
-        let cached = self.means.shell.cache_folder.as_ref().map(|folder| folder.join(CACHE_FOLDER).join(key));
-        if let Some(known) = cached.as_ref().and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok()) {
+        let (commit, shell) = (base.to_string(), self.means.shell);
+        let key = [env!("CARGO_PKG_VERSION"), &commit, root, &inputs];
+        let seal = |folder: &PathBuf| {
+            SealedCache::new(folder.join(CACHE_FOLDER), "tiercel baseline cache", &shell.cache_secret)
+        };
+        let cache = shell.cache_folder.as_ref().map(seal);
+        if let Some(known) = cache.as_ref().and_then(|cache| serde_json::from_str(&cache.get(&key)?).ok()) {
             return Ok(Ok(known));
         }
 
@@ -75,11 +97,8 @@ impl Runner<'_> {
                 check.id
             ));
         }
-        if let Some((file, folder)) =
-            cached.as_ref().filter(|_| !baseline.is_doubtful).and_then(|file| Some((file, file.parent()?)))
-        {
-            let written = std::fs::create_dir_all(folder)
-                .and_then(|()| crate::files::replace(file, &serde_json::to_vec(&baseline)?));
+        if let Some(cache) = cache.filter(|_| !baseline.is_doubtful) {
+            let written = serde_json::to_string(&baseline).map_err(Into::into).and_then(|json| cache.put(&key, &json));
             written.unwrap_or_else(|error| tracing::debug!("a baseline could not be cached: {error}"));
         }
         Ok(Ok(baseline))

@@ -10,7 +10,7 @@ use super::located::{Located, Seen, without_numbers};
 use super::places::Place;
 use crate::domain::{Fingerprint, LineRange};
 use crate::text::Lines;
-use crate::tool_output::{Role, wording};
+use crate::tool_output::{Role, figures, wording};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Baseline {
@@ -91,7 +91,7 @@ impl Hasher<'_> {
             Role::Unread => wording::steady_with_numbers(&line, [failure.found.len(), failure.files]),
             _ => wording::steady(&line),
         };
-        Fingerprint::of(&[&steady, &excess.to_string()])
+        Fingerprint::of(&[&steady, &figures::codes_in(&line), &excess.to_string()])
     }
 
     fn gist(&self, failure: &Failure, found: &Found) -> Fingerprint {
@@ -105,6 +105,7 @@ impl Hasher<'_> {
             ]),
             None => Fingerprint::of(&[
                 &without_numbers(&self.as_on_base(&diagnostic.message, folder)),
+                &figures::codes_in(&diagnostic.message),
                 &diagnostic.variant,
                 &printed,
             ]),

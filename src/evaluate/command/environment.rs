@@ -11,6 +11,9 @@ const SECRET_WORDS: [&str; 6] = ["KEY", "KEYS", "PAT", "PASS", "AUTH", "JWT"];
 const RUNNER_PREFIXES: [&str; 7] =
     ["INPUT_", "ACTIONS_", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
 
+/// Secrets that outlast a job, as GitHub's token does not.
+const CACHE_SECRETS: [&str; 3] = ["TIERCEL_CACHE_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
+
 /// Whether a variable is the runner's own or GitHub's, which no program that Tiercel starts for a review may have.
 pub fn is_the_runners(name: &str) -> bool {
     RUNNER_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || matches!(name, "GITHUB_TOKEN" | "GH_TOKEN")
@@ -27,6 +30,8 @@ pub struct Shell {
     pub stands_for: Option<Oid>,
     /// Where what commands said of a merge base is kept.
     pub cache_folder: Option<std::path::PathBuf>,
+    /// What seals that. No command is given it.
+    pub(super) cache_secret: String,
 }
 
 impl Shell {
@@ -38,8 +43,11 @@ impl Shell {
             passed.iter().any(|passed| process::is_named(name, passed))
                 || !(is_sensitive(&name.to_string_lossy()) || secrets.iter().any(holds))
         };
-        let variables = inherited.iter().filter(is_allowed).cloned().collect();
-        Self { variables, in_workflow: false, forbidden: None, stands_for: None, cache_folder: None }
+        let variables: Variables = inherited.iter().filter(is_allowed).cloned().collect();
+        let withheld =
+            |name: &&str| process::variable(inherited, name).filter(|_| process::variable(&variables, name).is_none());
+        let cache_secret = CACHE_SECRETS.iter().find_map(withheld).unwrap_or_default();
+        Self { variables, in_workflow: false, forbidden: None, stands_for: None, cache_folder: None, cache_secret }
     }
 
     pub fn variables(&self) -> &Variables {

@@ -11,7 +11,7 @@ use crate::change::{Change, Checked, TextChange, Workspace};
 use crate::domain::{FileStatus, LineRange, Result, Scope};
 use crate::evaluate::{Place, Redactor, Sighting, Task};
 use crate::text::{self, constant};
-use crate::tool_output::{Mention, Role, wording};
+use crate::tool_output::{Mention, Role, figures, wording};
 
 pub(super) struct Located<'a> {
     pub failure: &'a Failure,
@@ -171,7 +171,16 @@ impl Located<'_> {
                 .and_then(|body| excerpt::cause(&failure.output.lines, body, |_| false, mask))
         };
         let is_named = diagnostic.test.is_some() || self.file.is_none();
-        Sighting { place, message: Some(mask(&message)), detail, identity, is_named, ..Sighting::default() }
+        let particulars = diagnostic.test.is_none().then(|| figures::all_in(&checkout.unrooted(said)));
+        Sighting {
+            place,
+            message: Some(mask(&message)),
+            detail,
+            identity,
+            particulars,
+            is_named,
+            ..Sighting::default()
+        }
     }
 
     /// The output around it, for a bare place, which says nothing of the cause.

@@ -37,6 +37,11 @@ impl Step {
         self
     }
 
+    /// Makes it a job of the workflow in this file.
+    pub fn workflow(self, file: &str) -> Self {
+        self.env(&[("GITHUB_WORKFLOW_REF", &format!("acme/app/.github/workflows/{file}@refs/pull/1/merge"))])
+    }
+
     pub fn token(mut self, token: Token) -> Self {
         self.token = token;
         self

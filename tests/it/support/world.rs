@@ -78,7 +78,7 @@ impl World {
             merged_as: None,
             title: "A change".into(),
             labels: Vec::new(),
-            retargeted: false,
+            retargeted_at: None,
             assignees: Vec::new(),
             body: String::new(),
             issues: Vec::new(),
@@ -151,6 +151,27 @@ impl Pull {
     pub fn edit(&self, change: impl FnOnce(&mut PullState)) -> &Self {
         change(self.world.github.state().pulls.get_mut(&self.number).unwrap());
         self
+    }
+
+    pub fn retarget(&self, base: &str) -> &Self {
+        let now = self.world.github.state().tick();
+        self.edit(|pull| (pull.base, pull.retargeted_at) = (base.into(), Some(now)))
+    }
+
+    pub fn label(&self, labels: &[&str]) -> &Self {
+        self.edit(|pull| pull.labels = labels.iter().map(|label| (*label).to_owned()).collect())
+    }
+
+    /// The `pull_request` job for an action other than a push.
+    pub fn on(&self, action: &str) -> Step {
+        self.world.step("pull_request", self.payload(action), Some(&self.merge_commit()))
+    }
+
+    /// The state of the gate on a merge queue's commit for it.
+    pub fn through_the_queue(&self, prepare: impl FnOnce(Step) -> Step) -> String {
+        let (step, commit) = self.enqueue();
+        prepare(step).run();
+        self.world.gate_of(&commit).split(':').next().unwrap().to_owned()
     }
 
     fn base(&self) -> String {

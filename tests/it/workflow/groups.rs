@@ -103,6 +103,6 @@ fn a_pull_request_cannot_silence_an_imported_rule_with_its_own_comment() {
         ("old.js", "// ast-grep-ignore\neval(1);\n"),
     ]);
     let pull =
-        world.open_pr(&[("old.js", "// ast-grep-ignore\neval(2);\n"), ("new.js", "eval(3); // ast-grep-ignore\n")]);
+        world.open_pr(&[("old.js", "// ast-grep-ignore\n  eval(1);\n"), ("new.js", "eval(3); // ast-grep-ignore\n")]);
     assert_eq!(pull.review().exits(1).result().places(), ["new.js:1"]);
 }

@@ -17,16 +17,16 @@ mod text;
 
 use crate::support::*;
 
-const REASON: &str = "tracked in PROJ-482 for the next release";
+pub const REASON: &str = "tracked in PROJ-482 for the next release";
 
 /// A reviewed pull request that adds `text` as the file `a`, where a TODO blocks.
-fn reviewed(text: &str) -> Pull {
+pub fn reviewed(text: &str) -> Pull {
     let pull = World::with(&[(GATE_FILE, NO_TODO)]).open_pr(&[("a", text)]);
     pull.review();
     pull
 }
 
-fn justify(id: &str) -> String {
+pub fn justify(id: &str) -> String {
     format!("/tiercel justify {id} {REASON}")
 }
 

@@ -152,7 +152,7 @@ fn inputs_win_over_the_configuration() {
         .exits(0);
     assert_eq!((pull.gate().as_str(), &*run.outputs["verdict"]), ("failure", "blocked"));
     assert_eq!(pull.world.files_on("tiercel/findings"), [""; 0]);
-    pull.step().input("fail-on", "quality").input("tier", "gate").run().exits(0);
+    pull.push(&[("b", "more\n")]).step().input("fail-on", "quality").input("tier", "gate").run().exits(0);
 }
 
 #[test]

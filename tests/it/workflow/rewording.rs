@@ -6,15 +6,11 @@ use super::*;
 
 const TITLE: &str = "## title\non: title\n### Require\n```regex\n^fix: \n```\n";
 
-fn on(pull: &Pull, action: &str) -> Step {
-    pull.world.step("pull_request", pull.payload(action), Some(&pull.merge_commit()))
-}
-
 #[test]
 fn fixing_a_title_opens_the_gate_with_no_push_and_no_model() {
     let pull = World::with(&[(GATE_FILE, &[TITLE, JUDGED].concat())]).open_pr(&[("a", "one\n")]);
     let model = ModelServer::finding(json!([]));
-    let run = |action| on(&pull, action).env(&model.variables()).env(&[("HOME", "")]).run();
+    let run = |action| pull.on(action).env(&model.variables()).env(&[("HOME", "")]).run();
     run("opened").exits(1);
     assert_contains(&pull.summary().body, "the title does not match");
 
@@ -36,24 +32,25 @@ fn rewording_keeps_a_models_blocker_and_does_not_vouch_for_what_was_never_judged
         json!([{ "check": "checks#kind-errors", "path": "a", "quote": "raise", "message": "Terse." }]),
     );
     blocked.step().env(&model.variables()).run().exits(1);
-    assert_eq!(on(&blocked, "edited").run().exits(1).result().places(), ["a:1"]);
+    assert_eq!(blocked.on("edited").run().exits(1).result().places(), ["a:1"]);
     unjudged.review().exits(2);
-    on(&unjudged, "labeled").run().exits(2);
+    unjudged.on("labeled").run().exits(2);
 }
 
 #[test]
 fn a_clean_pass_vouches_for_a_rewording_unless_it_may_be_another_bases() {
     let pull = World::with(&[(GATE_FILE, JUDGED)]).open_pr(&[("a", "one\n")]);
     pull.step().env(&ModelServer::finding(json!([])).variables()).run().exits(0);
-    on(&pull, "labeled").run().exits(0);
-    on(pull.edit(|pull| pull.retargeted = true), "labeled").run().exits(2);
+    pull.on("labeled").run().exits(0);
+    pull.world.clone.git(&["push", "-q", "origin", "main:refs/heads/other"]);
+    pull.retarget("other").on("labeled").run().exits(2);
 }
 
 #[test]
 fn taking_a_label_away_brings_its_check_back() {
     let pull = World::with(&[(GATE_FILE, "## kind\nunless: label:trusted\nBe kind.\n")]).open_pr(&[("a", "one\n")]);
     pull.edit(|pull| pull.labels = vec!["trusted".into()]).review().exits(0);
-    on(pull.edit(|pull| pull.labels.clear()), "unlabeled").run().exits(2);
+    pull.edit(|pull| pull.labels.clear()).on("unlabeled").run().exits(2);
     assert_contains(&pull.gate_text(), "error: checks#kind could not be evaluated");
 }
 
@@ -77,7 +74,7 @@ fn the_queue_keeps_the_pull_requests_result() {
     assert_contains(&queue(), "failure");
     pull.comment("writer", &justify("F1"));
     assert_contains(&queue(), "success");
-    on(pull.edit(|pull| pull.title = "fix: one".into()), "edited").run().exits(0);
+    pull.edit(|pull| pull.title = "fix: one".into()).on("edited").run().exits(0);
     pull.edit(|pull| pull.title = "changed while queued".into());
     assert_contains(&queue(), "success");
 }

@@ -97,11 +97,11 @@ fn an_ignore_comment_that_the_pull_request_adds_does_not_lift_a_blocker() {
     let world = World::with(&[
         (GATE_FILE, NO_TODO),
         (QUALITY_FILE, &pattern("style", "", "regex", "ugly")),
-        ("a", &ignore("no-todo")),
+        ("a", &format!("{}TODO one\n", ignore("no-todo"))),
     ]);
     let pull = world.open_pr(&[(
         "a",
-        &format!("{}TODO one\n{}TODO two\n{}ugly\n", ignore("no-todo"), ignore("no-todo"), ignore("style")),
+        &format!("{}  TODO one\n{}TODO two\n{}ugly\n", ignore("no-todo"), ignore("no-todo"), ignore("style")),
     )]);
     let result = pull.review().exits(1).result();
     assert_eq!((result.places(), result.findings("justified").len()), (vec!["a:4".into()], 2));

@@ -49,24 +49,27 @@ fn pull(state: &State, number: u64, variables: &Value) -> Value {
     let pull = &state.pulls[&number];
     let comments = state.comments.iter().filter(|comment| comment.pull == number && comment.thread.is_none());
     let threads = state.threads.iter().filter(|thread| thread.pull == number);
+    let list = |nodes: Vec<Value>| connection(nodes, &Value::Null);
+    let retargets = pull.retargeted_at.map(|at| json!({ "__typename": "BaseRefChangedEvent", "createdAt": time(at) }));
+    let threads = threads.map(|thread| describe_thread(state, thread, &Value::Null));
     json!({
-                 "state": if pull.merged_as.is_some() { "MERGED" } else { "OPEN" },
-                 "title": pull.title,
-                 "body": pull.body,
-       "assignees": connection(pull.assignees.iter().map(|login| json!({ "login": login })).collect(), &Value::Null),
-       "milestone": null,
-    "timelineItems": connection(Vec::from_iter(pull.retargeted.then(|| json!({ "__typename": "BaseRefChangedEvent" }))), &Value::Null),
-          "labels": connection(pull.labels.iter().map(|name| json!({ "name": name })).collect(), &Value::Null),
-                 "closingIssuesReferences": connection(pull.issues.iter().map(|body| json!({ "title": "An issue", "body": body })).collect(), &Value::Null),
-                 "headRefOid": state.head(number),
-                 "headRefName": pull.branch,
-                 "baseRefOid": state.base(number),
-                 "baseRefName": pull.base,
-                 "isCrossRepository": pull.from_fork,
-                 "author": actor(&pull.author),
-                 "comments": connection(comments.map(describe_comment).collect(), &variables["comments"]),
-                 "reviewThreads": connection(threads.map(|thread| describe_thread(state, thread, &Value::Null)).collect(), &variables["threads"]),
-             })
+        "state": if pull.merged_as.is_some() { "MERGED" } else { "OPEN" },
+        "title": pull.title,
+        "body": pull.body,
+        "assignees": list(pull.assignees.iter().map(|login| json!({ "login": login })).collect()),
+        "milestone": null,
+        "timelineItems": list(Vec::from_iter(retargets)),
+        "labels": list(pull.labels.iter().map(|name| json!({ "name": name })).collect()),
+        "closingIssuesReferences": list(pull.issues.iter().map(|body| json!({ "title": "An issue", "body": body })).collect()),
+        "headRefOid": state.head(number),
+        "headRefName": pull.branch,
+        "baseRefOid": state.base(number),
+        "baseRefName": pull.base,
+        "isCrossRepository": pull.from_fork,
+        "author": actor(&pull.author),
+        "comments": connection(comments.map(describe_comment).collect(), &variables["comments"]),
+        "reviewThreads": connection(threads.collect(), &variables["threads"]),
+    })
 }
 
 fn describe_thread(state: &State, thread: &Thread, after: &Value) -> Value {

@@ -56,7 +56,8 @@ pub struct PullState {
     pub draft: bool,
     pub merged_as: Option<String>,
     pub title: String,
-    pub retargeted: bool,
+    /// When it last got another base.
+    pub retargeted_at: Option<u64>,
     pub assignees: Vec<String>,
     pub labels: Vec<String>,
     pub body: String,

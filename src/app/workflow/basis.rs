@@ -1,0 +1,101 @@
+//! What a review is made under. An earlier result is used only where that is the same now.
+
+use super::Inputs;
+use crate::change::Change;
+use crate::checks::{Catalog, Check, Exemption, Subject};
+use crate::domain::{Basis, Keyword, KindTags, Problem, PullRequestPart, Result, ReviewInputs, Submission, Tag};
+use crate::evaluate::Lent;
+
+pub(super) fn of_inputs(Inputs { overrides, adversarial, .. }: &Inputs) -> ReviewInputs {
+    // Each job has a workspace of its own.
+    let mut folders: Vec<_> = overrides.rules.iter().filter_map(|folder| folder.file_name()?.to_str()).collect();
+    folders.sort_unstable();
+    ReviewInputs {
+        tier: overrides.ceiling,
+        fail_on: overrides.fail_on,
+        rules: (!overrides.rules.is_empty()).then(|| Tag::of(&folders)),
+        adversarial: adversarial.is_some(),
+        prove: adversarial.is_some_and(|options| options.prove),
+    }
+}
+
+pub(super) fn of(catalog: &Catalog, change: &Change<'_>, inputs: &Inputs, pull: Option<&Submission>) -> Basis {
+    let checks = catalog.checks.iter().filter(|check| check.off.is_none());
+    let at_work: Vec<_> = checks.filter_map(|check| Some((check, of_check(check, catalog, change)?))).collect();
+    let of_kind = |kind: Lent| {
+        // A pass never stands in for a check that it may have been excused from.
+        let lent = at_work.iter().filter(|(check, _)| kind.takes_in(check) && check.settings.unless.is_empty());
+        Tag::of(&lent.map(|(_, tag)| tag.0.as_str()).collect::<Vec<_>>())
+    };
+    let parts_read = at_work.iter().flat_map(|(check, _)| parts_read_by(check));
+    Basis {
+        inputs: of_inputs(inputs),
+        base_branch: pull.map(|pull| pull.base_branch.clone()),
+        kinds: KindTags {
+            commands: of_kind(Lent::Commands),
+            judgments: of_kind(Lent::Judgments),
+            pull_request_rules: of_kind(Lent::RulesAboutThePullRequest),
+        },
+        pull_request: parts_read.filter_map(|part| Some((part, of_part(part, pull?)))).collect(),
+        checks: at_work.iter().map(|(check, tag)| (check.id.clone(), tag.clone())).collect(),
+    }
+}
+
+/// None for a check that has no changed file in its paths.
+fn of_check(check: &Check, catalog: &Catalog, change: &Change<'_>) -> Option<Tag> {
+    let visible = change.files.iter().chain(change.excluded.iter().filter(|_| check.is_pinned()));
+    let paths: Vec<_> = visible.filter(|file| check.view_of(file).is_some()).map(|file| file.path.as_str()).collect();
+    paths.first()?;
+    let file = &check.file;
+    let front_matter = crate::markdown::front_matter(file).map_or("", |(_, end)| &file.text[..end]);
+    let heading: Vec<_> =
+        file.text.lines().take(check.text_line.saturating_sub(1)).skip(check.line.saturating_sub(1)).collect();
+    let weight = if catalog.policy.fail_on.blocks(check.tier) { "blocks" } else { "advises" };
+    let scope = check.settings.scope.unwrap_or(catalog.policy.scope).word();
+    let (heading, paths) = (heading.join("\n"), paths.join("\0"));
+    Some(Tag::of(&[
+        check.id.as_str(),
+        check.tier.word(),
+        weight,
+        scope,
+        front_matter,
+        &heading,
+        check.text.trim(),
+        &paths,
+    ]))
+}
+
+fn parts_read_by(check: &Check) -> impl Iterator<Item = PullRequestPart> {
+    let matched = match check.settings.on {
+        Subject::Title => Some(PullRequestPart::Title),
+        Subject::Body => Some(PullRequestPart::Body),
+        Subject::Labels => Some(PullRequestPart::Labels),
+        _ => None,
+    };
+    let is_excused_by_label = check.settings.unless.iter().any(|exemption| matches!(exemption, Exemption::Label(_)));
+    matched.into_iter().chain(is_excused_by_label.then_some(PullRequestPart::Labels))
+}
+
+fn of_part(part: PullRequestPart, pull: &Submission) -> Tag {
+    match part {
+        PullRequestPart::Title => Tag::of(&[&pull.title]),
+        PullRequestPart::Body => Tag::of(&[&pull.body]),
+        PullRequestPart::Labels => Tag::of(&pull.labels.iter().map(String::as_str).collect::<Vec<_>>()),
+    }
+}
+
+/// Refuses another job's results if the pull request is no longer as that job saw it.
+pub(super) fn require_current(basis: &Basis, pull: &Submission) -> Result<()> {
+    let changed_part = basis.pull_request.iter().find(|(part, then)| **then != of_part(**part, pull));
+    let changed = match changed_part {
+        _ if basis.base_branch.as_ref().is_some_and(|then| *then != pull.base_branch) => "base branch",
+        Some((PullRequestPart::Title, _)) => "title",
+        Some((PullRequestPart::Body, _)) => "description",
+        Some((PullRequestPart::Labels, _)) => "labels",
+        None => return Ok(()),
+    };
+    Err(Problem::new(
+        format!("the results were made before a change to the pull request's {changed}"),
+        "re-run all of the workflow's jobs",
+    ))
+}

@@ -1,0 +1,176 @@
+//! The runs that have set a commit's gate, and whose results stand.
+//!
+//! Statuses are only ever added, in an order that GitHub keeps. So unlike the summary, which any run may overwrite or
+//! fail to write, they tell a run whether another knows more than it does.
+
+use crate::domain::Tag;
+use crate::github::gate::{Signal, Status};
+use crate::github::stamp::{Ending, Progress, Reviewed, Stamp, Voucher};
+use crate::ledger::{Ledger, Peer};
+
+#[derive(Default)]
+pub(super) struct GateLog {
+    /// Oldest first.
+    statuses: Vec<(Signal, Option<Stamp>)>,
+    /// Those for one subject, in the order of their starts.
+    runs: Vec<Run>,
+}
+
+pub(super) struct Run {
+    /// Its latest.
+    pub stamp: Stamp,
+    pub link: Option<String>,
+    /// The positions of its first status, and of the first that says how it ended.
+    began: usize,
+    ended: Option<usize>,
+}
+
+impl GateLog {
+    pub fn new(history: &[Status], subject: &Tag) -> Self {
+        let mut log = Self::default();
+        for status in history {
+            log.statuses.push((status.signal(), status.stamp()));
+            if let Some(stamp) = status.stamp().filter(|stamp| stamp.subject == *subject) {
+                log.note(stamp, status.signal().link);
+            }
+        }
+        log.runs.retain(|run| run.stamp.progress != Progress::Relayed);
+        log
+    }
+
+    /// As it will be once this run has set the gate.
+    pub fn with(mut self, own: &Stamp) -> Self {
+        self.note(own.clone(), None);
+        self
+    }
+
+    fn note(&mut self, stamp: Stamp, link: Option<String>) {
+        let position = self.statuses.len();
+        let ended = (stamp.progress != Progress::Running).then_some(position);
+        match self.runs.iter_mut().find(|run| run.stamp.run == stamp.run) {
+            // A request that was sent twice may land late.
+            Some(_) if ended.is_none() => {}
+            Some(run) => (run.stamp, run.ended) = (stamp, run.ended.or(ended)),
+            None => self.runs.push(Run { stamp, link, began: position, ended }),
+        }
+    }
+
+    pub fn shown(&self) -> Option<&Signal> {
+        self.statuses.last().map(|(signal, _)| signal)
+    }
+
+    /// Whether what the gate shows is about `subject`.
+    pub fn is_about(&self, subject: &Tag) -> bool {
+        self.statuses.last().is_some_and(|(_, stamp)| stamp.as_ref().is_some_and(|stamp| stamp.subject == *subject))
+    }
+
+    /// Whether a run for another subject has set it since `own` began.
+    pub fn has_moved_on_from(&self, own: &Stamp) -> bool {
+        let mut since =
+            self.statuses.iter().filter_map(|(_, stamp)| stamp.as_ref()).skip_while(|stamp| stamp.run != own.run);
+        since.any(|stamp| stamp.subject != own.subject)
+    }
+
+    /// What it would show had `run` never set it.
+    pub fn shown_without(&self, run: &Tag) -> Option<&Signal> {
+        let is_others = |stamp: &Option<Stamp>| stamp.as_ref().is_none_or(|stamp| stamp.run != *run);
+        self.statuses.iter().rfind(|(_, stamp)| is_others(stamp)).map(|(signal, _)| signal)
+    }
+
+    /// The runs that no later one replaces.
+    pub fn standing(&self) -> impl Iterator<Item = &Run> {
+        self.runs.iter().filter(|run| !self.runs.iter().any(|later| later.replaces(run)))
+    }
+
+    pub fn others<'a>(&'a self, own: &'a Stamp) -> impl Iterator<Item = &'a Run> {
+        self.standing().filter(|run| run.stamp.run != own.run)
+    }
+
+    /// The latest run that has started since `own` did, and does all of its work again.
+    pub fn successor_of(&self, own: &Stamp) -> Option<&Run> {
+        let own = self.runs.iter().find(|run| run.stamp.run == own.run)?;
+        let does_its_work =
+            |later: &&Run| later.follows(own) && later.stamp.reviewer.inputs.include(&own.stamp.reviewer.inputs);
+        self.runs.iter().rfind(does_its_work)
+    }
+
+    /// The reviewers whose findings `own` has to keep.
+    pub fn peers(&self, own: &Stamp) -> Vec<Peer> {
+        let began = self.runs.iter().find(|run| run.stamp.run == own.run).map_or(usize::MAX, |run| run.began);
+        let peer = |run: &Run| Peer {
+            reviewer: run.stamp.reviewer.tag(),
+            is_later: run.began > began,
+            is_included: own.reviewer.inputs.include(&run.stamp.reviewer.inputs),
+        };
+        // Of a reviewer's two runs, the later says when it last started.
+        let mut peers: Vec<_> = self.others(own).map(peer).filter(|peer| peer.reviewer != own.reviewer.tag()).collect();
+        peers.reverse();
+        peers
+    }
+
+    /// Whether `ledger` knows all that the gate's runs have found.
+    pub fn agrees_with(&self, ledger: &Ledger) -> bool {
+        if self.runs.is_empty() {
+            // A gate from before stamps has only its words to go by.
+            return self.shown().is_some_and(|shown| shown.says_the_same(&super::signal_of(ledger)));
+        }
+        self.standing().all(|run| run.result().is_none() || run.is_known_to(ledger))
+    }
+
+    /// Those of the clean reviews, if no review was otherwise.
+    pub fn vouchers(&self) -> Vec<(&Stamp, &Voucher)> {
+        let reviews = || self.standing().filter_map(|run| Some((&run.stamp, run.result()?)));
+        let are_clean = reviews().all(|(_, reviewed)| reviewed.ending == Ending::Clean);
+        reviews()
+            .filter(|_| are_clean)
+            .filter_map(|(stamp, reviewed)| Some((stamp, reviewed.voucher.as_ref()?)))
+            .collect()
+    }
+
+    /// Whether no run but `own` has started or ended between the two.
+    pub fn has_same_others(&self, other: &Self, own: &Stamp) -> bool {
+        self.others(own).map(|run| &run.stamp).eq(other.others(own).map(|run| &run.stamp))
+    }
+}
+
+impl Run {
+    pub fn result(&self) -> Option<&Reviewed> {
+        match &self.stamp.progress {
+            Progress::Reviewed(reviewed) => Some(reviewed),
+            _ => None,
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.ended.is_none()
+    }
+
+    /// A clean review leaves no ledger, so one may lack it, but not hold an older result of its reviewer.
+    pub fn is_known_to(&self, ledger: &Ledger) -> bool {
+        let reviewer = self.stamp.reviewer.tag();
+        self.result().is_some_and(|reviewed| match ledger.result_of(&reviewer) {
+            Some(held) => *held == reviewed.result,
+            None => reviewed.ending == Ending::Clean,
+        })
+    }
+
+    /// Whether it started later in the same workflow. A review that a comment asks for belongs to any workflow, but
+    /// borrows from the runs before it, and so follows only those that had ended.
+    fn follows(&self, earlier: &Self) -> bool {
+        let (own, its) = (&self.stamp.reviewer.workflow, &earlier.stamp.reviewer.workflow);
+        let had_ended = earlier.ended.is_some_and(|ended| ended < self.began);
+        self.began > earlier.began && (own == its || its.is_none() || (own.is_none() && had_ended))
+    }
+
+    fn replaces(&self, earlier: &Self) -> bool {
+        let (own, its) = (&self.stamp.reviewer, &earlier.stamp.reviewer);
+        let has_its_inputs = own.inputs.include(&its.inputs);
+        self.follows(earlier)
+            && match earlier.stamp.progress {
+                Progress::Reviewed(_) => has_its_inputs && self.result().is_some(),
+                // Its inputs may be what it failed on.
+                Progress::Failed => has_its_inputs || own.workflow == its.workflow,
+                Progress::Running | Progress::Relayed => has_its_inputs,
+            }
+    }
+}

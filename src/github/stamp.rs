@@ -1,0 +1,134 @@
+//! What a gate's status says of the run that set it. It is the fragment of the status's link, where nobody reads it.
+//!
+//! `#tiercel1.RUN.SUBJECT.WORKFLOW.TIER.FAIL-ON.RULES.SWITCHES.STAGE`, then the result, then the voucher.
+
+use crate::domain::{Keyword, KindTags, ReviewInputs, Tag};
+
+/// With the version of the format. A stamp of another version counts as none.
+pub(super) const START: &str = "#tiercel1.";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stamp {
+    pub run: Tag,
+    /// The pull request and its base branch, or the like for a commit that is reviewed by itself.
+    pub subject: Tag,
+    pub reviewer: Reviewer,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Reviewer {
+    /// None for a review that a comment has asked for.
+    pub workflow: Option<Tag>,
+    pub inputs: ReviewInputs,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Progress {
+    Running,
+    /// It ended without a result.
+    Failed,
+    Reviewed(Reviewed),
+    /// It has no result of its own: it obeyed a comment, or passed on another run's verdict.
+    Relayed,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reviewed {
+    pub ending: Ending,
+    pub result: Tag,
+    pub voucher: Option<Voucher>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    /// It passed with nothing waived.
+    Clean,
+    Waived,
+    Shut,
+}
+
+/// What a clean review was made under.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Voucher {
+    pub merge_base: Tag,
+    pub kinds: KindTags,
+}
+
+impl Keyword for Ending {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("clean", Self::Clean), ("waived", Self::Waived), ("shut", Self::Shut)];
+}
+
+impl Reviewer {
+    pub fn tag(&self) -> Tag {
+        Tag::of(&self.fields())
+    }
+
+    fn fields(&self) -> [&str; 5] {
+        let ReviewInputs { tier, fail_on, rules, adversarial, prove } = &self.inputs;
+        let switches = ["", "a", "p", "ap"][usize::from(*adversarial) + 2 * usize::from(*prove)];
+        [
+            text_of(&self.workflow),
+            tier.map_or("", Keyword::word),
+            fail_on.map_or("", Keyword::word),
+            text_of(rules),
+            switches,
+        ]
+    }
+}
+
+impl Stamp {
+    pub(super) fn encode(&self) -> String {
+        let mut fields = vec![self.run.0.as_str(), &self.subject.0];
+        fields.extend(self.reviewer.fields());
+        match &self.progress {
+            Progress::Running => fields.push("running"),
+            Progress::Failed => fields.push("failed"),
+            Progress::Relayed => fields.push("relayed"),
+            Progress::Reviewed(Reviewed { ending, result, voucher }) => {
+                fields.extend([ending.word(), &result.0]);
+                if let Some(Voucher { merge_base, kinds }) = voucher {
+                    let tags = [merge_base, &kinds.commands, &kinds.judgments, &kinds.pull_request_rules];
+                    fields.extend(tags.map(|tag| tag.0.as_str()));
+                }
+            }
+        }
+        format!("{START}{}", fields.join("."))
+    }
+
+    pub(super) fn decode(link: &str) -> Option<Self> {
+        let fields: Vec<_> = link.split_once(START)?.1.split('.').collect();
+        let [run, subject, workflow, tier, fail_on, rules, switches, progress @ ..] = fields.as_slice() else {
+            return None;
+        };
+        let tag = |text: &str| Tag(text.into());
+        let optional = |text: &str| (!text.is_empty()).then(|| tag(text));
+        let progress = match progress {
+            ["running"] => Progress::Running,
+            ["failed"] => Progress::Failed,
+            ["relayed"] => Progress::Relayed,
+            [ending, result, voucher @ ..] => {
+                let voucher = <[&str; 4]>::try_from(voucher).ok().map(|tags| {
+                    let [merge_base, commands, judgments, pull_request_rules] = tags.map(tag);
+                    Voucher { merge_base, kinds: KindTags { commands, judgments, pull_request_rules } }
+                });
+                Progress::Reviewed(Reviewed { ending: Ending::from_word(ending)?, result: tag(result), voucher })
+            }
+            _ => return None,
+        };
+        let inputs = ReviewInputs {
+            tier: Keyword::from_word(tier),
+            fail_on: Keyword::from_word(fail_on),
+            rules: optional(rules),
+            adversarial: switches.contains('a'),
+            prove: switches.contains('p'),
+        };
+        let reviewer = Reviewer { workflow: optional(workflow), inputs };
+        Some(Self { run: tag(run), subject: tag(subject), reviewer, progress })
+    }
+}
+
+fn text_of(tag: &Option<Tag>) -> &str {
+    tag.as_ref().map_or("", |tag| &tag.0)
+}

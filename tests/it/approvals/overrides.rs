@@ -1,0 +1,60 @@
+use super::*;
+
+#[test]
+fn one_ends_with_a_new_base_and_can_be_given_again() {
+    // With and without the run that answers it.
+    for is_answered in [true, false] {
+        let world = world(NO_TODO, &[]);
+        branch(&world, "stack");
+        let pull = world.open_pr(&[("a", "TODO\n")]);
+        pull.retarget("stack").review().exits(1);
+        let run = pull.write_comment("maintainer", None, &format!("/tiercel override {} {REASON}", pull.head()), None);
+        if is_answered {
+            run.run().exits(0);
+        }
+        pull.retarget("main").review().exits(1);
+        assert_contains(&pull.summary().body, "The override by maintainer no longer holds");
+        assert_eq!(override_head(&pull).gate(), "success");
+        pull.review().exits(0);
+    }
+}
+
+#[test]
+fn one_does_not_cover_a_failure_that_only_the_queue_has() {
+    // Given after the review, and before it.
+    for is_reviewed in [true, false] {
+        let pull =
+            world(&[NO_TODO, &command("tests", "", "test ! -f clash")].concat(), &[]).open_pr(&[("a", "TODO\n")]);
+        if is_reviewed {
+            pull.review().exits(1);
+        }
+        override_head(&pull).review().exits(0);
+        assert_eq!(pull.through_the_queue(|step| step), "success");
+        pull.world.push_to_main(&[("clash", "")]);
+        assert_eq!(pull.through_the_queue(|step| step), "failure");
+    }
+}
+
+#[test]
+fn one_does_not_cover_a_blocker_that_comes_later_on_its_commit() {
+    let pull = world(&[NO_TODO, NO_WIP].concat(), &[]).open_pr(&[("a", "TODO\n")]);
+    pull.review().exits(1);
+    override_head(&pull).label(&["wip"]).on("labeled").run().exits(1);
+    pull.delete_comment(pull.summary().id);
+    pull.review().exits(1);
+    assert_contains(&pull.summary().body, "there is a blocker or an error that it did not see");
+    // What it did not see may be justified by itself.
+    assert_contains(&pull.comment("writer", &justify("F2")).gate_text(), "success: Overridden");
+}
+
+#[test]
+fn deleting_a_justification_shuts_the_gate_even_if_the_summary_has_gone() {
+    let pull = world(NO_TODO, &[]).open_pr(&[("a", "TODO\n")]);
+    pull.review().exits(1);
+    let id = pull.comment("writer", &justify("F1")).comments().last().unwrap().id;
+    pull.delete_comment(pull.summary().id);
+    assert_eq!(pull.comment("outsider", "/tiercel help").gate(), "success");
+    pull.delete_comment(id);
+    pull.comment_event("deleted", id, false, &justify("F1"), None).run().exits(0);
+    assert_contains(&pull.gate_text(), "error: A justification may have been taken back; comment /tiercel review");
+}
