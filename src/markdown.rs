@@ -25,7 +25,7 @@ pub enum BlockKind {
     Fence(Fence),
     /// A paragraph, or the text of a list item.
     Prose(Vec<Inline>),
-    /// A quote, a table or indented code: text that shows something and never orders it.
+    /// A quote, a table, HTML or indented code: text that shows something and never orders it.
     Aside,
 }
 
@@ -112,7 +112,7 @@ pub fn blocks(text: &str, from: usize) -> Vec<Block> {
                 let content = text_until(TagEnd::CodeBlock, &mut events);
                 BlockKind::Fence(fence(&info, content, &text[span.clone()], line))
             }
-            Event::Start(tag @ (Tag::BlockQuote(_) | Tag::Table(_) | Tag::CodeBlock(_))) => {
+            Event::Start(tag @ (Tag::BlockQuote(_) | Tag::Table(_) | Tag::CodeBlock(_) | Tag::HtmlBlock)) => {
                 text_until(tag.to_end(), &mut events);
                 BlockKind::Aside
             }

@@ -1,5 +1,6 @@
 //! YAML whose values know where they were written. The only user of `serde_yaml`.
 
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
 use serde_yaml::Value;
 
 use crate::domain::{Keyword, Problem, Result, SourceFile};
@@ -22,7 +23,102 @@ impl<'a> Yaml<'a> {
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { yaml: self, value: &self.root, key: "front matter".into(), offset: None }
+        Node { yaml: self, value: &self.root, key: "front matter".into(), keys: Vec::new() }
+    }
+
+    /// Each value that is not a map of further values.
+    pub fn leaves(&self) -> Vec<Leaf> {
+        let (mut leaves, mut pending) = (Vec::new(), vec![self.root()]);
+        while let Some(node) = pending.pop() {
+            if node.is_map() {
+                pending.extend(node.entries("").unwrap_or_default().into_iter().rev());
+            } else if !node.keys.is_empty() {
+                leaves.push(Leaf { value: serde_yaml::to_string(node.value).unwrap_or_default(), keys: node.keys });
+            }
+        }
+        leaves
+    }
+
+    /// The same text, as if it held nothing but this leaf.
+    pub fn only(&self, leaf: &Leaf) -> Self {
+        let mut root = self.root.clone();
+        let mut value = Some(&mut root);
+        for wanted in &leaf.keys {
+            value = value.and_then(Value::as_mapping_mut).and_then(|entries| {
+                entries.retain(|key, _| scalar(key).as_ref() == Some(wanted));
+                entries.values_mut().next()
+            });
+        }
+        Self { root, ..*self }
+    }
+
+    /// The line of the last of `keys`, each of which is under the one before it. One that `<<` brings in has none.
+    fn line_of(&self, keys: &[String]) -> Option<usize> {
+        let stopped = StopAt(keys).deserialize(serde_yaml::Deserializer::from_str(self.text)).err()?;
+        Some(self.first_line + stopped.location()?.line() - 1)
+    }
+}
+
+pub struct Leaf {
+    pub keys: Vec<String>,
+    /// As YAML.
+    pub value: String,
+}
+
+/// Reads down to a key and fails there, since the parser gives positions only with its errors.
+struct StopAt<'k>(&'k [String]);
+
+impl<'de> DeserializeSeed<'de> for StopAt<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_map(self)
+    }
+}
+
+impl<'de> Visitor<'de> for StopAt<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a map")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Some((wanted, rest)) = self.0.split_first() else { return Ok(()) };
+        while let Some(is_wanted) = map.next_key_seed(Key { wanted, is_last: rest.is_empty() })? {
+            if is_wanted {
+                map.next_value_seed(StopAt(rest))?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Says whether a key is the wanted one, and fails at the last that is wanted.
+struct Key<'k> {
+    wanted: &'k str,
+    is_last: bool,
+}
+
+impl<'de> DeserializeSeed<'de> for Key<'_> {
+    type Value = bool;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
+        deserializer.deserialize_str(self)
+    }
+}
+
+impl Visitor<'_> for Key<'_> {
+    type Value = bool;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("a key")
+    }
+
+    fn visit_str<E: Error>(self, key: &str) -> Result<bool, E> {
+        if key == self.wanted && self.is_last { Err(E::custom("found")) } else { Ok(key == self.wanted) }
     }
 }
 
@@ -41,6 +137,21 @@ fn invalid(file: &SourceFile, text: &str, first_line: usize, error: &serde_yaml:
     let whole = error.to_string();
     let cause = whole.split(" at line ").next().unwrap_or(&whole);
     let line = error.location().map_or(1, |location| location.line()).min(text.lines().count().max(1));
+    if let Some((_, key)) = cause.split_once("duplicate entry with key ") {
+        // The parser points at the map, which starts with or above the first of the two.
+        let key = key.trim_matches('"');
+        let column = error.location().map_or(0, |location| location.column() - 1);
+        let has_key =
+            |(text, _): &(&str, usize)| text.get(column..).is_some_and(|rest| rest.starts_with(&format!("{key}:")));
+        let second = text.lines().zip(1..).skip(line - 1).filter(has_key).nth(1).map_or(line, |(_, second)| second);
+        let help = "keep one of them, and move what the other holds into it";
+        return file.problem(
+            first_line + second - 1,
+            key,
+            format!("this is not valid YAML: `{key}` is there twice"),
+            help,
+        );
+    }
     file.problem(
         first_line + line - 1,
         "",
@@ -53,8 +164,8 @@ pub struct Node<'a> {
     yaml: &'a Yaml<'a>,
     value: &'a Value,
     pub key: String,
-    /// Where the key stands in the text. The root has none.
-    offset: Option<usize>,
+    /// The keys that lead to it, its own last. The root has none.
+    keys: Vec<String>,
 }
 
 impl<'a> Node<'a> {
@@ -75,7 +186,7 @@ impl<'a> Node<'a> {
         };
         let child = |(key, value)| {
             let key = scalar(key).unwrap_or_default();
-            Node { yaml: self.yaml, value, offset: Some(self.find_key(&key)), key }
+            Node { yaml: self.yaml, value, keys: [&self.keys[..], std::slice::from_ref(&key)].concat(), key }
         };
         Ok(entries.iter().map(child).collect())
     }
@@ -109,9 +220,8 @@ impl<'a> Node<'a> {
             self.problem(format!("`{key}` must be a list of globs"), help)
         })?;
         PathSet::new(written).map_err(|bad| {
-            let from = self.offset.unwrap_or(0);
-            let offset = from + self.yaml.text[from..].find(&bad.glob).unwrap_or(0);
-            self.yaml.file.problem(self.line_at(offset), &bad.glob, bad.message(), BadGlob::HELP)
+            let line = self.yaml.file.line_holding(&bad.glob, self.line() - 1);
+            self.yaml.file.problem(line, &bad.glob, bad.message(), BadGlob::HELP)
         })
     }
 
@@ -122,31 +232,18 @@ impl<'a> Node<'a> {
     }
 
     pub fn problem(&self, message: impl Into<String>, help: impl Into<String>) -> Problem {
-        self.yaml.file.problem(self.line_at(self.offset.unwrap_or(0)), "", message, help)
+        self.yaml.file.problem(self.line(), "", message, help)
     }
 
     /// `file:line`.
     pub fn place(&self) -> String {
-        format!("{}:{}", self.yaml.file.name, self.line_at(self.offset.unwrap_or(0)))
+        format!("{}:{}", self.yaml.file.name, self.line())
     }
 
-    fn line_at(&self, offset: usize) -> usize {
-        self.yaml.first_line + self.yaml.text[..offset].matches('\n').count()
-    }
-
-    /// The parser keeps no positions, so a key is found again by looking on from its parent.
-    fn find_key(&self, key: &str) -> usize {
-        let text = self.yaml.text;
-        let from = self.offset.unwrap_or(0);
-        let is_key = |&offset: &usize| {
-            let before = text[..offset].trim_end_matches(['"', '\'']).chars().next_back();
-            let starts = match self.offset {
-                None => before.is_none_or(|character| character == '\n'),
-                Some(_) => offset > from && before.is_some_and(|character| " {,".contains(character)),
-            };
-            starts && text[offset + key.len()..].trim_start_matches(['"', '\'', ' ']).starts_with(':')
-        };
-        text[from..].match_indices(key).map(|(offset, _)| from + offset).find(is_key).unwrap_or(from)
+    /// The line of its key, or of the nearest one above it that has a line.
+    fn line(&self) -> usize {
+        let own = (1..=self.keys.len()).rev().find_map(|depth| self.yaml.line_of(&self.keys[..depth]));
+        own.unwrap_or(self.yaml.first_line)
     }
 }
 

@@ -18,6 +18,7 @@ pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec
     {
         let (examples, whole_text) = (check.examples(), check.text.clone());
         let paths: Vec<_> = examples.iter().map(|example| path_for(&check, example)).collect();
+        let are_covered: Vec<_> = examples.iter().map(|example| is_covered(&check, example)).collect();
         let rounds = if check.kind() == Kind::Judgment { repeat } else { 1 };
         (check.namespace_paths, check.needs, check.territory) = Default::default();
         let on = check.settings.on;
@@ -35,7 +36,7 @@ pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec
             check.settings.on = Subject::Body;
         }
         catalog.checks = vec![check];
-        for (example, path) in examples.iter().zip(paths) {
+        for ((example, path), is_covered) in examples.iter().zip(paths).zip(are_covered) {
             // A model that is shown the example has only to recognise it.
             catalog.checks[0].text = [&whole_text[..example.span.start], &whole_text[example.span.end..]].concat();
             let change = if on == Subject::Removed {
@@ -52,6 +53,8 @@ pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec
                 ..Submission::default()
             };
             let means = &Means { pull_request: Some(Ok(&pull)), ..*means };
+            // A review would pass over a file outside the check's paths.
+            let rounds = if is_covered { rounds } else { 0 };
             let outcomes =
                 (0..rounds).map(|_| Ok(outcome(evaluate::evaluate(&catalog, &change, means)?, &path, example)));
             let check = &catalog.checks[0];
@@ -65,6 +68,16 @@ pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec
         }
     }
     Ok(trials)
+}
+
+/// Whether the check would see the path that an example gives, from the repository's root or from its own folder.
+/// A bare file name may only be there for its ending, so it counts as outside only for a Correct example.
+fn is_covered(check: &Check, example: &Example) -> bool {
+    let Some(path) = example.path.as_ref().filter(|path| path.contains('/') || !example.is_incorrect) else {
+        return true;
+    };
+    let path = path.trim_start_matches("./");
+    check.covers(path) || check.covers(&format!("{}{path}", check.territory.root))
 }
 
 /// A pattern that finds what it should is still wrong if its fix breaks the example.

@@ -8,7 +8,7 @@ use super::criteria::Criteria;
 use super::discover::{CheckFile, Level, folders_above};
 use super::{Check, Expression, Format, Off, Origin, Policy, identify, parse, territory};
 use crate::change::{Change, Oid, Repo, Snapshot, Target};
-use crate::domain::{Ceiling, FailOn, Problem, Result, Scope, Shard, SourceFile, Tier};
+use crate::domain::{Ceiling, FailOn, FileStatus, Problem, Result, Scope, Shard, SourceFile, Tier};
 use crate::text;
 
 /// What flags and Action inputs say. They win over every file.
@@ -69,12 +69,12 @@ impl Catalog {
         );
         let mut draft = Draft { checks: parse::parse(&file, &mut Vec::new())?, ..Draft::new()? };
         draft.checks.iter_mut().for_each(|check| text.clone_into(&mut check.text));
-        draft.finish(Vec::new(), overrides)
+        draft.finish(overrides)
     }
 
     /// The configuration and the starter checks, for a command that runs none of the team's.
     pub fn settings_only(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        Draft::configured(&levels(Snapshot::Folder(root.into()), root, home))?.finish(Vec::new(), overrides)
+        Draft::configured(&levels(Snapshot::Folder(root.into()), root, home))?.finish(overrides)
     }
 
     /// Every rule in a working tree, over those in the user's home folder.
@@ -85,31 +85,23 @@ impl Catalog {
 
     /// The same, less the rules of folders that `change` does not touch, which a large repository is slow to search.
     pub fn local(change: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        let whole_tree = || Change::between(change.repo, None, Target::WorkingTree);
         // What an error misses, such as a check that another needs, may be in one of those folders.
-        Self::gather(change, change, home, overrides).or_else(|_| {
-            Self::gather(change, &Change::between(change.repo, None, Target::WorkingTree)?, home, overrides)
-        })
+        let catalog = Self::gather(change, change, home, overrides)
+            .or_else(|_| Self::gather(change, &whole_tree()?, home, overrides))?;
+        // So may a check that needs one which the change has renamed or removed.
+        let mut edited =
+            change.files.iter().filter(|file| file.status() != FileStatus::Added).flat_map(|file| file.names());
+        if edited.any(|path| path.contains(".claude/"))
+            && let Ok(draft) = Draft::of_working_tree(&whole_tree()?, home, overrides)
+        {
+            draft.finish(overrides)?;
+        }
+        Ok(catalog)
     }
 
     fn gather(change: &Change<'_>, searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        let levels = levels(Snapshot::WorkingTree(change.repo), change.repo.root(), home);
-        let mut draft = Draft::configured(&levels)?;
-        let folders = draft.folders_to_search(searched, overrides);
-        for (level, _) in &levels {
-            let top = BTreeSet::from([String::new()]);
-            let files = level.check_files(
-                if level.origin == Origin::Team { &folders } else { &top },
-                &draft.config,
-                draft.config.policy.limits.check_file,
-                &mut draft.warnings,
-            )?;
-            let mut checks = Vec::new();
-            for (_, file) in files {
-                checks.extend(parse::parse(&file?, &mut draft.warnings)?);
-            }
-            identify::replace(&mut draft.checks, checks);
-        }
-        draft.finish(Vec::new(), overrides)?.warned_of_empty_paths(change)
+        Draft::of_working_tree(searched, home, overrides)?.finish(overrides)?.warned_of_empty_paths(change)
     }
 
     /// The formats that are read on request only, and that the working tree has rules in.
@@ -145,6 +137,10 @@ impl Draft {
         Ok(Self { config: Config::default(), checks, notices: Vec::new(), warnings, secret_shapes })
     }
 
+    pub fn with(config: Config) -> Result<Self> {
+        Ok(Self { config, ..Self::new()? })
+    }
+
     fn configured(levels: &[(Level<'_>, &[&str])]) -> Result<Self> {
         let mut draft = Self::new()?;
         for (level, config_paths) in levels {
@@ -155,13 +151,47 @@ impl Draft {
         Ok(draft)
     }
 
+    /// The user's checks, and over them those of the folders above the files of `searched`.
+    fn of_working_tree(searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        let levels = levels(Snapshot::WorkingTree(searched.repo), searched.repo.root(), home);
+        let mut draft = Self::configured(&levels)?;
+        let folders = draft.folders_to_search(searched, overrides);
+        for (level, _) in &levels {
+            let top = BTreeSet::from([String::new()]);
+            let files = level.check_files(
+                if level.origin == Origin::Team { &folders } else { &top },
+                &draft.config,
+                draft.config.policy.limits.check_file,
+                &mut draft.warnings,
+            )?;
+            let mut checks = Vec::new();
+            for (_, file) in files {
+                checks.extend(parse::parse(&file?, &mut draft.warnings)?);
+            }
+            identify::replace(&mut draft.checks, checks);
+        }
+        Ok(draft)
+    }
+
     /// Also takes in the formats that `overrides` import.
-    pub fn folders_to_search(&mut self, change: &Change<'_>, overrides: &Overrides) -> BTreeSet<String> {
+    fn folders_to_search(&mut self, change: &Change<'_>, overrides: &Overrides) -> BTreeSet<String> {
         self.config.policy.imports.extend(&overrides.imports);
         folders_above(change, &self.config.policy, self.config.folders())
     }
 
-    pub fn finish(mut self, proposed: Vec<Check>, overrides: &Overrides) -> Result<Catalog> {
+    fn finish(self, overrides: &Overrides) -> Result<Catalog> {
+        let mut faults = Vec::new();
+        let catalog = self.finish_despite(Vec::new(), overrides, &mut faults);
+        faults.into_iter().next().map_or(catalog, Err)
+    }
+
+    /// A need that cannot be met adds to `faults`, and is left out.
+    pub fn finish_despite(
+        mut self,
+        proposed: Vec<Check>,
+        overrides: &Overrides,
+        faults: &mut Vec<Problem>,
+    ) -> Result<Catalog> {
         let size_limit = self.config.policy.limits.check_file;
         // An organisation's checks come first, so that none of the repository's can take their IDs.
         let mut established = Vec::new();
@@ -179,7 +209,7 @@ impl Draft {
             config.set_tiers(&mut newcomers);
             identify::enrol(&mut checks, newcomers, &mut warnings);
         }
-        identify::resolve_needs(&mut checks)?;
+        identify::resolve_needs(&mut checks, faults);
         config.apply(&mut checks, &mut warnings);
         criteria.iter().try_for_each(|criteria| criteria.apply(&mut checks))?;
 

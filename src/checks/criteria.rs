@@ -4,7 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::discover::{CheckFile, Level};
-use super::{Check, Method, Off, Origin, command, parse, tidy};
+use super::parse::{self, tidy};
+use super::warning::Warning;
+use super::{Check, Method, Off, Origin};
 use crate::change::Snapshot;
 use crate::domain::{Keyword, Problem, Result, SourceFile, Tier};
 use crate::markdown::{self, Block, BlockKind};
@@ -38,8 +40,10 @@ impl Criteria {
 
         let tidied = tidy::as_meant(&file.source, body, &mut Vec::new());
         let blocks = tidy::blocks(&tidied, body);
-        criteria.read_lists(&file, &blocks, &tidied)?;
-        for check in parse::parse(&file, warnings)?.into_iter().filter(|check| tier_named(&check.title).is_none()) {
+        let mut unused = Vec::new();
+        criteria.read_lists(&file, &blocks, &tidied, &mut unused);
+        warnings.extend(unused.iter().map(|warning| warning.shown(&file.source)));
+        for check in parse::parse(&file, warnings)? {
             // A heading that is an ID, or a section of nothing but IDs, only names checks.
             let lines =
                 check.text.lines().zip(check.text_line..).filter(|(line, _)| line.contains(char::is_alphanumeric));
@@ -53,12 +57,7 @@ impl Criteria {
             criteria.named.append(&mut named);
             let says_more = by_title.0.is_empty() && by_lines.iter().any(|((_, is_all), _)| !is_all)
                 || by_lines.is_empty() && by_title.0.is_empty();
-            let runs_an_id = check.script().is_some_and(|script| script.lines().any(|line| !ids_in(line).0.is_empty()));
-            criteria.checks.extend(says_more.then_some(if runs_an_id {
-                Check { method: Method::Judgment, ..check }
-            } else {
-                check
-            }));
+            criteria.checks.extend(says_more.then_some(check));
         }
         Ok(Some(criteria))
     }
@@ -97,7 +96,7 @@ impl Criteria {
     }
 
     /// Under `## gate`, `## quality` or `## polish`, each bullet is a check, named after its group.
-    fn read_lists(&mut self, file: &CheckFile, blocks: &[Block], text: &str) -> Result<()> {
+    fn read_lists(&mut self, file: &CheckFile, blocks: &[Block], text: &str, warnings: &mut Vec<Warning>) {
         let (source, mut tier) = (Arc::new(file.source.clone()), None);
         let headings: Vec<_> = blocks
             .iter()
@@ -118,6 +117,12 @@ impl Criteria {
             if bullets.is_empty() && *level == 3 {
                 bullets.push(heading.span.end..heading.span.end);
             }
+            let first_bullet = bullets.first().map_or(end, |bullet| bullet.start);
+            parse::warn_of_loose_text(
+                &text[heading.span.end..first_bullet],
+                source.line_at(heading.span.end),
+                warnings,
+            );
             self.named.extend(ids_in(title).0.into_iter().map(|id| (id, heading.line, Some(tier))));
             for (number, bullet) in bullets.iter().enumerate().filter(|_| ids_in(title).0.is_empty()) {
                 let words = text[bullet.end..bullets.get(number + 1).map_or(end, |next| next.start)]
@@ -125,7 +130,6 @@ impl Criteria {
                     .trim_end_matches("\n---")
                     .trim();
                 let (line, (ids, is_all)) = (source.line_at(bullet.end), ids_in(words));
-                let is_plain = ids.is_empty();
                 self.named.extend(ids.into_iter().map(|id| (id, line, Some(tier))));
                 if is_all || !words.contains(char::is_alphanumeric) {
                     continue;
@@ -137,15 +141,14 @@ impl Criteria {
                     if name.contains(char::is_alphanumeric) { &name } else { tier.word() },
                     line,
                 );
-                let mut scripts = command::in_prose(&markdown::blocks(words, 0), tier, true).filter(|_| is_plain);
-                scripts.iter_mut().flatten().flat_map(|script| &mut script.lines).for_each(|own| *own += line - 1);
-                check.method = scripts.map(super::Commands::new).map_or(Method::Judgment, Method::Command);
+                let first_line = source.line_at(text.len() - text[bullet.end..].trim_start().len());
+                let commands = parse::commands_in(&source, words, first_line, tier, warnings);
+                check.method = commands.map_or(Method::Judgment, Method::Command);
                 (check.tier, check.text_line, check.description, check.text) =
                     (tier, line, text::squeeze(words), words.into());
                 self.checks.push(check);
             }
         }
-        Ok(())
     }
 
     /// Turns on what it names, at its own tier if that is earlier, and off what it replaces. An organisation's checks stay.
@@ -186,7 +189,7 @@ pub fn missing(issue: &Path) -> Problem {
     )
 }
 
-fn tier_named(title: &str) -> Option<Tier> {
+pub(super) fn tier_named(title: &str) -> Option<Tier> {
     constant!(TIER, r"(?i)^\W*(gate|quality|polish)(?: (?:tier|checks|criteria))?\W*(?:\(.*\))?$");
     Tier::from_word(&TIER.captures(title)?[1])
 }

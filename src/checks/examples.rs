@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Check;
+use super::parse::Directive;
 use crate::markdown::{self, Block, BlockKind};
 use crate::text::constant;
 
@@ -43,12 +44,15 @@ impl Check {
             for block in section {
                 match &block.kind {
                     BlockKind::Heading { level, text } => {
-                        own_label = label(text);
+                        own_label = label(text).filter(|_| Directive::named(text).is_none());
                         by_heading = own_label
                             .map(|is_incorrect| (*level, is_incorrect))
-                            .or(by_heading.filter(|(above, _)| level > above));
+                            .or(by_heading.filter(|(above, _)| level > above && Directive::named(text).is_none()));
                         by_line = None;
                     }
+                    // Such a fence is the pattern itself, whatever label stands above it.
+                    BlockKind::Fence(fence)
+                        if self.written.iter().any(|own| own.line == self.text_line + fence.line - 1) => {}
                     BlockKind::Prose(inlines) => by_line = label(&markdown::plain(inlines)).or(by_line),
                     BlockKind::Fence(_) => examples
                         .extend(by_line.or(by_heading.map(|(_, label)| label)).map(|label| self.fenced(block, label))),

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::Check;
-use crate::domain::{CheckId, Keyword, Result};
+use crate::domain::{CheckId, Keyword, Problem, Result};
 use crate::globs::PathSet;
 use crate::text;
 
@@ -13,6 +13,12 @@ pub(super) fn enrol(checks: &mut Vec<Check>, newcomers: Vec<Check>, warnings: &m
     let written: HashSet<_> =
         checks.iter().chain(&newcomers).map(|check| CheckId::short(&check.namespace, &check.slug)).collect();
     for mut check in newcomers {
+        // The second check of a heading follows the first, under whatever name that has got.
+        if let (Some((_, part)), Some(first)) = (check.slug.split_once(Check::PART), checks.last())
+            && (&first.file.name, first.line) == (&check.file.name, check.line)
+        {
+            check.slug = format!("{}{}{part}", first.slug, Check::PART);
+        }
         let twin = |slug: &str| {
             checks
                 .iter()
@@ -43,7 +49,9 @@ pub(super) fn enrol(checks: &mut Vec<Check>, newcomers: Vec<Check>, warnings: &m
 
 /// Adds a level's checks, in place of the earlier ones that have the same short ID.
 pub(super) fn replace(checks: &mut Vec<Check>, level: Vec<Check>) {
-    checks.retain(|check| !level.iter().any(|other| other.namespace == check.namespace && other.slug == check.slug));
+    checks.retain(|check| {
+        !level.iter().any(|other| other.namespace == check.namespace && other.heading_slug() == check.heading_slug())
+    });
     checks.extend(level);
 }
 
@@ -75,38 +83,38 @@ pub fn with_needs(checks: &[Check], mut wanted: Vec<CheckId>) -> Vec<CheckId> {
     wanted
 }
 
-pub(super) fn resolve_needs(checks: &mut [Check]) -> Result<()> {
+/// Each need that is unknown, runs later or leads round in a circle adds to `faults`, and is left out.
+pub(super) fn resolve_needs(checks: &mut [Check], faults: &mut Vec<Problem>) {
     for index in 0..checks.len() {
         let check = &checks[index];
         let mut needs = Vec::new();
         for name in &check.settings.needs {
-            needs.extend(needed(checks, check, name)?);
+            match needed(checks, check, name) {
+                Ok(ids) => needs.extend(ids),
+                Err(problem) => faults.push(problem),
+            }
         }
         checks[index].needs = needs;
     }
-    let mut settled: HashSet<&CheckId> = HashSet::new();
-    loop {
-        let mut waiting = checks.iter().filter(|check| !settled.contains(&check.id));
-        let ready: Vec<_> =
-            waiting.clone().filter(|check| check.needs.iter().all(|need| settled.contains(need))).collect();
-        match waiting.next() {
-            None => return Ok(()),
-            Some(stuck) if ready.is_empty() => {
-                return Err(stuck
-                    .problem(format!("the `needs` of `{}` lead round in a circle", stuck.id), "remove one of them"));
-            }
-            Some(_) => settled.extend(ready.iter().map(|check| &check.id)),
-        }
+    let is_in_a_circle = |check: &&Check| with_needs(checks, check.needs.clone()).contains(&check.id);
+    let circling: Vec<_> = checks.iter().filter(is_in_a_circle).map(|check| check.id.clone()).collect();
+    for check in checks.iter_mut().filter(|check| circling.contains(&check.id)) {
+        let message = format!("the `needs` of `{}` lead round in a circle", check.id);
+        faults.push(check.problem(message, "remove one of them"));
+        check.needs.retain(|need| !circling.contains(need));
     }
 }
 
 fn needed(checks: &[Check], check: &Check, name: &str) -> Result<Vec<CheckId>> {
     let full = if name.contains('#') { name.to_owned() } else { format!("{}#{name}", check.namespace) };
-    // A pull request's own checks must not be able to hold up the base's.
-    let visible = checks.iter().filter(|other| check.proposed || !other.proposed);
-    let named: Vec<_> = visible.filter(|other| other.answers_to(&full)).collect();
+    let mut named: Vec<_> = checks.iter().filter(|other| other.answers_to(&full)).collect();
+    // A pull request's own checks must not be able to hold up the base's, unless they supply what the base lacks.
+    if !check.proposed && named.iter().any(|other| !other.proposed) {
+        named.retain(|other| !other.proposed);
+    }
     let Some(first) = named.first() else {
-        let help = text::suggest(&full, checks.iter().map(|other| other.id.as_str()), "`tiercel list` shows the IDs");
+        let otherwise = "change this `needs:` to an ID that `tiercel list` shows, remove it, or bring that check back";
+        let help = text::suggest(&full, checks.iter().map(|other| other.id.as_str()), otherwise);
         return Err(check.problem(format!("`{}` needs `{name}`, which is no check", check.id), help));
     };
     let earlier: Vec<_> = named.iter().filter(|other| other.tier <= check.tier).map(|other| other.id.clone()).collect();

@@ -3,7 +3,6 @@
 mod adversarial;
 pub mod cases;
 mod catalog;
-mod command;
 mod config;
 mod criteria;
 mod discover;
@@ -19,7 +18,7 @@ mod pull_request;
 mod script;
 mod settings;
 mod territory;
-mod tidy;
+mod warning;
 
 use std::borrow::Cow;
 use std::path::PathBuf;
@@ -41,6 +40,7 @@ pub use territory::Territory;
 use crate::change::ChangedFile;
 use crate::domain::{Ceiling, CheckId, Coverage, FileStatus, Keyword, Kind, Problem, SourceFile, Tier};
 use crate::globs::PathSet;
+use crate::markdown::Fence;
 
 static STARTER: LazyLock<SourceFile> =
     LazyLock::new(|| SourceFile { name: "built in".into(), text: include_str!("starter.gate.md").into() });
@@ -73,6 +73,8 @@ pub struct Check {
     pub text_line: usize,
     pub title: String,
     pub method: Method,
+    /// The fences that its patterns are made of.
+    pub written: Vec<Written>,
     /// The shell script under a command check's `### Fix`.
     pub fix_script: Option<Script>,
     pub settings: Settings,
@@ -124,7 +126,28 @@ pub enum Method {
     Judgment,
 }
 
+/// A fence of a pattern check, as it is written.
+pub struct Written {
+    /// `pattern`, `require`, `except` or `fix`.
+    pub role: &'static str,
+    /// All that follows the opening ticks.
+    pub language: String,
+    pub text: String,
+    pub line: usize,
+}
+
+impl Written {
+    fn new(role: &'static str, fence: &Fence) -> Self {
+        let language = [std::slice::from_ref(&fence.language), &fence.arguments].concat().join(" ");
+        Self { role, language, text: fence.text.trim_end_matches('\n').into(), line: fence.line }
+    }
+}
+
 impl Check {
+    /// Stands between a heading's slug and the name of a second check that the heading makes: `size--run`.
+    /// No heading's own slug can hold it.
+    const PART: &str = "--";
+
     /// A judgment with no text as yet.
     fn new(file: &discover::CheckFile, source: &Arc<SourceFile>, title: &str, line: usize) -> Self {
         Self {
@@ -137,6 +160,7 @@ impl Check {
             text_line: line,
             title: title.to_owned(),
             method: Method::Judgment,
+            written: Vec::new(),
             fix_script: None,
             settings: Settings::with_paths(PathSet::default()),
             origin: file.origin.clone(),
@@ -150,6 +174,35 @@ impl Check {
             file: Arc::clone(source),
             line,
         }
+    }
+
+    /// A copy that is a judgment.
+    fn without_method(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            namespace: self.namespace.clone(),
+            slug: self.slug.clone(),
+            description: self.description.clone(),
+            text: self.text.clone(),
+            title: self.title.clone(),
+            method: Method::Judgment,
+            written: Vec::new(),
+            fix_script: None,
+            settings: self.settings.clone(),
+            origin: self.origin.clone(),
+            territory: self.territory.clone(),
+            severity: self.severity.clone(),
+            namespace_paths: self.namespace_paths.clone(),
+            needs: self.needs.clone(),
+            off: None,
+            file: Arc::clone(&self.file),
+            ..*self
+        }
+    }
+
+    /// The slug of its heading, which both checks share where a heading makes two.
+    fn heading_slug(&self) -> &str {
+        self.slug.split(Self::PART).next().unwrap_or(&self.slug)
     }
 
     pub fn kind(&self) -> Kind {
@@ -206,12 +259,13 @@ impl Check {
                 || max_lines.or(max_files.filter(|most| *most > 0)).is_some())
     }
 
-    /// Whether `name` is this check's ID, in any of its forms.
+    /// Whether `name` is this check's ID, in any of its forms, or its heading's.
     pub fn answers_to(&self, name: &str) -> bool {
         let (namespace, rest) = name.split_once('#').unwrap_or((&self.namespace, name));
-        namespace == self.namespace
-            && (rest == self.slug
-                || CheckId::tiered(namespace, self.tier, &self.slug).as_str() == format!("{namespace}#{rest}"))
+        let is_named = |slug: &str| {
+            rest == slug || CheckId::tiered(namespace, self.tier, slug).as_str() == format!("{namespace}#{rest}")
+        };
+        namespace == self.namespace && (is_named(&self.slug) || is_named(self.heading_slug()))
     }
 
     pub fn is_built_in(&self) -> bool {

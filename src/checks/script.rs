@@ -1,6 +1,6 @@
 //! What a command check runs, and how its output is read.
 
-use crate::domain::SourceFile;
+use super::warning::Warning;
 use crate::markdown::Fence;
 use crate::process::Interpreter;
 use crate::shell;
@@ -29,13 +29,13 @@ impl Commands {
     }
 
     /// Takes in the fences under `### Format`. That heading may be prose, so what is no format only gets a warning.
-    pub(super) fn learn(&mut self, file: &SourceFile, fences: &[&Fence], warnings: &mut Vec<String>) {
+    pub(super) fn learn(&mut self, fences: &[&Fence], warnings: &mut Vec<Warning>) {
         let help = "write one expression a line, such as `^(?<path>\\S+) line (?<line>\\d+): (?<message>.*)`";
         for fence in fences {
             if fence.language != "regex" {
                 let looks_like_one = fence.text.contains("<path>");
-                let problem = file.problem(fence.line, "", "this fence is read as prose", "open it with ```regex");
-                warnings.extend(looks_like_one.then(|| problem.to_string()));
+                let warning = Warning::new(fence.line, "this fence is read as prose", "open it with ```regex");
+                warnings.extend(looks_like_one.then_some(warning));
                 continue;
             }
             for (expression, line) in
@@ -43,17 +43,16 @@ impl Commands {
             {
                 match Custom::new(expression.trim_end()) {
                     Ok(format) => self.formats.push(format),
-                    Err(cause) => warnings
-                        .push(file.problem(line, "", format!("this format is not used: {cause}"), help).to_string()),
+                    Err(cause) => warnings.push(Warning::new(line, format!("this format is not used: {cause}"), help)),
                 }
             }
         }
     }
 
-    pub(super) fn warn_of_pitfalls(&self, file: &SourceFile, warnings: &mut Vec<String>) {
+    pub(super) fn warn_of_pitfalls(&self, warnings: &mut Vec<Warning>) {
         for script in &self.scripts {
             for pitfall in shell::pitfalls(&script.text, script.shell) {
-                warnings.push(file.problem(script.line(pitfall.line), "", pitfall.message, pitfall.help).to_string());
+                warnings.push(Warning::new(script.line(pitfall.line), pitfall.message, pitfall.help));
             }
         }
     }

@@ -8,5 +8,9 @@ pub(super) const FORMAT: Format = Format {
     by_default: true,
     at_any_depth: false,
     find: |folder| folder.files(".continue/checks", &[".md"], false).map(each),
-    parse: |file, _| Ok(vec![Prose::read(file)?.check(None, Default::default())]),
+    parse: |file, warnings| {
+        let prose = Prose::read(file)?;
+        prose.warn_of_our_syntax(warnings);
+        Ok(vec![prose.check(None, Default::default())])
+    },
 };

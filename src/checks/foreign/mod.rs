@@ -51,6 +51,17 @@ pub const FORMATS: [&Format; 9] = [
     &ast_grep::FORMAT,
 ];
 
+/// What a subfolder holds if it has rules in one of the formats that are read at any depth.
+pub(super) const TOP_NAMES: [&str; 5] = [".agents", ".cursor", "REVIEW.md", "sgconfig.yml", "sgconfig.yaml"];
+
+/// A file's name without its ending, or for `NAME/CHECK.md`, its folder's.
+pub(super) fn name_of(path: &str) -> &str {
+    let mut parts = path.rsplit('/');
+    let file = parts.next().unwrap_or(path);
+    let folder = parts.next().filter(|folder| *folder != "checks" && agents::is_in_own_folder(path));
+    folder.or_else(|| Some(file.rsplit_once('.')?.0)).unwrap_or(path)
+}
+
 impl Format {
     pub fn named(name: &str) -> Option<&'static Self> {
         FORMATS.into_iter().find(|format| format.name.eq_ignore_ascii_case(name.trim()))

@@ -61,6 +61,25 @@ impl<'a> Prose<'a> {
         self.keys.iter().find(|(name, ..)| name == key).map_or(1, |(_, line, _)| *line)
     }
 
+    /// `### Run` and `### Pattern` mean nothing in another tool's file, though its folder is also called `checks`.
+    pub fn warn_of_our_syntax(&self, warnings: &mut Vec<String>) {
+        let source = &self.file.source;
+        for pair in markdown::blocks(&source.text, self.body).windows(2) {
+            let (BlockKind::Heading { level: 3, text }, BlockKind::Fence(fence)) = (&pair[0].kind, &pair[1].kind)
+            else {
+                continue;
+            };
+            if matches!(
+                (text.as_str(), fence.language.as_str()),
+                ("Run", "sh" | "bash") | ("Pattern" | "Require", "regex" | "ast-grep")
+            ) {
+                let message = "in another tool's file this fence is only shown to a model";
+                let help = "for Tiercel to run it, move the check to .claude/checks/";
+                warnings.push(source.problem(fence.line, "", message, help).to_string());
+            }
+        }
+    }
+
     /// It is named after its file unless it has a `name`.
     pub fn check(&self, name: Option<String>, paths: PathSet) -> Check {
         let source = &self.file.source;

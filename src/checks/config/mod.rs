@@ -1,18 +1,49 @@
 //! The `checks` and `tiercel` keys in the front matter of `CLAUDE.md`.
 
+mod misplaced;
+
 use std::collections::BTreeMap;
 
+pub(super) use misplaced::warn_of_unread;
+
 use super::plans::PlanPolicy;
+use super::settings::slips;
 use super::{Check, Format, HuntPolicy, Off, Origin};
 use crate::domain::{Ceiling, Etiquette, FailOn, Limits, Problem, Result, Scope, SourceFile, Tier};
 use crate::globs::PathSet;
-use crate::markdown;
+use crate::markdown::{self, BlockKind};
 use crate::text;
-use crate::yaml::Node;
+use crate::yaml::{Node, Yaml};
 
 pub(super) const USER_FILES: &[&str] = &[".claude/CLAUDE.md"];
 /// The later one wins.
 pub(super) const PROJECT_FILES: &[&str] = &[".claude/CLAUDE.md", "CLAUDE.md"];
+
+const POLICY_KEYS: [&str; 10] = [
+    "import",
+    "adversarial",
+    "plans",
+    "fail-on",
+    "scope",
+    "exclude",
+    "max-comments",
+    "self-justify",
+    "judge-forks",
+    "limits",
+];
+const LIMIT_KEYS: [&str; 10] = [
+    "check-file",
+    "plan",
+    "source-file",
+    "command-output",
+    "model-reply",
+    "max-requests",
+    "max-tokens",
+    "max-reply-tokens",
+    "lookup-rounds",
+    "model-concurrency",
+];
+const NAMESPACE_KEYS: [&str; 3] = ["paths", "disable", "tier"];
 
 /// The settings that hold for a whole run.
 #[derive(Clone, Default)]
@@ -32,13 +63,13 @@ pub struct Policy {
     pub beads: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Config {
     pub policy: Policy,
     namespaces: BTreeMap<String, Namespace>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Namespace {
     /// `file:line` of its latest mention.
     written_at: String,
@@ -50,6 +81,7 @@ struct Namespace {
     tiers: BTreeMap<String, Tier>,
 }
 
+#[derive(Clone)]
 struct Switch {
     disabled: bool,
     written_at: String,
@@ -58,76 +90,75 @@ struct Switch {
 impl Config {
     /// Lays one file over what has been read so far, key by key.
     pub fn overlay(&mut self, file: &SourceFile, warnings: &mut Vec<String>) -> Result<()> {
-        let (Some(yaml), _) = markdown::front_matter(file)? else { return Ok(()) };
+        let (yaml, body) = markdown::front_matter(file)?;
+        let has_ours = yaml.as_ref().is_some_and(|yaml| has_our_keys(&yaml.root()));
+        // Beside real configuration, what a fence holds is taken for documentation.
+        let mut below = file.clone();
+        for block in markdown::blocks(&file.text, body)
+            .iter()
+            .filter(|block| has_ours && matches!(block.kind, BlockKind::Fence(_)))
+        {
+            below.text.replace_range(block.span.clone(), &file.text[block.span.clone()].replace(':', " "));
+        }
+        warn_of_unread(&below, body, "put it between two `---` lines at the very top of the file", warnings);
+        yaml.map_or(Ok(()), |yaml| self.overlay_yaml(&yaml, warnings))
+    }
+
+    pub fn overlay_yaml(&mut self, yaml: &Yaml<'_>, warnings: &mut Vec<String>) -> Result<()> {
         let root = yaml.root();
-        if !root.is_map() {
-            return Ok(());
-        }
-        for entry in root.entries("")? {
+        for entry in root.entries("").unwrap_or_default() {
             match entry.key.as_str() {
-                "checks" => self.overlay_checks(&entry)?,
-                "tiercel" => self.overlay_policy(&entry)?,
+                "checks" => {
+                    entry.entries("checks: { tier: quality }")?.iter().try_for_each(|one| self.set_under_checks(one))?
+                }
+                "tiercel" => entry
+                    .entries("tiercel: { fail-on: gate }")?
+                    .iter()
+                    .try_for_each(|one| self.set_policy(one, warnings))?,
                 other => {
-                    if let Some(meant) = text::nearest(other, ["checks", "tiercel"]) {
-                        warnings.push(
-                            entry
-                                .problem(format!("`{other}` is ignored"), format!("did you mean `{meant}`?"))
-                                .to_string(),
-                        );
-                    }
+                    let help = misplaced::at_the_top(&entry, has_our_keys(&root));
+                    warnings.extend(help.map(|help| entry.problem(format!("`{other}` is ignored"), help).to_string()));
                 }
             }
         }
         Ok(())
     }
 
-    fn overlay_checks(&mut self, checks: &Node<'_>) -> Result<()> {
-        for entry in checks.entries("checks: { tier: quality }")? {
-            match entry.key.as_str() {
-                "tier" => self.policy.ceiling = entry.keyword()?,
-                "beads" => self.policy.beads = entry.keyword()?,
-                name => self.namespaces.entry(name.to_owned()).or_default().overlay(&entry)?,
+    fn set_under_checks(&mut self, entry: &Node<'_>) -> Result<()> {
+        match entry.key.as_str() {
+            "tier" => self.policy.ceiling = entry.keyword()?,
+            "beads" => self.policy.beads = entry.keyword()?,
+            name => {
+                let read = self.namespaces.entry(name.to_owned()).or_default().overlay(entry);
+                return read.map_err(|problem| moved_to_its_parent(problem, name));
             }
         }
         Ok(())
     }
 
-    fn overlay_policy(&mut self, tiercel: &Node<'_>) -> Result<()> {
-        const KEYS: [&str; 10] = [
-            "import",
-            "adversarial",
-            "plans",
-            "fail-on",
-            "scope",
-            "exclude",
-            "max-comments",
-            "self-justify",
-            "judge-forks",
-            "limits",
-        ];
+    fn set_policy(&mut self, entry: &Node<'_>, warnings: &mut Vec<String>) -> Result<()> {
         let policy = &mut self.policy;
-        for entry in tiercel.entries("tiercel: { fail-on: gate }")? {
-            match entry.key.as_str() {
-                "import" => {
-                    let unknown =
-                        |name: &str| entry.problem(format!("there is no format `{name}` to import"), Format::choices());
-                    let names = entry.strings().ok_or_else(|| must_be(&entry, "a list", "[cursor]"))?;
-                    policy.imports = names
-                        .iter()
-                        .map(|name| Format::named(name).ok_or_else(|| unknown(name)))
-                        .collect::<Result<_>>()?;
-                }
-                "fail-on" => policy.fail_on = entry.keyword()?,
-                "scope" => policy.scope = entry.keyword()?,
-                "exclude" => policy.exclude = Some(entry.globs()?).filter(|globs| !globs.written().is_empty()),
-                "max-comments" => policy.etiquette.max_comments = whole_number(&entry)?,
-                "self-justify" => policy.etiquette.self_justify = entry.keyword()?,
-                "judge-forks" => policy.judge_forks = entry.keyword()?,
-                "adversarial" => policy.adversarial.overlay(&entry)?,
-                "plans" => policy.plans.overlay(&entry)?,
-                "limits" => overlay_limits(&mut policy.limits, &entry)?,
-                _ => return Err(entry.unknown_key("tiercel", &KEYS)),
+        match entry.key.as_str() {
+            "import" => {
+                let unknown =
+                    |name: &str| entry.problem(format!("there is no format `{name}` to import"), Format::choices());
+                let names = entry.strings().ok_or_else(|| must_be(entry, "a list", "[cursor]"))?;
+                policy.imports =
+                    names.iter().map(|name| Format::named(name).ok_or_else(|| unknown(name))).collect::<Result<_>>()?;
             }
+            "fail-on" => policy.fail_on = entry.keyword()?,
+            "scope" => policy.scope = entry.keyword()?,
+            "exclude" => policy.exclude = excluded(entry, warnings)?,
+            "max-comments" => policy.etiquette.max_comments = whole_number(entry)?,
+            "self-justify" => policy.etiquette.self_justify = entry.keyword()?,
+            "judge-forks" => policy.judge_forks = entry.keyword()?,
+            "adversarial" => policy.adversarial.overlay(entry)?,
+            "plans" => policy.plans.overlay(entry)?,
+            "limits" => overlay_limits(&mut policy.limits, entry)?,
+            key if POLICY_KEYS.contains(&slips::normalized(key).as_str()) => {
+                return Err(entry.unknown_key("tiercel", &POLICY_KEYS));
+            }
+            key => return Err(moved_to_its_parent(entry.unknown_key("tiercel", &POLICY_KEYS), key)),
         }
         Ok(())
     }
@@ -152,7 +183,7 @@ impl Config {
     pub fn set_tiers(&self, checks: &mut [Check]) {
         for (name, namespace) in self.general_first() {
             for check in checks.iter_mut().filter(|check| is_in(check, name) && !check.is_pinned()) {
-                let own = [Some(&check.slug), check.severity.as_ref()]
+                let own = [Some(check.slug.as_str()), Some(check.heading_slug()), check.severity.as_deref()]
                     .into_iter()
                     .flatten()
                     .find_map(|key| namespace.tiers.get(key));
@@ -165,8 +196,14 @@ impl Config {
     pub fn apply(&self, checks: &mut [Check], warnings: &mut Vec<String>) {
         for (name, namespace) in self.general_first() {
             if !checks.iter().any(|check| is_in(check, name)) {
-                // Such rules may lie in a folder that the change does not touch.
-                if !Format::named(name).is_some_and(|format| format.at_any_depth) {
+                let format = Format::named(name.rsplit('/').next().unwrap_or(name));
+                if let Some(format) =
+                    format.filter(|format| !format.by_default && !self.policy.imports.contains(format))
+                {
+                    let help = format!("add `{}` to `tiercel.import`", format.name);
+                    warnings.push(format!("{}: the rules of `{name}` are not read; {help}", namespace.written_at));
+                } else if !Format::named(name).is_some_and(|format| format.at_any_depth) {
+                    // A format's rules may lie in a folder that the change does not touch.
                     let known = checks.iter().map(|check| check.namespace.as_str());
                     let help = text::suggest(name, known, "`tiercel list` shows the namespaces");
                     warnings.push(format!("{}: no check is in the namespace `{name}`; {help}", namespace.written_at));
@@ -216,6 +253,32 @@ impl Config {
     }
 }
 
+fn has_our_keys(root: &Node<'_>) -> bool {
+    root.entries("").is_ok_and(|entries| entries.iter().any(|entry| matches!(entry.key.as_str(), "checks" | "tiercel")))
+}
+
+/// Where `key` is a setting under another parent, that is the remedy.
+fn moved_to_its_parent(problem: Problem, key: &str) -> Problem {
+    match misplaced::parent_of(key) {
+        Some(parent) => Problem { help: format!("`{key}` goes under `{parent}`"), ..problem },
+        None if matches!(key, "tiercel") => {
+            Problem { help: "`tiercel:` goes at the start of its line".into(), ..problem }
+        }
+        None => problem,
+    }
+}
+
+/// Here `!` takes files back out of what the globs before it exclude, so by itself it excludes nothing.
+fn excluded(entry: &Node<'_>, warnings: &mut Vec<String>) -> Result<Option<PathSet>> {
+    let globs = entry.globs()?;
+    if let Some(first) = globs.written().first().and_then(|glob| glob.strip_prefix('!')) {
+        let help =
+            format!("to exclude those files, write `{first}`; a `!` glob only takes back part of a glob before it");
+        warnings.push(entry.problem(format!("`!{first}` in `exclude` has no effect"), help).to_string());
+    }
+    Ok(Some(globs).filter(|globs| globs.written().iter().any(|glob| !glob.starts_with('!'))))
+}
+
 /// A format's name stands for its rules in every folder.
 fn is_in(check: &Check, namespace: &str) -> bool {
     check.namespace == namespace || matches!(check.origin, Origin::Foreign(format) if format.name == namespace)
@@ -239,7 +302,7 @@ impl Namespace {
                     }
                 }
                 "tier" => self.tier = Some(entry.keyword()?),
-                _ => return Err(entry.unknown_key(&node.key, &["paths", "disable", "tier"])),
+                _ => return Err(entry.unknown_key(&node.key, &NAMESPACE_KEYS)),
             }
         }
         Ok(())
@@ -264,18 +327,6 @@ impl Namespace {
 }
 
 fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
-    const KEYS: [&str; 10] = [
-        "check-file",
-        "plan",
-        "source-file",
-        "command-output",
-        "model-reply",
-        "max-requests",
-        "max-tokens",
-        "max-reply-tokens",
-        "lookup-rounds",
-        "model-concurrency",
-    ];
     for entry in node.entries("limits: { source-file: 20 MB }")? {
         match entry.key.as_str() {
             "check-file" => limits.check_file = size(&entry)?,
@@ -288,7 +339,7 @@ fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
             "model-concurrency" => limits.model_concurrency = whole_number(&entry)?,
             "max-requests" => limits.model_requests = whole_number(&entry)?,
             "max-tokens" => limits.model_tokens = whole_number(&entry)?,
-            _ => return Err(entry.unknown_key("limits", &KEYS)),
+            _ => return Err(entry.unknown_key("limits", &LIMIT_KEYS)),
         }
     }
     Ok(())

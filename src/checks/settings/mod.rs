@@ -1,12 +1,15 @@
-//! The `key: value` lines directly under a check's heading.
+//! The `key: value` lines under a check's heading, and the values that they take.
+
+pub(super) mod lines;
+pub(super) mod slips;
 
 use std::time::Duration;
 
-use crate::domain::{FileStatus, Keyword, Problem, Result, Scope, SourceFile};
+use crate::domain::{FileStatus, Keyword, Problem, Result, Scope};
 use crate::globs::{self, BadGlob, PathSet};
 use crate::text;
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 14] = [
     "paths",
     "needs",
     "scope",
@@ -20,8 +23,8 @@ const KEYS: [&str; 13] = [
     "unless",
     "dir",
     "group",
+    "report",
 ];
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
 #[derive(Clone, PartialEq)]
 pub struct Settings {
@@ -107,12 +110,14 @@ impl std::fmt::Display for Exemption {
 }
 
 impl Settings {
+    pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
+
     pub(super) fn with_paths(paths: PathSet) -> Self {
         Self {
             paths,
             needs: Vec::new(),
             scope: None,
-            timeout: DEFAULT_TIMEOUT,
+            timeout: Self::DEFAULT_TIMEOUT,
             redact: false,
             on: Subject::Added,
             files: Vec::new(),
@@ -126,70 +131,14 @@ impl Settings {
         }
     }
 
-    /// Applies the settings at the top of `body`, which starts on `first_line` of `file`.
-    /// Returns how many bytes of `body` they take, and the lines among those that are prose.
-    pub(super) fn read<'b>(
-        &mut self,
-        file: &SourceFile,
-        body: &'b str,
-        first_line: usize,
-        warnings: &mut Vec<String>,
-    ) -> Result<(usize, Vec<&'b str>)> {
-        let mut lines = body.split_inclusive('\n').zip(first_line..).peekable();
-        let (mut offset, mut taken, mut prose, mut prose_taken) = (0, 0, Vec::new(), 0);
-        while let Some((line, number)) = lines.next() {
-            offset += line.len();
-            if line.trim().is_empty() {
-                continue;
-            }
-            let Some((key, value)) = line.split_once(':').filter(|(key, _)| !key.trim().contains(' ')) else { break };
-            let key = key.trim();
-            if matches!(key, "report" | "reports") {
-                let (mut items, mut length) =
-                    (globs::split_list(value.trim().trim_start_matches('[').trim_end_matches(']')), 0);
-                let listed = lines
-                    .clone()
-                    .take_while(|(line, _)| value.trim().is_empty() && line.trim_start().starts_with("- "));
-                for (item, _) in listed {
-                    items.extend(globs::split_list(&item.trim()[1..]));
-                    length += 1;
-                }
-                match self.with_reports(items) {
-                    Some(reports) => {
-                        self.reports = reports;
-                        offset += lines.by_ref().take(length).map(|(item, _)| item.len()).sum::<usize>();
-                        (taken, prose_taken) = (offset, prose.len());
-                        continue;
-                    }
-                    None if value.split_whitespace().count() < 2 || value.contains(".xml") => warnings.push(format!(
-                        "{}:{number}: `{key}:` is read as prose; name XML, SARIF or JSON files inside the repository, such as `out/*.xml`",
-                        file.name
-                    )),
-                    None => {}
-                }
-            }
-            if !KEYS.contains(&key) {
-                if let Some(meant) = text::nearest(key, KEYS)
-                    .filter(|meant| key.eq_ignore_ascii_case(meant) || key.len().min(meant.len()) > 3)
-                {
-                    warnings
-                        .push(format!("{}:{number}: `{key}:` is read as prose; did you mean `{meant}:`?", file.name));
-                }
-                prose.push(line.trim());
-                continue;
-            }
-            let mut value = value.trim().to_owned();
-            if value.is_empty() {
-                while let Some((item, _)) = lines.next_if(|(line, _)| line.trim_start().starts_with("- ")) {
-                    offset += item.len();
-                    value.extend([item.trim()[1..].trim(), ","]);
-                }
-            }
-            self.set(key, &value, |culprit, message, help| file.problem(number, culprit, message, help))?;
-            (taken, prose_taken) = (offset, prose.len());
-        }
-        prose.truncate(prose_taken);
-        Ok((taken, prose))
+    /// Whether `with:` or a limit makes a rule of the check, with no pattern needed.
+    pub(super) fn has_rule(&self) -> bool {
+        self.with.is_some() || self.max_lines.or(self.max_files).is_some()
+    }
+
+    /// Whether a second line with this key adds to the first.
+    fn is_list(key: &str) -> bool {
+        matches!(key, "paths" | "needs" | "files" | "with" | "unless" | "report")
     }
 
     /// `None` unless each item is plainly the name of report files: a line that starts with "report:" may be prose.
@@ -203,7 +152,13 @@ impl Settings {
         (!items.is_empty() && items.iter().all(is_report)).then(|| PathSet::new(all).ok())?
     }
 
-    fn set(&mut self, key: &str, value: &str, problem: impl Fn(&str, String, String) -> Problem) -> Result<()> {
+    fn set(
+        &mut self,
+        key: &str,
+        value: &str,
+        is_repeated: bool,
+        problem: impl Fn(&str, String, String) -> Problem,
+    ) -> Result<()> {
         let invalid = |help: String| problem(value, format!("`{key}` cannot be `{value}`"), help);
         let word = value.trim_matches(['"', '\'', '`']);
         let list = || {
@@ -223,9 +178,20 @@ impl Settings {
         match key {
             "paths" => {
                 let mut written = list()?;
+                let is_exclusion = |glob: &String| glob.starts_with('!');
+                let earlier = self.paths.written();
                 // Exclusions alone refine the file's paths; anything else replaces them.
-                if written.iter().all(|glob| glob.starts_with('!')) {
-                    written.splice(0..0, self.paths.written().iter().cloned());
+                if written.iter().all(is_exclusion) {
+                    written.splice(0..0, earlier.iter().cloned());
+                } else if is_repeated {
+                    // An exclusion on the line above holds for these globs too.
+                    let (excluded, included): (Vec<_>, Vec<_>) = earlier.iter().cloned().partition(is_exclusion);
+                    let ends_with_exclusion = earlier.last().is_none_or(is_exclusion);
+                    written = if ends_with_exclusion && earlier.is_sorted_by_key(is_exclusion) {
+                        [included, written, excluded].concat()
+                    } else {
+                        [earlier, &written].concat()
+                    };
                 }
                 self.paths =
                     PathSet::new(written).map_err(|bad| problem(&bad.glob, bad.message(), BadGlob::HELP.into()))?;
@@ -236,13 +202,19 @@ impl Settings {
                 let words = list()?;
                 let statuses =
                     words.iter().flat_map(|item| item.split('|')).map(|word| FileStatus::from_word(word.trim()));
-                self.files = statuses
+                let statuses: Vec<_> = statuses
                     .collect::<Option<_>>()
                     .ok_or_else(|| invalid(format!("{}; globs go under `paths:`", FileStatus::choices())))?;
+                self.files.extend(statuses);
             }
             "with" => {
+                let written = [self.with.as_ref().map_or(&[][..], PathSet::written), &list()?].concat();
                 self.with =
-                    Some(PathSet::new(list()?).map_err(|bad| problem(&bad.glob, bad.message(), BadGlob::HELP.into()))?)
+                    Some(PathSet::new(written).map_err(|bad| problem(&bad.glob, bad.message(), BadGlob::HELP.into()))?)
+            }
+            "report" => {
+                self.reports =
+                    self.with_reports(list()?).ok_or_else(|| invalid("name XML, SARIF or JSON files".into()))?
             }
             "max-lines" => self.max_lines = Some(number()?),
             "max-files" => self.max_files = Some(number()?),
@@ -275,6 +247,10 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+pub(super) fn is_key(key: &str) -> bool {
+    KEYS.contains(&key)
 }
 
 /// A bare number is seconds.

@@ -1,11 +1,13 @@
 //! Finds the check files and configuration files of one level: the user's, the project's or an organisation's.
 
+mod misplaced;
+
 use std::collections::BTreeSet;
 
 use super::config::Config;
-use super::foreign::{FORMATS, Folder, Format, Location};
+use super::foreign::{self, FORMATS, Folder, Format, Location};
 use super::{Origin, Policy};
-use crate::change::{Change, Entry, Snapshot};
+use crate::change::{Change, Entry, Oid, Repo, Snapshot};
 use crate::domain::{Keyword, Problem, Result, SourceFile, Tier};
 use crate::text;
 
@@ -68,6 +70,22 @@ pub(super) fn folders_above(
     paths.flat_map(|path| above(path)).filter(is_ours).chain(more).chain([String::new()]).collect()
 }
 
+/// The folders of a commit that may have rules of their own, found in one walk.
+pub(super) fn folders_with_rules(repo: &Repo, commit: Oid, policy: &Policy) -> Result<BTreeSet<String>> {
+    let mut folders = BTreeSet::new();
+    repo.walk(commit, |path, is_folder| {
+        let bare = path.trim_end_matches('/');
+        let (folder, name) = bare.split_at(bare.rfind('/').map_or(0, |slash| slash + 1));
+        let is_excluded =
+            || policy.exclude.as_ref().is_some_and(|excluded| excluded.contains(&format!("{folder}file")));
+        if (name == ".claude" || foreign::TOP_NAMES.contains(&name)) && !is_excluded() {
+            folders.insert(folder.to_owned());
+        }
+        !is_folder || !matches!(name, "node_modules" | ".claude")
+    })?;
+    Ok(folders)
+}
+
 /// One folder of a level, while it is searched.
 struct Search<'a> {
     level: &'a Level<'a>,
@@ -102,6 +120,7 @@ impl Level<'_> {
         let mut files = Vec::new();
         for root in folders {
             let search = Search { level: self, root, size_limit };
+            let first = files.len();
             files.extend(search.own_files(warnings)?);
             let is_wanted = |format: &&&Format| {
                 (format.by_default || config.policy.imports.contains(format))
@@ -117,6 +136,10 @@ impl Level<'_> {
                         None => files.push((name, file)),
                     }
                 }
+            }
+            let read: Vec<_> = files[first..].iter().map(|(name, _)| name.as_str()).collect();
+            if let Err(problem) = search.warn_of_misplaced(&read, warnings) {
+                warnings.push(problem.to_string());
             }
         }
         Ok(files)
@@ -205,30 +228,9 @@ impl Search<'_> {
             };
             files.push((self.shown(folder), Err(self.level.unreachable(&format!("{}{folder}", self.root), why))));
         }
-        for name in self.names_in(".claude")? {
-            let has_tier = markdown_stem(&name).and_then(|stem| Tier::from_word(stem.rsplit_once('.')?.1)).is_some();
-            if has_tier
-                || (name != "checks"
-                    && name.trim_end_matches(['s', 'S']).eq_ignore_ascii_case("check")
-                    && self.names_in(CHECKS)?.is_empty())
-            {
-                warnings.push(format!(
-                    "{} is not read; check files go in {CHECKS}/",
-                    self.shown(&format!(".claude/{name}"))
-                ));
-            }
-        }
         for name in self.names_in(CHECKS)? {
-            let path = format!("{CHECKS}/{name}");
-            match markdown_stem(&name) {
-                Some(stem) => files.extend(self.own_file(&path, "checks", stem, warnings)?),
-                None if self.names_in(&path)?.iter().any(|name| markdown_stem(name).is_some()) => {
-                    warnings.push(format!(
-                        "{}/ is not searched; move its check files up into {CHECKS}/",
-                        self.shown(&path)
-                    ));
-                }
-                None => {}
+            if let Some(stem) = markdown_stem(&name) {
+                files.extend(self.own_file(&format!("{CHECKS}/{name}"), "checks", stem, warnings)?);
             }
         }
         for skill in self.names_in(SKILLS)? {
@@ -250,21 +252,7 @@ impl Search<'_> {
     fn own_file(&self, path: &str, namespace: &str, stem: &str, warnings: &mut Vec<String>) -> Result<Option<Found>> {
         let (front, last_word) = stem.rsplit_once('.').unwrap_or((stem, stem));
         let tier = Tier::from_word(last_word);
-        if tier.is_none()
-            && front != stem
-            && let Some(meant) = text::nearest(last_word, Tier::ALL.map(Tier::word))
-        {
-            warnings.push(format!(
-                "{}: `{last_word}` is no tier, so its checks are `quality`; did you mean `{meant}`?",
-                self.shown(path)
-            ));
-        }
-        if let (None, Some((_, "gate"))) = (tier, stem.rsplit_once(['-', '_', ' '])) {
-            warnings.push(format!(
-                "{}: its checks are `quality`; for `gate`, end its name in `.gate.md`",
-                self.shown(path)
-            ));
-        }
+        warnings.extend(misplaced::tier_slip(stem).map(|slip| format!("{}: {slip}", self.shown(path))));
         let name = if tier.is_some() { front } else { stem };
         let file =
             |source| self.check_file(source, namespace, name, tier.unwrap_or(Tier::Quality), self.level.origin.clone());
@@ -274,7 +262,7 @@ impl Search<'_> {
     fn foreign_files(&self, format: &'static Format) -> Vec<Found> {
         let load = |Location { path, helpers }: &Location| {
             let Some(source) = self.read(path)? else { return Ok(None) };
-            let name = path.rsplit('/').next().and_then(|name| Some(name.rsplit_once('.')?.0)).unwrap_or(path);
+            let name = foreign::name_of(path);
             let helpers = helpers.iter().filter_map(|helper| self.read(helper).transpose()).collect::<Result<_>>()?;
             Ok(Some(CheckFile {
                 helpers,
@@ -327,5 +315,5 @@ impl Folder for Search<'_> {
 fn markdown_stem(name: &str) -> Option<&str> {
     // Editors and macOS leave `.#name.md` and `._name.md` beside the real file.
     let (stem, extension) = name.rsplit_once('.').filter(|_| !name.starts_with('.'))?;
-    extension.eq_ignore_ascii_case("md").then_some(stem)
+    (extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")).then_some(stem)
 }

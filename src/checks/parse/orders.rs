@@ -1,0 +1,403 @@
+//! Decides whether prose orders a command. A command that is only mentioned is never run.
+
+use super::code::{Code, is_among, is_checker, is_tool};
+use crate::markdown::Inline;
+use crate::text::{self, constant};
+
+/// Fills in the phrases that the expressions below share. A code span stands in a sentence as its number in ticks.
+fn grammar(expression: &str) -> String {
+    const PHRASES: [(&str, &str); 8] = [
+        ("LIST", "ITEM(?:(?:, |,? (?:and then|and|then|as well as|followed by|&) )ITEM)*"),
+        ("ITEM", r"(?:(?:the )?commands? |the )?`[0-9]+`(?: commands?| script)?(?: \([^()`]*\))?"),
+        (
+            "VERIFY",
+            "(?:(?:verify|confirm|check|ensure|make sure|expect)(?: that)? (?:there (?:are|is) CLEAN|CLEAN|(?:[a-z]+ ){0,3}?\
+             PASSES)|(?:it|this|they|both|all|(?:all )?(?:the )?(?:tests|checks|command)) PASSES|there (?:must|should) be \
+             CLEAN|fix (?:any|all)(?: reported)? (?:errors|failures))",
+        ),
+        (
+            "PASSES",
+            "(?:(?:must|should|shall|has to|have to|needs? to|(?:is|are) (?:required|expected) to) \
+             (?:(?:always|still|both|all|also|each) )?(?:pass|succeed|exit ZERO|return ZERO|(?:not|never) fail|\
+             (?:be|stay|remain) (?:clean|green)|(?:run|complete|finish) (?:cleanly|clean|successfully|without errors?|with CLEAN)|\
+             (?:report|find|show|produce|give) CLEAN|not (?:report|find|show|produce) (?:any )?(?:errors|failures))|\
+             pass(?:es)?|succeeds?|exits? ZERO|(?:is|are) (?:clean|green)|(?:runs|completes) (?:cleanly|successfully|without errors?)|\
+             (?:reports|finds|shows) CLEAN)",
+        ),
+        ("CLEAN", "(?:no|zero|0) (?:[a-z]+ )?(?:errors?|failures|issues|problems|violations)(?: (?:or|and) [a-z]+)?"),
+        ("ZERO", "(?:(?:with )?(?:an? )?(?:(?:exit )?(?:code|status) (?:of )?)?(?:0|zero)|cleanly|successfully)"),
+        // What may follow "must pass" and still leave no doubt that a program is meant.
+        (
+            "PLAINLY",
+            "(?:,? (?:cleanly|clean|locally|too|as well|first|(?:with no|with zero|without|without any) \
+             (?:[a-z]+ )?(?:errors?|warnings?|failures?)(?: or [a-z]+)?|(?:in|on) (?:ci|main|master|`[0-9]+`)|\
+             (?:before|after|on|for) (?:[a-z]+ ){0,3}?(?:merg|commit|push|change|pr\\b|pull request|review|release)[a-z ]*))*\
+             (?: ?[(:—–].*| - .*)?",
+        ),
+        ("\\b", "(?-u:\\b)"),
+    ];
+    PHRASES.iter().fold(expression.to_owned(), |expression, (name, phrase)| expression.replace(name, phrase))
+}
+
+/// How surely prose asks for a command to be run.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Force {
+    /// "`make` must pass."
+    Order,
+    /// "Run `make`.", which may as well be advice.
+    Imperative,
+    /// It speaks of running or passing, in words that leave the meaning open.
+    Doubt,
+}
+
+/// What a paragraph says of the fence or the list under it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Intro {
+    #[default]
+    None,
+    /// "These must pass:"
+    Order,
+    /// "Types must pass:", under which only what is surely a command is one.
+    Requirement,
+    /// "For example:", "To fix it, run:"
+    Mention,
+}
+
+pub(super) struct Paragraph<'a> {
+    /// In lower case, without their full stops.
+    sentences: Vec<String>,
+    codes: Vec<&'a str>,
+}
+
+impl<'a> Paragraph<'a> {
+    pub fn new(inlines: &'a [Inline]) -> Self {
+        let (mut prose, mut codes) = (String::new(), Vec::new());
+        for inline in inlines {
+            match inline {
+                Inline::Text(text) => prose.push_str(&text.to_lowercase().replace('`', "").replace('’', "'")),
+                Inline::Code(code) if code == "0" => prose.push('0'),
+                Inline::Code(code) => {
+                    prose.push_str(&format!("`{}`", codes.len()));
+                    codes.push(code.strip_prefix("$ ").unwrap_or(code));
+                }
+            }
+        }
+        let prose = text::squeeze(&prose).replace("e.g. ", "e.g, ").replace("; ", ". ").replace("! ", ". ");
+        let is_ornament = |sign: char| !sign.is_alphanumeric() && !"`❌✗✘🚫".contains(sign);
+        let bare = |sentence: &str| sentence.trim_start_matches(is_ornament).trim_end_matches(['.', '!']).to_owned();
+        Self { sentences: prose.split(". ").map(bare).collect(), codes }
+    }
+
+    /// Each code span that it may ask to have run.
+    pub fn commands(&self, intro: Intro) -> Vec<(&'a str, Force)> {
+        let mut forces: Vec<Option<Force>> = vec![None; self.codes.len()];
+        if intro == Intro::Mention {
+            return Vec::new();
+        }
+        for (index, sentence) in self.sentences.iter().enumerate().filter(|(_, sentence)| sentence.contains('`')) {
+            let found = [self.doubted(sentence), self.told_to_run(index), self.required(sentence)];
+            for (code, force) in found.into_iter().flatten() {
+                if forces[code] != Some(Force::Order) {
+                    forces[code] = Some(force);
+                }
+            }
+        }
+        if matches!(intro, Intro::Order | Intro::Requirement) {
+            for (code, force) in self.listed(intro) {
+                forces[code] = Some(force);
+            }
+        }
+        self.codes.iter().zip(forces).filter_map(|(code, force)| Some((*code, force?))).collect()
+    }
+
+    pub fn is_one_sentence(&self) -> bool {
+        self.sentences.len() == 1
+    }
+
+    /// Its one code span, if it has no words beside that.
+    pub fn lone_code(&self) -> Option<&'a str> {
+        (self.sentences == ["`0`"]).then(|| self.codes[0])
+    }
+
+    /// Whether it asks for a run, but has no command in ticks: "Run npm test", "All tests must pass".
+    pub fn orders_without_code(&self) -> bool {
+        constant!(
+            SUBJECT,
+            &grammar(
+                "^(?:(?:ensure|make sure|verify)(?: that)? )?(?:all |the )*(?:[a-z]+ )?\
+                 (?:tests?|test suite|lint|linter|linting|build|types|type ?checks?) PASSESPLAINLY$"
+            )
+        );
+        self.sentences.iter().filter(|sentence| !sentence.contains('`') && !is_mention(sentence)).any(|sentence| {
+            let words: Vec<_> = sentence.split(' ').map(|word| word.trim_matches(['"', '\'', '“', '”', ':'])).collect();
+            let is_program = |word: &&str| is_tool(word) || word.starts_with("./");
+            let is_make = |pair: &[&str]| matches!(pair[0], "make" | "go" | "just") && is_checker(pair[1]);
+            let starts_command =
+                |words: &[&str]| words.first().is_some_and(is_program) || words.get(..2).is_some_and(is_make);
+            let passes = has_word(sentence, "pass passes succeed succeeds exit");
+            (matches!(words[0], "run" | "execute") && starts_command(&words[1..]))
+                || (passes && (starts_command(&words) || SUBJECT.is_match(sentence)))
+        })
+    }
+
+    /// Whether it lays down a rule for a reader to judge.
+    pub fn is_a_rule(&self) -> bool {
+        let is_rule = |sentence: &String| has_word(sentence, "must should never always") && !is_mention(sentence);
+        self.sentences.iter().any(is_rule) && self.intro() == Intro::None
+    }
+
+    /// Whether a later sentence adds a rule that names no command: "Also keep names short."
+    pub fn adds_a_rule(&self) -> bool {
+        self.sentences.iter().skip(1).any(|sentence| sentence.starts_with("also") && !sentence.contains('`'))
+    }
+
+    /// Whether it tells how to mend or look into a failure.
+    pub fn is_advice(&self) -> bool {
+        self.sentences.iter().any(|sentence| is_remedy(sentence))
+    }
+
+    pub fn intro(&self) -> Intro {
+        let Some((last, earlier)) = self.sentences.split_last() else { return Intro::None };
+        let (bare, has_colon) = (last.trim_end_matches(':'), last.ends_with(':'));
+        if has_colon && (is_mention(bare) || is_remedy(bare) || is_prohibition(bare) && !speaks_of_passing(bare)) {
+            return Intro::Mention;
+        }
+        if bare.ends_with("like this") || bare.ends_with("like so") || (has_colon && has_word(bare, "output prints")) {
+            return Intro::Mention;
+        }
+        if last.contains('`') || !self.sentences.iter().any(|sentence| may_order(sentence)) {
+            return Intro::None;
+        }
+        constant!(
+            RUN_THESE,
+            &grammar(
+                "^(?:please )?(?:run|execute)(?: (?:this|these|it with|the following))?(?: commands?| checks?)?\
+                 (,? (?:and |then |to )VERIFYPLAINLY)?$"
+            )
+        );
+        constant!(
+            THESE,
+            "^(?:.*, )?(?:(?:ensure|make sure|verify|check)(?: that)? )?(?:(?:all|each|both)(?: of)? )?\
+             (?:these|this|the following|the commands?|all|both|each)(?: commands?| checks?| scripts?| steps?)?(?: below)? $"
+        );
+        if let Some(run) = RUN_THESE.captures(bare) {
+            let is_required = run.get(1).is_some() || earlier.last().is_some_and(|above| subject_of(above).is_some());
+            return if is_required { Intro::Order } else { Intro::None };
+        }
+        match subject_of(bare) {
+            Some(subject) if subject.is_empty() || THESE.is_match(subject) => Intro::Order,
+            Some(_) => Intro::Requirement,
+            None => Intro::None,
+        }
+    }
+
+    /// The numbers of the code spans in a part of a sentence.
+    fn spans(&self, words: &str) -> Vec<usize> {
+        words.split('`').skip(1).step_by(2).filter_map(|number| number.parse().ok()).collect()
+    }
+
+    /// Orders the spans that look at least as much like a command as `least` does, and doubts the others.
+    fn ordered(&self, words: &str, least: Code) -> Vec<(usize, Force)> {
+        let force = |span: usize| match Code::of(self.codes[span]) {
+            Code::Source => None,
+            code if code <= least => Some((span, Force::Order)),
+            Code::Identifier if least != Code::Name => None,
+            _ => Some((span, Force::Doubt)),
+        };
+        self.spans(words).into_iter().filter_map(force).collect()
+    }
+
+    /// "`a` must pass and `b` must report no errors", "All tests must pass: `a`".
+    fn required(&self, sentence: &str) -> Vec<(usize, Force)> {
+        if !may_order(sentence) {
+            return Vec::new();
+        }
+        constant!(LIKEWISE, &grammar(",? (?:and so|as) (?:must|should) (LIST)|,? and (LIST),? (?:too|as well)\\b"));
+        constant!(CLAUSE, &grammar(r"(LIST)(?: ?[,:—–-]| and| which)? (?:(?:it|this|they|which) )?PASSES\b"));
+        constant!(
+            OPENING,
+            "^(?:[^`]*[,:—–] ?|[^`]* - )?(?:(?:please )?(?:ensure|make sure|verify|check|confirm)(?: that)? )?\
+             (?:running |run |both |also )?$"
+        );
+        constant!(JOINT, "(?:^|,| and| but| then| while) (?:also )?$");
+        constant!(PLAIN_END, &grammar("^PLAINLY$"));
+        constant!(
+            END,
+            "^(?:,? (?:with|without|cleanly|clean|before|after|on|in|for|and|when|locally|too|as well)(?: .*)?)?$"
+        );
+        let sentence = LIKEWISE.replace_all(sentence, " and $1$2 must pass");
+        let clauses: Vec<_> = CLAUSE.captures_iter(&sentence).collect();
+        let (mut found, mut end, mut is_ordering) = (Vec::new(), 0, false);
+        for (index, clause) in clauses.iter().enumerate() {
+            let whole = clause.get_match();
+            let before = &sentence[end..whole.start()];
+            let next = clauses.get(index + 1).map(|next| next.get_match().start());
+            let after = &sentence[whole.end()..next.unwrap_or(sentence.len())];
+            let after = JOINT.find(after).filter(|_| next.is_some()).map_or(after, |joint| &after[..joint.start()]);
+            let after = after.trim_end_matches(',');
+            end = whole.end();
+            if is_mention(before) {
+                break;
+            }
+            let is_joined = index > 0 && is_ordering && JOINT.is_match(before);
+            is_ordering = !is_prohibition(before) && (is_joined || OPENING.is_match(before));
+            if is_ordering && PLAIN_END.is_match(after) {
+                found.extend(self.ordered(&clause[1], Code::Name));
+            } else if is_ordering && END.is_match(after) {
+                found.extend(self.ordered(&clause[1], Code::Words));
+            } else if PLAIN_END.is_match(after) && !ends_in_preposition(before) {
+                found.extend(self.ordered(&clause[1], Code::Name).into_iter().map(|(span, _)| (span, Force::Doubt)));
+            }
+        }
+        constant!(
+            NAMED_AFTER,
+            &grammar(r"^([^`]*?)PASSES(?: ?[:—–(-] ?(?:run )?| (?:with|via|using|under) | )(LIST)\)?PLAINLY$")
+        );
+        constant!(IN_BRACKETS, &grammar(r"^([^`]*)\((LIST)\) PASSESPLAINLY$"));
+        if let Some(parts) = NAMED_AFTER.captures(&sentence).or_else(|| IN_BRACKETS.captures(&sentence))
+            && has_word(&sentence, "must should")
+            && !is_mention(&parts[1])
+            && !is_prohibition(&parts[1])
+        {
+            // A name after "must pass" is more often an argument than a program.
+            let are_programs = parts[1].is_empty() || has_word(&parts[1], "these following commands");
+            let least = if are_programs && sentence.contains(':') { Code::Name } else { Code::Command };
+            let is_argument = |span: usize| least == Code::Command && Code::of(self.codes[span]) > Code::Words;
+            found.extend(self.ordered(&parts[2], least).into_iter().filter(|(span, _)| !is_argument(*span)));
+        }
+        found
+    }
+
+    /// "Run `a` and verify that it passes", "Types must pass. Run `a`."
+    fn told_to_run(&self, index: usize) -> Vec<(usize, Force)> {
+        let sentence = &self.sentences[index];
+        if !has_word(sentence, "run execute") {
+            return Vec::new();
+        }
+        constant!(RUN, &grammar("^([^`]*[,:] )?(?:(?:please|always|then|first|also) )?(?:run|execute):? (LIST)(.*)$"));
+        constant!(THEN_VERIFY, &grammar("^(?:,? (?:and then|and|then|to)|,| ?[—–:-]) VERIFYPLAINLY$"));
+        constant!(VERIFIES, &grammar("^(?:then )?VERIFYPLAINLY$"));
+        let Some(parts) = RUN.captures(sentence) else { return Vec::new() };
+        let (opening, list, rest) = (parts.get(1).map_or("", |opening| opening.as_str()), &parts[2], &parts[3]);
+        if is_mention(opening) || is_remedy(opening) || is_prohibition(opening) {
+            return Vec::new();
+        }
+        let is_verified_next = self.sentences.get(index + 1).is_some_and(|next| VERIFIES.is_match(next));
+        let is_required_above = index > 0 && subject_of(&self.sentences[index - 1]).is_some();
+        if THEN_VERIFY.is_match(rest) || (rest.is_empty() && (is_verified_next || is_required_above)) {
+            return self.ordered(list, Code::Name);
+        }
+        let is_bare = opening.is_empty() && rest.is_empty();
+        let is_checked = is_verified_next || has_word(rest, "verify confirm ensure sure check");
+        let is_advice = is_remedy(rest) || self.sentences[..index].iter().any(|above| is_remedy(above));
+        let force = |span: usize| match Code::of(self.codes[span]) {
+            Code::Source => None,
+            _ if is_checked => Some((span, Force::Doubt)),
+            _ if is_advice => None,
+            _ if is_bare => Some((span, Force::Imperative)),
+            _ => is_checker(self.codes[span]).then_some((span, Force::Doubt)),
+        };
+        self.spans(list).into_iter().filter_map(force).collect()
+    }
+
+    /// The commands in a sentence that speaks of passing, whatever its grammar.
+    fn doubted(&self, sentence: &str) -> Vec<(usize, Force)> {
+        let is_doubted = |span: &usize| {
+            let (code, kind) = (self.codes[*span], Code::of(self.codes[*span]));
+            let Some((before, after)) = sentence.split_once(&format!("`{span}`")).filter(|_| kind <= Code::Words)
+            else {
+                return false;
+            };
+            // Neither a title, such as `Release Notes`, nor a template, such as `make <target>`, can be run.
+            if (kind == Code::Words && code.starts_with(char::is_uppercase))
+                || (code.contains(" <") && code.contains('>'))
+            {
+                return false;
+            }
+            let is_run = has_word(before, "run runs running execute command");
+            let is_demanded =
+                [" must ", " should ", " has to ", " needs to "].iter().any(|verb| after.starts_with(verb));
+            let is_checked = is_checker(code)
+                && (before.is_empty()
+                    || is_demanded
+                    || is_run
+                    || has_word(sentence, "must verify verified enforced checked"))
+                && !is_prohibition(sentence);
+            let is_meant = speaks_of_passing(sentence)
+                || before.ends_with("command: ")
+                || (kind == Code::Command && (is_checked || (is_demanded && !is_prohibition(after))));
+            is_meant && !is_mention(before) && !is_remedy(before) && !after.starts_with(" to fix")
+        };
+        self.spans(sentence).into_iter().filter(is_doubted).map(|span| (span, Force::Doubt)).collect()
+    }
+
+    /// An item under "These must pass:", such as "`a`", "`a` (lint)" or "Lint: `a`".
+    fn listed(&self, intro: Intro) -> Vec<(usize, Force)> {
+        constant!(ITEM, &grammar("^(?:[^`]*[:—–-] |run )?(LIST)(?: ?[(:—–].*| (?:-|for) .*|,|,? and)?$"));
+        let least = if intro == Intro::Order { Code::Name } else { Code::Command };
+        let first = &self.sentences[0];
+        match ITEM.captures(first) {
+            Some(item) => self.ordered(&item[1], least),
+            None => self.ordered(first, least).into_iter().map(|(span, _)| (span, Force::Doubt)).collect(),
+        }
+    }
+}
+
+/// What a sentence with no code says must pass.
+fn subject_of(sentence: &str) -> Option<&str> {
+    constant!(REQUIREMENT, &grammar(r"^((?:[^`]*? )??)PASSESPLAINLY$"));
+    let subject = REQUIREMENT.captures(sentence)?.get(1)?.as_str();
+    (!is_mention(subject) && !is_prohibition(subject) && !is_remedy(subject)).then_some(subject)
+}
+
+/// Whether a sentence has any word that an order needs, which spares compiling the expressions for most prose.
+fn may_order(sentence: &str) -> bool {
+    speaks_of_passing(sentence)
+        || has_word(sentence, "return complete completes finish runs issues problems violations")
+}
+
+fn speaks_of_passing(sentence: &str) -> bool {
+    const WORDS: &str = "pass passes passing succeed succeeds successfully exit exits green clean cleanly fail fails";
+    has_word(sentence, WORDS)
+        || (has_word(sentence, "errors failures warnings") && has_word(sentence, "no not zero 0 without"))
+}
+
+fn has_word(words: &str, list: &str) -> bool {
+    words.split(|sign: char| !sign.is_alphanumeric() && sign != '\'').any(|word| is_among(list, word))
+}
+
+/// Words that make what follows an illustration.
+fn is_mention(words: &str) -> bool {
+    let bare = words.trim_end_matches([' ', ':']);
+    has_word(words, "example examples say says assume suppose usage")
+        || ["e.g", "such as", "for instance", "like this", "like so"].iter().any(|phrase| words.contains(phrase))
+        || bare.ends_with(" like")
+}
+
+fn is_prohibition(words: &str) -> bool {
+    has_word(words, "never not don't avoid instead forbidden banned") || words.contains(['❌', '✗', '✘', '🚫'])
+}
+
+/// Words that tell how to mend or look into a failure.
+fn is_remedy(words: &str) -> bool {
+    [
+        "to fix",
+        "fix it",
+        "fix with",
+        "fix by",
+        "fix:",
+        "to reproduce",
+        "to debug",
+        "to install",
+        "to update",
+        "to regenerate",
+    ]
+    .iter()
+    .any(|phrase| words.contains(phrase))
+        || (words.starts_with("if ") && has_word(words, "fails failed"))
+}
+
+/// As in "calls to `save`", where the code is not what has to pass.
+fn ends_in_preposition(words: &str) -> bool {
+    words.split_whitespace().next_back().is_some_and(|word| is_among("to of in on from with for by", word))
+}

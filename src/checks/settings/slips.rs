@@ -1,0 +1,70 @@
+//! Recognises what is nearly a setting, and says how to write it.
+
+use super::KEYS;
+use crate::domain::{Keyword, Tier};
+use crate::globs;
+use crate::text;
+
+/// A key in lower case, with `-` between its words.
+pub fn normalized(key: &str) -> String {
+    key.trim().to_lowercase().replace(['_', ' '], "-")
+}
+
+/// The setting that a normalized key is, or is another word or a slip for.
+pub fn meant_key(key: &str) -> Option<&'static str> {
+    match key {
+        "glob" | "globs" | "include" | "includes" | "applyto" | "apply-to" | "applies-to" => Some("paths"),
+        "depends" | "depends-on" | "after" => Some("needs"),
+        "cwd" | "directory" | "workdir" | "working-directory" => Some("dir"),
+        "timeout-minutes" => Some("timeout"),
+        "reports" => Some("report"),
+        _ => text::nearest(key, KEYS).filter(|meant| key == *meant || key.len().min(meant.len()) > 3),
+    }
+}
+
+/// How to say what a line means that is no setting at all, where its value shows that it is meant as one.
+pub fn remedy(key: &str, value: &str) -> Option<&'static str> {
+    let word = value.trim_matches(['"', '\'', '`', '.']);
+    match key {
+        "exclude" | "excludes" | "ignore" | "ignores" | "except" | "skip" | "paths-ignore" if is_globs(value) => {
+            Some("to leave files out, write `paths: !GLOB`")
+        }
+        "files" if is_globs(value) => Some("globs go under `paths:`"),
+        "tier" | "severity" | "level" if Tier::from_word(word).is_some() || word == "blocking" => {
+            Some("the tier comes from the file's name, as in `team.gate.md`")
+        }
+        "blocking" if bool::from_word(word).is_some() => Some("checks block when the file's name ends in `.gate.md`"),
+        "enabled" | "disable" | "disabled" if bool::from_word(word).is_some() => {
+            Some("turn a check off with `checks.NAMESPACE.disable` in CLAUDE.md")
+        }
+        "fail-on" => Some("put `tiercel: { fail-on: … }` in the front matter of CLAUDE.md"),
+        "run" | "command" | "cmd" | "script" if !value.is_empty() => {
+            Some("to run it, put it in a `sh` fence under `### Run`")
+        }
+        "pattern" | "regex" | "forbid" if !value.is_empty() => {
+            Some("to match it, put it in a `regex` fence under `### Pattern`")
+        }
+        _ => None,
+    }
+}
+
+/// Whether a value is plainly a list of globs, and no sentence.
+pub fn is_globs(value: &str) -> bool {
+    let items = globs::split_list(value.trim_start_matches('[').trim_end_matches(']'));
+    let is_glob = |item: &String| !item.contains(' ') && !item.ends_with('.') && item.contains(['*', '/', '.']);
+    !items.is_empty() && items.iter().all(is_glob)
+}
+
+/// What is wrong with a list of globs that is valid but cannot be meant, and the remedy.
+pub fn in_globs(written: &[String]) -> Option<(String, &'static str)> {
+    let is_two = |glob: &&String| {
+        let after_star = glob.split_once('*').map_or("", |(_, rest)| rest);
+        after_star.contains([' ', ';', '|']) && after_star.contains(['*', '/'])
+    };
+    if let Some(glob) = written.iter().find(is_two) {
+        return Some((format!("{} is read as one glob", text::code(glob)), "put commas between globs"));
+    }
+    let first = written.first().filter(|first| first.starts_with('!'))?;
+    let message = format!("{} excludes nothing, since the last match wins", text::code(first));
+    written.iter().any(|glob| !glob.starts_with('!')).then_some((message, "put it after the globs that include"))
+}
