@@ -23,6 +23,8 @@ pub enum Harm {
     /// With the variable's name.
     Unbound(String),
     Reindents,
+    Regroups,
+    EmptiesBody,
     Encoding,
     /// With the replacement.
     BreaksSyntax(String),
@@ -37,6 +39,8 @@ impl Harm {
             Self::Drops(_) => "it would drop a comment, or code that the pattern does not name".into(),
             Self::Unbound(name) => format!("this match gives `${name}` no value"),
             Self::Reindents => "it would change a string or comment of several lines".into(),
+            Self::Regroups => "the code around it would group differently, for lack of parentheses or braces".into(),
+            Self::EmptiesBody => "it would leave a statement without its body".into(),
             Self::Encoding => "it cannot be written in the file's encoding".into(),
             Self::BreaksSyntax(_) => "the file would not parse once fixed".into(),
         }
@@ -99,6 +103,11 @@ impl<'a> EditBuilder<'a> {
             self.last_stray = piece.end;
         }
         self.edit.text.push_str(text);
+    }
+
+    /// How many bytes have been added.
+    pub(super) fn length(&self) -> usize {
+        self.edit.text.len()
     }
 
     pub fn finish(self) -> Edit {

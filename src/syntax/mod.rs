@@ -5,6 +5,7 @@ mod contexts;
 pub mod edit;
 mod embedded;
 mod grammar;
+mod grouping;
 mod notebook;
 mod outline;
 mod readings;

@@ -10,7 +10,7 @@ use ast_grep_core::{Matcher, NodeMatch, Pattern};
 
 use super::edit::{self, Edit, EditBuilder, Harm};
 use super::grammar::Grammar;
-use super::{Language, Node, Tree, is_inside_literal, readings};
+use super::{Language, Node, Tree, grouping, is_inside_literal, readings};
 use crate::text;
 
 pub(super) type Found<'a> = NodeMatch<'a, StrDoc<Language>>;
@@ -80,10 +80,10 @@ impl Template {
     pub fn edit(&self, found: &Found<'_>, source: &str, widened: Option<Range<usize>>) -> Result<Edit, Harm> {
         let node = found.get_node();
         let pattern = self.patterns.iter().find(|pattern| pattern.match_node(node.clone()).is_some());
-        let mut edit = self.replacement(found, source)?;
+        let (mut edit, moved_nodes) = self.replacement(found, source)?;
         if edit.text.trim().is_empty() {
             edit.span = widened.unwrap_or_else(|| spelt_part(node, pattern, source, true));
-            return Ok(edit);
+            return if grouping::is_a_whole_body(node, &edit.span) { Err(Harm::EmptiesBody) } else { Ok(edit) };
         }
         edit.span = widened.unwrap_or_else(|| spelt_part(node, pattern, source, false));
         let (old, following) = (&source[edit.span.clone()], &source[edit.span.end..]);
@@ -97,15 +97,17 @@ impl Template {
         }
         match dropped(found, pattern, &edit) {
             Some(lost) => Err(Harm::Drops(lost)),
+            None if grouping::is_regrouped(node, source, &edit, &moved_nodes) => Err(Harm::Regroups),
             None => Ok(edit),
         }
     }
 
-    fn replacement(&self, found: &Found<'_>, source: &str) -> Result<Edit, Harm> {
+    /// With the place in its text of each single node that is copied.
+    fn replacement(&self, found: &Found<'_>, source: &str) -> Result<(Edit, Vec<Range<usize>>), Harm> {
         let (variables, start) = (found.get_env(), found.range().start);
         let mut builder = EditBuilder::new(source, found.range());
         let indentation = |spaces| edit::indented_like(source, edit::indentation_at(source, start), spaces, self.step);
-        let mut spaces = 0;
+        let (mut spaces, mut moved_nodes) = (0, Vec::new());
         for (index, part) in self.parts.iter().enumerate() {
             match part {
                 Part::Text(text) => builder.write(text),
@@ -117,7 +119,9 @@ impl Template {
                 Part::Variable { name, may_be_empty } => {
                     if let Some(nodes) = captured(found, name) {
                         let piece = self.with_layout(index, &nodes, source);
+                        let (is_one_node, known) = (piece == nodes.0.range(), builder.length());
                         copy_indented(&mut builder, found, source, piece, || indentation(spaces));
+                        moved_nodes.extend(is_one_node.then_some(known..builder.length()));
                     } else if let Some(bytes) = variables.get_transformed(name) {
                         let text = String::from_utf8_lossy(bytes);
                         write_transformed(&mut builder, found, source, &text, || indentation(spaces))?;
@@ -127,7 +131,7 @@ impl Template {
                 }
             }
         }
-        Ok(builder.finish())
+        Ok((builder.finish(), moved_nodes))
     }
 
     /// The bytes of a variable's nodes. Between the same brackets as before, they keep the line breaks around them.

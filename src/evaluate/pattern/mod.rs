@@ -98,8 +98,9 @@ fn read_file<'a>(
         hindered.map(|reader| (&reader.check.id, Reading::Gap(reason.clone()))).collect()
     };
     let needs_old_lines = file.old_path.is_some() || readers.iter().any(|reader| reader.sees_all);
-    let content = if needs_old_lines { Change::content } else { Change::changed_text };
-    let mut text = match content(change, file, limits.source_file)? {
+    let limit = limits.source_file;
+    let content = if needs_old_lines { change.content(file, limit) } else { change.changed_text(file, limit) };
+    let mut text = match content? {
         Content::Text(text) => text,
         Content::NotText => return Ok(Vec::new()),
         Content::Unread(reason) => return Ok(gap_for_all(reason)),

@@ -111,9 +111,16 @@ fn a_fix_that_would_do_harm_is_withheld_and_the_others_are_made() {
         ("js", "ast-grep", either, "g($A, $B)", b"f(1);\n", b"f(1);\n"),
         ("py", "ast-grep", transform, "log($B)", b"if a:\n  print('''x\n  b\nc''')\n", b"if a:\n  print('''x\n  b\nc''')\n"),
         ("java", "ast-grep java", "f($$$A)", "g(0, $$$A)", b"class A { { f();\nf(1); } }\n", b"class A { { f();\ng(0, 1); } }\n"),
+        ("js", "ast-grep js", "double($A)", "$A * 2", b"double(a + b);\nc = double(a.b);\n", b"double(a + b);\nc = a.b * 2;\n"),
+        ("py", "ast-grep py", "empty($A)", "len($A) == 0", b"a = empty(b) + 1\nif empty(c): pass\n", b"a = empty(b) + 1\nif len(c) == 0: pass\n"),
+        ("js", "ast-grep js", "f($A);", "g($A); h();", b"if (a) f(1);\n", b"if (a) f(1);\n"),
+        ("js", "ast-grep js", "log($A);", "", b"if (a) log(1);\nb(); log(2);\n", b"if (a) log(1);\nb(); \n"),
+        ("py", "ast-grep py", "print($A)", "", b"def f():\n  print(1)\n", b"def f():\n  print(1)\n"),
     ]);
-    assert_eq!(suggestions(&review), ["g(0, 1); } }"]);
-    for (place, reason) in [("f0.txt:1", "encoding"), ("f5.js:1", "comment"), ("f6.js:1", "`async`"), ("f7.js:1", "`$B` no value"), ("f8.py:2", "string"), ("f9.java:1", "would not parse")] {
+    let mut offered = suggestions(&review);
+    offered.sort();
+    assert_eq!(offered, ["b(); ", "c = a.b * 2;", "g(0, 1); } }", "if len(c) == 0: pass"]);
+    for (place, reason) in [("f0.txt:1", "encoding"), ("f5.js:1", "comment"), ("f6.js:1", "`async`"), ("f7.js:1", "`$B` no value"), ("f8.py:2", "string"), ("f9.java:1", "would not parse"), ("f10.js:1", "parentheses"), ("f13.js:1", "body")] {
         assert_contains(fix.stderr.lines().find(|line| line.contains(place)).expect(&fix.stderr), reason);
     }
 }
