@@ -25,6 +25,7 @@ pub enum Harm {
     Reindents,
     Regroups,
     EmptiesBody,
+    SpansCellLines,
     Encoding,
     /// With the replacement.
     BreaksSyntax(String),
@@ -41,6 +42,7 @@ impl Harm {
             Self::Reindents => "it would change a string or comment of several lines".into(),
             Self::Regroups => "the code around it would group differently, for lack of parentheses or braces".into(),
             Self::EmptiesBody => "it would leave a statement without its body".into(),
+            Self::SpansCellLines => "the match takes several lines of a notebook's cell".into(),
             Self::Encoding => "it cannot be written in the file's encoding".into(),
             Self::BreaksSyntax(_) => "the file would not parse once fixed".into(),
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Edit, Language, notebook};
+use super::{Edit, Harm, Language, notebook};
 use crate::text;
 
 /// A kind of file that holds code.
@@ -170,16 +170,16 @@ impl<'a> Code<'a> {
         }
     }
 
-    /// `None` for several lines of a cell, which are several JSON strings.
-    pub fn edit_in_file(&self, mut edit: Edit) -> Option<Edit> {
+    /// Several lines of a cell are several JSON strings, and are not edited.
+    pub fn edit_in_file(&self, mut edit: Edit) -> Result<Edit, Harm> {
         if let Origin::Json(_) = self.origin {
             if self.text[edit.span.clone()].contains('\n') {
-                return None;
+                return Err(Harm::SpansCellLines);
             }
             let quoted = serde_json::Value::from(edit.text).to_string();
             edit.text = quoted[1..quoted.len() - 1].to_owned();
         }
         edit.span = self.span_in_file(&edit.span);
-        Some(edit)
+        Ok(edit)
     }
 }

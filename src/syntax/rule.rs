@@ -196,7 +196,7 @@ impl Rule {
         self.files.contains(path).then_some(reach)
     }
 
-    /// Whether it reads this file. Of one with no ending only the text can tell; without that, the answer is no.
+    /// Whether it reads this file. For a file with no ending, that depends on how `text` starts.
     pub fn reads(&self, path: &str, text: &str) -> bool {
         match self.reach(path) {
             Some(Reach::Embedded) if Container::of(path) == Some(Container::Script) => {

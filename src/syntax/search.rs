@@ -43,7 +43,7 @@ pub fn find(
                 rule: same_language[found.rule].0,
                 span: code.span_in_file(&found.span),
                 message: found.message,
-                edit: found.edit.and_then(|edit| edit.map(|edit| code.edit_in_file(edit)).transpose()),
+                edit: found.edit.map(|edit| code.edit_in_file(edit?)),
             }));
         }
         Ok(())
