@@ -53,3 +53,10 @@ fn a_doubt_is_raised_where_it_makes_a_difference() {
         assert_contains(warning, &format!("f{index}:1 would then match"));
     }
 }
+
+#[test]
+fn slashes_around_an_expression_for_a_commits_message_are_always_doubtful() {
+    let project = Project::with(&[(GATE_FILE, &pattern("a", "on: commits", "regex", "/WIP/"))]);
+    let warnings = project.commit(&[("a", "")]).review(&[]).exits(0).warnings();
+    assert_contains(&warnings, "team.gate.md:5: the slashes are matched as written; write `WIP`");
+}
