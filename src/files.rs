@@ -45,7 +45,6 @@ pub fn temporary_folder() -> Result<TempDir> {
     private_folder().tempdir().map_err(no_temporary_room)
 }
 
-#[allow(dead_code)]
 pub fn temporary_file(suffix: &str) -> io::Result<NamedTempFile> {
     Builder::new().prefix(TEMPORARY_PREFIX.as_str()).suffix(suffix).tempfile()
 }

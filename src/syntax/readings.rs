@@ -1,7 +1,7 @@
 //! Works out how a pattern has to be parsed for it to match the code that it looks like.
 //!
-//! By itself a piece of code often parses as something else: Go's `f(x)` as a conversion, CSS's `a: b` as a selector. So
-//! the pattern's text is set in real contexts. Where no reading so far matches it there, the context gives a new one.
+//! By itself a piece of code often parses as something else: Go's `f(x)` as a conversion, CSS's `a: b` as a selector.
+//! So the pattern's text is set in real contexts. Where no reading so far matches it there, the context gives one.
 
 use std::ops::Range;
 

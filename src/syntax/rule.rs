@@ -85,7 +85,7 @@ impl Rule {
         Ok(rules)
     }
 
-    /// Compiles a rule of an ast-grep project, for its own language only. Its `files` and `ignores` are the caller's to apply.
+    /// Compiles a rule of an ast-grep project, for its own language only. The caller applies `files` and `ignores`.
     pub fn from_project(
         document: &Value,
         shared: &[Value],
@@ -310,8 +310,8 @@ fn take_template(document: &mut Value) -> Option<String> {
     Some(template)
 }
 
-/// A rule's `files` less its `ignores`, in ast-grep's dialect, where `*` crosses folders. As in `paths`, a bare name also
-/// counts at any depth, and a folder's name for all that is in it.
+/// A rule's `files` less its `ignores`, in ast-grep's dialect, where `*` crosses folders. As in `paths`, a bare name
+/// also counts at any depth, and a folder's name for all that is in it.
 fn files_of(document: &Value) -> Result<PathSet, BadRule> {
     let mut globs = Vec::new();
     for (key, sign) in [("files", ""), ("ignores", "!")] {

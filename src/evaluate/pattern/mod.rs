@@ -137,8 +137,8 @@ fn read_file<'a>(
     Ok(readings)
 }
 
-/// What each reader finds on the lines that count for it, with the edits that would do harm marked so. An error says why
-/// the file could not be parsed.
+/// What each reader finds on the lines that count for it, with the edits that would do harm marked so. An error says
+/// why the file could not be parsed.
 pub fn hits(readers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
     let mut hits = reader::matches(readers, text)?;
     let edits = hits.iter_mut().flatten().filter_map(|hit| hit.edit.as_mut());
