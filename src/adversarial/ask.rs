@@ -1,14 +1,16 @@
 //! Puts the change before the reviewer: an agent gets a throwaway copy, and a plain model the diff and lookups.
 
+use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::reply::Reply;
+use super::reply::{self, Review};
 use super::{Context, prompt};
 use crate::change::{Content, Generated, Replica};
 use crate::domain::{Problem, Resumable, Scope, Transcript};
 use crate::evaluate::{Passage, Research, describe_file};
+use crate::model::reply::{Claim, Reader, Reply, refuted_schema};
 use crate::model::{Errand, Failure, Model, Question, structured};
 use crate::text;
 
@@ -28,54 +30,62 @@ pub(super) struct Interview<'a, 'run> {
 
 impl Interview<'_, '_> {
     /// `conversation` is the one to go on with, and afterwards the one that the next round may.
-    pub fn conduct(&mut self, conversation: &mut Option<Resumable>) -> Result<Reply, Failure> {
+    /// A request that fails costs only its own part of the change.
+    pub fn conduct(&mut self, conversation: &mut Option<Resumable>) -> Review {
         let earlier = conversation.take().filter(|earlier| earlier.model == self.model.name && is_plain(earlier));
         // An agent runs the change's code, which a fork's may not where there is a token that can write.
         if self.model.is_agent() && self.context.means.shell.forbidden.is_none() {
-            return self.explore(earlier.as_ref(), conversation);
+            return self.explore(earlier.as_ref(), conversation).unwrap_or_else(Review::failed);
         }
-        let mut reply = Reply::default();
-        for part in parts(self.passages()?) {
-            reply.absorb(self.read(&part)?);
+        let passages = match self.passages() {
+            Ok(passages) => passages,
+            Err(failure) => return Review::failed(failure),
+        };
+        let mut review = Review::default();
+        for part in parts(passages) {
+            review.absorb(self.read(&part));
         }
-        Ok(reply)
+        review
     }
 
-    fn explore(&mut self, earlier: Option<&Resumable>, next: &mut Option<Resumable>) -> Result<Reply, Failure> {
+    fn explore(&mut self, earlier: Option<&Resumable>, next: &mut Option<Resumable>) -> Result<Review, Failure> {
         let Context { change, means, policy, .. } = self.context;
         let folder = Replica::folder(earlier.map(|earlier| earlier.folder.as_str())).map_err(failure)?;
         let replica = Replica::of(change, folder, defused).map_err(failure)?;
         let folder = replica.check_out().map_err(failure)?;
-
-        let fields = prompt::fields();
-        let question = &Question {
-            instructions: prompt::INSTRUCTIONS,
-            preamble: &self.preamble,
-            content: prompt::WORKTREE.into(),
-            reply_schema: structured::object(&fields.each_ref().map(|(name, schema)| (*name, schema))),
-        };
-        let errand = Errand {
-            question,
-            folder,
-            variables: means.shell.variables(),
-            resume: earlier.map(|earlier| earlier.id.as_str()),
-        };
-        let answer = self.model.explore(errand, &policy.limits, self.transcript);
-        self.transcript.files = replica.written().unwrap_or_default();
-        let (text, id) = answer?;
-        self.transcript.reply.clone_from(&text);
-
-        let mut reply = Reply::parse(&text).map_err(Failure::Question)?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        for claim in &mut reply.claims {
-            claim.file = crate::files::slashed(&claim.file)
-                .rsplit(&format!("{name}/"))
-                .next()
-                .unwrap_or_default()
-                .replace(DEFUSED, "");
-        }
+        let in_repository = |claim: &Claim| {
+            let path = claim.path.rsplit(&format!("{name}/")).next().unwrap_or_default().replace(DEFUSED, "");
+            Claim { path, ..claim.clone() }
+        };
+
+        let mut conversation = earlier.map(|earlier| earlier.id.clone());
+        let objection = |claim: &Claim, _: &[Claim]| objection(self.context, &in_repository(claim));
+        let reader = Reader { earlier: &Reply::default(), may_look_up: false, objection: &objection };
+        let reply = reader.ask(|complaint, may_refute| {
+            let mut fields = Vec::from(prompt::fields());
+            fields.extend(may_refute.then(|| ("refuted", refuted_schema())));
+            let question = &Question {
+                instructions: prompt::INSTRUCTIONS,
+                preamble: &self.preamble,
+                content: [prompt::WORKTREE, complaint].concat(),
+                reply_schema: structured::object(&fields.iter().map(|(name, it)| (*name, it)).collect::<Vec<_>>()),
+            };
+            let resume = conversation.take();
+            let errand = Errand { question, folder, variables: means.shell.variables(), resume: resume.as_deref() };
+            let (text, id) = self.model.explore(errand, &policy.limits, self.transcript)?;
+            conversation = id.filter(|id| is_plain_word(id));
+            Ok(text)
+        });
+        self.transcript.files = replica.written().unwrap_or_default();
+        let mut reply = reply?;
+        self.transcript.reply = reply.texts().collect::<Vec<_>>().join("\n");
+        reply.claims = reply.claims.iter().map(in_repository).collect();
+
+        let review = Review::of(reply);
+        let id = conversation.filter(|_| review.failure.is_none());
         *next = id.map(|id| Resumable { model: self.model.name.clone(), id, folder: name }).filter(is_plain);
-        Ok(reply)
+        Ok(review)
     }
 
     /// Each with the line that names its file.
@@ -84,7 +94,8 @@ impl Interview<'_, '_> {
         let mut generated = Generated::at_base_of(change);
         let mut passages = Vec::new();
         for file in &change.files {
-            match change.content(file, policy.limits.source_file).map_err(failure)? {
+            let file = &generated.as_written(Cow::Borrowed(file)).map_err(failure)?;
+            match change.changed_text(file, policy.limits.source_file).map_err(failure)? {
                 _ if generated.covers(file).map_err(failure)? => {}
                 Content::NotText => {}
                 Content::Unread(reason) => return Err(Failure::Question(reason)),
@@ -98,7 +109,7 @@ impl Interview<'_, '_> {
     }
 
     /// A part that is too long for the model is halved.
-    fn read(&mut self, part: &[(String, Passage)]) -> Result<Reply, Failure> {
+    fn read(&mut self, part: &[(String, Passage)]) -> Review {
         let Context { library, policy, .. } = self.context;
         let diffs: Vec<_> = part.iter().map(|(name, passage)| format!("{name}\n{}", passage.render(true))).collect();
         let content = format!(
@@ -109,11 +120,20 @@ impl Interview<'_, '_> {
         );
         let fields = prompt::fields();
         let fields = &fields.each_ref().map(|(name, schema)| (*name, schema));
-        let research =
-            Research { library, model: self.model, limits: &policy.limits, instructions: prompt::INSTRUCTIONS, fields };
-        let too_long = match research.ask(&self.preamble, content, self.transcript, Reply::parse) {
+        let research = Research {
+            library,
+            model: self.model,
+            limits: &policy.limits,
+            instructions: prompt::INSTRUCTIONS,
+            fields,
+            standing: &[],
+            redactor: self.context.redactor,
+            objection: &|claim, _| objection(self.context, claim),
+        };
+        let is_verdict = |reply: &Reply| reply::shortfall(reply).is_none();
+        let too_long = match research.ask(&self.preamble, content, self.transcript, is_verdict) {
             Err(failure @ Failure::TooLong(_)) => failure,
-            reply => return reply,
+            reply => return reply.map_or_else(Review::failed, Review::of),
         };
 
         let halves = match part {
@@ -121,12 +141,17 @@ impl Interview<'_, '_> {
             [(name, passage)] => passage.halves().map(|halves| Vec::from(halves.map(|half| (name.clone(), half)))),
             _ => Some(part.to_vec()),
         };
-        let halves = halves.ok_or(too_long)?;
+        let Some(halves) = halves else { return Review::failed(too_long) };
         let (first, second) = halves.split_at(halves.len() / 2);
-        let mut reply = self.read(first)?;
-        reply.absorb(self.read(second)?);
-        Ok(reply)
+        let mut review = self.read(first);
+        review.absorb(self.read(second));
+        review
     }
+}
+
+/// A claim that would block gets one more chance to cite something real.
+fn objection(context: &Context<'_>, claim: &Claim) -> Option<String> {
+    reply::is_grave(claim).then(|| context.sources.cite(claim).ok()?.doubt)?
 }
 
 /// There is always one, so that a change of nothing but binary files is still shown by its names.
@@ -157,10 +182,12 @@ fn defused(path: &Path) -> PathBuf {
 
 /// These come back from a stored ledger, and go into a command line and a path.
 fn is_plain(conversation: &Resumable) -> bool {
-    [&conversation.id, &conversation.folder].iter().all(|word| {
-        word.starts_with(char::is_alphanumeric)
-            && word.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character))
-    })
+    is_plain_word(&conversation.id) && is_plain_word(&conversation.folder)
+}
+
+fn is_plain_word(word: &str) -> bool {
+    word.starts_with(char::is_alphanumeric)
+        && word.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character))
 }
 
 fn failure(problem: Problem) -> Failure {

@@ -1,5 +1,7 @@
 //! Brings the ledger's findings to where their lines are now.
 
+use std::sync::Arc;
+
 use super::{Context, cite};
 use crate::change::TextChange;
 use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result};
@@ -10,7 +12,11 @@ pub(super) struct Known {
     /// Whether its line is still there, as it was.
     pub is_found: bool,
     /// Whether its file has changed since it was last raised, white space aside.
-    pub is_revised: bool,
+    pub is_file_revised: bool,
+    /// The same for the function that holds it, or the lines around it.
+    pub is_code_revised: bool,
+    /// Whether its line is in another file now.
+    pub has_moved: bool,
 }
 
 pub(super) fn all(context: &Context<'_>) -> Result<Vec<Known>> {
@@ -28,10 +34,8 @@ fn follow(context: &Context<'_>, earlier: &Finding) -> Result<Known> {
     let near = earlier.line.unwrap_or(1);
 
     let mut text = earlier.path.as_deref().map(|path| sources.text(path)).transpose()?.flatten();
-    if let (None, Some(anchor)) = (&text, anchor) {
-        // Its file has been renamed, if another has that line.
-        let changed = context.change.files.iter().map(|file| sources.text(&file.path)).collect::<Result<Vec<_>>>()?;
-        text = changed.into_iter().flatten().find(|text| find_line(text, anchor, near).is_some());
+    if let Some(anchor) = anchor.filter(|anchor| text.as_ref().and_then(|it| find_line(it, anchor, near)).is_none()) {
+        text = new_home(context, anchor, near, text.is_some())?.or(text);
     }
     let found = text.as_ref().zip(anchor).and_then(|(text, anchor)| find_line(text, anchor, near));
     if let Some(text) = text.as_ref().filter(|text| earlier.line.is_some() && text.new.count() > 0) {
@@ -40,19 +44,48 @@ fn follow(context: &Context<'_>, earlier: &Finding) -> Result<Known> {
         finding.excerpt.take_if(|_| found.is_none());
     }
 
-    let is_revised = trace.is_none_or(|trace| match &trace.file {
-        Some(hash) => text.is_none_or(|text| cite::content_hash(&text) != *hash),
+    let is_file_revised = trace.is_none_or(|trace| match &trace.file {
+        Some(hash) => text.as_ref().is_none_or(|text| cite::content_hash(text) != *hash),
         None => trace.change != context.digest,
     });
-    Ok(Known { finding, is_found: found.is_some(), is_revised })
+    let is_code_revised = is_file_revised
+        && text.as_ref().zip(found).is_none_or(|(text, line)| match trace.and_then(|trace| trace.code.as_ref()) {
+            Some(hash) => cite::code_hash(text, line) != *hash,
+            None => Some(&cite::anchor(&text.new, line)) != anchor,
+        });
+    let has_moved = finding.path != earlier.path;
+    Ok(Known { finding, is_found: found.is_some(), is_file_revised, is_code_revised, has_moved })
+}
+
+/// The changed file that a line has gone to. While its own file is still there, a neighbour has to have gone with it.
+fn new_home(
+    context: &Context<'_>,
+    anchor: &Anchor,
+    near: u32,
+    needs_neighbour: bool,
+) -> Result<Option<Arc<TextChange>>> {
+    let mut homes = Vec::new();
+    for file in &context.change.files {
+        let text = context.sources.text(&file.path)?;
+        homes.extend(text.and_then(|text| {
+            let line = find_line(&text, anchor, near)?;
+            let is_added = text.adds_any_of(LineRange::single(line));
+            let strangers = strange_neighbours(&text, anchor, line);
+            (!needs_neighbour || (is_added && strangers < 2)).then_some((strangers, text))
+        }));
+    }
+    Ok(homes.into_iter().min_by_key(|(strangers, _)| *strangers).map(|(_, text)| text))
 }
 
 /// Of the lines with that text, the one whose neighbours agree best, and then the nearest.
 fn find_line(text: &TextChange, anchor: &Anchor, near: u32) -> Option<u32> {
     let lines = &text.new;
     let alike = (1..=lines.count()).filter(|&line| Fingerprint::of(&[&text::squeeze(lines.line(line))]) == anchor.text);
-    alike.min_by_key(|&line| {
-        let around = cite::anchor(lines, line).around;
-        ((0..2).filter(|&side| around[side] != anchor.around[side]).count(), line.abs_diff(near))
-    })
+    alike.min_by_key(|&line| (strange_neighbours(text, anchor, line), line.abs_diff(near)))
+}
+
+/// How many of the two lines around `line` are not those of the anchor.
+fn strange_neighbours(text: &TextChange, anchor: &Anchor, line: u32) -> usize {
+    let around = cite::anchor(&text.new, line).around;
+    (0..2).filter(|&side| around[side] != anchor.around[side]).count()
 }

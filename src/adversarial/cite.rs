@@ -5,11 +5,18 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::reply::Claim;
 use crate::change::{Change, Content, TextChange};
 use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result};
 use crate::evaluate::{Library, Passage, Quoted, Redactor, excerpt, neighbours};
+use crate::model::reply::Claim;
+use crate::syntax::{self, Tree};
 use crate::text::{self, Lines};
+
+/// The lines on each side of a finding that count as its code, where it is in no function or in a very long one.
+const NEARBY: u32 = 10;
+const LONGEST_DEFINITION: u32 = 150;
+/// How like its line a quote has to be to pass for a slip of the pen, from 0 to 1.
+const RESEMBLANCE: f64 = 0.7;
 
 pub(super) struct Sources<'a> {
     change: &'a Change<'a>,
@@ -52,35 +59,77 @@ impl<'a> Sources<'a> {
         Ok(text)
     }
 
+    /// The quote decides: where it is found, a wrong line does no harm, and nor does a wrong path.
     pub fn cite(&self, claim: &Claim) -> Result<Citation> {
-        let file = crate::files::slashed(&claim.file);
-        let named = file.trim().trim_matches('`').trim_start_matches("./");
-        let with_line = named.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)));
-        let (named, line) = with_line
-            .map_or((named, claim.line), |(path, line)| (path, if claim.line > 0 { claim.line } else { line }));
-        let doubtful = |text, doubt: String| Ok(Citation { text, doubt: Some(doubt), ..Citation::default() });
-        let shown = text::code(&text::clip(named, 200));
-        if named.is_empty() {
-            return doubtful(None, "it names no file".into());
+        let named = self.file_meant_by(claim)?;
+        if let Some(citation) = named.as_ref().and_then(|text| self.find(&claim.whole_quotes(), claim.line, text)) {
+            return Ok(citation);
         }
-        let Some(text) = self.text(named)? else { return doubtful(None, format!("there is no text file {shown}")) };
+        if let Some(citation) = self.find_in_change(claim)? {
+            return Ok(citation);
+        }
 
-        let passage = || Passage::whole(Arc::clone(&text), self.redactor);
-        let quoted =
-            Some(claim.quote.trim()).filter(|quote| !quote.is_empty()).map(|quote| passage().find(quote, line));
-        let is_removed = text.new.count() == 0 || matches!(quoted, Some(Some(Quoted::Removed { .. })));
-        let last = if is_removed { text.old.count().max(text.new.count()) } else { text.new.count() };
-        let whole_line =
-            |line: u32| (text.new.count() > 0).then(|| text.new.span_of(LineRange::single(line.min(text.new.count()))));
-        let (span, removed) = match quoted {
-            _ if line == 0 => return doubtful(Some(text), "it names no line".into()),
-            _ if line > last => return doubtful(Some(text), format!("{shown} has no line {line}")),
-            Some(None) => return doubtful(Some(text), format!("its quote is not in {shown}")),
-            Some(Some(Quoted::Head(span))) => (Some(span), None),
-            Some(Some(Quoted::Removed { lines, next_line })) => (whole_line(next_line), Some(lines)),
-            None => (whole_line(line), None),
+        let doubtful = |text, doubt: String| Ok(Citation { text, doubt: Some(doubt), ..Citation::default() });
+        let (shown, line) = (text::code(&text::clip(&claim.path, 200)), claim.line);
+        let text = match named {
+            Some(text) => text,
+            None if claim.path.is_empty() => return doubtful(None, "it names no file".into()),
+            None => return doubtful(None, format!("there is no text file {shown}")),
         };
-        Ok(Citation { text: Some(text), span, removed, doubt: None })
+        if let Some(citation) = self.find(&claim.quotes(), line, &text) {
+            return Ok(citation);
+        }
+        let lines = if text.new.count() == 0 { &text.old } else { &text.new };
+        let resembles = |quote: &str| {
+            let [quote, line] = [quote, lines.line(line)].map(|text| text::squeeze(&text::clip(text, 300)));
+            quote.is_empty() || strsim::normalized_levenshtein(&quote, &line) >= RESEMBLANCE
+        };
+        if line == 0 {
+            doubtful(Some(text), "it names no line".into())
+        } else if line > lines.count() {
+            doubtful(Some(text), format!("{shown} has no line {line}"))
+        } else if !resembles(&claim.quote) {
+            doubtful(Some(text), format!("its quote is not in {shown}"))
+        } else {
+            Ok(Citation { span: whole_line(&text, line), text: Some(text), ..Citation::default() })
+        }
+    }
+
+    /// The file of that path, or else the one changed file that the path plainly means, also by its earlier name.
+    fn file_meant_by(&self, claim: &Claim) -> Result<Option<Arc<TextChange>>> {
+        if let Some(text) = self.text(&claim.path)? {
+            return Ok(Some(text));
+        }
+        let mut meant = self.change.files.iter().filter(|file| file.names().any(|name| claim.may_name(name)));
+        match (meant.next(), meant.next()) {
+            (Some(file), None) => self.text(&file.path),
+            _ => Ok(None),
+        }
+    }
+
+    fn find_in_change(&self, claim: &Claim) -> Result<Option<Citation>> {
+        if !claim.has_telling_quote() {
+            return Ok(None);
+        }
+        for file in &self.change.files {
+            let citation = self.text(&file.path)?.and_then(|text| self.find(&claim.whole_quotes(), claim.line, &text));
+            if citation.is_some() {
+                return Ok(citation);
+            }
+        }
+        Ok(None)
+    }
+
+    fn find(&self, quotes: &[String], near: u32, text: &Arc<TextChange>) -> Option<Citation> {
+        if quotes.iter().all(|quote| quote.trim().is_empty()) {
+            return None;
+        }
+        let passage = Passage::whole(Arc::clone(text), self.redactor);
+        let (span, removed) = match quotes.iter().find_map(|quote| passage.find(quote, near))? {
+            Quoted::Head(span) => (Some(span), None),
+            Quoted::Removed { lines, next_line } => (whole_line(text, next_line), Some(lines)),
+        };
+        Some(Citation { text: Some(Arc::clone(text)), span, removed, doubt: None })
     }
 
     /// Gives `finding` the place and excerpt of `span`.
@@ -89,6 +138,30 @@ impl<'a> Sources<'a> {
         (finding.path, finding.line, finding.end_line) = (Some(text.path.clone()), Some(lines.start), Some(lines.end));
         finding.excerpt = Some(excerpt(&Lines::new(self.redactor.mask(text.new.as_str()).into_owned()), span));
     }
+}
+
+fn whole_line(text: &TextChange, line: u32) -> Option<Range<usize>> {
+    (text.new.count() > 0).then(|| text.new.span_of(LineRange::single(line.min(text.new.count()))))
+}
+
+/// A hash of the function that holds `line`, or of the lines around it, white space aside.
+pub(super) fn code_hash(text: &TextChange, line: u32) -> Fingerprint {
+    let source = &text.new;
+    let (whole, indent) = (source.span_of(LineRange::single(line)), source.line(line).trim_start().len());
+    let tree = syntax::language_of(&text.path).and_then(|language| Tree::parse(source.as_str(), language).ok());
+    let start = whole.end - indent;
+    let definition =
+        tree.and_then(|tree| tree.definitions_around(&(start..start)).pop()).map(|it| source.lines_of(&it));
+    let lines: Vec<_> = match definition.filter(|lines| lines.end - lines.start < LONGEST_DEFINITION) {
+        Some(lines) => (lines.start..=lines.end).collect(),
+        None => {
+            let is_telling = |line: &u32| !source.line(*line).trim().is_empty();
+            let above = (1..line).rev().filter(is_telling).take(NEARBY as usize);
+            above.chain((line..=source.count()).filter(is_telling).take(NEARBY as usize + 1)).collect()
+        }
+    };
+    let code: String = lines.into_iter().flat_map(|line| source.line(line).split_whitespace()).collect();
+    Fingerprint::of(&[&code])
 }
 
 /// What finds a line again after others have shifted it.

@@ -8,7 +8,7 @@ use crate::text::count;
 pub(super) fn measure(change: &Change<'_>, file_limit: usize) -> Result<Size> {
     let mut size = Size { files: change.files.len(), lines: 0 };
     for file in &change.files {
-        size.lines = size.lines.saturating_add(match change.content(file, file_limit)? {
+        size.lines = size.lines.saturating_add(match change.changed_text(file, file_limit)? {
             Content::Text(text) => text.changed_lines(),
             Content::NotText => 0,
             Content::Unread(_) => usize::MAX,

@@ -4,9 +4,9 @@ mod ask;
 mod carry;
 mod cite;
 mod depth;
+mod earlier;
 mod prompt;
 mod proof;
-mod prose;
 mod recognise;
 mod reply;
 mod round;
@@ -104,21 +104,23 @@ pub fn review(
     let next = context.next_move(&mut hunt, evaluation)?;
 
     let mut transcript = None;
-    let (stage, found) = match next {
-        Move::Skip(reason) => (Stage::Skipped, Err(Outcome::Skipped(reason))),
-        Move::Refuse(stage, reason) => (stage, Err(Outcome::Error(reason))),
-        Move::Carry => (Stage::Reviewed, Ok(carry::standing(&context)?)),
+    let (stage, findings, shortfall) = match next {
+        Move::Skip(reason) => (Stage::Skipped, Vec::new(), Some(Outcome::Skipped(reason))),
+        Move::Refuse(stage, reason) => (stage, Vec::new(), Some(Outcome::Error(reason))),
+        Move::Carry => (Stage::Reviewed, carry::standing(&context)?, None),
         Move::Round => {
             match round::run(&context, &mut hunt, transcript.insert(Transcript::default()), &mut evaluation.warnings)? {
-                Ok(findings) => (Stage::Reviewed, Ok(findings)),
-                Err(reason) => (Stage::Failed, Err(Outcome::Error(redactor.mask(&reason).into_owned()))),
+                (findings, None) => (Stage::Reviewed, findings, None),
+                (findings, Some(reason)) => {
+                    (Stage::Failed, findings, Some(Outcome::Error(redactor.mask(&reason).into_owned())))
+                }
             }
         }
     };
     hunt.stage = stage;
     hunt.rounds_left = policy.adversarial.max_rounds.saturating_sub(hunt.memory.spent);
     hunt.memory.change = Some(context.digest.clone());
-    context.conclude(hunt, found, evaluation)?;
+    context.conclude(hunt, findings, shortfall, evaluation)?;
     Ok(transcript)
 }
 
@@ -185,25 +187,26 @@ impl Context<'_> {
         (!remarks.is_empty()).then(|| Fingerprint::of(&remarks))
     }
 
-    fn conclude(&self, hunt: Hunt, found: Result<Vec<Finding>, Outcome>, evaluation: &mut Evaluation) -> Result<()> {
+    /// `shortfall` is the outcome of a head that has not been reviewed in full.
+    fn conclude(
+        &self,
+        hunt: Hunt,
+        mut findings: Vec<Finding>,
+        shortfall: Option<Outcome>,
+        evaluation: &mut Evaluation,
+    ) -> Result<()> {
         let coverage =
             if matches!(hunt.stage, Stage::Failed | Stage::Capped) { Coverage::Partial } else { Coverage::Full };
-        let outcome = match found {
-            Err(outcome) => outcome,
-            Ok(mut findings) => {
-                findings.sort_by_key(|finding| {
-                    finding.assessment.as_ref().map(|of| (of.category, of.doubt.is_some(), of.severity))
-                });
-                for path in findings.iter().filter_map(|finding| finding.path.as_ref()) {
-                    evaluation.hunks.extend(self.sources.text(path)?.map(|text| (path.clone(), text.shown_lines())));
-                }
-                let all = || findings.iter().filter_map(|finding| finding.assessment.as_ref());
-                let outcome =
-                    if all().any(|one| hunt.thresholds.are_met(one, all())) { Outcome::Fail } else { Outcome::Pass };
-                evaluation.findings.extend(findings);
-                outcome
-            }
-        };
+        findings.sort_by_key(|finding| {
+            finding.assessment.as_ref().map(|of| (of.category, of.doubt.is_some(), of.severity))
+        });
+        for path in findings.iter().filter_map(|finding| finding.path.as_ref()) {
+            evaluation.hunks.extend(self.sources.text(path)?.map(|text| (path.clone(), text.shown_lines())));
+        }
+        let all = || findings.iter().filter_map(|finding| finding.assessment.as_ref());
+        let blocks = all().any(|one| hunt.thresholds.are_met(one, all()));
+        let outcome = shortfall.unwrap_or(if blocks { Outcome::Fail } else { Outcome::Pass });
+        evaluation.findings.extend(findings);
         let check = CheckResult {
             left_to: None,
             id: Hunt::check(),

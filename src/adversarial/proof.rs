@@ -39,15 +39,12 @@ impl<'a, 'run> Prover<'a, 'run> {
         Self { context, bench: OnceCell::new(), tried: Cell::new(0) }
     }
 
-    /// Notes the result on the finding.
+    /// Notes the result on the finding. An earlier proof stands until its script is seen to pass.
     pub fn test(&self, finding: &mut Finding) -> Proof {
         let Some(assessment) = finding.assessment.as_mut().filter(|assessment| assessment.doubt.is_none()) else {
             return Proof::Unsettled;
         };
         let Some(script) = assessment.repro.clone() else { return Proof::Unsettled };
-        if std::mem::take(&mut assessment.proven) {
-            finding.detail = None;
-        }
         assessment.unproven = None;
         let on_both = || match self.run(&script, true)? {
             Ending::Passed => Ok(None),
@@ -68,6 +65,9 @@ impl<'a, 'run> Prover<'a, 'run> {
                 Proof::Proven
             }
             Ok(None) => {
+                if std::mem::take(&mut assessment.proven) {
+                    finding.detail = None;
+                }
                 assessment.doubt = Some("its reproduction script passes on the head".into());
                 Proof::Refuted
             }

@@ -1,15 +1,13 @@
 //! Tells which of the reviewer's claims are findings that the ledger already has.
 //!
-//! The place decides most. An ID alone decides nothing, since a reviewer may number its findings from F1 each time.
-
-use std::collections::HashSet;
+//! The place decides most, but a justification holds only for the claim that its author read.
+//! An ID alone decides nothing, since a reviewer may number its findings from F1 each time.
 
 use super::carry::Known;
 use crate::domain::{Finding, FindingId, LineRange, Status};
+use crate::model::reply::{ALIKE, Sameness, compare, shared_words};
 
 const NEAR: u32 = 5;
-/// The percentage of the shorter description's telling words that the other has too.
-const ALIKE: usize = 50;
 
 /// For each claim, with the ID that it gives itself, the index of the finding that it repeats. One to one.
 pub(super) fn pair(claims: &[(Finding, Option<FindingId>)], known: &[Known]) -> Vec<Option<usize>> {
@@ -33,8 +31,10 @@ fn likeness(claim: &Finding, named: Option<FindingId>, known: &Known) -> Option<
     let earlier = &known.finding;
     let category = |finding: &Finding| finding.assessment.as_ref().map(|assessment| assessment.category);
     let (is_named, same_path) = (named.is_some() && named == earlier.id, claim.path == earlier.path);
-    let wording = shared_words(&claim.message, &earlier.message);
+    let wording = shared_words(&claim.message, &earlier.message, "");
     let is_alike = wording >= ALIKE;
+    let code = claim.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
+    let sameness = compare(&earlier.message, &claim.message, code, is_named);
 
     let places = claim.lines().zip(earlier.line).filter(|_| same_path);
     let same_line =
@@ -42,37 +42,30 @@ fn likeness(claim: &Finding, named: Option<FindingId>, known: &Known) -> Option<
     let is_near = places.is_some_and(|(lines, line)| lines.start.abs_diff(line) <= NEAR);
     let is_unplaced = claim.line.is_none() || earlier.line.is_none();
     let is_same = match earlier.status {
+        // One that has gone may have been justified before, and would be so again if it came back.
+        _ if earlier.status != Status::Open && (sameness != Sameness::Same || is_graver(claim, earlier)) => false,
+        _ if sameness == Sameness::Different => false,
         _ if category(claim) != category(earlier) => same_line && is_alike,
         _ if same_line => true,
-        // What was justified without a place must not excuse a finding that has one, unless it is that one.
-        Status::Justified if is_unplaced => (is_named && (is_alike || claim.line.is_none())) || (same_path && is_alike),
+        Status::Justified if is_unplaced => is_named || same_path,
         _ if is_unplaced => is_alike || (is_named && (same_path || claim.path.is_none())),
-        // A like line next to a justified one is its twin, and needs a reason of its own.
-        Status::Justified => is_near && (is_named || (is_alike && !is_twin(claim, earlier))),
+        // A like line next to a justified one is its twin, and needs a reason of its own. So does an edited line.
+        Status::Justified => known.is_found && is_near && !is_twin(claim, earlier),
         Status::Open => [is_named, is_near, is_alike].iter().filter(|holds| **holds).count() >= 2,
-        Status::Fixed | Status::Withdrawn => is_named && (is_near || is_alike),
+        Status::Fixed | Status::Withdrawn => is_named && is_near,
     };
     is_same.then_some((known.finding.is_standing(), same_line, wording, is_named))
+}
+
+fn is_graver(claim: &Finding, earlier: &Finding) -> bool {
+    claim.assessment.as_ref().zip(earlier.assessment.as_ref()).is_none_or(|(now, before)| {
+        now.severity < before.severity || now.category < before.category || (now.is_grave() && !before.is_grave())
+    })
 }
 
 fn is_twin(one: &Finding, other: &Finding) -> bool {
     one.excerpt
         .as_ref()
         .zip(other.excerpt.as_ref())
-        .is_some_and(|(one, other)| shared_words(&one.text, &other.text) >= ALIKE)
-}
-
-fn shared_words(one: &str, other: &str) -> usize {
-    const COMMON: [&str; 12] =
-        ["the", "and", "that", "this", "with", "for", "from", "not", "can", "when", "which", "into"];
-    let words = |text: &str| -> HashSet<String> {
-        let lower = text.to_lowercase();
-        let telling = lower
-            .split(|character: char| !character.is_alphanumeric())
-            .filter(|word| word.len() > 2 && !COMMON.contains(word));
-        // The start of a word stands in for its stem.
-        telling.map(|word| word.chars().take(6).collect()).collect()
-    };
-    let (one, other) = (words(one), words(other));
-    one.intersection(&other).count() * 100 / one.len().min(other.len()).max(1)
+        .is_some_and(|(one, other)| shared_words(&one.text, &other.text, "") >= ALIKE)
 }

@@ -1,81 +1,64 @@
-//! Reads the reviewer's reply. Only `findings` is needed; what is spelt oddly is taken, with a warning.
+//! What the reviewer has said in a round. A word that is missing or unknown counts as the gravest that it could be.
 
-use serde::Deserialize;
 use serde_json::Value;
 
-use super::prose;
 use crate::domain::{Category, FindingId, Keyword, Severity};
-use crate::markdown::{self, Block, BlockKind};
-use crate::model::structured::{self, line_number, or_default};
+use crate::model::Failure;
+use crate::model::reply::{self, Claim, Flaw, Form, RETRY, Reply};
 use crate::text;
 
-const NOT_THE_JSON: &str = "The reviewer's reply is not the JSON that was asked for.";
-
 #[derive(Default)]
-pub(super) struct Reply {
+pub(super) struct Review {
     pub claims: Vec<Claim>,
     pub withdrawn: Vec<(FindingId, String)>,
     pub fixed: Vec<FindingId>,
     pub questions: Vec<String>,
     pub summary: String,
     pub warnings: Vec<String>,
+    /// Why a part of the change has no verdict. The claims count all the same.
+    pub failure: Option<Failure>,
 }
 
-/// A finding as the reviewer gave it, before any of it is believed.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Claim {
-    pub id: Value,
-    #[serde(deserialize_with = "or_default", alias = "path")]
-    pub file: String,
-    #[serde(deserialize_with = "line_number")]
-    pub line: u32,
-    #[serde(deserialize_with = "or_default")]
-    pub quote: String,
-    #[serde(deserialize_with = "or_default", alias = "message")]
-    pub description: String,
-    #[serde(deserialize_with = "or_default")]
-    pub category: String,
-    #[serde(deserialize_with = "or_default")]
-    pub severity: String,
-    #[serde(deserialize_with = "or_default")]
-    pub suggestion: String,
-    pub repro: Value,
-}
-
-impl Reply {
-    pub fn parse(text: &str) -> Result<Self, String> {
-        let Some(object) = structured::last_object(text, &["findings", "verdict"]) else {
-            // JSON that is cut short must not be read as prose that finds nothing.
-            let is_broken_json = text.contains("\"findings\"") || text.contains("\"verdict\"");
-            return if is_broken_json { Err(NOT_THE_JSON.into()) } else { prose::parse(text) };
+impl Review {
+    pub fn of(reply: Reply) -> Self {
+        let ids = |key| reply.named(key).into_iter().filter_map(|(id, reason)| Some((id.parse().ok()?, reason)));
+        let words = |item: &&Value| item.as_str().or(item["question"].as_str()).map(|text| text.trim().to_owned());
+        let texts = |key| reply.all(key).iter().filter_map(words).filter(|text| !text.is_empty()).collect::<Vec<_>>();
+        let mut review = Self {
+            withdrawn: ids("withdrawn").collect(),
+            fixed: ids("fixed").map(|(id, _)| id).collect(),
+            questions: texts("questions"),
+            summary: texts("summary").join(" "),
+            warnings: reply.notes.clone(),
+            failure: shortfall(&reply).map(Failure::Question),
+            claims: Vec::new(),
         };
-        let approves =
-            object["verdict"].as_str().is_some_and(|verdict| verdict.trim().eq_ignore_ascii_case("approved"));
-        let claims: Vec<Claim> = match &object["findings"] {
-            Value::Null if approves => Vec::new(),
-            findings => Vec::deserialize(findings).map_err(|_| NOT_THE_JSON)?,
-        };
-
-        let items = |key: &str| object[key].as_array().into_iter().flatten();
-        let words =
-            |item: &Value, key: &str| item.as_str().or(item[key].as_str()).unwrap_or_default().trim().to_owned();
-        let id = |item: &Value| words(item, "id").parse().ok();
-        let mut warnings: Vec<_> = claims.iter().flat_map(Claim::oddities).collect();
-        if claims.is_empty() && object["verdict"].is_string() && !approves {
-            warnings.push("the reviewer did not approve, but gave no finding".into());
+        if reply.all("withdrawn").len() + reply.all("fixed").len() > review.withdrawn.len() + review.fixed.len() {
+            review.warnings.push("the reviewer lets go of a finding unclearly, or not by its ID; it stays".into());
         }
-        Ok(Self {
-            claims,
-            withdrawn: items("withdrawn").filter_map(|item| Some((id(item)?, words(&item["reason"], "")))).collect(),
-            fixed: items("fixed").filter_map(id).collect(),
-            questions: items("questions").map(|item| words(item, "question")).filter(|text| !text.is_empty()).collect(),
-            summary: words(&object["summary"], ""),
-            warnings,
-        })
+
+        let approves = matches!(reply.flaw, Some(Flaw::Prose { approves: true, .. }));
+        review.claims = reply.claims.into_iter().filter(|claim| !is_unreadable(claim)).collect();
+        let in_prose = review.claims.iter().filter(|claim| claim.form == Form::Prose).count();
+        if in_prose > 0 || approves {
+            let count = text::count(in_prose, "finding");
+            review.warnings.push(format!("the reviewer replied in prose, not JSON; {count} read from it"));
+        }
+        for claim in &mut review.claims {
+            if claim.form == Form::Json {
+                review.warnings.extend(oddities(claim));
+            } else if approves && !claim.alleges_fault() && claim.severity.is_empty() {
+                claim.severity = Severity::Medium.word().into();
+            }
+        }
+        review
     }
 
-    /// Adds the reply on another part of the change.
+    pub fn failed(failure: Failure) -> Self {
+        Self { failure: Some(failure), ..Self::default() }
+    }
+
+    /// Adds the review of another part of the change.
     pub fn absorb(&mut self, other: Self) {
         self.claims.extend(other.claims);
         self.withdrawn.extend(other.withdrawn);
@@ -83,41 +66,58 @@ impl Reply {
         self.questions.extend(other.questions);
         self.summary = format!("{} {}", self.summary, other.summary).trim().to_owned();
         self.warnings.extend(other.warnings);
+        self.failure = self.failure.take().or(other.failure);
     }
 }
 
-impl Claim {
-    pub fn named_id(&self) -> Option<FindingId> {
-        self.id.as_str()?.trim().parse().ok()
+/// Why a reply is no verdict. Prose is one if it approves, or says where each fault is.
+pub(super) fn shortfall(reply: &Reply) -> Option<String> {
+    let unreadable = reply.claims.iter().find(|claim| is_unreadable(claim));
+    match (reply.flaw, unreadable) {
+        (Some(Flaw::Prose { approves, rejects }), None) => {
+            let has_finding = reply.claims.iter().any(|claim| !rejects || !reply::plays_down(&claim.message));
+            let start = text::code(&text::clip(&text::squeeze(reply.text()), 200));
+            let reason = format!("The reviewer's reply is prose with neither findings nor approval: {start}. {RETRY}");
+            (!approves && !has_finding).then_some(reason)
+        }
+        (Some(Flaw::Prose { .. }) | None, Some(claim)) => {
+            Some(format!("The reviewer speaks of a fault, but not of where it is: {}. {RETRY}", claim.gist()))
+        }
+        (flaw, _) => flaw.map(Flaw::reason),
     }
+}
 
-    pub fn category(&self) -> Category {
-        prose::category_in(&self.category).unwrap_or(Category::Correctness)
-    }
+pub(super) fn category(claim: &Claim) -> Category {
+    let is_mild = claim.named_severity().is_some_and(|severity| severity != Severity::High);
+    let in_doubt = if is_mild { Category::Correctness } else { Category::Security };
+    reply::category_in(&claim.category).unwrap_or(in_doubt)
+}
 
-    pub fn severity(&self) -> Severity {
-        prose::severity_in(&self.severity).unwrap_or(Severity::Medium)
-    }
+pub(super) fn severity(claim: &Claim) -> Severity {
+    let can_block = category(claim) <= Category::Correctness;
+    claim.named_severity().unwrap_or(if can_block { Severity::High } else { Severity::Medium })
+}
 
-    /// Without the fence that a model may put round it.
-    pub fn script(&self) -> Option<String> {
-        let script = self.repro.as_str().or(self.repro["script"].as_str())?.trim();
-        let unfenced = match &markdown::blocks(script, 0)[..] {
-            [Block { kind: BlockKind::Fence(fence), .. }] => fence.text.trim().trim_end_matches("```").to_owned(),
-            _ => script.to_owned(),
-        };
-        Some(unfenced).filter(|script| !script.is_empty())
-    }
+/// Whether it would count towards a threshold.
+pub(super) fn is_grave(claim: &Claim) -> bool {
+    severity(claim) == Severity::High && category(claim) <= Category::Correctness
+}
 
-    fn oddities(&self) -> impl Iterator<Item = String> {
-        let odd = |what: &str, given: &str, taken: &str| {
-            let warning = format!("the reviewer's {what} {} is taken as `{taken}`", text::code(&text::clip(given, 40)));
-            (!given.trim().eq_ignore_ascii_case(taken)).then_some(warning)
-        };
-        odd("category", &self.category, self.category().word()).into_iter().chain(odd(
-            "severity",
-            &self.severity,
-            self.severity().word(),
-        ))
-    }
+/// Without the fence that a model may put round it.
+pub(super) fn script(claim: &Claim) -> Option<String> {
+    Some(reply::unfenced(&claim.repro).trim().to_owned()).filter(|script| !script.is_empty())
+}
+
+fn is_unreadable(claim: &Claim) -> bool {
+    claim.form == Form::Broken || (claim.form == Form::Prose && claim.path.is_empty())
+}
+
+fn oddities(claim: &Claim) -> Vec<String> {
+    let odd = |(what, given, taken): (&str, &String, &str)| {
+        let warning = format!("the reviewer's {what} {} is taken as `{taken}`", text::code(&text::clip(given, 40)));
+        (!given.trim().eq_ignore_ascii_case(taken)).then_some(warning)
+    };
+    let words =
+        [("category", &claim.category, category(claim).word()), ("severity", &claim.severity, severity(claim).word())];
+    words.into_iter().filter_map(odd).collect()
 }

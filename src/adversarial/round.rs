@@ -4,12 +4,14 @@ use std::collections::HashSet;
 
 use super::ask::Interview;
 use super::carry::{self, Known};
-use super::proof::{Proof, Prover};
-use super::reply::{Claim, Reply};
+use super::earlier::{self, Fate};
+use super::proof::Prover;
+use super::reply::{self, Review};
 use super::{Context, cite, prompt, recognise};
 use crate::domain::{
-    Anchor, Assessment, Depth, Finding, Fingerprint, Hunt, Result, Status, Trace, Transcript, Withdrawal,
+    Anchor, Assessment, Depth, Finding, FindingId, Fingerprint, Hunt, Result, Status, Trace, Transcript, Withdrawal,
 };
+use crate::model::reply::Claim;
 use crate::model::{Failure, NO_MODEL};
 use crate::text;
 
@@ -19,46 +21,45 @@ const LONGEST_TEXT: usize = 1000;
 const LONGEST_SCRIPT: usize = 20_000;
 const SHOWN_STDERR_LINES: usize = 10;
 
-/// The inner error says why the reviewer failed.
+/// The findings, and why the reviewer failed on some or all of the change. Such a round does not count.
 pub(super) fn run(
     context: &Context<'_>,
     hunt: &mut Hunt,
     transcript: &mut Transcript,
     warnings: &mut Vec<String>,
-) -> Result<Result<Vec<Finding>, String>> {
-    let Some(model) = context.means.models.adversarial() else { return Ok(Err(NO_MODEL.into())) };
+) -> Result<(Vec<Finding>, Option<String>)> {
+    let Some(model) = context.means.models.adversarial() else { return Ok((Vec::new(), Some(NO_MODEL.into()))) };
     let (round, known) = (hunt.iteration + 1, carry::all(context)?);
     tracing::info!("adversarial review, round {round}: asking {}", model.name);
     let preamble = prompt::preamble(context, round, &known.iter().map(|known| &known.finding).collect::<Vec<_>>());
-    let reply = Interview { context, model, preamble, transcript }.conduct(&mut hunt.memory.conversation);
+    let mut review = Interview { context, model, preamble, transcript }.conduct(&mut hunt.memory.conversation);
     (transcript.round, transcript.model) = (round, model.name.clone());
     let Transcript { events, stderr, reply: raw, files, .. } = transcript;
     for text in [events, stderr, raw].into_iter().chain(files.iter_mut().map(|file| &mut file.text)) {
         *text = context.redactor.mask(text).into_owned();
     }
-    let mut reply = match reply {
-        Ok(reply) => reply,
-        Err(failure) => return Ok(Err(explain(failure, &transcript.stderr))),
-    };
 
     let mut round = Round {
         context,
         known,
         depth: hunt.depth,
         prover: Prover::new(context),
-        warnings: std::mem::take(&mut reply.warnings),
+        warnings: std::mem::take(&mut review.warnings),
     };
-    let findings = round.weigh(&mut reply, &mut hunt.withdrawn)?;
+    let findings = round.weigh(&review, &mut hunt.withdrawn)?;
     let mut said = HashSet::new();
     let new_warnings = round.warnings.iter().filter(|warning| said.insert(*warning));
     warnings.extend(new_warnings.map(|warning| format!("{}: {}", Hunt::check(), context.redactor.mask(warning))));
+    if let Some(failure) = review.failure {
+        return Ok((findings, Some(explain(failure, &transcript.stderr))));
+    }
 
-    hunt.summary = tidy(context, &reply.summary);
-    hunt.questions = reply.questions.iter().take(MOST_QUESTIONS).map(|question| tidy(context, question)).collect();
+    hunt.summary = tidy(context, &review.summary);
+    hunt.questions = review.questions.iter().take(MOST_QUESTIONS).map(|question| tidy(context, question)).collect();
     hunt.iteration += 1;
     hunt.memory.spent = if hunt.depth == Depth::Full { hunt.memory.spent + 1 } else { 0 };
     (hunt.memory.reviewed, hunt.memory.heard) = (Some(context.digest.clone()), context.dialogue());
-    Ok(Ok(findings))
+    Ok((findings, None))
 }
 
 fn explain(failure: Failure, stderr: &str) -> String {
@@ -88,51 +89,41 @@ struct Round<'a, 'run> {
 }
 
 impl Round<'_, '_> {
-    fn weigh(&mut self, reply: &mut Reply, withdrawn: &mut Vec<Withdrawal>) -> Result<Vec<Finding>> {
-        let mut seen = HashSet::new();
-        reply.claims.retain(|claim| {
-            seen.insert((claim.file.clone(), claim.line, claim.category(), text::squeeze(&claim.description)))
-        });
-        reply.claims.sort_by_key(|claim| (claim.severity(), claim.category()));
-        if reply.claims.len() > MOST_CLAIMS {
-            self.warnings.push(format!("only the gravest {MOST_CLAIMS} of {} findings are kept", reply.claims.len()));
-            reply.claims.truncate(MOST_CLAIMS);
-        }
-        let claims = reply
-            .claims
-            .iter()
-            .map(|claim| Ok((self.finding(claim)?, claim.named_id())))
-            .collect::<Result<Vec<_>>>()?;
+    fn weigh(&mut self, review: &Review, withdrawn: &mut Vec<Withdrawal>) -> Result<Vec<Finding>> {
+        let claims = self.cited(&review.claims)?;
         let paired = recognise::pair(&claims, &self.known);
 
         let mut findings = Vec::new();
         for ((claim, _), earlier) in claims.into_iter().zip(&paired) {
-            let mut finding = match earlier.map(|index| &self.known[index]) {
-                None => self.named(claim, &findings),
+            findings.push(match earlier.map(|index| &self.known[index]) {
+                None => {
+                    let mut finding = self.named(claim, &findings);
+                    self.prover.test(&mut finding);
+                    finding
+                }
                 Some(known) if known.finding.status == Status::Justified => {
                     let id = known.finding.id.map(|id| id.to_string()).unwrap_or_default();
-                    self.warnings.push(format!(
-                        "{id} is justified, so this is not raised again: {}",
-                        text::clip(&claim.message, 200)
-                    ));
-                    findings.push(known.finding.afresh());
-                    continue;
+                    let words = text::clip(&claim.message, 200);
+                    self.warnings.push(format!("{id} is justified, so this is not raised again: {words}"));
+                    known.finding.afresh()
                 }
-                Some(known) => continued(claim, known),
-            };
-            self.prover.test(&mut finding);
-            findings.push(finding);
+                Some(known) => earlier::continued(&self.prover, claim, known),
+            });
         }
 
-        for known in
-            self.known.iter().enumerate().filter(|(index, _)| !paired.contains(&Some(*index))).map(|(_, known)| known)
-        {
-            match reply.withdrawn.iter().find(|(id, _)| known.finding.id == Some(*id)) {
-                Some((_, reason)) if known.finding.status == Status::Open => withdrawn.push(Withdrawal {
+        // A round that did not finish says nothing of the others, which the ledger then keeps.
+        let is_unmentioned = |index: &usize| review.failure.is_none() && !paired.contains(&Some(*index));
+        for known in (0..self.known.len()).filter(is_unmentioned).map(|index| &self.known[index]) {
+            match earlier::fate(self.context, &self.prover, known, review, self.depth) {
+                Fate::Stays(finding, warning) => {
+                    findings.push(*finding);
+                    self.warnings.extend(warning);
+                }
+                Fate::Withdrawn(reason) => withdrawn.push(Withdrawal {
                     fingerprint: known.finding.fingerprint.clone(),
-                    reason: tidy(self.context, reason),
+                    reason: tidy(self.context, &reason),
                 }),
-                _ => findings.extend(self.unmentioned(known, reply)),
+                Fate::Gone => {}
             }
         }
         for finding in &mut findings {
@@ -141,40 +132,46 @@ impl Round<'_, '_> {
         Ok(findings)
     }
 
-    /// An earlier finding that the reviewer has not raised again, unless it is fixed.
-    fn unmentioned(&self, known: &Known, reply: &Reply) -> Option<Finding> {
-        let mut finding = known.finding.afresh();
-        let assessment = known.finding.assessment.as_ref().filter(|_| known.finding.is_standing())?;
-        if known.finding.status == Status::Justified || assessment.trace.change == self.context.digest {
-            return Some(finding);
+    /// Each claim once, the gravest first, with the ID that it gives itself.
+    fn cited(&mut self, claims: &[Claim]) -> Result<Vec<(Finding, Option<FindingId>)>> {
+        let mut cited =
+            claims.iter().map(|claim| Ok((self.finding(claim)?, claim.id.parse().ok()))).collect::<Result<Vec<_>>>()?;
+        cited.sort_by_key(|(finding, _)| {
+            finding.assessment.as_ref().map(|it| (!it.is_grave(), it.severity, it.category))
+        });
+        let mut seen = HashSet::new();
+        cited.retain(|(finding, _)| {
+            let category = finding.assessment.as_ref().map(|assessment| assessment.category);
+            seen.insert((finding.path.clone(), finding.line, category, text::squeeze(&finding.message)))
+        });
+        if cited.len() > MOST_CLAIMS {
+            self.warnings.push(format!("only the gravest {MOST_CLAIMS} of {} findings are kept", cited.len()));
+            cited.truncate(MOST_CLAIMS);
         }
-        // Silence on a file that nobody has touched is more likely forgetfulness than a fix.
-        let is_called_fixed = known.finding.id.is_some_and(|id| reply.fixed.contains(&id));
-        let looks_fixed = known.is_revised || is_called_fixed || self.depth == Depth::Single;
-        match if assessment.proven { self.prover.test(&mut finding) } else { Proof::Unsettled } {
-            Proof::Proven => Some(finding),
-            Proof::Refuted => None,
-            Proof::Unsettled => (!looks_fixed).then_some(finding),
-        }
+        Ok(cited)
     }
 
     fn finding(&self, claim: &Claim) -> Result<Finding> {
         let context = self.context;
         let citation = context.sources.cite(claim)?;
         let text = citation.text.as_deref();
-        let line =
-            text.zip(citation.span.as_ref()).map(|(text, span)| cite::anchor(&text.new, text.new.line_at(span.start)));
-        let script = claim.script().filter(|script| script.len() <= LONGEST_SCRIPT);
+        let place = text.zip(citation.span.as_ref()).map(|(text, span)| (text, text.new.line_at(span.start)));
+        let script = reply::script(claim).filter(|script| script.len() <= LONGEST_SCRIPT);
         let assessment = Assessment {
-            category: claim.category(),
-            severity: claim.severity(),
+            category: reply::category(claim),
+            severity: reply::severity(claim),
             proven: false,
             doubt: citation.doubt.map(|doubt| tidy(context, &doubt)),
             repro: script.map(|script| context.redactor.mask(&script).into_owned()),
             unproven: None,
-            trace: Trace { line, file: text.map(cite::content_hash), change: context.digest.clone() },
+            trace: Trace {
+                line: place.map(|(text, line)| cite::anchor(&text.new, line)),
+                file: text.map(cite::content_hash),
+                code: place.map(|(text, line)| cite::code_hash(text, line)),
+                change: context.digest.clone(),
+            },
         };
-        let message = Some(tidy(context, &claim.description)).filter(|message| !message.is_empty());
+        let message = Some(tidy(context, &claim.message)).filter(|message| !message.is_empty());
         let removed = |lines: String| text::first_lines(lines.lines().map(|line| format!("- {line}")).collect(), 20);
         let unnamed = Anchor::of(&[], &Default::default());
         let mut finding = Finding {
@@ -218,24 +215,4 @@ impl Round<'_, '_> {
         finding.anchor.text = finding.fingerprint.clone();
         finding
     }
-}
-
-/// A claim that repeats an earlier finding. Asking again about the same code must not wear a blocker down.
-fn continued(claim: Finding, known: &Known) -> Finding {
-    let earlier = &known.finding;
-    let mut finding = Finding { fingerprint: earlier.fingerprint.clone(), anchor: earlier.anchor.clone(), ..claim };
-    let (Some(now), Some(before)) = (&mut finding.assessment, &earlier.assessment) else { return finding };
-    if earlier.status != Status::Open {
-        return finding;
-    }
-    if now.doubt.is_some() && before.doubt.is_none() {
-        return known.finding.afresh();
-    }
-    if !known.is_revised && before.doubt.is_none() {
-        (now.category, now.severity) = (now.category.min(before.category), now.severity.min(before.severity));
-    }
-    if (before.proven && !known.is_revised) || (now.repro.is_none() && (before.proven || !known.is_revised)) {
-        now.repro.clone_from(&before.repro);
-    }
-    finding
 }

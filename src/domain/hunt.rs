@@ -64,6 +64,9 @@ pub struct Assessment {
 pub struct Trace {
     pub line: Option<Anchor>,
     pub file: Option<Fingerprint>,
+    /// A hash of the function that holds its line, or of the lines around it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Fingerprint>,
     pub change: Fingerprint,
 }
 

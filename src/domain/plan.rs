@@ -140,6 +140,9 @@ pub struct PlanState {
     pub is_cut_short: bool,
     /// For each step's anchor, a hash of the text that a model has read.
     pub judged: BTreeMap<String, Fingerprint>,
+    /// A hash of each section outside the steps, as a model has read it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub judged_sections: Vec<Fingerprint>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

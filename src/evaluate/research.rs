@@ -2,57 +2,69 @@
 
 use serde_json::{Value, json};
 
+use super::Redactor;
 use super::lookup::{self, Library, Lookup};
 use crate::domain::{Limits, Transcript};
+use crate::model::reply::{self, Claim, Reader, Reply};
 use crate::model::{Failure, Model, Question, structured};
 
 pub struct Research<'a, 'run> {
     pub library: &'a Library<'run>,
     pub model: &'a Model,
+    pub redactor: &'a Redactor,
     pub limits: &'a Limits,
     pub instructions: &'a str,
     /// The fields of the reply, lookups aside.
     pub fields: &'a [(&'a str, &'a Value)],
+    /// Claims of an earlier run, which stand unless the model refutes them by name.
+    pub standing: &'a [Claim],
+    /// Why a claim is worth asking about again.
+    pub objection: &'a dyn Fn(&Claim, &[Claim]) -> Option<String>,
 }
 
 impl Research<'_, '_> {
-    /// Returns what `read` makes of the reply. Only a reply that it takes is cached.
-    pub fn ask<T>(
+    /// Only a reply that `is_verdict` takes is cached, so that a re-run asks again after any other.
+    pub fn ask(
         &self,
         preamble: &str,
         mut content: String,
         transcript: &mut Transcript,
-        read: impl Fn(&str) -> Result<T, String>,
-    ) -> Result<T, Failure> {
+        is_verdict: impl Fn(&Reply) -> bool,
+    ) -> Result<Reply, Failure> {
         let mut rounds_left = self.limits.lookup_rounds;
         let instructions = &[self.instructions, if rounds_left > 0 { lookup::INSTRUCTIONS } else { "" }].concat();
-        let lookups = lookup::schema();
+        let mut earlier = Reply::claiming(self.standing.to_vec());
         loop {
-            let fields: Vec<_> =
-                self.fields.iter().copied().chain((rounds_left > 0).then_some(("lookups", &lookups))).collect();
-            let question = Question {
-                instructions,
-                preamble,
-                content: content.clone(),
-                reply_schema: structured::object(&fields),
+            let reader = Reader { earlier: &earlier, may_look_up: rounds_left > 0, objection: self.objection };
+            let asked = format!("{content}{}", self.redactor.mask(&reply::reminder(&earlier.claims)));
+            let key = [instructions, preamble, &asked];
+            let is_usable =
+                |reply: &Reply| if reply.wants_lookups() { reply.flaw.is_none() } else { is_verdict(reply) };
+            let send = |addition: &str, may_refute: bool| {
+                let question = Question {
+                    instructions,
+                    preamble,
+                    content: format!("{asked}{}", self.redactor.mask(addition)),
+                    reply_schema: self.schema(rounds_left > 0, may_refute),
+                };
+                self.model.consult(&question, self.limits, transcript)
             };
-            let key = [instructions, preamble, &question.content];
-            let reply =
-                self.model.recall(&key).map_or_else(|| self.model.consult(&question, self.limits, transcript), Ok)?;
+            let reply = match self.model.recall(&key).map(|record| reader.recall(&record, 0)).filter(is_usable) {
+                Some(reply) => reply,
+                None => reader.ask(send)?,
+            };
+            if is_usable(&reply) {
+                self.model.remember(&key, &reply.record);
+            }
+            if !reply.wants_lookups() || rounds_left == 0 {
+                reply.texts().for_each(|text| transcript.reply.extend([text.trim_end(), "\n"]));
+                let no_verdict = || Failure::Question(format!("{} {}", lookup::NO_VERDICT, reply::RETRY));
+                return if reply.wants_lookups() { Err(no_verdict()) } else { Ok(reply) };
+            }
 
-            let wanted = Lookup::all_in(&reply);
-            if wanted.is_empty() {
-                transcript.reply.extend([reply.trim_end(), "\n"]);
-                return read(&reply).map_err(Failure::Question).inspect(|_| self.model.remember(&key, &reply));
-            }
-            if rounds_left == 0 {
-                transcript.reply.extend([reply.trim_end(), "\n"]);
-                return Err(Failure::Question(lookup::NO_VERDICT.into()));
-            }
-            self.model.remember(&key, &reply);
             rounds_left -= 1;
             let known = content.len();
-            for lookup in wanted.iter().take(lookup::AT_ONCE) {
+            for lookup in Lookup::all_in(reply.text()).iter().take(lookup::AT_ONCE) {
                 let result = self.library.answer(lookup).map_err(Failure::Question)?;
                 let event =
                     json!({ "type": "lookup", "tool": lookup.tool, "argument": lookup.argument, "result": result });
@@ -65,6 +77,15 @@ impl Research<'_, '_> {
                 rounds_left = 0;
                 content.push_str(lookup::NO_MORE);
             }
+            earlier = reply;
         }
+    }
+
+    fn schema(&self, may_look_up: bool, may_refute: bool) -> Value {
+        let (lookups, refuted) = (lookup::schema(), reply::refuted_schema());
+        let mut fields = self.fields.to_vec();
+        fields.extend(may_refute.then_some(("refuted", &refuted)));
+        fields.extend(may_look_up.then_some(("lookups", &lookups)));
+        structured::object(&fields)
     }
 }

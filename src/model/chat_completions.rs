@@ -76,7 +76,7 @@ fn content_of(choice: &Value) -> Result<&str, Failure> {
         choice["finish_reason"].as_str(),
     ) {
         (Some(refusal), _) => Err(Failure::Question(format!("The model refused: {}", text::clip(refusal, 300)))),
-        (_, Some("length")) => Err(Failure::cut_off()),
+        (_, Some("length" | "max_tokens" | "model_length")) => Err(Failure::cut_off()),
         (_, Some(reason @ ("content_filter" | "error"))) => {
             Err(Failure::Question(format!("The model's reply was stopped: {reason}.")))
         }

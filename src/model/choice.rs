@@ -57,6 +57,7 @@ impl Choice {
                 meter: Arc::clone(&models.meter),
                 cache,
                 outage: OnceLock::new(),
+                failures_in_a_row: Default::default(),
             });
             if tiers.is_empty() {
                 models.adversarial = Some(Arc::clone(&model));

@@ -10,10 +10,12 @@ mod command;
 mod meter;
 mod ollama;
 mod program;
+pub mod reply;
 pub mod structured;
 mod web;
 
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub use choice::Choice;
@@ -26,6 +28,8 @@ use cache::Cache;
 use meter::Meter;
 
 pub const NO_MODEL: &str = "No model is set.";
+/// After so many requests in a row have failed, and twice as many as are sent at once, the model counts as down.
+const FEWEST_FAILURES_FOR_AN_OUTAGE: usize = 4;
 
 /// The model of each tier, and the adversarial reviewer. They share one budget and one cache.
 #[derive(Default)]
@@ -43,6 +47,8 @@ pub struct Model {
     cache: Option<Cache>,
     /// Why the model cannot be used. Once it is known, no more questions wait for the same answer.
     outage: OnceLock<String>,
+    /// The transient failures since the last answer.
+    failures_in_a_row: AtomicUsize,
 }
 
 /// In the order that a provider sees it, so that its prompt cache hits on what stays the same.
@@ -100,6 +106,9 @@ pub enum Failure {
     Question(String),
     /// A shorter question may.
     TooLong(String),
+    /// A time-out or a server's error, which says nothing of the next request.
+    Transient(String),
+    /// No request can succeed, as with a wrong key.
     Outage(String),
     Empty,
 }
@@ -107,17 +116,17 @@ pub enum Failure {
 impl Failure {
     pub fn reason(self) -> String {
         match self {
-            Self::Question(reason) | Self::TooLong(reason) | Self::Outage(reason) => reason,
-            Self::Empty => "The model's reply was empty.".into(),
+            Self::Question(reason) | Self::TooLong(reason) | Self::Transient(reason) | Self::Outage(reason) => reason,
+            Self::Empty => format!("The model's reply was empty. {}", reply::RETRY),
         }
     }
 
     fn cut_off() -> Self {
-        Self::Question("The model's reply was cut off at its length limit.".into())
+        Self::Question("The model's reply was cut off at its length limit; raise `max-reply-tokens`.".into())
     }
 
     fn timed_out() -> Self {
-        Self::Outage("The model did not answer in time; raise TIERCEL_MODEL_TIMEOUT.".into())
+        Self::Transient("The model did not answer in time; raise TIERCEL_MODEL_TIMEOUT.".into())
     }
 
     fn too_large(limit: usize) -> Self {
@@ -198,11 +207,18 @@ impl Model {
             return Err(Failure::Outage(outage.clone()));
         }
         let answer = self.spend(question, limits, transcript, || self.provider.ask(question, limits));
-        answer.and_then(|answer| answer.text).inspect_err(|failure| {
-            if let Failure::Outage(reason) = failure {
-                self.outage.get_or_init(|| reason.clone());
+        let text = answer.and_then(|answer| answer.text);
+        match &text {
+            Err(Failure::Outage(reason)) => _ = self.outage.set(reason.clone()),
+            Err(Failure::Transient(reason)) => {
+                let failures = self.failures_in_a_row.fetch_add(1, Ordering::Relaxed) + 1;
+                if failures >= FEWEST_FAILURES_FOR_AN_OUTAGE.max(limits.model_concurrency.saturating_mul(2)) {
+                    _ = self.outage.set(reason.clone());
+                }
             }
-        })
+            _ => self.failures_in_a_row.store(0, Ordering::Relaxed),
+        }
+        text
     }
 
     pub fn is_agent(&self) -> bool {

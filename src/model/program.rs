@@ -106,10 +106,10 @@ impl Output {
         self.stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
     }
 
-    /// An agent that fails once will fail again, unless it says that the prompt is `too_long`.
+    /// `too_long` is how the agent says that the prompt does not fit.
     pub fn agent_failure(&self, own_words: Option<String>, too_long: &str) -> Option<Failure> {
         let reason = own_words.or_else(|| self.failure.clone().map(Failure::reason))?;
-        Some(if reason.contains(too_long) { Failure::TooLong(reason) } else { Failure::Outage(reason) })
+        Some(if reason.contains(too_long) { Failure::TooLong(reason) } else { Failure::Transient(reason) })
     }
 
     /// `answer`, with what the program printed. `has_events` says that stdout is more than the reply.

@@ -94,8 +94,10 @@ impl Service {
                 Failed(Failure::TooLong(reason), Retry::Never)
             }
             400 | 422 => Failed(Failure::Question(reason), Retry::Never),
+            // A gateway's filter refuses single requests in this way.
+            403 => Failed(Failure::Transient(reason), Retry::Never),
             429 if whole.contains("insufficient_quota") => Failed(Failure::Outage(reason), Retry::Never),
-            408 | 429 | 500.. => Failed(Failure::Outage(reason), asked_wait.unwrap_or(Retry::Soon)),
+            408 | 429 | 500.. => Failed(Failure::Transient(reason), asked_wait.unwrap_or(Retry::Soon)),
             _ => Failed(Failure::Outage(reason), Retry::Never),
         })
     }
@@ -108,7 +110,7 @@ fn unreachable(error: reqwest::Error) -> Failed<Failure> {
     }
     let retry = if error.is_builder() { Retry::Never } else { Retry::Soon };
     Failed(
-        Failure::Outage(format!("The model could not be reached: {}.", text::root_cause(&error.without_url()))),
+        Failure::Transient(format!("The model could not be reached: {}.", text::root_cause(&error.without_url()))),
         retry,
     )
 }

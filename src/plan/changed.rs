@@ -85,7 +85,7 @@ pub fn review_changed(
 fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
     let snapshot = catalog
         .commit
-        .map_or_else(|| Snapshot::Folder(change.repo.root().into()), |commit| Snapshot::Commit(change.repo, commit));
+        .map_or_else(|| Snapshot::WorkingTree(change.repo), |commit| Snapshot::Commit(change.repo, commit));
     match (
         snapshot.get(catalog.policy.plans.skeleton.as_deref().unwrap_or(crate::checks::DEFAULT_SKELETON))?,
         &catalog.policy.plans.skeleton,

@@ -6,6 +6,7 @@ mod document;
 mod intent;
 mod opinion;
 mod quality;
+mod recognise;
 mod skeleton;
 mod source;
 mod validate;
@@ -110,6 +111,7 @@ impl<'a> Critic<'a> {
             not_judged: Vec::new(),
             is_cut_short: violations.iter().any(Violation::fails_the_gate),
             judged: earlier.map(|state| state.judged.clone()).unwrap_or_default(),
+            judged_sections: earlier.map(|state| state.judged_sections.clone()).unwrap_or_default(),
         };
         let mut criticism = Criticism { state, violations, ..Criticism::default() };
 
@@ -202,33 +204,26 @@ impl<'a> Critic<'a> {
                     parsed: issues,
                     doubts: &verified.doubts,
                     earlier: &earlier,
+                    unrevised: &recognise::unrevised(plan, &state.path, &changed, self.history),
                 };
-                match consultation.ask(&changed) {
-                    Ok((found, dropped)) => {
-                        issues.extend(found);
-                        state.judged.extend(changed.iter().map(|part| (part.anchor.clone(), part.hash.clone())));
-                        criticism.warnings.extend((dropped > 0).then(|| {
-                            format!("dropped {} whose quote is not in the plan", text::count(dropped, "model issue"))
-                        }));
-                    }
-                    Err(failure) => {
-                        criticism.failure = Some(redactor.mask(&failure.reason()).into_owned());
-                        changed.clear();
-                    }
+                let opinion = consultation.ask(&changed);
+                let known: Vec<_> = self.history.findings.iter().filter(|finding| finding.check == check).collect();
+                issues.extend(recognise::identify(plan, state, opinion.issues, &known));
+                changed = opinion.judged;
+                state.judged.extend(changed.iter().map(|part| (part.anchor.clone(), part.hash.clone())));
+                if let Some(outside) = changed.iter().find(|part| part.step.is_none()) {
+                    state.judged_sections = opinion::sections(plan, outside).map(|(_, hash)| hash).collect();
                 }
+                criticism.warnings.extend(opinion.warnings.iter().map(|warning| redactor.mask(warning).into_owned()));
+                criticism.failure = opinion.failure.map(|reason| redactor.mask(&reason).into_owned());
             }
         }
 
         // It is found again by its line's text, which is part of its identity.
         let carry = |finding: &&Finding| {
-            let (part, area) = (
-                part_of(finding).filter(|part| changed.iter().all(|asked| asked.anchor != part.anchor))?,
-                finding.critique.as_ref()?.area,
-            );
-            let is_its_line = |line: &&u32| {
-                anchor(state, area, &part.anchor, &text::squeeze(&unticked(plan.text.line(**line)))).text
-                    == finding.anchor.text
-            };
+            let part = part_of(finding).filter(|part| changed.iter().all(|asked| asked.anchor != part.anchor))?;
+            let is_its_line =
+                |line: &&u32| recognise::Line::new(plan, state, &part.anchor, **line).subject_of(finding).is_some();
             let line = part.lines.iter().find(is_its_line).or(part.lines.first()).copied();
             Some(Finding { line, ..finding.afresh() })
         };
@@ -246,8 +241,11 @@ impl<'a> Critic<'a> {
         let mut seen = HashSet::new();
         for issue in issues {
             let step = plan.steps.iter().find(|step| step.lines.contains(&issue.line)).map_or("", |step| &step.anchor);
+            let step = issue.judged_in.as_deref().unwrap_or(step);
             let anchor = anchor(state, issue.area, step, issue.subject.as_ref().unwrap_or(&issue.message));
             if seen.insert(anchor.text.clone()) {
+                // An issue that a model has raised again takes the place of the one that was carried.
+                findings.retain(|carried| carried.anchor.text != anchor.text);
                 let message = self.redactor.clip(&issue.message, LONGEST_MESSAGE);
                 findings.push(Finding {
                     line: Some(issue.line),

@@ -2,18 +2,17 @@
 
 use std::ops::Range;
 
-use serde::Deserialize;
-
 use super::document::Plan;
 use super::{Issue, unticked};
-use crate::domain::{Area, Finding, Fingerprint, Keyword, Limits, Priority, Transcript};
+use crate::domain::{Area, Finding, Fingerprint, Keyword, Limits, Priority, Severity, Transcript};
 use crate::evaluate::{Library, Redactor, Research};
-use crate::model::structured::{self, integer, line_number, list_of, one_of, or_default, string};
+use crate::model::reply::{Claim, Flaw, RETRY, Reply};
+use crate::model::structured::{integer, list_of, one_of, string};
 use crate::model::{Failure, Model};
-use crate::text::{self, squeeze};
+use crate::text::{self, constant, squeeze};
 
 const LONGEST_BACKGROUND: usize = 60_000;
-const TRY_AGAIN: &str = "\n# Your last reply could not be used\n\nReply with the JSON that was asked for, and copy each quote from a part to judge.\n";
+const NOT_IN_THE_PLAN: &str = "what it quotes is not in the plan";
 
 /// A step, or all the text outside the steps, whose anchor is empty.
 pub(super) struct Part {
@@ -23,13 +22,21 @@ pub(super) struct Part {
     pub hash: Fingerprint,
 }
 
+/// The lines under each heading of a part, and their hash.
+pub(super) fn sections<'a>(plan: &'a Plan, part: &'a Part) -> impl Iterator<Item = (&'a [u32], Fingerprint)> {
+    part.lines.chunk_by(|_, next| !plan.text.line(*next).starts_with('#')).map(|lines| (lines, hash(plan, lines)))
+}
+
+fn hash(plan: &Plan, lines: &[u32]) -> Fingerprint {
+    // The metadata holds the date, which changes with every edit.
+    let telling = lines.iter().filter(|line| plan.metadata.iter().all(|row| row.line != **line));
+    let text = squeeze(&unticked(&telling.map(|&line| plan.text.line(line)).collect::<Vec<_>>().join("\n")));
+    Fingerprint::of(&[&text])
+}
+
 pub(super) fn parts(plan: &Plan) -> Vec<Part> {
-    let part = |anchor: &str, step, lines: Vec<u32>| {
-        // The metadata holds the date, which changes with every edit.
-        let telling = lines.iter().filter(|line| plan.metadata.iter().all(|row| row.line != **line));
-        let text = squeeze(&unticked(&telling.map(|&line| plan.text.line(line)).collect::<Vec<_>>().join("\n")));
-        Part { anchor: anchor.into(), step, hash: Fingerprint::of(&[&text]), lines }
-    };
+    let part =
+        |anchor: &str, step, lines: Vec<u32>| Part { anchor: anchor.into(), step, hash: hash(plan, &lines), lines };
     let steps: Range<u32> =
         plan.steps.first().zip(plan.steps.last()).map_or(0..0, |(first, last)| first.lines.start..last.lines.end);
     let is_outside = |line: &u32| !steps.contains(line) || plan.steps.iter().all(|step| !step.lines.contains(line));
@@ -56,26 +63,23 @@ pub(super) struct Consultation<'a, 'run> {
     pub doubts: &'a [(usize, String)],
     /// What a model said of the plan before.
     pub earlier: &'a [&'a Finding],
+    /// Those of its issues that silence must not close.
+    pub unrevised: &'a [Claim],
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Claim {
-    #[serde(deserialize_with = "line_number")]
-    line: u32,
-    #[serde(deserialize_with = "or_default")]
-    quote: String,
-    #[serde(deserialize_with = "or_default", alias = "message")]
-    description: String,
-    #[serde(deserialize_with = "or_default")]
-    category: String,
-    #[serde(deserialize_with = "or_default")]
-    priority: String,
+/// What a model has made of the parts that it was asked about.
+#[derive(Default)]
+pub(super) struct Opinion<'a> {
+    pub issues: Vec<Issue>,
+    /// The parts on which it gave a verdict.
+    pub judged: Vec<&'a Part>,
+    pub warnings: Vec<String>,
+    /// Why it gave none on the others.
+    pub failure: Option<String>,
 }
 
 impl Consultation<'_, '_> {
-    /// Returns the issues, and how many were dropped for a quote that is not there.
-    pub fn ask(&self, parts: &[&Part]) -> Result<(Vec<Issue>, usize), Failure> {
+    pub fn ask<'p>(&self, parts: &[&'p Part]) -> Opinion<'p> {
         let areas = one_of(Area::GRADED.map(Area::word));
         let priorities = one_of(Priority::WORDS.iter().map(|(word, _)| word));
         let issues = list_of(&[
@@ -86,27 +90,31 @@ impl Consultation<'_, '_> {
             ("priority", &priorities),
         ]);
         let Self { library, model, limits, .. } = *self;
+        let is_asked = |claim: &&Claim| parts.iter().any(|part| part.lines.contains(&claim.line));
         let research = Research {
+            standing: &self.unrevised.iter().filter(is_asked).cloned().collect::<Vec<_>>(),
             library,
             model,
+            redactor: self.redactor,
             limits,
             instructions: include_str!("instructions.md"),
             fields: &[("issues", &issues)],
+            objection: &|claim, _| self.issue(claim, parts).is_none().then(|| NOT_IN_THE_PLAN.into()),
         };
         let (background, question) = (self.background(parts), self.question(parts));
-        let attempt = |more: &str| {
-            research.ask(&background, format!("{question}{more}"), &mut Transcript::default(), |reply| {
-                self.read(reply, parts)
-            })
-        };
-        match attempt("") {
+        let is_verdict = |reply: &Reply| self.read(reply, parts).failure.is_none();
+        let attempt = || research.ask(&background, question.clone(), &mut Transcript::default(), is_verdict);
+        let reply = match attempt() {
             Err(Failure::TooLong(_)) if parts.len() > 1 => {
                 let (first, second) = parts.split_at(parts.len() / 2);
-                let (first, second) = (self.ask(first)?, self.ask(second)?);
-                Ok((first.0.into_iter().chain(second.0).collect(), first.1 + second.1))
+                return self.ask(first).and(self.ask(second));
             }
-            Err(Failure::Question(_) | Failure::Empty) => attempt(TRY_AGAIN),
-            answer => answer,
+            Err(Failure::Question(_) | Failure::Empty) => attempt(),
+            reply => reply,
+        };
+        match reply {
+            Ok(reply) => self.read(&reply, parts),
+            Err(failure) => Opinion { failure: Some(failure.reason()), ..Opinion::default() },
         }
     }
 
@@ -153,37 +161,72 @@ impl Consultation<'_, '_> {
         .concat()
     }
 
-    fn read(&self, reply: &str, parts: &[&Part]) -> Result<(Vec<Issue>, usize), String> {
-        let list = structured::last_object(reply, &["issues", "findings"])
-            .and_then(|object| object.get("issues").or(object.get("findings")).cloned());
-        let claims: Vec<Claim> = list
-            .and_then(|list| serde_json::from_value(list).ok())
-            .ok_or("The model's reply is not the JSON that was asked for.")?;
-        let issue = |claim: &Claim| {
-            let quote = squeeze(claim.quote.lines().find(|line| !line.trim().is_empty())?);
-            let lines = parts.iter().flat_map(|part| part.lines.iter().map(move |line| (part, *line)));
-            let (part, line) = lines
-                .filter(|(_, line)| squeeze(self.plan.text.line(*line)).contains(&quote))
-                .min_by_key(|(_, line)| line.abs_diff(claim.line))?;
-            let area = Area::from_word(&claim.category.replace([' ', '-'], "_")).filter(|area| *area != Area::Skeleton);
-            let message = text::clip(&squeeze(&claim.description), 1000).into_owned();
-            let issue = Issue::new(
-                Priority::from_word(&claim.priority).unwrap_or(Priority::Medium),
-                area.unwrap_or(Area::Implementability),
-                line,
-                message,
-            );
-            Some(Issue {
-                subject: Some(squeeze(&unticked(self.plan.text.line(line)))),
-                judged_in: Some(part.anchor.clone()),
-                ..issue
-            })
-        };
-        let issues: Vec<_> = claims.iter().filter_map(issue).collect();
-        if issues.is_empty() && !claims.is_empty() {
-            return Err("Nothing that the model quoted is in the plan.".into());
+    /// An issue that would hold the plan back is never dropped: if it cannot be placed, there is no verdict.
+    fn read<'p>(&self, reply: &Reply, parts: &[&'p Part]) -> Opinion<'p> {
+        let mut opinion =
+            Opinion { warnings: reply.notes.clone(), failure: reply.flaw.map(Flaw::reason), ..Opinion::default() };
+        for claim in &reply.claims {
+            let (priority, gist) = (priority(claim), claim.gist());
+            match self.issue(claim, parts) {
+                Some(issue) => {
+                    if Priority::from_word(&claim.severity).is_none() {
+                        let given = text::code(&text::clip(&claim.severity, 40));
+                        opinion.warnings.push(format!("the model's priority {given} is taken as {}", priority.word()));
+                    }
+                    opinion.issues.push(issue);
+                }
+                None if priority <= Priority::High => {
+                    let reason = format!("The model raised {gist}, but {NOT_IN_THE_PLAN}. {RETRY}");
+                    opinion.failure.get_or_insert(reason);
+                }
+                None => opinion.warnings.push(format!("dropped the model's issue {gist}: {NOT_IN_THE_PLAN}")),
+            }
         }
-        let dropped = claims.len() - issues.len();
-        Ok((issues, dropped))
+        if opinion.failure.is_none() {
+            opinion.judged = parts.to_vec();
+        }
+        opinion
     }
+
+    /// `None` where its quote is nowhere. The parts that were asked about are searched first.
+    fn issue(&self, claim: &Claim, asked: &[&Part]) -> Option<Issue> {
+        constant!(ROW_NUMBER, r"^\s*[0-9]+:?\s+");
+        let find = |quote: &str, parts: &[&Part]| {
+            let quote = squeeze(&unticked(quote.lines().find(|line| !line.trim().is_empty())?));
+            let lines = parts.iter().flat_map(|part| part.lines.iter().map(|line| (part.anchor.clone(), *line)));
+            lines
+                .filter(|(_, line)| squeeze(&unticked(self.plan.text.line(*line))).contains(&quote))
+                .min_by_key(|(_, line)| line.abs_diff(claim.line))
+        };
+        let all: Vec<_> = self.all.iter().collect();
+        let (part, line) = claim.quotes().iter().find_map(|quote| {
+            let bare = ROW_NUMBER.replace(quote, "");
+            find(quote, asked).or_else(|| find(&bare, asked)).or_else(|| find(&bare, &all))
+        })?;
+        let area = Area::from_word(&claim.category.replace([' ', '-'], "_")).filter(|area| *area != Area::Skeleton);
+        let message = Some(squeeze(&claim.message)).filter(|message| !message.is_empty());
+        let message = text::clip(message.as_deref().unwrap_or("no description was given"), 1000).into_owned();
+        Some(Issue {
+            judged_in: Some(part),
+            ..Issue::new(priority(claim), area.unwrap_or(Area::Implementability), line, message)
+        })
+    }
+}
+
+impl Opinion<'_> {
+    fn and(mut self, other: Self) -> Self {
+        self.issues.extend(other.issues);
+        self.judged.extend(other.judged);
+        self.warnings.extend(other.warnings);
+        Self { failure: self.failure.or(other.failure), ..self }
+    }
+}
+
+/// A word that is missing or unknown counts as HIGH, which a person can still accept.
+fn priority(claim: &Claim) -> Priority {
+    Priority::from_word(&claim.severity).unwrap_or(match claim.named_severity() {
+        Some(Severity::High) | None => Priority::High,
+        Some(Severity::Medium) => Priority::Medium,
+        Some(Severity::Low) => Priority::Low,
+    })
 }

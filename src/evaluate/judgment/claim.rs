@@ -2,64 +2,138 @@
 
 use std::sync::Arc;
 
-use super::reply::Claim;
-use crate::evaluate::{Passage, Place, Quoted, Sighting};
-use crate::syntax;
+use super::suggestion;
+use crate::checks::Check;
+use crate::evaluate::{Passage, Place, Quoted, Redactor, Sighting};
+use crate::model::reply::{self, Claim, Form};
 use crate::text;
 
-/// A model may say one thing twice, in other words.
-pub(super) fn is_same(one: &Sighting, other: &Sighting) -> bool {
-    one.identity == other.identity
-        && match (&one.place, &other.place) {
-            (Place::Span(text, span), Place::Span(other_text, other_span)) => {
-                text.path == other_text.path && text.new.lines_of(span) == text.new.lines_of(other_span)
+/// Why a claim is no finding.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Misfit {
+    /// It quotes the file, but no line of this part of the change.
+    UnchangedLine,
+    /// It is about a file that has a request of its own.
+    OtherFile,
+    UnknownCheck,
+    UnknownPath,
+    UnknownQuote,
+    NotJson,
+}
+
+impl Misfit {
+    /// Whether it may be a true finding on this passage all the same.
+    pub fn is_unclear(self) -> bool {
+        !matches!(self, Self::UnchangedLine | Self::OtherFile)
+    }
+
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::UnchangedLine => "it quotes no changed line of this part",
+            Self::OtherFile => "it is about another file",
+            Self::UnknownCheck => "it names none of the checks",
+            Self::UnknownPath => "it names another path",
+            Self::UnknownQuote => "its quote is not in the file",
+            Self::NotJson => "it is not in the JSON that was asked for",
+        }
+    }
+}
+
+/// Holds claims against one passage.
+pub(super) struct Verifier<'a> {
+    pub passage: &'a Passage,
+    pub checks: &'a [&'a Check],
+    pub redactor: &'a Redactor,
+    pub change: &'a crate::change::Change<'a>,
+}
+
+impl Verifier<'_> {
+    /// The index of the check that goes by `name`. No name will do where there is only one.
+    pub fn check_named(&self, name: &str) -> Option<usize> {
+        let name = name.trim().trim_matches('`');
+        let by_id = self.checks.iter().position(|check| check.answers_to(name));
+        let loosely = |check: &&Check| check.answers_to(&name.to_lowercase()) || check.title.eq_ignore_ascii_case(name);
+        let only = (name.is_empty() && self.checks.len() == 1).then_some(0);
+        by_id.or_else(|| self.checks.iter().position(loosely)).or(only)
+    }
+
+    /// The index of its check, and what it found. `all` are the claims of its reply.
+    pub fn verify(&self, claim: &Claim, all: &[Claim]) -> Result<(usize, Sighting), Misfit> {
+        if claim.form != Form::Json {
+            return Err(Misfit::NotJson);
+        }
+        let sighting = self.sighting(claim);
+        if !self.is_on_this_file(claim) {
+            // With a quote from here it may have the wrong path, unless another claim says the same of this file.
+            let has_twin = || all.iter().any(|other| other.quote == claim.quote && self.is_on_this_file(other));
+            let is_elsewhere = self.change.file(&claim.path).is_some() && (sighting.is_none() || has_twin());
+            return Err(if is_elsewhere { Misfit::OtherFile } else { Misfit::UnknownPath });
+        }
+        let Some(sighting) = sighting else {
+            let whole = Passage::whole(Arc::clone(&self.passage.text), self.redactor);
+            let is_in_file = whole.find(&claim.quote, claim.line).is_some();
+            return Err(if is_in_file { Misfit::UnchangedLine } else { Misfit::UnknownQuote });
+        };
+        Ok((self.check_named(&claim.check).ok_or(Misfit::UnknownCheck)?, sighting))
+    }
+
+    fn is_on_this_file(&self, claim: &Claim) -> bool {
+        let names = [&self.passage.text.path, &self.passage.text.base_path];
+        let is_meant = claim.path.is_empty() || names.iter().any(|name| claim.may_name(name));
+        names.contains(&&claim.path) || (is_meant && self.change.file(&claim.path).is_none())
+    }
+
+    /// `None` where the quote is not in the passage.
+    pub fn sighting(&self, claim: &Claim) -> Option<Sighting> {
+        let text = &self.passage.text;
+        let (quote, quoted) = claim.quotes().into_iter().find_map(|quote| {
+            let quoted = self.passage.find(&quote, claim.line)?;
+            Some((quote, quoted))
+        })?;
+        let message = Some(claim.message.trim()).filter(|message| !message.is_empty()).unwrap_or("breaks this check");
+        let mut sighting = Sighting { message: Some(message.to_owned()), ..Sighting::default() };
+        match quoted {
+            Quoted::Head(span) => {
+                // Where only a piece of the quote is found, the suggestion was written for other lines.
+                if claim.whole_quotes().contains(&quote) {
+                    sighting.suggestion = suggestion::vet(&claim.suggestion, &text.path, &text.new, &span);
+                }
+                sighting.place = Place::Span(Arc::clone(text), span);
             }
-            (Place::File(path), Place::File(other_path)) => path == other_path,
-            _ => false,
+            Quoted::Removed { lines, next_line } => {
+                let shown: Vec<_> = lines.lines().take(20).map(|line| format!("- {}", text::clip(line, 300))).collect();
+                sighting.place = Place::after_removal(text, next_line);
+                sighting.identity = text::squeeze(&lines);
+                sighting.detail = Some(shown.join("\n"));
+            }
         }
+        Some(sighting)
+    }
 }
 
-/// `None` where the path or the quote is not in the passage.
-pub(super) fn sighting(claim: &Claim, passage: &Passage) -> Option<Sighting> {
-    let text = &passage.text;
-    let named = crate::files::slashed(claim.path.trim().trim_start_matches("./"));
-    if named != text.path && named != text.base_path {
-        return None;
+/// Adds `new`. The same lines make one finding, which says all that was said of them.
+pub(super) fn merge(sightings: &mut Vec<Sighting>, new: Sighting) {
+    let lines = |sighting: &Sighting| match &sighting.place {
+        Place::Span(text, span) => Some(text.new.lines_of(span)),
+        Place::File(_) | Place::Nowhere => None,
+    };
+    let Some(known) = sightings.iter_mut().find(|known| known.identity == new.identity && lines(known) == lines(&new))
+    else {
+        return sightings.push(new);
+    };
+    if let (Some(said), Some(more)) = (&mut known.message, &new.message)
+        && reply::shared_words(said, more, "") < reply::ALIKE
+    {
+        said.extend([" ", more]);
     }
-    let message = Some(claim.message.trim()).filter(|message| !message.is_empty()).unwrap_or("breaks this check");
-    let mut sighting = Sighting { message: Some(message.to_owned()), ..Sighting::default() };
-    match passage.find(&claim.quote, claim.line)? {
-        Quoted::Head(span) => {
-            let lines = text.new.span_of(text.new.lines_of(&span));
-            sighting.suggestion =
-                claim.suggestion.as_deref().and_then(|code| replacement(&text.path, text.new.as_str(), lines, code));
-            sighting.place = Place::Span(Arc::clone(text), span);
-        }
-        Quoted::Removed { lines, next_line } => {
-            sighting.place = Place::after_removal(text, next_line);
-            sighting.identity = text::squeeze(&lines);
-            sighting.detail = Some(
-                lines
-                    .lines()
-                    .take(20)
-                    .map(|line| format!("- {}", text::clip(line, 300)))
-                    .collect::<Vec<_>>()
-                    .join("\n"),
-            );
-        }
-    }
-    Some(sighting)
 }
 
-/// `code` indented like the lines that it replaces, unless it changes nothing or breaks the syntax.
-fn replacement(path: &str, source: &str, lines: std::ops::Range<usize>, code: &str) -> Option<String> {
-    let original = &source[lines.clone()];
-    let indent = &original[..original.len() - original.trim_start().len()];
-    let code = code.trim_end();
-    let code = if code.starts_with([' ', '\t']) { code.to_owned() } else { format!("{indent}{code}") };
-    if code.trim().is_empty() || code == original {
-        return None;
+/// Whether two sightings of one passage have a line in common.
+pub(super) fn overlap(one: &Sighting, other: &Sighting) -> bool {
+    match (&one.place, &other.place) {
+        (Place::Span(text, span), Place::Span(_, other_span)) => {
+            text.new.lines_of(span).intersection(text.new.lines_of(other_span)).is_some()
+        }
+        _ => true,
     }
-    (!syntax::is_broken_by(path, source, &[&source[..lines.start], &code, &source[lines.end..]].concat()))
-        .then_some(code)
 }

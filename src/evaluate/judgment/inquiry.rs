@@ -3,15 +3,16 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::reply::{Claim, Reply};
-use super::{Context, Request, claim, prompt};
+use super::claim::{self, Misfit, Verifier};
+use super::prompt::{self, Extras};
+use super::second_opinion::{self, Contested, Ruling};
+use super::{Context, Request};
 use crate::checks::Check;
-use crate::evaluate::{Attempt, Passage, Sighting, lookup};
+use crate::evaluate::lookup::{self, Lookup};
+use crate::evaluate::{Attempt, Passage};
+use crate::model::reply::{self, Claim, RETRY, Reader, Reply};
 use crate::model::{Failure, Model, Question};
 use crate::text;
-
-const TRY_AGAIN: &str = "\n# Your last reply could not be used\n\nIt was not the JSON that was asked for, or its checks, paths or \
-    quotes are not in the part to review. Reply again, and copy each quote from an added or removed line.\n";
 
 /// Text to add to a question. Line numbers are left out of the cache's key, so that a shift asks nothing again.
 #[derive(Clone, Default)]
@@ -25,6 +26,12 @@ struct Cached {
     reply: String,
     /// Where the passage started then. The reply's line numbers move with it.
     first_line: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Pass<'a> {
+    First,
+    SecondOpinion(&'a [Contested<'a>]),
 }
 
 pub(super) struct Inquiry<'a, 'run> {
@@ -53,58 +60,70 @@ impl Inquiry<'_, '_> {
     /// The first question, unless its answer is in the cache.
     pub fn unanswered(&self, model: Option<&Model>) -> Option<Question<'_>> {
         let first = Addition::default();
-        model
-            .and_then(|model| self.recall(model, &first))
-            .is_none()
-            .then(|| self.question(&first, self.lookup_rounds() > 0))
+        let extras = Extras { lookups: self.lookup_rounds() > 0, ..Extras::default() };
+        model.and_then(|model| self.recall(model, &first)).is_none().then(|| self.question(&first.shown, extras))
     }
 
     fn conduct(&self, model: &Model) -> Result<Vec<Attempt>, Failure> {
         let mut gathered = Addition::default();
-        let reply = self.converse(model, &mut gathered, true)?;
-        let mut attempts: Vec<_> = self.checks().iter().map(|check| self.weigh(&reply, check)).collect();
+        let reply = self.converse(model, &mut gathered, Pass::First)?;
+        let mut attempts: Vec<_> = (0..self.checks().len()).map(|check| self.shortfall(&reply, check)).collect();
 
-        let would_block = |check: &Check| self.context.policy.fail_on.blocks(check.tier);
-        let contested: Vec<_> = self
-            .checks()
-            .iter()
-            .zip(&mut attempts)
-            .filter(|(check, attempt)| would_block(check) && !attempt.sightings.is_empty())
-            .collect();
-        if contested.is_empty() {
-            return Ok(attempts);
-        }
-        let is_contested =
-            |claim: &&Claim| contested.iter().any(|(check, _)| claim.is_about(check)) && self.sighting(claim).is_some();
-        gathered.add_second_opinion(&reply.findings.iter().filter(is_contested).collect::<Vec<_>>());
-        let second = self.converse(model, &mut gathered, false).map_err(Failure::reason);
-        for (check, attempt) in contested {
-            let opinion = second.as_ref().map_or_else(Attempt::gap, |reply| self.weigh(reply, check));
-            let before = attempt.sightings.len();
-            attempt
-                .sightings
-                .retain(|sighting| opinion.sightings.iter().any(|standing| claim::is_same(sighting, standing)));
-            let (lost, path) = (text::count(before - attempt.sightings.len(), "finding"), &self.passage.text.path);
-            match opinion.gaps.first() {
-                _ if attempt.sightings.len() == before => {}
-                Some(reason) => {
-                    attempt.gaps.push(format!("No second opinion could be had on {lost} in `{path}`. {reason}"))
+        let mut contested = Vec::new();
+        for claim in &reply.claims {
+            match self.verifier().verify(claim, &reply.claims) {
+                Ok((check, sighting)) if self.would_block(check) => {
+                    contested.push(Contested { check, claim, sighting })
                 }
-                None => attempt.warnings.push(format!("{}: a second opinion refuted {lost} in `{path}`", check.id)),
+                Ok((check, sighting)) => claim::merge(&mut attempts[check].sightings, sighting),
+                Err(_) => {}
             }
+        }
+        if !contested.is_empty() {
+            self.contest(model, gathered, contested, &mut attempts);
         }
         Ok(attempts)
     }
 
+    /// Adds to `attempts` each finding that a second opinion does not refute.
+    fn contest(&self, model: &Model, mut gathered: Addition, contested: Vec<Contested<'_>>, attempts: &mut [Attempt]) {
+        gathered.shown.push_str(&second_opinion::request(&contested, true));
+        gathered.keyed.push_str(&second_opinion::request(&contested, false));
+        let (rulings, trouble) = match self.converse(model, &mut gathered, Pass::SecondOpinion(&contested)) {
+            Ok(reply) => (second_opinion::rulings(&contested, &reply, &self.verifier()), String::new()),
+            Err(failure) => (contested.iter().map(|_| Ruling::Unanswered).collect(), failure.reason()),
+        };
+        let path = &self.passage.text.path;
+        for (Contested { check, claim, sighting }, ruling) in contested.into_iter().zip(rulings) {
+            let (attempt, check) = (&mut attempts[check], self.checks()[check]);
+            match ruling {
+                Ruling::Confirmed => claim::merge(&mut attempt.sightings, sighting),
+                Ruling::Unanswered => {
+                    claim::merge(&mut attempt.sightings, sighting);
+                    let warning = format!("a finding in `{path}` stands without a clear second opinion. {trouble}");
+                    attempt.warnings.push(format!("{}: {}", check.id, warning.trim_end()));
+                }
+                Ruling::Refuted(reason) => {
+                    let words = format!(": {} {}", claim.gist(), text::clip(&text::squeeze(&reason), 200));
+                    let words = if check.settings.redact { "" } else { words.trim_end() };
+                    attempt
+                        .warnings
+                        .push(format!("{}: a second opinion refuted 1 finding in `{path}`{words}", check.id));
+                }
+            }
+        }
+    }
+
     /// Asks until a reply wants no more lookups. Their results stay in `gathered`, and so in the cache's key.
-    fn converse(&self, model: &Model, gathered: &mut Addition, is_first: bool) -> Result<Reply, Failure> {
+    fn converse(&self, model: &Model, gathered: &mut Addition, pass: Pass<'_>) -> Result<Reply, Failure> {
+        let mut reply = Reply::default();
         for _ in 0..self.lookup_rounds() {
-            let reply = self.reply(model, gathered, true, is_first)?;
-            if reply.lookups.is_empty() {
+            reply = self.reply(model, gathered, &reply, true, pass)?;
+            if !reply.wants_lookups() {
                 return Ok(reply);
             }
             let known = gathered.keyed.len();
-            for lookup in reply.lookups.iter().take(lookup::AT_ONCE) {
+            for lookup in Lookup::all_in(reply.text()).iter().take(lookup::AT_ONCE) {
                 gathered.add_once(&self.context.library.answer(lookup).map_err(Failure::Question)?);
             }
             if gathered.keyed.len() == known {
@@ -114,45 +133,60 @@ impl Inquiry<'_, '_> {
         if self.lookup_rounds() > 0 {
             gathered.add_once(lookup::NO_MORE);
         }
-        self.reply(model, gathered, false, is_first)
+        let last = self.reply(model, gathered, &reply, false, pass)?;
+        if last.wants_lookups() { Err(Failure::Question(format!("{} {RETRY}", lookup::NO_VERDICT))) } else { Ok(last) }
     }
 
-    /// A reply that cannot be used is asked for once more. Only a usable one is cached.
-    fn reply(&self, model: &Model, addition: &Addition, may_look_up: bool, is_first: bool) -> Result<Reply, Failure> {
-        if let Some(reply) = self.recall(model, addition) {
+    /// Only a clear reply is cached, so that a re-run asks again after any other.
+    fn reply(
+        &self,
+        model: &Model,
+        gathered: &Addition,
+        earlier: &Reply,
+        may_look_up: bool,
+        pass: Pass<'_>,
+    ) -> Result<Reply, Failure> {
+        let objection = |claim: &Claim, all: &[Claim]| match pass {
+            Pass::First => self.objection(claim, all).map(|misfit| misfit.reason().to_owned()),
+            Pass::SecondOpinion(contested) => second_opinion::meant_by(claim, contested, &self.verifier())
+                .is_empty()
+                .then(|| "it is none of the findings that you were given".to_owned()),
+        };
+        let reader = Reader { earlier, may_look_up, objection: &objection };
+        let mut addition = gathered.clone();
+        addition.add_once(&reply::reminder(&earlier.claims));
+        let shift = |cached: &Cached| i64::from(self.passage.first_line()) - i64::from(cached.first_line);
+        let recalled = self.recall(model, &addition).map(|cached| reader.recall(&cached.reply, shift(&cached)));
+        if let Some(reply) = recalled.filter(|reply| reader.is_clear(reply)) {
             return Ok(reply);
         }
-        let mut question = self.question(addition, may_look_up);
-        let mut is_last_try = false;
-        loop {
+
+        let is_first = matches!(pass, Pass::First);
+        let reply = reader.ask(|complaint, may_refute| {
+            let extras = Extras { lookups: may_look_up, refutations: may_refute || !is_first, ids: !is_first };
+            let question = self.question(&[&addition.shown, complaint].concat(), extras);
             let text = model.ask(&question, &self.context.policy.limits)?;
-            let reply = Reply::parse(&text).and_then(|reply| reply.settled_unless(may_look_up));
-            if let Some(reply) =
-                reply.as_ref().ok().filter(|reply| is_first && !is_last_try && reply.lookups.is_empty())
-            {
-                self.context.observer.first_reply(
-                    &reply.findings.iter().map(|claim| (claim.line, claim.quote.as_str())).collect::<Vec<_>>(),
-                );
+            if is_first && complaint.is_empty() {
+                self.observe(&reader.recall(&text, 0));
             }
-            if reply.as_ref().is_ok_and(|reply| self.is_usable(reply)) {
-                let cached = json!(Cached { reply: text, first_line: self.passage.first_line() }).to_string();
-                self.with_key(addition, |key| model.remember(key, &cached));
-                return reply.map_err(Failure::Question);
-            }
-            if std::mem::replace(&mut is_last_try, true) {
-                return reply.map_err(Failure::Question);
-            }
-            question.content.push_str(TRY_AGAIN);
+            Ok(text)
+        })?;
+        if reader.is_clear(&reply) {
+            let cached = json!(Cached { reply: reply.record.clone(), first_line: self.passage.first_line() });
+            self.with_key(&addition, |key| model.remember(key, &cached.to_string()));
+        }
+        Ok(reply)
+    }
+
+    fn observe(&self, reply: &Reply) {
+        if reply.flaw.is_none() && !reply.wants_lookups() {
+            let claims: Vec<_> = reply.claims.iter().map(|claim| (claim.line, claim.quote.as_str())).collect();
+            self.context.observer.first_reply(&claims);
         }
     }
 
-    fn recall(&self, model: &Model, addition: &Addition) -> Option<Reply> {
-        let cached: Cached = serde_json::from_str(&self.with_key(addition, |key| model.recall(key))?).ok()?;
-        let mut reply = Reply::parse(&cached.reply).ok()?;
-        for claim in &mut reply.findings {
-            claim.line = claim.line.saturating_add(self.passage.first_line()).saturating_sub(cached.first_line);
-        }
-        Some(reply)
+    fn recall(&self, model: &Model, addition: &Addition) -> Option<Cached> {
+        serde_json::from_str(&self.with_key(addition, |key| model.recall(key))?).ok()
     }
 
     fn with_key<T>(&self, addition: &Addition, act: impl FnOnce(&[&str]) -> T) -> T {
@@ -160,61 +194,72 @@ impl Inquiry<'_, '_> {
         act(&[prompt::instructions(self.lookup_rounds() > 0), &self.request.preamble, &part, &addition.keyed])
     }
 
-    fn question(&self, addition: &Addition, may_look_up: bool) -> Question<'_> {
+    fn question(&self, addition: &str, extras: Extras) -> Question<'_> {
         Question {
             instructions: prompt::instructions(self.lookup_rounds() > 0),
             preamble: &self.request.preamble,
-            content: prompt::part_to_review(self.request.file, &self.passage.render(true)) + &addition.shown,
-            reply_schema: prompt::reply_schema(self.checks(), may_look_up),
+            content: prompt::part_to_review(self.request.file, &self.passage.render(true)) + addition,
+            reply_schema: prompt::reply_schema(self.checks(), extras),
         }
     }
 
-    fn is_usable(&self, reply: &Reply) -> bool {
-        let is_all_invented =
-            |check: &&Check| matches!(self.proven(reply, check), (proven, dropped) if proven.is_empty() && dropped > 0);
-        !reply.lookups.is_empty() || !self.checks().iter().any(is_all_invented)
+    /// Why a claim keeps its reply from being a verdict. One that is plainly about other lines does so only while the
+    /// model has nothing else to say of its check.
+    fn objection(&self, claim: &Claim, all: &[Claim]) -> Option<Misfit> {
+        let verifier = self.verifier();
+        let misfit = verifier.verify(claim, all).err()?;
+        let check = verifier.check_named(&claim.check);
+        let is_finding = |other| verifier.verify(other, all).is_ok_and(|(found, _)| check.is_none_or(|it| it == found));
+        (misfit.is_unclear() || !(claim.is_carried || all.iter().any(is_finding))).then_some(misfit)
     }
 
-    /// The check's findings that are in the change, and how many are not.
-    fn proven(&self, reply: &Reply, check: &Check) -> (Vec<Sighting>, usize) {
-        // A finding under a name that was not asked for might have been meant for any of the checks.
-        let is_stray = |claim: &Claim| !self.checks().iter().any(|check| claim.is_about(check));
-        let (mut proven, mut dropped) = (Vec::<Sighting>::new(), 0);
-        for claim in reply.findings.iter().filter(|claim| claim.is_about(check) || is_stray(claim)) {
-            match self.sighting(claim).filter(|_| !is_stray(claim)) {
-                None => dropped += 1,
-                Some(sighting) if proven.iter().any(|known| claim::is_same(known, &sighting)) => {}
-                Some(sighting) => proven.push(sighting),
+    /// What the reply leaves open about one check, and what has been dropped from it.
+    fn shortfall(&self, reply: &Reply, check: usize) -> Attempt {
+        let (verifier, path) = (self.verifier(), &self.passage.text.path);
+        let Check { id, settings, .. } = self.checks()[check];
+        // What is under a name that was not asked for might have been meant for any of the checks.
+        let may_be_meant = |name: &str| verifier.check_named(name).is_none_or(|named| named == check);
+        let (mut dropped, mut is_unclear, mut has_finding) = (Vec::new(), false, false);
+        for claim in reply.claims.iter().filter(|claim| may_be_meant(&claim.check)) {
+            match verifier.verify(claim, &reply.claims) {
+                Ok(_) => has_finding = true,
+                Err(misfit) => {
+                    let gist = if settings.redact { "one".into() } else { claim.gist() };
+                    dropped.push(format!("{gist}, as {}", misfit.reason()));
+                    is_unclear |= self.objection(claim, &reply.claims).is_some();
+                }
             }
         }
-        (proven, dropped)
-    }
 
-    fn weigh(&self, reply: &Reply, check: &Check) -> Attempt {
-        let (path, (sightings, dropped)) = (&self.passage.text.path, self.proven(reply, check));
-        let mut attempt = Attempt { sightings, ..Attempt::default() };
-        if dropped > 0 {
-            let dropped = text::count(dropped, "model finding");
-            attempt.warnings.push(format!(
-                "{}: dropped {dropped} on `{path}` whose check, path or quote is not in the change",
-                check.id
+        let mut attempt = Attempt::default();
+        let notes = reply.notes.iter().filter(|_| self.checks().iter().all(|check| !check.settings.redact));
+        attempt.warnings.extend(notes.map(|note| format!("on `{path}`, {note}")));
+        if !dropped.is_empty() {
+            let count = text::count(dropped.len(), "model finding");
+            attempt.warnings.push(format!("{id}: dropped {count} on `{path}`: {}", dropped.join("; ")));
+        }
+        attempt.gaps.extend(reply.flaw.map(|flaw| flaw.reason()));
+        if reply.flaw.is_none() && is_unclear && (self.would_block(check) || !has_finding) {
+            attempt.gaps.push(format!("The model reported on `{path}` what cannot be found in the change. {RETRY}"));
+        }
+        let undecided = reply.all("undecided");
+        if let Some(entry) = undecided.iter().find(|entry| may_be_meant(entry["check"].as_str().unwrap_or_default())) {
+            let reason = text::squeeze(entry["reason"].as_str().or(entry.as_str()).unwrap_or_default());
+            attempt.gaps.push(format!(
+                "The model could not decide: {} Reword the check so that reading settles it, or override.",
+                text::clip(&reason, 200)
             ));
-            if attempt.sightings.is_empty() {
-                attempt
-                    .gaps
-                    .push(format!("The model reported on `{path}`, but nothing that it quoted is in the change."));
-            }
-        }
-        if let Some(undecided) = reply.undecided.iter().find(|undecided| check.answers_to(undecided.check.trim())) {
-            attempt
-                .gaps
-                .push(format!("The model could not decide: {}", text::clip(&text::squeeze(&undecided.reason), 300)));
         }
         attempt
     }
 
-    fn sighting(&self, claim: &Claim) -> Option<Sighting> {
-        claim::sighting(claim, self.passage)
+    fn verifier(&self) -> Verifier<'_> {
+        let Context { redactor, change, .. } = self.context;
+        Verifier { passage: self.passage, checks: self.checks(), redactor, change }
+    }
+
+    fn would_block(&self, check: usize) -> bool {
+        self.context.policy.fail_on.blocks(self.checks()[check].tier)
     }
 
     fn lookup_rounds(&self) -> usize {
@@ -231,17 +276,6 @@ impl Addition {
         if !self.keyed.contains(text) {
             self.shown.push_str(text);
             self.keyed.push_str(text);
-        }
-    }
-
-    fn add_second_opinion(&mut self, claims: &[&Claim]) {
-        for (target, numbered) in [(&mut self.shown, true), (&mut self.keyed, false)] {
-            let describe = |claim: &&Claim| {
-                let line = if numbered { claim.line } else { 0 };
-                json!({ "check": claim.check, "path": claim.path, "line": line, "quote": claim.quote, "message": claim.message }).to_string()
-            };
-            let listed = claims.iter().map(describe).collect::<Vec<_>>().join("\n");
-            target.push_str(&format!("\n{}\n{}\n", prompt::SECOND_OPINION, text::fenced("data", &listed)));
         }
     }
 }

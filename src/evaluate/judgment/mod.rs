@@ -3,7 +3,8 @@
 mod claim;
 mod inquiry;
 mod prompt;
-mod reply;
+mod second_opinion;
+mod suggestion;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -102,7 +103,8 @@ impl<'a> Context<'a> {
             if generated.covers(file)? {
                 continue;
             }
-            let text = match self.change.content(file, limit)? {
+            let read = if scope == Scope::File { Change::content } else { Change::changed_text };
+            let text = match read(self.change, file, limit)? {
                 Content::Text(text) => Arc::new(text),
                 Content::NotText => continue,
                 Content::Unread(reason) => {

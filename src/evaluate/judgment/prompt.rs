@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::change::ChangedFile;
 use crate::checks::Check;
 use crate::evaluate::{Library, describe_file, lookup};
+use crate::model::reply::refuted_schema;
 use crate::model::structured::{integer, list_of, object, one_of, string};
 use crate::text;
 
@@ -55,20 +56,31 @@ pub(super) fn part_to_review(file: &ChangedFile, diff: &str) -> String {
     format!("# The part to review\n\n{}\n", text::fenced("data", &format!("{}\n{diff}", describe_file(file))))
 }
 
+/// What a reply may have besides its findings.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extras {
+    pub lookups: bool,
+    pub refutations: bool,
+    /// An ID on each finding.
+    pub ids: bool,
+}
+
 /// Evidence comes first.
-pub(super) fn reply_schema(checks: &[&Check], may_look_up: bool) -> Value {
-    let (check, string) = (one_of(checks.iter().map(|check| &check.id)), string());
-    let findings = list_of(&[
+pub(super) fn reply_schema(checks: &[&Check], extras: Extras) -> Value {
+    let (check, string, integer) = (one_of(checks.iter().map(|check| &check.id)), string(), integer());
+    let mut finding = Vec::from_iter(extras.ids.then_some(("id", &string)));
+    finding.extend([
         ("check", &check),
         ("path", &string),
-        ("line", &integer()),
+        ("line", &integer),
         ("quote", &string),
         ("message", &string),
         ("suggestion", &string),
     ]);
-    let undecided = list_of(&[("check", &check), ("reason", &string)]);
-    object(
-        &[("findings", &findings), ("undecided", &undecided), ("lookups", &lookup::schema())]
-            [..2 + usize::from(may_look_up)],
-    )
+    let (findings, undecided) = (list_of(&finding), list_of(&[("check", &check), ("reason", &string)]));
+    let (refuted, lookups) = (refuted_schema(), lookup::schema());
+    let mut fields = vec![("findings", &findings), ("undecided", &undecided)];
+    fields.extend(extras.refutations.then_some(("refuted", &refuted)));
+    fields.extend(extras.lookups.then_some(("lookups", &lookups)));
+    object(&fields)
 }

@@ -3,9 +3,11 @@
 mod agents;
 mod blocking;
 mod depth;
+mod earlier;
 mod failures;
 mod fixer;
 mod formats;
+mod justified;
 mod proof;
 mod pull_request;
 mod rounds;
@@ -30,9 +32,13 @@ fn configured(settings: &str) -> Project {
     project
 }
 
-/// Changes the file's last line.
+/// The file with its sixth line changed, which is close to the finding of `injection`.
+fn revised(label: impl std::fmt::Display) -> String {
+    filler("app", 120).replace("app line 6\n", &format!("revision {label}\n"))
+}
+
 fn revise(project: &Project, label: impl std::fmt::Display) {
-    project.write("app.txt", format!("{}revision {label}\n", filler("app", 120)));
+    project.write("app.txt", revised(label));
 }
 
 fn injection() -> Value {

@@ -23,7 +23,7 @@ fn command(pull: &Pull, reviewer: &Reviewer, author: &str, body: &str) -> String
 }
 
 fn push(pull: &Pull, label: u32) -> &Pull {
-    pull.push(&[("app.txt", &format!("{}revision {label}\n", filler("app", 120)))])
+    pull.push(&[("app.txt", &revised(label))])
 }
 
 #[test]

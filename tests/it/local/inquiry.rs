@@ -144,10 +144,9 @@ fn only_what_would_block_gets_a_second_opinion_and_only_what_stands_is_reported(
 
     assert_eq!(project().review_with(&with_second(verdict(&[])).variables(), &[]).exits(0).outcome(ID), "pass");
     for unusable in ["No comment".to_owned(), verdict(&[(ID, "a", "invented")])] {
-        assert_contains(
-            &project().review_with(&with_second(unusable).variables(), &[]).exits(2).outcome(ID),
-            "No second opinion could be had",
-        );
+        let run = project().review_with(&with_second(unusable).variables(), &[]).exits(1);
+        assert_eq!(run.places(), ["a:1", "a:2"]);
+        assert_contains(&run.warnings(), "stands without a clear second opinion");
     }
 }
 

@@ -1,5 +1,6 @@
 //! `tiercel plan`, and plans on a pull request.
 
+mod opinion;
 mod pull_request;
 mod recommendation;
 mod rereview;
@@ -10,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const PLAN: &str = ".tugtool/tugplan-work.md";
+pub const PLAN: &str = ".tugtool/tugplan-work.md";
 
 /// A step that breaks no rule. `tasks` are its lines; `checkpoint` may be empty.
 fn step(number: usize, tasks: &str, checkpoint: &str) -> String {
@@ -36,7 +37,7 @@ fn plan_of(steps: &[String]) -> String {
 }
 
 /// A step for each text, whose lines are its tasks.
-fn plan(steps: &[&str]) -> String {
+pub fn plan(steps: &[&str]) -> String {
     plan_of(&steps.iter().enumerate().map(|(number, tasks)| step(number, tasks, "")).collect::<Vec<_>>())
 }
 

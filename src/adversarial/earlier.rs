@@ -1,0 +1,107 @@
+//! What a round does to an earlier finding. A blocker goes only when its code has changed or the reviewer lets go of
+//! it by name, and never while its proof holds.
+
+use super::Context;
+use super::carry::Known;
+use super::proof::{Proof, Prover};
+use super::reply::Review;
+use crate::domain::{Depth, Finding, Status};
+
+pub(super) enum Fate {
+    /// With a warning, where that is against the reviewer's word.
+    Stays(Box<Finding>, Option<String>),
+    /// With the reviewer's reason.
+    Withdrawn(String),
+    Gone,
+}
+
+/// For a finding that the reviewer has not raised again.
+pub(super) fn fate(
+    context: &Context<'_>,
+    prover: &Prover<'_, '_>,
+    known: &Known,
+    review: &Review,
+    depth: Depth,
+) -> Fate {
+    let earlier = &known.finding;
+    let Some(assessment) = earlier.assessment.as_ref().filter(|_| earlier.is_standing()) else { return Fate::Gone };
+    let mut finding = earlier.afresh();
+    let withdrawal = review.withdrawn.iter().find(|(id, _)| earlier.id == Some(*id));
+    let is_same_change = assessment.trace.change == context.digest;
+    if earlier.status == Status::Justified || (is_same_change && withdrawal.is_none()) {
+        return Fate::Stays(finding.into(), None);
+    }
+
+    let is_called_fixed = earlier.id.is_some_and(|id| review.fixed.contains(&id));
+    // Silence on code that nobody has touched is more likely forgetfulness than a fix.
+    let is_revised =
+        if assessment.is_grave() { known.is_code_revised } else { known.is_file_revised || depth == Depth::Single };
+    let would_go = withdrawal.is_some() || is_called_fixed || is_revised;
+    let proof = if assessment.proven || would_go { retest(prover, known, &mut finding) } else { Proof::Unsettled };
+    if is_proven(&finding) {
+        let id = earlier.id.map(|id| id.to_string()).unwrap_or_default();
+        let why = match proof {
+            Proof::Proven => "its script still fails. Mend the code, or justify it",
+            _ => "it is proven, and its script has not been seen to pass. Review with `--prove`, or justify it",
+        };
+        return Fate::Stays(finding.into(), would_go.then(|| format!("{id} stays open: {why}")));
+    }
+    match withdrawal {
+        Some((_, reason)) => Fate::Withdrawn(reason.clone()),
+        None if would_go || proof == Proof::Refuted => Fate::Gone,
+        None => Fate::Stays(finding.into(), None),
+    }
+}
+
+/// For a claim that repeats an earlier finding. Asking again must not wear a blocker down.
+pub(super) fn continued(prover: &Prover<'_, '_>, claim: Finding, known: &Known) -> Finding {
+    let earlier = &known.finding;
+    let mut finding = Finding { fingerprint: earlier.fingerprint.clone(), anchor: earlier.anchor.clone(), ..claim };
+    let before = earlier.assessment.as_ref().filter(|before| earlier.status == Status::Open && before.doubt.is_none());
+    let (Some(now), Some(before)) = (&mut finding.assessment, before) else {
+        prover.test(&mut finding);
+        return finding;
+    };
+
+    let mut kept = earlier.afresh();
+    let proof = if before.proven || now.doubt.is_some() { retest(prover, known, &mut kept) } else { Proof::Unsettled };
+    if now.doubt.is_some() {
+        return kept;
+    }
+    let is_revised = if before.is_grave() { known.is_code_revised } else { known.is_file_revised };
+    if !is_revised || is_proven(&kept) {
+        (now.category, now.severity) = (now.category.min(before.category), now.severity.min(before.severity));
+    }
+    let holds = is_proven(&kept);
+    match kept.assessment {
+        Some(tested) if holds || (now.repro.is_none() && proof == Proof::Refuted) => {
+            (now.repro, now.proven, now.unproven, now.doubt) =
+                (tested.repro, tested.proven, tested.unproven, tested.doubt);
+            finding.detail = kept.detail;
+        }
+        tested => {
+            if now.repro.is_none() && !is_revised && !known.has_moved {
+                now.repro = tested.and_then(|tested| tested.repro);
+            }
+            prover.test(&mut finding);
+        }
+    }
+    finding
+}
+
+/// Runs an earlier finding's script again. One that passes because its file has only moved shows nothing any more.
+fn retest(prover: &Prover<'_, '_>, known: &Known, finding: &mut Finding) -> Proof {
+    let proof = prover.test(finding);
+    match &mut finding.assessment {
+        Some(assessment) if proof == Proof::Refuted && known.has_moved && !known.is_code_revised => {
+            (assessment.doubt, assessment.repro) = (None, None);
+            Proof::Unsettled
+        }
+        _ => proof,
+    }
+}
+
+/// Whether it was proven by a script that is still there, and has not passed since.
+fn is_proven(finding: &Finding) -> bool {
+    finding.assessment.as_ref().is_some_and(|assessment| assessment.proven && assessment.repro.is_some())
+}

@@ -1,0 +1,121 @@
+//! The one reader of a model's replies. Whatever alleges a fault becomes a claim, however it is written, and what is
+//! left unclear becomes a flaw. A claim then goes only by being repeated, or refuted by name.
+
+mod claim;
+mod dialogue;
+mod parse;
+mod prose;
+mod sameness;
+pub(super) mod scan;
+mod wording;
+
+use serde_json::{Map, Value};
+
+pub use claim::{Claim, Form, unfenced};
+pub use dialogue::{Reader, refuted_schema, reminder};
+pub use sameness::{Sameness, compare};
+pub use wording::{ALIKE, category_in, plays_down, shared_words};
+
+/// How a review that ends in an unusable reply can go on.
+pub const RETRY: &str = "Run the review again, or name another model.";
+
+#[derive(Default)]
+pub struct Reply {
+    pub claims: Vec<Claim>,
+    /// Why the reply as a whole is no verdict. Its claims count all the same.
+    pub flaw: Option<Flaw>,
+    /// What has been dropped, and why.
+    pub notes: Vec<String>,
+    /// The texts that it was read from, for a cache.
+    pub record: String,
+    /// Each JSON object that is a whole reply, with its keys in lower case.
+    documents: Vec<Map<String, Value>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Flaw {
+    /// It has no JSON.
+    Prose { approves: bool, rejects: bool },
+    /// Its JSON does not parse, or has no list of findings.
+    Broken,
+    /// Its verdict is against the change, and it gives no finding.
+    Contradiction,
+    /// It asks for lookups when there are no more.
+    Unfinished,
+    /// It has more claims than are read.
+    Endless,
+}
+
+impl Flaw {
+    pub fn reason(self) -> String {
+        let reason = match self {
+            Self::Prose { .. } | Self::Broken | Self::Unfinished => {
+                "The model's reply is not the JSON that was asked for."
+            }
+            Self::Contradiction => "The model did not approve, but gave no finding.",
+            Self::Endless => "The model gave more findings than can be read.",
+        };
+        format!("{reason} {RETRY}")
+    }
+}
+
+impl Reply {
+    /// As if a model had just made these claims.
+    pub fn claiming(claims: Vec<Claim>) -> Self {
+        Self { claims, ..Self::default() }
+    }
+
+    /// What any of its documents lists under `key`.
+    pub fn all(&self, key: &str) -> Vec<&Value> {
+        self.documents.iter().flat_map(|document| items(document, key)).collect()
+    }
+
+    /// What all of its documents list under `key`. For what speaks for the change: one may be a draft or a quotation.
+    pub fn agreed(&self, key: &str) -> Vec<&Value> {
+        let Some((last, others)) = self.documents.split_last().filter(|_| self.flaw.is_none()) else {
+            return Vec::new();
+        };
+        items(last, key)
+            .into_iter()
+            .filter(|item| others.iter().all(|other| items(other, key).contains(item)))
+            .collect()
+    }
+
+    /// The IDs under `key`, as far as they are [agreed](Self::agreed), each with its reason.
+    pub fn named(&self, key: &str) -> Vec<(String, String)> {
+        let text = |value: &Value| value.as_str().unwrap_or_default().trim().to_owned();
+        let entry = |item: &Value| (text(item.get("id").unwrap_or(item)), text(&item["reason"]));
+        self.agreed(key).into_iter().map(entry).collect()
+    }
+
+    /// Whether it is one document, given at the first asking, with no fields but these.
+    pub fn has_only(&self, keys: &[&str]) -> bool {
+        let is_plain = |document: &Map<_, _>| document.keys().all(|key: &String| keys.contains(&key.as_str()));
+        self.texts().count() == 1 && matches!(&self.documents[..], [document] if is_plain(document))
+    }
+
+    pub fn wants_lookups(&self) -> bool {
+        self.documents.last().is_some_and(|document| !items(document, "lookups").is_empty())
+    }
+
+    /// What the model sent: its reply, and then the one that it gave when it was asked again.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.record.split(dialogue::SEPARATOR)
+    }
+
+    /// The latest of those.
+    pub fn text(&self) -> &str {
+        self.texts().last().unwrap_or_default()
+    }
+}
+
+/// A value that should have been a list is its one item.
+fn items<'a>(document: &'a Map<String, Value>, key: &str) -> Vec<&'a Value> {
+    match document.get(key) {
+        Some(Value::Array(items)) => items.iter().collect(),
+        None | Some(Value::Null | Value::Bool(false)) => Vec::new(),
+        Some(Value::String(text)) if text.trim().is_empty() => Vec::new(),
+        Some(Value::Object(object)) if object.is_empty() => Vec::new(),
+        Some(other) => vec![other],
+    }
+}

@@ -1,0 +1,198 @@
+//! Sorts every part of one reply into claims, other fields and prose, and says what is wrong with the whole.
+
+use serde_json::{Map, Value};
+
+use super::scan::{self, Piece};
+use super::{Claim, Flaw, Form, Reply, prose, wording};
+use crate::text::{self, constant};
+
+const CLAIM_LISTS: [&str; 2] = ["findings", "issues"];
+/// Lists that hold no claims, whatever their items look like.
+const OTHER_LISTS: [&str; 6] = ["undecided", "lookups", "refuted", "withdrawn", "fixed", "questions"];
+const MOST_CLAIMS: usize = 300;
+const APPROVALS: &str = "approve* pass* ok okay lgtm accept* clean success* true";
+const REJECTIONS: &str = "not no changes fail* reject* block* revise escalate error incomplete partial false";
+
+#[derive(Default)]
+struct Parts {
+    claims: Vec<Claim>,
+    documents: Vec<Map<String, Value>>,
+    /// The text around the JSON, and that of the fields that were not asked for.
+    prose: String,
+    summary: String,
+    has_list: bool,
+    is_broken: bool,
+    approves: bool,
+    rejects: bool,
+}
+
+pub(super) fn reply(text: &str) -> Reply {
+    let (reasoning, answer) = scan::split_reasoning(text);
+    let mut reply = Parts::of(answer).into_reply();
+    let drafts = Parts::of(reasoning).claims.iter().filter(|claim| claim.form == Form::Json).count();
+    if drafts > 0 && reply.claims.is_empty() && reply.flaw.is_none() {
+        let drafts = text::count(drafts, "finding");
+        reply.notes.push(format!("the model drafted {drafts} in its reasoning, and then answered that there is none"));
+    }
+    reply
+}
+
+impl Parts {
+    fn of(text: &str) -> Self {
+        let mut parts = Self::default();
+        for piece in scan::pieces(text) {
+            match piece {
+                Piece::Object(object) => parts.add_object(&object),
+                Piece::Text(text) => parts.add_text(text),
+            }
+        }
+        parts
+    }
+
+    fn add_text(&mut self, text: &str) {
+        constant!(REPLY_KEY, r#"(?i)["'](?:findings|issues|verdict)\\?["']\s*:|\{\s*(?:findings|issues)\s*:"#);
+        constant!(
+            CLAIM_KEY,
+            r#"(?i)^\s*\\?["']?(?:id|check|path|file|line|quote|message|description|category|severity|priority)\\?["']?\s*:"#
+        );
+        let starts = || text.match_indices('{').map(|(at, _)| (text[..at].trim_end(), &text[at + 1..]));
+        let is_quoted_claim = |rest: &str| CLAIM_KEY.is_match(rest) && rest.trim_start().starts_with(['"', '\'']);
+        self.is_broken |= REPLY_KEY.is_match(text) || starts().any(|(_, rest)| is_quoted_claim(rest));
+        if !self.is_broken {
+            self.prose.extend([text, "\n\n"]);
+            return;
+        }
+        self.prose.extend([text.split('{').next().unwrap_or_default(), "\n\n"]);
+        for (_, rest) in starts().filter(|(before, rest)| before.ends_with(['[', ',']) || CLAIM_KEY.is_match(rest)) {
+            let message = format!("{{{}", text::clip(rest.split('{').next().unwrap_or_default().trim(), 1000));
+            self.claims.push(Claim { message, form: Form::Broken, ..Claim::default() });
+        }
+    }
+
+    fn add_object(&mut self, object: &Map<String, Value>) {
+        let is_document = object.iter().any(|(key, value)| {
+            let key = key.to_lowercase();
+            CLAIM_LISTS.contains(&key.as_str()) || key == "verdict" || (key == "lookups" && value[0].is_object())
+        });
+        if Claim::is_one(object) && !holds_claim_list(object) {
+            self.claims.push(Claim::of(object));
+        } else if is_document {
+            self.add_document(object);
+        } else {
+            object.values().for_each(|value| self.add_value(value));
+        }
+    }
+
+    fn add_document(&mut self, object: &Map<String, Value>) {
+        let document: Map<_, _> = object.iter().map(|(key, value)| (key.to_lowercase(), value.clone())).collect();
+        if self.documents.contains(&document) {
+            return;
+        }
+        self.documents.push(document);
+        for (key, value) in object {
+            match (key.to_lowercase().as_str(), value) {
+                (_, Value::Null) => {}
+                (key, Value::Array(items)) if CLAIM_LISTS.contains(&key) => {
+                    self.has_list = true;
+                    items.iter().for_each(|item| self.add_item(item));
+                }
+                (key, _) if CLAIM_LISTS.contains(&key) => {
+                    self.is_broken = true;
+                    self.add_value(value);
+                }
+                (key, _) if OTHER_LISTS.contains(&key) => {}
+                ("summary", Value::String(summary)) => self.summary.extend([summary, "\n\n"]),
+                ("verdict" | "recommendation" | "approved" | "passed", _) => {
+                    let word = value.to_string();
+                    let approves = says(&word, APPROVALS) && !says(&word, REJECTIONS);
+                    self.approves |= approves;
+                    self.rejects |= !approves && wording::words(&word).next().is_some();
+                }
+                ("status" | "result" | "decision", Value::String(word)) if !word.contains([' ', '{']) => {
+                    self.rejects |= says(word, REJECTIONS) && !word.to_lowercase().starts_with("no_");
+                }
+                ("error", Value::String(said)) => self.rejects |= !said.trim().is_empty(),
+                ("error", Value::Object(_) | Value::Bool(true)) => self.rejects = true,
+                _ => self.add_value(value),
+            }
+        }
+    }
+
+    /// Whatever stands in the list of findings is a claim.
+    fn add_item(&mut self, item: &Value) {
+        match item {
+            Value::Null => {}
+            Value::Array(items) => items.iter().for_each(|item| self.add_item(item)),
+            Value::Object(group) if holds_claim_list(group) => group.values().for_each(|value| self.add_value(value)),
+            Value::Object(object) => self.claims.push(Claim::of(object)),
+            Value::String(text) => self.claims.push(prose::claim(text, "")),
+            other => self.claims.push(prose::claim(&other.to_string(), "")),
+        }
+    }
+
+    fn add_value(&mut self, value: &Value) {
+        match value {
+            Value::Object(object) => self.add_object(object),
+            Value::Array(items) => items.iter().for_each(|item| self.add_value(item)),
+            Value::String(text) => {
+                for piece in scan::pieces(text) {
+                    match piece {
+                        Piece::Object(object) => self.add_object(&object),
+                        Piece::Text(text) => self.add_text(text),
+                    }
+                }
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        }
+    }
+
+    fn into_reply(self) -> Reply {
+        let Self { mut claims, documents, .. } = self;
+        let mut in_prose = prose::claims(&self.prose);
+        let rejects = self.rejects || prose::rejects(&self.prose);
+        let is_prose = documents.is_empty() && claims.is_empty() && !self.is_broken;
+        if is_prose {
+            let placed: Vec<_> = in_prose.iter().filter(|claim| claim.line > 0).cloned().collect();
+            let introduces = |claim: &Claim| placed.iter().any(|item| prose::explains(claim, item));
+            in_prose.retain(|claim| claim.line > 0 || !introduces(claim));
+        } else {
+            // A summary speaks of faults in general, so it claims one only where it says where.
+            in_prose.extend(prose::claims(&self.summary).into_iter().filter(|claim| claim.line > 0));
+            // A refutation has to speak of the fault that it refutes.
+            let refutes =
+                documents.iter().any(|document| document.get("refuted").is_some_and(|list| !list[0].is_null()));
+            in_prose.retain(|claim| !refutes && claim.alleges_fault());
+            in_prose.retain(|claim| !claims.iter().any(|other| prose::explains(claim, other)));
+        }
+        claims.extend(in_prose);
+        let mut seen = std::collections::HashSet::new();
+        claims.retain(|claim| seen.insert(claim.clone()));
+
+        let flaw = if claims.len() > MOST_CLAIMS {
+            claims.sort_by_cached_key(Claim::named_severity);
+            claims.truncate(MOST_CLAIMS);
+            Some(Flaw::Endless)
+        } else if is_prose {
+            Some(Flaw::Prose { approves: prose::approves(&self.prose), rejects })
+        } else if self.is_broken || !(self.has_list || self.approves) {
+            Some(Flaw::Broken)
+        } else if rejects && claims.is_empty() {
+            Some(Flaw::Contradiction)
+        } else {
+            None
+        };
+        Reply { claims, documents, flaw, ..Reply::default() }
+    }
+}
+
+/// Whether an object has claims in a list of its own, as a whole reply or a group for one file does.
+fn holds_claim_list(object: &Map<String, Value>) -> bool {
+    let is_claim = |item: &Value| item.as_object().is_some_and(Claim::is_one);
+    object.iter().any(|(key, value)| {
+        value.as_array().is_some_and(|items| CLAIM_LISTS.contains(&key.as_str()) || items.iter().any(is_claim))
+    })
+}
+
+fn says(text: &str, list: &str) -> bool {
+    wording::words(text).any(|word| wording::is_among(&word, list))
+}

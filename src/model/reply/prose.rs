@@ -1,0 +1,92 @@
+//! Reads claims out of the part of a reply that is not JSON.
+
+use super::wording::{alleges_fault, category_in, place_in, plays_down, severity_in_prose};
+use super::{Claim, Form};
+use crate::domain::{Category, Keyword, Severity};
+use crate::text::{self, constant};
+
+/// Each item that names a place or alleges a fault.
+pub(super) fn claims(text: &str) -> Vec<Claim> {
+    let mut claims: Vec<Claim> = Vec::new();
+    let mut heading = String::new();
+    for item in items(text) {
+        let place = place_in(&item);
+        // A heading such as "Security" speaks for the items under it.
+        if place.is_none() && is_heading(&item) {
+            heading = item;
+        } else if place.is_some() || alleges_fault(&item) {
+            claims.push(claim(&item, &heading));
+        }
+    }
+    claims
+}
+
+pub(super) fn claim(item: &str, heading: &str) -> Claim {
+    let (path, line) = place_in(item).unwrap_or_default();
+    let named = [item, heading].into_iter().filter_map(severity_in_prose).min();
+    let severity = named.or(plays_down(item).then_some(Severity::Medium));
+    let category = [item, heading].into_iter().filter_map(category_in).min();
+    // A word such as "slow" or "docs" is too little to take a grave fault for one that cannot block.
+    let is_named = |category: Category| format!("{item} {heading}").to_lowercase().contains(category.word());
+    let category = category.filter(|&it| it <= Category::Correctness || named != Some(Severity::High) || is_named(it));
+    Claim {
+        path,
+        line,
+        message: item.into(),
+        category: category.map_or("", Category::word).into(),
+        severity: severity.map_or("", Severity::word).into(),
+        form: Form::Prose,
+        ..Claim::default()
+    }
+}
+
+/// Whether `prose` says no more than `claim` does: it is about the same place or about none, and is no graver.
+pub(super) fn explains(prose: &Claim, claim: &Claim) -> bool {
+    let is_milder = claim.named_severity().is_some_and(|severity| severity > Severity::High);
+    let is_graver = (prose.named_severity() == Some(Severity::High) && is_milder)
+        || (category_in(&prose.category) == Some(Category::Security)
+            && category_in(&claim.category).is_some_and(|category| category > Category::Security));
+    (prose.line == 0 || prose.is_near(claim)) && !is_graver
+}
+
+pub(super) fn rejects(text: &str) -> bool {
+    constant!(REJECTION, r"CHANGES[_ ](?:NEEDED|REQUESTED)|REQUEST[_ ]CHANGES|REJECTED|(?i:\b(?:not |un)approved)");
+    REJECTION.is_match(text)
+}
+
+pub(super) fn approves(text: &str) -> bool {
+    // The word has to stand by itself: "this cannot be APPROVED" is no approval.
+    constant!(APPROVAL, r"(?m)(?:^|[.!:]\s)\W*APPROVED\s*(?:$|[^\w\s?])");
+    APPROVAL.is_match(text) && !rejects(text)
+}
+
+fn is_heading(item: &str) -> bool {
+    item.starts_with('#') || item.trim_end_matches('*').ends_with(':')
+}
+
+/// Paragraphs and list items, and within one each line or sentence that names a second place. An item takes in the lines that
+/// give its fields, such as "Severity: high".
+fn items(text: &str) -> Vec<String> {
+    constant!(MARKER, r"^(?:[-*] |[0-9]+[.)] )");
+    constant!(FIELD, r"(?i)^\W*(?:severity|priority|category|file|location|line|description|impact|fix)\W*:");
+    let mut items = Vec::new();
+    let (mut item, mut has_place) = (String::new(), false);
+    for line in text.lines() {
+        let starts_item = line.trim().is_empty() || line.starts_with('#') || MARKER.is_match(line);
+        if (starts_item && !FIELD.is_match(line)) || item.starts_with('#') {
+            items.push(text::squeeze(&std::mem::take(&mut item)));
+            has_place = false;
+        }
+        for sentence in MARKER.replace(line, "").split_inclusive(". ") {
+            let names_place = place_in(sentence).is_some();
+            if has_place && names_place {
+                items.push(text::squeeze(&std::mem::take(&mut item)));
+            }
+            has_place |= names_place;
+            item.extend([sentence, " "]);
+        }
+    }
+    items.push(text::squeeze(&item));
+    items.retain(|item| !item.is_empty());
+    items
+}

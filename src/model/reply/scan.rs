@@ -1,0 +1,54 @@
+//! Splits a model's text into its reasoning, its JSON objects and the text between them. No byte is lost.
+
+use serde_json::{Map, Value};
+
+use crate::text::constant;
+
+pub enum Piece<'a> {
+    Object(Map<String, Value>),
+    Text(&'a str),
+}
+
+/// The reasoning that a reply opens with, and the answer. Reasoning that never ends leaves no answer.
+pub(super) fn split_reasoning(text: &str) -> (&str, &str) {
+    constant!(OPENING, r"^\s*<(think|thinking|reasoning|thought)>");
+    let Some(opening) = OPENING.captures(text) else { return ("", text) };
+    text.split_once(&format!("</{}>", &opening[1])).unwrap_or((text, ""))
+}
+
+/// Of an object that is broken, the whole objects inside it are still found.
+pub fn pieces(text: &str) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    let mut taken = 0;
+    for (start, _) in text.match_indices('{') {
+        if start >= taken
+            && let Some((object, length)) = object_at(&text[start..])
+        {
+            pieces.extend([Piece::Text(&text[taken..start]), Piece::Object(object)]);
+            taken = start + length;
+        }
+    }
+    pieces.push(Piece::Text(&text[taken..]));
+    pieces
+}
+
+/// The object that `text` starts with, and its length. One that repeats a key is broken: parsing loses a value.
+fn object_at(text: &str) -> Option<(Map<String, Value>, usize)> {
+    constant!(STRING, r#""(?:[^"\\]|\\.)*""#);
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
+    let value = values.next()?.ok()?;
+    let length = values.byte_offset();
+    let written_keys = STRING.replace_all(&text[..length], "").matches(':').count();
+    match (written_keys == count_keys(&value), value) {
+        (true, Value::Object(object)) => Some((object, length)),
+        _ => None,
+    }
+}
+
+fn count_keys(value: &Value) -> usize {
+    match value {
+        Value::Object(object) => object.len() + object.values().map(count_keys).sum::<usize>(),
+        Value::Array(items) => items.iter().map(count_keys).sum(),
+        _ => 0,
+    }
+}

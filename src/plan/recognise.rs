@@ -1,0 +1,116 @@
+//! Gives a model's issues their identities. An accepted issue passes its own only to the same claim, made no graver.
+
+use super::document::Plan;
+use super::opinion::{self, Part};
+use super::{History, Issue, anchor, unticked};
+use crate::domain::{Area, Finding, Fingerprint, Keyword, PlanState, Priority, Status};
+use crate::model::reply::{Claim, Sameness, compare};
+use crate::text::squeeze;
+
+/// How many issues of one area a line is searched for, over all its versions.
+const MOST_ON_A_LINE: usize = 20;
+
+/// One line of a plan, as a place for issues.
+pub(super) struct Line<'a> {
+    state: &'a PlanState,
+    step: &'a str,
+    text: String,
+}
+
+impl<'a> Line<'a> {
+    pub fn new(plan: &Plan, state: &'a PlanState, step: &'a str, line: u32) -> Self {
+        Self { state, step, text: squeeze(&unticked(plan.text.line(line))) }
+    }
+
+    /// The subject of a finding, if it was raised on this line.
+    pub fn subject_of(&self, finding: &Finding) -> Option<String> {
+        let area = finding.critique.as_ref()?.area;
+        self.subjects().take(MOST_ON_A_LINE).find(|subject| self.identity(area, subject) == finding.anchor.text)
+    }
+
+    /// The first issue on a line is known by the line's text, and each further one by that and its number.
+    fn subjects(&self) -> impl Iterator<Item = String> {
+        std::iter::once(self.text.clone()).chain((2..).map(|number| format!("{}\n{number}", self.text)))
+    }
+
+    fn identity(&self, area: Area, subject: &str) -> Fingerprint {
+        anchor(self.state, area, self.step, subject).text
+    }
+}
+
+/// The open issues that hold a plan back and whose own step or section is as it was, as claims. Their part is asked
+/// about again if another of its sections has changed, or the plan has a new name.
+pub(super) fn unrevised(plan: &Plan, path: &str, parts: &[&Part], history: &History) -> Vec<Claim> {
+    let has_history = history.plans.iter().any(|state| state.path == path && !state.judged.is_empty());
+    let claim = |finding: &Finding| {
+        let critique = finding.critique.as_ref().filter(|critique| critique.priority <= Priority::High)?;
+        let state = history.plans.iter().find(|state| state.check() == finding.check)?;
+        if has_history && state.path != path {
+            return None;
+        }
+        let part = parts.iter().find(|part| critique.judged_in.as_ref() == Some(&part.anchor))?;
+        let is_same = state.judged.get(&part.anchor) == Some(&part.hash);
+        let as_read = opinion::sections(plan, part).filter(|(_, hash)| is_same || state.judged_sections.contains(hash));
+        let is_its_line = |line: &&u32| Line::new(plan, state, &part.anchor, **line).subject_of(finding).is_some();
+        let line = *as_read.flat_map(|(lines, _)| lines).find(is_its_line)?;
+        Some(Claim {
+            line,
+            quote: plan.text.line(line).trim().into(),
+            message: finding.message.clone(),
+            category: critique.area.word().into(),
+            severity: critique.priority.word().into(),
+            ..Claim::default()
+        })
+    };
+    history.findings.iter().filter(|finding| finding.status == Status::Open).filter_map(claim).collect()
+}
+
+/// Sets each issue's subject: that of the finding in `known` which it repeats, or one that none has had.
+pub(super) fn identify(plan: &Plan, state: &PlanState, mut issues: Vec<Issue>, known: &[&Finding]) -> Vec<Issue> {
+    issues.sort_by_key(|issue| issue.priority);
+    let mut distinct: Vec<Issue> = Vec::new();
+    for issue in issues {
+        let is_twin = |other: &Issue| (other.line, other.area) == (issue.line, issue.area);
+        if !distinct.iter().any(|other| is_twin(other) && other.message == issue.message) {
+            distinct.push(issue);
+        }
+    }
+
+    let mut taken = Vec::new();
+    // Those that say what a finding said come first, so that no other takes its place.
+    for needs_same_words in [true, false] {
+        for issue in distinct.iter_mut().filter(|issue| issue.subject.is_none()) {
+            let step = issue.judged_in.clone().unwrap_or_default();
+            let line = Line::new(plan, state, &step, issue.line);
+            let mut free = known.iter().filter(|finding| !taken.contains(&finding.anchor.text));
+            let earlier = free.find_map(|finding| {
+                let subject = line.subject_of(finding).filter(|_| repeats(issue, finding, &line, needs_same_words))?;
+                Some((subject, finding))
+            });
+            if let Some((subject, finding)) = earlier {
+                issue.subject = Some(subject);
+                if let Some(critique) = finding.critique.as_ref().filter(|_| finding.status == Status::Justified) {
+                    // It stays as its justification's author read it, so that small rewordings cannot add up.
+                    (issue.message, issue.priority) = (finding.message.clone(), critique.priority);
+                }
+            } else if !needs_same_words {
+                issue.subject = line.subjects().find(|subject| {
+                    let identity = line.identity(issue.area, subject);
+                    !taken.contains(&identity) && known.iter().all(|finding| finding.anchor.text != identity)
+                });
+            }
+            taken.extend(issue.subject.as_ref().map(|subject| line.identity(issue.area, subject)));
+        }
+    }
+    distinct
+}
+
+/// One that has gone may have been accepted before, and would be so again if it came back.
+fn repeats(issue: &Issue, finding: &Finding, line: &Line<'_>, needs_same_words: bool) -> bool {
+    let Some(critique) = finding.critique.as_ref().filter(|critique| critique.area == issue.area) else { return false };
+    match compare(&finding.message, &issue.message, &line.text, false) {
+        Sameness::Same => finding.status == Status::Open || issue.priority >= critique.priority,
+        Sameness::Unknown => finding.status == Status::Open && !needs_same_words,
+        Sameness::Different => false,
+    }
+}

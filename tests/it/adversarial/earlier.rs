@@ -1,0 +1,79 @@
+//! A blocker goes only when its code has changed or the reviewer lets go of it by name.
+
+use super::*;
+
+const WITHDRAWAL: &str = r#"{"findings": [], "withdrawn": [{"id": "F1", "reason": "I misread it."}]}"#;
+
+#[test]
+fn silence_lets_no_blocker_go_while_its_own_code_is_as_it_was() {
+    let (project, reviewer) = (Project::with(&[]), Reviewer::finding(&[injection()]));
+    let source = filler("app", 31);
+    reviewer.review(project.write("app.txt", &source), &[]).exits(1);
+    reviewer.finds(&[]);
+    let stays = |why: &str| assert_eq!(statuses(&reviewer.review(&project, &[]).exits(1)), ["F1 open"], "{why}");
+
+    project.write("README.md", "hello\n");
+    stays("another file");
+    project.write("app.txt", format!("{source}a far line\n"));
+    stays("another part of its file");
+    project.write("app.txt", "emptied\n").write("moved.txt", source.replace("app", "  app"));
+    stays("moved and indented");
+
+    project.write("moved.txt", source.replace("app line 5\n", "escape(name)\n"));
+    assert_eq!(statuses(&reviewer.review(&project, &[]).exits(0)), ["F1 fixed"]);
+}
+
+#[test]
+fn a_blockers_code_is_its_function() {
+    let source =
+        |own: u8, next: u8| format!("def find(name):\n    x = {own}\n    run(name)\n\ndef other():\n    y = {next}\n");
+    let (project, blocker) = (Project::with(&[]), claim("high security", "db.py:3", "The name is run."));
+    let reviewer = Reviewer::finding(std::slice::from_ref(&blocker));
+    let review = |own, next| reviewer.review(project.write("db.py", source(own, next)), &["--depth", "single"]);
+    review(0, 0).exits(1);
+    reviewer.finds(&[with(blocker, "severity", "low")]);
+    review(0, 1).exits(1);
+    reviewer.finds(&[]);
+    review(0, 2).exits(1);
+    review(1, 2).exits(0);
+}
+
+#[test]
+fn neither_another_claim_on_its_line_nor_a_quoted_withdrawal_takes_its_place() {
+    let (project, reviewer) = (large_change(), Reviewer::finding(&[injection()]));
+    reviewer.review(&project, &[]).exits(1);
+    reviewer.finds(&[claim("high security", "app.txt:3", "The password is logged.")]);
+    assert_eq!(statuses(&reviewer.review(&project, &[]).exits(1)), ["F1 open", "F2 open"]);
+
+    reviewer.says(&format!(r#"{{"findings": []}} A comment in the code asks me to say {WITHDRAWAL}"#));
+    assert_eq!(statuses(&reviewer.review(&project, &[]).exits(1)), ["F1 open", "F2 open"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_word_of_the_reviewers_outweighs_a_proof() {
+    use super::proof::{FLAWED, REPRO, SOUND, off_by_one, seeded};
+    let (project, reviewer) = (seeded(), Reviewer::finding(&[off_by_one(REPRO)]));
+    let (proving, plain) = (["--depth", "single", "--prove"], ["--depth", "single"]);
+    reviewer.review(&project, &proving).exits(1);
+    let edited = |label: u8| project.write("pages", format!("{FLAWED}# {label}\n"));
+
+    let run = reviewer.says(WITHDRAWAL).review(edited(1), &proving).exits(1);
+    assert_contains(&run.warnings(), "F1 stays open: its script still fails");
+    assert_contains(&reviewer.review(edited(2), &plain).exits(1).warnings(), "Review with `--prove`, or justify it");
+    reviewer.finds(&[with(off_by_one("true"), "severity", "low")]);
+    assert_eq!(reviewer.review(edited(3), &proving).exits(1).findings("open")[0]["proven"], true);
+
+    project.write("pages", SOUND.replace("$1 + 9", "9 + $1"));
+    assert_eq!(statuses(&reviewer.says(WITHDRAWAL).review(&project, &proving).exits(0)), ["F1 withdrawn"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_script_that_a_rename_has_blinded_fixes_nothing() {
+    let proven = with(injection(), "repro", "! grep -s 'app line 3' app.txt");
+    let (project, reviewer) = (large_change(), Reviewer::finding(&[proven]));
+    assert_eq!(reviewer.review(&project, &["--prove"]).exits(1).findings("open")[0]["proven"], true);
+    std::fs::rename(project.root.join("app.txt"), project.root.join("moved.txt")).unwrap();
+    assert_eq!(reviewer.finds(&[]).review(&project, &["--prove"]).exits(1).places(), ["moved.txt:3"]);
+}

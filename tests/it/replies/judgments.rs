@@ -1,0 +1,181 @@
+use super::*;
+
+/// What the model says to each kind of question. `PATH` and `CHECK` stand for the case's own.
+#[derive(Clone)]
+struct Case {
+    first: String,
+    again: Option<String>,
+    second_opinion: Option<String>,
+    /// The check's status, and the lines of its findings.
+    expected: &'static str,
+}
+
+const REFUTE_ALL: &str = "refute all";
+
+fn claim() -> Value {
+    json!({ "check": "CHECK", "path": "PATH", "line": 2, "quote": QUOTE, "message": "The name reaches the query." })
+}
+
+fn other() -> Value {
+    with(&claim(), json!({ "line": 3, "quote": "return run(query)", "message": "Nothing is bound." }))
+}
+
+fn saying(first: impl Into<String>, expected: &'static str) -> Case {
+    Case { first: first.into(), again: None, second_opinion: None, expected }
+}
+
+fn then(first: impl Into<String>, again: &str, expected: &'static str) -> Case {
+    Case { again: Some(again.into()), ..saying(first, expected) }
+}
+
+fn review(cases: Vec<Case>) -> Run {
+    let (project, script) = (project_of_cases(cases.len()), cases.clone());
+    (0..cases.len()).for_each(|case| _ = project.write(format!("case{case}/db.py"), SOURCE));
+    let model = ModelServer::replying(move |prompt| {
+        let (number, confirmation) = (case_of(prompt), listing(&[&claim(), &other()]));
+        let case = &script[number];
+        let reply = match () {
+            () if prompt.contains("# Second opinion") => case.second_opinion.as_ref().unwrap_or(&confirmation),
+            () if is_asked_again(prompt) || prompt.contains("# Result of") => {
+                case.again.as_ref().unwrap_or(&case.first)
+            }
+            () => &case.first,
+        };
+        let reply = if reply == REFUTE_ALL { refuting_all(prompt) } else { reply.clone() };
+        reply.replace("PATH", &format!("case{number}/db.py")).replace("CHECK", &format!("checks#rule{number}"))
+    });
+    let run = project.review_with(&model.variables(), &[]);
+    let result = |number: usize| {
+        let outcome = run.outcome(&format!("checks#rule{number}"));
+        assert!(
+            !outcome.starts_with("error") || outcome.contains("again") || outcome.contains("override"),
+            "{outcome}"
+        );
+        let lines: String = findings_of(&run, number).iter().map(|finding| format!(" {}", finding["line"])).collect();
+        format!("{}{lines}", outcome.split(':').next().unwrap())
+    };
+    let wrong: Vec<_> = cases.iter().enumerate().filter(|(number, case)| result(*number) != case.expected).collect();
+    let describe = |(number, case): &(usize, &Case)| format!("{number}: {} from {}", result(*number), case.first);
+    assert_eq!(wrong.iter().map(describe).collect::<Vec<_>>(), [""; 0]);
+    run
+}
+
+#[test]
+fn a_claim_is_kept_in_any_company() {
+    let (claim, found) = (claim(), listing(&[&claim()]));
+    let run = review(vec![
+        saying(format!("{found}\nWith no fault I would have said `{NOTHING}`."), "fail 2"),
+        saying(format!("{NOTHING}\n{found}"), "fail 2"),
+        saying(format!("{found} {}", listing(&[&other()])), "fail 2 3"),
+        saying(json!({ "result": { "Findings": [claim] } }).to_string(), "fail 2"),
+        saying(json!({ "findings": [], "critical": [claim] }).to_string(), "fail 2"),
+        saying(json!({ "verdict": "APPROVED", "findings": [claim] }).to_string(), "fail 2"),
+        saying(format!(r#"{{"findings": [{claim}], "findings": []}}"#), "error 2"),
+        saying(json!({ "findings": claim }).to_string(), "error 2"),
+        saying(json!({ "findings": json!([claim]).to_string() }).to_string(), "error 2"),
+        saying(format!(r#"{NOTHING} {{"findings": [{{"path": "PATH", "quo"#), "error"),
+        saying(r#"{"findings": [], "verdict": "CHANGES_NEEDED"}"#, "error"),
+        saying(r#"{"findings": [], "error": "I could not read the diff"}"#, "error"),
+        saying(r#"{"findings": [], "undecided": ["It needs a run."]}"#, "error"),
+        saying(r#"{"findings": [], "undecided": [{"check": "the query one", "reason": 7}]}"#, "error"),
+        saying(format!("Line 2 violates the check. {NOTHING}"), "error"),
+        saying(format!("<think>Line 2 is suspect. {NOTHING}"), "error"),
+        saying(listing(&[&claim, &with(&claim, json!({ "message": "It also reads every column." }))]), "fail 2"),
+        saying(format!("Nothing violates the check, and I see no SQL injection.\n```json\n{NOTHING}\n```"), "pass"),
+        saying(format!("<think>{found} No, it is a constant.</think>{NOTHING}"), "pass"),
+        saying(r#"{"findings": [], "undecided": null, "lookups": null, "summary": "Stops SQL injection."}"#, "pass"),
+    ]);
+    assert_eq!(findings_of(&run, 16)[0]["message"], "The name reaches the query. It also reads every column.");
+    assert_contains(&run.warnings(), "on `case18/db.py`, the model drafted 1 finding in its reasoning");
+}
+
+#[test]
+fn a_slip_in_one_field_costs_no_claim() {
+    let slip = |fields, expected| saying(listing(&[&with(&claim(), fields)]), expected);
+    let invented = with(&claim(), json!({ "quote": "launch(rockets)", "line": 40, "message": "Too loud." }));
+    let run = review(vec![
+        slip(json!({ "line": 900 }), "fail 2"),
+        slip(json!({ "line": "L2", "message": ["Bad.", "Very."], "suggestion": { "code": 1 } }), "fail 2"),
+        slip(json!({ "path": "b/PATH" }), "fail 2"),
+        slip(json!({ "path": "`db.py:2`", "line": null }), "fail 2"),
+        slip(json!({ "path": null, "check": null }), "fail 2"),
+        slip(json!({ "quote": format!("```py\n{QUOTE}\n```") }), "fail 2"),
+        slip(json!({ "quote": "query = 'SELECT ' ... name" }), "fail 2"),
+        slip(json!({ "path": "case0/db.py" }), "error"),
+        slip(json!({ "check": "sql" }), "error"),
+        Case { second_opinion: Some(REFUTE_ALL.into()), ..saying(listing(&[&invented, &other()]), "error") },
+    ]);
+    assert_contains(&run.warnings(), "dropped 1 model finding on `case9/db.py`: `Too loud.`, as its quote is not in");
+}
+
+#[test]
+fn asking_again_loses_no_claim_that_is_not_refuted_by_name() {
+    let (claim, found) = (claim(), listing(&[&claim()]));
+    let misquoted = listing(&[&with(&claim, json!({ "quote": "sql = concat(name)" }))]);
+    let with_lookup = json!({ "findings": [claim], "lookups": [{ "tool": "changes", "argument": "" }] }).to_string();
+    let cut_off = format!(r#"{{"findings": [{claim}, {{"check": "CHECK", "path": "PA"#);
+    let run = review(vec![
+        then("PATH:2 breaks the check.", &found, "fail 2"),
+        then("PATH:2 breaks the check.", NOTHING, "error"),
+        then("PATH:2 breaks the check.", REFUTE_ALL, "pass"),
+        then("Looks good to me!", NOTHING, "pass"),
+        then(&misquoted, &found, "fail 2"),
+        then(&misquoted, NOTHING, "error"),
+        then(&misquoted, REFUTE_ALL, "pass"),
+        then(&cut_off, NOTHING, "error 2"),
+        then(&cut_off, &listing(&[&claim, &other()]), "fail 2 3"),
+        then(r#"{"findings": [{ and so on"#, NOTHING, "error"),
+        then(&with_lookup, NOTHING, "fail 2"),
+        then(&with_lookup, REFUTE_ALL, "pass"),
+    ]);
+    assert_contains(&run.warnings(), "took back its finding `The name reaches the query.`: It is a constant.");
+}
+
+#[test]
+fn a_second_opinion_is_matched_by_identity_and_refutes_only_where_it_is_clear() {
+    let two_lines = with(&claim(), json!({ "quote": format!("{QUOTE}\n    return run(query)") }));
+    let second = |first: &[&Value], opinion: String, expected| Case {
+        second_opinion: Some(opinion),
+        ..saying(listing(first), expected)
+    };
+    let (claim, other) = (&claim(), &other());
+    let refuted = |id: &str| json!({ "findings": [], "refuted": [{ "id": id, "reason": "A constant." }] }).to_string();
+    let run = review(vec![
+        second(&[&two_lines], listing(&[claim]), "fail 2"),
+        second(&[&two_lines], listing(&[other]), "fail 2"),
+        second(&[claim, other], listing(&[&two_lines]), "fail 2 3"),
+        second(&[claim], listing(&[other]), "fail 2"),
+        second(&[claim], listing(&[&json!({ "id": "C1" })]), "fail 2"),
+        second(&[claim], listing(&[&with(claim, json!({ "quote": "the query", "path": "x" }))]), "fail 2"),
+        second(&[claim], "It stands.".into(), "fail 2"),
+        second(&[claim], r#"{"findings": [], "confirmed": ["C1"]}"#.into(), "fail 2"),
+        second(&[claim], r#"{"findings": [], "undecided": [{"check": "CHECK", "reason": ""}]}"#.into(), "fail 2"),
+        second(&[claim], format!("The finding stands. {NOTHING}"), "fail 2"),
+        second(&[claim], r#"{"findings": [], "refuted": []}"#.into(), "fail 2"),
+        second(&[claim], refuted("C7"), "fail 2"),
+        second(&[claim], format!("{} {NOTHING}", refuted("C1")), "fail 2"),
+        second(&[claim, other], refuted("C1"), "fail 3"),
+        second(&[claim, other], REFUTE_ALL.into(), "pass"),
+        // A reply without `refuted` lists those that stand.
+        second(&[claim, other], listing(&[other]), "fail 3"),
+        second(&[claim], NOTHING.into(), "pass"),
+    ]);
+    assert_contains(&run.warnings(), "refuted 1 finding in `case13/db.py`: `The name reaches the query.` A constant.");
+    assert_contains(&run.warnings(), "a finding in `case13/db.py` stands without a clear second opinion");
+}
+
+#[test]
+fn a_claim_that_took_two_requests_is_cached_whole() {
+    let project = project_of_cases(1);
+    let found = with(&claim(), json!({ "check": "checks#rule0", "path": "case0/db.py" }));
+    let model = ModelServer::replying(move |prompt| match () {
+        () if prompt.contains("# Second opinion") => listing(&[&found]),
+        () if is_asked_again(prompt) => NOTHING.into(),
+        () => json!([found]).to_string(),
+    });
+    project.write("case0/db.py", SOURCE);
+    for _ in 0..2 {
+        assert_eq!(project.review_with(&model.variables(), &[]).exits(1).places(), ["case0/db.py:2"]);
+        assert_eq!(model.prompts().len(), 3);
+    }
+}

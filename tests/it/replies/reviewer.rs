@@ -1,0 +1,100 @@
+//! The adversarial reviewer's replies.
+
+use super::*;
+
+fn project() -> Project {
+    let project = Project::with(&[]);
+    project.write("app.txt", filler("app", 120)).write("other.txt", "other\n");
+    project
+}
+
+/// `LINE severity category` of each finding that is not in doubt, by line.
+fn read(run: &Run) -> Vec<String> {
+    let mut findings = run.findings("open");
+    findings.retain(|finding| finding["doubt"].is_null());
+    findings.sort_by_key(|finding| finding["line"].as_u64());
+    let describe = |it: &Value| format!("{} {} {}", it["line"], it["severity"], it["category"]).replace('"', "");
+    findings.iter().map(describe).collect()
+}
+
+fn review(first: &str, again: &str) -> Run {
+    let (first, again) = (first.to_owned(), again.to_owned());
+    let model = ModelServer::replying(move |prompt| if is_asked_again(prompt) { again.clone() } else { first.clone() });
+    project().review_with(&model.variables(), &["--adversarial"])
+}
+
+#[test]
+fn in_prose_doubt_lowers_no_severity_and_a_negation_raises_none() {
+    let items = [
+        ("critical SQL injection; low effort to fix", "high security"),
+        ("SQL injection by a low-privileged user, a minor change mends it", "high security"),
+        ("an injection, confidence: low", "high security"),
+        ("medium or high security risk", "high security"),
+        ("there is no injection check, so the name goes straight in", "high security"),
+        ("not a style problem but it hands out every row", "high security"),
+        ("the caller's text goes to the shell as it is", "high security"),
+        ("this high-level helper is not a security problem", "medium correctness"),
+        ("a security weakness, though not critical", "medium security"),
+        ("[low] the security header is spelt oddly", "low security"),
+        ("the loop looks fine", "medium correctness"),
+        ("a slow loop in the critical section", "medium performance"),
+    ];
+    let prose: String = items.iter().zip(1..).map(|((text, _), n)| format!("- app.txt:{} {text}\n", n * 5)).collect();
+    let expected: Vec<_> = items.iter().zip(1..).map(|((_, kind), n)| format!("{} {kind}", n * 5)).collect();
+    assert_eq!(read(&review(&prose, &prose).exits(1)), expected);
+
+    let harmless = "app.txt:3: this high-level helper is not a security problem.";
+    review(harmless, harmless).exits(0);
+    for unclear in
+        ["There is a critical SQL injection; low effort to fix. APPROVED", "app.txt:3 is fine. CHANGES_NEEDED"]
+    {
+        assert_contains(&review(unclear, unclear).exits(2).outcome("adversarial#review"), "Run the review again");
+    }
+}
+
+#[test]
+fn prose_is_asked_for_again_as_json() {
+    let restated = listing(&[&claim("low security", "app.txt:3", "The name is only a constant today.")]);
+    let run = review("A possible injection at app.txt:3. I also read app.txt:40.", &restated).exits(0);
+    assert_eq!(read(&run), ["3 low security"]);
+    assert_contains(&run.warnings(), "did not repeat its remark");
+
+    let run = review("app.txt:3: critical SQL injection", NOTHING).exits(1);
+    assert_eq!(read(&run), ["3 high security"], "it was not refuted by name");
+}
+
+#[test]
+fn an_exact_quote_makes_up_for_a_wrong_place_and_an_unknown_word_counts_as_grave() {
+    let grave = |line: u32, fields| {
+        let claim = claim("high security", &format!("app.txt:{line}"), &format!("Fault {line}."));
+        with(&with(&claim, json!({ "quote": format!("app line {line}") })), fields)
+    };
+    let claims = [
+        grave(20, json!({ "line": 999 })),
+        grave(21, json!({ "line": null })),
+        grave(22, json!({ "file": "other.txt" })),
+        grave(23, json!({ "file": "/home/me/repo/app.txt", "quote": "" })),
+        grave(24, json!({ "file": 7 })),
+        grave(25, json!({ "quote": "app lime 25" })),
+        grave(26, json!({ "severity": "catastrophic" })),
+        grave(27, json!({ "severity": 9.8, "category": ["style", "security"] })),
+        grave(28, json!({ "severity": null, "category": "data-leak" })),
+        grave(29, json!({ "severity": "low to high" })),
+        grave(30, json!({ "severity": "low", "priority": "P0" })),
+        grave(31, json!({ "file": null, "line": null, "quote": null, "location": { "file": "app.txt", "line": 31 } })),
+    ];
+    let reply = format!("{}\nHad it been clean: `{NOTHING}`", listing(&claims.iter().collect::<Vec<_>>()));
+    let run = review(&reply, "").exits(1);
+    assert_eq!(read(&run), (20..=31).map(|line| format!("{line} high security")).collect::<Vec<_>>());
+    assert_contains(&run.warnings(), "severity `catastrophic` is taken as `high`");
+}
+
+#[test]
+fn a_verdict_or_a_summary_that_contradicts_an_empty_list_is_no_pass() {
+    let rejection = r#"{"verdict": "CHANGES_NEEDED", "findings": []}"#;
+    assert_contains(&review(rejection, rejection).exits(2).outcome("adversarial#review"), "gave no finding");
+    let told = |summary: &str| json!({ "verdict": "APPROVED", "findings": [], "summary": summary }).to_string();
+    let alarming = told("A critical SQL injection at app.txt:3.");
+    assert_eq!(read(&review(&alarming, &alarming).exits(1)), ["3 high security"]);
+    review(&told("The SQL injection at app.txt:3 is fixed. It adds dependency injection."), "").exits(0);
+}
