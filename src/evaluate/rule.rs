@@ -156,7 +156,11 @@ impl Rules<'_> {
     fn removed_lines(&mut self, patterns: &Patterns, file: &ChangedFile) -> Result<()> {
         let Some(text) = self.both_sides(file)?.map(std::sync::Arc::new) else { return Ok(()) };
         self.attempt.idle = None;
-        let by_syntax = self.by_syntax(&patterns.rules, file, &text.old).into_iter().flatten();
+        let path = self.task.check.territory.within(&file.path);
+        let rules: Vec<_> = patterns.rules.iter().filter_map(|rule| Some((rule, rule.reach(path)?))).collect();
+        let found = crate::syntax::find(&rules, &file.path, text.old.as_str(), |_| true);
+        let found = found.map_err(|cause| self.attempt.gaps.push(unparsed(&file.path, &cause))).unwrap_or_default();
+        let by_syntax = found.into_iter().map(|found| found.span);
         let mut spans: Vec<_> = patterns
             .expressions
             .iter()
@@ -184,7 +188,8 @@ impl Rules<'_> {
         let (check, root) = (self.task.check, &self.task.check.territory.root);
         let Some(with) = &check.settings.with else { return Ok(()) };
         self.attempt.idle = None;
-        let is_companion = |file: &ChangedFile| file.path.strip_prefix(root).is_some_and(|rest| with.contains(rest));
+        let is_companion =
+            |file: &ChangedFile| check.territory.relative(&file.path).is_some_and(|rest| with.contains(rest));
         let files = || self.task.files.iter().filter(|file| !is_companion(file));
         let changed: Vec<_> = files().map(|file| &file.path).collect();
         let extent = Extent::of_members(files().map(|file| file.old_path.as_ref().unwrap_or(&file.path).as_str()));

@@ -106,7 +106,8 @@ impl<'e> Search<'_, 'e> {
         // A file of the base is its successor only where the base itself has renamed it.
         let has_left_base = !self.by_path.contains_key(path) && known.is_some_and(|known| known.in_base.is_some());
         let is_new = |file: &&FileChange| {
-            (file.status == FileStatus::Added || (has_left_base && file.status != FileStatus::Deleted)) && !self.known.changed.contains(&short_hash(&file.path))
+            (file.status == FileStatus::Added || (has_left_base && file.status != FileStatus::Deleted))
+                && !self.known.changed.contains(&short_hash(&file.path))
         };
         let likeness = |file: &FileChange| match (
             known.and_then(|known| known.sketch.as_ref()),

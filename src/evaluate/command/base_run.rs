@@ -36,7 +36,7 @@ impl Runner<'_> {
         ignored: &[PathBuf],
         warnings: &mut Vec<String>,
     ) -> Result<Result<Baseline, String>> {
-        let (repo, check, root) = (self.change.repo, task.check, &task.check.territory.root);
+        let (repo, check, root) = (self.change.repo, task.check, task.check.territory.root_at_base());
         let merged = as_merged(self.change);
         let (Some(base), Some(commands)) = (merged.as_ref().unwrap_or(self.change).base, check.commands()) else {
             return Ok(Ok(Baseline::default()));
@@ -69,11 +69,12 @@ impl Runner<'_> {
             Some(copy) => copy,
             None => self.base_copy.get_or_init(|| BaseCopy::of(repo, base)).as_ref().map_err(Clone::clone)?,
         };
-        let holds_a_report =
-            |path: &&PathBuf| on_head.reports.iter().any(|report| Path::new(root).join(report).starts_with(path));
+        let holds_a_report = |path: &&PathBuf| {
+            on_head.reports.iter().any(|report| Path::new(&check.territory.root).join(report).starts_with(path))
+        };
         copy.borrow(repo, ignored.iter().filter(|path| !holds_a_report(path)), has_tests);
-        let checkout = Checkout::new(&copy.repo, Vec::new(), self.limits.source_file);
-        if !checkout.root.join(root).is_dir() {
+        let checkout = Checkout::of_base(&copy.repo, self.limits.source_file);
+        if !checkout.root.join(checkout.folder_of(check)).is_dir() {
             return Ok(Ok(Baseline::default()));
         }
         tracing::info!("running {} on the merge base", check.id);

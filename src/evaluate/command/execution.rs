@@ -45,7 +45,7 @@ impl Setting<'_> {
     }
 
     pub fn run(&self, jobs: &[Job<'_>]) -> Execution {
-        let folder = self.checkout.root.join(&self.check.territory.root);
+        let folder = self.checkout.root.join(self.checkout.folder_of(self.check));
         let mut reports =
             Reports::before_the_run(&self.check.settings.reports, folder.clone(), self.limits.source_file);
         let (mut execution, started) = (Execution::default(), Instant::now());

@@ -74,7 +74,7 @@ impl<'a, 'r> Run<'a, 'r> {
             step: 0,
             caller: 0,
             at: [0; 2],
-            folder: setting.check.territory.root.clone(),
+            folder: setting.checkout.folder_of(setting.check).clone(),
             stops_at_failure: true,
             previous_status: 0,
         };

@@ -1,0 +1,68 @@
+//! What has to hold during a history, and at its end.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use super::*;
+
+impl History {
+    /// Read from the commit that the review was posted on, not from anything that Tiercel says of it.
+    pub fn violation_of(&self, thread: &github::Thread) -> String {
+        let is_its = |review: &&Value| {
+            review["comments"].as_array().unwrap().iter().any(|comment| comment["body"] == thread.body)
+        };
+        let state = self.pull.world.github.state();
+        let commit = state.reviews.iter().find(is_its).unwrap()["commit_id"].as_str().unwrap();
+        let repo = git2::Repository::open_bare(&state.bare).unwrap();
+        let blob = repo.revparse_single(&format!("{commit}:{}", thread.path)).unwrap().peel_to_blob().unwrap();
+        String::from_utf8_lossy(blob.content()).lines().nth(thread.lines.1 as usize - 1).unwrap().trim().to_owned()
+    }
+
+    fn story(&self) -> String {
+        format!("{:?}\n{}\nopen: {:?}", self.log, self.pull.gate_text(), self.model.unjustified())
+    }
+
+    pub fn check_always(&self) {
+        let gate = self.pull.gate();
+        assert!(!self.is_informed || gate != "success" || self.model.passes(), "a wrong green: {}", self.story());
+        if !self.is_settled {
+            return;
+        }
+        assert_eq!(gate, if self.model.passes() { "success" } else { "failure" }, "a wrong red: {}", self.story());
+        let threads = self.pull.threads();
+        let said: Vec<_> = threads.iter().map(|thread| self.violation_of(thread)).collect();
+        assert_eq!(said.iter().collect::<BTreeSet<_>>().len(), said.len(), "said twice: {said:?} {}", self.story());
+        assert!(self.pull.summaries().len() <= 1, "two summaries: {}", self.story());
+        let unresolved =
+            threads.iter().filter(|thread| thread.resolved_by.is_none()).map(|thread| self.violation_of(thread));
+        let mut open = self.model.unjustified();
+        open.retain(|violation| !violation.starts_with("checks#"));
+        assert_eq!(unresolved.collect::<BTreeSet<_>>(), open, "wrong threads: {}", self.story());
+    }
+
+    pub fn check_the_queue(&self) {
+        let gate = self.pull.through_the_queue(|step| self.job(step, self.model.has_second_workflow));
+        // The queue keeps the pull request's result for its labels, which only a review of it can bring up to date.
+        let is_known = self.is_settled || self.model.labels.is_empty();
+        assert!(gate != "success" || self.model.passes() || !is_known, "a wrong green in the queue: {}", self.story());
+        assert!(
+            gate == "success" || !self.model.passes() || !self.is_settled,
+            "a wrong red in the queue: {}",
+            self.story()
+        );
+    }
+
+    /// Holds the model itself to a plain review, with the full settings, of a like pull request that has no past.
+    pub fn check_against_a_fresh_review(&self) {
+        let state = self.pull.state();
+        self.pull.world.github.state().pulls.insert(2, state);
+        let twin = Pull { world: self.pull.world.clone(), number: 2 };
+        let run = self.job(twin.step(), self.model.has_second_workflow).input("publish", "false").run();
+        let name = |finding: &Value| {
+            finding["excerpt"]["text"].as_str().or(finding["check"].as_str()).unwrap().trim().to_owned()
+        };
+        let found: BTreeSet<_> = run.result().findings("open").iter().map(name).collect();
+        assert_eq!(found, self.model.violations(), "{}", self.story());
+    }
+}
