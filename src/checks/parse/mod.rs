@@ -13,6 +13,7 @@ mod outline;
 mod section;
 mod shell;
 pub(super) mod tidy;
+mod wording;
 
 use std::sync::Arc;
 

@@ -1,43 +1,12 @@
 //! Decides whether prose orders a command. A command that is only mentioned is never run.
 
-use super::code::{Code, is_among, is_checker, is_tool};
+use super::code::{Code, is_checker, is_tool};
+use super::wording::{
+    ends_in_preposition, grammar, has_word, is_mention, is_prohibition, is_remedy, may_order, speaks_of_passing,
+    subject_of,
+};
 use crate::markdown::Inline;
 use crate::text::{self, constant};
-
-/// Fills in the phrases that the expressions below share. A code span stands in a sentence as its number in ticks.
-fn grammar(expression: &str) -> String {
-    const PHRASES: [(&str, &str); 8] = [
-        ("LIST", "ITEM(?:(?:, |,? (?:and then|and|then|as well as|followed by|&) )ITEM)*"),
-        ("ITEM", r"(?:(?:the )?commands? |the )?`[0-9]+`(?: commands?| script)?(?: \([^()`]*\))?"),
-        (
-            "VERIFY",
-            "(?:(?:verify|confirm|check|ensure|make sure|expect)(?: that)? (?:there (?:are|is) CLEAN|CLEAN|(?:[a-z]+ ){0,3}?\
-             PASSES)|(?:it|this|they|both|all|(?:all )?(?:the )?(?:tests|checks|command)) PASSES|there (?:must|should) be \
-             CLEAN|fix (?:any|all)(?: reported)? (?:errors|failures))",
-        ),
-        (
-            "PASSES",
-            "(?:(?:must|should|shall|has to|have to|needs? to|(?:is|are) (?:required|expected) to) \
-             (?:(?:always|still|both|all|also|each) )?(?:pass|succeed|exit ZERO|return ZERO|(?:not|never) fail|\
-             (?:be|stay|remain) (?:clean|green)|(?:run|complete|finish) (?:cleanly|clean|successfully|without errors?|with CLEAN)|\
-             (?:report|find|show|produce|give) CLEAN|not (?:report|find|show|produce) (?:any )?(?:errors|failures))|\
-             pass(?:es)?|succeeds?|exits? ZERO|(?:is|are) (?:clean|green)|(?:runs|completes) (?:cleanly|successfully|without errors?)|\
-             (?:reports|finds|shows) CLEAN)",
-        ),
-        ("CLEAN", "(?:no|zero|0) (?:[a-z]+ )?(?:errors?|failures|issues|problems|violations)(?: (?:or|and) [a-z]+)?"),
-        ("ZERO", "(?:(?:with )?(?:an? )?(?:(?:exit )?(?:code|status) (?:of )?)?(?:0|zero)|cleanly|successfully)"),
-        // What may follow "must pass" and still leave no doubt that a program is meant.
-        (
-            "PLAINLY",
-            "(?:,? (?:cleanly|clean|locally|too|as well|first|(?:with no|with zero|without|without any) \
-             (?:[a-z]+ )?(?:errors?|warnings?|failures?)(?: or [a-z]+)?|(?:in|on) (?:ci|main|master|`[0-9]+`)|\
-             (?:before|after|on|for) (?:[a-z]+ ){0,3}?(?:merg|commit|push|change|pr\\b|pull request|review|release)[a-z ]*))*\
-             (?: ?[(:—–].*| - .*)?",
-        ),
-        ("\\b", "(?-u:\\b)"),
-    ];
-    PHRASES.iter().fold(expression.to_owned(), |expression, (name, phrase)| expression.replace(name, phrase))
-}
 
 /// How surely prose asks for a command to be run.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,7 +51,11 @@ impl<'a> Paragraph<'a> {
                 }
             }
         }
-        let prose = text::squeeze(&prose).replace("e.g. ", "e.g, ").replace("; ", ". ").replace("! ", ". ");
+        let prose = text::squeeze(&prose)
+            .replace("e.g. ", "e.g, ")
+            .replace("; so must ", " and so must ")
+            .replace("; ", ". ")
+            .replace("! ", ". ");
         let is_ornament = |sign: char| !sign.is_alphanumeric() && !"`❌✗✘🚫".contains(sign);
         let bare = |sentence: &str| sentence.trim_start_matches(is_ornament).trim_end_matches(['.', '!']).to_owned();
         Self { sentences: prose.split(". ").map(bare).collect(), codes }
@@ -100,6 +73,12 @@ impl<'a> Paragraph<'a> {
                 if forces[code] != Some(Force::Order) {
                     forces[code] = Some(force);
                 }
+            }
+        }
+        // Beside one order, "`b` must be quiet" is likely another.
+        if forces.contains(&Some(Force::Order)) {
+            for span in self.sentences.iter().flat_map(|sentence| self.demanded(sentence)) {
+                forces[span].get_or_insert(Force::Doubt);
             }
         }
         if matches!(intro, Intro::Order | Intro::Requirement) {
@@ -196,6 +175,15 @@ impl<'a> Paragraph<'a> {
         words.split('`').skip(1).step_by(2).filter_map(|number| number.parse().ok()).collect()
     }
 
+    /// The spans that could name a program, and of which a sentence says "must" or "should".
+    fn demanded(&self, sentence: &str) -> Vec<usize> {
+        let is_demanded = |span: &usize| {
+            let forms = [format!("`{span}` must "), format!("`{span}` should "), format!("so must `{span}`")];
+            Code::of(self.codes[*span]) <= Code::Name && forms.iter().any(|form| sentence.contains(form))
+        };
+        self.spans(sentence).into_iter().filter(is_demanded).collect()
+    }
+
     /// Orders the spans that look at least as much like a command as `least` does, and doubts the others.
     fn ordered(&self, words: &str, least: Code) -> Vec<(usize, Force)> {
         let force = |span: usize| match Code::of(self.codes[span]) {
@@ -217,7 +205,7 @@ impl<'a> Paragraph<'a> {
         constant!(
             OPENING,
             "^(?:[^`]*[,:—–] ?|[^`]* - )?(?:(?:please )?(?:ensure|make sure|verify|check|confirm)(?: that)? )?\
-             (?:running |run |both |also )?$"
+             (?:running |run |(?:both|all|each)(?: of)? |also )?$"
         );
         constant!(JOINT, "(?:^|,| and| but| then| while) (?:also )?$");
         constant!(PLAIN_END, &grammar("^PLAINLY$"));
@@ -241,7 +229,7 @@ impl<'a> Paragraph<'a> {
             }
             let is_joined = index > 0 && is_ordering && JOINT.is_match(before);
             is_ordering = !is_prohibition(before) && (is_joined || OPENING.is_match(before));
-            if is_ordering && PLAIN_END.is_match(after) {
+            if is_ordering && (PLAIN_END.is_match(after) || after.trim_start_matches(',').starts_with(" and `")) {
                 found.extend(self.ordered(&clause[1], Code::Name));
             } else if is_ordering && END.is_match(after) {
                 found.extend(self.ordered(&clause[1], Code::Words));
@@ -341,63 +329,4 @@ impl<'a> Paragraph<'a> {
             None => self.ordered(first, least).into_iter().map(|(span, _)| (span, Force::Doubt)).collect(),
         }
     }
-}
-
-/// What a sentence with no code says must pass.
-fn subject_of(sentence: &str) -> Option<&str> {
-    constant!(REQUIREMENT, &grammar(r"^((?:[^`]*? )??)PASSESPLAINLY$"));
-    let subject = REQUIREMENT.captures(sentence)?.get(1)?.as_str();
-    (!is_mention(subject) && !is_prohibition(subject) && !is_remedy(subject)).then_some(subject)
-}
-
-/// Whether a sentence has any word that an order needs, which spares compiling the expressions for most prose.
-fn may_order(sentence: &str) -> bool {
-    speaks_of_passing(sentence)
-        || has_word(sentence, "return complete completes finish runs issues problems violations")
-}
-
-fn speaks_of_passing(sentence: &str) -> bool {
-    const WORDS: &str = "pass passes passing succeed succeeds successfully exit exits green clean cleanly fail fails";
-    has_word(sentence, WORDS)
-        || (has_word(sentence, "errors failures warnings") && has_word(sentence, "no not zero 0 without"))
-}
-
-fn has_word(words: &str, list: &str) -> bool {
-    words.split(|sign: char| !sign.is_alphanumeric() && sign != '\'').any(|word| is_among(list, word))
-}
-
-/// Words that make what follows an illustration.
-fn is_mention(words: &str) -> bool {
-    let bare = words.trim_end_matches([' ', ':']);
-    has_word(words, "example examples say says assume suppose usage")
-        || ["e.g", "such as", "for instance", "like this", "like so"].iter().any(|phrase| words.contains(phrase))
-        || bare.ends_with(" like")
-}
-
-fn is_prohibition(words: &str) -> bool {
-    has_word(words, "never not don't avoid instead forbidden banned") || words.contains(['❌', '✗', '✘', '🚫'])
-}
-
-/// Words that tell how to mend or look into a failure.
-fn is_remedy(words: &str) -> bool {
-    [
-        "to fix",
-        "fix it",
-        "fix with",
-        "fix by",
-        "fix:",
-        "to reproduce",
-        "to debug",
-        "to install",
-        "to update",
-        "to regenerate",
-    ]
-    .iter()
-    .any(|phrase| words.contains(phrase))
-        || (words.starts_with("if ") && has_word(words, "fails failed"))
-}
-
-/// As in "calls to `save`", where the code is not what has to pass.
-fn ends_in_preposition(words: &str) -> bool {
-    words.split_whitespace().next_back().is_some_and(|word| is_among("to of in on from with for by", word))
 }

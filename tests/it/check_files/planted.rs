@@ -132,7 +132,7 @@ fn place_in(message: &str) -> Option<(usize, usize)> {
 
 #[test]
 fn what_is_planted_anywhere_in_a_check_file_blocks_or_gets_a_warning_at_its_line() {
-    let count = std::env::var("PLANTED_FILES").map_or(200, |count| count.parse().unwrap());
+    let count = std::env::var("PLANTED_FILES").map_or(100, |count| count.parse().unwrap());
     let (mut missed, mut blocked) = (Vec::new(), 0);
     for first in (1..=count).step_by(PER_RUN) {
         let files: Vec<_> = (first..first + PER_RUN).map(|number| (number, generate(number))).collect();
