@@ -40,7 +40,6 @@ pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
         written.chain([init::TEAM_CHECKS]).filter_map(|path| Some((path, repo.rule_that_hides(path)?))).collect();
     for (path, rule) in hidden {
         unignore(repo, path, |line| write(GITIGNORE, line, append).map(drop))?;
-        // A `.gitignore` further down has the last word.
         match repo.rule_that_hides(path) {
             None => unignored.push((path, rule, Remedy::Gitignore)),
             Some(rule) if repo.root().join(path).exists() => {
@@ -66,18 +65,21 @@ pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
 /// Adds the lines that make git see `path`. All else that was ignored stays so, but for other check files.
 fn unignore(repo: &Repo, path: &str, add: impl Fn(&str) -> Result<()>) -> Result<()> {
     let is_for_checks = |folder: &str| folder == ".claude/checks" || folder.starts_with(".claude/skills/");
+    // No line at the top undoes one in a `.gitignore` further down.
+    let is_nested = |rule: &str| rule.split_once("/.gitignore:").is_some_and(|(folder, _)| path.starts_with(folder));
+    let needs_line = |path: &str| repo.ignore_rule(path).is_some_and(|rule| !is_nested(&rule));
     // git does not look into an ignored folder, so each on the way has to be opened.
     for folder in path.match_indices('/').map(|(slash, _)| &path[..slash]) {
         // Only on disk is a path known to be a folder.
         let _ = fs::create_dir(repo.root().join(folder));
-        if repo.ignore_rule(folder).is_some() {
+        if needs_line(folder) {
             add(&format!("!/{folder}/"))?;
             if !is_for_checks(folder) {
                 add(&format!("/{folder}/*"))?;
             }
         }
     }
-    if repo.ignore_rule(path).is_some() {
+    if needs_line(path) {
         add(&format!("!/{}", if path.starts_with(".claude/checks/") { ".claude/checks/*.md" } else { path }))?;
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use git2::{DiffOptions, Patch};
 
-use super::reading::{self, Obstacle, Side};
+use super::reading::{self, Obstacle, Omission, Side};
 use super::{Change, ChangedFile, Version, stored};
 use crate::domain::{LineRange, Result};
 use crate::process::lock;
@@ -108,14 +108,16 @@ impl Change<'_> {
     }
 
     fn without_text(&self, file: &ChangedFile, side: Side) -> Content {
-        match side {
-            Side::Unread(obstacle) => Content::Unread(obstacle.reason(&file.path)),
-            Side::Omitted(omission) => {
-                lock(&self.omitted).entry(omission).or_default().insert(file.path.clone());
-                Content::NotText
-            }
-            Side::Text(_) | Side::NotText => Content::NotText,
+        let (omission, content) = match side {
+            Side::Unread(obstacle) => (Omission::Unread(obstacle), Content::Unread(obstacle.reason(&file.path))),
+            Side::Omitted(omission) => (omission, Content::NotText),
+            Side::Text(_) | Side::NotText => return Content::NotText,
+        };
+        // A file that is only renamed has nothing new to miss, unless a check says so itself.
+        if !self.keeps_content(file).unwrap_or(false) {
+            lock(&self.omitted).entry(omission).or_default().insert(file.path.clone());
         }
+        content
     }
 }
 

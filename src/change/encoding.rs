@@ -13,15 +13,18 @@ use crate::text::{self, bytes_constant};
 /// As many bytes as git reads to tell binary from text.
 pub(super) const SNIFFED: usize = 8000;
 
-// Binary formats that can be tiny, or hold mostly text. Those that start with a control character or a byte that is not
-// ASCII come first: no source file starts so.
+// Binary formats that can be tiny, or look like text. No source file starts as these do: PNG, JPEG, ICO, TrueType,
+// gzip, ELF, WebAssembly, gettext and AppleDouble.
 bytes_constant!(
     OPAQUE_FORMAT,
-    r"\A(?:\x89PNG|\xFF\xD8\xFF|\x1F\x8B|\x7FELF|\x00asm|\xDE\x12\x04\x95|\x00\x05\x16\x07)"
+    r"(?x) \A (?: \x89PNG | \xFF\xD8\xFF | \x00\x00\x01\x00 | \x00\x01\x00\x00\x00 | \x1F\x8B | \x7FELF | \x00asm
+        | \xDE\x12\x04\x95 | \x00\x05\x16\x07 )"
 );
+// These start with letters, as a program could.
 bytes_constant!(
     NAMED_FORMAT,
-    r"\A(?:GIF8[79]a|%PDF-|PK\x03\x04|!<arch>\n|SQLite format 3\x00|wOF[F2]|BM.{4}\x00{4}|II\*\x00|MM\x00\*|8BPS\x00|RIFF.{4}(?:WAVE|WEBP|AVI )|.{257}ustar[ \x00])"
+    r"(?x) \A (?: GIF8[79]a | BM.{4}\x00{4} | II\*\x00 | MM\x00\* | 8BPS\x00 | RIFF.{4}(?:WAVE|WEBP|AVI) | ID3[\x02-\x04]\x00
+        | wOF[F2] | OTTO\x00 | %PDF- | PK\x03\x04 | !<arch>\n | .{257}ustar[\x20\x00] | SQLite\x20format\x203\x00 )"
 );
 // An MPEG transport stream, which shares its endings with TypeScript.
 bytes_constant!(VIDEO, r"\A(?:.{4})?G.{187}G.{187}G");

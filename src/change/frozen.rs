@@ -1,7 +1,7 @@
 //! Index entries that git does not compare with the disk: `skip-worktree`, as a sparse checkout sets it, and
 //! `assume-unchanged`. A commit takes the index's version of such a file, whatever is on disk.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use git2::{IndexEntry, IndexEntryExtendedFlag, IndexEntryFlag};
 
@@ -54,15 +54,15 @@ impl Repo {
     }
 
     /// The files whose edits on disk git has been told to overlook.
-    pub(super) fn overlooked_edits(&self) -> Result<Vec<&String>> {
+    pub(super) fn overlooked_edits(&self) -> Result<BTreeSet<String>> {
         if self.frozen()?.is_empty() || self.is_sparse() {
-            return Ok(Vec::new());
+            return Ok(BTreeSet::new());
         }
         let is_edited = |version: &Version| {
             let on_disk = Version::on_disk(version.raw_path.clone(), Form::File);
             version.form == Form::File && stored::blob_id(self, &on_disk).is_ok_and(|id| Some(id) != version.blob)
         };
-        Ok(self.frozen()?.iter().filter(|(_, version)| is_edited(version)).map(|(path, _)| path).collect())
+        Ok(self.frozen()?.iter().filter(|(_, version)| is_edited(version)).map(|(path, _)| path.clone()).collect())
     }
 }
 

@@ -42,7 +42,7 @@ pub use workspace::{Checked, Workspace};
 
 use crate::domain::{Fingerprint, Problem, Result};
 use crate::globs::PathSet;
-use crate::{process, text};
+use crate::process;
 
 /// The side of the change that is reviewed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +78,7 @@ pub struct Change<'a> {
     reports: Vec<ChangedFile>,
     /// Whether it is one commit's worth of a branch that may have earlier ones.
     is_part_of_branch: bool,
-    /// The files that something has wanted to read, and that a rule has left out although they may be text.
+    /// The files that something has asked for in vain, although they may be text.
     omitted: Mutex<BTreeMap<Omission, BTreeSet<String>>>,
 }
 
@@ -154,18 +154,13 @@ impl<'a> Change<'a> {
         self.file(path).is_some() || self.reports.iter().any(|report| report.path == path)
     }
 
-    /// Names what has been left out so far although its author may take it for reviewed text.
+    /// Notices that name the files which have gone unread so far, although they may be text.
     pub fn omissions(&self) -> Result<Vec<String>> {
-        let omitted = process::lock(&self.omitted);
-        let mut notices: Vec<_> = omitted.iter().map(|(why, paths)| why.notice(&Vec::from_iter(paths))).collect();
-        let overlooked = if self.target == Target::WorkingTree { self.repo.overlooked_edits()? } else { Vec::new() };
-        if !overlooked.is_empty() {
-            notices.push(format!(
-                "Not read, since `skip-worktree` or `assume-unchanged` keeps them out of a commit: the edits to {}.",
-                text::name_some(&overlooked)
-            ));
+        let mut omitted = process::lock(&self.omitted).clone();
+        if self.target == Target::WorkingTree {
+            omitted.insert(Omission::Overlooked, self.repo.overlooked_edits()?);
         }
-        Ok(notices)
+        Ok(omitted.iter().filter_map(|(why, paths)| why.notice(paths)).collect())
     }
 
     pub fn file(&self, path: &str) -> Option<&ChangedFile> {

@@ -1,5 +1,6 @@
 //! Reads one side of a changed file. It ends as text, as left out by a rule in docs/coverage.md, or as not read.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::encoding::{self, SNIFFED};
@@ -17,38 +18,53 @@ pub(super) enum Side {
     Unread(Obstacle),
 }
 
+/// Why a file that may be text was not read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Omission {
     /// The filter of this name stores it in a form that is not text.
     Filtered(String),
     InLfs,
+    /// git has been told not to look at it on disk.
+    Overlooked,
+    /// Unlike the others, this keeps a check from passing.
+    Unread(Obstacle),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Obstacle {
     LargerThan(usize),
     NotFetchedFromLfs,
 }
 
 impl Omission {
-    pub fn notice(&self, paths: &[&String]) -> String {
-        let names = text::name_some(paths);
-        match self {
-            Self::Filtered(filter) => {
-                format!("Not read, since the filter {} stores no text: {names}.", text::code(filter))
-            }
-            Self::InLfs => format!("Not read, since the content is in Git LFS, and is large or not fetched: {names}."),
+    /// `None` where there is nothing to add to a check's reason, which names one file.
+    pub fn notice(&self, paths: &BTreeSet<String>) -> Option<String> {
+        const MOST_NAMES: usize = 50;
+        let cause = match self {
+            _ if paths.is_empty() => return None,
+            Self::Filtered(filter) => format!("the filter {} stores no text", text::code(filter)),
+            Self::InLfs => "the content is in Git LFS, and is large or not fetched".into(),
+            Self::Overlooked => "`skip-worktree` or `assume-unchanged` keeps the edits out of a commit".into(),
+            Self::Unread(_) if paths.len() == 1 => return None,
+            Self::Unread(Obstacle::LargerThan(limit)) => format!("each is larger than {}", text::size(*limit)),
+            Self::Unread(Obstacle::NotFetchedFromLfs) => "each is in Git LFS, and not fetched".into(),
+        };
+        let mut names: Vec<_> = paths.iter().take(MOST_NAMES).map(|path| text::code(path)).collect();
+        if paths.len() > MOST_NAMES {
+            names.push(format!("and {} more", paths.len() - MOST_NAMES));
         }
+        Some(format!("Not read, since {cause}: {}.", names.join(", ")))
     }
 }
 
 impl Obstacle {
     /// Says what to do as well.
-    pub fn reason(&self, path: &str) -> String {
+    pub fn reason(self, path: &str) -> String {
         const EXCLUDE: &str = "add it to `tiercel.exclude`, in CLAUDE.md (a pull request goes by its base branch's)";
         match self {
             Self::LargerThan(limit) => format!(
                 "`{path}` is larger than {}; raise `tiercel.limits.source-file`, or {EXCLUDE}.",
-                text::size(*limit)
+                text::size(limit)
             ),
             Self::NotFetchedFromLfs => format!(
                 "`{path}` is in Git LFS, and not fetched; run `git lfs fetch`, give actions/checkout `lfs: true`, or {EXCLUDE}."

@@ -17,20 +17,15 @@ pub(super) fn bytes(repo: &Repo, version: &Version, limit: usize) -> Result<Vec<
     if version.blob.is_some() || version.form != Form::File {
         return unconverted(repo, version, limit);
     }
-    if needs_git(repo, &version.raw_path)? {
-        return match version.same_in_index {
-            Some(blob) => repo.blob(blob),
-            None => version.converted.get_or_init(|| convert_with_git(repo, &version.raw_path)).clone(),
-        };
-    }
-    let bytes = unconverted(repo, version, limit)?;
-    if bytes.len() > limit || !has_crlf(&bytes) {
-        return Ok(bytes);
-    }
+    // This also spares a review of every file the search for each one's attributes.
     if let Some(blob) = version.same_in_index {
         return repo.blob(blob);
     }
-    if !stores_lf(repo, &version.raw_path, &bytes)? {
+    if needs_git(repo, &version.raw_path)? {
+        return version.converted.get_or_init(|| convert_with_git(repo, &version.raw_path)).clone();
+    }
+    let bytes = unconverted(repo, version, limit)?;
+    if bytes.len() > limit || !has_crlf(&bytes) || !stores_lf(repo, &version.raw_path, &bytes)? {
         return Ok(bytes);
     }
     let stays = |&(index, byte): &(usize, &u8)| !(*byte == b'\r' && bytes.get(index + 1) == Some(&b'\n'));

@@ -39,7 +39,8 @@ impl<'a> Checkout<'a> {
     /// The folder that a check runs in here, from the root. It may have moved between the base and the head.
     #[allow(dead_code)]
     pub fn folder_of<'c>(&self, check: &'c Check) -> &'c String {
-        if self.is_base { check.territory.root_at_base() } else { &check.territory.root }
+        let earlier = check.territory.root_at_base();
+        if self.is_base && self.root.join(earlier).is_dir() { earlier } else { &check.territory.root }
     }
 
     /// The repository's own file at this path, which is absolute or starts at the root.

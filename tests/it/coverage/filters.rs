@@ -89,5 +89,5 @@ fn a_file_that_git_is_told_to_overlook_is_reviewed_as_it_would_be_committed() {
     let run = project.write("local", token(2)).write("committed", "nothing\n").review(&[]);
     assert_eq!(run.places(), ["committed:1"]);
     assert_eq!(project.review(WAYS[1]).places(), ["committed:1"]);
-    assert_contains(&notices(&run), "keeps them out of a commit: the edits to `committed`, `local`.");
+    assert_contains(&notices(&run), "keeps the edits out of a commit: `committed`, `local`.");
 }

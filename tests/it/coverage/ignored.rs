@@ -14,7 +14,10 @@ fn git_tracks_what_init_writes_and_still_ignores_the_rest() {
         let project = Project::with(&[("go.mod", "")]);
         project.write(file, rules).write(".claude/settings.local.json", "{}").write(".claude/skills/own/SKILL.md", "");
         assert_contains(&project.tiercel(&["init"]).exits(0).stdout, "in spite of");
+        let lines = || std::fs::read_to_string(project.root.join(".gitignore")).ok();
+        let before = lines();
         assert_lacks(&project.tiercel(&["init"]).exits(0).stdout, "in spite of");
+        assert_eq!(lines(), before);
 
         let global = format!("core.excludesFile={}", project.home.join(".config/git/ignore").display());
         project.write(GATE_FILE, NO_TODO).git(&["-c", &global, "add", "-A"]);

@@ -78,7 +78,7 @@ fn plant(project: &Project, random: &mut Rng) -> Vec<Planted> {
     let (mut planted, mut removed, mut written) = (Vec::new(), Vec::new(), Vec::new());
     for number in 0..FILES {
         let (new, save) = (path(random, number), saver(random));
-        let count = if random.u8(..60) == 0 { 2500 } else { random.usize(..30) };
+        let count = if random.u8(..30) == 0 { 2500 } else { random.usize(..30) };
         let before = prose(random, count);
         let mut after = before.clone();
         let around = ["key=#", "#", "\"#\",", "\0#", "#\0", "ключ #"];
@@ -118,7 +118,7 @@ fn plant(project: &Project, random: &mut Rng) -> Vec<Planted> {
 
 #[test]
 fn a_token_in_any_file_is_found_or_the_file_is_named() {
-    let seeds = std::env::var("COVERAGE_SEEDS").map_or(5, |count| count.parse().unwrap());
+    let seeds = std::env::var("COVERAGE_SEEDS").map_or(4, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let (project, mut random) = (Project::empty(), Rng::with_seed(seed));
         project.git(&["config", "filter.tidy.clean", "cat"]);
@@ -129,14 +129,12 @@ fn a_token_in_any_file_is_found_or_the_file_is_named() {
             let run = project.review(&[way, &["--no-write", "--check", TOKENS]].concat()).exits(1);
             let findings = run.findings("open");
             let is_found = |file: &&Planted| findings.iter().any(|finding| finding["path"] == *file.name);
-            let missed: Vec<_> = planted.iter().filter(|file| !is_found(file)).collect();
-            for file in &missed {
-                assert!(file.is_large, "seed {seed}, {way:?}: {:?} is passed over: {}", file.name, file.start);
+            let (outcome, notices) = (run.outcome(TOKENS), run.json()["notices"][0].as_str().map(str::to_owned));
+            let said = format!("{outcome} {}", notices.unwrap_or_default()).replace('\n', " ");
+            for Planted { name, is_large, start } in planted.iter().filter(|file| !is_found(file)) {
+                let is_named = outcome.starts_with("error") && said.contains(&format!("`{}`", name.replace('\n', " ")));
+                assert!(*is_large && is_named, "seed {seed}, {way:?}: {name:?} is passed over: {start}\n{said}");
             }
-            // The reason names the first such file, and counts the others.
-            let outcome = run.outcome(TOKENS);
-            let is_named = |file: &&Planted| outcome.starts_with(&format!("error: `{}`", file.name));
-            assert!(missed.is_empty() || missed.iter().any(is_named), "seed {seed}, {way:?}: {outcome}");
         };
         check(&[]);
         project.git(&["add", "-A"]);
