@@ -94,8 +94,9 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     let known =
         if on_branch { LocalLedger::read(&repo.private_folder(), &repo.branch())? } else { LocalLedger::default() };
     let brief = request.adversarial.map(|options| brief(options, request, change, &known)).transpose()?;
+    let means = Means { is_waived: &|findings| known.ledger.waives(findings), ..request.means };
     let (evaluation, transcript) =
-        super::examine(catalog, change, &request.means, brief.as_ref(), &known.ledger.plan_history())?;
+        super::examine(catalog, change, &means, brief.as_ref(), &known.ledger.plan_history())?;
     if let Some(transcript) = transcript.filter(|_| request.output_folder.is_some()) {
         transcripts::save(&repo.private_folder(), &repo.branch(), &transcript)?;
     }

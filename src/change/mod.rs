@@ -139,7 +139,6 @@ impl<'a> Change<'a> {
     }
 
     /// The files that the whole branch changes, excluded or not. Under `--staged`, its earlier commits count too.
-    #[allow(dead_code)]
     pub fn files_of_branch(&self) -> Result<Cow<'_, [ChangedFile]>> {
         let fork = || fork_point(self.repo, &self.repo.default_branch()?, self.base);
         match self.is_part_of_branch.then(fork) {
