@@ -3,7 +3,7 @@
 use super::code::{Code, is_wrapper};
 use super::orders::{Force, Intro, Paragraph};
 use super::outline::{Directive, Part, Role, Spelling, outline};
-use super::shell::{self, FenceKind};
+use super::shell::{self, FenceKind, is_plain};
 use crate::checks::Script;
 use crate::checks::warning::Warning;
 use crate::markdown::{self, BlockKind, Fence};
@@ -69,8 +69,7 @@ fn of_fence<'a>(part: &Part<'_>, fence: &'a Fence) -> Use<'a> {
     let unused = |message: &str, help: &str| Use::Unused(Warning::new(fence.line, message, help));
     let script = |make: &dyn Fn(Script) -> Use<'a>| shell::script_in(fence).map_or(Use::Text, make);
     let is_ordered = matches!(part.intro, Intro::Order | Intro::Requirement);
-    let holds_commands =
-        matches!(kind, Shell | Session) || (is_plain(fence) && shell::starts_with_command(&fence.text));
+    let holds_commands = shell::holds_commands(fence);
     match (part.role, kind) {
         (Role::Under(Directive::Run, spelling), Shell | Bare | Session) => script(&|script| Use::Run(script, spelling)),
         (Role::Under(Directive::Run, _), Other) if part.intro == Intro::Mention => Use::Text,
@@ -113,10 +112,6 @@ fn of_fence<'a>(part: &Part<'_>, fence: &'a Fence) -> Use<'a> {
         }
         _ => Use::Text,
     }
-}
-
-fn is_plain(fence: &Fence) -> bool {
-    matches!(fence.language.as_str(), "" | "text" | "txt" | "plain" | "plaintext")
 }
 
 /// A script for a shell that Tiercel does not start.
@@ -173,9 +168,9 @@ fn of_prose<'a>(part: &Part<'_>, paragraph: &Paragraph<'_>) -> Vec<Use<'a>> {
     }
     for (code, force) in commands {
         uses.push(match (part.role, force) {
-            (Role::Example | Role::Advice | Role::Under(Directive::Fix, _), Force::Order) => Use::Doubt(quoted(code)),
-            (Role::Example, Force::Imperative) => Use::Doubt(quoted(code)),
-            (Role::Example | Role::Advice | Role::Under(Directive::Fix, _), _) => Use::Text,
+            (Role::Advice | Role::Under(Directive::Fix, _), Force::Order) => Use::Doubt(quoted(code)),
+            (Role::Example, _) => Use::Doubt(quoted(code)),
+            (Role::Advice | Role::Under(Directive::Fix, _), _) => Use::Text,
             (Role::Other, _) | (_, Force::Doubt) => Use::Doubt(quoted(code)),
             (Role::Lead | Role::Under(..), Force::Order) => Use::Order(quoted(code)),
             (Role::Lead, Force::Imperative) => Use::Bare(quoted(code)),

@@ -2,7 +2,7 @@
 
 use super::code::is_among;
 use super::orders::{Intro, Paragraph};
-use super::shell::FenceKind;
+use super::shell::{self, FenceKind};
 use super::slug;
 use crate::checks::examples;
 use crate::markdown::{self, Block, BlockKind};
@@ -142,6 +142,8 @@ pub(super) fn outline<'a>(text: &'a str, blocks: &'a [Block], first: Role) -> Ve
     // The role under the nearest heading, and the one that a label gives to the fences that follow it.
     let (mut section, mut label) = (first, None);
     let (mut intro, mut has_fence) = (Intro::None, false);
+    // Among examples in another language, a shell command is no example.
+    let mut shows_other_code = false;
     for block in blocks {
         let start = text[..block.span.start].rfind('\n').map_or(0, |end| end + 1);
         let end = block.span.start + text[block.span.clone()].trim_end().len();
@@ -153,6 +155,7 @@ pub(super) fn outline<'a>(text: &'a str, blocks: &'a [Block], first: Role) -> Ve
                 headings.retain(|(above, _)| above < level);
                 section = heading_role(*level, title, headings.last().map_or(Role::Lead, |(_, role)| *role));
                 headings.push((*level, section));
+                shows_other_code &= section == Role::Example && examples::label(title).is_none();
                 (part.role, label, intro, has_fence) = (section, None, Intro::None, false);
             }
             BlockKind::Prose(inlines) => {
@@ -191,8 +194,15 @@ pub(super) fn outline<'a>(text: &'a str, blocks: &'a [Block], first: Role) -> Ve
                 if holds_patterns && part.role == Role::Example && FenceKind::of(fence) == FenceKind::Pattern {
                     part.role = section;
                 }
+                if section == Role::Example && label.is_none() {
+                    if shows_other_code && shell::holds_commands(fence) {
+                        part.role = Role::Other;
+                    }
+                    shows_other_code |= FenceKind::of(fence) == FenceKind::Other && !shell::holds_commands(fence);
+                }
                 has_fence = true;
             }
+            BlockKind::Aside if shows_other_code && label.is_none() => part.role = Role::Other,
             BlockKind::Aside => {}
         }
         parts.push(part);

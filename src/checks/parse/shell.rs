@@ -75,8 +75,17 @@ fn typed(numbered: Vec<(&str, usize)>) -> Vec<(&str, usize)> {
     typed
 }
 
+pub(super) fn is_plain(fence: &Fence) -> bool {
+    matches!(fence.language.as_str(), "" | "text" | "txt" | "plain" | "plaintext")
+}
+
+pub(super) fn holds_commands(fence: &Fence) -> bool {
+    matches!(FenceKind::of(fence), FenceKind::Shell | FenceKind::Session)
+        || (is_plain(fence) && starts_with_command(&fence.text))
+}
+
 /// Whether text that does not name its language starts with a command.
-pub(super) fn starts_with_command(text: &str) -> bool {
+fn starts_with_command(text: &str) -> bool {
     let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
     first.is_some_and(|line| line.starts_with("$ ") || Code::of(line) == Code::Command)
 }

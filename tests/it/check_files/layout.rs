@@ -44,6 +44,7 @@ fn every_fence_under_run_is_run_or_named() {
         ("### Run\n```sh\na\n```\n```powershell\nb\n```", "a", "", &[5]),
         ("### Run\n```sh\na\n```\n#### Backend\n```sh\nb\n```", "a", "", &[7]),
         ("### Run\n```sh\na\n```\n> ```sh\n> b\n> ```", "a", "", &[6]),
+        ("Why.\n### Correct\n```js\nx\n```\n```sh\na\n```", "", "", &[7]),
         ("Why.\n### Commands\n```sh\na\n```", "", "", &[4]),
         ("Why.\n### Run (optional)\n```sh\na\n```", "", "", &[4]),
         ("Why.\n#### Run\nmake it", "", "", &[2]),
