@@ -94,7 +94,8 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     let known =
         if on_branch { LocalLedger::read(&repo.private_folder(), &repo.branch())? } else { LocalLedger::default() };
     let brief = request.adversarial.map(|options| brief(options, request, change, &known)).transpose()?;
-    let means = Means { is_waived: &|findings| known.ledger.waives(findings), ..request.means };
+    let blockers = known.ledger.blockers();
+    let means = Means { blockers: &blockers, is_waived: &|findings| known.ledger.waives(findings), ..request.means };
     let (evaluation, transcript) =
         super::examine(catalog, change, &means, brief.as_ref(), &known.ledger.plan_history())?;
     if let Some(transcript) = transcript.filter(|_| request.output_folder.is_some()) {

@@ -1,4 +1,4 @@
-//! Runs checks on a change. It prints nothing and knows no earlier run.
+//! Runs checks on a change. It prints nothing, and knows of earlier runs only what `Means` tells it.
 
 mod command;
 mod expression;
@@ -56,6 +56,8 @@ pub struct Means<'a> {
     /// Stops after the first check that blocks.
     pub fail_fast: bool,
     pub observer: &'a dyn Observer,
+    /// What blocked after the last review. A model's finding among these goes only if its code changes or it is refuted.
+    pub blockers: &'a [Finding],
     /// Whether people have justified all of a check's findings, so that the checks which need it may run.
     pub is_waived: &'a (dyn Fn(&[Finding]) -> bool + Sync),
 }
@@ -71,6 +73,7 @@ impl<'a> Means<'a> {
             secrets,
             fail_fast: false,
             observer: &(),
+            blockers: &[],
             is_waived: &|_| false,
         }
     }

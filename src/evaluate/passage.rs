@@ -87,6 +87,11 @@ impl Passage {
         }))
     }
 
+    /// Lines of the head, as a model is shown them.
+    pub fn masked_lines(&self, lines: LineRange) -> &str {
+        self.masked.1.get(lines)
+    }
+
     pub fn first_line(&self) -> u32 {
         self.rows.first().map_or(0, |(Row::Kept(line) | Row::Added(line) | Row::Removed(_, line))| *line)
     }

@@ -9,7 +9,7 @@ use super::redact::{self, Redactor};
 use super::{Attempt, Place, Sighting};
 use crate::change::{Change, TextChange};
 use crate::checks::Check;
-use crate::domain::{Anchor, Excerpt, Finding, Fingerprint, Kind, LineRange};
+use crate::domain::{Anchor, CheckId, Excerpt, Finding, Fingerprint, Kind, LineRange};
 use crate::text::{self, Lines};
 
 pub(super) const LONGEST_SUGGESTION: usize = 8000;
@@ -153,25 +153,24 @@ impl<'a> Evidence<'a> {
     }
 
     fn identify(&mut self, check: &Check, sighting: &Sighting) -> (Fingerprint, Anchor) {
-        let (path, offending, neighbours) = match &sighting.place {
-            Place::Nowhere => ("", "", Default::default()),
-            Place::File(path) => (path.as_str(), "", Default::default()),
-            Place::Span(text, span) => (
-                text.base_path.as_str(),
-                &text.new.as_str()[surroundings(&text.new, span, u32::MAX)],
-                neighbours(&text.new, span),
-            ),
-        };
-        let (anchor, path) = if sighting.is_named {
-            (Anchor::of_name(&[check.id.as_str(), &sighting.identity]), "")
-        } else {
-            (Anchor::of(&[check.id.as_str(), &text::squeeze(offending), &sighting.identity], &neighbours), path)
+        let (id, identity) = (check.id.as_str(), sighting.identity.as_str());
+        let unplaced = || Anchor::of(&[id, "", identity], &Default::default());
+        let (anchor, path) = match &sighting.place {
+            _ if sighting.is_named => (Anchor::of_name(&[id, identity]), ""),
+            Place::Nowhere => (unplaced(), ""),
+            Place::File(path) => (unplaced(), path.as_str()),
+            Place::Span(text, span) => (anchor_of(&check.id, &text.new, span, identity), text.base_path.as_str()),
         };
         let twins = Fingerprint::of(&[anchor.text.as_str(), path]);
         let occurrence = self.occurrences.entry(twins.clone()).or_default();
         *occurrence += 1;
         (Fingerprint::of(&[twins.as_str(), &occurrence.to_string()]), anchor)
     }
+}
+
+pub(super) fn anchor_of(check: &CheckId, text: &Lines, span: &Range<usize>, identity: &str) -> Anchor {
+    let offending = text::squeeze(&text.as_str()[surroundings(text, span, u32::MAX)]);
+    Anchor::of(&[check.as_str(), &offending, identity], &neighbours(text, span))
 }
 
 /// A match that is too long for its identity to hold is told apart by the whole of it.

@@ -135,6 +135,12 @@ impl Ledger {
         findings.chain(errors.map(|check| check.id.as_str()).chain(unnamed).map(|name| Tag::of(&[name])))
     }
 
+    /// Those that were open when they were last looked for.
+    pub fn blockers(&self) -> Vec<Finding> {
+        let open = self.entries.iter().filter(|entry| entry.status == Status::Open && self.could_block(entry));
+        open.map(Entry::finding).collect()
+    }
+
     /// Whether every one of a check's findings has been justified, as it is now.
     pub fn waives(&self, findings: &[Finding]) -> bool {
         let is_justified = |(finding, index): (&Finding, Option<usize>)| {

@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::anthropic::Anthropic;
-use super::cache::Cache;
 use super::chat_completions::ChatCompletions;
 use super::claude::Claude;
 use super::codex::Codex;
@@ -14,6 +13,10 @@ use super::ollama::Ollama;
 use super::{Model, Models, Provider};
 use crate::domain::{Keyword, Problem, Result, Tier};
 use crate::process::Variables;
+use crate::sealed::SealedCache;
+
+/// The version of the format. An entry of another version is a miss.
+const CACHE_FOLDER: &str = "verdicts-v1";
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const NAMES: &str = "write `openai/NAME`, `anthropic/NAME`, `ollama/NAME`, `codex`, `claude` or `command`, with `TIER=` before one for a single tier";
@@ -50,7 +53,12 @@ impl Choice {
                 }
             };
             let provider = self.provider(name)?;
-            let cache = self.cache_folder.as_ref().map(|folder| Cache::new(folder, name, provider.as_ref()));
+            // Without the provider's secret no verdict can be forged.
+            let material = [name, &provider.address(), provider.secret().unwrap_or_default()].join("\0");
+            let cache = self
+                .cache_folder
+                .as_ref()
+                .map(|folder| SealedCache::new(folder.join(CACHE_FOLDER), "tiercel verdict cache", &material));
             let model = Arc::new(Model {
                 name: name.into(),
                 provider,

@@ -1,7 +1,6 @@
 //! Asks models for structured replies, within a budget. It knows nothing of checks.
 
 mod anthropic;
-mod cache;
 mod chat_completions;
 mod choice;
 mod claude;
@@ -24,7 +23,7 @@ use serde_json::{Value, json};
 
 use crate::domain::{Limits, Tier, Transcript, Usage};
 use crate::process::Variables;
-use cache::Cache;
+use crate::sealed::SealedCache;
 use meter::Meter;
 
 pub const NO_MODEL: &str = "No model is set.";
@@ -44,7 +43,7 @@ pub struct Model {
     pub name: String,
     provider: Box<dyn Provider>,
     meter: Arc<Meter>,
-    cache: Option<Cache>,
+    cache: Option<SealedCache>,
     /// Why the model cannot be used. Once it is known, no more questions wait for the same answer.
     outage: OnceLock<String>,
     /// The transient failures since the last answer.

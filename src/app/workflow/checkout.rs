@@ -81,6 +81,7 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
         loans: &loans,
         pull_request,
         observer: job.observer,
+        blockers: &subject.ledger.blockers(),
         is_waived: &|findings| subject.ledger.waives(findings),
         ..Means::new(&shell, &inputs.models, &job.secrets)
     };

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::claim::{self, Misfit, Verifier};
 use super::prompt::{self, Extras};
 use super::second_opinion::{self, Contested, Ruling};
-use super::{Context, Request};
+use super::{Context, Request, earlier};
 use crate::checks::Check;
 use crate::evaluate::lookup::{self, Lookup};
 use crate::evaluate::{Attempt, Passage};
@@ -73,10 +73,20 @@ impl Inquiry<'_, '_> {
         for claim in &reply.claims {
             match self.verifier().verify(claim, &reply.claims) {
                 Ok((check, sighting)) if self.would_block(check) => {
-                    contested.push(Contested { check, claim, sighting })
+                    contested.push(Contested { check, claim, sighting, has_blocked: false })
                 }
                 Ok((check, sighting)) => claim::merge(&mut attempts[check].sightings, sighting),
                 Err(_) => {}
+            }
+        }
+        let earlier = earlier::claims(self.request.blockers, self.checks(), self.passage);
+        for claim in &earlier {
+            let verified = self.verifier().verify(claim, &earlier).ok().filter(|(check, _)| self.would_block(*check));
+            let Some((check, sighting)) = verified else { continue };
+            match contested.iter_mut().find(|known| known.check == check && claim::overlap(&known.sighting, &sighting))
+            {
+                Some(repeated) => repeated.has_blocked = true,
+                None => contested.push(Contested { check, claim, sighting, has_blocked: true }),
             }
         }
         if !contested.is_empty() {
@@ -94,7 +104,7 @@ impl Inquiry<'_, '_> {
             Err(failure) => (contested.iter().map(|_| Ruling::Unanswered).collect(), failure.reason()),
         };
         let path = &self.passage.text.path;
-        for (Contested { check, claim, sighting }, ruling) in contested.into_iter().zip(rulings) {
+        for (Contested { check, claim, sighting, .. }, ruling) in contested.into_iter().zip(rulings) {
             let (attempt, check) = (&mut attempts[check], self.checks()[check]);
             match ruling {
                 Ruling::Confirmed => claim::merge(&mut attempt.sightings, sighting),

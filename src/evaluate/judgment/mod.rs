@@ -1,6 +1,7 @@
 //! Has a model read the change. Checks that share a file share a request.
 
 mod claim;
+mod earlier;
 mod inquiry;
 mod prompt;
 mod second_opinion;
@@ -14,7 +15,7 @@ use super::redact::Redactor;
 use super::{Attempt, Library, Means, Observer, Passage, Task};
 use crate::change::{Change, ChangedFile, Content, Generated};
 use crate::checks::{Check, Policy};
-use crate::domain::{FileStatus, Keyword, Result, Scope};
+use crate::domain::{FileStatus, Finding, Keyword, Result, Scope};
 use crate::model::{Model, NO_MODEL, estimated_tokens};
 use crate::process::lock;
 use inquiry::Inquiry;
@@ -36,6 +37,8 @@ struct Request<'a> {
     preamble: Arc<str>,
     file: &'a ChangedFile,
     passage: Passage,
+    /// The blockers of the last review.
+    blockers: &'a [Finding],
     /// The model, or why there is none.
     model: Result<&'a Model, &'a str>,
 }
@@ -127,6 +130,7 @@ impl<'a> Context<'a> {
                     preamble: Arc::clone(preamble),
                     file,
                     passage,
+                    blockers: means.blockers,
                     model,
                 });
             }

@@ -14,6 +14,8 @@ pub(super) struct Contested<'a> {
     pub check: usize,
     pub claim: &'a Claim,
     pub sighting: Sighting,
+    /// It did after the last review, and so falls only by name.
+    pub has_blocked: bool,
 }
 
 pub(super) enum Ruling {
@@ -49,10 +51,10 @@ pub(super) fn rulings(contested: &[Contested<'_>], reply: &Reply, verifier: &Ver
     let refuted = reply.named("refuted");
     // A reply may also list just the findings that stand. It has then left out the others on purpose.
     let refutes_the_rest = reply.has_only(&["findings", "undecided", "lookups", "summary", "reasoning", "verdict"]);
-    let ruling = |(index, is_confirmed)| match refuted.iter().find(|(name, _)| is_id(name, index)) {
+    let ruling = |(index, is_confirmed): (usize, bool)| match refuted.iter().find(|(name, _)| is_id(name, index)) {
         _ if is_confirmed => Ruling::Confirmed,
         Some((_, reason)) if is_clear => Ruling::Refuted(reason.clone()),
-        None if is_clear && refutes_the_rest => Ruling::Refuted(String::new()),
+        None if is_clear && refutes_the_rest && !contested[index].has_blocked => Ruling::Refuted(String::new()),
         _ => Ruling::Unanswered,
     };
     confirmed.into_iter().enumerate().map(ruling).collect()

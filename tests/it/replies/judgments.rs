@@ -179,3 +179,26 @@ fn a_claim_that_took_two_requests_is_cached_whole() {
         assert_eq!(model.prompts().len(), 3);
     }
 }
+
+#[test]
+fn a_blocker_goes_only_when_its_code_changes_or_it_is_refuted_by_name() {
+    let project = Project::with(&[(GATE_FILE, JUDGED)]);
+    let review = |reply: Value| {
+        let model = ModelServer::replying(move |_| reply.to_string());
+        project.review_with(&model.variables(), &[])
+    };
+    let objects = || json!({ "findings": [{ "check": "checks#kind-errors", "path": "a", "quote": "raise Bad(\n1)", "message": "Terse." }] });
+    let silent = || json!({ "findings": [] });
+    let refutes = json!({ "findings": [], "refuted": [{ "id": "C1", "reason": "The caller explains it." }] });
+
+    project.write("a", "before\nraise Bad(\n1)\nafter\n");
+    assert_eq!(review(objects()).exits(1).places(), ["a:2"]);
+    assert_eq!(review(silent()).exits(1).places(), ["a:2"]);
+    project.write("a", "first\nbefore\nraise Bad(\n1)\nafter\n");
+    assert_eq!(review(silent()).exits(1).findings("open")[0]["id"], "F1");
+    review(refutes).exits(0);
+
+    review(objects()).exits(1);
+    project.write("a", "before\nexplain()\nraise Bad(\n1)\nafter\n");
+    review(silent()).exits(0);
+}
