@@ -68,6 +68,9 @@ pub struct Ledger {
     pub accepted: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub plans: Vec<PlanState>,
+    /// Whether any run has had an organisation's rules.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_had_rules: bool,
     /// The workflows' results that it holds.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub reviews: Vec<reviews::Review>,

@@ -34,6 +34,8 @@ pub struct Occasion<'a> {
     /// This run's workflow and inputs.
     pub reviewer: Option<Tag>,
     pub peers: Vec<Peer>,
+    /// Whether it is a workflow's run that has been given no organisation's rules.
+    pub lacks_rules: bool,
 }
 
 impl Occasion<'_> {
@@ -270,6 +272,7 @@ impl Ledger {
         (self.fail_on, self.etiquette) = (evaluation.fail_on, evaluation.etiquette);
         evaluation.plans.iter().for_each(|plan| self.note_plan(plan));
         self.hunt = evaluation.adversarial.clone().or(self.hunt.take());
+        self.has_had_rules |= evaluation.basis.as_ref().is_some_and(|basis| basis.inputs.rules.is_some());
         self.merge_base.clone_from(&evaluation.base);
         (self.files, self.usage) = (evaluation.files.len(), evaluation.usage);
         (self.notices, self.warnings) = (few(&evaluation.notices), few(&evaluation.warnings));
@@ -284,8 +287,10 @@ impl Ledger {
         let still_failing: HashSet<_> = still_failing.map(|finding| &finding.check).collect();
         for (entry, _) in self.entries.iter_mut().zip(missing).filter(|(entry, missing)| *missing && !entry.is_gone()) {
             let mut withdrawals = evaluation.adversarial.iter().flat_map(|hunt| &hunt.withdrawn);
-            // A run without the adversarial review says nothing of its findings.
-            let is_unasked = entry.assessment.is_some() || (entry.critique.is_some() && occasion.keeps_plans);
+            // A run without the adversarial review, or without an organisation's rules, says nothing of their findings.
+            let is_unasked = entry.assessment.is_some()
+                || (entry.critique.is_some() && occasion.keeps_plans)
+                || (self.has_had_rules && occasion.lacks_rules);
             let is_cut_off = (entry.path.is_none() && still_failing.contains(&entry.check))
                 || evaluation.plans.iter().any(|plan| plan.check() == entry.check && is_unchecked(entry, plan));
             let known = coverage.get(&entry.check).filter(|_| !is_cut_off);

@@ -35,8 +35,9 @@ impl<'a> Publisher<'a> {
 
     pub fn conclude(mut self) -> Result<Conclusion> {
         let Review { job, pull, .. } = self.review;
+        // In this order, a run that writes between the two reads is news at the next look.
+        let log = if self.can_look_later() { GateLog::default() } else { self.log()? };
         let conversation = self.review.look()?;
-        let log = if self.can_look_later(&conversation) { GateLog::default() } else { self.log()? };
         let mut ledger = self.starting_point(&conversation, &log)?;
         self.judge.note_shown(&ledger, pull);
         let given = self.record(&mut ledger, &conversation, &log)?;
@@ -78,9 +79,9 @@ impl<'a> Publisher<'a> {
 
     /// A findings commit on the pull request takes a request more than a first review has to spare. One that has
     /// nothing to overwrite and cannot open the gate loses nothing by reading its history only afterwards.
-    fn can_look_later(&self, conversation: &Conversation) -> bool {
+    fn can_look_later(&self) -> bool {
         let is_shut = matches!(&self.stamp.progress, Progress::Reviewed(reviewed) if reviewed.ending == Ending::Shut);
-        is_shut && self.review.job.commits_to_pull_request() && conversation.all_comments().next().is_none()
+        is_shut && self.review.job.commits_to_pull_request() && self.review.is_first
     }
 
     /// A run that posts nothing reports what it has found itself.
@@ -119,6 +120,7 @@ impl<'a> Publisher<'a> {
             base_branch: pull.base_branch.clone(),
             strict_ignores: true,
             head_has: head_has.as_ref().map(|has| has as &dyn Fn(&str) -> bool),
+            lacks_rules: self.stamp.reviewer.inputs.rules.is_none(),
             reviewer: Some(self.stamp.reviewer.tag()),
             peers: log.peers(&self.stamp),
             ..Occasion::default()
@@ -172,6 +174,10 @@ impl<'a> Publisher<'a> {
         let Review { job, pull, sighted, .. } = self.review;
         for _ in 1..settle::ROUNDS {
             let (mut now, log) = (self.review.look()?, self.log()?);
+            let has_other_runs = !log.has_same_others(&seen_log, &self.stamp);
+            if has_other_runs {
+                now = self.review.look()?;
+            }
             if !self.judge.heads.contains(&now.pull.head) {
                 return overtaken::make_way(job, &seen, now, None);
             }
@@ -189,7 +195,6 @@ impl<'a> Publisher<'a> {
 
             let stored = history::stored_ledger(&now)?;
             let is_overwritten = stored.as_ref().is_some_and(|stored| !stored.has_same_results(ledger));
-            let has_other_runs = !log.has_same_others(&seen_log, &self.stamp);
             let has_peers = log.others(&self.stamp).next().is_some();
             if has_peers && (has_other_runs || is_overwritten) {
                 *ledger = self.starting_point(&now, &log)?;

@@ -46,6 +46,8 @@ pub(super) struct Review<'a> {
     pub started: Option<i64>,
     /// Whether the token can read the conversation.
     pub sighted: bool,
+    /// Whether nothing had been said on the pull request when the run began.
+    pub is_first: bool,
 }
 
 pub(super) fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<Handled> {
@@ -56,7 +58,7 @@ pub(super) fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<H
         inputs: job.review_inputs(takes_results),
     };
     let stamp = job.stamp(gating::subject_of(&pull), reviewer, Progress::Running);
-    let mut review = Review { job, pull, trigger, stamp, started: None, sighted: true };
+    let mut review = Review { job, pull, trigger, stamp, started: None, sighted: true, is_first: false };
     review.open_gate()?;
     if review.started.is_some()
         && matches!(trigger, Trigger::Event { cause: Cause::Pushed, .. })
@@ -66,6 +68,7 @@ pub(super) fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<H
     }
 
     let before = review.first_look()?;
+    review.is_first = before.all_comments().next().is_none();
     let stored = history::stored_ledger(&before)?;
     let model_allowed = trigger == Trigger::Asked
         || stored.is_some_and(|ledger| ledger.model_allowed && ledger.head == review.pull.head.to_string());

@@ -82,6 +82,9 @@ fn a_run_with_fewer_inputs_does_not_clear_what_one_with_more_has_found() {
         pull.review().exits(1);
         pull.write_comment("writer", None, "/tiercel review", Some("main")).run().exits(1);
         assert_eq!((pull.gate().as_str(), pull.resolved()), ("failure", vec![false]));
+        pull.push(&[("b", "b\n")]).review();
+        assert_eq!(pull.resolved(), [false]);
+        pull.step().input(input, value).run().exits(1);
         assert_eq!(pull.comment("writer", &justify("F1")).gate(), "success");
     }
 }

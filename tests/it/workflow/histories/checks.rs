@@ -20,7 +20,8 @@ impl History {
     }
 
     fn story(&self) -> String {
-        format!("{:?}\n{}\nopen: {:?}", self.log, self.pull.gate_text(), self.model.unjustified())
+        let requests = self.pull.world.take_requests().join(", ");
+        format!("{:?}\n{}\nopen: {:?}\n{requests}", self.log, self.pull.gate_text(), self.model.unjustified())
     }
 
     pub fn check_always(&self) {

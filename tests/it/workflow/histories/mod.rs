@@ -72,6 +72,7 @@ impl History {
                 self.log.push(format!("fault {name} at request {request}"));
                 self.pull.world.github.inject("", request, fault);
             }
+            self.pull.world.take_requests();
             self.is_settled &= !faulty.contains(&step);
             let has_reviewed = if step == 0 { self.push_and_review() } else { self.act() };
             self.is_informed |= has_reviewed;
