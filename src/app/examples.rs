@@ -1,12 +1,11 @@
 //! Runs each pattern and judgment check against its own examples.
 
-use crate::change::Scratch;
+use crate::change::{Change, Scratch};
 use crate::checks::{Catalog, Check, Example, Settings, Subject};
-use crate::domain::{Evaluation, Finding, Kind, Outcome, Result, Submission, Trial, TrialResult};
+use crate::domain::{Kind, Outcome, Result, Submission, Trial, TrialResult};
 use crate::evaluate::{self, Means};
 use crate::globs::PathSet;
-use crate::syntax;
-use crate::text::{self, Lines};
+use crate::{fix, syntax, text};
 
 /// A judgment is asked `repeat` times about each example.
 pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec<Trial>> {
@@ -55,8 +54,7 @@ pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec
             let means = &Means { pull_request: Some(Ok(&pull)), ..*means };
             // A review would pass over a file outside the check's paths.
             let rounds = if is_covered { rounds } else { 0 };
-            let outcomes =
-                (0..rounds).map(|_| Ok(outcome(evaluate::evaluate(&catalog, &change, means)?, &path, example)));
+            let outcomes = (0..rounds).map(|_| outcome(&catalog, &change, means));
             let check = &catalog.checks[0];
             trials.push(Trial {
                 check: check.id.clone(),
@@ -81,15 +79,11 @@ fn is_covered(check: &Check, example: &Example) -> bool {
 }
 
 /// A pattern that finds what it should is still wrong if its fix breaks the example.
-fn outcome(mut evaluation: Evaluation, path: &str, example: &Example) -> Outcome {
-    let (check, text) = (evaluation.checks.remove(0), Lines::new(example.text.clone()));
-    let fault = |finding: &Finding| {
-        let (mut fixed, replacement) = (example.text.clone(), finding.replacement()?);
-        fixed.replace_range(text.span_of(finding.lines()?), replacement);
-        let reason = || format!("Its fix gives {}, which does not parse.", text::code(replacement.trim()));
-        (check.kind == Kind::Pattern && syntax::is_broken_by(path, &example.text, &fixed)).then(reason)
-    };
-    evaluation.findings.iter().find_map(fault).map_or(check.outcome, Outcome::Error)
+fn outcome(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Outcome> {
+    let outcome = evaluate::evaluate(catalog, change, means)?.checks.remove(0).outcome;
+    let fault =
+        |replacement: String| format!("Its fix gives {}, which does not parse.", text::code(replacement.trim()));
+    Ok(fix::breaking_replacement(&catalog.checks[0], change)?.map(fault).map_or(outcome, Outcome::Error))
 }
 
 fn result(example: &Example, outcomes: &[Outcome]) -> TrialResult {

@@ -107,7 +107,6 @@ impl Patch {
 }
 
 /// The first replacement by the check's fix that would leave a file of the change unable to parse.
-#[allow(dead_code)]
 pub fn breaking_replacement(check: &Check, change: &Change<'_>) -> Result<Option<String>> {
     for file in &change.files {
         let Some(reader) = Reader::of(check, file, Scope::Added) else { continue };

@@ -104,7 +104,8 @@ fn settle_gate(job: &Job, head: Oid, ledger: &Ledger, own: &Stamp) -> Result<()>
     let mut settled: Option<GateLog> = None;
     for _ in 0..settle::ROUNDS {
         let log = job.gate_log(head, &own.subject)?.with(own);
-        if log.successor_of(own).is_some() {
+        // A pushed commit may meanwhile have become the head of a pull request, and been reviewed as that.
+        if log.successor_of(own).is_some() || log.has_moved_on_from(own) {
             return job.give_way(head, own, log);
         }
         if settled.is_some_and(|settled| settled.has_same_others(&log, own)) {

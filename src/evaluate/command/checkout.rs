@@ -31,13 +31,11 @@ impl<'a> Checkout<'a> {
     }
 
     /// A copy of the merge base.
-    #[allow(dead_code)]
     pub fn of_base(repo: &'a Repo, largest_file: usize) -> Self {
         Self { is_base: true, ..Self::new(repo, Vec::new(), largest_file) }
     }
 
     /// The folder that a check runs in here, from the root. It may have moved between the base and the head.
-    #[allow(dead_code)]
     pub fn folder_of<'c>(&self, check: &'c Check) -> &'c String {
         let earlier = check.territory.root_at_base();
         if self.is_base && self.root.join(earlier).is_dir() { earlier } else { &check.territory.root }

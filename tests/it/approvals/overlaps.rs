@@ -137,3 +137,20 @@ fn results_from_before_a_label_or_a_new_base_are_not_published() {
     publish().run.refuses(&["pull request's base branch"]);
     assert_eq!(pull.gate(), "error");
 }
+
+#[test]
+fn a_slow_run_for_a_push_leaves_the_verdict_of_a_pull_request_that_was_opened_meanwhile() {
+    for moment in [("POST check-runs", 0), ("POST statuses", 1)] {
+        let pull = world(NO_WIP, &[]).open_pr(&[("a", "a\n")]);
+        let (head, opener) = (pull.label(&["wip"]).head(), pull.clone());
+        let pulls = std::mem::take(&mut pull.world.github.state().pulls);
+        let open = move || {
+            opener.world.github.state().pulls = pulls;
+            opener.review().exits(1);
+        };
+        pull.world.github.inject(moment.0, moment.1, Fault::Meanwhile(Box::new(open)));
+        let push = json!({ "ref": "refs/heads/feature/1", "before": "0".repeat(40), "after": head });
+        pull.world.step("push", push, Some(&head)).run().exits(0);
+        assert_eq!(pull.gate(), "failure", "{moment:?}");
+    }
+}

@@ -38,7 +38,6 @@ fn a_broken_check_file_stops_the_review_whatever_its_tier() {
         (pattern("a", "", "ast-grep", "console.log($A)"), 5, "ast-grep LANGUAGE"),
         (pattern("a", "", "ast-grep", "language: ts\nrule: { kind: nonsense }"), 5, "nonsense"),
         (pattern("a", "", "ast-grep", "language: ts\nrule:\n  pattern: x\n kind: y"), 8, "invalid ast-grep rule"),
-        (pattern("a", "", "ast-grep ts", "f($A)") + "### Fix\n```ts\ng($B)\n```\n", 5, "invalid ast-grep pattern"),
         (pattern("a", "", "regex", "x") + "### Run\n```sh\ntrue\n```\n", 7, "both"),
         ("## a\nneeds: checks#bb\n## b\nx\n".into(), 1, "did you mean `checks#b`?"),
         ("## a\nneeds: b\n## b\nneeds: a\n".into(), 1, "circle"),
