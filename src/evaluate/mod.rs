@@ -1,5 +1,6 @@
 //! Runs checks on a change. It prints nothing, and knows of earlier runs only what `Means` tells it.
 
+mod attempt;
 mod command;
 mod expression;
 mod ignore;
@@ -18,8 +19,6 @@ mod verify;
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
-use std::sync::Arc;
 
 pub use command::{Shell, is_the_runners};
 pub use judgment::Estimate;
@@ -31,13 +30,11 @@ pub use redact::Redactor;
 pub use research::Research;
 pub use verify::{excerpt, neighbours};
 
-use crate::change::{Change, ChangedFile, TextChange};
+use crate::change::{Change, ChangedFile};
 use crate::checks::{Catalog, Check, Policy};
-use crate::domain::{
-    CheckResult, Coverage, Evaluation, Extent, Finding, Kind, Outcome, Report, Result, Scope, Submission,
-};
+use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, Report, Result, Scope, Submission};
 use crate::model::Models;
-use crate::text;
+use attempt::{Attempt, Place, Sighting};
 use schedule::Schedule;
 use verify::Evidence;
 
@@ -95,108 +92,6 @@ struct Task<'a> {
     check: &'a Check,
     files: Vec<Cow<'a, ChangedFile>>,
     scope: Scope,
-}
-
-/// What running one check came to.
-#[derive(Default)]
-struct Attempt {
-    sightings: Vec<Sighting>,
-    /// Why some or all of the check was not evaluated.
-    gaps: Vec<String>,
-    /// Why the check could not run although it should have.
-    fault: Option<String>,
-    /// Why there was nothing to evaluate.
-    idle: Option<String>,
-    /// What another run found.
-    borrowed: Vec<Finding>,
-    /// Whether that run's findings are unknown, though it is known to have passed.
-    vouched: bool,
-    /// It failed without listing all that is wrong, so what it did not report may still be there.
-    cut_short: bool,
-    warnings: Vec<String>,
-}
-
-/// A finding before its evidence is masked and it has a fingerprint.
-#[derive(Default)]
-struct Sighting {
-    place: Place,
-    /// With none, the message quotes the matched text.
-    message: Option<String>,
-    suggestion: Option<String>,
-    detail: Option<String>,
-    /// What tells it from other findings on the same text.
-    identity: String,
-    /// What else tells it from them. Unlike `identity` it is no part of the fingerprint, whose recipe is fixed.
-    particulars: Option<String>,
-    extent: Option<Extent>,
-    /// Whether `identity` is the whole of it, as a test's name is, wherever it stands.
-    is_named: bool,
-    /// Other findings stand on its line for other reasons, so a `tiercel-ignore` comment there cannot mean it.
-    shares_line: bool,
-    /// The base has the line but not this finding, so a `tiercel-ignore` comment from there cannot mean it.
-    is_new: bool,
-}
-
-#[derive(Default)]
-enum Place {
-    #[default]
-    Nowhere,
-    File(String),
-    /// Bytes of a file in the head.
-    Span(Arc<TextChange>, Range<usize>),
-}
-
-impl Place {
-    /// What is removed has no line, so its finding stands on the one that follows the gap.
-    fn after_removal(text: &Arc<TextChange>, next_line: u32) -> Self {
-        match next_line.min(text.new.count()) {
-            0 => Self::File(text.path.clone()),
-            line => Self::Span(Arc::clone(text), text.new.span_of(crate::domain::LineRange::single(line))),
-        }
-    }
-}
-
-impl Attempt {
-    fn gap(reason: impl Into<String>) -> Self {
-        Self { gaps: vec![reason.into()], ..Self::default() }
-    }
-
-    fn idle(reason: &str) -> Self {
-        Self { idle: Some(reason.into()), ..Self::default() }
-    }
-
-    /// What was not evaluated is never a pass, and at a blocking tier it is an error.
-    fn outcome(&self, blocks: bool, failed: bool) -> Outcome {
-        match (&self.fault, self.gap_reason(), &self.idle) {
-            (Some(fault), ..) => Outcome::Error(fault.clone()),
-            (_, Some(reason), _) if blocks || failed => Outcome::Error(reason),
-            (_, Some(reason), _) => Outcome::Skipped(reason),
-            _ if failed => Outcome::Fail,
-            (.., Some(idle)) => Outcome::Skipped(idle.clone()),
-            _ => Outcome::Pass,
-        }
-    }
-
-    /// Adds what one more part of the change came to.
-    fn absorb(&mut self, other: Self) {
-        self.idle = None;
-        self.sightings.extend(other.sightings);
-        self.gaps.extend(other.gaps);
-        self.warnings.extend(other.warnings);
-    }
-
-    fn coverage(&self) -> Coverage {
-        let is_partial = self.fault.is_some() || !self.gaps.is_empty() || self.vouched || self.cut_short;
-        if is_partial { Coverage::Partial } else { Coverage::Full }
-    }
-
-    fn gap_reason(&self) -> Option<String> {
-        let first = self.gaps.first()?;
-        Some(match self.gaps.iter().filter(|gap| *gap != first).count() {
-            0 => first.clone(),
-            more => format!("{first} (And {}.)", text::count(more, "more reason")),
-        })
-    }
 }
 
 pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Evaluation> {

@@ -8,6 +8,7 @@ mod local;
 pub mod marker;
 mod matching;
 mod plans;
+mod rebuild;
 mod reconcile;
 mod renames;
 pub mod result_file;

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::marker::FindingMark;
 use super::{CheckState, Decision, Entry, Failure, Ledger, Peer, Thread, Unlisted, matching};
 use crate::domain::{
     Area, Coverage, Evaluation, Finding, FindingId, Fingerprint, Kind, Outcome, PlanState, Problem, Resolution, Status,
@@ -178,56 +177,6 @@ impl Ledger {
         Vec::new()
     }
 
-    /// Finds the entry that a marker stands for, or makes one. Those in `taken` stand for other markers.
-    pub fn adopt(&mut self, mark: &FindingMark, time: i64, taken: &[FindingId]) -> FindingId {
-        let free = || self.entries.iter().filter(|entry| mark.is_of(entry) && !taken.contains(&entry.id));
-        // Two runs that raced may have given one ID to two findings.
-        let renumbered = || free().find(|entry| entry.fingerprint == mark.fingerprint && self.entry(mark.id).is_some());
-        if let Some(entry) = free().find(|entry| entry.id == mark.id).or_else(renumbered) {
-            let id = entry.id;
-            // An entry that is being rebuilt takes the extent of its latest justification.
-            if let Some(entry) = self.entry_mut(id).filter(|entry| entry.changed_in == 0 && mark.extent.is_some()) {
-                entry.extent.clone_from(&mark.extent);
-            }
-            return id;
-        }
-        let id = if self.entry(mark.id).is_some() { FindingId(self.last_id + 1) } else { mark.id };
-        self.last_id = self.last_id.max(id.0);
-        let (assessment, message) = mark.claim.clone().unzip();
-        let finding = Finding {
-            path: mark.path.clone(),
-            line: mark.line,
-            assessment,
-            particulars: mark.particulars.clone(),
-            extent: mark.extent.clone(),
-            ..Finding::new(
-                mark.check.clone(),
-                mark.tier,
-                message.unwrap_or_default(),
-                mark.fingerprint.clone(),
-                mark.anchor.clone(),
-            )
-        };
-        let position = self.entries.partition_point(|entry| entry.id < id);
-        self.entries.insert(position, Entry { stale: true, changed_in: 0, ..new_entry(id, &finding, mark.run, time) });
-        self.run = self.run.max(mark.run.saturating_sub(1));
-        id
-    }
-
-    /// The same for a marker whose ID cannot be believed.
-    pub fn adopt_unnumbered(&mut self, mark: &FindingMark, time: i64, taken: &[FindingId]) -> FindingId {
-        let known = self
-            .entries
-            .iter()
-            .find(|entry| mark.is_of(entry) && entry.path == mark.path && !taken.contains(&entry.id));
-        match known {
-            Some(entry) => entry.id,
-            None => {
-                self.adopt(&FindingMark { id: FindingId(self.last_id + 1), run: self.run, ..mark.clone() }, time, taken)
-            }
-        }
-    }
-
     fn begin(&mut self, head: &str, digest: Fingerprint, occasion: &Occasion) {
         if self.digest.as_ref() != Some(&digest) {
             self.run += 1;
@@ -338,7 +287,7 @@ pub(super) fn stored_message(finding: &Finding) -> String {
     text::clip(&text::squeeze(&finding.message), longest).into_owned()
 }
 
-fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
+pub(super) fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
     let is_kept_whole = finding.assessment.is_some() || finding.critique.is_some();
     Entry {
         id,
