@@ -72,6 +72,11 @@ impl Catalog {
         draft.finish(overrides)
     }
 
+    /// The starter checks, with no configuration.
+    pub fn starter() -> Result<Self> {
+        Draft::new()?.finish(&Overrides::default())
+    }
+
     /// The configuration and the starter checks, for a command that runs none of the team's.
     pub fn settings_only(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
         Draft::configured(&levels(Snapshot::Folder(root.into()), root, home))?.finish(overrides)

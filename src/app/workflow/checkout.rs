@@ -103,6 +103,14 @@ pub(super) fn has(job: &Job, head: Oid) -> bool {
         .is_some_and(|commit| commit == head || repo.parents(commit).is_ok_and(|parents| parents.contains(&head)))
 }
 
+/// Whether a review of the commits from `base` to `head` would leave out every file as a report of Tiercel's.
+pub(super) fn has_only_reports(job: &Job, base: Oid, head: Oid) -> Result<bool> {
+    let repo = Repo::open(&job.workspace, job.access.clone())?;
+    Remote::of(&repo, job.clone_url.clone()).fetch(head, Base::Commit(base))?;
+    let change = Change::between(&repo, Some(base), Target::Commit(head))?;
+    Ok(crate::app::scoped(change, &Catalog::starter()?).files.is_empty())
+}
+
 /// Tells whether `head` has a file. None where the checkout does not hold that commit.
 pub(super) fn files_of(job: &Job, head: Oid) -> Option<impl Fn(&str) -> bool> {
     let repo = Repo::open(&job.workspace, job.access.clone()).ok().filter(|repo| repo.parents(head).is_ok())?;

@@ -107,6 +107,10 @@ impl Review<'_> {
         let Some(shown) = log.shown().filter(|shown| shown.verdict.is_some() && log.is_about(&stamp.subject)) else {
             return Ok(None);
         };
+        // A report's name does not make a report. Where the files cannot be read, the review says why.
+        if !checkout::has_only_reports(job, parent, pull.head).unwrap_or(false) {
+            return Ok(None);
+        }
         job.set_gate(pull.head, shown, &Stamp { progress: Progress::Relayed, ..stamp.clone() })?;
         Ok(shown.verdict)
     }

@@ -181,6 +181,17 @@ fn a_findings_commit_on_the_pull_request_inherits_the_gate_and_starts_no_review(
 }
 
 #[test]
+fn a_commit_that_only_borrows_a_reports_name_is_reviewed() {
+    let token = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
+    for text in ["TODO\n".to_owned(), format!("{token}\n<!-- tiercel:findings v1 -->\n")] {
+        let pull = World::with(&[(GATE_FILE, NO_TODO)]).open_pr(&[("a", "a\n")]);
+        pull.review().exits(0);
+        pull.push(&[(".claude/reviews/FINDINGS.1.md", &text)]).step().input("commit-findings", "pr").run().exits(1);
+        assert_eq!(pull.gate(), "failure", "{text}");
+    }
+}
+
+#[test]
 fn a_findings_branch_that_moves_is_built_on_and_never_forced() {
     let first = reviewed("TODO\n");
     let (second, third) = (first.world.open_pr(&[("b", "b")]), first.world.open_pr(&[("c", "c")]));
