@@ -134,7 +134,7 @@ impl Template {
         Ok((builder.finish(), moved_nodes))
     }
 
-    /// The bytes of a variable's nodes. Between the same brackets as before, they keep the line breaks around them.
+    /// The bytes of a variable's nodes. Between the same brackets as before, a block of lines keeps the breaks around it.
     fn with_layout(&self, index: usize, (first, last): &(Node<'_>, Node<'_>), source: &str) -> Range<usize> {
         let (start, end) = (first.range().start, last.range().end);
         let (before, after) = (source[..start].trim_end(), source[end..].trim_start());
@@ -145,7 +145,8 @@ impl Template {
         let stays_between = |(open, close): (char, char)| {
             opening.ends_with(open) && before.ends_with(open) && closing.starts_with(close) && after.starts_with(close)
         };
-        if source[wide.clone()].contains('\n') && [('(', ')'), ('[', ']'), ('{', '}')].into_iter().any(stays_between) {
+        if source[start..wide.end].contains('\n') && [('(', ')'), ('[', ']'), ('{', '}')].into_iter().any(stays_between)
+        {
             wide
         } else if is_comment(last) && !closing.is_empty() {
             // What follows a comment on its line would become part of it.
