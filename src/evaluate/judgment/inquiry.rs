@@ -80,13 +80,15 @@ impl Inquiry<'_, '_> {
             }
         }
         let earlier = earlier::claims(self.request.blockers, self.checks(), self.passage);
+        // A verdict that draws on other files may have been mended in one of them.
+        let has_blocked = gathered.keyed.is_empty() && !prompt::lists_files(&self.request.preamble);
         for claim in &earlier {
             let verified = self.verifier().verify(claim, &earlier).ok().filter(|(check, _)| self.would_block(*check));
             let Some((check, sighting)) = verified else { continue };
             match contested.iter_mut().find(|known| known.check == check && claim::overlap(&known.sighting, &sighting))
             {
-                Some(repeated) => repeated.has_blocked = true,
-                None => contested.push(Contested { check, claim, sighting, has_blocked: true }),
+                Some(repeated) => repeated.has_blocked = has_blocked,
+                None => contested.push(Contested { check, claim, sighting, has_blocked }),
             }
         }
         if !contested.is_empty() {

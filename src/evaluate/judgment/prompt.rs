@@ -10,6 +10,7 @@ use crate::model::structured::{integer, list_of, object, one_of, string};
 use crate::text;
 
 pub(super) const SECOND_OPINION: &str = include_str!("second-opinion.md");
+const FILES_HEADING: &str = "# Files in the change\n\n";
 /// Wording that ties one file to others. Only then is the list sent unasked, since each new file would change every question.
 const ABOUT_THE_WHOLE: [&str; 18] = [
     "comes with",
@@ -46,10 +47,14 @@ pub(super) fn preamble(checks: &[&Check], library: &Library<'_>) -> String {
     let rules: String = checks.iter().map(rule).collect();
     let wording = text::squeeze(&rules.to_lowercase());
     if ABOUT_THE_WHOLE.iter().any(|words| wording.contains(words)) {
-        format!("# Checks\n\n{rules}# Files in the change\n\n{}\n\n", text::fenced("data", &library.changed_files()))
+        format!("# Checks\n\n{rules}{FILES_HEADING}{}\n\n", text::fenced("data", &library.changed_files()))
     } else {
         format!("# Checks\n\n{rules}")
     }
+}
+
+pub(super) fn lists_files(preamble: &str) -> bool {
+    preamble.contains(FILES_HEADING)
 }
 
 pub(super) fn part_to_review(file: &ChangedFile, diff: &str) -> String {

@@ -14,7 +14,7 @@ pub(super) struct Contested<'a> {
     pub check: usize,
     pub claim: &'a Claim,
     pub sighting: Sighting,
-    /// It did after the last review, and so falls only by name.
+    /// It did after the last review, on the same evidence, and so falls only by name.
     pub has_blocked: bool,
 }
 

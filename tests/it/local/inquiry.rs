@@ -109,7 +109,8 @@ fn a_verdict_that_rested_on_an_empty_search_is_asked_again_once_it_finds_somethi
         |code| project.review_with(&model.variables(), &[]).exits(code).json()["usage"]["model_requests"].clone();
     assert_eq!([requests(1), requests(1)], [3, 0]);
     project.write("spec", "test_first\n");
-    assert_eq!(requests(0), 1);
+    // The answer to the new result, and a second opinion on the blocker that it lets go.
+    assert_eq!(requests(0), 2);
 }
 
 #[test]
