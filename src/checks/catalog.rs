@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::config::{self, Config};
 use super::criteria::Criteria;
 use super::discover::{CheckFile, Level, folders_above};
+use super::pull_request::Outlook;
 use super::{Check, Expression, Format, Off, Origin, Policy, identify, parse, territory};
 use crate::change::{Change, Oid, Repo, Snapshot, Target};
 use crate::domain::{Ceiling, FailOn, FileStatus, Problem, Result, Scope, Shard, SourceFile, Tier};
@@ -45,6 +46,7 @@ pub struct Catalog {
     pub groups: Vec<String>,
     pub shard: Option<Shard>,
     pub has_criteria: bool,
+    pub outlook: Outlook,
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -240,6 +242,7 @@ impl Draft {
             groups,
             shard: overrides.shard,
             has_criteria: criteria.is_some(),
+            outlook: Outlook::default(),
             notices,
             warnings,
         })

@@ -33,6 +33,7 @@ pub use foreign::{FORMATS, Format};
 pub use identify::with_needs;
 pub use pattern::{Expression, Patterns};
 pub use plans::DEFAULT_SKELETON;
+pub use pull_request::may_hold_rules;
 pub use script::{Commands, Script};
 pub use settings::{Exemption, Settings, Subject};
 pub use territory::Territory;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ceiling, CheckId, FailOn, Tag, Tier};
+use super::{Ceiling, CheckId, Evaluation, FailOn, Tag, Tier};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -12,6 +12,9 @@ pub struct Basis {
     pub inputs: ReviewInputs,
     /// The branch that a pull request was to be merged into.
     pub base_branch: Option<String>,
+    /// The base branch's commit that was merged into the checkout, if one was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub merged_with: Option<String>,
     /// For each check that has work, a hash of its definition and of the files that it was given.
     pub checks: BTreeMap<CheckId, Tag>,
     /// The same for all checks of each kind whose results a pass can stand in for.
@@ -26,6 +29,21 @@ pub struct KindTags {
     pub commands: Tag,
     pub judgments: Tag,
     pub pull_request_rules: Tag,
+}
+
+/// The part of a review's basis that can change with no push.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MadeUnder {
+    /// The commit that the rules were read from.
+    pub rules_from: Option<String>,
+    pub pull_request: BTreeMap<PullRequestPart, Tag>,
+}
+
+impl MadeUnder {
+    pub fn of(evaluation: &Evaluation) -> Option<Self> {
+        let pull_request = evaluation.basis.as_ref()?.pull_request.clone();
+        Some(Self { rules_from: evaluation.rules_from.clone(), pull_request })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

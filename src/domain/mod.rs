@@ -15,7 +15,7 @@ mod sketch;
 mod submission;
 mod trial;
 
-pub use basis::{Basis, KindTags, PullRequestPart, ReviewInputs};
+pub use basis::{Basis, KindTags, MadeUnder, PullRequestPart, ReviewInputs};
 pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome};
 pub use evaluation::{Evaluation, FileChange, FileStatus, Report, Usage, Verdict};
 pub use extent::Extent;

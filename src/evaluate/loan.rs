@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::redact::Redactor;
 use super::verify::LONGEST_MESSAGE;
 use super::{Attempt, Sighting};
-use crate::checks::Check;
+use crate::checks::{Check, Subject};
 use crate::domain::{CheckId, Coverage, Evaluation, Finding, Kind, KindTags, Outcome, Tag};
 use crate::text;
 
@@ -26,7 +26,10 @@ impl Lent {
         match self {
             Self::Commands => check.kind() == Kind::Command,
             Self::Judgments | Self::SettledJudgments => check.kind() == Kind::Judgment,
-            Self::RulesAboutThePullRequest => check.is_about_the_pull_request(),
+            Self::RulesAboutThePullRequest => {
+                // A label may be set to hold back a pull request that is already in the queue.
+                check.is_about_the_pull_request() && check.settings.on != Subject::Labels
+            }
         }
     }
 

@@ -94,9 +94,14 @@ struct Difference {
 struct File {
     filename: String,
     status: String,
+    previous_filename: Option<String>,
 }
 
 impl Difference {
+    fn is_ahead(&self) -> bool {
+        self.status.as_deref() == Some("ahead")
+    }
+
     fn only_adds_findings(&self) -> bool {
         let is_findings = |file: &File| {
             let name = file.filename.strip_prefix(REVIEWS_FOLDER).and_then(|rest| rest.strip_prefix('/'));
@@ -111,9 +116,32 @@ pub fn is_same_change(client: &Client, reviewed: &str, later: Oid) -> ApiResult<
     if reviewed.is_empty() || reviewed == later.to_string() {
         return Ok(!reviewed.is_empty());
     }
-    let difference: Option<Difference> = client.get_if_there(&format!("compare/{}...{later}", encoded(reviewed)))?;
-    Ok(difference
-        .is_some_and(|difference| difference.status.as_deref() == Some("ahead") && difference.only_adds_findings()))
+    let difference = compare(client, reviewed, &later.to_string())?;
+    Ok(difference.is_some_and(|difference| difference.is_ahead() && difference.only_adds_findings()))
+}
+
+pub fn descends_from(client: &Client, commit: Oid, ancestor: Oid) -> ApiResult<bool> {
+    Ok(compare(client, &ancestor.to_string(), &commit.to_string())?.is_some_and(|difference| difference.is_ahead()))
+}
+
+/// The files that a branch has changed since one of its commits.
+pub struct Changed {
+    pub paths: Vec<String>,
+    /// False where there are more than GitHub lists, or the branch no longer has that commit.
+    pub is_whole: bool,
+}
+
+pub fn changed_since(client: &Client, commit: &str, branch: &str) -> ApiResult<Changed> {
+    let Some(Difference { status, files, .. }) = compare(client, commit, branch)? else {
+        return Ok(Changed { paths: Vec::new(), is_whole: false });
+    };
+    let is_whole = matches!(status.as_deref(), Some("ahead" | "identical")) && files.len() < MOST_FILES;
+    let paths = files.into_iter().flat_map(|file| file.previous_filename.into_iter().chain([file.filename]));
+    Ok(Changed { paths: paths.collect(), is_whole })
+}
+
+fn compare(client: &Client, earlier: &str, later: &str) -> ApiResult<Option<Difference>> {
+    client.get_if_there(&format!("compare/{}...{}", encoded(earlier), encoded(later)))
 }
 
 /// The parent of a commit that only adds FINDINGS files.

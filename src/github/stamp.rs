@@ -1,7 +1,9 @@
 //! What a gate's status says of the run that set it. It is the fragment of the status's link, where nobody reads it.
 //!
-//! `#tiercel1.RUN.SUBJECT.WORKFLOW.TIER.FAIL-ON.RULES.SWITCHES.STAGE`, then the result, then the voucher.
+//! `#tiercel1.RUN.SUBJECT.WORKFLOW.TIER.FAIL-ON.RULES.SWITCHES.STAGE`, then the result and what it was merged
+//! with, then the voucher.
 
+use crate::change::Oid;
 use crate::domain::{Keyword, KindTags, ReviewInputs, Tag};
 
 /// With the version of the format. A stamp of another version counts as none.
@@ -37,6 +39,8 @@ pub enum Progress {
 pub struct Reviewed {
     pub ending: Ending,
     pub result: Tag,
+    /// The base branch's commit that was merged into the checkout.
+    pub merged_with: Option<Oid>,
     pub voucher: Option<Voucher>,
 }
 
@@ -80,14 +84,16 @@ impl Reviewer {
 
 impl Stamp {
     pub(super) fn encode(&self) -> String {
+        let base;
         let mut fields = vec![self.run.0.as_str(), &self.subject.0];
         fields.extend(self.reviewer.fields());
         match &self.progress {
             Progress::Running => fields.push("running"),
             Progress::Failed => fields.push("failed"),
             Progress::Relayed => fields.push("relayed"),
-            Progress::Reviewed(Reviewed { ending, result, voucher }) => {
-                fields.extend([ending.word(), &result.0]);
+            Progress::Reviewed(Reviewed { ending, result, merged_with, voucher }) => {
+                base = merged_with.map(|commit| commit.to_string()).unwrap_or_default();
+                fields.extend([ending.word(), &result.0, &base]);
                 if let Some(Voucher { merge_base, kinds }) = voucher {
                     let tags = [merge_base, &kinds.commands, &kinds.judgments, &kinds.pull_request_rules];
                     fields.extend(tags.map(|tag| tag.0.as_str()));
@@ -108,12 +114,13 @@ impl Stamp {
             ["running"] => Progress::Running,
             ["failed"] => Progress::Failed,
             ["relayed"] => Progress::Relayed,
-            [ending, result, voucher @ ..] => {
+            [ending, result, base, voucher @ ..] => {
                 let voucher = <[&str; 4]>::try_from(voucher).ok().map(|tags| {
                     let [merge_base, commands, judgments, pull_request_rules] = tags.map(tag);
                     Voucher { merge_base, kinds: KindTags { commands, judgments, pull_request_rules } }
                 });
-                Progress::Reviewed(Reviewed { ending: Ending::from_word(ending)?, result: tag(result), voucher })
+                let (ending, merged_with) = (Ending::from_word(ending)?, base.parse().ok());
+                Progress::Reviewed(Reviewed { ending, result: tag(result), merged_with, voucher })
             }
             _ => return None,
         };

@@ -122,6 +122,14 @@ impl Ledger {
         (self.unlisted.blocking == 0).then(|| self.obstacles(is_shown).collect())
     }
 
+    /// What an override is for that was given with nothing shown: what the first review after it has found.
+    pub fn first_met_by(&mut self, command: Tag, is_reviewed: bool) -> Option<Vec<Tag>> {
+        match self.shown_obstacles().filter(|_| is_reviewed) {
+            Some(obstacles) => Some(self.early_overrides.entry(command).or_insert(obstacles).clone()),
+            None => self.early_overrides.get(&command).cloned(),
+        }
+    }
+
     /// A name for each of the chosen findings, for each required check that met an error, and for a failed review.
     fn obstacles(&self, is_chosen: impl Fn(&Entry) -> bool) -> impl Iterator<Item = Tag> {
         let findings = self.entries.iter().filter(move |entry| is_chosen(entry)).map(|entry| {

@@ -15,6 +15,8 @@ pub mod result_file;
 mod reviews;
 pub mod transcripts;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use command::Command;
@@ -25,7 +27,7 @@ pub use reviews::Peer;
 
 use crate::domain::{
     Anchor, Approval, Assessment, CheckId, Coverage, Critique, Etiquette, Extent, FailOn, Finding, FindingId,
-    Fingerprint, Hunt, Ignore, Kind, Outcome, PlanState, Resolution, Status, Tag, Tier, Usage,
+    Fingerprint, Hunt, Ignore, Kind, MadeUnder, Outcome, PlanState, Resolution, Status, Tag, Tier, Usage,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -77,6 +79,11 @@ pub struct Ledger {
     pub reviews: Vec<reviews::Review>,
     #[serde(default, skip_serializing_if = "renames::KnownFiles::is_empty")]
     pub known_files: renames::KnownFiles,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub made_under: Option<MadeUnder>,
+    /// What each override that came before its commit's review has met with.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    early_overrides: BTreeMap<Tag, Vec<Tag>>,
     /// The approvals that no longer hold, as of the latest `apply`.
     #[serde(skip)]
     pub lapses: Vec<Lapse>,

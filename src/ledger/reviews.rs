@@ -19,6 +19,8 @@ pub struct Peer {
     pub reviewer: Tag,
     /// It started after this run, and so may have seen newer rules or labels.
     pub is_later: bool,
+    /// Whether an error of a command is news of the command, and not of what its job was allowed.
+    pub may_run_commands: bool,
     /// This run has all the inputs that it had.
     pub is_included: bool,
 }
@@ -74,7 +76,11 @@ impl Ledger {
             };
             let is_worse = match (&theirs.outcome, &own.outcome) {
                 (_, Outcome::Error(_)) => false,
-                (Outcome::Error(_), _) => peer.is_later || own.coverage == Coverage::Partial,
+                (Outcome::Error(_), _) => {
+                    peer.is_later
+                        || own.coverage == Coverage::Partial
+                        || (own.kind == Kind::Command && peer.may_run_commands)
+                }
                 (Outcome::Fail, own) => *own != Outcome::Fail,
                 _ => false,
             };
@@ -100,9 +106,9 @@ impl Carried<'_> {
             None => !peer.is_included,
             Some(check) if check.coverage == Coverage::Partial => true,
             Some(check) if check.coverage == Coverage::Disabled => false,
-            Some(_) if !is_same_rule => !peer.is_included,
             // Only these can come out otherwise on another machine, or with another model.
-            Some(check) => matches!(check.kind, Kind::Command | Kind::Judgment),
+            Some(check) if matches!(check.kind, Kind::Command | Kind::Judgment) => true,
+            Some(_) => !is_same_rule && !peer.is_included,
         }
     }
 }

@@ -74,7 +74,7 @@ impl Answer {
             Self::OwnBlocker(id) => format!("{id} blocks the merge, and here someone other than the author has to justify it."),
             Self::Outgrown(id) => format!("{id} has grown or changed since this comment was first written. Post a new one."),
             Self::OtherBase => "the pull request has got another base since this comment was first written. Post a new one.".into(),
-            Self::WrongCommit(head) => format!("an override names the latest commit:\n\n```\n/tiercel override {head} REASON\n```"),
+            Self::WrongCommit(head) => format!("an override names the latest commit, in full until that has been reviewed:\n\n```\n/tiercel override {head} REASON\n```"),
             Self::WrongCommitToAccept(head) => format!("name the latest commit:\n\n```\n/tiercel accept {head}\n```"),
             Self::NothingToAccept => "the adversarial review is not waiting for a choice.".into(),
             Self::OwnChangeToAccept => "here someone other than the author has to accept it.".into(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::escape::{cell, code, markdown, printable};
-use crate::domain::{Coverage, Keyword, Status, Verdict};
+use crate::domain::{Coverage, Keyword, Kind, Status, Verdict};
 use crate::ledger::{Entry, Ledger};
 use crate::text::{self, count};
 use crate::verdict::{self, Standing};
@@ -112,6 +112,9 @@ fn how_to_clear(ledger: &Ledger, standing: &Standing<'_>) -> String {
         Some(entry) => format!("push a fix, or {who}comment `/tiercel justify {} REASON`", entry.id),
         None if standing.verdict == Verdict::Blocked && ledger.unlisted.blocking == 0 => {
             "change the plan, since accepting a P0 or a failed source verification does not approve it".into()
+        }
+        None if standing.errors.iter().any(|check| check.kind == Kind::Command) => {
+            "mend the cause, then re-run the job".into()
         }
         None => "mend the cause, then re-run the job or comment `/tiercel review`".into(),
     };

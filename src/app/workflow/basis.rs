@@ -1,10 +1,13 @@
 //! What a review is made under. An earlier result is used only where that is the same now.
 
-use super::Inputs;
+use super::{Inputs, Job, cannot_read};
 use crate::change::Change;
-use crate::checks::{Catalog, Check, Exemption, Subject};
-use crate::domain::{Basis, Keyword, KindTags, Problem, PullRequestPart, Result, ReviewInputs, Submission, Tag};
+use crate::checks::{Catalog, Check, Exemption, Subject, may_hold_rules};
+use crate::domain::{
+    Basis, Evaluation, Keyword, KindTags, MadeUnder, Problem, PullRequestPart, Result, ReviewInputs, Submission, Tag,
+};
 use crate::evaluate::Lent;
+use crate::github::pulls;
 
 pub(super) fn of_inputs(Inputs { overrides, adversarial, .. }: &Inputs) -> ReviewInputs {
     // Each job has a workspace of its own.
@@ -31,6 +34,7 @@ pub(super) fn of(catalog: &Catalog, change: &Change<'_>, inputs: &Inputs, pull: 
     Basis {
         inputs: of_inputs(inputs),
         base_branch: pull.map(|pull| pull.base_branch.clone()),
+        merged_with: None,
         kinds: KindTags {
             commands: of_kind(Lent::Commands),
             judgments: of_kind(Lent::Judgments),
@@ -84,18 +88,48 @@ fn of_part(part: PullRequestPart, pull: &Submission) -> Tag {
     }
 }
 
-/// Refuses another job's results if the pull request is no longer as that job saw it.
-pub(super) fn require_current(basis: &Basis, pull: &Submission) -> Result<()> {
-    let changed_part = basis.pull_request.iter().find(|(part, then)| **then != of_part(**part, pull));
-    let changed = match changed_part {
-        _ if basis.base_branch.as_ref().is_some_and(|then| *then != pull.base_branch) => "base branch",
-        Some((PullRequestPart::Title, _)) => "title",
-        Some((PullRequestPart::Body, _)) => "description",
-        Some((PullRequestPart::Labels, _)) => "labels",
-        None => return Ok(()),
-    };
-    Err(Problem::new(
-        format!("the results were made before a change to the pull request's {changed}"),
-        "re-run all of the workflow's jobs",
-    ))
+/// What is no longer as a review saw it.
+pub(super) enum Drift {
+    Nothing,
+    In(&'static str),
+    /// The base branch has moved further than can be followed.
+    Unknown,
+}
+
+pub(super) fn drift(job: &Job, then: &MadeUnder, pull: &Submission) -> Result<Drift> {
+    if let Some((part, _)) = then.pull_request.iter().find(|(part, tag)| **tag != of_part(**part, pull)) {
+        return Ok(Drift::In(match part {
+            PullRequestPart::Title => "the pull request's title",
+            PullRequestPart::Body => "the pull request's description",
+            PullRequestPart::Labels => "the pull request's labels",
+        }));
+    }
+    let Some(commit) = &then.rules_from else { return Ok(Drift::Nothing) };
+    let changed = pulls::changed_since(&job.client, commit, &pull.base_branch).map_err(cannot_read)?;
+    Ok(match () {
+        () if changed.paths.iter().any(|path| may_hold_rules(path)) => Drift::In("the base branch's rules"),
+        () if changed.is_whole => Drift::Nothing,
+        () => Drift::Unknown,
+    })
+}
+
+/// Refuses another job's results if they were made for another base branch.
+pub(super) fn require_same_base(results: &Evaluation, pull: &Submission) -> Result<()> {
+    match results.basis.as_ref().and_then(|basis| basis.base_branch.as_ref()) {
+        Some(then) if *then != pull.base_branch => Err(outdated("the pull request's base branch")),
+        _ => Ok(()),
+    }
+}
+
+/// Also if the pull request or the rules are no longer as that job saw them.
+pub(super) fn require_current(job: &Job, results: &Evaluation, pull: &Submission) -> Result<()> {
+    require_same_base(results, pull)?;
+    match MadeUnder::of(results).map(|then| drift(job, &then, pull)).transpose()? {
+        Some(Drift::In(part)) => Err(outdated(part)),
+        _ => Ok(()),
+    }
+}
+
+fn outdated(part: &str) -> Problem {
+    Problem::new(format!("the results were made before a change to {part}"), "re-run all of the workflow's jobs")
 }

@@ -1,11 +1,11 @@
 //! Evaluates a commit from the workflow's checkout, under the base's rules.
 
 use super::earlier::{Borrower, Earlier};
-use super::{Job, basis};
+use super::{Job, basis, outlook};
 use crate::adversarial::{Brief, Cadence};
 use crate::change::{Base, Change, Entry, Oid, Remote, Repo, Snapshot, Target};
 use crate::checks::Catalog;
-use crate::domain::{Evaluation, Result, Submission};
+use crate::domain::{Basis, Evaluation, Kind, Outcome, Result, Submission};
 use crate::evaluate::{Lent, Loan, Means};
 use crate::ledger::{Ledger, transcripts};
 
@@ -19,7 +19,7 @@ pub(super) struct Subject<'a> {
     /// The kinds of check whose results are taken from `earlier`, where they still hold.
     pub borrows: Vec<Lent>,
     /// What a fork's own run says of its commands.
-    pub forks_word: Option<Loan>,
+    pub forks_word: Option<Evaluation>,
     /// The pull request's ledger, with its justifications.
     pub ledger: Ledger,
     /// The pull request as it is now, or why it could not be read.
@@ -64,11 +64,17 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
     let withheld = (subject.unasked_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD);
     let pull_request = subject.pull_request.as_ref().map(|read| read.as_ref().map_err(|why| *why));
     let change = crate::app::scoped(change, &catalog);
-    let basis = basis::of(&catalog, &change, inputs, pull_request.and_then(Result::ok));
+    let merged_with = match &subject.forks_word {
+        Some(theirs) => theirs.basis.as_ref().and_then(|basis| basis.merged_with.clone()),
+        None => base_side(&repo, subject.head).filter(|_| shell.forbidden.is_none()).map(|base| base.to_string()),
+    };
+    let submission = pull_request.and_then(Result::ok);
+    let basis = Basis { merged_with, ..basis::of(&catalog, &change, inputs, submission) };
     let merge_base = ancestry.merge_base.map(|commit| commit.to_string()).filter(|_| subject.stands_for.is_none());
     let borrower = Borrower { basis: &basis, merge_base: merge_base.as_deref() };
     let lent = subject.borrows.iter().map(|kind| subject.earlier.lend(*kind, &borrower));
-    let loans: Vec<_> = subject.forks_word.into_iter().chain(lent).collect();
+    let loans: Vec<_> =
+        subject.forks_word.map(|theirs| Loan::of(Lent::Commands, theirs)).into_iter().chain(lent).collect();
     let keeps_verdicts = subject.borrows.iter().any(|kind| matches!(kind, Lent::Judgments | Lent::SettledJudgments));
     if let Some(brief) =
         subject.brief.as_mut().filter(|_| keeps_verdicts && subject.earlier.vouches_for_adversary(&borrower))
@@ -87,6 +93,13 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
     };
     let (mut evaluation, transcript) =
         crate::app::examine(&catalog, &change, &means, subject.brief.as_ref(), &subject.ledger.plan_history())?;
+    outlook::excuse_repairs(&mut evaluation, &catalog);
+    // A fork's own run has no secrets, and the job of another group may have a model.
+    let is_own_and_whole = submission.is_some_and(|pull| !pull.from_fork) && catalog.groups.is_empty();
+    if is_own_and_whole && subject.borrows.iter().all(|kind| *kind == Lent::SettledJudgments) {
+        outlook::require_models(&mut evaluation, &catalog, &inputs.models)?;
+    }
+    evaluation.notices.extend(notice_of_old_merge(&evaluation, &basis, ancestry.base_tip));
     evaluation.basis = Some(basis);
     if let Some(Err(problem)) =
         transcript.map(|transcript| transcripts::save(&repo.private_folder(), &repo.branch(), &transcript))
@@ -94,6 +107,32 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
         job.warn(problem.to_string());
     }
     Ok(evaluation)
+}
+
+fn notice_of_old_merge(evaluation: &Evaluation, basis: &Basis, tip: Oid) -> Option<String> {
+    let base = basis.merged_with.as_ref().filter(|base| **base != tip.to_string())?;
+    evaluation.checks.iter().find(|check| check.kind == Kind::Command && check.outcome == Outcome::Fail)?;
+    Some(format!(
+        "Commands ran on a merge with {}, and the base branch has moved on. A re-run uses the same merge: \
+         if the base has mended their failure, update the branch.",
+        crate::text::short_sha(base)
+    ))
+}
+
+pub(super) fn exists(job: &Job) -> bool {
+    Repo::open(&job.workspace, job.access.clone()).is_ok()
+}
+
+/// The commit that `head` is merged with in the checkout.
+pub(super) fn merged_with(job: &Job, head: Oid) -> Option<Oid> {
+    base_side(&Repo::open(&job.workspace, job.access.clone()).ok()?, head)
+}
+
+fn base_side(repo: &Repo, head: Oid) -> Option<Oid> {
+    match repo.parents(repo.head()?).ok()?.as_slice() {
+        [base, merged] if *merged == head => Some(*base),
+        _ => None,
+    }
 }
 
 /// Whether commands would find `head` on disk, by itself or merged.

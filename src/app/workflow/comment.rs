@@ -1,14 +1,12 @@
 //! Obeys a comment command. The gate is worked out from the ledger, with no checkout.
 
-use super::gate_log::GateLog;
 use super::pull_request::{self, Trigger};
+use super::recompute::{Gate, Recompute};
 use super::replay::Judge;
-use super::{Handled, Job, gating, history, overtaken, settle, signal_of};
-use crate::change::Oid;
-use crate::domain::{Result, Verdict};
+use super::{Handled, Job, gating, history, overtaken, settle};
+use crate::domain::Result;
 use crate::github::conversation::CommentId;
-use crate::github::gate::Signal;
-use crate::github::stamp::{Ending, Progress, Reviewer, Stamp};
+use crate::github::stamp::{Progress, Reviewer};
 use crate::ledger::Ledger;
 use crate::ledger::marker::LedgerMark;
 use crate::report;
@@ -44,8 +42,17 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, is_altere
             ledger.shrink(ledger.last_id, LedgerMark::fits);
             settle::republish(job, &conversation, &decided, &mut ledger, &mut None);
         }
-        let gate = Recompute { job, heads: &judge.heads, log: &log, stamp: &stamp, is_current, is_altered };
-        let gate_follows = gate.from(&ledger)?;
+        let gate = Recompute {
+            job,
+            conversation: &conversation,
+            heads: &judge.heads,
+            log: &log,
+            stamp: &stamp,
+            is_current,
+            is_altered,
+        };
+        let moved = gate.from(&ledger)?;
+        let gate_follows = moved == Gate::Follows;
         note =
             if gate_follows { format!("{}.", report::headline(&ledger)) } else { "The gate is left as it is.".into() };
 
@@ -53,7 +60,7 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, is_altere
         for ruling in decided.replay.rulings.iter_mut().filter(|_| round == 0) {
             let is_meant = comment.map_or(ruling.thread.is_some(), |comment| ruling.comment.id == comment);
             let justifies = ruling.answers.iter().any(|answer| matches!(answer, Answer::Justified(_)));
-            ruling.answers.extend((justifies && !gate_follows).then_some(Answer::AwaitsReview));
+            ruling.answers.extend((justifies && moved == Gate::Left).then_some(Answer::AwaitsReview));
             asked_for_review |= is_meant && comment.is_some() && ruling.answers.contains(&Answer::Reviewing);
             if is_meant || settle::is_owed(ruling) {
                 settle::answer(job, number, ruling);
@@ -61,6 +68,9 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, is_altere
         }
         if asked_for_review && conversation.pull.open {
             return pull_request::review(job, conversation.pull, Trigger::Asked);
+        }
+        if moved == Gate::NeedsReview {
+            return pull_request::review(job, conversation.pull, Trigger::Outdated);
         }
 
         let (mut now, later_log) = (job.conversation(number)?, job.gate_log(head, &stamp.subject)?);
@@ -82,49 +92,4 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, is_altere
         conversation = now;
     }
     Ok(Handled::Noted(note))
-}
-
-/// What decides whether a comment may move the gate.
-struct Recompute<'a> {
-    job: &'a Job,
-    heads: &'a [Oid],
-    log: &'a GateLog,
-    stamp: &'a Stamp,
-    /// Whether the ledger knows all that the head's reviews have found.
-    is_current: bool,
-    is_altered: bool,
-}
-
-impl Recompute<'_> {
-    /// Returns whether the gate now says what the ledger does.
-    fn from(&self, ledger: &Ledger) -> Result<bool> {
-        let Self { job, heads, log, stamp, is_current, is_altered } = *self;
-        let shown = log.shown();
-        let is_overridden = shown.is_some_and(|shown| shown.description.starts_with(report::OVERRIDDEN));
-        let has_waivers = log.standing().filter_map(|run| run.result()).any(|result| result.ending != Ending::Clean);
-        let shut = |why: &str| {
-            let signal = Signal::new(Some(Verdict::Error), &format!("{why}; comment /tiercel review"));
-            heads.last().map_or(Ok(()), |head| job.set_gate(*head, &signal, stamp)).map(|()| false)
-        };
-        // An override may have stood in for a review that did not finish.
-        let unfinished =
-            log.standing().find(|run| !run.is_running() && run.result().is_none() && ledger.failure.is_none());
-        match shown.and_then(|shown| shown.verdict) {
-            _ if is_current && shown.is_some_and(|shown| shown.says_the_same(&signal_of(ledger))) => return Ok(true),
-            _ if ledger.overridden.is_some() => {}
-            Some(Verdict::Pass) if is_overridden && (!is_current || unfinished.is_some()) => {
-                return shut("The override was taken back");
-            }
-            Some(Verdict::Pass) if !is_current && is_altered && has_waivers => {
-                return shut("A justification may have been taken back");
-            }
-            _ if !is_current || unfinished.is_some() => return Ok(false),
-            // The rounds being spent is the one error that a comment can mend.
-            Some(Verdict::Error) if ledger.accepted.is_some() => {}
-            // A review that is under way looks again after it writes. One that broke is not mended by a justification.
-            None | Some(Verdict::Error) => return Ok(false),
-            Some(Verdict::Pass | Verdict::Blocked) => {}
-        }
-        job.settle_gate(heads, ledger, stamp, log, None).map(|()| true)
-    }
 }

@@ -3,7 +3,8 @@
 //! Statuses are only ever added, in an order that GitHub keeps. So unlike the summary, which any run may overwrite or
 //! fail to write, they tell a run whether another knows more than it does.
 
-use crate::domain::Tag;
+use crate::change::Oid;
+use crate::domain::{Result, Tag};
 use crate::github::gate::{Signal, Status};
 use crate::github::stamp::{Ending, Progress, Reviewed, Stamp, Voucher};
 use crate::ledger::{Ledger, Peer};
@@ -23,6 +24,8 @@ pub(super) struct Run {
     /// The positions of its first status, and of the first that says how it ended.
     began: usize,
     ended: Option<usize>,
+    /// It was merged with a later commit of the base branch than the run that reads this log.
+    is_ahead: bool,
 }
 
 impl GateLog {
@@ -44,6 +47,26 @@ impl GateLog {
         self
     }
 
+    /// A re-run keeps its first attempt's merge, so the run that starts last need not know most.
+    pub fn ranked_against(mut self, own: &Stamp, descends_from: impl Fn(Oid, Oid) -> Result<bool>) -> Result<Self> {
+        let Progress::Reviewed(Reviewed { merged_with: Some(own_base), .. }) = own.progress else { return Ok(self) };
+        let standing: Vec<_> = self.standing_without(own).map(|run| run.stamp.run.clone()).collect();
+        for run in self.runs.iter_mut().filter(|run| standing.contains(&run.stamp.run)) {
+            let with_findings = run.result().filter(|reviewed| reviewed.ending != Ending::Clean);
+            if let Some(base) = with_findings.and_then(|reviewed| reviewed.merged_with).filter(|base| *base != own_base)
+            {
+                run.is_ahead = descends_from(base, own_base)?;
+            }
+        }
+        Ok(self)
+    }
+
+    /// Whether `own` would replace the findings of a run that was merged with a later commit of the base branch.
+    pub fn is_behind(&self, own: &Stamp) -> bool {
+        let own = self.runs.iter().find(|run| run.stamp.run == own.run);
+        self.runs.iter().any(|run| run.is_ahead && own.is_some_and(|own| self.replaces(own, run)))
+    }
+
     fn note(&mut self, stamp: Stamp, link: Option<String>) {
         let position = self.statuses.len();
         let ended = (stamp.progress != Progress::Running).then_some(position);
@@ -51,7 +74,7 @@ impl GateLog {
             // A request that was sent twice may land late.
             Some(_) if ended.is_none() => {}
             Some(run) => (run.stamp, run.ended) = (stamp, run.ended.or(ended)),
-            None => self.runs.push(Run { stamp, link, began: position, ended }),
+            None => self.runs.push(Run { stamp, link, began: position, ended, is_ahead: false }),
         }
     }
 
@@ -62,6 +85,11 @@ impl GateLog {
     /// Whether what the gate shows is about `subject`.
     pub fn is_about(&self, subject: &Tag) -> bool {
         self.statuses.last().is_some_and(|(_, stamp)| stamp.as_ref().is_some_and(|stamp| stamp.subject == *subject))
+    }
+
+    /// Whether it is known to be about something else.
+    pub fn is_about_another_than(&self, subject: &Tag) -> bool {
+        self.statuses.last().is_some_and(|(_, stamp)| stamp.as_ref().is_some_and(|stamp| stamp.subject != *subject))
     }
 
     /// Whether a run for another subject has set it since `own` began.
@@ -79,7 +107,25 @@ impl GateLog {
 
     /// The runs that no later one replaces.
     pub fn standing(&self) -> impl Iterator<Item = &Run> {
-        self.runs.iter().filter(|run| !self.runs.iter().any(|later| later.replaces(run)))
+        self.runs.iter().filter(|run| !self.runs.iter().any(|later| self.replaces(later, run)))
+    }
+
+    fn standing_without<'a>(&'a self, own: &'a Stamp) -> impl Iterator<Item = &'a Run> {
+        let others = || self.runs.iter().filter(|run| run.stamp.run != own.run);
+        others().filter(move |run| !others().any(|later| self.replaces(later, run)))
+    }
+
+    /// A review that a comment asks for can stand in for one workflow, but not for several.
+    fn replaces(&self, later: &Run, earlier: &Run) -> bool {
+        let workflow_of = |run: &'_ Run| run.stamp.reviewer.workflow.clone();
+        let has_rival = |workflow: Tag| {
+            self.runs
+                .iter()
+                .filter(|run| run.began < later.began)
+                .filter_map(workflow_of)
+                .any(|other| other != workflow)
+        };
+        later.redoes(earlier) && !(workflow_of(later).is_none() && workflow_of(earlier).is_some_and(has_rival))
     }
 
     pub fn others<'a>(&'a self, own: &'a Stamp) -> impl Iterator<Item = &'a Run> {
@@ -95,11 +141,12 @@ impl GateLog {
     }
 
     /// The reviewers whose findings `own` has to keep.
-    pub fn peers(&self, own: &Stamp) -> Vec<Peer> {
+    pub fn peers(&self, own: &Stamp, is_on_a_fork: bool) -> Vec<Peer> {
         let began = self.runs.iter().find(|run| run.stamp.run == own.run).map_or(usize::MAX, |run| run.began);
         let peer = |run: &Run| Peer {
             reviewer: run.stamp.reviewer.tag(),
-            is_later: run.began > began,
+            is_later: run.began > began || run.is_ahead,
+            may_run_commands: !is_on_a_fork && run.stamp.reviewer.workflow.is_some(),
             is_included: own.reviewer.inputs.include(&run.stamp.reviewer.inputs),
         };
         // Of a reviewer's two runs, the later says when it last started.
@@ -162,7 +209,7 @@ impl Run {
         self.began > earlier.began && (own == its || its.is_none() || (own.is_none() && had_ended))
     }
 
-    fn replaces(&self, earlier: &Self) -> bool {
+    fn redoes(&self, earlier: &Self) -> bool {
         let (own, its) = (&self.stamp.reviewer, &earlier.stamp.reviewer);
         let has_its_inputs = own.inputs.include(&its.inputs);
         self.follows(earlier)

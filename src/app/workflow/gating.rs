@@ -25,6 +25,7 @@ pub(super) fn progress_of(evaluation: &Result<Evaluation>) -> Progress {
     Progress::Reviewed(Reviewed {
         ending: if is_clean { Ending::Clean } else { Ending::Shut },
         result: evaluation.result_tag(),
+        merged_with: evaluation.basis.as_ref().and_then(|basis| basis.merged_with.as_ref()?.parse().ok()),
         voucher: voucher.map(|basis| Voucher { merge_base: Tag::of(&[&evaluation.base]), kinds: basis.kinds.clone() }),
     })
 }

@@ -4,11 +4,11 @@ use super::gate_log::{GateLog, Run};
 use super::pull_request::Review;
 use super::replay::Judge;
 use super::settle::Decided;
-use super::{Conclusion, checkout, gating, history, overtaken, settle, threads};
-use crate::domain::{Evaluation, FindingId, Result};
+use super::{Conclusion, cannot_read, checkout, gating, history, overtaken, settle, threads};
+use crate::domain::{Evaluation, FindingId, MadeUnder, Result};
 use crate::github::conversation::{CommentId, Conversation};
-use crate::github::findings_commit;
 use crate::github::stamp::{Ending, Progress, Stamp};
+use crate::github::{findings_commit, pulls};
 use crate::ledger::marker::LedgerMark;
 use crate::ledger::{Ledger, Occasion};
 use crate::verdict;
@@ -60,6 +60,13 @@ impl<'a> Publisher<'a> {
         } else if log.successor_of(&self.stamp).is_some() {
             job.gate.release();
             job.warn("a later run is reviewing this commit, so the gate is left to it".into());
+        } else if log.is_behind(&self.stamp) {
+            job.warn(
+                "another run has reviewed this commit on a later state of its base, so the gate is left to it; \
+                 re-run that one"
+                    .into(),
+            );
+            job.give_way(pull.head, &self.stamp, log)?;
         } else if self.review.started.is_some() {
             // A run for an old head settles that head's gate, and leaves the conversation to the newer run.
             let speaks = is_current && self.review.sighted;
@@ -89,7 +96,9 @@ impl<'a> Publisher<'a> {
         if self.review.started.is_none() {
             return Ok(GateLog::default());
         }
-        Ok(self.review.job.gate_log(self.review.pull.head, &self.stamp.subject)?.with(&self.stamp))
+        let Review { job, pull, .. } = self.review;
+        let descends_from = |commit, ancestor| pulls::descends_from(&job.client, commit, ancestor).map_err(cannot_read);
+        job.gate_log(pull.head, &self.stamp.subject)?.with(&self.stamp).ranked_against(&self.stamp, descends_from)
     }
 
     /// Another workflow's run that has not passed cleanly, and whose findings `ledger` lacks.
@@ -122,11 +131,13 @@ impl<'a> Publisher<'a> {
             head_has: head_has.as_ref().map(|has| has as &dyn Fn(&str) -> bool),
             lacks_rules: self.stamp.reviewer.inputs.rules.is_none(),
             reviewer: Some(self.stamp.reviewer.tag()),
-            peers: log.peers(&self.stamp),
+            peers: log.peers(&self.stamp, pull.from_fork),
             ..Occasion::default()
         };
         self.ids = ledger.record_result(&pull.head.to_string(), &self.evaluation, &occasion);
         ledger.model_allowed = self.model_allowed;
+        ledger.made_under = self.evaluation.as_ref().ok().and_then(MadeUnder::of);
+        self.judge.has_reviewed = true;
         if self.unknown(log, ledger).is_some() {
             gating::fail_for_another(ledger);
         }

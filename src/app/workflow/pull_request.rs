@@ -7,7 +7,7 @@ use super::replay::Judge;
 use super::{Handled, Job, basis, cannot_read, cannot_set_gate, gating, history, settle};
 use crate::change::Base;
 use crate::domain::{Evaluation, Kind, Result, Verdict};
-use crate::evaluate::{Lent, Loan};
+use crate::evaluate::Lent;
 use crate::github::conversation::Conversation;
 use crate::github::event::{Cause, PullRequest};
 use crate::github::pulls::{self, Role};
@@ -15,6 +15,12 @@ use crate::github::stamp::{Progress, Reviewer, Stamp};
 
 const FORK_COMMANDS: &str =
     "A fork's commands do not run in a job that can write. They come from its own `pull_request` run";
+
+const COMMENT_COMMANDS: &str =
+    "The head is not checked out in a job that a comment starts; re-run the pull request's own job, or push.";
+
+const OTHER_BASE_COMMANDS: &str = "This run's checkout is a merge into the pull request's earlier base; \
+    re-run its latest run, or close and reopen it.";
 
 const UNREAD: &str = "The pull request could not be read; give the job `pull-requests: read`.";
 
@@ -27,11 +33,17 @@ pub(super) enum Trigger {
     AfterReadOnlyRun,
     /// `/tiercel review`.
     Asked,
+    /// A comment would open the gate, but the rules or the pull request are no longer as its review saw them.
+    Outdated,
 }
 
 impl Trigger {
-    fn is_rewording(self) -> bool {
-        matches!(self, Self::Event { cause: Cause::Reworded, .. })
+    fn is_by_comment(self) -> bool {
+        matches!(self, Self::Asked | Self::Outdated)
+    }
+
+    fn keeps_judgments(self) -> bool {
+        matches!(self, Self::Event { cause: Cause::Reworded, .. } | Self::AfterReadOnlyRun | Self::Outdated)
     }
 }
 
@@ -48,17 +60,20 @@ pub(super) struct Review<'a> {
     pub sighted: bool,
     /// Whether nothing had been said on the pull request when the run began.
     pub is_first: bool,
+    /// Whether the pull request has got another base since the event.
+    is_retargeted: bool,
 }
 
 pub(super) fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<Handled> {
     // Of a fork's results only those of its commands are used.
     let takes_results = !pull.from_fork && trigger != Trigger::AfterReadOnlyRun;
     let reviewer = Reviewer {
-        workflow: (trigger != Trigger::Asked).then(|| job.workflow.clone()),
+        workflow: (!trigger.is_by_comment()).then(|| job.workflow.clone()),
         inputs: job.review_inputs(takes_results),
     };
     let stamp = job.stamp(gating::subject_of(&pull), reviewer, Progress::Running);
-    let mut review = Review { job, pull, trigger, stamp, started: None, sighted: true, is_first: false };
+    let mut review =
+        Review { job, pull, trigger, stamp, started: None, sighted: true, is_first: false, is_retargeted: false };
     review.open_gate()?;
     if review.started.is_some()
         && matches!(trigger, Trigger::Event { cause: Cause::Pushed, .. })
@@ -127,6 +142,7 @@ impl Review<'_> {
                 let conversation = read.map_err(cannot_read)?;
                 if conversation.pull.base_branch != self.pull.base_branch {
                     self.pull = PullRequest { head: self.pull.head, ..conversation.pull.clone() };
+                    self.is_retargeted = true;
                     self.stamp.subject = gating::subject_of(&self.pull);
                     self.open_gate()?;
                 }
@@ -147,10 +163,12 @@ impl Review<'_> {
         // A job that was told not to post may still hold a token that can.
         let may_write = self.started.is_some() || job.has_secrets_on_forks;
         let is_guarded = *trigger == Trigger::AfterReadOnlyRun || (pull.from_fork && may_write);
-        if !job.results.is_empty() && !is_guarded {
+        let has_results = !job.results.is_empty() && *trigger != Trigger::Outdated;
+        if has_results && !is_guarded {
             let evaluation = checkout::results(job, pull.head)?;
-            let mut bases = evaluation.basis.iter().filter(|_| self.sighted);
-            bases.try_for_each(|made_under| basis::require_current(made_under, &conversation.submission()))?;
+            if self.sighted {
+                basis::require_current(job, &evaluation, &conversation.submission())?;
+            }
             return Ok(evaluation);
         }
 
@@ -162,20 +180,22 @@ impl Review<'_> {
         subject.brief = super::brief::for_pull_request(job, conversation, pull.head, *trigger == Trigger::Asked)?;
         subject.ledger = settle::decided_ledger(job, conversation, pull.head)?.0;
         subject.pull_request = Some(if self.sighted { Ok(conversation.submission()) } else { Err(UNREAD) });
-        if trigger.is_rewording() || *trigger == Trigger::AfterReadOnlyRun {
+        if trigger.keeps_judgments() {
             subject.borrows.push(Lent::SettledJudgments);
         }
-        if !job.results.is_empty() {
-            match checkout::results(job, pull.head) {
-                Ok(result) => {
-                    subject.forks_word = Some(Loan::of(Lent::Commands, result));
-                }
+        if has_results {
+            let checked = |result| basis::require_same_base(&result, &conversation.submission()).map(|()| result);
+            match checkout::results(job, pull.head).and_then(checked) {
+                Ok(result) => subject.forks_word = Some(result),
                 Err(problem) => {
                     subject.forbidden = Some(format!("{FORK_COMMANDS}, whose result cannot be used: {problem}."))
                 }
             }
-        } else if is_guarded || (*trigger == Trigger::Asked && !checkout::has(job, pull.head)) {
-            subject.borrows.push(Lent::Commands);
+        } else {
+            subject.forbidden = subject.forbidden.or_else(|| self.unfit_for_commands().map(str::to_owned));
+            if subject.forbidden.is_some() || *trigger == Trigger::Outdated {
+                subject.borrows.push(Lent::Commands);
+            }
         }
         if !subject.borrows.is_empty() && self.sighted && conversation.pull.head == pull.head {
             // A token that cannot read the gate has nothing vouched for.
@@ -192,5 +212,15 @@ impl Review<'_> {
             );
         }
         Ok(evaluation)
+    }
+
+    /// Why this job's checkout is not one to run commands in.
+    fn unfit_for_commands(&self) -> Option<&'static str> {
+        let Self { job, pull, trigger, .. } = self;
+        match trigger {
+            Trigger::Asked | Trigger::Outdated if !checkout::has(job, pull.head) => Some(COMMENT_COMMANDS),
+            _ if self.is_retargeted && checkout::merged_with(job, pull.head).is_some() => Some(OTHER_BASE_COMMANDS),
+            _ => None,
+        }
     }
 }

@@ -37,6 +37,8 @@ pub(super) struct Judge<'a> {
     pub heads: Vec<Oid>,
     /// The blockers and errors that the summary shows for them, if it is about them.
     pub shown: Option<Vec<Tag>>,
+    /// Whether the ledger has just been given a review of them.
+    pub has_reviewed: bool,
 }
 
 pub(super) fn commands(conversation: &Conversation) -> impl Iterator<Item = (&Comment, Option<&Thread>)> {
@@ -56,7 +58,7 @@ pub(super) fn receipts(conversation: &Conversation) -> Result<Vec<(i64, ReplyMar
 
 impl<'j> Judge<'j> {
     pub fn new(job: &'j Job, heads: Vec<Oid>) -> Self {
-        Self { job, roles: HashMap::new(), heads, shown: None }
+        Self { job, roles: HashMap::new(), heads, shown: None, has_reviewed: false }
     }
 
     /// `stored` is the ledger as people have last seen it.
@@ -171,6 +173,8 @@ impl<'j> Judge<'j> {
                     let covers =
                         hearing.receipt.map_or_else(|| self.shown.clone(), |receipt| receipt.overrides.clone());
                     (hearing.mark.head, hearing.mark.overrides) = ((sha != head).then(|| head.clone()), covers.clone());
+                    let command = Tag::of(&[&hearing.mark.to, &head]);
+                    let covers = covers.or_else(|| ledger.first_met_by(command, self.has_reviewed));
                     hearing.decisions.push(Decision::Override { approval: approval(reason), covers });
                     Answer::Overridden(head)
                 }

@@ -4,7 +4,7 @@ use super::merge::Tree;
 use crate::checks::catalog::Draft;
 use crate::checks::config::Config;
 use crate::checks::{Check, Overrides, identify, parse};
-use crate::domain::{Problem, Result};
+use crate::domain::{CheckId, FailOn, Problem, Result};
 
 pub(super) struct Audit {
     /// Those that load.
@@ -12,6 +12,7 @@ pub(super) struct Audit {
     /// Each of these would stop a review.
     pub faults: Vec<Problem>,
     pub warnings: Vec<String>,
+    fail_on: FailOn,
 }
 
 impl Audit {
@@ -26,14 +27,22 @@ impl Audit {
             }
         }
         identify::replace(&mut draft.checks, checks);
-        let (checks, warnings) = match draft.finish_despite(Vec::new(), overrides, &mut faults) {
-            Ok(catalog) => (catalog.checks, catalog.warnings),
+        let (checks, warnings, fail_on) = match draft.finish_despite(Vec::new(), overrides, &mut faults) {
+            Ok(catalog) => (catalog.checks, catalog.warnings, catalog.policy.fail_on),
             Err(problem) => {
                 faults.push(problem);
                 Default::default()
             }
         };
-        Ok(Self { checks, faults, warnings })
+        Ok(Self { checks, faults, warnings, fail_on })
+    }
+
+    pub fn check(&self, id: &CheckId) -> Option<&Check> {
+        self.checks.iter().find(|check| check.id == *id)
+    }
+
+    pub fn blocks(&self, check: &Check) -> bool {
+        check.off.is_none() && self.fail_on.blocks(check.tier)
     }
 
     /// Whether it has this fault, on whatever line.

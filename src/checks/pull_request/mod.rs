@@ -5,6 +5,7 @@
 
 mod audit;
 mod merge;
+mod outlook;
 mod repair;
 
 use std::collections::BTreeSet;
@@ -18,6 +19,7 @@ use crate::domain::{Problem, Result, SourceFile};
 use crate::text;
 use audit::{Audit, file_of};
 use merge::{Commits, Files, Merge};
+pub use outlook::{Outlook, may_hold_rules};
 
 impl Catalog {
     /// `change` runs from `fork` to `head`; `base_tip` is where the base branch is now.
@@ -141,6 +143,7 @@ impl Rules<'_> {
             Ok(catalog) if faults.is_empty() => catalog,
             _ => self.catalog(&whole, audits, &mut Vec::new())?,
         };
+        catalog.outlook = Outlook::of(&before, &after, self.change);
         let repaired = before.faults.iter().filter(|fault| !after.has(fault));
         catalog.notices.extend(repaired.map(repair_notice));
         let left = after.faults.iter().map(|fault| broken_on_the_base(fault.clone()).to_string());
@@ -183,7 +186,7 @@ impl Rules<'_> {
             self.established(merge, &mut draft.warnings, if audits.is_some() { None } else { Some(faults) })?;
         let (proposed, mut edited) = proposed(merge, &established);
         if let Some([before, after]) = audits {
-            self.take_repairs(&mut established, before, after);
+            Self::take_repairs(&mut established, before, after);
         }
         identify::replace(&mut draft.checks, established);
 
@@ -236,16 +239,16 @@ impl Rules<'_> {
     }
 
     /// Takes from the pull request the two things without which a sound check of the base's could not run: `needs:`
-    /// in place of broken ones, and a `group:` that the workflow names and the base branch does not have.
-    fn take_repairs(&self, established: &mut Vec<Check>, before: &Audit, after: &Audit) {
-        let known_groups: Vec<_> = established.iter().filter_map(|check| check.settings.group.clone()).collect();
-        let is_new_group = |group: &&String| self.overrides.groups.contains(group) && !known_groups.contains(group);
+    /// in place of broken ones, and its `group:`, since the workflow that names the groups is the pull request's.
+    fn take_repairs(established: &mut Vec<Check>, before: &Audit, after: &Audit) {
+        let is_kept = |group: &String| after.checks.iter().any(|check| check.settings.group.as_ref() == Some(group));
         established.retain_mut(|check| {
             let merged =
                 after.checks.iter().find(|other| (&other.namespace, &other.slug) == (&check.namespace, &check.slug));
-            if let Some(group) = merged.and_then(|merged| merged.settings.group.as_ref()).filter(is_new_group) {
-                check.settings.group = Some(group.clone());
-            }
+            check.settings.group = match merged {
+                Some(merged) => merged.settings.group.clone(),
+                None => check.settings.group.take().filter(is_kept),
+            };
             if !before.faults_the_needs_of(check) {
                 return true;
             }

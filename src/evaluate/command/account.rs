@@ -205,13 +205,18 @@ impl Account<'_> {
         [self.head.clone()].into_iter().chain(parts).collect::<Vec<_>>().join("\n")
     }
 
-    /// The numbers that the identity leaves out, and the state of a working tree.
+    /// What the identity leaves out: numbers, the state of a working tree, and the words of a failure that lists nothing.
     fn particulars(&self, failure: &Failure, lines: &[usize]) -> String {
+        let all = (0..failure.output.lines.len()).map(|at| failure.line(at)).filter(|_| failure.found.is_empty());
+        let last = all.clone().rfind(|line| !wording::is_harmless(line));
+        let alarming = all.filter(|line| wording::may_report_failure(line) && !wording::is_warning(line));
+        let steady = |line| format!("{} {}", wording::steady(&self.checkout.unrooted(line)), figures::codes_in(line));
+        let words: BTreeSet<_> = alarming.chain(last).map(steady).collect();
         let codes = lines.iter().map(|&at| figures::codes_in(failure.line(at)));
         let codes: BTreeSet<_> = codes.filter(|codes| !codes.is_empty()).collect();
         let uncommitted = (!matches!(self.change.target, Target::Commit(_))).then(|| self.change.digest().ok());
         format!(
-            "{} {codes:?} {}",
+            "{} {codes:?} {words:?} {}",
             failure.culprit.status,
             uncommitted.flatten().map(|digest| digest.to_string()).unwrap_or_default()
         )

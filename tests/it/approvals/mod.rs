@@ -2,6 +2,7 @@
 
 mod ignore_comments;
 mod justifications;
+mod later_bases;
 mod overlaps;
 mod overrides;
 mod properties;

@@ -154,3 +154,39 @@ fn a_slow_run_for_a_push_leaves_the_verdict_of_a_pull_request_that_was_opened_me
         assert_eq!(pull.gate(), "failure", "{moment:?}");
     }
 }
+
+#[test]
+fn a_second_workflows_pass_does_not_clear_the_firsts_error_or_outlast_an_edit_of_the_rule() {
+    let script = "test -z \"$BROKEN\" || $BROKEN";
+    let pull = world(&command("tests", "", script), &[]).open_pr(&[("a", "a\n")]);
+    let (linux, windows) = (|| pull.step().workflow("linux.yml"), || pull.step().workflow("windows.yml"));
+    windows().env(&[("BROKEN", "no-such-program")]).run().exits(2);
+    linux().run().exits(2);
+    windows().env(&[("BROKEN", "false")]).run().exits(1);
+    pull.world.push_to_main(&[(GATE_FILE, &command("tests", "", &format!("true\n{script}")))]);
+    linux().run().exits(1);
+    windows().run().exits(0);
+}
+
+#[test]
+fn a_review_that_a_comment_asks_for_does_not_stand_in_for_several_workflows() {
+    let pull = world(&command("tests", "", FAILS_ON_DEMAND), &[]).open_pr(&[("a", "a\n")]);
+    let (linux, windows) = (|| pull.step().workflow("linux.yml"), || pull.step().workflow("windows.yml"));
+    windows().env(&[("BROKEN", "1")]).run().exits(1);
+    linux().run().exits(1);
+    pull.write_comment("writer", None, "/tiercel review", Some("main")).run().exits(1);
+    linux().run().exits(1);
+    windows().run().exits(0);
+}
+
+#[test]
+fn a_comment_on_another_pull_request_with_the_same_head_leaves_the_gate() {
+    let first = world(&[NO_TODO, NO_WIP].concat(), &[]).open_pr(&[("a", "TODO\n")]);
+    first.review().exits(1);
+    assert_eq!(first.comment("writer", &justify("F1")).gate(), "success");
+    let state = first.state();
+    first.world.github.state().pulls.insert(2, state);
+    let second = Pull { world: first.world.clone(), number: 2 };
+    second.label(&["wip"]).review().exits(1);
+    assert_eq!(first.comment("outsider", "/tiercel help").gate(), "failure");
+}

@@ -58,3 +58,31 @@ fn deleting_a_justification_shuts_the_gate_even_if_the_summary_has_gone() {
     pull.comment_event("deleted", id, false, &justify("F1"), None).run().exits(0);
     assert_contains(&pull.gate_text(), "error: A justification may have been taken back; comment /tiercel review");
 }
+
+#[test]
+fn one_that_comes_before_the_review_covers_what_that_review_finds() {
+    let pull = world(&[NO_TODO, NO_WIP].concat(), &[]).open_pr(&[("a", "TODO\n")]);
+    override_head(&pull).review().exits(0);
+    pull.review().exits(0);
+    pull.label(&["wip"]).on("labeled").run().exits(1);
+    assert_eq!(override_head(&pull).gate(), "success");
+}
+
+#[test]
+fn a_waiver_of_a_failure_with_no_place_does_not_cover_another_on_its_commit() {
+    for is_override in [false, true] {
+        let script = "echo \"started as $$\"; echo \"$(cat cause 2>/dev/null || echo the mirror is down)\"; exit 1";
+        let pull = world(&command("tests", "", script), &[]).open_pr(&[("a", "a\n")]);
+        pull.review().exits(1);
+        if is_override {
+            override_head(&pull)
+        } else {
+            pull.comment("writer", &justify("F1"))
+        };
+        pull.review().exits(0);
+        assert_eq!(pull.through_the_queue(|step| step), "success");
+        pull.world.push_to_main(&[("cause", "the schema does not load\n")]);
+        assert_eq!(pull.through_the_queue(|step| step), "failure");
+        pull.on("labeled").run().exits(1);
+    }
+}

@@ -36,3 +36,52 @@ fn a_warning_reaches_the_summary_of_a_clean_review() {
     pull.review().exits(0);
     assert_contains(&pull.summary().body, "team.gate.md:");
 }
+
+#[test]
+fn a_change_that_only_replaces_a_check_which_cannot_be_evaluated_passes() {
+    let missing = [command("lint", "", "no-such-program"), command("build", "needs: lint", "true")].concat();
+    let disabled = "---\nchecks: { starter: { disable: true }, checks: { disable: true } }\n---\n";
+    let cases = [
+        (JUDGED, (GATE_FILE, NO_WIP)),
+        (JUDGED, ("CLAUDE.md", disabled)),
+        (&missing, (GATE_FILE, &missing.replace("no-such-program", "true"))),
+    ];
+    for (rules, repair) in cases {
+        let world = world(rules, &[]);
+        world.open_pr(&[repair, ("a", "a\n")]).review().exits(2);
+        world.open_pr(&[(QUALITY_FILE, NO_WIP)]).review().exits(2);
+        let pull = world.open_pr(&[repair]);
+        pull.review().exits(0);
+        assert_contains(&pull.summary().body, "could not be evaluated");
+        assert_eq!(pull.through_the_queue(|step| step), "success");
+    }
+}
+
+#[test]
+fn a_change_can_remove_a_group_along_with_its_job() {
+    let fast = command("lint", "group: fast", "true");
+    let pull = world(&[&*fast, &command("tests", "group: slow", "true")].concat(), &[]).open_pr(&[(GATE_FILE, &fast)]);
+    let result = pull.step().input("group", "fast").input("publish", "false").run().result_file();
+    pull.world.step("pull_request", pull.payload("opened"), None).input("publish", result).run().exits(0);
+}
+
+#[test]
+fn a_judgment_cannot_be_made_to_block_while_there_is_no_model() {
+    let world = World::with(&[(QUALITY_FILE, JUDGED), NO_STARTERS]);
+    let pull = world.open_pr(&[("CLAUDE.md", "---\ntiercel: { fail-on: quality }\n---\n")]);
+    pull.review().run.refuses(&["will block, and this job has no model", "give the workflow a model"]);
+    pull.step().env(&content_model().variables()).run().exits(0);
+
+    let pull = world.open_pr(&[(GATE_FILE, "## polite\npaths: CLAUDE.md\nAn error is polite.\n")]);
+    pull.review().exits(0);
+    assert_contains(&pull.summary().body, "will block, and this job has no model");
+}
+
+#[test]
+fn the_way_out_of_a_commands_error_is_not_a_comment() {
+    let pull = world(&command("tests", "", "true"), &[]).open_pr(&[("a", "a\n")]);
+    pull.write_comment("writer", None, "/tiercel review", Some("main")).run().exits(2);
+    let summary = pull.summary().body;
+    assert!(summary.contains("re-run the pull request's own job") && !summary.contains("/tiercel review"), "{summary}");
+    pull.review().exits(0);
+}

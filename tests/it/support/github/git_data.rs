@@ -78,7 +78,8 @@ pub fn answer(state: &State, method: &str, parts: &[&str], request: &Request) ->
             let parents: Vec<_> = commit.parent_ids().map(|id| json!({ "sha": id.to_string() })).collect();
             Ok((200, json!({ "parents": parents, "files": files(&repo, commit.parent_id(0).ok(), commit.id()) })))
         }
-        ("GET", ["compare", range]) => {
+        ("GET", ["compare", range @ ..]) => {
+            let range = range.join("/");
             let (base, head) = range.split_once("...").unwrap();
             let (base, head) = (commit(base)?.id(), commit(head)?.id());
             let fork = repo.merge_base(base, head).map_err(|_| not_found())?;

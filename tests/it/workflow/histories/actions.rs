@@ -211,7 +211,9 @@ impl History {
         if base == "main" {
             clone.git(&["branch", "-qf", "main"]);
         }
-        (self.is_informed, self.is_settled) = (false, false);
+        // A gate that is open stays so until the next review. One that is shut may not open on the old rules.
+        self.is_informed &= self.pull.gate() != "success" && self.model.overridden.is_empty();
+        self.is_settled = false;
         self.log.push(format!("{:?}", self.model.rules[base]));
         if self.random.bool() {
             return self.review("labeled");
@@ -227,7 +229,13 @@ impl History {
         let id = thread.body.split('"').nth(3).unwrap().to_owned();
         let (pull, as_reply) = (self.pull.clone(), self.random.bool());
         let body = justify(if as_reply { "" } else { &id });
-        Some(Box::new(move || drop(pull.write_comment("writer", as_reply.then_some(&thread), &body, None).run())))
+        let checkout = self.random.bool().then_some("main");
+        let variables = self.judge.variables().map(|(name, value)| (name.to_owned(), value.to_owned()));
+        Some(Box::new(move || {
+            let step = pull.write_comment("writer", as_reply.then_some(&thread), &body, checkout);
+            let step = variables.iter().fold(step, |step, (name, value)| step.env(&[(name, value)]));
+            step.env(&[("HOME", "")]).input("commit-findings", "off").workflow("commands.yml").run();
+        }))
     }
 }
 

@@ -44,9 +44,7 @@ impl History {
 
     pub fn check_the_queue(&self) {
         let gate = self.pull.through_the_queue(|step| self.job(step, self.model.has_second_workflow));
-        // The queue keeps the pull request's result for its labels, which only a review of it can bring up to date.
-        let is_known = self.is_settled || self.model.labels.is_empty();
-        assert!(gate != "success" || self.model.passes() || !is_known, "a wrong green in the queue: {}", self.story());
+        assert!(gate != "success" || self.model.passes(), "a wrong green in the queue: {}", self.story());
         assert!(
             gate == "success" || !self.model.passes() || !self.is_settled,
             "a wrong red in the queue: {}",

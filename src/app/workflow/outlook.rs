@@ -1,0 +1,35 @@
+//! Holds a change to the rules against what this workflow can evaluate.
+
+use crate::checks::Catalog;
+use crate::domain::{Evaluation, Outcome, Problem, Result};
+use crate::model::Models;
+
+const NEEDS_A_MODEL: &str = "give the workflow a model first, or keep the check at a tier that only advises";
+
+/// A check that cannot be evaluated does not block the change that does nothing but replace it.
+pub(super) fn excuse_repairs(evaluation: &mut Evaluation, catalog: &Catalog) {
+    for check in evaluation.checks.iter_mut().filter(|check| catalog.outlook.superseded.contains(&check.id)) {
+        if let Outcome::Error(reason) = &check.outcome {
+            evaluation.notices.push(format!(
+                "`{}` could not be evaluated. That does not block this pull request, which edits only rules and \
+                 replaces it or a check that it needs.",
+                check.id
+            ));
+            check.outcome = Outcome::Skipped(reason.clone());
+        }
+    }
+}
+
+/// A judgment that blocks with no model to ask would shut the gate of every later change in its paths.
+pub(super) fn require_models(evaluation: &mut Evaluation, catalog: &Catalog, models: &Models) -> Result<()> {
+    for judgment in catalog.outlook.blocking_judgments.iter().filter(|one| models.for_tier(one.tier).is_none()) {
+        let message =
+            format!("after this change is merged, `{}` will block, and this job has no model to judge it", judgment.id);
+        let problem = Problem::new(message, NEEDS_A_MODEL);
+        if !judgment.is_new {
+            return Err(problem);
+        }
+        evaluation.warnings.push(problem.to_string());
+    }
+    Ok(())
+}
