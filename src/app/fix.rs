@@ -7,7 +7,7 @@ use crate::change::Repo;
 use crate::checks::{Check, Overrides};
 use crate::domain::{Report, Result};
 use crate::evaluate::{self, Means};
-use crate::fix::{Before, Mender};
+use crate::fix::{Before, Diff, Mender};
 use crate::model::Models;
 
 /// A rewrite may call for the formatter, and the formatter for a rewrite.
@@ -23,17 +23,19 @@ pub struct Fixed {
 }
 
 /// Returns the diff of the rewrites and the review that they come from, and changes nothing.
-pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<(String, Fixed, Report)> {
+pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<(Diff, Fixed, Report)> {
     let (catalog, change) = review::discover(repo, request)?;
     let (mut fixed, report) = (Fixed::default(), review::look(&catalog, &change, &to_the_end(request))?);
     if let Some(warning) = refusal(repo) {
         fixed.warnings.push(warning);
-        return Ok((String::new(), fixed, report));
+        return Ok((Diff::default(), fixed, report));
     }
     let patches = Mender { catalog: &catalog, change: &change, report: &report, with_suggestions }
         .patches(&BTreeSet::new(), &mut fixed.warnings)?;
     fixed.commands = evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()).collect();
-    Ok((patches.iter().map(|patch| patch.diff()).collect::<Result<_>>()?, fixed, report))
+    let mut diff = Diff::default();
+    patches.iter().try_for_each(|patch| patch.add_to(&mut diff))?;
+    Ok((diff, fixed, report))
 }
 
 pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<Fixed> {

@@ -219,12 +219,16 @@ impl TextChange {
     }
 }
 
-pub fn unified_diff(path: &str, old: &str, new: &str) -> Result<String> {
+pub fn unified_diff(path: &str, old: &[u8], new: &[u8]) -> Result<Vec<u8>> {
     let (path, mut options) = (Some(Path::new(path)), DiffOptions::new());
-    let mut patch = Patch::from_buffers(old.as_bytes(), path, new.as_bytes(), path, Some(options.force_text(true)))?;
-    let diff = String::from_utf8_lossy(&patch.to_buf()?).into_owned();
+    let diff = Patch::from_buffers(old, path, new, path, Some(options.force_text(true)))?.to_buf()?;
     // That line would claim a mode, which a buffer does not have.
-    Ok(diff.split_inclusive('\n').filter(|line| !line.starts_with("index ")).collect())
+    Ok(diff
+        .split_inclusive(|byte| *byte == b'\n')
+        .filter(|line| !line.starts_with(b"index "))
+        .flatten()
+        .copied()
+        .collect())
 }
 
 pub(super) fn unix_endings(text: &str) -> Cow<'_, str> {

@@ -122,7 +122,7 @@ impl Catalog {
 
     pub(super) fn warned_of_empty_paths(mut self, change: &Change<'_>) -> Result<Self> {
         territory::follow_moves(&mut self, change)?;
-        territory::warn_of_empty(&self.checks, change, &mut self.warnings)?;
+        super::unmatched::warn(&mut self, change)?;
         Ok(self)
     }
 }

@@ -32,15 +32,23 @@ pub(super) fn label(text: &str) -> Option<bool> {
     LABEL.captures(text).map(|found| found.name("cross").or(found.name("wrong")).is_some())
 }
 
+/// The same for a line of code that is only a comment, such as `// Bad`.
+pub(super) fn label_in_comment(line: &str) -> Option<bool> {
+    let words = ["//", "#", "--", "/*", "<!--"].iter().find_map(|mark| line.trim().strip_prefix(mark))?;
+    label(words.trim_end_matches("-->").trim_end_matches("*/").trim())
+}
+
 impl Check {
     /// Each fence is an example. A labelled section without one is an example as a whole.
     pub fn examples(&self) -> Vec<Example> {
         let blocks = markdown::blocks(&markdown::nest_fences(&self.text), 0);
-        let mut examples = Vec::new();
+        let (mut examples, mut commented) = (Vec::new(), Vec::new());
         // The label of the heading above, with its level, and that of a line such as "**Bad:**" under it.
         let (mut by_heading, mut by_line): (Option<(usize, bool)>, Option<bool>) = (None, None);
         for section in blocks.chunk_by(|_, next| !matches!(next.kind, BlockKind::Heading { .. })) {
             let (known, mut own_label) = (examples.len(), None);
+            let is_under_examples =
+                matches!(&section[0].kind, BlockKind::Heading { text, .. } if text.to_lowercase().contains("example"));
             for block in section {
                 match &block.kind {
                     BlockKind::Heading { level, text } => {
@@ -54,8 +62,11 @@ impl Check {
                     BlockKind::Fence(fence)
                         if self.written.iter().any(|own| own.line == self.text_line + fence.line - 1) => {}
                     BlockKind::Prose(inlines) => by_line = label(&markdown::plain(inlines)).or(by_line),
-                    BlockKind::Fence(_) => examples
-                        .extend(by_line.or(by_heading.map(|(_, label)| label)).map(|label| self.fenced(block, label))),
+                    BlockKind::Fence(_) => match by_line.or(by_heading.map(|(_, label)| label)) {
+                        Some(label) => examples.push(self.fenced(block, label)),
+                        None if is_under_examples => commented.extend(self.labelled_by_comments(block)),
+                        None => {}
+                    },
                     BlockKind::Aside => {}
                 }
             }
@@ -80,6 +91,32 @@ impl Check {
             self.text[example.span.clone()].trim_start().starts_with(['`', '~'])
                 || !(is_code && fenced.contains(&example.is_incorrect))
         });
+        examples.append(&mut commented);
+        examples.sort_by_key(|example| example.line);
+        examples
+    }
+
+    /// The parts of a fence that `// Bad` and `// Good` divide.
+    fn labelled_by_comments(&self, block: &Block) -> Vec<Example> {
+        let BlockKind::Fence(fence) = &block.kind else { return Vec::new() };
+        let mut written = self.text[block.span.clone()].split_inclusive('\n').map(str::len);
+        let mut end = block.span.start + written.next().unwrap_or_default();
+        let mut examples: Vec<Example> = Vec::new();
+        for ((code, length), line) in fence.text.split_inclusive('\n').zip(written).zip(self.text_line + block.line..) {
+            end += length;
+            if let Some(is_incorrect) = label_in_comment(code) {
+                examples.push(Example {
+                    text: String::new(),
+                    line,
+                    span: end..end,
+                    ..self.fenced(block, is_incorrect)
+                });
+            } else if let Some(example) = examples.last_mut() {
+                example.text.push_str(code);
+                example.span.end = end;
+            }
+        }
+        examples.retain(|example| !example.text.trim().is_empty());
         examples
     }
 

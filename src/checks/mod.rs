@@ -18,6 +18,7 @@ mod pull_request;
 mod script;
 mod settings;
 mod territory;
+mod unmatched;
 mod warning;
 
 use std::borrow::Cow;
@@ -48,6 +49,15 @@ static STARTER: LazyLock<SourceFile> =
 
 pub fn starter_text() -> &'static str {
     &STARTER.text
+}
+
+/// Whether a path is one at which a project's own checks are read.
+pub fn is_check_file(path: &str) -> bool {
+    crate::text::constant!(
+        PLACE,
+        r"(?i)(?:^|/)\.claude/(?:checks/[^/]+|skills/[^/]+/checks(?:\.[^/]+)?)\.(?:md|markdown)$"
+    );
+    path.contains(".claude/") && PLACE.is_match(path)
 }
 
 #[derive(Clone, PartialEq)]
@@ -245,6 +255,13 @@ impl Check {
         };
         file.within(|path| self.covers(path))
             .filter(|seen| statuses.is_empty() || statuses.iter().any(|status| has_status(seen, status)))
+    }
+
+    /// Whether `file` is its own check file, whose patterns and examples hold what it forbids.
+    pub fn is_written_in(&self, file: &ChangedFile) -> bool {
+        !self.is_pinned()
+            && (file.path == self.file.name
+                || (is_check_file(&file.path) && file.names().any(|name| *name == self.file.name)))
     }
 
     pub fn is_pinned(&self) -> bool {

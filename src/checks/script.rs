@@ -20,6 +20,8 @@ pub struct Script {
     pub shell: Interpreter,
     /// For each of its lines, the line of the check file.
     pub lines: Vec<usize>,
+    /// What has to run for a quoted command to do what its sentence says, where that is not `text`.
+    pub(super) meant: Option<String>,
 }
 
 impl Commands {
@@ -61,11 +63,17 @@ impl Commands {
 impl Script {
     /// A command that prose quotes on this line. Editors of prose put in no-break spaces, which a shell would not split at.
     pub(super) fn quoted(command: &str, line: usize) -> Self {
-        Self { text: command.replace('\u{a0}', " "), shell: Interpreter::Sh, lines: vec![line] }
+        Self { text: command.replace('\u{a0}', " "), shell: Interpreter::Sh, lines: vec![line], meant: None }
+    }
+
+    pub(super) fn into_meant(mut self) -> Self {
+        self.text = self.meant.take().unwrap_or(self.text);
+        self
     }
 
     /// Both in one shell.
-    pub(super) fn followed_by(mut self, next: Self) -> Self {
+    pub(super) fn followed_by(mut self, mut next: Self) -> Self {
+        (self, next) = (self.into_meant(), next.into_meant());
         self.text = format!("{}\n{}", self.text, next.text);
         self.lines.extend(next.lines);
         if next.shell == Interpreter::Bash {

@@ -1,10 +1,10 @@
-//! Where in the repository a check applies, and a warning where that is nowhere.
+//! Where in the repository a check applies.
 
 use std::collections::BTreeMap;
 
-use super::{Catalog, Check, Origin};
+use super::{Catalog, Check};
 use crate::change::{Change, Entry, Snapshot, Target};
-use crate::domain::{FileStatus, Result};
+use crate::domain::Result;
 use crate::globs::PathSet;
 use crate::text;
 
@@ -72,7 +72,7 @@ impl Check {
         whole.into_iter().chain(written.iter().map(from_root)).collect()
     }
 
-    fn may_cover_under(&self, folder: &str) -> bool {
+    pub(super) fn may_cover_under(&self, folder: &str) -> bool {
         let starts = self.settings.paths.literal_starts();
         starts
             .iter()
@@ -115,31 +115,5 @@ pub(super) fn follow_moves(catalog: &mut Catalog, change: &Change<'_>) -> Result
             }
         }
     }
-    Ok(())
-}
-
-/// A check whose paths hold no file can never fail, which is most likely a slip.
-pub(super) fn warn_of_empty(checks: &[Check], change: &Change<'_>, warnings: &mut Vec<String>) -> Result<()> {
-    let is_narrowed = |check: &&Check| !(check.rooted_paths().is_empty() && check.namespace_paths.written().is_empty());
-    let mut unmatched: Vec<_> =
-        checks.iter().filter(|check| check.origin == Origin::Team && check.off.is_none()).filter(is_narrowed).collect();
-    // A rule against adding a file is met for as long as there is none.
-    unmatched.retain(|check| !check.settings.files.contains(&FileStatus::Added) && check.settings.max_files != Some(0));
-    unmatched.retain(|check| !change.files.iter().any(|file| file.within(|path| check.covers(path)).is_some()));
-    if let Some(commit) = change.repo.commit_under(change.target).filter(|_| !unmatched.is_empty()) {
-        change.repo.walk(commit, |path, is_folder| {
-            unmatched.retain(|check| is_folder || !check.covers(path));
-            if is_folder { unmatched.iter().any(|check| check.may_cover_under(path)) } else { !unmatched.is_empty() }
-        })?;
-    }
-    unmatched.dedup_by(|one, other| one.file.name == other.file.name && one.rooted_paths() == other.rooted_paths());
-    warnings.extend(unmatched.iter().map(|check| {
-        let globs = [check.rooted_paths(), check.namespace_paths.written().to_vec()].concat().join(", ");
-        format!(
-            "{}: the paths of `{}` ({globs}) match no file in the repository; mend them, or it never runs",
-            check.source(),
-            check.id
-        )
-    }));
     Ok(())
 }

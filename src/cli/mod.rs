@@ -126,10 +126,10 @@ fn print(text: &str) -> Result<()> {
 }
 
 /// A patch goes down a pipe byte for byte, and reaches a terminal with nothing that would steer it.
-fn print_patch(patch: &str) -> Result<()> {
+fn print_patch(patch: &crate::fix::Diff) -> Result<()> {
     match std::io::stdout() {
-        terminal if terminal.is_terminal() => print(&report::escape::printable(patch)),
-        mut pipe => printed(pipe.write_all(patch.as_bytes())),
+        terminal if terminal.is_terminal() => print(&report::escape::printable(&patch.readable)),
+        mut pipe => printed(pipe.write_all(&patch.exact)),
     }
 }
 

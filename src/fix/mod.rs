@@ -22,6 +22,14 @@ pub struct Patch {
     pub edits: usize,
 }
 
+#[derive(Default)]
+pub struct Diff {
+    /// In the files' own bytes, as `git apply` wants it.
+    pub exact: Vec<u8>,
+    /// For a terminal.
+    pub readable: String,
+}
+
 /// What each changed file held when a review began.
 pub struct Before(HashMap<String, Oid>);
 
@@ -90,10 +98,12 @@ impl Mender<'_> {
 }
 
 impl Patch {
-    pub fn diff(&self) -> Result<String> {
-        // A terminal and `git apply` both want the file's own bytes, where those are UTF-8.
-        let [old, new] = [0, 1].map(|side| str::from_utf8(&self.bytes[side]).unwrap_or(&self.texts[side]));
-        change::unified_diff(&self.path, old, new)
+    pub fn add_to(&self, diff: &mut Diff) -> Result<()> {
+        let ([old, new], [before, after]) = (&self.bytes, &self.texts);
+        diff.exact.extend(change::unified_diff(&self.path, old, new)?);
+        diff.readable +=
+            &String::from_utf8_lossy(&change::unified_diff(&self.path, before.as_bytes(), after.as_bytes())?);
+        Ok(())
     }
 
     /// An error says why the file was left alone.

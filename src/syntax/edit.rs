@@ -25,6 +25,9 @@ pub enum Harm {
     Reindents,
     Regroups,
     EmptiesBody,
+    TakesInNeighbours,
+    /// The code has a type, a modifier or another spelling that the pattern has not.
+    Differs,
     SpansCellLines,
     Encoding,
     /// With the replacement.
@@ -42,6 +45,8 @@ impl Harm {
             Self::Reindents => "it would change a string or comment of several lines".into(),
             Self::Regroups => "the code around it would group differently, for lack of parentheses or braces".into(),
             Self::EmptiesBody => "it would leave a statement without its body".into(),
+            Self::TakesInNeighbours => "it would change the meaning of the code that follows the match".into(),
+            Self::Differs => "the code is written otherwise than the pattern, and would lose a part".into(),
             Self::SpansCellLines => "the match takes several lines of a notebook's cell".into(),
             Self::Encoding => "it cannot be written in the file's encoding".into(),
             Self::BreaksSyntax(_) => "the file would not parse once fixed".into(),

@@ -34,15 +34,18 @@ pub(super) enum Origin {
 
 impl Container {
     pub fn of(path: &str) -> Option<Self> {
-        const PAGES: [&str; 19] = [
-            "html", "htm", "xhtml", "vue", "svelte", "erb", "ejs", "hbs", "njk", "jinja", "jinja2", "liquid", "twig",
-            "cshtml", "jsp", "gohtml", "heex", "php", "phtml",
-        ];
+        const PAGES: &str = "html htm xhtml shtml vue svelte erb rhtml ejs eta hbs handlebars mustache njk nunjucks j2 jinja \
+            jinja2 djhtml mako liquid twig latte tera tmpl tpl gotmpl gohtml templ cshtml vbhtml razor asp aspx ascx master \
+            jsp jspx jspf gsp ftl ftlh vm jte eex heex leex marko riot edge cfm php phtml";
+        // `a.html.ANY` is a template of a page, whatever its engine.
+        let is_template = || {
+            path.rsplit('/').next().is_some_and(|name| name.contains(".html.")) && super::language_of(path).is_none()
+        };
         match super::ending_of(path).as_deref() {
             None => Some(Self::Script),
             Some("astro") => Some(Self::Astro),
             Some("ipynb") => Some(Self::Notebook),
-            Some(ending) => PAGES.contains(&ending).then_some(Self::Page),
+            Some(ending) => (PAGES.split(' ').any(|known| known == ending) || is_template()).then_some(Self::Page),
         }
     }
 

@@ -4,8 +4,10 @@ mod clues;
 mod contexts;
 pub mod edit;
 mod embedded;
+mod faults;
 mod grammar;
 mod grouping;
+mod neighbours;
 mod notebook;
 mod outline;
 mod readings;
@@ -13,6 +15,8 @@ mod rule;
 mod search;
 mod template;
 mod utilities;
+mod variants;
+mod views;
 
 use std::ops::Range;
 use std::path::Path;
@@ -23,9 +27,10 @@ use ast_grep_core::{AstGrep, Language as _, Matcher};
 pub use ast_grep_language::SupportLang as Language;
 
 pub use edit::{Edit, Harm};
+pub use neighbours::Original;
 pub use outline::{Definition, DefinitionKind, Family, Outline};
 pub use rule::{BadRule, Flaw, Rule};
-pub use search::{Reach, find, syntax_errors};
+pub use search::{Reach, find};
 
 pub type Node<'a> = ast_grep_core::Node<'a, StrDoc<Language>>;
 
@@ -44,14 +49,25 @@ pub fn ending_of(path: &str) -> Option<String> {
 }
 
 /// Whether two different languages have most of their syntax in common.
-fn are_related(one: Language, other: Language) -> bool {
+pub fn are_related(one: Language, other: Language) -> bool {
     const FAMILIES: [&[Language]; 2] =
         [&[Language::JavaScript, Language::TypeScript, Language::Tsx], &[Language::C, Language::Cpp]];
     one != other && FAMILIES.iter().any(|family| family.contains(&one) && family.contains(&other))
 }
 
 pub fn language_named(name: &str) -> Option<Language> {
-    if name.eq_ignore_ascii_case("sh") { Some(Language::Bash) } else { name.parse().ok() }
+    match name.to_ascii_lowercase().as_str() {
+        "sh" | "shell" => Some(Language::Bash),
+        "c#" | "c-sharp" | "c_sharp" => Some(Language::CSharp),
+        "terraform" | "tf" => Some(Language::Hcl),
+        _ => name.parse().ok(),
+    }
+}
+
+/// Whether code in `language`, or in one like it, may stand in the file at `path`.
+pub fn may_hold(path: &str, language: Language) -> bool {
+    language_of(path).is_none_or(|own| own == language || are_related(own, language))
+        || embedded::Container::of(path).is_some_and(|container| container.may_hold(language))
 }
 
 /// An ending that gives a file this language.
@@ -67,7 +83,7 @@ pub fn language_names() -> Vec<String> {
 
 /// Whether an edit has given the file more syntax errors than it had.
 pub fn is_broken_by(path: &str, before: &str, after: &str) -> bool {
-    syntax_errors(path, after) > syntax_errors(path, before)
+    faults::in_file(path, after).is_worse_than(&faults::in_file(path, before))
 }
 
 /// Whether this byte is inside a string, a comment or another token under `root`, where white space is content.
@@ -137,11 +153,5 @@ impl Tree {
         let path =
             std::iter::successors(Some(self.0.root()), |node| node.children().find(|child| holds(child.range())));
         path.filter(|node| node.is_named() && is_definition(&node.kind())).map(|node| node.range()).collect()
-    }
-
-    fn syntax_errors(&self) -> usize {
-        let root = self.0.root();
-        let has_any = root.get_inner_node().has_error();
-        if has_any { root.dfs().filter(|node| node.is_error() || node.is_missing()).count() } else { 0 }
     }
 }

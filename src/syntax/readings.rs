@@ -71,6 +71,10 @@ fn has_errors(pattern: &Pattern) -> bool {
 }
 
 pub(super) fn of(written: &str, language: Language) -> Readings {
+    text::constant!(HEADER, r"^(?:async )?(?:def|class) [^\n:]*\)$");
+    if language == Language::Python && HEADER.is_match(written.trim()) {
+        return of(&format!("{}:", written.trim()), language);
+    }
     let bare = compile(&written.into(), language).filter(|bare| !bare.has_error());
     // By itself, C#'s `throw $E` is cut down to its first token. A context is then the only source of readings.
     let is_cut_short = |bare: &Pattern| match &bare.node {
@@ -101,7 +105,7 @@ pub(super) fn of(written: &str, language: Language) -> Readings {
 
 /// `f($$$, x, $$$)` means `x` anywhere in the list, but its last comma would keep `x` from coming last.
 fn without_last_wildcard(pattern: &str) -> Option<String> {
-    text::constant!(ANYWHERE, r"(\$\$\$[A-Z0-9_]*\s*,\s*[^$\s].*?),\s*\$\$\$[A-Z0-9_]*(\s*[)\]}])");
+    text::constant!(ANYWHERE, r"(\$\$\$[A-Z0-9_]*\s*,\s*(?:[^$\s]|\$[A-Z_]).*?),\s*\$\$\$[A-Z0-9_]*(\s*[)\]}])");
     (pattern.matches("$$$").count() > 1 && ANYWHERE.is_match(pattern))
         .then(|| ANYWHERE.replace_all(pattern, "$1$2").into())
 }

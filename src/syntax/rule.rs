@@ -1,6 +1,7 @@
 //! Compiles ast-grep rules.
 
 use ast_grep_config::{DeserializeEnv, GlobalRules, RuleConfig, SerializableRuleConfig};
+use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::replacer::Replacer;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
@@ -11,18 +12,28 @@ use super::embedded::{self, Container};
 use super::grammar::Grammar;
 use super::readings::{self, Fault};
 use super::template::{Found, Scope, Template};
-use super::{Language, Reach, are_related, language_of, utilities};
+use super::views::Spelt;
+use super::{Language, Reach, are_related, language_of, utilities, variants};
 use crate::globs::PathSet;
 use crate::text;
 
 /// One rule, compiled for one grammar.
 pub struct Rule {
     pub(super) config: RuleConfig<Grammar>,
+    /// The same without the other spellings of its patterns, where it has some and a fix.
+    as_written: Option<RuleConfig<Grammar>>,
+    /// `None` where types and modifiers have to be as the patterns have them.
+    pub(super) spelt: Option<Spelt>,
+    /// Whether it also reads the arguments of Rust's macros.
+    pub(super) opens_macros: bool,
     files: PathSet,
+    named_files: Vec<String>,
     clues: Clues,
     /// Whether it has a `not`, which may be about what stands around a match.
     has_negation: bool,
     fix: Option<Template>,
+    /// What it matches, as text, where its fix is the whole check's.
+    shares_fix: Option<String>,
     /// Paths that a project gives another language than their ending's.
     remapped: Vec<(PathSet, Language)>,
     pub flaws: Vec<Flaw>,
@@ -58,7 +69,7 @@ impl Rule {
     pub fn from_pattern(pattern: &str, language: Language, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
         let named = fix.and_then(|fix| with_wildcard_named(pattern, fix));
         let (pattern, fix) = named.as_ref().map_or((pattern, fix), |(pattern, fix)| (pattern, Some(fix)));
-        Self::with_dialects(json!({ "language": language, "rule": { "pattern": pattern }, "fix": fix }))
+        Self::with_dialects(json!({ "language": language, "rule": { "pattern": pattern } }), fix)
     }
 
     /// Compiles whole rules, one for each YAML document. `fix` is for those that have none.
@@ -76,11 +87,7 @@ impl Rule {
         for mut document in documents {
             // It may hold what JSON cannot.
             document.metadata = None;
-            let mut document = json!(document);
-            if document["fix"].is_null() {
-                document["fix"] = fix.into();
-            }
-            rules.extend(Self::with_dialects(document)?);
+            rules.extend(Self::with_dialects(json!(document), fix)?);
         }
         Ok(rules)
     }
@@ -98,23 +105,30 @@ impl Rule {
         utilities::respell(&mut known);
         let read_shared = |utility: &Value| {
             let mut utility = utility.clone();
-            add_readings(&mut utility)?;
+            add_readings(&mut utility, false)?;
             read(&utility)
         };
         let shared = shared.iter().filter(|rule| !rule.is_null()).map(read_shared).collect::<Result<_, _>>()?;
         let globals = DeserializeEnv::<Grammar>::parse_global_utils(shared)
             .map_err(|error| BadRule::new(&text::root_cause(&error)))?;
-        Ok(Self { remapped, ..Self::compile(known, &globals)? })
+        Ok(Self { remapped, ..Self::compile(known, &globals, false)? })
     }
 
     /// TSX has a grammar of its own, but people who write `ts` mean both.
-    fn with_dialects(mut document: Value) -> Result<Vec<Self>, BadRule> {
-        let own = Self::compile(document.clone(), &GlobalRules::default());
+    fn with_dialects(mut document: Value, shared_fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
+        let shares_fix = document["fix"].is_null().then(|| document["rule"].to_string());
+        if shares_fix.is_some() {
+            document["fix"] = shared_fix.into();
+        }
+        let compile = |document| {
+            Ok(Self { shares_fix: shares_fix.clone(), ..Self::compile(document, &GlobalRules::default(), true)? })
+        };
+        let own: Result<Self, BadRule> = compile(document.clone());
         if read::<Language>(&document["language"])? != Language::TypeScript {
             return Ok(vec![own?]);
         }
         document["language"] = json!(Language::Tsx);
-        match (own, Self::compile(document, &GlobalRules::default())) {
+        match (own, compile(document)) {
             // A pattern need suit only one of the two.
             (Ok(own), Ok(tsx)) => {
                 let flaws = if tsx.flaws.len() < own.flaws.len() { tsx.flaws.clone() } else { own.flaws.clone() };
@@ -125,10 +139,23 @@ impl Rule {
         }
     }
 
-    fn compile(mut document: Value, shared: &GlobalRules) -> Result<Self, BadRule> {
+    /// With `is_lenient`, a pattern also matches other spellings of its code, which it does not in ast-grep.
+    fn compile(mut document: Value, shared: &GlobalRules, is_lenient: bool) -> Result<Self, BadRule> {
         let written = document.clone();
         let Grammar(language) = read(&document["language"])?;
-        let mut flaws = add_readings(&mut document)?;
+        let whole = written.to_string();
+        let (has_negation, is_lenient) =
+            (whole.contains("\"not\":"), is_lenient && !whole.contains("\"strictness\":\""));
+        let mut flaws = add_readings(&mut document, is_lenient)?;
+        let mut as_written = None;
+        if is_lenient && !written["fix"].is_null() {
+            let mut strict = written.clone();
+            add_readings(&mut strict, false)?;
+            if strict != document {
+                take_template(&mut strict);
+                as_written = RuleConfig::try_from(read(&strict)?, shared).ok();
+            }
+        }
         let fix = take_template(&mut document);
         let config = RuleConfig::try_from(read(&document)?, shared).map_err(|error| match flaws.first() {
             Some(Flaw::Pattern { cause, help, is_fatal: true, .. }) => {
@@ -154,7 +181,20 @@ impl Rule {
         Ok(Self {
             files: files_of(&document)?,
             clues: Clues::of(&document["rule"], language),
-            has_negation: document.to_string().contains("\"not\":"),
+            named_files: document["files"]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .filter_map(|glob| Some(glob.as_str()?.into()))
+                .collect(),
+            // A `not` may ask for the very type that would be left out.
+            spelt: (is_lenient && !has_negation).then(|| spelt_in(&mut document, language)).flatten(),
+            opens_macros: is_lenient
+                && language == Language::Rust
+                && !(has_negation && (whole.contains("macro") || whole.contains('!'))),
+            has_negation,
+            as_written,
+            shares_fix: None,
             config,
             fix,
             remapped: Vec::new(),
@@ -164,6 +204,20 @@ impl Rule {
 
     pub fn language(&self) -> Language {
         self.config.language.0
+    }
+
+    /// The globs under its `files`.
+    pub fn named_files(&self) -> &[String] {
+        &self.named_files
+    }
+
+    /// What it matches, as text, if it has taken the whole check's fix.
+    pub fn taker_of_shared_fix(&self) -> Option<&str> {
+        self.shares_fix.as_deref().filter(|_| self.fix.is_some())
+    }
+
+    pub fn drop_shared_fix(&mut self) {
+        self.fix.take_if(|_| self.shares_fix.is_some());
     }
 
     /// `false` only where the rule matches nothing in `text`.
@@ -221,7 +275,13 @@ impl Rule {
 
     pub(super) fn edit(&self, found: &Found<'_>, source: &str) -> Option<Result<Edit, Harm>> {
         let widened = self.config.fixer.first().map(|fixer| fixer.get_replaced_range(found, &self.config.matcher));
-        Some(self.fix.as_ref()?.edit(found, source, widened))
+        let fix = self.fix.as_ref()?;
+        let differs = |strict: &RuleConfig<Grammar>| strict.matcher.match_node(found.get_node().clone()).is_none();
+        Some(if self.as_written.as_ref().is_some_and(differs) {
+            Err(Harm::Differs)
+        } else {
+            fix.edit(found, source, widened)
+        })
     }
 }
 
@@ -238,7 +298,7 @@ fn with_wildcard_named(pattern: &str, fix: &str) -> Option<(String, String)> {
 }
 
 /// Gives each pattern in a rule's document all its readings, and returns what is wrong with them.
-fn add_readings(document: &mut Value) -> Result<Vec<Flaw>, BadRule> {
+fn add_readings(document: &mut Value, with_variants: bool) -> Result<Vec<Flaw>, BadRule> {
     let Grammar(language) = read(&document["language"])?;
     let needed = document["rule"]["pattern"].clone();
     let mut flaws = Vec::new();
@@ -256,14 +316,28 @@ fn add_readings(document: &mut Value) -> Result<Vec<Flaw>, BadRule> {
             help,
             is_fatal: is_fatal && written == needed,
         }));
-        if found.patterns.iter().any(Value::is_object)
+        let variants = if with_variants { variants::of(code, language) } else { Vec::new() };
+        let is_respelt = |reading: &Value| reading.as_str() != Some(code);
+        if !found.patterns.is_empty()
+            && (found.patterns.iter().any(is_respelt) || !variants.is_empty())
             && let Value::Array(all) = fields.entry("all").or_insert(json!([]))
         {
-            all.insert(0, any_of(&found.patterns, &written));
+            all.insert(0, any_of(&found.patterns, &written, variants));
             fields.shift_remove("pattern");
         }
     });
     Ok(flaws)
+}
+
+/// `None` for a rule that has no pattern.
+fn spelt_in(document: &mut Value, language: Language) -> Option<Spelt> {
+    let mut spelt = None::<Spelt>;
+    for_each_object(document, &mut |fields| {
+        if let Some(pattern) = fields.get("pattern").and_then(|pattern| readings::compile(pattern, language)) {
+            spelt.get_or_insert_default().add(&pattern);
+        }
+    });
+    spelt
 }
 
 /// Visits inner objects first, so that what `visit` adds is not visited.
@@ -279,15 +353,16 @@ fn for_each_object(value: &mut Value, visit: &mut impl FnMut(&mut Map<String, Va
 }
 
 /// The rule that matches any of the readings of `written`, as strictly as that asks.
-fn any_of(readings: &[Value], written: &Value) -> Value {
+fn any_of(readings: &[Value], written: &Value, variants: Vec<Value>) -> Value {
     let rule = |reading: &Value| {
-        let mut pattern = if reading.is_object() { reading.clone() } else { written.clone() };
+        let mut pattern =
+            if reading.is_object() || written.is_string() { reading.clone() } else { json!({ "context": reading }) };
         if !written["strictness"].is_null() {
             pattern["strictness"] = written["strictness"].clone();
         }
         json!({ "pattern": pattern })
     };
-    json!({ "any": readings.iter().map(rule).collect::<Vec<_>>() })
+    json!({ "any": readings.iter().map(rule).chain(variants).collect::<Vec<_>>() })
 }
 
 /// The patterns that are matched against a rule's own node, not against its neighbours.

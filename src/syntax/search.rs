@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::embedded::{Code, Container};
-use super::{Language, Match, Node, Rule, Tree, are_related, is_inside_literal, language_of};
+use super::{Match, Node, Rule, Tree, are_related, is_inside_literal, views};
 
 /// Which part of a file a rule reads.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +38,7 @@ pub fn find(
             let rules: Vec<_> = same_language.iter().map(|(_, rule, _)| *rule).collect();
             let tree = Tree::parse(&code.text, rules[0].language())?;
             let mut found = tree.find(&rules, is_wanted);
+            found.extend(views::further_matches(&tree, &code.text, &rules, &found, &is_wanted));
             found.extend(find_in_broken_lines(&tree, &code.text, &rules, &found, is_wanted));
             matches.extend(found.into_iter().map(|found| Match {
                 rule: same_language[found.rule].0,
@@ -114,16 +115,4 @@ fn broken_spans(tree: &Tree) -> Vec<Range<usize>> {
             .extend(node.children().filter(|child| child.range().end <= start && child.get_inner_node().has_error()));
     }
     spans
-}
-
-/// How many syntax errors the code in a file has. `None` for a file of no known language.
-pub fn syntax_errors(path: &str, text: &str) -> Option<usize> {
-    let count = |text: &str, language: Language| Some(Tree::parse(text, language).ok()?.syntax_errors());
-    let container = Container::of(path);
-    let own = language_of(path).or((container == Some(Container::Notebook)).then_some(Language::Json));
-    let embedded = container.map(|container| container.code_in(path, text)).unwrap_or_default();
-    // A template is not valid HTML, so its count says nothing.
-    let embedded = embedded.iter().filter(|code| code.language != Language::Html);
-    let counts = embedded.filter_map(|code| count(&code.text, code.language));
-    counts.chain(own.and_then(|language| count(text, language))).reduce(|sum, count| sum + count)
 }

@@ -10,6 +10,7 @@ use ast_grep_core::{Matcher, NodeMatch, Pattern};
 
 use super::edit::{self, Edit, EditBuilder, Harm};
 use super::grammar::Grammar;
+use super::grouping::Moved;
 use super::{Language, Node, Tree, grouping, is_inside_literal, readings};
 use crate::text;
 
@@ -83,7 +84,7 @@ impl Template {
         let (mut edit, moved_nodes) = self.replacement(found, source)?;
         if edit.text.trim().is_empty() {
             edit.span = widened.unwrap_or_else(|| spelt_part(node, pattern, source, true));
-            return if grouping::is_a_whole_body(node, &edit.span) { Err(Harm::EmptiesBody) } else { Ok(edit) };
+            return Ok(edit);
         }
         edit.span = widened.unwrap_or_else(|| spelt_part(node, pattern, source, false));
         let (old, following) = (&source[edit.span.clone()], &source[edit.span.end..]);
@@ -102,8 +103,8 @@ impl Template {
         }
     }
 
-    /// With the place in its text of each single node that is copied.
-    fn replacement(&self, found: &Found<'_>, source: &str) -> Result<(Edit, Vec<Range<usize>>), Harm> {
+    /// With each single node that is copied.
+    fn replacement<'a>(&self, found: &Found<'a>, source: &str) -> Result<(Edit, Vec<Moved<'a>>), Harm> {
         let (variables, start) = (found.get_env(), found.range().start);
         let mut builder = EditBuilder::new(source, found.range());
         let indentation = |spaces| edit::indented_like(source, edit::indentation_at(source, start), spaces, self.step);
@@ -121,7 +122,7 @@ impl Template {
                         let piece = self.with_layout(index, &nodes, source);
                         let (is_one_node, known) = (piece == nodes.0.range(), builder.length());
                         copy_indented(&mut builder, found, source, piece, || indentation(spaces));
-                        moved_nodes.extend(is_one_node.then_some(known..builder.length()));
+                        moved_nodes.extend(is_one_node.then_some((known..builder.length(), nodes.0)));
                     } else if let Some(bytes) = variables.get_transformed(name) {
                         let text = String::from_utf8_lossy(bytes);
                         write_transformed(&mut builder, found, source, &text, || indentation(spaces))?;

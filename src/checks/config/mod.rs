@@ -264,6 +264,13 @@ fn moved_to_its_parent(problem: Problem, key: &str) -> Problem {
         None if matches!(key, "tiercel") => {
             Problem { help: "`tiercel:` goes at the start of its line".into(), ..problem }
         }
+        None if NAMESPACE_KEYS.contains(&key) => {
+            let help = format!(
+                "`{key}` goes under a namespace, as in `checks: {{ checks: {{ {key}: [...] }} }}` for .claude/checks/; \
+                 `tiercel list` shows each ID as `namespace#name`"
+            );
+            Problem { help, ..problem }
+        }
         None => problem,
     }
 }

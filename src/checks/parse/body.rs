@@ -1,7 +1,7 @@
 //! Reads the blocks of a check. Each becomes a command, a pattern, an example or prose, or else gets a warning.
 
 use super::code::{Code, is_wrapper};
-use super::orders::{Force, Intro, Paragraph};
+use super::orders::{Force, Intro, Paragraph, Qualifier};
 use super::outline::{Directive, Part, Role, Spelling, outline};
 use super::shell::{self, FenceKind, is_plain};
 use crate::checks::Script;
@@ -30,15 +30,24 @@ pub(super) enum Use<'a> {
     Doubt(Script),
     /// A demand for a run that names no command. It matters unless the check runs one.
     Unnamed(usize),
+    /// A command that prose orders without ticks, in lower case.
+    Unticked(Script),
+    /// Words of an order on this line that go beyond its command.
+    Qualifier(usize, Qualifier),
     Unused(Warning),
 }
 
 /// There is at least one use for each part.
 pub(super) fn uses<'a>(part: &Part<'a>) -> Vec<Use<'a>> {
+    uses_in(part, "")
+}
+
+/// The same for a check that runs in the folder `root`.
+pub(super) fn uses_in<'a>(part: &Part<'a>, root: &str) -> Vec<Use<'a>> {
     let uses = match (&part.block.kind, &part.paragraph) {
         (BlockKind::Fence(fence), _) => vec![of_fence(part, fence)],
         (BlockKind::Heading { .. }, _) => of_heading(part),
-        (BlockKind::Prose(_), Some(paragraph)) => of_prose(part, paragraph),
+        (BlockKind::Prose(_), Some(paragraph)) => of_prose(part, paragraph, root),
         (BlockKind::Prose(_) | BlockKind::Aside, _) => of_aside(part),
     };
     if uses.is_empty() { vec![Use::Text] } else { uses }
@@ -48,7 +57,7 @@ impl Use<'_> {
     /// Where it stands, unless it is mere text.
     pub fn line(&self) -> Option<usize> {
         match self {
-            Self::Text | Self::Unnamed(_) | Self::Fix(_) => None,
+            Self::Text | Self::Unnamed(_) | Self::Unticked(_) | Self::Qualifier(..) | Self::Fix(_) => None,
             Self::Run(script, _) | Self::Order(script) | Self::Bare(script) | Self::Doubt(script) => {
                 Some(script.line(0))
             }
@@ -128,27 +137,37 @@ fn may_be_pattern(fence: &Fence) -> bool {
 
 /// A subheading that is itself an order: "### `make` must pass".
 fn of_heading<'a>(part: &Part<'_>) -> Vec<Use<'a>> {
-    orders_in_heading(part.written, part.block.line).into_iter().map(|(script, _)| Use::Doubt(script)).collect()
+    let doubted = |used| match used {
+        Use::Order(script) | Use::Doubt(script) => Some(Use::Doubt(script)),
+        _ => None,
+    };
+    orders_in_heading(part.written, part.block.line, "").into_iter().filter_map(doubted).collect()
 }
 
-pub(super) fn orders_in_heading(written: &str, line: usize) -> Vec<(Script, Force)> {
+pub(super) fn orders_in_heading<'a>(written: &str, line: usize, root: &str) -> Vec<Use<'a>> {
     let title = written.lines().next().unwrap_or_default().trim().trim_matches('#').trim();
     let blocks = if title.contains('`') { markdown::blocks(title, 0) } else { Vec::new() };
     let Some(BlockKind::Prose(inlines)) = blocks.first().map(|block| &block.kind) else { return Vec::new() };
-    let commands = Paragraph::new(inlines).commands(Intro::None).into_iter();
-    let is_meant = |(code, force): &(&str, Force)| *force != Force::Doubt || Code::of(code) <= Code::Words;
-    commands.filter(is_meant).map(|(code, force)| (Script::quoted(code, line), force)).collect()
+    let paragraph = Paragraph::new(inlines);
+    let mut commands = paragraph.commands(Intro::None);
+    commands.retain(|(code, force)| *force != Force::Doubt || Code::of(code) <= Code::Words);
+    let used = |(code, force): &(&str, Force)| {
+        let script = paragraph.script(code, line, root);
+        if *force == Force::Order { Use::Order(script) } else { Use::Doubt(script) }
+    };
+    let qualifiers = if commands.is_empty() { Vec::new() } else { paragraph.qualifiers(&commands) };
+    commands.iter().map(used).chain(qualifiers.into_iter().map(|words| Use::Qualifier(line, words))).collect()
 }
 
-fn of_prose<'a>(part: &Part<'_>, paragraph: &Paragraph<'_>) -> Vec<Use<'a>> {
-    let quoted = |code: &str| Script::quoted(code, part.line_of(code));
+fn of_prose<'a>(part: &Part<'_>, paragraph: &Paragraph<'_>, root: &str) -> Vec<Use<'a>> {
+    let quoted = |code: &str| paragraph.script(code, part.line_of(code), root);
     let mut uses = Vec::from_iter(stray_heading(part).map(Use::Unused));
     match (part.role, paragraph.lone_code()) {
         (Role::Under(Directive::Run, spelling), Some(code)) if part.intro != Intro::Mention => {
-            return vec![Use::Run(quoted(code), spelling)];
+            return vec![Use::Run(Script::quoted(code, part.line_of(code)), spelling)];
         }
         (Role::Under(Directive::Fix, spelling), Some(code)) if spelling == Spelling::Exact && !part.is_list_item() => {
-            return vec![Use::Fix(quoted(code))];
+            return vec![Use::Fix(Script::quoted(code, part.line_of(code)))];
         }
         (Role::Under(Directive::Pattern, spelling), Some(code))
             if part.intro != Intro::Mention && (spelling == Spelling::Exact || shell::has_pattern_signs(code)) =>
@@ -163,8 +182,19 @@ fn of_prose<'a>(part: &Part<'_>, paragraph: &Paragraph<'_>) -> Vec<Use<'a>> {
     let is_under_run = matches!(part.role, Role::Under(Directive::Run, _));
     let is_listed = is_under_run && part.is_list_item() && part.intro == Intro::None;
     let commands = paragraph.commands(if is_listed { Intro::Requirement } else { part.intro });
-    if commands.is_empty() && !matches!(part.role, Role::Example | Role::Advice) && paragraph.orders_without_code() {
-        uses.push(Use::Unnamed(part.block.line));
+    if !matches!(part.role, Role::Example | Role::Advice) {
+        let (line, unticked) = (part.block.line, paragraph.unticked());
+        if commands.is_empty() && unticked.is_empty() && paragraph.orders_without_code() {
+            uses.push(Use::Unnamed(line));
+        }
+        if !matches!(part.role, Role::Under(Directive::Fix, _)) {
+            uses.extend(unticked.iter().map(|command| Use::Unticked(Script::quoted(command, line))));
+        }
+        let introduces = commands.is_empty() && matches!(paragraph.intro(), Intro::Order | Intro::Requirement);
+        let is_followed = introduces && part.written.trim_end().ends_with(':');
+        if is_followed || commands.iter().any(|(_, force)| *force != Force::Doubt) {
+            uses.extend(paragraph.qualifiers(&commands).into_iter().map(|words| Use::Qualifier(line, words)));
+        }
     }
     for (code, force) in commands {
         uses.push(match (part.role, force) {

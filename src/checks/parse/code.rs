@@ -1,13 +1,15 @@
 //! Tells a command from other code by its text alone.
 
+use crate::text::constant;
+
 /// Programs whose names are no ordinary word of a sentence.
 const TOOLS: &str = "actionlint bash bazel biome buf bun bunx cargo clang-format clang-tidy cmake composer ctest deno \
-    docker dotnet eslint flake8 gcc git gofmt golangci-lint gradle hadolint isort jest ktlint markdownlint mocha mvn \
+    docker dotnet eslint flake8 gcc git gofmt gofumpt goimports golangci-lint gradle hadolint isort jest ktlint markdownlint mocha mvn \
     mypy nix nox npm npx nx phpstan phpunit pip pnpm pre-commit prettier pylint pyright pytest rspec rubocop ruff \
     rustfmt sbt semgrep sh shellcheck staticcheck stylelint swiftlint tox tsc uv uvx vitest yamllint yarn zsh";
 /// Programs that are known as such only in code.
 const WORDS: &str = "black bundle cd dart diff exit flutter go grep helm just make mise mix node php poetry python \
-    python3 rake ruby swift task terraform test turbo zig";
+    python3 rake rg ruby swift task terraform test turbo zig";
 const SCRIPT_ENDINGS: [&str; 3] = [".sh", ".bash", ".ps1"];
 
 /// What a piece of code looks like, from the most to the least like a command.
@@ -73,6 +75,21 @@ pub(super) fn is_checker(command: &str) -> bool {
 pub(super) fn is_wrapper(line: &str) -> bool {
     let program = line.split_whitespace().next().unwrap_or_default();
     program.contains('/') || is_among("npm pnpm yarn bun make just task tox nox nx turbo pre-commit", program)
+}
+
+/// A command with `_` for each byte in quotes.
+pub(super) fn without_strings(command: &str) -> String {
+    constant!(STRING, r#"'[^']*'|"(?:[^"\\]|\\.)*"|\\."#);
+    STRING.replace_all(command, |found: &regex::Captures<'_>| "_".repeat(found[0].len())).into_owned()
+}
+
+/// Whether a command has a gap for its reader to fill, as `pytest <changed files>` has.
+pub(super) fn has_placeholder(command: &str) -> bool {
+    constant!(
+        GAP,
+        r"[ =/:](?:<\w[\w ./-]*\w>|<\w>|\{[a-z][a-z_ -]+\}|\[[a-z][a-z_ ]{3,}(?:\.\.\.)?\])| \.\.\.(?: |$)|…|path/to/"
+    );
+    command.contains(['<', '{', '[', '.', '…', '/']) && GAP.is_match(&without_strings(command))
 }
 
 /// Whether `word` is in a list with spaces between.

@@ -1,9 +1,11 @@
 //! Puts the uses of a check's blocks together. What finds no place in the result gets a warning.
 
 use super::body::{self, HOW_TO_RUN, Use};
-use super::orders::{Force, Intro};
+use super::code::has_placeholder;
+use super::orders::Intro;
 use super::outline::{Directive, Part, Role, Spelling};
 use super::shell::{self, FenceKind};
+use super::{illustration, leftovers, listing};
 use crate::checks::warning::Warning;
 use crate::checks::{Commands, Patterns, Script, Written};
 use crate::domain::{Result, SourceFile, Tier};
@@ -28,6 +30,8 @@ pub(super) struct Reader<'a> {
     pub tier: Tier,
     /// Whether a setting such as `max-lines:` makes a rule of the check.
     pub has_rule: bool,
+    /// The folder in which the check runs.
+    pub root: &'a str,
     pub warnings: &'a mut Vec<Warning>,
 }
 
@@ -35,14 +39,20 @@ type Directed<'a> = (Directive, Spelling, &'a Fence);
 
 impl Reader<'_> {
     /// `in_title` are the commands that the check's heading speaks of.
-    pub fn read(&mut self, parts: &[Part<'_>], in_title: Vec<(Script, Force)>) -> Result<Methods> {
+    pub fn read(&mut self, parts: &[Part<'_>], in_title: Vec<Use<'_>>) -> Result<Methods> {
         let (mut run, mut orders, mut bare, mut doubts) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         let (mut fences, mut fixes, mut unnamed, mut rules) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (script, force) in in_title {
-            if force == Force::Order { orders.push(script) } else { doubts.push(script) }
+        let (mut unticked, mut qualifiers) = (Vec::new(), Vec::new());
+        for used in in_title {
+            match used {
+                Use::Order(script) => orders.push(script),
+                Use::Doubt(script) => doubts.push(script),
+                Use::Qualifier(line, words) => qualifiers.push((line, words)),
+                _ => {}
+            }
         }
         for (index, part) in parts.iter().enumerate() {
-            let uses = body::uses(part);
+            let uses = body::uses_in(part, self.root);
             rules.extend(is_other_rule(part, index, &uses).then_some(part.block.line));
             for used in uses {
                 match used {
@@ -57,6 +67,8 @@ impl Reader<'_> {
                     Use::Fence(directive, spelling, fence) => fences.push((directive, spelling, fence)),
                     Use::Doubt(script) => doubts.push(script),
                     Use::Unnamed(line) => unnamed.push(line),
+                    Use::Unticked(script) => unticked.push(script),
+                    Use::Qualifier(line, words) => qualifiers.push((line, words)),
                     Use::Unused(warning) => self.warnings.push(warning),
                 }
             }
@@ -78,7 +90,18 @@ impl Reader<'_> {
             orders.extend(bare.drain(..).reduce(Script::followed_by));
         }
         doubts.append(&mut bare);
+        let has_run = !run.is_empty();
         let scripts = scripts(run, orders, &mut doubts);
+        // A script under `### Run` is taken to do what its prose says.
+        let ordered = &scripts[usize::from(has_run)..];
+        self.warnings.extend(leftovers::of_qualifiers(&qualifiers, ordered, self.root));
+        self.warnings.extend(scripts.iter().flat_map(listing::unjudged));
+        if scripts.is_empty() {
+            unnamed.extend(unticked.iter().map(|command| command.line(0)));
+            unnamed.dedup();
+        } else if !has_run {
+            doubts.append(&mut unticked);
+        }
         for doubt in doubts.iter().filter(|doubt| !scripts.iter().any(|script| body::runs(script, doubt))) {
             self.warn_of_doubt(doubt);
         }
@@ -97,6 +120,11 @@ impl Reader<'_> {
             }
         } else {
             self.warn_of_no_command(&formats, if is_only_prose { &unnamed } else { &[] });
+        }
+        if patterns.is_some() || commands.is_some() {
+            let has_fix = fix_script.is_some() || written.iter().any(|fence| fence.role == Directive::Fix.word());
+            self.warnings.extend(leftovers::of_exceptions(parts, &written));
+            self.warnings.extend(leftovers::of_fix_in_prose(parts, commands.is_some()).filter(|_| !has_fix));
         }
         Ok(Methods { patterns, commands, written, fix_script, has_exact_pattern, exact_run })
     }
@@ -143,7 +171,7 @@ impl Reader<'_> {
         }
         let is_pattern = |fence: &Fence| FenceKind::of(fence) == FenceKind::Pattern;
         let has_patterns = kept.iter().any(|(under, fence)| *under != Directive::Except && is_pattern(fence));
-        let fix = if has_patterns { self.fix_fence(&kept, fixes) } else { None };
+        let fix = if has_patterns { self.fix_fence(parts, &kept, fixes) } else { None };
         let patterns = self.compile(&kept, fix)?;
 
         let (used, stray): (Vec<_>, Vec<_>) =
@@ -195,9 +223,22 @@ impl Reader<'_> {
     }
 
     /// The one replacement for all the patterns. A fix that may belong to only some of them is not used.
-    fn fix_fence<'f>(&mut self, patterns: &[(Directive, &Fence)], fixes: &[Directed<'f>]) -> Option<&'f Fence> {
+    fn fix_fence<'f>(
+        &mut self,
+        parts: &[Part<'_>],
+        patterns: &[(Directive, &Fence)],
+        fixes: &[Directed<'f>],
+    ) -> Option<&'f Fence> {
         let fix = fixes.iter().find(|(_, spelling, _)| *spelling == Spelling::Exact).map(|(.., fence)| *fence);
         let lines = || patterns.iter().filter(|(under, _)| *under == Directive::Pattern).map(|(_, fence)| fence.line);
+        if lines().next().is_none() {
+            let (message, help) = (
+                "`### Require` has no match to replace, so this fence is not used as a fix",
+                "to only show it, put it under `### How to fix`",
+            );
+            self.warnings.extend(fixes.iter().map(|(.., fence)| Warning::new(fence.line, message, help)));
+            return None;
+        }
         let is_between =
             fix.is_some_and(|fix| lines().any(|line| line < fix.line) && lines().any(|line| line > fix.line));
         let fix = fix.filter(|_| !is_between);
@@ -206,6 +247,15 @@ impl Reader<'_> {
                 "a check has one fence under `### Fix`, below all its patterns; for another fix, write another check";
             self.warnings.push(Warning::new(fence.line, "this fence is not used as a fix", help));
         }
+        let is_illustrated = |fix: &Fence| {
+            let above = parts.iter().rfind(|part| part.block.line < fix.line);
+            above.and_then(|above| above.paragraph.as_ref()).is_some_and(|above| above.illustrates())
+        };
+        let matched =
+            Vec::from_iter(patterns.iter().filter(|(under, _)| *under == Directive::Pattern).map(|(_, fence)| *fence));
+        let doubt = fix.and_then(|fix| illustration::doubt(fix, &matched, is_illustrated(fix)));
+        let fix = fix.filter(|_| doubt.is_none());
+        self.warnings.extend(doubt);
         fix
     }
 
@@ -233,7 +283,12 @@ impl Reader<'_> {
         // A file may well say how to run Tiercel itself.
         if !command.starts_with("tiercel ") {
             let message = format!("{} is not run", text::code(&text::clip(command.trim(), 60)));
-            let help = format!("{HOW_TO_RUN}; to only show it, put \"For example:\" before it");
+            let how = match &doubt.meant {
+                _ if has_placeholder(command) => format!("{HOW_TO_RUN}, with `\"$@\"` for the changed files"),
+                Some(meant) => format!("{HOW_TO_RUN}, as {}", text::code(meant)),
+                None => HOW_TO_RUN.into(),
+            };
+            let help = format!("{how}; to only show it, put \"For example:\" before it");
             self.warnings.push(Warning::new(*line, message, help));
         }
     }
@@ -254,7 +309,9 @@ impl Reader<'_> {
 fn scripts(run: Vec<Script>, mut orders: Vec<Script>, doubts: &mut Vec<Script>) -> Vec<Script> {
     let run = run.into_iter().reduce(Script::followed_by);
     if let Some(run) = &run {
-        orders.retain(|order| !body::runs(run, order));
+        // The script may hold the very command whose status says nothing.
+        let is_unjudged = |order: &Script| order.meant.is_some() && run.text.lines().any(|line| line == order.text);
+        orders.retain(|order| !body::runs(run, order) || (is_unjudged(order) && listing::unjudged(run).is_empty()));
         doubts.extend(orders.extract_if(.., |order| body::may_run(run, order)));
     }
     // Each runs by itself, unless one only prepares the shell for the others.
@@ -265,7 +322,7 @@ fn scripts(run: Vec<Script>, mut orders: Vec<Script>, doubts: &mut Vec<Script>) 
     if orders.iter().any(prepares) {
         orders = Vec::from_iter(orders.into_iter().reduce(Script::followed_by));
     }
-    run.into_iter().chain(orders).collect()
+    run.into_iter().chain(orders).map(Script::into_meant).collect()
 }
 
 /// After a script, a `console` fence with no prompt may show what it prints.
@@ -280,7 +337,7 @@ fn says_nothing_else(parts: &[Part<'_>]) -> bool {
         Role::Under(Directive::Format | Directive::Fix, Spelling::Exact) => true,
         _ => {
             part.paragraph.as_ref().is_none_or(|paragraph| paragraph.is_one_sentence())
-                && body::uses(part).iter().all(|used| matches!(used, Use::Bare(_)))
+                && body::uses(part).iter().all(|used| matches!(used, Use::Bare(_) | Use::Qualifier(..)))
         }
     })
 }
@@ -290,7 +347,9 @@ fn is_other_rule(part: &Part<'_>, index: usize, uses: &[Use<'_>]) -> bool {
     let Some(paragraph) = part.paragraph.as_ref().filter(|_| matches!(part.role, Role::Lead | Role::Other)) else {
         return false;
     };
-    let is_text = uses.iter().all(|used| matches!(used, Use::Text | Use::Unnamed(_))) && part.intro != Intro::Mention;
+    let is_text = uses.iter().all(|used| matches!(used, Use::Text | Use::Unnamed(_) | Use::Qualifier(..)))
+        && part.intro != Intro::Mention;
     let is_item = part.is_list_item() && part.role == Role::Lead && paragraph.intro() == Intro::None;
-    paragraph.adds_a_rule() || (is_text && (is_item || (index > 0 && paragraph.is_a_rule())))
+    let is_qualified = uses.iter().any(|used| matches!(used, Use::Qualifier(..)));
+    (!is_qualified && paragraph.adds_a_rule()) || (is_text && (is_item || (index > 0 && paragraph.is_a_rule())))
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::body::{self, Use};
-use super::outline::{Directive, Role, outline};
+use super::orders::Intro;
+use super::outline::{Directive, Part, Role, outline};
 use super::shell::FenceKind;
 use super::{slug, tidy};
 use crate::checks::examples;
@@ -74,6 +75,16 @@ pub(in crate::checks) fn warn_of_loose_text(text: &str, first_line: usize, warni
     for line in parts.iter().flat_map(body::uses).filter(|used| !is_about_tiercel(used)).filter_map(|used| used.line())
     {
         warnings.push(Warning::new(line, "this is in no check, so it is not used", "put a `## heading` above it"));
+    }
+    let is_rule = |part: &&Part<'_>| {
+        part.is_list_item()
+            && part.intro != Intro::Mention
+            && part.paragraph.as_ref().is_some_and(|paragraph| paragraph.starts_with_a_rule())
+            && body::uses(part).iter().all(|used| used.line().is_none())
+    };
+    if let Some(rule) = parts.iter().find(is_rule) {
+        let message = "this rule is in no check, so it is not judged";
+        warnings.push(Warning::new(rule.block.line, message, "put a `## heading` above it"));
     }
     for line in lines::settings_in(text) {
         let help =

@@ -52,7 +52,7 @@ pub(super) fn script_in(fence: &Fence) -> Option<Script> {
     let wants_bash = language(fence) == "bash"
         || texts.first().is_some_and(|first| first.starts_with("#!") && first.contains("bash"));
     let shell = if wants_bash { Interpreter::Bash } else { Interpreter::Sh };
-    texts.iter().any(is_code).then(|| Script { text: texts.join("\n"), shell, lines })
+    texts.iter().any(is_code).then(|| Script { text: texts.join("\n"), shell, lines, meant: None })
 }
 
 pub(super) fn has_prompts(fence: &Fence) -> bool {

@@ -5,7 +5,7 @@ use crate::text::constant;
 
 /// Fills in the phrases that the expressions for orders share. A code span stands in a sentence as its number in ticks.
 pub(super) fn grammar(expression: &str) -> String {
-    const PHRASES: [(&str, &str); 8] = [
+    const PHRASES: [(&str, &str); 10] = [
         ("LIST", "ITEM(?:(?:, |,? (?:and then|and|then|as well as|followed by|&) )ITEM)*"),
         ("ITEM", r"(?:(?:the )?commands? |the )?`[0-9]+`(?: commands?| script)?(?: \([^()`]*\))?"),
         (
@@ -23,15 +23,21 @@ pub(super) fn grammar(expression: &str) -> String {
              pass(?:es)?|succeeds?|exits? ZERO|(?:is|are) (?:clean|green)|(?:runs|completes) (?:cleanly|successfully|without errors?)|\
              (?:reports|finds|shows) CLEAN)",
         ),
+        (
+            "SILENT",
+            "(?:(?:(?:must|should|has to|needs to) )?(?:(?:print|output|list|find|return|show|report|produce|give|match)s? \
+             (?:nothing|no (?:output|files|matches|results|hits))|(?:be|is|come back|comes back) (?:empty|silent)|\
+             not (?:print|output|list|find|match) anything)|there (?:is|must be|should be) no output)",
+        ),
         ("CLEAN", "(?:no|zero|0) (?:[a-z]+ )?(?:errors?|failures|issues|problems|violations)(?: (?:or|and) [a-z]+)?"),
         ("ZERO", "(?:(?:with )?(?:an? )?(?:(?:exit )?(?:code|status) (?:of )?)?(?:0|zero)|cleanly|successfully)"),
         // What may follow "must pass" and still leave no doubt that a program is meant.
+        ("PLAINLY", "(?:HARMLESS)*(?: ?[(:—–].*| - .*)?"),
         (
-            "PLAINLY",
-            "(?:,? (?:cleanly|clean|locally|too|as well|first|(?:with no|with zero|without|without any) \
+            "HARMLESS",
+            ",? (?:cleanly|clean|locally|too|as well|first|(?:with no|with zero|without|without any) \
              (?:[a-z]+ )?(?:errors?|warnings?|failures?)(?: or [a-z]+)?|(?:in|on) (?:ci|main|master|`[0-9]+`)|\
-             (?:before|after|on|for) (?:[a-z]+ ){0,3}?(?:merg|commit|push|change|pr\\b|pull request|review|release)[a-z ]*))*\
-             (?: ?[(:—–].*| - .*)?",
+             (?:before|after|on|for) (?:[a-z]+ ){0,3}?(?:merg|commit|push|change|pr\\b|pull request|review|release)[a-z ]*)",
         ),
         ("\\b", "(?-u:\\b)"),
     ];
@@ -71,6 +77,33 @@ pub(super) fn is_mention(words: &str) -> bool {
 
 pub(super) fn is_prohibition(words: &str) -> bool {
     has_word(words, "never not don't avoid instead forbidden banned") || words.contains(['❌', '✗', '✘', '🚫'])
+}
+
+/// Words that leave a step to the reader's choice.
+pub(super) fn is_optional(words: &str) -> bool {
+    has_word(words, "optional optionally ideally preferably")
+        || [
+            "if you like",
+            "if you want",
+            "if you wish",
+            "if you can",
+            "if you have time",
+            "if possible",
+            "if desired",
+            "if needed",
+            "if available",
+            "if installed",
+        ]
+        .iter()
+        .any(|phrase| words.contains(phrase))
+}
+
+/// Whether a sentence tells what code has to be like.
+pub(super) fn is_rule(sentence: &str) -> bool {
+    const STARTS: [&str; 8] = ["do not ", "don't ", "no ", "avoid ", "keep ", "use ", "prefer ", "every "];
+    (has_word(sentence, "must should never always") || STARTS.iter().any(|start| sentence.starts_with(start)))
+        && !is_mention(sentence)
+        && !is_remedy(sentence)
 }
 
 /// Words that tell how to mend or look into a failure.

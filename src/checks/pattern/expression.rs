@@ -3,6 +3,7 @@
 use regex::{Regex, RegexBuilder};
 
 use super::replacement::Replacement;
+use super::slips;
 use crate::domain::{Result, SourceFile};
 use crate::markdown::Fence;
 use crate::text;
@@ -14,6 +15,8 @@ pub struct Expression {
     pub spans_lines: bool,
     pub fix: Option<Replacement>,
     pub doubt: Option<Doubt>,
+    /// Whether its line ends in space that is not matched.
+    pub(super) has_lost_space: bool,
 }
 
 /// Something else that an expression may have been meant to say.
@@ -32,21 +35,33 @@ pub(super) enum LineBreak {
     AsWritten,
 }
 
-pub(super) fn compile(file: &SourceFile, fence: &Fence, line_break: LineBreak) -> Result<Vec<Expression>> {
-    let written = fence.text.lines().zip(fence.line + 1..).filter(|(source, _)| !source.trim().is_empty());
-    // Space at the end of a line cannot be seen, so it is taken for an accident unless escaped.
-    let trimmed = written
-        .map(|(source, line)| (if source.trim_end().ends_with('\\') { source } else { source.trim_end() }, line));
-    let compiled: Vec<_> = trimmed.map(|(source, line)| one(file, line, source, line_break)).collect::<Result<_>>()?;
+/// `fix` is the text that replaces the matches.
+pub(super) fn compile(
+    file: &SourceFile,
+    fence: &Fence,
+    line_break: LineBreak,
+    fix: Option<&str>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Expression>> {
+    let flags = slips::flags_of(file, fence, warnings);
+    let mut compiled = Vec::new();
+    for (written, line) in fence.text.lines().zip(fence.line + 1..).filter(|(source, _)| !source.trim().is_empty()) {
+        let source = slips::without_stray_space(written, fix);
+        let expression = one(file, line, source, &flags, line_break)?;
+        let slip = slips::in_line(written, source, &expression.regex, fix);
+        warnings.extend(slip.map(|(message, help)| file.problem(line, "", message, help).to_string()));
+        compiled.push(Expression { has_lost_space: source != written, ..expression });
+    }
     if compiled.is_empty() {
         return Err(file.problem(fence.line, "", "this `regex` fence is empty", "write one expression a line"));
     }
     Ok(compiled)
 }
 
-fn one(file: &SourceFile, line: usize, written: &str, line_break: LineBreak) -> Result<Expression> {
+fn one(file: &SourceFile, line: usize, written: &str, flags: &str, line_break: LineBreak) -> Result<Expression> {
     let other = other_reading(written);
     let source = other.as_ref().filter(|other| other.is_plain).map_or(written, |other| &other.source);
+    let source = &if flags.is_empty() { source.to_owned() } else { format!("(?{flags}){source}") };
     let regex = build(&repaired(source, line_break)).map_err(|error| {
         let whole = error.to_string();
         let cause = whole.rsplit("error: ").next().unwrap_or(&whole);
@@ -68,7 +83,7 @@ fn one(file: &SourceFile, line: usize, written: &str, line_break: LineBreak) -> 
         let warning = file.problem(line, "", format!("{} are matched as written", other.culprit), help).to_string();
         Some(Doubt { regex: build(&other.source).ok()?, warning })
     });
-    Ok(Expression { regex, spans_lines, fix: None, doubt })
+    Ok(Expression { regex, spans_lines, fix: None, doubt, has_lost_space: false })
 }
 
 fn build(source: &str) -> Result<Regex, regex::Error> {

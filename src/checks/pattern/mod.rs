@@ -1,11 +1,13 @@
 //! Compiles the fences under `### Pattern`, `### Require`, `### Except` and `### Fix`.
 
 mod expression;
+mod fix;
 mod replacement;
+mod rule_text;
+mod slips;
 
 pub use expression::Expression;
 use expression::LineBreak;
-use replacement::Replacement;
 
 use crate::domain::{Problem, Result, SourceFile};
 use crate::markdown::Fence;
@@ -38,14 +40,22 @@ impl Patterns {
         let mut compiled = Self::default();
         for fence in patterns {
             match fence.language.as_str() {
-                "regex" => compiled.expressions.extend(expression::compile(file, fence, LineBreak::Any)?),
+                "regex" => compiled.expressions.extend(expression::compile(
+                    file,
+                    fence,
+                    LineBreak::Any,
+                    fix.map(text_of),
+                    warnings,
+                )?),
                 "ast-grep" => compiled.rules.extend(rules(file, fence, fix, warnings)?),
                 _ => refuse_near_miss(file, fence)?,
             }
         }
         for fence in required {
             match fence.language.as_str() {
-                "regex" => compiled.required.extend(expression::compile(file, fence, LineBreak::AsWritten)?),
+                "regex" => {
+                    compiled.required.extend(expression::compile(file, fence, LineBreak::AsWritten, None, warnings)?)
+                }
                 "ast-grep" => compiled.required_rules.extend(rules(file, fence, None, warnings)?),
                 "" => {}
                 _ => refuse_near_miss(file, fence)?,
@@ -65,27 +75,12 @@ impl Patterns {
                     "open the fence with ```regex",
                 ));
             }
-            compiled.exceptions.extend(expression::compile(file, fence, LineBreak::Any)?);
+            compiled.exceptions.extend(expression::compile(file, fence, LineBreak::Any, None, warnings)?);
         }
         if let Some(fix) = fix {
-            compiled.add_fix(file, fix, warnings);
+            fix::give(&mut compiled, file, fix, warnings);
         }
         Ok(Some(compiled))
-    }
-
-    /// Gives the fix to each expression that has the groups it names.
-    fn add_fix(&mut self, file: &SourceFile, fix: &Fence, warnings: &mut Vec<String>) {
-        for expression in &mut self.expressions {
-            match Replacement::new(text_of(fix), &expression.regex) {
-                Ok(replacement) => expression.fix = Some(replacement),
-                Err(unknown) => {
-                    let shown = text::code(&text::clip(expression.regex.as_str(), 60));
-                    let message = format!("{shown} has no group for `{unknown}`, so this fix is not used for it");
-                    let help = "write `$1` or `${name}` for a group, and `$$` for a dollar sign";
-                    warnings.push(file.problem(line_in(fix, &unknown), &unknown, message, help).to_string());
-                }
-            }
-        }
     }
 }
 
@@ -110,7 +105,7 @@ fn line_in(fence: &Fence, text: &str) -> usize {
 }
 
 fn rules(file: &SourceFile, fence: &Fence, fix: Option<&Fence>, warnings: &mut Vec<String>) -> Result<Vec<Rule>> {
-    let rules = compile_rules(file, fence, fix.map(text_of))?;
+    let rules = compile_rules(file, fence, fix.map(text_of), warnings)?;
     let is_fatal = |flaw: &Flaw| matches!(flaw, Flaw::Pattern { is_fatal: true, .. });
     let can_match = rules.iter().any(|rule| !rule.flaws.iter().any(is_fatal));
     for flaw in rules.iter().flat_map(|rule| &rule.flaws) {
@@ -142,7 +137,7 @@ pub(super) fn problem_of(flaw: &Flaw, file: &SourceFile, line: usize) -> Problem
     }
 }
 
-fn compile_rules(file: &SourceFile, fence: &Fence, fix: Option<&str>) -> Result<Vec<Rule>> {
+fn compile_rules(file: &SourceFile, fence: &Fence, fix: Option<&str>, warnings: &mut Vec<String>) -> Result<Vec<Rule>> {
     let invalid = |what: &str, bad: BadRule, help: &str| {
         let line = fence.line + bad.line.clamp(1, fence.text.lines().count().max(1));
         file.problem(line, "", format!("invalid ast-grep {what}: {}", bad.cause), bad.help.unwrap_or(help))
@@ -159,6 +154,18 @@ fn compile_rules(file: &SourceFile, fence: &Fence, fix: Option<&str>) -> Result<
                 text::suggest(name, known.iter().map(String::as_str), &format!("use one of {}", known.join(", ")));
             file.problem(fence.line, name, format!("ast-grep has no language `{name}`"), help)
         })?;
+        match rule_text::completed(&fence.text, language).map(|yaml| Rule::from_yaml(&yaml, fix)) {
+            Some(Ok(whole)) => {
+                rules.extend(whole);
+                continue;
+            }
+            Some(Err(bad)) => {
+                let message = format!("this is matched as code, since it is no valid YAML rule: {}", bad.cause);
+                let help = "write only the code, or a rule with `language` and `rule` in a plain `ast-grep` fence";
+                warnings.push(file.problem(fence.line + 1, "", message, help).to_string());
+            }
+            None => {}
+        }
         let help = "write one whole expression or statement, with `$NAME` for a node and `$$$NAME` for several";
         rules
             .extend(Rule::from_pattern(fence.text.trim(), language, fix).map_err(|bad| invalid("pattern", bad, help))?);

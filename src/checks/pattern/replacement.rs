@@ -5,6 +5,7 @@ use std::ops::Range;
 use regex::{Captures, Regex};
 
 use crate::syntax::edit::{self, Edit, EditBuilder};
+use crate::syntax::{self, Language};
 use crate::text;
 
 #[derive(Clone)]
@@ -12,6 +13,8 @@ pub struct Replacement {
     parts: Vec<Part>,
     /// How many spaces make one level of its indentation. `None` where it indents its later lines in full.
     step: Option<usize>,
+    /// The language that its fence names.
+    language: Option<Language>,
 }
 
 #[derive(Clone)]
@@ -24,7 +27,7 @@ enum Part {
 
 impl Replacement {
     /// The error is a reference to a group that `regex` does not have.
-    pub(super) fn new(fix: &str, regex: &Regex) -> Result<Self, String> {
+    pub(super) fn new(fix: &str, regex: &Regex, language: Option<Language>) -> Result<Self, String> {
         text::constant!(PIECE, r"(?-u)\r?\n *|\\\\|\$\$|\$&|\$\{(\w+)\}|\$<(\w+)>|\\g<(\w+)>|\$(\w+)|\\([1-9])");
         text::constant!(DOLLAR_REFERENCE, r"\$\{?[0-9]");
         let (mut parts, mut done) = (Vec::new(), 0);
@@ -63,7 +66,12 @@ impl Replacement {
         let starts_at_margin = |line: &str| !line.is_empty() && !line.starts_with([' ', '\t']);
         let is_relative =
             fix.lines().skip(1).any(starts_at_margin) || fix.lines().next().is_some_and(|first| first.ends_with(':'));
-        Ok(Self { parts, step: is_relative.then(|| edit::indentation_step(fix)) })
+        Ok(Self { parts, step: is_relative.then(|| edit::indentation_step(fix)), language })
+    }
+
+    /// Whether the file at `path` may hold code in its language.
+    pub fn suits(&self, path: &str) -> bool {
+        self.language.is_none_or(|language| syntax::may_hold(path, language))
     }
 
     /// The edit for the match at `span` of `source`.

@@ -105,6 +105,13 @@ pub fn read<'a>(
         let help = "name the files that have to change, before the `!` globs";
         warnings.push(Warning::new(*line, "a change to any other file meets this `with:`", help));
     }
+    if let (Some((line, _)), Some(with)) = (earlier.get("with"), &found.settings.with)
+        && let Some(glob) = with.written().iter().find(|glob| glob.contains([' ', ';', '|']))
+    {
+        let help = "put commas between files of which one has to change, or `?` for a space in a name; \
+            where two have to change, write two checks";
+        warnings.push(Warning::new(*line, format!("{} is read as one glob", crate::text::code(glob)), help));
+    }
     Ok(found)
 }
 

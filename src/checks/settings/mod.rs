@@ -177,7 +177,7 @@ impl Settings {
             || word.replace([',', '_'], "").parse().map_err(|_| invalid("write a whole number, such as `500`".into()));
         match key {
             "paths" => {
-                let mut written = list()?;
+                let mut written = alternatives(list()?);
                 let is_exclusion = |glob: &String| glob.starts_with('!');
                 let earlier = self.paths.written();
                 // Exclusions alone refine the file's paths; anything else replaces them.
@@ -208,7 +208,7 @@ impl Settings {
                 self.files.extend(statuses);
             }
             "with" => {
-                let written = [self.with.as_ref().map_or(&[][..], PathSet::written), &list()?].concat();
+                let written = [self.with.as_ref().map_or(&[][..], PathSet::written), &alternatives(list()?)].concat();
                 self.with =
                     Some(PathSet::new(written).map_err(|bad| problem(&bad.glob, bad.message(), BadGlob::HELP.into()))?)
             }
@@ -247,6 +247,16 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// Globs with "or" between them are a list too.
+fn alternatives(items: Vec<String>) -> Vec<String> {
+    let split = |item: String| {
+        let listed = item.strip_prefix("or ").unwrap_or(&item).replace(" or ", ",").replace(" OR ", ",");
+        let globs = globs::split_list(&listed);
+        if globs.iter().any(|glob| glob.contains(' ')) { vec![item] } else { globs }
+    };
+    items.into_iter().flat_map(split).collect()
 }
 
 pub(super) fn is_key(key: &str) -> bool {

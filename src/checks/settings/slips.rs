@@ -2,8 +2,7 @@
 
 use super::KEYS;
 use crate::domain::{Keyword, Tier};
-use crate::globs;
-use crate::text;
+use crate::{globs, syntax, text};
 
 /// A key in lower case, with `-` between its words.
 pub fn normalized(key: &str) -> String {
@@ -30,12 +29,25 @@ pub fn remedy(key: &str, value: &str) -> Option<&'static str> {
             Some("to leave files out, write `paths: !GLOB`")
         }
         "files" if is_globs(value) => Some("globs go under `paths:`"),
-        "tier" | "severity" | "level" if Tier::from_word(word).is_some() || word == "blocking" => {
+        "tier" | "severity" | "level" | "priority" if Tier::from_word(word).is_some() || is_severity(word) => {
             Some("the tier comes from the file's name, as in `team.gate.md`")
         }
         "blocking" if bool::from_word(word).is_some() => Some("checks block when the file's name ends in `.gate.md`"),
         "enabled" | "disable" | "disabled" if bool::from_word(word).is_some() => {
             Some("turn a check off with `checks.NAMESPACE.disable` in CLAUDE.md")
+        }
+        "ignore-case" | "ignorecase" | "case-insensitive" | "case-sensitive" | "nocase" | "multiline" | "dotall"
+            if bool::from_word(word).is_some() =>
+        {
+            Some(HOW_TO_FLAG)
+        }
+        "case" if word.ends_with("sensitive") || word == "ignore" => Some(HOW_TO_FLAG),
+        "flags" | "flag" | "regex-flags" | "options" if regex_flags(word).is_some() => Some(HOW_TO_FLAG),
+        "whole-word" | "word" | "literal" | "fixed-strings" if bool::from_word(word).is_some() => {
+            Some("write `\\b` around a whole word, and `\\` before a sign that is meant as it is")
+        }
+        "language" | "languages" | "lang" | "filetype" | "filetypes" | "extensions" if is_languages(value) => {
+            Some("choose files with `paths:`, and name a pattern's language as in ```ast-grep ts")
         }
         "fail-on" => Some("put `tiercel: { fail-on: … }` in the front matter of CLAUDE.md"),
         "run" | "command" | "cmd" | "script" if !value.is_empty() => {
@@ -46,6 +58,31 @@ pub fn remedy(key: &str, value: &str) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+pub const HOW_TO_FLAG: &str = "put flags at the start of the expression, as in `(?i)todo`";
+
+/// The flags of a regular expression that a word such as `i`, `/gi` or `ignore-case` stands for.
+pub fn regex_flags(word: &str) -> Option<String> {
+    let word =
+        normalized(word.trim_start_matches("flags=").trim_matches(['"', '\'', '[', ']', '(', ')', '?', '/', '-']));
+    if matches!(word.as_str(), "ignore-case" | "ignorecase" | "case-insensitive" | "nocase" | "re.i" | "re.ignorecase")
+    {
+        return Some("i".into());
+    }
+    let are_flags = word.chars().all(|flag| "gimsux".contains(flag) && word.matches(flag).count() == 1);
+    (are_flags && !word.is_empty()).then(|| word.replace(['g', 'm', 'u'], ""))
+}
+
+fn is_severity(word: &str) -> bool {
+    const WORDS: &str =
+        "blocking blocker error warning warn info hint note critical high medium low major minor advisory";
+    WORDS.split(' ').any(|known| word.eq_ignore_ascii_case(known))
+}
+
+fn is_languages(value: &str) -> bool {
+    let names = globs::split_list(value.trim_matches(['[', ']']));
+    !names.is_empty() && names.iter().all(|name| syntax::language_named(name.trim_start_matches('.')).is_some())
 }
 
 /// Whether a value is plainly a list of globs, and no sentence.

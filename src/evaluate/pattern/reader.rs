@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::change::{ChangedFile, TextChange};
-use crate::checks::{Check, Patterns, Subject};
+use crate::checks::{self, Check, Patterns, Subject};
 use crate::domain::{FileStatus, Scope};
 use crate::evaluate::expression::{self, Unescaped};
 use crate::syntax::{self, Edit, Harm, Reach, Rule};
@@ -30,7 +30,8 @@ pub struct Hit {
 impl<'a> Reader<'a> {
     /// `None` unless the check is about the lines that `file` adds.
     pub fn of(check: &'a Check, file: &ChangedFile, default_scope: Scope) -> Option<Self> {
-        let patterns = check.patterns().filter(|_| check.settings.on == Subject::Added)?;
+        let patterns =
+            check.patterns().filter(|_| check.settings.on == Subject::Added && !check.is_written_in(file))?;
         let (seen, scope) = (check.view_of(file)?, check.settings.scope.unwrap_or(default_scope));
         let reader = Self { check, patterns, scope, sees_all: scope == Scope::File || seen.status() != file.status() };
         (file.status() != FileStatus::Deleted || scope == Scope::New).then_some(reader)
@@ -115,7 +116,11 @@ impl<'a> Reader<'a> {
                 expression::matches(expression, &text.new, text.added_lines())
             };
             for (span, captures) in found.into_iter().filter(|(span, _)| self.counts(text, span)) {
-                let edit = expression.fix.as_ref().map(|fix| Ok(fix.edit(source, span.clone(), &captures)));
+                let edit = expression
+                    .fix
+                    .as_ref()
+                    .filter(|fix| fix.suits(&text.path))
+                    .map(|fix| Ok(fix.edit(source, span.clone(), &captures)));
                 hits.push(Hit { span, message: None, edit });
             }
         }
@@ -167,6 +172,10 @@ pub(super) fn matches(readers: &[Reader<'_>], text: &TextChange) -> Result<Vec<V
     for (reader, hits) in readers.iter().zip(&mut hits) {
         expression::drop_excepted(hits, |hit| &hit.span, reader.patterns, &text.new);
         drop_repeats(hits, reader.patterns);
+        // A rewrite there would change what another check looks for.
+        if checks::is_check_file(&text.path) {
+            hits.iter_mut().for_each(|hit| hit.edit = None);
+        }
     }
     Ok(hits)
 }

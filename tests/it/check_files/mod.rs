@@ -1,12 +1,15 @@
 //! Every part of a check file and of the configuration is used, or gets a warning.
 
+mod globs;
 mod layout;
+mod leftovers;
 mod list;
 mod orders;
 mod places;
 mod planted;
 mod pull_requests;
 mod settings;
+mod terms;
 
 use serde_json::Value;
 

@@ -46,6 +46,7 @@ fn the_example_checks_and_configuration_are_read_as_described() {
     let project = Project::with(&[
         (".claude/skills/playwright/CHECKS.md", "## flaky-check\nx\n"),
         ("src/a.ts", ""),
+        ("scripts/a.ts", ""),
         ("apps/e2e/a.ts", ""),
     ]);
     project.write("CLAUDE.md", &fences("docs/configuration.md", "yaml")[0]);

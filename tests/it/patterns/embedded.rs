@@ -40,6 +40,9 @@ fn the_starter_checks_and_a_teams_rules_read_scripts_on_their_own_lines() {
             "---\nconst a: number = 1;\ndebugger;\n---\n<p>debugger</p>\n<script>\nconsole.log(a as any)\n</script>\n",
         ),
         ("e.ipynb", &notebook(&cells).replace('😀', "\\ud83d\\ude00")),
+        ("f.html.j2", "{% if a %}\n<script>debugger;</script>\n"),
+        ("g.razor", "<script>debugger;</script>\n"),
+        ("h.html.own", "<script>debugger;</script>\n"),
         ("bin/tool", "#!/usr/bin/env python3\nbreakpoint()\n"),
         ("NOTES", "breakpoint()\ndebugger\n"),
         ("old.vue", "<script>\ndebugger;\nf();\n</script>\n"),
@@ -49,6 +52,7 @@ fn the_starter_checks_and_a_teams_rules_read_scripts_on_their_own_lines() {
     let run = project.review(&[]).exits(1);
     let debuggers = ["a.vue:6", "b.svelte:5", "bin/tool:2", "c.HTML:6", "d.astro:3", "e.ipynb:15", "e.ipynb:20"];
     let mut expected = debuggers.map(|place| format!("debugger-statements {place}")).to_vec();
+    expected.extend(["f.html.j2:2", "g.razor:1", "h.html.own:1"].map(|place| format!("debugger-statements {place}")));
     expected.extend(["float a.vue:9", "log b.svelte:3", "log d.astro:7"].map(String::from));
     assert_eq!((found(&run), run.warnings()), (expected, String::new()));
 }

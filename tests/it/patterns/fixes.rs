@@ -126,6 +126,107 @@ fn a_fix_that_would_do_harm_is_withheld_and_the_others_are_made() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_fix_leaves_a_body_a_valid_file_and_its_neighbours_as_they_were() {
+    let kept = |ending, fence, from, to, code: &'static str| (ending, fence, from, to, code.as_bytes(), code.as_bytes());
+    assert_fixes(&[
+        ("py", "ast-grep py", "print($A)", "", b"def f():\n  print(1)\n  print(2)\ng()\n", b"def f():\n  \n  print(2)\ng()\n"),
+        kept("py", "regex", r"print\(.*\)", "", "if a:\n  print(1)\nb()\n"),
+        kept("py", "regex", r"^ *print\(.*\)\n", "", "if a:\n  print(1)\nb()\n"),
+        kept("py", "ast-grep py", "print($A)", "# print($A)", "if a:\n  print(1)\n"),
+        kept("js", "ast-grep js", "log($A)", "", "if (a) log(1);\nb();\n"),
+        kept("js", "regex", r"log\(.*\);", "", "if (a) log(1);\nb();\n"),
+        kept("java", "regex", r"log\(1\)", "", "class A { { while (a) log(1); } }\n"),
+        kept("sh", "regex", "echo a", "", "if a; then\n  echo a\nfi\n"),
+        ("js", "regex", r"log\(.*\);", "", b"if (a) { log(1); }\nb();\n", b"if (a) {  }\nb();\n"),
+        ("py", "ast-grep py", "$A == None", "not $A", b"x = a == None == b\ny = a == None\n", b"x = a == None == b\ny = not a\n"),
+        kept("py", "regex", r"(\w+) == None", "is_none($1)", "x = a == None == b\n"),
+        kept("py", "ast-grep py", "empty($A)", "len($A) == 0", "x = empty(a) == b\n"),
+        kept("py", "ast-grep py", "eq($A, $B)", "$A == $B", "x = eq(a < b, c)\n"),
+        ("py", "ast-grep py", "$A < $B and $B < $C", "$A < $B < $C", b"x = a < b and b < c\n", b"x = a < b < c\n"),
+        ("js", "ast-grep js", "clone($A)", "{...$A}", b"f(() => clone(a));\nb = clone(a);\n", b"f(() => clone(a));\nb = {...a};\n"),
+        kept("js", "ast-grep js", "id($A)", "$A", "f(() => id({ a: 1 }));\n"),
+        ("js", "ast-grep js", "pow($A, $B)", "$A ** $B", b"x = pow(-a, 2);\ny = pow(a, 2);\n", b"x = pow(-a, 2);\ny = a ** 2;\n"),
+        kept("js", "ast-grep js", "$A || $B.c", "$A ?? $B.c", "x = a && b || d.c;\n"),
+        kept("js", "ast-grep js", "read($A)", "await load($A)", "function f() { read(a); }\n"),
+        ("py", "ast-grep py", "get($$$A)", "fetch($$$A, timeout=5)", b"get(a, timeout=1)\nget(a)\n", b"get(a, timeout=1)\nfetch(a, timeout=5)\n"),
+        ("py", "ast-grep py", "import mock", "from unittest import mock", b"import mock, os\nimport os, mock\nimport mock\n", b"import mock, os\nimport os, mock\nfrom unittest import mock\n"),
+        kept("py", "regex", "^import mock", "from unittest import mock", "import mock, os\n"),
+        ("js", "ast-grep js", "f($A);", "g($A); // why", b"f(1); h();\nf(2);\n", b"f(1); h();\ng(2); // why\n"),
+        kept("js", "regex", r"old\(\)", "now() // why", "x = [old(), b\n];\n"),
+        ("js", "regex", r"^log\(", "// $0", b"log(1);\nlog(2); h();\n", b"// log(1);\nlog(2); h();\n"),
+        ("js", "regex", "var ", "let ", b"var variable;\n", b"let variable;\n"),
+        kept("js", "regex", "var ", "let", "var variable;\n"),
+        kept("ts", "ast-grep ts", "get($$$A)", "load($$$A)", "get<User>(a);\n"),
+        kept("go", "ast-grep go", "import \"a\"", "import \"b\"", "package p\nimport (\n\"a\"\n\"c\"\n)\n"),
+        ("rs", "ast-grep rs", "$A.old()", "$A.new()", b"fn f() { g!(a.old()); }\n", b"fn f() { g!(a.new()); }\n"),
+    ]);
+}
+
+#[test]
+fn an_illustration_or_a_fix_for_another_pattern_is_not_written_into_code() {
+    let (log, print) = ("```ast-grep js\nlog($$$A)\n```", "```ast-grep py\nlog($$$A)\n```");
+    // The patterns, the fix, what `log(1)` becomes in JavaScript and in Python, and a part of the warning.
+    let cases = [
+        (log, "```js\ninfo(...)\n```", "log(1)", "log(1)", "`...` would be written"),
+        (log, "```js\ninfo('hello', user)\n```", "log(1)", "log(1)", "looks like an example"),
+        (log, "For example:\n```js\ninfo\n```", "log(1)", "log(1)", "looks like an example"),
+        (log, "```sh\nnpx eslint --fix\n```", "log(1)", "log(1)", "no command"),
+        (log, "```js\n// Before\nlog($$$A)\n// After\ninfo($$$A)\n```", "log(1)", "log(1)", "compares"),
+        (log, "```js\nimport info from 'a'\ninfo($$$A)\n```", "log(1)", "log(1)", "its import"),
+        (log, "```py\ninfo($$$A)\n```", "log(1)", "log(1)", "no pattern is for `py`"),
+        ("```regex\nlog\nwarn\n```", "```\ninfo\n```", "log(1)", "log(1)", "only one of the check's patterns"),
+        (log, "```js replacement\ninfo('hello')\n```", "info('hello')", "log(1)", ""),
+        (&format!("{log}\n{print}"), "```ts\ninfo($$$A)\n```", "info(1)", "log(1)", ""),
+        ("```regex\nlog\n```", "```python\ninfo\n```", "log(1)", "info(1)", ""),
+    ];
+    let project = Project::with(&[]);
+    for (index, (patterns, fix, ..)) in cases.iter().enumerate() {
+        let check = format!("## c{index}\npaths: f{index}.*\n### Pattern\n{patterns}\n### Fix\n{fix}\n");
+        project.write(format!(".claude/checks/{index}.gate.md"), check);
+        project.write(format!("f{index}.js"), "log(1)").write(format!("f{index}.py"), "log(1)");
+    }
+    let warnings = project.review(&["--fix"]).warnings();
+    for (index, (_, fix, script, python, part)) in cases.iter().enumerate() {
+        assert_eq!(
+            [project.read(&format!("f{index}.js")), project.read(&format!("f{index}.py"))],
+            [*script, *python],
+            "{fix}"
+        );
+        let own: String = warnings.lines().filter(|line| line.contains(&format!("/{index}.gate.md"))).collect();
+        assert!(own.contains(part) && own.is_empty() == part.is_empty(), "{fix}: {own}");
+    }
+}
+
+#[test]
+fn a_check_passes_over_its_own_file_and_rewrites_no_other_checks() {
+    let rules = rewrite("a", "", "regex", "old", "new") + "### Incorrect\n```\nold\n```\n";
+    let other = pattern("b", "", "regex", "older");
+    let project = Project::with(&[]);
+    let run = project.write(GATE_FILE, &rules).write(QUALITY_FILE, &other).write("a", "old\n").review(&["--fix"]);
+    assert_eq!(
+        [project.read(GATE_FILE), project.read(QUALITY_FILE), project.read("a")],
+        [rules, other, "new\n".into()]
+    );
+    assert_eq!(found(&run), [format!("a {QUALITY_FILE}:5")]);
+}
+
+#[test]
+fn git_applies_the_preview_in_any_encoding() {
+    let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+    let cases = [
+        ("latin1", b"\xe9 old\n\xe8\n".to_vec(), b"\xe9 new\n\xe8\n".to_vec()),
+        ("utf16", utf16("é\nold\n"), utf16("é\nnew\n")),
+    ];
+    let project = Project::with(&[(GATE_FILE, &rewrite("a", "", "regex", "old", "new"))]);
+    cases.iter().for_each(|(name, before, _)| _ = project.write(name, before));
+    project
+        .write("../patch", project.command(&["review", "--diff"]).output().unwrap().stdout)
+        .git(&["apply", "../patch"]);
+    cases.iter().for_each(|(name, _, after)| assert_eq!(fs::read(project.root.join(name)).unwrap(), *after, "{name}"));
+}
+
+#[test]
 fn a_models_suggestion_keeps_its_lines_ending_and_the_files_encoding() {
     let claim = |path: &str, code: &str| json!({ "check": "checks#kind-errors", "path": path, "quote": "raise", "message": "Terse.", "suggestion": code });
     let model = ModelServer::finding(json!([claim("mixed", "one\ntwo"), claim("latin1", "é")]));

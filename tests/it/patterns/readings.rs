@@ -176,6 +176,48 @@ const CASES: &[Cases] = &[
     ("zig", "§\n", &[("std.debug.print($$$)", "fn f() void { std.debug.print(\"a\", .{}); }\t"), ("@panic($A)", "fn f() void { @panic(\"a\"); }\t")]),
     ("sh", "§\n", &[("eval $A", "eval a\t"), ("rm -rf $$$", "rm -rf a b\t\nrm a")]),
     ("html", "§\n", &[("<font>$$$</font>", "<p><font>a</font></p>\t"), ("target=\"_blank\"", "<a target=\"_blank\">a</a>\t")]),
+    // Code with more in it than the pattern mentions, or in another spelling.
+    ("go", "package p\n§\n", &[
+        ("import \"unsafe\"", "import (\n  \"fmt\"\n  \"unsafe\"\t\n  u \"unsafe\"\t\n)\nimport _ \"unsafe\"\t\nimport (\"unsafe\")\t\nvar a = \"unsafe\""),
+        ("import . $P", "import . \"a\"\t\nimport (\n  . \"b\"\t\n  \"c\"\n)"),
+    ]),
+    ("ts", "§\n", &[
+        ("axios.get($$$)", "axios.get<User>(a);\t\naxios.get(f<A>(b));\t\naxios.put<User>(a);"),
+        ("var $X = $Y", "var a: number = 1;\t\nvar b = 1;\t\nlet c: number = 1;"),
+        ("catch ($E) {}", "try { f(); } catch (e: unknown) {}\t\ntry { f(); } catch (e: unknown) { g(); }"),
+        ("function $F($$$) {}", "function f<T>(a: T): void {}\t"),
+        ("new Map<string, $V>()", "new Map<string, A>();\t\nnew Map<number, A>();\nnew Map();"),
+        ("@Input", "class C { @Input() a = 1; }\t"),
+        ("import { a } from 'm'", "import { b, a } from 'm';\t\nimport d, { a, c } from 'm';\t\nimport { b } from 'm';\nimport { a } from 'n';"),
+    ]),
+    ("tsx", "§\n", &[("dangerouslySetInnerHTML", "f(<a dangerouslySetInnerHTML={b} />);\t\nf(<a href={b} />);")]),
+    ("rs", "§\n", &[
+        ("$X.unwrap()", "fn f() {\nprintln!(\"{}\", a.unwrap());\t\nlet v = vec![a.unwrap(); 2];\t\nassert_eq!(vec![format!(\"{}\", a.unwrap())], b);\t\nprintln!(\"a.unwrap()\");\n}"),
+        ("dbg!($$$)", "fn f() { println!(\"{}\", dbg!(a)); }\t"),
+        ("$A.parse()", "fn f() { a.parse::<u8>(); }\t"),
+        ("let $A = todo!();", "fn f() { let a: u8 = todo!(); }\t"),
+        ("use std::fs;", "use std::{fs, io};\t\nuse std::{io, fs};\t\nuse std::{io, env};"),
+    ]),
+    ("py", "§\n", &[
+        ("from typing import List", "from typing import Dict, List\t\nfrom typing import (Any, List as L, Set)\t\nfrom typing import Dict\nfrom a import List"),
+        ("import pdb", "import os, pdb\t\nimport pdb as p\t\nimport os"),
+        ("def $F($$$, $A=[], $$$)", "def f(a, b=[]): pass\t\ndef g(b=[], c=1): pass\t\ndef h(b: list = []) -> int: pass\t\ndef i(a, b=1): pass"),
+        ("def $F($$$, $A=[], $$$): $$$", "def f(a, b=[]): pass\t\ndef g(b=[]): pass\t\ndef i(a): pass"),
+        ("@pytest.mark.skip", "@pytest.mark.skip(reason='a')\t\ndef f(): pass"),
+    ]),
+    ("rb", "§\n", &[
+        ("sleep 5", "sleep(5)\t\nsleep 5\t\nsleep(6)"),
+        ("sleep(5)", "sleep 5\t\nsleep(5)\t\nsleep 6"),
+        ("wait($N)", "wait 5\t\nwait(5)\t\nwait 5, 6\nwait(5, 6)"),
+    ]),
+    ("java", "class A {\n§\n}\n", &[
+        ("@Disabled", "@Disabled(\"x\") void f() {}\t\n@Disabled void g() {}\t\n@Test(a = 1) void h() {}"),
+        ("static void $F() { $$$ }", "@A public static void f() throws E { g(); }\t\npublic void g() { g(); }"),
+    ]),
+    ("cs", "class A {\n§\n}\n", &[
+        ("async void $M($$$) { $$$ }", "public async void F() { G(); }\t\n[A] private static async void H() { G(); }\t\npublic void I() { G(); }"),
+        ("public $T $F;", "public static int a;\t\nprivate static int b;"),
+    ]),
     ("md", "§\n", &[("# Draft", "# Draft\t\n# Final")]),
 ];
 

@@ -1,9 +1,14 @@
 //! Decides whether prose orders a command. A command that is only mentioned is never run.
 
-use super::code::{Code, is_checker, is_tool};
+mod rest;
+mod terms;
+
+pub(super) use terms::Qualifier;
+
+use super::code::{Code, has_placeholder, is_checker};
 use super::wording::{
-    ends_in_preposition, grammar, has_word, is_mention, is_prohibition, is_remedy, may_order, speaks_of_passing,
-    subject_of,
+    ends_in_preposition, grammar, has_word, is_mention, is_optional, is_prohibition, is_remedy, may_order,
+    speaks_of_passing, subject_of,
 };
 use crate::markdown::Inline;
 use crate::text::{self, constant};
@@ -68,7 +73,8 @@ impl<'a> Paragraph<'a> {
             return Vec::new();
         }
         for (index, sentence) in self.sentences.iter().enumerate().filter(|(_, sentence)| sentence.contains('`')) {
-            let found = [self.doubted(sentence), self.told_to_run(index), self.required(sentence)];
+            let found =
+                [self.doubted(sentence), self.told_to_run(index), self.required(sentence), self.silenced(sentence)];
             for (code, force) in found.into_iter().flatten() {
                 if forces[code] != Some(Force::Order) {
                     forces[code] = Some(force);
@@ -80,10 +86,18 @@ impl<'a> Paragraph<'a> {
             for span in self.sentences.iter().flat_map(|sentence| self.demanded(sentence)) {
                 forces[span].get_or_insert(Force::Doubt);
             }
+            self.add_further(&mut forces);
         }
         if matches!(intro, Intro::Order | Intro::Requirement) {
             for (code, force) in self.listed(intro) {
                 forces[code] = Some(force);
+            }
+        }
+        for sentence in &self.sentences {
+            for span in self.spans(sentence) {
+                if is_optional(sentence) || has_placeholder(self.codes[span]) {
+                    forces[span] = forces[span].map(|_| Force::Doubt);
+                }
             }
         }
         self.codes.iter().zip(forces).filter_map(|(code, force)| Some((*code, force?))).collect()
@@ -98,41 +112,18 @@ impl<'a> Paragraph<'a> {
         (self.sentences == ["`0`"]).then(|| self.codes[0])
     }
 
-    /// Whether it asks for a run, but has no command in ticks: "Run npm test", "All tests must pass".
-    pub fn orders_without_code(&self) -> bool {
-        constant!(
-            SUBJECT,
-            &grammar(
-                "^(?:(?:ensure|make sure|verify)(?: that)? )?(?:all |the )*(?:[a-z]+ )?\
-                 (?:tests?|test suite|lint|linter|linting|build|types|type ?checks?) PASSESPLAINLY$"
-            )
-        );
-        self.sentences.iter().filter(|sentence| !sentence.contains('`') && !is_mention(sentence)).any(|sentence| {
-            let words: Vec<_> = sentence.split(' ').map(|word| word.trim_matches(['"', '\'', '“', '”', ':'])).collect();
-            let is_program = |word: &&str| is_tool(word) || word.starts_with("./");
-            let is_make = |pair: &[&str]| matches!(pair[0], "make" | "go" | "just") && is_checker(pair[1]);
-            let starts_command =
-                |words: &[&str]| words.first().is_some_and(is_program) || words.get(..2).is_some_and(is_make);
-            let passes = has_word(sentence, "pass passes succeed succeeds exit");
-            (matches!(words[0], "run" | "execute") && starts_command(&words[1..]))
-                || (passes && (starts_command(&words) || SUBJECT.is_match(sentence)))
-        })
-    }
-
-    /// Whether it lays down a rule for a reader to judge.
-    pub fn is_a_rule(&self) -> bool {
-        let is_rule = |sentence: &String| has_word(sentence, "must should never always") && !is_mention(sentence);
-        self.sentences.iter().any(is_rule) && self.intro() == Intro::None
-    }
-
-    /// Whether a later sentence adds a rule that names no command: "Also keep names short."
-    pub fn adds_a_rule(&self) -> bool {
-        self.sentences.iter().skip(1).any(|sentence| sentence.starts_with("also") && !sentence.contains('`'))
-    }
-
     /// Whether it tells how to mend or look into a failure.
     pub fn is_advice(&self) -> bool {
         self.sentences.iter().any(|sentence| is_remedy(sentence))
+    }
+
+    /// Whether it ends by saying that an illustration follows.
+    pub fn illustrates(&self) -> bool {
+        self.sentences.last().is_some_and(|last| is_mention(last))
+    }
+
+    pub fn codes(&self) -> &[&'a str] {
+        &self.codes
     }
 
     pub fn intro(&self) -> Intro {
@@ -164,6 +155,7 @@ impl<'a> Paragraph<'a> {
             return if is_required { Intro::Order } else { Intro::None };
         }
         match subject_of(bare) {
+            Some(_) if is_optional(bare) => Intro::None,
             Some(subject) if subject.is_empty() || THESE.is_match(subject) => Intro::Order,
             Some(_) => Intro::Requirement,
             None => Intro::None,

@@ -1,0 +1,73 @@
+//! Warnings for what a command or a pattern check says and does not do. No model reads such a check.
+
+use super::code::Code;
+use super::orders::Qualifier;
+use super::outline::{Directive, Part, Role, Spelling};
+use super::section::level;
+use crate::checks::warning::Warning;
+use crate::checks::{Script, Written};
+use crate::text;
+
+/// `ordered` are the commands that prose orders, which run in the folder `root`.
+pub(super) fn of_qualifiers(qualifiers: &[(usize, Qualifier)], ordered: &[Script], root: &str) -> Vec<Warning> {
+    let warning = |(line, qualifier): &(usize, Qualifier)| {
+        let first = ordered.iter().find(|script| script.line(0) >= *line)?;
+        let own = || ordered.iter().filter(|script| script.line(0) == first.line(0));
+        let is_met = qualifier.is_met_by(root) || own().any(|script| qualifier.is_met_by(&script.text));
+        let message = format!("\"{}\" is not checked, since only the command is run", text::clip(&qualifier.words, 60));
+        let help = "write a command that does all of it, in a `sh` fence under `### Run`";
+        (!is_met).then(|| Warning::new(*line, message, help))
+    };
+    qualifiers.iter().filter_map(warning).collect()
+}
+
+/// An exception in words, or one that seems to be for only some of the patterns. `used` are the fences that are matched.
+pub(super) fn of_exceptions(parts: &[Part<'_>], used: &[Written]) -> Vec<Warning> {
+    let lines =
+        |directive: Directive| used.iter().filter(move |fence| fence.role == directive.word()).map(|fence| fence.line);
+    let mut warnings = Vec::new();
+    for section in parts.chunk_by(|_, next| level(next.block).is_none()) {
+        let is_exception =
+            level(section[0].block).is_some() && matches!(section[0].role, Role::Under(Directive::Except, _));
+        let is_only_prose = section.len() > 1 && section[1..].iter().all(|part| part.paragraph.is_some());
+        if is_exception && is_only_prose && lines(Directive::Except).all(|line| line < section[0].block.line) {
+            let help = "write `paths: !GLOB` for files, or a `regex` fence here for what a pattern may match";
+            warnings.push(Warning::new(section[1].block.line, "an exception in words excepts nothing", help));
+        }
+    }
+
+    // Each heading that is no directive may be a rule's name.
+    let names = parts
+        .iter()
+        .filter(|part| level(part.block).is_some() && !matches!(part.role, Role::Under(..) | Role::Example));
+    let names: Vec<_> = names.map(|part| part.block.line).collect();
+    let rule_of = |line: usize| names.partition_point(|name| *name < line);
+    for exception in lines(Directive::Except) {
+        let own = || lines(Directive::Pattern).filter(|line| rule_of(*line) == rule_of(exception));
+        let of_another_rule = lines(Directive::Pattern).find(|line| rule_of(*line) != rule_of(exception));
+        let later = own().find(|line| *line > exception).filter(|_| own().any(|line| line < exception));
+        if let Some(line) = of_another_rule.filter(|_| own().next().is_some()).or(later) {
+            let message =
+                format!("this exception also holds for the pattern on line {line}, since only `##` starts a check");
+            let help = "give each rule a `## heading`, or put all patterns and then the exceptions under one";
+            warnings.push(Warning::new(exception, message, help));
+        }
+    }
+    warnings
+}
+
+/// Code in a sentence under `### Fix`, in a check that has no fix.
+pub(super) fn of_fix_in_prose(parts: &[Part<'_>], is_command: bool) -> Option<Warning> {
+    parts.iter().filter(|part| part.role == Role::Under(Directive::Fix, Spelling::Exact)).find_map(|part| {
+        let paragraph = part.paragraph.as_ref()?;
+        let command = paragraph.codes().iter().copied().find(|code| Code::of(code) == Code::Command);
+        let code = command.or(paragraph.lone_code())?;
+        let how = if is_command {
+            "to run it, put it in a `sh` fence"
+        } else {
+            "a pattern's fix is its replacement, in a fence"
+        };
+        let message = format!("{} is not used by `--fix`", text::code(&text::clip(code, 60)));
+        Some(Warning::new(part.line_of(code), message, format!("{how}; for advice, write `### How to fix`")))
+    })
+}

@@ -1,0 +1,96 @@
+//! Other spellings of what a pattern says: an import in a group, a call without brackets, an annotation with arguments.
+
+use serde_json::{Value, json};
+
+use super::{Language, grammar, readings};
+use crate::text::constant;
+
+/// A rule for each of them.
+pub(super) fn of(pattern: &str, language: Language) -> Vec<Value> {
+    use Language::*;
+    let pattern = pattern.trim();
+    let (mut texts, mut rules) = (Vec::new(), Vec::new());
+    match language {
+        Go => rules = go_import(pattern),
+        Python => texts = python_import(pattern),
+        Rust => texts = rust_import(pattern),
+        Ruby => rules = ruby_call(pattern),
+        JavaScript | TypeScript | Tsx => texts = script_import(pattern),
+        _ => {}
+    }
+    constant!(NAME, r"^[A-Za-z][A-Za-z0-9-]*$");
+    if matches!(language, JavaScript | Tsx | Html) && NAME.is_match(pattern) {
+        let selector = if language == Html { "attribute" } else { "jsx_attribute" };
+        rules.push(json!({ "pattern": { "context": format!("<a {pattern}></a>"), "selector": selector } }));
+    }
+    if pattern.starts_with('@') && matches!(language, Java | Kotlin | Scala | Python | JavaScript | TypeScript | Tsx) {
+        constant!(ANNOTATION, r"^(@[A-Za-z0-9_.]+)(\(\$\$\$\))?$");
+        texts.extend(ANNOTATION.captures(pattern).map(|parts| match parts.get(2) {
+            Some(_) => parts[1].to_owned(),
+            None => format!("{pattern}($$$)"),
+        }));
+    }
+    let read = texts.iter().map(|text| readings::of(text, language)).filter(|read| read.fault.is_none());
+    rules.extend(read.flat_map(|read| read.patterns).map(|pattern| json!({ "pattern": pattern })));
+    rules.retain(|rule| readings::compile(&rule["pattern"], language).is_some());
+    rules
+}
+
+/// In a group, and under any name unless the pattern gives one.
+fn go_import(pattern: &str) -> Vec<Value> {
+    constant!(IMPORT, r#"^import\s+([\w.$]+\s+)?("[^"]+"|\$[A-Z_]+)$"#);
+    let Some(parts) = IMPORT.captures(pattern) else { return Vec::new() };
+    let is_variable = parts[2].starts_with('$');
+    // Only a string can stand for the path.
+    let path = if is_variable { grammar::placeholder(&parts[2], 1) } else { parts[2].to_owned() };
+    let spec = |name: &str| json!({ "context": format!("import (\n{name}{path}\n)\n"), "selector": "import_spec" });
+    // What the pattern matches as it is written must not be found a second time.
+    let in_group = |name| json!({ "pattern": spec(name), "inside": { "kind": "import_spec_list" } });
+    match parts.get(1) {
+        Some(name) => vec![in_group(name.as_str())],
+        None if is_variable => Vec::new(),
+        None => vec![in_group(""), json!({ "pattern": spec("$_ ") })],
+    }
+}
+
+/// Anywhere in the list, and under any name.
+fn python_import(pattern: &str) -> Vec<String> {
+    constant!(IMPORT, r"^((?:from \S+ )?import) ([A-Za-z_][\w.]*)$");
+    let parts = IMPORT.captures(pattern);
+    parts
+        .iter()
+        .flat_map(|parts| ["", " as $_"].map(|name| format!("{} $$$, {}{name}", &parts[1], &parts[2])))
+        .collect()
+}
+
+fn rust_import(pattern: &str) -> Vec<String> {
+    constant!(IMPORT, r"^(use [\w:]+::)(\w+);?$");
+    let parts = IMPORT.captures(pattern);
+    parts.iter().map(|parts| format!("{}{{$$$, {}, $$$}};", &parts[1], &parts[2])).collect()
+}
+
+fn script_import(pattern: &str) -> Vec<String> {
+    constant!(IMPORT, r"^import \{ *(\w+) *\} (from .*)$");
+    let parts = IMPORT.captures(pattern);
+    parts
+        .iter()
+        .flat_map(|parts| {
+            ["", "$_, "].map(|default| format!("import {default}{{ $$$, {}, $$$ }} {}", &parts[1], &parts[2]))
+        })
+        .collect()
+}
+
+/// With brackets where the pattern has none, and the reverse.
+fn ruby_call(pattern: &str) -> Vec<Value> {
+    constant!(CALL, r#"^([\w.:$]*\w[?!]?)(?:\(([^()]+)\)| ([\w$:'"][^()]*))$"#);
+    let Some(parts) = CALL.captures(pattern) else { return Vec::new() };
+    let Some(arguments) = parts.get(2).map(|arguments| arguments.as_str()) else {
+        return vec![json!({ "kind": "call", "pattern": format!("{}({})", &parts[1], &parts[3]) })];
+    };
+    // Without brackets, nothing in the pattern says where the arguments end.
+    let mut list = json!({ "field": "arguments", "regex": r"^[^(]" });
+    if !arguments.contains("$$$") {
+        list["not"] = json!({ "has": { "nthChild": arguments.matches(',').count() + 2 } });
+    }
+    vec![json!({ "kind": "call", "pattern": format!("{} {arguments}", &parts[1]), "has": list })]
+}
