@@ -124,9 +124,10 @@ impl Edited {
     }
 }
 
-/// The nodes that hold this byte, outermost first.
+/// The nodes that hold this byte, innermost first.
 fn path_to<'a>(root: &Node<'a>, offset: usize) -> impl Iterator<Item = Node<'a>> {
-    std::iter::successors(Some(root.clone()), move |node| node.children().find(|child| child.range().contains(&offset)))
+    let innermost = root.get_inner_node().descendant_for_byte_range(offset, offset + 1);
+    std::iter::successors(innermost.map(|node| root.root().adopt(node)), Node::parent)
 }
 
 /// Whether `span` takes an operator, and so one link, out of Python's `a == b == c`.
@@ -138,7 +139,7 @@ fn splits_a_chain(node: &Node<'_>, span: &Range<usize>) -> bool {
 
 /// Whether an edit of `import a` in `import a, b` changes what also governs `b`.
 fn changes_head_of_list(root: &Node<'_>, span: &Range<usize>, replacement: &str) -> bool {
-    let Some(comma) = path_to(root, span.end).last().filter(|next| next.kind() == ",") else { return false };
+    let Some(comma) = path_to(root, span.end).next().filter(|next| next.kind() == ",") else { return false };
     let (Some(list), Some(item)) = (comma.parent(), comma.prev()) else { return false };
     let is_bracketed = list.children().last().is_some_and(|last| matches!(&*last.kind(), ")" | "]" | "}" | ">"));
     let is_whole = list.range().start >= span.start && item.range().start > span.start;

@@ -14,6 +14,9 @@ pub(super) fn of(pattern: &str, language: Language) -> Vec<Value> {
         Go => rules = go_import(pattern),
         Python => texts = python_import(pattern),
         Rust => texts = rust_import(pattern),
+        CSharp => texts.extend(
+            pattern.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).map(|one| format!("[$$$, {one}, $$$]")),
+        ),
         Ruby => rules = ruby_call(pattern),
         JavaScript | TypeScript | Tsx => texts = script_import(pattern),
         _ => {}

@@ -49,6 +49,13 @@ impl Spelt {
             let is_named = child.text().split(|sign: char| !sign.is_alphanumeric()).any(is_spelt);
             return (!is_named && *child.lang() != Language::Python).then(|| child.range());
         }
+        if matches!(&*kind, "optional_chain" | "?.") && !self.words.contains("?.") {
+            // `a?.b` keeps its dot, and `f?.()` does not.
+            return Some(child.range().start..child.range().end - usize::from(above == "member_expression"));
+        }
+        if above == "var_spec" && parent.field("value").is_some() {
+            return parent.field("type").map(|own| own.range()).filter(|own| *own == child.range());
+        }
         let introduces_type = match &*kind {
             "type_annotation"
             | "type_arguments"
@@ -64,6 +71,11 @@ impl Spelt {
                     | "let_declaration"
                     | "variable_declaration"
             ) =>
+            {
+                true
+            }
+            ":" if *child.lang() == Language::Php
+                && matches!(&*above, "function_definition" | "method_declaration") =>
             {
                 true
             }

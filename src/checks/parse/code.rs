@@ -87,9 +87,9 @@ pub(super) fn without_strings(command: &str) -> String {
 pub(super) fn has_placeholder(command: &str) -> bool {
     constant!(
         GAP,
-        r"[ =/:](?:<\w[\w ./-]*\w>|<\w>|\{[a-z][a-z_ -]+\}|\[[a-z][a-z_ ]{3,}(?:\.\.\.)?\])| \.\.\.(?: |$)|…|path/to/"
+        r"[ =/:](?:<\w[\w ./-]*\w>|<\w>|\{[a-z][a-z_ -]+\}|\[[a-z][a-z_ ]{3,}(?:\.\.\.)?\])| \.\.\.(?: |$)|…|path/to/| (?:FILES?|PATHS?|ARGS)(?: |$)"
     );
-    command.contains(['<', '{', '[', '.', '…', '/']) && GAP.is_match(&without_strings(command))
+    GAP.is_match(&without_strings(command))
 }
 
 /// Whether `word` is in a list with spaces between.

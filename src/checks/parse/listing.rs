@@ -85,6 +85,22 @@ pub(super) fn judged(command: &str, demand: Demand) -> Option<String> {
     }
 }
 
+/// How to make a formatter tell by its status, where it is called so that it does not.
+fn missing_flag(command: &str) -> Option<&'static str> {
+    text::constant!(TELLS, r" (?:--?check|-c |-l |--list-different|--verify|--set-exit|--exit-|--version)");
+    let program = program_of(command);
+    let mut words = command.split_whitespace().skip_while(|word| !word.ends_with(program)).skip(1);
+    let flag = match (program, words.next().unwrap_or_default()) {
+        ("ruff", "format") if command.contains("--diff") => return None,
+        ("black" | "isort" | "rustfmt", _) | ("cargo" | "deno", "fmt") | ("ruff", "format") => "`--check` after it",
+        ("prettier", _) => "`--check`, and no `--write`",
+        ("terraform" | "tofu", "fmt") => "`-check` after it",
+        ("go", "fmt") => "\"`gofmt -l .` must be clean\" instead",
+        _ => return None,
+    };
+    (!TELLS.is_match(command)).then_some(flag)
+}
+
 /// For the lines of a script that list problems, and let it pass all the same.
 pub(super) fn unjudged(script: &Script) -> Vec<Warning> {
     text::constant!(SHOWS_PLACES, r" -[a-zA-Z]*[nrRH]|^(?:rg|git grep) ");
@@ -99,6 +115,10 @@ pub(super) fn unjudged(script: &Script) -> Vec<Warning> {
             return None;
         }
         let (pipeline, is_last) = (&line[start..], index + 1 == lines.len());
+        if let Some(flag) = missing_flag(pipeline).filter(|_| is_last && stages.len() == 1) {
+            let message = format!("{} passes whatever it would reformat", text::code(&text::clip(pipeline, 60)));
+            return Some(Warning::new(script.line(index), message, format!("write {flag}")));
+        }
         let (fault, otherwise) = match kind_of_pipeline(&stages)? {
             Kind::Complains if is_last || !pipeline.starts_with("git ") => ("passes whatever it lists", ""),
             Kind::Searches if stages.len() == 1 && SHOWS_PLACES.is_match(pipeline) && !ONLY_ASKS.is_match(pipeline) => {

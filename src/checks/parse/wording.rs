@@ -100,8 +100,27 @@ pub(super) fn is_optional(words: &str) -> bool {
 
 /// Whether a sentence tells what code has to be like.
 pub(super) fn is_rule(sentence: &str) -> bool {
-    const STARTS: [&str; 8] = ["do not ", "don't ", "no ", "avoid ", "keep ", "use ", "prefer ", "every "];
-    (has_word(sentence, "must should never always") || STARTS.iter().any(|start| sentence.starts_with(start)))
+    const STARTS: [&str; 13] = [
+        "write ",
+        "add ",
+        "document ",
+        "ensure ",
+        "make sure ",
+        "do not ",
+        "don't ",
+        "no ",
+        "avoid ",
+        "keep ",
+        "use ",
+        "prefer ",
+        "every ",
+    ];
+    let sets_a_limit = ["at most", "at least", "no more than", "not allowed", "forbidden"]
+        .iter()
+        .any(|words| sentence.contains(words));
+    (has_word(sentence, "must should never always")
+        || sets_a_limit
+        || STARTS.iter().any(|start| sentence.starts_with(start)))
         && !is_mention(sentence)
         && !is_remedy(sentence)
 }

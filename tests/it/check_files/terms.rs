@@ -59,6 +59,16 @@ fn a_script_that_passes_whatever_it_finds_gets_a_remedy_that_works() {
 fn a_qualifier_is_used_or_named() {
     assert_read(&[
         ("Run `npm test` in `web/`.", "", "", &[1]),
+        ("Run `npm run build` in `web/`.", "", "", &[1]),
+        ("`npm test` must pass (run it in web).", "npm test", "", &[1]),
+        ("`npm test` must pass — coverage at least 80%.", "npm test", "", &[1]),
+        ("On Windows, `npm test` must pass.", "npm test", "", &[1]),
+        ("`npm test` must pass for all modified files.", "npm test", "", &[]),
+        ("`npm test` must pass with exit code 0.", "npm test", "", &[]),
+        ("`cargo fmt` must be clean.", "cargo fmt", "", &[1]),
+        ("`black --diff .` must be clean.", "black --diff .", "", &[1]),
+        ("`cargo fmt --check` must be clean.", "cargo fmt --check", "", &[]),
+        ("`grep -c TODO a` must return 0.", "! grep -c TODO a", "", &[]),
         ("`npm test` must pass in `web/`.", "cd web && npm test", "", &[]),
         (
             "`npm test` and `npm run lint` must pass in the `web` folder.",
@@ -102,6 +112,8 @@ fn a_second_order_or_rule_is_used_or_named() {
         ("`make a` must pass. **npm run lint** must pass.", "make a", "", &[1]),
         ("`make a` must pass and **npm run lint** must pass.", "make a", "", &[1]),
         ("`make a` must pass. Public functions must have `///` comments.", "make a", "", &[1]),
+        ("`make a` must pass. Same for **npm run lint**.", "make a", "", &[1]),
+        ("`make a` must pass. Functions are at most 50 lines.", "make a", "", &[1]),
         ("`make a` must pass. Keep names short.", "make a", "", &[1]),
         ("`make a` must pass. It calls `ruff`. To fix it, run `make fix`.", "make a", "", &[]),
         ("Code must be formatted. `make a` must pass. Reviews go faster so.", "make a", "", &[]),

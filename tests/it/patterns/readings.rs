@@ -179,6 +179,7 @@ const CASES: &[Cases] = &[
     // Code with more in it than the pattern mentions, or in another spelling.
     ("go", "package p\n§\n", &[
         ("import \"unsafe\"", "import (\n  \"fmt\"\n  \"unsafe\"\t\n  u \"unsafe\"\t\n)\nimport _ \"unsafe\"\t\nimport (\"unsafe\")\t\nvar a = \"unsafe\""),
+        ("var $A = $B", "var a int = 1\t\nvar b int"),
         ("import . $P", "import . \"a\"\t\nimport (\n  . \"b\"\t\n  \"c\"\n)"),
     ]),
     ("ts", "§\n", &[
@@ -187,6 +188,7 @@ const CASES: &[Cases] = &[
         ("catch ($E) {}", "try { f(); } catch (e: unknown) {}\t\ntry { f(); } catch (e: unknown) { g(); }"),
         ("function $F($$$) {}", "function f<T>(a: T): void {}\t"),
         ("new Map<string, $V>()", "new Map<string, A>();\t\nnew Map<number, A>();\nnew Map();"),
+        ("$A.then($B)", "a?.then(b);\t\na?.catch(b);"),
         ("@Input", "class C { @Input() a = 1; }\t"),
         ("import { a } from 'm'", "import { b, a } from 'm';\t\nimport d, { a, c } from 'm';\t\nimport { b } from 'm';\nimport { a } from 'n';"),
     ]),
@@ -216,8 +218,10 @@ const CASES: &[Cases] = &[
     ]),
     ("cs", "class A {\n§\n}\n", &[
         ("async void $M($$$) { $$$ }", "public async void F() { G(); }\t\n[A] private static async void H() { G(); }\t\npublic void I() { G(); }"),
+        ("[Obsolete]", "[B, Obsolete(\"a\")] void F() {}\t\n[Obsolete] void G() {}\t\n[B] void H() {}"),
         ("public $T $F;", "public static int a;\t\nprivate static int b;"),
     ]),
+    ("php", "<?php\n§\n", &[("function $F($$$) { $$$ }", "class A { public static function f(): int { return 1; } }\t")]),
     ("md", "§\n", &[("# Draft", "# Draft\t\n# Final")]),
 ];
 
@@ -243,6 +247,15 @@ fn a_pattern_matches_the_code_that_it_looks_like_in_every_language() {
         unexpected.iter().position(|found| found == place).map(|at| unexpected.remove(at)).is_none()
     });
     assert_eq!((expected, unexpected, run.warnings()), (vec![], vec![], String::new()));
+}
+
+#[test]
+fn a_rule_that_is_strict_or_has_a_not_matches_only_what_is_written() {
+    let rule = |name, rule: &str| pattern(name, "", "ast-grep", &format!("language: ts\nrule: {rule}"));
+    let checks = rule("strict", "{ pattern: { context: get($A), strictness: smart } }")
+        + &rule("untyped", "{ pattern: get($A), not: { has: { kind: type_arguments } } }");
+    let run = Project::with(&[(GATE_FILE, &checks)]).write("a.ts", "get(a);\nget<A>(a);\n").review(&[]);
+    assert_eq!(found(&run), ["strict a.ts:1", "untyped a.ts:1"]);
 }
 
 #[test]

@@ -268,6 +268,8 @@ impl<'a> Paragraph<'a> {
             return self.ordered(list, Code::Name);
         }
         let is_bare = opening.is_empty() && rest.is_empty();
+        let is_qualified =
+            self.is_one_sentence() && [" in `", " from `", " with `"].iter().any(|start| rest.starts_with(start));
         let is_checked = is_verified_next || has_word(rest, "verify confirm ensure sure check");
         let is_advice = is_remedy(rest) || self.sentences[..index].iter().any(|above| is_remedy(above));
         let force = |span: usize| match Code::of(self.codes[span]) {
@@ -275,6 +277,7 @@ impl<'a> Paragraph<'a> {
             _ if is_checked => Some((span, Force::Doubt)),
             _ if is_advice => None,
             _ if is_bare => Some((span, Force::Imperative)),
+            Code::Command if opening.is_empty() && is_qualified => Some((span, Force::Doubt)),
             _ => is_checker(self.codes[span]).then_some((span, Force::Doubt)),
         };
         self.spans(list).into_iter().filter_map(force).collect()

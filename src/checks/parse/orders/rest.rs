@@ -48,7 +48,8 @@ impl Paragraph<'_> {
         let program = |sentence: &String| {
             let words: Vec<_> = sentence.split(' ').map(|word| word.trim_matches(['"', '\'', '“', '”', ':'])).collect();
             let adds = |word: &&&str| matches!(**word, "also" | "then" | "and" | "same" | "for");
-            let words = &words[words.iter().take_while(adds).count()..];
+            let added = words.iter().take_while(adds).count();
+            let words = &words[added..];
             let is_told = matches!(*words.first()?, "run" | "execute");
             let words = &words[usize::from(is_told)..];
             let is_make = |pair: &[&str]| matches!(pair[0], "make" | "go" | "just") && is_checker(pair[1]);
@@ -56,7 +57,7 @@ impl Paragraph<'_> {
             let is_command = is_tool(first) || first.starts_with("./") || words.get(..2).is_some_and(is_make);
             let ends = |word: &&&str| has_word(word, "must should has needs passes succeeds exits and to before too");
             let command: Vec<_> = words.iter().take_while(|word| !ends(word)).copied().collect();
-            (is_command && (is_told || passes(sentence))).then(|| command.join(" "))
+            (is_command && (is_told || sentence.starts_with("same for") || passes(sentence))).then(|| command.join(" "))
         };
         self.without_code().filter_map(program).collect()
     }

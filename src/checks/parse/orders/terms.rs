@@ -58,7 +58,9 @@ impl Paragraph<'_> {
         let (before, after) = sentence.split_once(&mark).unwrap_or_default();
         let neighbours = [index + 1, index.wrapping_sub(1)].into_iter().filter_map(|index| self.sentences.get(index));
         let mut places = [after, before].into_iter().chain(neighbours.map(String::as_str));
-        let demand = places.find_map(demand_in).unwrap_or(Demand::Passes);
+        // Of `grep -c`, 0 is the count and not the status.
+        let counts_none = code.contains("grep -c") && after.contains("return 0");
+        let demand = if counts_none { Demand::IsClean } else { places.find_map(demand_in).unwrap_or(Demand::Passes) };
         script.meant = listing::judged(&script.text, demand);
         if let Some(folder) = self.folder_in(sentence).filter(|_| root.is_empty() && !code.contains(['$', '&', ';']))
             && !code.contains(folder)
@@ -126,16 +128,29 @@ impl Paragraph<'_> {
         NAMED.captures_iter(sentence).filter_map(qualifier).collect()
     }
 
-    /// Whatever else follows "must pass", such as "on Windows" or "and coverage must not drop".
+    /// Any other condition, such as "on Windows", "and coverage must not drop" or "(at least 80%)".
     fn unknown_tail(&self, sentence: &str) -> Option<Qualifier> {
         constant!(TAIL, &grammar(r"\bPASSES\b(?:HARMLESS)*(?:,? ([^`(:—–]*))?(`)?"));
+        constant!(
+            REMARK,
+            r"(?:[(:—–]| - ) ?([^`()]*(?:at least|at most|%|only|(?:run|runs) (?:it )?(?:in|from|with)|must)[^`()]*)\)?$"
+        );
+        constant!(OPENING, r"^((?:on|with|without|using|under) [^`,]*),");
+        // These hold of every run.
+        constant!(
+            GIVEN,
+            "^[a-z]+ (?:(?:an? )?(?:exit )?(?:code|status) (?:of )?0|(?:(?:all|any|each|every|the|this|your|modified|changed|\
+             touched|new|whole|entire) )+(?:files?|code|branch|project|repository|repo|codebase|commit|change|pr|pull request|times?)s?|ci)$"
+        );
         let tails = TAIL.captures_iter(sentence).filter(|found| found.get(2).is_none());
-        let mut tails = tails.filter_map(|found| Some(found.get(1)?.as_str().trim()));
-        let tail = tails.find(|tail| {
-            tail.split_once(' ')
-                .is_some_and(|(first, _)| is_among("with without in on for when within under and but", first))
-        })?;
-        Some(Qualifier { words: tail.into(), signs: Vec::new() })
+        let is_condition = |tail: &&str| {
+            let first = tail.split_once(' ').map(|(first, _)| first);
+            first.is_some_and(|first| is_among("with without in on for when within under and but", first))
+        };
+        let tails = tails.filter_map(|found| Some(found.get(1)?.as_str().trim())).filter(is_condition);
+        let others = [&REMARK, &OPENING].into_iter().filter_map(|form| Some(form.captures(sentence)?.get(1)?.as_str()));
+        let words = tails.chain(others).find(|words| !GIVEN.is_match(words))?;
+        Some(Qualifier { words: words.into(), signs: Vec::new() })
     }
 
     /// Words of a sentence, with its code spans put back.
