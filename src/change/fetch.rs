@@ -67,7 +67,8 @@ impl<'a> Remote<'a> {
     fn fetch_until_forked(&self, wanted: &[String], head: Oid, base: impl Fn() -> Result<Oid>) -> Result<Option<Oid>> {
         for depth in DEPTHS.into_iter().chain(["--unshallow"]) {
             // A depth would make a complete clone shallow.
-            self.run_fetch(self.repo.is_shallow().then_some(depth), wanted)?;
+            let is_partial = self.repo.is_shallow() || self.repo.head().is_none();
+            self.run_fetch(is_partial.then_some(depth), wanted)?;
             let found = self.repo.merge_base(base()?, head)?;
             if !self.may_hide_a_later_fork(&[base()?, head], found)? {
                 return Ok(found);

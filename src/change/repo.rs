@@ -69,6 +69,12 @@ impl Repo {
         Ok(Self::new(git, root, access))
     }
 
+    /// An empty one to fetch into.
+    pub fn create(folder: &Path, access: Access) -> Result<Self> {
+        Repository::init(folder)?;
+        Self::open(folder, access)
+    }
+
     fn new(git: Repository, root: PathBuf, access: Access) -> Self {
         Self { git_folder: git.path().into(), git: Mutex::new(git), root, access, frozen: OnceLock::new() }
     }

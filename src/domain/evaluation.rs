@@ -168,11 +168,12 @@ impl Evaluation {
         Fingerprint::of(&parts)
     }
 
-    /// The same, and different also for another base or another number in a message.
+    /// The same, and different also for another base, other labels or the like, or another number in a message.
     pub fn result_tag(&self) -> Tag {
         let digest = self.digest();
         let particulars =
             self.findings.iter().filter_map(|finding| finding.particulars.as_ref()).map(Fingerprint::as_str);
-        Tag::of(&[digest.as_str(), &self.base].into_iter().chain(particulars).collect::<Vec<_>>())
+        let read = self.basis.iter().flat_map(|basis| basis.pull_request.values()).map(|part| part.0.as_str());
+        Tag::of(&[digest.as_str(), &self.base].into_iter().chain(particulars).chain(read).collect::<Vec<_>>())
     }
 }

@@ -5,7 +5,7 @@ use super::{Job, basis, outlook};
 use crate::adversarial::{Brief, Cadence};
 use crate::change::{Base, Change, Entry, Oid, Remote, Repo, Snapshot, Target};
 use crate::checks::Catalog;
-use crate::domain::{Basis, Evaluation, Kind, Outcome, Result, Submission};
+use crate::domain::{Basis, Evaluation, Kind, Outcome, Problem, Result, Submission};
 use crate::evaluate::{Lent, Loan, Means};
 use crate::ledger::{Ledger, transcripts};
 
@@ -31,6 +31,8 @@ pub(super) struct Subject<'a> {
     /// The pull request head that this commit merges.
     pub stands_for: Option<Oid>,
     pub brief: Option<Brief>,
+    /// The job was not meant to review, so the commits may have to be fetched into a temporary repository.
+    pub may_lack_checkout: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -47,13 +49,22 @@ impl<'a> Subject<'a> {
             unasked_outsider: false,
             stands_for: None,
             brief: None,
+            may_lack_checkout: false,
         }
     }
 }
 
 pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation> {
     let inputs = job.inputs()?;
-    let repo = Repo::open(&job.workspace, job.access.clone())?;
+    let scratch;
+    let repo = match Repo::open(&job.workspace, job.access.clone()) {
+        Err(_) if subject.may_lack_checkout => {
+            scratch = tempfile::tempdir()
+                .map_err(|error| Problem::new(format!("no temporary folder: {error}"), "set TMPDIR to one"))?;
+            Repo::create(scratch.path(), job.access.clone())?
+        }
+        opened => opened?,
+    };
     let ancestry = Remote::of(&repo, job.clone_url.clone()).fetch(subject.head, subject.base)?;
     let change = Change::between(&repo, ancestry.merge_base, Target::Commit(subject.head))?;
     let fork = ancestry.merge_base.unwrap_or(subject.head);
@@ -119,10 +130,6 @@ fn notice_of_old_merge(evaluation: &Evaluation, basis: &Basis, tip: Oid) -> Opti
     ))
 }
 
-pub(super) fn exists(job: &Job) -> bool {
-    Repo::open(&job.workspace, job.access.clone()).is_ok()
-}
-
 /// The commit that `head` is merged with in the checkout.
 pub(super) fn merged_with(job: &Job, head: Oid) -> Option<Oid> {
     base_side(&Repo::open(&job.workspace, job.access.clone()).ok()?, head)
@@ -161,7 +168,7 @@ pub(super) fn results(job: &Job, head: Oid) -> Result<Evaluation> {
     let mut evaluation = crate::app::results::merge(&job.results)?;
     if evaluation.head != head.to_string() {
         let message = format!("the results are of commit {}, not of {head}", crate::text::clip(&evaluation.head, 40));
-        return Err(crate::domain::Problem::new(message, "make them with `publish: false` on the same event"));
+        return Err(Problem::new(message, "make them with `publish: false` on the same event"));
     }
     if evaluation.rules_from.is_none() {
         evaluation

@@ -176,6 +176,7 @@ impl Review<'_> {
         if pull.from_fork && !model_allowed && !job.inputs()?.models.is_empty() {
             subject.unasked_outsider = Judge::new(job, Vec::new()).role_of(&pull.author)? < Role::Writer;
         }
+        subject.may_lack_checkout = *trigger == Trigger::Outdated;
         subject.forbidden = is_guarded.then(|| format!("{FORK_COMMANDS}, which has left no result."));
         subject.brief = super::brief::for_pull_request(job, conversation, pull.head, *trigger == Trigger::Asked)?;
         subject.ledger = settle::decided_ledger(job, conversation, pull.head)?.0;

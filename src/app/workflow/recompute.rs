@@ -2,7 +2,7 @@
 
 use super::basis::{self, Drift};
 use super::gate_log::GateLog;
-use super::{Job, checkout, signal_of};
+use super::{Job, signal_of};
 use crate::change::Oid;
 use crate::domain::{Result, Verdict};
 use crate::github::conversation::Conversation;
@@ -49,10 +49,10 @@ impl Recompute<'_> {
             _ if ledger.overridden.is_some() && (conversation.pull.open || !is_anothers) => {}
             _ if is_anothers => return Ok(Gate::Left),
             Some(Verdict::Pass) if is_overridden && (!is_current || unfinished.is_some()) => {
-                return self.shut("The override was taken back; comment /tiercel review");
+                return self.shut("The override was taken back");
             }
             Some(Verdict::Pass) if !is_current && is_altered && has_waivers => {
-                return self.shut("A justification may have been taken back; comment /tiercel review");
+                return self.shut("A justification may have been taken back");
             }
             _ if !is_current || unfinished.is_some() => return Ok(Gate::Left),
             // The rounds being spent is the one error that a comment can mend.
@@ -61,29 +61,24 @@ impl Recompute<'_> {
             None | Some(Verdict::Error) => return Ok(Gate::Left),
             Some(Verdict::Pass | Verdict::Blocked) => {}
         }
-        match self.outdated_part(ledger)? {
-            None => job.settle_gate(heads, ledger, stamp, log, None).map(|()| Gate::Follows),
-            Some(_) if checkout::exists(job) => Ok(Gate::NeedsReview),
-            Some(part) => self.shut(&format!("The review is older than {part}; re-run its job")),
+        if self.opens_on_an_outdated_review(ledger)? {
+            return Ok(Gate::NeedsReview);
         }
+        job.settle_gate(heads, ledger, stamp, log, None).map(|()| Gate::Follows)
     }
 
-    /// What has changed since the review, where the gate is about to open without an override.
-    fn outdated_part(&self, ledger: &Ledger) -> Result<Option<&'static str>> {
+    /// An override is the last way out, and needs no review.
+    fn opens_on_an_outdated_review(&self, ledger: &Ledger) -> Result<bool> {
         let opens = verdict::standing(ledger).verdict == Verdict::Pass
             && ledger.overridden.is_none()
             && self.conversation.pull.open
             && self.log.shown().is_none_or(|shown| shown.verdict != Some(Verdict::Pass));
-        let Some(then) = ledger.made_under.as_ref().filter(|_| opens) else { return Ok(None) };
-        Ok(match basis::drift(self.job, then, &self.conversation.submission())? {
-            Drift::Nothing => None,
-            Drift::In(part) => Some(part),
-            Drift::Unknown => Some("too much of the base branch"),
-        })
+        let Some(then) = ledger.made_under.as_ref().filter(|_| opens) else { return Ok(false) };
+        Ok(!matches!(basis::drift(self.job, then, &self.conversation.submission())?, Drift::Nothing))
     }
 
     fn shut(&self, why: &str) -> Result<Gate> {
-        let signal = Signal::new(Some(Verdict::Error), why);
+        let signal = Signal::new(Some(Verdict::Error), &format!("{why}; comment /tiercel review"));
         self.heads.last().map_or(Ok(()), |head| self.job.set_gate(*head, &signal, self.stamp)).map(|()| Gate::Left)
     }
 }

@@ -65,16 +65,17 @@ fn a_justification_opens_the_gate_only_under_the_present_rules_and_labels() {
     let rules = [NO_TODO, NO_WIP, &command("tests", "", "true")].concat();
     let stricter = "---\nchecks: { starter: { disable: true } }\ntiercel: { self-justify: false }\n---\n";
     let (with_fixme, with_prose) = ([&rules, NO_FIXME].concat(), format!("# Our rules\n{rules}"));
-    // What the base gains, the labels, and the gate with a checkout and without one.
-    let cases: [((&str, &str), &[&str], [&str; 2]); 5] = [
-        (("b", "b\n"), &[], ["success", "success"]),
-        (("b", "b\n"), &["wip"], ["failure", "error"]),
-        ((GATE_FILE, &with_fixme), &[], ["failure", "error"]),
-        ((GATE_FILE, &with_prose), &[], ["success", "error"]),
-        (("CLAUDE.md", stricter), &[], ["failure", "error"]),
+    // What the base gains, the labels, and the gate.
+    let cases: [((&str, &str), &[&str], &str); 6] = [
+        (("b", "b\n"), &[], "success"),
+        (("b", "b\n"), &["bug"], "success"),
+        (("b", "b\n"), &["wip"], "failure"),
+        ((GATE_FILE, &with_fixme), &[], "failure"),
+        ((GATE_FILE, &with_prose), &[], "success"),
+        (("CLAUDE.md", stricter), &[], "failure"),
     ];
-    for (gain, labels, gates) in cases {
-        for (checkout, gate) in [Some("main"), None].into_iter().zip(gates) {
+    for (gain, labels, gate) in cases {
+        for checkout in [Some("main"), None] {
             let pull = world(&rules, &[]).open_pr(&[("a", "TODO\nFIXME\n")]);
             pull.review().exits(1);
             pull.label(labels).world.push_to_main(&[gain]);

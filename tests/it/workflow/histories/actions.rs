@@ -39,7 +39,7 @@ impl History {
         self.log.push(action.into());
         match action {
             "justify" => self.justification().into_iter().for_each(|justify| justify()),
-            "help" => drop(self.pull.write_comment("outsider", None, "/tiercel help", None).run()),
+            "help" => drop(self.command_job(self.pull.write_comment("outsider", None, "/tiercel help", None)).run()),
             "ask" => self.ask_for_a_review(),
             "override" if self.is_settled && self.is_informed => {
                 self.model.overridden.push(self.model.violations());
@@ -161,7 +161,11 @@ impl History {
 
     fn ask_for_a_review(&mut self) {
         let step = self.pull.write_comment("writer", None, "/tiercel review", Some("main"));
-        self.job(step, false).workflow("commands.yml").run();
+        self.command_job(step).run();
+    }
+
+    fn command_job(&self, step: Step) -> Step {
+        self.job(step, false).workflow("commands.yml")
     }
 
     fn relabel(&mut self) -> Act {
@@ -229,10 +233,9 @@ impl History {
         let id = thread.body.split('"').nth(3).unwrap().to_owned();
         let (pull, as_reply) = (self.pull.clone(), self.random.bool());
         let body = justify(if as_reply { "" } else { &id });
-        let checkout = self.random.bool().then_some("main");
         let variables = self.judge.variables().map(|(name, value)| (name.to_owned(), value.to_owned()));
         Some(Box::new(move || {
-            let step = pull.write_comment("writer", as_reply.then_some(&thread), &body, checkout);
+            let step = pull.write_comment("writer", as_reply.then_some(&thread), &body, None);
             let step = variables.iter().fold(step, |step, (name, value)| step.env(&[(name, value)]));
             step.env(&[("HOME", "")]).input("commit-findings", "off").workflow("commands.yml").run();
         }))
