@@ -157,12 +157,14 @@ fn statements(root: &Node<'_>) -> HashMap<Range<usize>, bool> {
     for node in root.dfs() {
         let is_owner = faults::owns_a_body(&node) && *root.lang() != Language::Bash;
         if is_owner || node.node_id() == root.node_id() || grouping::is_a_block(&node) {
+            // In these languages a body may be any expression.
+            let takes_any = !is_owner || matches!(root.lang(), Language::Kotlin | Language::Scala);
             let is_statement = |child: &Node<'_>| {
                 child.is_named()
                     && !child.kind().contains("comment")
-                    && (!is_owner || child.kind().ends_with("statement"))
+                    && (takes_any || child.kind().ends_with("statement"))
             };
-            found.extend(node.children().filter(is_statement).map(|child| (child.range(), is_owner)));
+            node.children().filter(is_statement).for_each(|child| *found.entry(child.range()).or_default() |= is_owner);
         }
     }
     found

@@ -44,10 +44,12 @@ fn one(document: &str, language: Language) -> Option<String> {
     constant!(WHOLE_RULE, r"(?m)^rule:[\s{]+(?:pattern|kind|regex|any|all|not|inside|has|follows|precedes|matches):");
     // `pattern: $V` and `kind: "a"` are as likely pairs in the code.
     constant!(PAIR, r#"^\w+: *(?:\$[A-Z_]+|/.*|"[^"$(]*"|'[^'$(]*'|true|false|null|[A-Z]\w*),?$"#);
+    // So are CSS's `all: unset` and Python's `kind: str`.
+    let is_plain_pair = keys.len() == 1 && keys != ["pattern"] && !document.trim().contains(['\n', '{', '[', '_']);
     let is_data = matches!(language, Language::Yaml | Language::Json);
     if keys.contains(&"rule") {
         WHOLE_RULE.find(&rest).filter(|_| rule.is_empty())?;
-    } else if rule.is_empty() || is_data || PAIR.is_match(document.trim()) || keys == ["regex"] {
+    } else if rule.is_empty() || is_data || is_plain_pair || PAIR.is_match(document.trim()) || keys == ["regex"] {
         return None;
     } else {
         rest.extend(["rule:\n", &rule]);

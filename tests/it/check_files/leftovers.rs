@@ -35,6 +35,7 @@ fn a_flag_a_slip_or_a_stray_setting_beside_a_pattern_is_named() {
     let sound = [
         regex("colou(r)?|gr(a|e)y|v[0-9]|eval()|a\\(b\\)"),
         regex("a") + "\n### Notes\nOld.\n### Except\nTests may.\n```regex\nb\n```",
+        "### Pattern\n```ast-grep css\nall: unset\n```".into(),
         "Language: plain English.\nSeverity: depends on the caller.".into(),
     ];
     read(sound.iter().map(String::as_str)).iter().for_each(|read| assert_eq!(read.warnings, []));

@@ -137,6 +137,7 @@ fn a_fix_leaves_a_body_a_valid_file_and_its_neighbours_as_they_were() {
         kept("js", "ast-grep js", "log($A)", "", "if (a) log(1);\nb();\n"),
         kept("js", "regex", r"log\(.*\);", "", "if (a) log(1);\nb();\n"),
         kept("java", "regex", r"log\(1\)", "", "class A { { while (a) log(1); } }\n"),
+        kept("kt", "ast-grep kt", "println($A)", "", "fun f() {\n  if (a) println(1)\n  b()\n}\n"),
         kept("sh", "regex", "echo a", "", "if a; then\n  echo a\nfi\n"),
         ("js", "regex", r"log\(.*\);", "", b"if (a) { log(1); }\nb();\n", b"if (a) {  }\nb();\n"),
         ("py", "ast-grep py", "$A == None", "not $A", b"x = a == None == b\ny = a == None\n", b"x = a == None == b\ny = not a\n"),
