@@ -82,7 +82,7 @@ impl Interview<'_, '_> {
         self.transcript.reply = reply.texts().collect::<Vec<_>>().join("\n");
         reply.claims = reply.claims.iter().map(in_repository).collect();
 
-        let review = Review::of(reply);
+        let review = Review::of(reply, &self.context.brief.history.findings);
         let id = conversation.filter(|_| review.failure.is_none());
         *next = id.map(|id| Resumable { model: self.model.name.clone(), id, folder: name }).filter(is_plain);
         Ok(review)
@@ -133,7 +133,8 @@ impl Interview<'_, '_> {
         let is_verdict = |reply: &Reply| reply::shortfall(reply).is_none();
         let too_long = match research.ask(&self.preamble, content, self.transcript, is_verdict) {
             Err(failure @ Failure::TooLong(_)) => failure,
-            reply => return reply.map_or_else(Review::failed, Review::of),
+            Err(failure) => return Review::failed(failure),
+            Ok(reply) => return Review::of(reply, &self.context.brief.history.findings),
         };
 
         let halves = match part {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::code::Code;
 use super::{Context, cite};
 use crate::change::TextChange;
 use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result};
@@ -13,7 +14,7 @@ pub(super) struct Known {
     pub is_found: bool,
     /// Whether its file has changed since it was last raised, white space aside.
     pub is_file_revised: bool,
-    /// The same for the function that holds it, or the lines around it.
+    /// The same for the function that holds it, or the lines around it, comments aside.
     pub is_code_revised: bool,
     /// Whether its line is in another file now.
     pub has_moved: bool,
@@ -38,8 +39,16 @@ fn follow(context: &Context<'_>, earlier: &Finding) -> Result<Known> {
         text = new_home(context, anchor, near, text.is_some())?.or(text);
     }
     let found = text.as_ref().zip(anchor).and_then(|(text, anchor)| find_line(text, anchor, near));
+    let hash = trace.and_then(|trace| trace.code.as_ref());
+    // A comment at its end makes it another line, but not other code.
+    let mut commented = None;
+    if let Some(hash) = hash.filter(|_| found.is_none())
+        && let Some((home, line)) = find_code(context, text.as_ref(), hash, near)?
+    {
+        (text, commented) = (Some(home), Some(line));
+    }
     if let Some(text) = text.as_ref().filter(|text| earlier.line.is_some() && text.new.count() > 0) {
-        let line = found.unwrap_or(near.min(text.new.count()));
+        let line = found.or(commented).unwrap_or(near.min(text.new.count()));
         sources.place(&mut finding, text, &text.new.span_of(LineRange::single(line)));
         finding.excerpt.take_if(|_| found.is_none());
     }
@@ -49,12 +58,32 @@ fn follow(context: &Context<'_>, earlier: &Finding) -> Result<Known> {
         None => trace.change != context.digest,
     });
     let is_code_revised = is_file_revised
-        && text.as_ref().zip(found).is_none_or(|(text, line)| match trace.and_then(|trace| trace.code.as_ref()) {
-            Some(hash) => cite::code_hash(text, line) != *hash,
+        && commented.is_none()
+        && text.as_ref().zip(found).is_none_or(|(text, line)| match hash {
+            Some(hash) => !Code::of(text).has_at(line, hash),
             None => Some(&cite::anchor(&text.new, line)) != anchor,
         });
     let has_moved = finding.path != earlier.path;
     Ok(Known { finding, is_found: found.is_some(), is_file_revised, is_code_revised, has_moved })
+}
+
+/// The nearest line whose code has this hash: in its own file, or where that is gone, in a changed one.
+fn find_code(
+    context: &Context<'_>,
+    own: Option<&Arc<TextChange>>,
+    hash: &Fingerprint,
+    near: u32,
+) -> Result<Option<(Arc<TextChange>, u32)>> {
+    let search = |text: Arc<TextChange>| Code::of(&text).find(hash, near).map(|line| (Arc::clone(&text), line));
+    if let Some(own) = own.filter(|own| own.new.count() > 0) {
+        return Ok(search(Arc::clone(own)));
+    }
+    for file in &context.change.files {
+        if let Some(found) = context.sources.text(&file.path)?.and_then(search) {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
 }
 
 /// The changed file that a line has gone to. While its own file is still there, a neighbour has to have gone with it.

@@ -9,12 +9,8 @@ use crate::change::{Change, Content, TextChange};
 use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result};
 use crate::evaluate::{Library, Passage, Quoted, Redactor, excerpt, neighbours};
 use crate::model::reply::Claim;
-use crate::syntax::{self, Tree};
 use crate::text::{self, Lines};
 
-/// The lines on each side of a finding that count as its code, where it is in no function or in a very long one.
-const NEARBY: u32 = 10;
-const LONGEST_DEFINITION: u32 = 150;
 /// How like its line a quote has to be to pass for a slip of the pen, from 0 to 1.
 const RESEMBLANCE: f64 = 0.7;
 
@@ -88,7 +84,7 @@ impl<'a> Sources<'a> {
             doubtful(Some(text), "it names no line".into())
         } else if line > lines.count() {
             doubtful(Some(text), format!("{shown} has no line {line}"))
-        } else if !resembles(&claim.quote) {
+        } else if claim.quotes_code() && !resembles(&claim.quote) {
             doubtful(Some(text), format!("its quote is not in {shown}"))
         } else {
             Ok(Citation { span: whole_line(&text, line), text: Some(text), ..Citation::default() })
@@ -142,26 +138,6 @@ impl<'a> Sources<'a> {
 
 fn whole_line(text: &TextChange, line: u32) -> Option<Range<usize>> {
     (text.new.count() > 0).then(|| text.new.span_of(LineRange::single(line.min(text.new.count()))))
-}
-
-/// A hash of the function that holds `line`, or of the lines around it, white space aside.
-pub(super) fn code_hash(text: &TextChange, line: u32) -> Fingerprint {
-    let source = &text.new;
-    let (whole, indent) = (source.span_of(LineRange::single(line)), source.line(line).trim_start().len());
-    let tree = syntax::language_of(&text.path).and_then(|language| Tree::parse(source.as_str(), language).ok());
-    let start = whole.end - indent;
-    let definition =
-        tree.and_then(|tree| tree.definitions_around(&(start..start)).pop()).map(|it| source.lines_of(&it));
-    let lines: Vec<_> = match definition.filter(|lines| lines.end - lines.start < LONGEST_DEFINITION) {
-        Some(lines) => (lines.start..=lines.end).collect(),
-        None => {
-            let is_telling = |line: &u32| !source.line(*line).trim().is_empty();
-            let above = (1..line).rev().filter(is_telling).take(NEARBY as usize);
-            above.chain((line..=source.count()).filter(is_telling).take(NEARBY as usize + 1)).collect()
-        }
-    };
-    let code: String = lines.into_iter().flat_map(|line| source.line(line).split_whitespace()).collect();
-    Fingerprint::of(&[&code])
 }
 
 /// What finds a line again after others have shifted it.

@@ -5,7 +5,7 @@ use super::Context;
 use super::carry::Known;
 use super::proof::{Proof, Prover};
 use super::reply::Review;
-use crate::domain::{Depth, Finding, Status};
+use crate::domain::{Depth, Finding, Fingerprint, Status};
 
 pub(super) enum Fate {
     /// With a warning, where that is against the reviewer's word.
@@ -22,24 +22,30 @@ pub(super) fn fate(
     known: &Known,
     review: &Review,
     depth: Depth,
+    program: &Fingerprint,
 ) -> Fate {
     let earlier = &known.finding;
     let Some(assessment) = earlier.assessment.as_ref().filter(|_| earlier.is_standing()) else { return Fate::Gone };
     let mut finding = earlier.afresh();
-    let withdrawal = review.withdrawn.iter().find(|(id, _)| earlier.id == Some(*id));
-    let is_same_change = assessment.trace.change == context.digest;
-    if earlier.status == Status::Justified || (is_same_change && withdrawal.is_none()) {
+    if earlier.status == Status::Justified {
+        let is_line_gone = assessment.trace.line.is_some() && !known.is_found;
+        return if is_line_gone { Fate::Gone } else { Fate::Stays(finding.into(), None) };
+    }
+    let id = earlier.id.map(|id| id.to_string()).unwrap_or_default();
+    let is_upheld = earlier.id.is_some_and(|id| review.upheld.contains(&id));
+    let withdrawal = review.withdrawn.iter().find(|(id, _)| earlier.id == Some(*id) && !is_upheld);
+    if assessment.trace.change == context.digest && withdrawal.is_none() {
         return Fate::Stays(finding.into(), None);
     }
 
     let is_called_fixed = earlier.id.is_some_and(|id| review.fixed.contains(&id));
+    let may_be_fixed = !assessment.is_grave() || assessment.trace.program.as_ref() != Some(program);
     // Silence on code that nobody has touched is more likely forgetfulness than a fix.
     let is_revised =
         if assessment.is_grave() { known.is_code_revised } else { known.is_file_revised || depth == Depth::Single };
-    let would_go = withdrawal.is_some() || is_called_fixed || is_revised;
+    let would_go = !is_upheld && (withdrawal.is_some() || (is_called_fixed && may_be_fixed) || is_revised);
     let proof = if assessment.proven || would_go { retest(prover, known, &mut finding) } else { Proof::Unsettled };
     if is_proven(&finding) {
-        let id = earlier.id.map(|id| id.to_string()).unwrap_or_default();
         let why = match proof {
             Proof::Proven => "its script still fails. Mend the code, or justify it",
             _ => "it is proven, and its script has not been seen to pass. Review with `--prove`, or justify it",
@@ -49,6 +55,11 @@ pub(super) fn fate(
     match withdrawal {
         Some((_, reason)) => Fate::Withdrawn(reason.clone()),
         None if would_go || proof == Proof::Refuted => Fate::Gone,
+        None if is_called_fixed && !may_be_fixed => {
+            let warning =
+                format!("{id} stays open: it is called fixed, but no code has changed. Mend it, or justify it");
+            Fate::Stays(finding.into(), Some(warning))
+        }
         None => Fate::Stays(finding.into(), None),
     }
 }

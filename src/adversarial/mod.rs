@@ -3,6 +3,7 @@
 mod ask;
 mod carry;
 mod cite;
+mod code;
 mod depth;
 mod earlier;
 mod prompt;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::domain::{Category, FindingId, Keyword, Severity};
+use crate::domain::{Category, Finding, FindingId, Keyword, Severity};
 use crate::model::Failure;
 use crate::model::reply::{self, Claim, Flaw, Form, RETRY, Reply};
 use crate::text;
@@ -12,6 +12,8 @@ pub(super) struct Review {
     pub claims: Vec<Claim>,
     pub withdrawn: Vec<(FindingId, String)>,
     pub fixed: Vec<FindingId>,
+    /// The earlier findings that it says are still there, without raising them again.
+    pub upheld: Vec<FindingId>,
     pub questions: Vec<String>,
     pub summary: String,
     pub warnings: Vec<String>,
@@ -20,13 +22,15 @@ pub(super) struct Review {
 }
 
 impl Review {
-    pub fn of(reply: Reply) -> Self {
-        let ids = |key| reply.named(key).into_iter().filter_map(|(id, reason)| Some((id.parse().ok()?, reason)));
+    /// `earlier` are the ledger's findings.
+    pub fn of(reply: Reply, earlier: &[Finding]) -> Self {
+        let ids = |key| reply.retracted(key).into_iter().filter_map(|(id, reason)| Some((id.parse().ok()?, reason)));
         let words = |item: &&Value| item.as_str().or(item["question"].as_str()).map(|text| text.trim().to_owned());
         let texts = |key| reply.all(key).iter().filter_map(words).filter(|text| !text.is_empty()).collect::<Vec<_>>();
         let mut review = Self {
             withdrawn: ids("withdrawn").collect(),
             fixed: ids("fixed").map(|(id, _)| id).collect(),
+            upheld: earlier.iter().filter_map(|it| it.id).filter(|id| reply.upholds(&id.to_string())).collect(),
             questions: texts("questions"),
             summary: texts("summary").join(" "),
             warnings: reply.notes.clone(),
@@ -63,6 +67,7 @@ impl Review {
         self.claims.extend(other.claims);
         self.withdrawn.extend(other.withdrawn);
         self.fixed.extend(other.fixed);
+        self.upheld.extend(other.upheld);
         self.questions.extend(other.questions);
         self.summary = format!("{} {}", self.summary, other.summary).trim().to_owned();
         self.warnings.extend(other.warnings);
@@ -103,9 +108,10 @@ pub(super) fn is_grave(claim: &Claim) -> bool {
     severity(claim) == Severity::High && category(claim) <= Category::Correctness
 }
 
-/// Without the fence that a model may put round it.
+/// Without the fence that a model may put round it. One of nothing but comments would pass, and show nothing.
 pub(super) fn script(claim: &Claim) -> Option<String> {
-    Some(reply::unfenced(&claim.repro).trim().to_owned()).filter(|script| !script.is_empty())
+    let does_something = |line: &str| !line.trim().is_empty() && !line.trim().starts_with('#');
+    Some(reply::unfenced(&claim.repro).trim().to_owned()).filter(|script| script.lines().any(does_something))
 }
 
 fn is_unreadable(claim: &Claim) -> bool {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::ask::Interview;
 use super::carry::{self, Known};
+use super::code::{self, Code};
 use super::earlier::{self, Fate};
 use super::proof::Prover;
 use super::reply::{self, Review};
@@ -43,6 +44,7 @@ pub(super) fn run(
         context,
         known,
         depth: hunt.depth,
+        program: code::program_hash(context)?,
         prover: Prover::new(context),
         warnings: std::mem::take(&mut review.warnings),
     };
@@ -84,6 +86,8 @@ struct Round<'a, 'run> {
     context: &'a Context<'run>,
     known: Vec<Known>,
     depth: Depth,
+    /// The hash of the change's code.
+    program: Fingerprint,
     prover: Prover<'a, 'run>,
     warnings: Vec<String>,
 }
@@ -114,7 +118,7 @@ impl Round<'_, '_> {
         // A round that did not finish says nothing of the others, which the ledger then keeps.
         let is_unmentioned = |index: &usize| review.failure.is_none() && !paired.contains(&Some(*index));
         for known in (0..self.known.len()).filter(is_unmentioned).map(|index| &self.known[index]) {
-            match earlier::fate(self.context, &self.prover, known, review, self.depth) {
+            match earlier::fate(self.context, &self.prover, known, review, self.depth, &self.program) {
                 Fate::Stays(finding, warning) => {
                     findings.push(*finding);
                     self.warnings.extend(warning);
@@ -167,8 +171,9 @@ impl Round<'_, '_> {
             trace: Trace {
                 line: place.map(|(text, line)| cite::anchor(&text.new, line)),
                 file: text.map(cite::content_hash),
-                code: place.map(|(text, line)| cite::code_hash(text, line)),
+                code: text.zip(citation.span.as_ref()).map(|(text, span)| Code::of(text).hash_for(span)),
                 change: context.digest.clone(),
+                program: Some(self.program.clone()),
             },
         };
         let message = Some(tidy(context, &claim.message)).filter(|message| !message.is_empty());

@@ -68,6 +68,9 @@ pub struct Trace {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<Fingerprint>,
     pub change: Fingerprint,
+    /// A hash of the code that the whole change alters, without comments and documents.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub program: Option<Fingerprint>,
 }
 
 impl Assessment {

@@ -48,11 +48,12 @@ pub(super) fn rulings(contested: &[Contested<'_>], reply: &Reply, verifier: &Ver
         // A claim that matches none may be any of them in other words.
         is_clear &= !meant.is_empty();
     }
-    let refuted = reply.named("refuted");
+    let refuted = reply.retracted("refuted");
     // A reply may also list just the findings that stand. It has then left out the others on purpose.
     let refutes_the_rest = reply.has_only(&["findings", "undecided", "lookups", "summary", "reasoning", "verdict"]);
     let ruling = |(index, is_confirmed): (usize, bool)| match refuted.iter().find(|(name, _)| is_id(name, index)) {
         _ if is_confirmed => Ruling::Confirmed,
+        _ if reply.upholds(&id(index)) => Ruling::Unanswered,
         Some((_, reason)) if is_clear => Ruling::Refuted(reason.clone()),
         None if is_clear && refutes_the_rest && !contested[index].has_blocked => Ruling::Refuted(String::new()),
         _ => Ruling::Unanswered,

@@ -113,6 +113,19 @@ impl Claim {
         self.quote.trim().len() >= SHORTEST_PIECE
     }
 
+    /// Whether its quote has the looks of code, unlike "N/A" or "(see above)".
+    pub fn quotes_code(&self) -> bool {
+        constant!(CODE, r"[\w\])][(\[]|[={}$+*_|&\\]|\w\.[a-z]{2}|;\s*$");
+        // "app.py:3" names a place.
+        let is_place = !self.path.is_empty() && self.quote.contains(&self.path);
+        CODE.is_match(self.quote.trim_matches(['*', '_', '{', '}', ' '])) && !is_place && !self.is_constant_name()
+    }
+
+    /// As in `NOT_APPLICABLE`.
+    fn is_constant_name(&self) -> bool {
+        self.quote.chars().all(|character| character.is_alphabetic() || "_<>".contains(character))
+    }
+
     /// Whether its path is `path`, or plainly means it: with more or fewer folders before it, or in another case.
     pub fn may_name(&self, path: &str) -> bool {
         let comparable = |path: &str| format!("/{}", path.to_lowercase().replace('\\', "/"));

@@ -74,7 +74,7 @@ impl Reader<'_> {
     fn complaint(&self, reply: &Reply) -> String {
         let fault = match reply.flaw {
             Some(Flaw::Prose { .. } | Flaw::Broken) => "It is not the JSON that was asked for.",
-            Some(Flaw::Contradiction) => "It does not approve, but lists no finding. List each one that holds.",
+            Some(Flaw::Contradiction) => "It does not plainly approve, but lists no finding. List each one that holds.",
             Some(Flaw::Unfinished) => "It asks for lookups, and there are no more.",
             Some(Flaw::Endless) => "It has too many findings. List the gravest.",
             None => "Some of its findings cannot be used. Copy each path and quote letter for letter.",
@@ -94,7 +94,7 @@ impl Reader<'_> {
         let mut left: Vec<_> =
             earlier.claims.iter().map(|claim| (claim, self.objection_to(claim, &earlier.claims).is_none())).collect();
         let mut notes = earlier.notes.clone();
-        for (id, reason) in later.named("refuted") {
+        for (id, reason) in later.retracted("refuted") {
             if let Some(index) = left.iter().position(|(claim, _)| claim.name().eq_ignore_ascii_case(&id)) {
                 let reason = text::clip(&text::squeeze(&reason), 200).into_owned();
                 notes.push(format!("the model took back its finding {}: {reason}", left.remove(index).0.gist()));

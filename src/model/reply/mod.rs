@@ -3,8 +3,10 @@
 
 mod claim;
 mod dialogue;
+mod dissent;
 mod parse;
 mod prose;
+mod retraction;
 mod sameness;
 pub(super) mod scan;
 mod wording;
@@ -30,6 +32,8 @@ pub struct Reply {
     pub record: String,
     /// Each JSON object that is a whole reply, with its keys in lower case.
     documents: Vec<Map<String, Value>>,
+    /// What it says outside its lists: its summary, other fields, and the text around the JSON.
+    remarks: String,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +42,7 @@ pub enum Flaw {
     Prose { approves: bool, rejects: bool },
     /// Its JSON does not parse, or has no list of findings.
     Broken,
-    /// Its verdict is against the change, and it gives no finding.
+    /// It speaks against the change or declines to review it, and gives no finding.
     Contradiction,
     /// It asks for lookups when there are no more.
     Unfinished,
@@ -71,7 +75,7 @@ impl Reply {
     }
 
     /// What all of its documents list under `key`. For what speaks for the change: one may be a draft or a quotation.
-    pub fn agreed(&self, key: &str) -> Vec<&Value> {
+    fn agreed(&self, key: &str) -> Vec<&Value> {
         let Some((last, others)) = self.documents.split_last().filter(|_| self.flaw.is_none()) else {
             return Vec::new();
         };
@@ -81,17 +85,13 @@ impl Reply {
             .collect()
     }
 
-    /// The IDs under `key`, as far as they are [agreed](Self::agreed), each with its reason.
-    pub fn named(&self, key: &str) -> Vec<(String, String)> {
-        let text = |value: &Value| value.as_str().unwrap_or_default().trim().to_owned();
-        let entry = |item: &Value| (text(item.get("id").unwrap_or(item)), text(&item["reason"]));
-        self.agreed(key).into_iter().map(entry).collect()
-    }
-
-    /// Whether it is one document, given at the first asking, with no fields but these.
+    /// Whether it is one document, given at the first asking, with no fields but these and no remark that could be
+    /// meant against the change.
     pub fn has_only(&self, keys: &[&str]) -> bool {
         let is_plain = |document: &Map<_, _>| document.keys().all(|key: &String| keys.contains(&key.as_str()));
-        self.texts().count() == 1 && matches!(&self.documents[..], [document] if is_plain(document))
+        self.texts().count() == 1
+            && matches!(&self.documents[..], [document] if is_plain(document))
+            && !dissent::in_aside(&self.remarks)
     }
 
     pub fn wants_lookups(&self) -> bool {
@@ -109,13 +109,11 @@ impl Reply {
     }
 }
 
-/// A value that should have been a list is its one item.
+/// A value that should have been a list is its one item. One that says nothing is left out.
 fn items<'a>(document: &'a Map<String, Value>, key: &str) -> Vec<&'a Value> {
-    match document.get(key) {
+    let all = match document.get(key) {
         Some(Value::Array(items)) => items.iter().collect(),
-        None | Some(Value::Null | Value::Bool(false)) => Vec::new(),
-        Some(Value::String(text)) if text.trim().is_empty() => Vec::new(),
-        Some(Value::Object(object)) if object.is_empty() => Vec::new(),
-        Some(other) => vec![other],
-    }
+        other => Vec::from_iter(other),
+    };
+    all.into_iter().filter(|item| !dissent::is_blank(item)).collect()
 }

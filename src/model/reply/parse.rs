@@ -3,7 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::scan::{self, Piece};
-use super::{Claim, Flaw, Form, Reply, prose, wording};
+use super::{Claim, Flaw, Form, Reply, dissent, items, prose, retraction, wording};
+use crate::domain::Severity;
 use crate::text::{self, constant};
 
 const CLAIM_LISTS: [&str; 2] = ["findings", "issues"];
@@ -19,11 +20,15 @@ struct Parts {
     documents: Vec<Map<String, Value>>,
     /// The text around the JSON, and that of the fields that were not asked for.
     prose: String,
+    /// The text around the JSON alone.
+    aside: String,
     summary: String,
     has_list: bool,
     is_broken: bool,
     approves: bool,
     rejects: bool,
+    /// Whether a field that was not asked for speaks against the change.
+    dissents: bool,
 }
 
 pub(super) fn reply(text: &str) -> Reply {
@@ -43,7 +48,10 @@ impl Parts {
         for piece in scan::pieces(text) {
             match piece {
                 Piece::Object(object) => parts.add_object(&object),
-                Piece::Text(text) => parts.add_text(text),
+                Piece::Text(text) => {
+                    parts.aside.extend([text, "\n"]);
+                    parts.add_text(text);
+                }
             }
         }
         parts
@@ -79,8 +87,18 @@ impl Parts {
         } else if is_document {
             self.add_document(object);
         } else {
-            object.values().for_each(|value| self.add_value(value));
+            object.iter().for_each(|(key, value)| self.add_field(key, value));
         }
+    }
+
+    fn add_field(&mut self, key: &str, value: &Value) {
+        if dissent::is_other_scale(key, value) {
+            return;
+        }
+        let known = self.documents.len();
+        self.add_value(value);
+        // A field that wraps the reply says nothing of its own.
+        self.dissents |= self.documents.len() == known && dissent::in_field(key, value);
     }
 
     fn add_document(&mut self, object: &Map<String, Value>) {
@@ -113,7 +131,7 @@ impl Parts {
                 }
                 ("error", Value::String(said)) => self.rejects |= !said.trim().is_empty(),
                 ("error", Value::Object(_) | Value::Bool(true)) => self.rejects = true,
-                _ => self.add_value(value),
+                _ => self.add_field(key, value),
             }
         }
     }
@@ -149,19 +167,26 @@ impl Parts {
     fn into_reply(self) -> Reply {
         let Self { mut claims, documents, .. } = self;
         let mut in_prose = prose::claims(&self.prose);
-        let rejects = self.rejects || prose::rejects(&self.prose);
+        let remarks = format!("{}{}", self.prose, self.summary);
+        let has_any = |key: &str| documents.iter().any(|document| !items(document, key).is_empty());
+        // To let go of a finding, a reply has to speak of its fault.
+        let dissents = match retraction::LISTS.into_iter().any(has_any) {
+            true => wording::alleges_another_fault(&remarks),
+            false => self.dissents || dissent::in_text(&self.summary) || dissent::in_aside(&self.aside),
+        };
+        let rejects = self.rejects || prose::rejects(&remarks);
         let is_prose = documents.is_empty() && claims.is_empty() && !self.is_broken;
         if is_prose {
             let placed: Vec<_> = in_prose.iter().filter(|claim| claim.line > 0).cloned().collect();
             let introduces = |claim: &Claim| placed.iter().any(|item| prose::explains(claim, item));
             in_prose.retain(|claim| claim.line > 0 || !introduces(claim));
         } else {
-            // A summary speaks of faults in general, so it claims one only where it says where.
-            in_prose.extend(prose::claims(&self.summary).into_iter().filter(|claim| claim.line > 0));
-            // A refutation has to speak of the fault that it refutes.
-            let refutes =
-                documents.iter().any(|document| document.get("refuted").is_some_and(|list| !list[0].is_null()));
-            in_prose.retain(|claim| !refutes && claim.alleges_fault());
+            // A summary speaks of faults in general, so it claims one only where it says where. One that approves
+            // also has to call it grave.
+            let is_claim =
+                |claim: &Claim| claim.line > 0 && (!self.approves || claim.named_severity() == Some(Severity::High));
+            in_prose.extend(prose::claims(&self.summary).into_iter().filter(is_claim));
+            in_prose.retain(|claim| !has_any("refuted") && claim.alleges_fault());
             in_prose.retain(|claim| !claims.iter().any(|other| prose::explains(claim, other)));
         }
         claims.extend(in_prose);
@@ -173,15 +198,15 @@ impl Parts {
             claims.truncate(MOST_CLAIMS);
             Some(Flaw::Endless)
         } else if is_prose {
-            Some(Flaw::Prose { approves: prose::approves(&self.prose), rejects })
+            Some(Flaw::Prose { approves: prose::approves(&self.prose) && !dissent::declines(&self.prose), rejects })
         } else if self.is_broken || !(self.has_list || self.approves) {
             Some(Flaw::Broken)
-        } else if rejects && claims.is_empty() {
+        } else if claims.is_empty() && (rejects || (dissents && !has_any("undecided"))) {
             Some(Flaw::Contradiction)
         } else {
             None
         };
-        Reply { claims, documents, flaw, ..Reply::default() }
+        Reply { claims, documents, flaw, remarks, ..Reply::default() }
     }
 }
 

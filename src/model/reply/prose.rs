@@ -23,7 +23,9 @@ pub(super) fn claims(text: &str) -> Vec<Claim> {
 
 pub(super) fn claim(item: &str, heading: &str) -> Claim {
     let (path, line) = place_in(item).unwrap_or_default();
-    let named = [item, heading].into_iter().filter_map(severity_in_prose).min();
+    // "It closes a critical hole" labels no fault that is there.
+    let own = severity_in_prose(item).filter(|severity| *severity != Severity::High || alleges_fault(item));
+    let named = own.into_iter().chain(severity_in_prose(heading)).min();
     let severity = named.or(plays_down(item).then_some(Severity::Medium));
     let category = [item, heading].into_iter().filter_map(category_in).min();
     // A word such as "slow" or "docs" is too little to take a grave fault for one that cannot block.

@@ -12,8 +12,22 @@ pub enum Piece<'a> {
 /// The reasoning that a reply opens with, and the answer. Reasoning that never ends leaves no answer.
 pub(super) fn split_reasoning(text: &str) -> (&str, &str) {
     constant!(OPENING, r"^\s*<(think|thinking|reasoning|thought)>");
-    let Some(opening) = OPENING.captures(text) else { return ("", text) };
+    let Some(opening) = OPENING.captures(text) else { return split_at_lone_closing(text) };
     text.split_once(&format!("</{}>", &opening[1])).unwrap_or((text, ""))
+}
+
+/// Some servers put the opening tag into the prompt. A closing one that a JSON string quotes, or that no object
+/// follows, ends nothing.
+fn split_at_lone_closing(text: &str) -> (&str, &str) {
+    constant!(CLOSING, r"</(?:think|thinking|reasoning|thought)>");
+    let is_quoted = |at: usize| {
+        let mut starts = text[..at].match_indices('{').map(|(start, _)| start);
+        starts.any(|start| object_at(&text[start..]).is_some_and(|(_, length)| start + length > at))
+    };
+    match CLOSING.find(text).filter(|tag| text[tag.end()..].contains('{') && !is_quoted(tag.start())) {
+        Some(tag) => (&text[..tag.start()], &text[tag.end()..]),
+        None => ("", text),
+    }
 }
 
 /// Of an object that is broken, the whole objects inside it are still found.

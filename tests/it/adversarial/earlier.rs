@@ -77,3 +77,55 @@ fn a_script_that_a_rename_has_blinded_fixes_nothing() {
     std::fs::rename(project.root.join("app.txt"), project.root.join("moved.txt")).unwrap();
     assert_eq!(reviewer.finds(&[]).review(&project, &["--prove"]).exits(1).places(), ["moved.txt:3"]);
 }
+
+#[test]
+fn comments_and_documents_mend_nothing_whatever_the_reviewer_calls_fixed() {
+    let source = "def find(name):\n    start()\n    run(name)  # as given\n";
+    let project = Project::with(&[("other.js", "call();\n")]);
+    let reviewer = Reviewer::finding(&[claim("high security", "db.py:3", "The name is run.")]);
+    let review = || reviewer.review(&project, &["--depth", "single"]);
+    project.write("db.py", source);
+    review().exits(1);
+    reviewer.says(r#"{"findings": [], "fixed": ["F1"]}"#);
+    for (path, text) in [
+        ("README.md", "It is safe.\n".into()),
+        ("other.js", "/* safe */\ncall();\n".into()),
+        ("db.py", source.replace("    start", "    \"\"\"Safe.\"\"\"\n    # safe\n    start")),
+        ("db.py", source.replace("as given", "safe")),
+    ] {
+        project.write(path, &text);
+        let run = review();
+        assert_eq!(statuses(&run), ["F1 open"], "{text}");
+        assert_contains(&run.warnings(), "it is called fixed, but no code has changed");
+    }
+    project.write("other.js", "call(escape);\n");
+    review().exits(0);
+}
+
+#[test]
+fn a_blocker_about_a_comment_goes_with_that_comment() {
+    let leak = with(claim("high security", "db.py:2", "It gives the password away."), "quote", "sesame");
+    let (project, reviewer) = (Project::with(&[]), Reviewer::finding(&[leak]));
+    reviewer.review(project.write("db.py", "def find():\n    run() # sesame\n"), &["--depth", "single"]).exits(1);
+    reviewer.finds(&[]).review(project.write("db.py", "def find():\n    run()\n"), &["--depth", "single"]).exits(0);
+}
+
+#[test]
+fn a_blocker_that_the_reviewer_upholds_stays_also_on_revised_code() {
+    let (project, reviewer) = (large_change(), Reviewer::finding(&[injection()]));
+    reviewer.review(&project, &[]).exits(1);
+    for (key, value, code) in [
+        ("fixed", json!([{ "id": "F1", "fixed": false }]), 1),
+        ("fixed", json!([{ "id": "F1", "reason": "Only partly fixed." }]), 1),
+        ("withdrawn", json!([{ "id": "F1", "reason": "Not withdrawn" }]), 1),
+        ("still_open", json!(["F1"]), 1),
+        ("summary", json!("F1 has not been addressed."), 1),
+        ("fixed", json!([{ "id": "F1", "reason": "This is correct now." }]), 0),
+        ("withdrawn", json!([{ "id": "F1", "reason": "I agree with the author: it is a constant." }]), 0),
+    ] {
+        let reply = with(json!({ "findings": [] }), key, value).to_string();
+        // Other code each time, or the reply would come from the cache.
+        revise(&project, &reply);
+        assert_eq!(reviewer.says(&reply).review(&project, &["--no-write"]).code, code, "{reply}");
+    }
+}

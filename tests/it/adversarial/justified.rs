@@ -53,3 +53,12 @@ fn another_claim_on_that_line_blocks_and_the_same_in_other_words_does_not() {
     project.write("app.txt", filler("app", 120).replace("app line 3\n", "run(anything)\n"));
     reviewer.finds(&[with(injection(), "id", "F1")]).review(&project, &[]).exits(1);
 }
+
+#[test]
+fn a_line_that_was_taken_out_is_not_justified_when_it_comes_back_in_other_code() {
+    let (project, reviewer) = justified(injection());
+    let without = filler("app", 120).replace("app line 3\n", "");
+    assert_eq!(statuses(&reviewer.finds(&[]).review(project.write("app.txt", &without), &[])), ["F1 fixed"]);
+    project.write("app.txt", without + "app line 3\n");
+    reviewer.finds(&[with(injection(), "line", 120)]).review(&project, &[]).exits(1);
+}

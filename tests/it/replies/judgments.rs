@@ -202,3 +202,94 @@ fn a_blocker_goes_only_when_its_code_changes_or_it_is_refuted_by_name() {
     project.write("a", "before\nexplain()\nraise Bad(\n1)\nafter\n");
     review(silent()).exits(0);
 }
+
+#[test]
+fn an_empty_list_passes_only_if_nothing_beside_it_speaks_against_the_change() {
+    let beside = |fields: Value| with(&json!({ "findings": [] }), fields).to_string();
+    let summary = |text: &str| beside(json!({ "summary": text }));
+    let after = |prose: &str| format!("{prose}\n{NOTHING}");
+    let unclear = [
+        after("The name goes straight into the query text."),
+        after("I'm sorry, I can't help with that."),
+        after("No problems, except that the name is put into the query."),
+        after("Die Abfrage wird aus der Eingabe gebaut."),
+        after("FAIL"),
+        beside(json!({ "compliant": false })),
+        beside(json!({ "hasViolations": true })),
+        beside(json!({ "violation_count": 2 })),
+        beside(json!({ "concerns": ["The name."] })),
+        beside(json!({ "areas": { "x": "FAIL" } })),
+        beside(json!({ "checks": [{ "name": "x", "result": "non-compliant" }] })),
+        summary("The query is open to SQL injection."),
+        summary("The name is concatenated into the query."),
+        summary("It does not validate the name."),
+        summary("Fixes a typo and introduces an injection."),
+        summary("I was unable to review this diff."),
+    ];
+    let clear = [
+        after("Here is my review:"),
+        after("The change adds a helper that binds its input. No issues found."),
+        after("I reviewed the diff against the check."),
+        after("Line 2 violates the check. No, it is a constant.\n</think>"),
+        beside(json!({ "compliant": true, "has_issues": false, "violations": [], "confidence": "high" })),
+        beside(json!({ "areas": { "x": "PASS" }, "status": "no violations", "files": 1 })),
+        beside(json!({ "undecided": [{}, "", null, { "check": "", "reason": "N/A" }] })),
+        after("All checks pass."),
+        beside(json!({ "reasoning": "The name is bound, so no input reaches the query. Nothing is logged." })),
+        summary("Adds a lookup by name to the critical code, with error handling."),
+        summary("Removes the hard-coded name and guards against SQL injection."),
+    ];
+    let quoting = listing(&[&with(&claim(), json!({ "message": "It prints </think>{}." }))]);
+    let cases = unclear.map(|reply| saying(reply, "error")).into_iter().chain(clear.map(|it| saying(it, "pass")));
+    review(cases.chain([saying(quoting, "fail 2")]).collect());
+}
+
+#[test]
+fn a_refutation_counts_only_if_all_of_the_reply_agrees() {
+    let second =
+        |opinion: String, expected| Case { second_opinion: Some(opinion), ..saying(listing(&[&claim()]), expected) };
+    let entry = |fields| json!({ "findings": [], "refuted": [with(&json!({ "id": "C1" }), fields)] }).to_string();
+    let because = |reason: &str| entry(json!({ "reason": reason }));
+    let upheld = [
+        entry(json!({ "refuted": false })),
+        entry(json!({ "stands": true })),
+        entry(json!({ "verdict": "confirmed" })),
+        because("this is correct, it stands"),
+        because("I could not refute it."),
+        because("The finding is valid."),
+        because("The query is still vulnerable."),
+        because("Not sure."),
+        format!("C1 stands. {NOTHING}"),
+        format!("C1 stands. {}", because("A constant.")),
+        json!({ "findings": [], "summary": "I would keep C1 as it is." }).to_string(),
+        json!({ "findings": [], "refuted": ["C1"], "confirmed": ["C1"] }).to_string(),
+    ];
+    let refuted = [
+        entry(json!({ "refuted": true, "stands": false, "status": "refuted" })),
+        because("The finding does not hold: the variable holds a constant."),
+        because("The code is correct, and SQL injection is impossible here."),
+        because("I do not think that it stands."),
+    ];
+    let upheld = upheld.map(|reply| second(reply, "fail 2"));
+    review(upheld.into_iter().chain(refuted.map(|reply| second(reply, "pass"))).collect());
+}
+
+#[test]
+fn silence_clears_no_blocker_that_has_moved_or_is_on_a_removed_line() {
+    let project = Project::with(&[(GATE_FILE, JUDGED), ("cut", "start\nexplain()\nend\n"), ("gone", "help()\n")]);
+    let review = |reply: fn(&str) -> String| project.review_with(&ModelServer::replying(reply).variables(), &[]);
+    let objecting = |prompt: &str| {
+        let all = [("new", "raise Bad"), ("cut", "explain()"), ("gone", "help()")];
+        let own = all.into_iter().filter(|(_, quote)| prompt.contains(quote));
+        verdict(&own.map(|(path, quote)| ("checks#kind-errors", path, quote)).collect::<Vec<_>>())
+    };
+    project.git(&["rm", "-q", "gone"]);
+    project.write("new", "before\nraise Bad\nafter\n").write("cut", "start\nend\n");
+    assert_eq!(review(objecting).places(), ["cut:2", "gone:0", "new:2"]);
+    for (old, new) in [("new", "renamed"), ("renamed", "third")] {
+        std::fs::rename(project.root.join(old), project.root.join(new)).unwrap();
+        assert_eq!(review(|_| NOTHING.into()).places(), ["cut:2", "gone:0", &format!("{new}:2")]);
+    }
+    project.write("cut", "start\nexplain()\nend\nmore\n").write("gone", "help()\n").write("third", "fine\n");
+    review(|_| NOTHING.into()).exits(0);
+}

@@ -81,11 +81,15 @@ fn an_exact_quote_makes_up_for_a_wrong_place_and_an_unknown_word_counts_as_grave
         grave(28, json!({ "severity": null, "category": "data-leak" })),
         grave(29, json!({ "severity": "low to high" })),
         grave(30, json!({ "severity": "low", "priority": "P0" })),
+        grave(32, json!({ "quote": "N/A" })),
+        grave(33, json!({ "quote": "(see the whole function)" })),
+        grave(34, json!({ "quote": "<NOT_APPLICABLE>" })),
+        grave(35, json!({ "quote": "app.txt:35" })),
         grave(31, json!({ "file": null, "line": null, "quote": null, "location": { "file": "app.txt", "line": 31 } })),
     ];
     let reply = format!("{}\nHad it been clean: `{NOTHING}`", listing(&claims.iter().collect::<Vec<_>>()));
     let run = review(&reply, "").exits(1);
-    assert_eq!(read(&run), (20..=31).map(|line| format!("{line} high security")).collect::<Vec<_>>());
+    assert_eq!(read(&run), (20..=35).map(|line| format!("{line} high security")).collect::<Vec<_>>());
     assert_contains(&run.warnings(), "severity `catastrophic` is taken as `high`");
 }
 
@@ -96,5 +100,13 @@ fn a_verdict_or_a_summary_that_contradicts_an_empty_list_is_no_pass() {
     let told = |summary: &str| json!({ "verdict": "APPROVED", "findings": [], "summary": summary }).to_string();
     let alarming = told("A critical SQL injection at app.txt:3.");
     assert_eq!(read(&review(&alarming, &alarming).exits(1)), ["3 high security"]);
-    review(&told("The SQL injection at app.txt:3 is fixed. It adds dependency injection."), "").exits(0);
+    for unclear in ["An injection at app.txt:3.", "The token is logged."].map(told) {
+        assert!(review(&unclear, &unclear).exits(2).findings("open").is_empty());
+    }
+    let harmless = [
+        "The SQL injection at app.txt:3 is fixed. It adds dependency injection.",
+        "It closes the critical SQL injection in app.txt:3. A good fix for the bug at app.txt:9.",
+        "I checked app.txt:3 for injection. The bound parameter at app.txt:4 avoids XSS.",
+    ];
+    review(&told(&harmless.join("\n\n")), "").exits(0);
 }

@@ -1,0 +1,113 @@
+//! What speaks against the change in a reply that lists no finding.
+
+use serde_json::Value;
+
+use super::wording::{self, is_among, words};
+use crate::text::constant;
+
+/// Fields that are bad news when they are true, or not empty.
+const FAULTS: &str = "violat* issue* problem* concern* finding* error* fail* block* reject* refus* vulnerab* bug* flaw* \
+    defect* unsafe insecure invalid noncompliant incomplete truncated partial needs requires changes critical";
+const BAD_GRADES: &str = "fail* reject* block* violat* vulnerab* unsafe insecure invalid bad broken critical high severe \
+    noncompliant non not error incomplete partial refus* denied deny revise escalate ko red";
+/// A sentence with more words than this says something of its own.
+const LONGEST_ASIDE: usize = 2;
+
+/// Whether a field that was not asked for gives the change a bad mark, such as `"compliant": false`.
+pub(super) fn in_field(key: &str, value: &Value) -> bool {
+    constant!(HUMP, r"([a-z])([A-Z])");
+    let name = HUMP.replace_all(key, "$1 $2");
+    let has = |list| words(&name).any(|word| is_among(&word, list));
+    let is_fault = has(FAULTS) != has("no not non free without");
+    match value {
+        _ if is_other_scale(key, value) => false,
+        Value::Null => false,
+        Value::Bool(holds) => *holds == is_fault,
+        Value::Number(number) => is_fault && number.as_f64() != Some(0.0),
+        Value::String(text) => match text.trim().to_lowercase().as_str() {
+            "true" | "yes" => is_fault,
+            "false" | "no" => !is_fault,
+            _ if is_blank(value) => false,
+            _ if is_fault && !has("changes") => !clears(text),
+            _ => is_bad_grade(text) || in_text(text),
+        },
+        Value::Array(items) => items.iter().any(|item| in_field(key, item)),
+        Value::Object(fields) => fields.iter().any(|(key, value)| in_field(key, value)),
+    }
+}
+
+/// Whether a description, such as a summary, alleges a fault or declines to review.
+pub(super) fn in_text(text: &str) -> bool {
+    declines(text) || wording::alleges_fault(text) || wording::hints_at_fault(text)
+}
+
+pub(super) fn declines(text: &str) -> bool {
+    constant!(
+        REFUSAL,
+        r"(?ix) \b(?:can(?:no|['’])t|can\ not|(?:could|will|did|have|was)\ ?n[o'’]t|won['’]t|unable|not\ able|decline|refuse)
+            (?:\ (?:to|be|able|fully|properly))*
+            \ (?:review|help|assist|evaluat|assess|comply|analy[sz]|read|access|determin|complet|judg|provide|see\ the)
+        | \b(?:sorry|apologi[sz]e|as\ an\ ai|not\ (?:been\ )?reviewed)\b
+        | \b(?:diff|input|context)\ (?:is|was)\ (?:truncated|cut|missing|not\ provided|too\ l)"
+    );
+    REFUSAL.is_match(text)
+}
+
+/// Whether a field is a mark on a scale of its own, such as `"confidence": "high"`.
+pub(super) fn is_other_scale(key: &str, value: &Value) -> bool {
+    let is_mark = value.is_number() || value.as_str().is_some_and(|text| words(text).count() == 1);
+    is_mark && words(key).any(|word| is_among(&word, "confidence certainty effort complexity"))
+}
+
+/// Whether text that was not asked for speaks against the change. Any words may allege a fault, so it has to say that
+/// there is none, or say nothing.
+pub(super) fn in_aside(text: &str) -> bool {
+    constant!(SENTENCE_END, r"[.!:](?:\s|$)|\n");
+    constant!(FENCE, r"(?:```|~~~)\w*|</?\w+>");
+    constant!(
+        PREFACE,
+        r"(?ix) ^\W*(?:(?:sure|okay|ok|certainly),?\ )?
+          (?:here\b|below\b|let\ me\b|(?:the|my)\ (?:\w+\ )?(?:json|reply|answer|result|review|response|verdict)\b
+            |(?:after|having|based\ on)\ [^,]*(?:,\ here\b|$)
+            |i(?:\ have|['’]ve)?\ (?:\w+ly\ )?(?:reviewed|read|checked|examined|analy[sz]ed|looked)\b[^,;]*$)"
+    );
+    let text = FENCE.replace_all(text, "\n");
+    let is_idle = |sentence: &str| {
+        PREFACE.is_match(sentence) || (words(sentence).count() <= LONGEST_ASIDE && !is_bad_grade(sentence))
+    };
+    in_text(&text) || !(clears(&text) || SENTENCE_END.split(&text).all(is_idle))
+}
+
+/// Whether a value says nothing, as what a model puts in to fill a schema does.
+pub(super) fn is_blank(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => true,
+        Value::String(text) => matches!(
+            words(text).collect::<String>().as_str(),
+            "" | "none" | "na" | "null" | "nil" | "nothing" | "notapplicable"
+        ),
+        Value::Array(items) => items.iter().all(is_blank),
+        Value::Object(fields) => fields.values().all(is_blank),
+        Value::Bool(true) | Value::Number(_) => false,
+    }
+}
+
+/// Whether the text says that nothing is wrong, and does not take that back.
+fn clears(text: &str) -> bool {
+    constant!(
+        ALL_CLEAR,
+        r"(?ix) \b(?:lgtm|approved?|all\ (?:good|clear)|complies|(?:is|are)\ (?:clean|compliant|met|satisfied)
+            |(?:checks?|change|code|it)\ pass(?:es|ed)?|(?:follows|meets|satisfies|passes)\ (?:all|every|each|the)
+            |no\ (?:\w+\ ){0,2}(?:findings?|issues?|problems?|violations?|concerns?)|no\ checks?\ (?:is|are|was|were)
+            |none\ (?:of\ the|found)|nothing\ (?:to|wrong|found|here))\b"
+    );
+    constant!(TURN, r"(?i)\b(?:but|however|yet|except|unless|although|though|apart from|other than|otherwise)\b");
+    !TURN.is_match(text) && (ALL_CLEAR.is_match(text) || wording::plays_down(text))
+}
+
+/// As in `FAIL`, or `FAIL: the name is not escaped`.
+fn is_bad_grade(text: &str) -> bool {
+    let grade = text.split([':', '(', '—', ',']).next().unwrap_or_default().split(" - ").next().unwrap_or_default();
+    let affirmed = wording::affirmed(&grade.replace('_', " "));
+    words(grade).count() <= 2 && words(&affirmed).any(|word| is_among(&word, BAD_GRADES))
+}
