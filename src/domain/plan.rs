@@ -68,6 +68,12 @@ pub struct Critique {
     /// For a model's finding, the anchor of the step that it was asked about; empty for the text outside the steps.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub judged_in: Option<String>,
+    /// The anchor that this step had when the finding was raised, if that was another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub raised_in: Option<String>,
+    /// A hash of its step or section as the model read it, whatever its number.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub read_as: Option<Fingerprint>,
 }
 
 impl Critique {

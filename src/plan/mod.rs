@@ -5,6 +5,7 @@ mod criticism;
 mod document;
 mod intent;
 mod opinion;
+mod place;
 mod quality;
 mod recognise;
 mod skeleton;
@@ -30,6 +31,7 @@ use crate::model::Model;
 use crate::text::{self, Lines, constant};
 use document::Plan;
 use opinion::{Consultation, Part};
+use place::Places;
 use source::Source;
 use verify::{Ground, Underway};
 
@@ -65,11 +67,13 @@ struct Issue {
     /// What it is about, where its message may change although the issue does not.
     subject: Option<String>,
     judged_in: Option<String>,
+    raised_in: Option<String>,
+    read_as: Option<Fingerprint>,
 }
 
 impl Issue {
     fn new(priority: Priority, area: Area, line: u32, message: String) -> Self {
-        Self { priority, area, line, message, subject: None, judged_in: None }
+        Self { priority, area, line, message, subject: None, judged_in: None, raised_in: None, read_as: None }
     }
 }
 
@@ -169,11 +173,8 @@ impl<'a> Critic<'a> {
         );
 
         let (all, check) = (opinion::parts(plan), state.check());
-        let part_of = |finding: &Finding| {
-            all.iter().find(|part| {
-                finding.critique.as_ref().and_then(|critique| critique.judged_in.as_ref()) == Some(&part.anchor)
-            })
-        };
+        let places = Places::of(plan, &all);
+        let part_of = |finding: &Finding| places.part_of(finding);
         let is_standing =
             |finding: &&Finding| finding.check == check && finding.is_standing() && part_of(finding).is_some();
         let earlier: Vec<_> = self.history.findings.iter().filter(is_standing).collect();
@@ -197,6 +198,7 @@ impl<'a> Critic<'a> {
                 let consultation = Consultation {
                     plan,
                     all: &all,
+                    places: &places,
                     model,
                     library: &library,
                     limits,
@@ -204,11 +206,11 @@ impl<'a> Critic<'a> {
                     parsed: issues,
                     doubts: &verified.doubts,
                     earlier: &earlier,
-                    unrevised: &recognise::unrevised(plan, &state.path, &changed, self.history),
+                    unrevised: &recognise::unrevised(plan, &places, &state.path, &changed, self.history),
                 };
                 let opinion = consultation.ask(&changed);
                 let known: Vec<_> = self.history.findings.iter().filter(|finding| finding.check == check).collect();
-                issues.extend(recognise::identify(plan, state, opinion.issues, &known));
+                issues.extend(recognise::identify(plan, &places, state, opinion.issues, &known));
                 changed = opinion.judged;
                 state.judged.extend(changed.iter().map(|part| (part.anchor.clone(), part.hash.clone())));
                 if let Some(outside) = changed.iter().find(|part| part.step.is_none()) {
@@ -225,7 +227,12 @@ impl<'a> Critic<'a> {
             let is_its_line =
                 |line: &&u32| recognise::Line::new(plan, state, &part.anchor, **line).subject_of(finding).is_some();
             let line = part.lines.iter().find(is_its_line).or(part.lines.first()).copied();
-            Some(Finding { line, ..finding.afresh() })
+            let critique = finding.critique.clone().map(|critique| Critique {
+                judged_in: Some(part.anchor.clone()),
+                raised_in: recognise::first_anchor(finding).filter(|first| *first != part.anchor).map(Into::into),
+                ..critique
+            });
+            Some(Finding { line, critique, ..finding.afresh() })
         };
         Ok(earlier.iter().filter_map(carry).collect())
     }
@@ -241,7 +248,7 @@ impl<'a> Critic<'a> {
         let mut seen = HashSet::new();
         for issue in issues {
             let step = plan.steps.iter().find(|step| step.lines.contains(&issue.line)).map_or("", |step| &step.anchor);
-            let step = issue.judged_in.as_deref().unwrap_or(step);
+            let step = issue.raised_in.as_deref().or(issue.judged_in.as_deref()).unwrap_or(step);
             let anchor = anchor(state, issue.area, step, issue.subject.as_ref().unwrap_or(&issue.message));
             if seen.insert(anchor.text.clone()) {
                 // An issue that a model has raised again takes the place of the one that was carried.
@@ -249,7 +256,13 @@ impl<'a> Critic<'a> {
                 let message = self.redactor.clip(&issue.message, LONGEST_MESSAGE);
                 findings.push(Finding {
                     line: Some(issue.line),
-                    critique: Some(Critique { priority: issue.priority, area: issue.area, judged_in: issue.judged_in }),
+                    critique: Some(Critique {
+                        priority: issue.priority,
+                        area: issue.area,
+                        judged_in: issue.judged_in,
+                        raised_in: issue.raised_in,
+                        read_as: issue.read_as,
+                    }),
                     ..Finding::new(state.check(), issue.priority.tier(), message, anchor.text.clone(), anchor)
                 });
             }

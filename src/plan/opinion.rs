@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::document::Plan;
+use super::place::Places;
 use super::{Issue, unticked};
 use crate::domain::{Area, Finding, Fingerprint, Keyword, Limits, Priority, Severity, Transcript};
 use crate::evaluate::{Library, Redactor, Research};
@@ -55,6 +56,7 @@ pub(super) fn parts(plan: &Plan) -> Vec<Part> {
 pub(super) struct Consultation<'a, 'run> {
     pub plan: &'a Plan,
     pub all: &'a [Part],
+    pub places: &'a Places<'a>,
     pub model: &'a Model,
     pub library: &'a Library<'run>,
     pub limits: &'a Limits,
@@ -143,11 +145,7 @@ impl Consultation<'_, '_> {
         let parsed = self.parsed.iter().filter(|issue| lines.binary_search(&issue.line).is_ok());
         let doubts = self.doubts.iter().filter(|(step, _)| parts.iter().any(|part| part.step == Some(*step)));
         let is_asked = |finding: &&&Finding| {
-            finding
-                .critique
-                .iter()
-                .flat_map(|critique| &critique.judged_in)
-                .any(|anchor| parts.iter().any(|part| part.anchor == *anchor))
+            self.places.part_of(finding).is_some_and(|own| parts.iter().any(|part| part.anchor == own.anchor))
         };
         [
             self.section("To judge", lines.iter().map(|&line| format!("{line:>4}  {}", self.plan.text.line(line)))),
@@ -191,23 +189,27 @@ impl Consultation<'_, '_> {
     /// `None` where its quote is nowhere. The parts that were asked about are searched first.
     fn issue(&self, claim: &Claim, asked: &[&Part]) -> Option<Issue> {
         constant!(ROW_NUMBER, r"^\s*[0-9]+:?\s+");
-        let find = |quote: &str, parts: &[&Part]| {
-            let quote = squeeze(&unticked(quote.lines().find(|line| !line.trim().is_empty())?));
+        let find = |quote: &str, parts: &[&Part], plain: fn(&str) -> String| {
+            let quote = quote.lines().map(plain).find(|line| !line.is_empty())?;
             let lines = parts.iter().flat_map(|part| part.lines.iter().map(|line| (part.anchor.clone(), *line)));
             lines
-                .filter(|(_, line)| squeeze(&unticked(self.plan.text.line(*line))).contains(&quote))
+                .filter(|(_, line)| plain(self.plan.text.line(*line)).contains(&quote))
                 .min_by_key(|(_, line)| line.abs_diff(claim.line))
         };
-        let all: Vec<_> = self.all.iter().collect();
-        let (part, line) = claim.quotes().iter().find_map(|quote| {
-            let bare = ROW_NUMBER.replace(quote, "");
-            find(quote, asked).or_else(|| find(&bare, asked)).or_else(|| find(&bare, &all))
-        })?;
+        let (all, quotes): (Vec<_>, _) = (self.all.iter().collect(), claim.quotes());
+        let search = |plain: fn(&str) -> String| {
+            quotes.iter().find_map(|quote| {
+                let bare = ROW_NUMBER.replace(quote, "");
+                find(quote, asked, plain).or_else(|| find(&bare, asked, plain)).or_else(|| find(&bare, &all, plain))
+            })
+        };
+        let (part, line) = search(|line| squeeze(&unticked(line))).or_else(|| search(without_marks))?;
         let area = Area::from_word(&claim.category.replace([' ', '-'], "_")).filter(|area| *area != Area::Skeleton);
         let message = Some(squeeze(&claim.message)).filter(|message| !message.is_empty());
         let message = text::clip(message.as_deref().unwrap_or("no description was given"), 1000).into_owned();
         Some(Issue {
             judged_in: Some(part),
+            read_as: self.places.hash_at(line),
             ..Issue::new(priority(claim), area.unwrap_or(Area::Implementability), line, message)
         })
     }
@@ -220,6 +222,12 @@ impl Opinion<'_> {
         self.warnings.extend(other.warnings);
         Self { failure: self.failure.or(other.failure), ..self }
     }
+}
+
+/// A line as it reads once it is rendered.
+fn without_marks(line: &str) -> String {
+    constant!(MARK, r"^\s*(?:[-*+>]|[0-9]+[.)])\s+(?:\[[ xX]\])?|\]\([^)]*\)|\{#[^}]*\}|[*_`~#\[\]\\]");
+    squeeze(&MARK.replace_all(line, "").replace('|', " "))
 }
 
 /// A word that is missing or unknown counts as HIGH, which a person can still accept.

@@ -2,6 +2,7 @@
 
 use super::document::Plan;
 use super::opinion::{self, Part};
+use super::place::Places;
 use super::{History, Issue, anchor, unticked};
 use crate::domain::{Area, Finding, Fingerprint, Keyword, PlanState, Priority, Status};
 use crate::model::reply::{Claim, Sameness, compare};
@@ -25,7 +26,9 @@ impl<'a> Line<'a> {
     /// The subject of a finding, if it was raised on this line.
     pub fn subject_of(&self, finding: &Finding) -> Option<String> {
         let area = finding.critique.as_ref()?.area;
-        self.subjects().take(MOST_ON_A_LINE).find(|subject| self.identity(area, subject) == finding.anchor.text)
+        let step = first_anchor(finding).unwrap_or(self.step);
+        let is_its = |subject: &String| anchor(self.state, area, step, subject).text == finding.anchor.text;
+        self.subjects().take(MOST_ON_A_LINE).find(is_its)
     }
 
     /// The first issue on a line is known by the line's text, and each further one by that and its number.
@@ -38,9 +41,21 @@ impl<'a> Line<'a> {
     }
 }
 
+/// The anchor of its step that is part of a finding's identity.
+pub(super) fn first_anchor(finding: &Finding) -> Option<&str> {
+    let critique = finding.critique.as_ref()?;
+    critique.raised_in.as_deref().or(critique.judged_in.as_deref())
+}
+
 /// The open issues that hold a plan back and whose own step or section is as it was, as claims. Their part is asked
-/// about again if another of its sections has changed, or the plan has a new name.
-pub(super) fn unrevised(plan: &Plan, path: &str, parts: &[&Part], history: &History) -> Vec<Claim> {
+/// about again if another of its sections has changed, its number has, or the plan has a new name.
+pub(super) fn unrevised(
+    plan: &Plan,
+    places: &Places<'_>,
+    path: &str,
+    parts: &[&Part],
+    history: &History,
+) -> Vec<Claim> {
     let has_history = history.plans.iter().any(|state| state.path == path && !state.judged.is_empty());
     let claim = |finding: &Finding| {
         let critique = finding.critique.as_ref().filter(|critique| critique.priority <= Priority::High)?;
@@ -48,11 +63,18 @@ pub(super) fn unrevised(plan: &Plan, path: &str, parts: &[&Part], history: &Hist
         if has_history && state.path != path {
             return None;
         }
-        let part = parts.iter().find(|part| critique.judged_in.as_ref() == Some(&part.anchor))?;
-        let is_same = state.judged.get(&part.anchor) == Some(&part.hash);
-        let as_read = opinion::sections(plan, part).filter(|(_, hash)| is_same || state.judged_sections.contains(hash));
+        let part = places.part_of(finding).filter(|part| parts.iter().any(|asked| asked.anchor == part.anchor))?;
         let is_its_line = |line: &&u32| Line::new(plan, state, &part.anchor, **line).subject_of(finding).is_some();
-        let line = *as_read.flat_map(|(lines, _)| lines).find(is_its_line)?;
+        let line = match places.as_read(finding) {
+            // Its own line may be one that has the step's number.
+            Some((_, lines)) => *lines.iter().find(is_its_line).or(lines.first())?,
+            None => {
+                let is_same = state.judged.get(&part.anchor) == Some(&part.hash);
+                let sections = opinion::sections(plan, part);
+                let as_read = sections.filter(|(_, hash)| is_same || state.judged_sections.contains(hash));
+                *as_read.flat_map(|(lines, _)| lines).find(is_its_line)?
+            }
+        };
         Some(Claim {
             line,
             quote: plan.text.line(line).trim().into(),
@@ -66,7 +88,13 @@ pub(super) fn unrevised(plan: &Plan, path: &str, parts: &[&Part], history: &Hist
 }
 
 /// Sets each issue's subject: that of the finding in `known` which it repeats, or one that none has had.
-pub(super) fn identify(plan: &Plan, state: &PlanState, mut issues: Vec<Issue>, known: &[&Finding]) -> Vec<Issue> {
+pub(super) fn identify(
+    plan: &Plan,
+    places: &Places<'_>,
+    state: &PlanState,
+    mut issues: Vec<Issue>,
+    known: &[&Finding],
+) -> Vec<Issue> {
     issues.sort_by_key(|issue| issue.priority);
     let mut distinct: Vec<Issue> = Vec::new();
     for issue in issues {
@@ -82,13 +110,16 @@ pub(super) fn identify(plan: &Plan, state: &PlanState, mut issues: Vec<Issue>, k
         for issue in distinct.iter_mut().filter(|issue| issue.subject.is_none()) {
             let step = issue.judged_in.clone().unwrap_or_default();
             let line = Line::new(plan, state, &step, issue.line);
-            let mut free = known.iter().filter(|finding| !taken.contains(&finding.anchor.text));
+            let is_here = |finding: &Finding| places.part_of(finding).is_some_and(|part| part.anchor == step);
+            let mut free = known.iter().filter(|finding| is_here(finding) && !taken.contains(&finding.anchor.text));
             let earlier = free.find_map(|finding| {
                 let subject = line.subject_of(finding).filter(|_| repeats(issue, finding, &line, needs_same_words))?;
                 Some((subject, finding))
             });
             if let Some((subject, finding)) = earlier {
                 issue.subject = Some(subject);
+                issue.raised_in = first_anchor(finding).filter(|first| *first != step).map(Into::into);
+                taken.push(finding.anchor.text.clone());
                 if let Some(critique) = finding.critique.as_ref().filter(|_| finding.status == Status::Justified) {
                     // It stays as its justification's author read it, so that small rewordings cannot add up.
                     (issue.message, issue.priority) = (finding.message.clone(), critique.priority);
@@ -98,8 +129,8 @@ pub(super) fn identify(plan: &Plan, state: &PlanState, mut issues: Vec<Issue>, k
                     let identity = line.identity(issue.area, subject);
                     !taken.contains(&identity) && known.iter().all(|finding| finding.anchor.text != identity)
                 });
+                taken.extend(issue.subject.as_ref().map(|subject| line.identity(issue.area, subject)));
             }
-            taken.extend(issue.subject.as_ref().map(|subject| line.identity(issue.area, subject)));
         }
     }
     distinct

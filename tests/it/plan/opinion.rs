@@ -89,3 +89,29 @@ fn silence_closes_no_high_whose_own_step_or_section_is_as_it_was() {
     let mended = edited.replace("No new crate.", "No new crate.\nThe schema comes first.");
     assert_eq!(accepted(&criticise(&project, &mended, &silent.variables(), &[])), json!([["F2", false]]));
 }
+
+#[test]
+fn a_new_number_for_its_step_neither_closes_a_high_nor_undoes_its_acceptance() {
+    let project = Project::empty();
+    let claims = [issue("HIGH", "src/one.rs", ORDER), issue("HIGH", "src/two.rs", "Nothing can undo it.")];
+    criticised(&project, 0, &claims).exits(1);
+    accept(&project, "F2");
+    let silent = ModelServer::replying(|_| json!({ "issues": [] }).to_string());
+    let reply = json!({ "issues": [claims[1]] }).to_string();
+    let repeating = ModelServer::replying(move |_| reply.clone());
+    let steps =
+        ["Create `src/a.rs`", "Create `src/b.rs`", "Create `src/one.rs`\nCreate `src/v0.rs`", "Create `src/two.rs`"];
+    for (first, variables) in [(1, &[][..]), (0, &repeating.variables())] {
+        let run = criticise(&project, &plan(&steps[first..]), variables, &[]).exits(1);
+        assert_eq!(accepted(&run), json!([["F1", false], ["F2", true]]));
+    }
+    let mended = plan(&steps).replace("v0.rs", "schema.rs");
+    assert_eq!(accepted(&criticise(&project, &mended, &silent.variables(), &[]).exits(0)), json!([["F2", true]]));
+}
+
+#[test]
+fn a_quote_needs_no_markdown_marks() {
+    let quotes = ["Create src/one.rs", "Decision: No new crate.", "- Create src/two.rs"];
+    let run = criticised(&Project::empty(), 0, &quotes.map(|quote| issue("LOW", quote, "Vague."))).exits(0);
+    assert_eq!(issues(&run).len(), 3);
+}
