@@ -51,8 +51,5 @@ impl Fixer<'_> {
 }
 
 fn state(repo: &Repo, selection: &Selection) -> Result<(Fingerprint, usize)> {
-    Ok((
-        Change::select(repo, selection)?.digest()?,
-        LocalLedger::read(&repo.private_folder(), &repo.branch())?.decisions.len(),
-    ))
+    Ok((Change::select(repo, selection)?.digest()?, LocalLedger::read(repo)?.decisions.len()))
 }

@@ -64,7 +64,7 @@ fn approval(repo: &Repo, reason: &str) -> Result<Approval> {
 }
 
 fn decide(repo: &Repo, decision: impl FnOnce(&Ledger) -> Result<Decision>) -> Result<Ledger> {
-    let mut stored = LocalLedger::read_for_update(&repo.private_folder(), &repo.branch())?;
+    let mut stored = LocalLedger::read_for_update(repo)?;
     if stored.ledger.run == 0 {
         return Err(Problem::new("this branch has not been reviewed yet", "run `tiercel review` first"));
     }

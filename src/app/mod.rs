@@ -6,6 +6,7 @@ pub mod examples;
 pub mod fix;
 pub mod fixer;
 pub mod init;
+mod lapses;
 pub mod ledger;
 pub mod plan;
 pub mod results;

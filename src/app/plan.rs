@@ -41,9 +41,7 @@ pub fn criticise(repo: Option<&Repo>, request: &Request<'_>) -> Result<Criticism
         .map_or_else(Skeleton::default, |text| Skeleton::of(&text));
 
     let repo = repo.filter(|_| !request.validate_only);
-    let stored = |read: fn(&Path, &str) -> Result<LocalLedger>| {
-        repo.map_or_else(|| Ok(LocalLedger::default()), |repo| read(&repo.private_folder(), &repo.branch()))
-    };
+    let stored = |read: fn(&Repo) -> Result<LocalLedger>| repo.map_or_else(|| Ok(LocalLedger::default()), read);
     let history = stored(LocalLedger::read)?.ledger.plan_history();
     let change = repo.map(|repo| Change::between(repo, repo.head(), Target::WorkingTree)).transpose()?;
     let redactor = Redactor::of_known_shapes(&catalog, request.means.secrets);

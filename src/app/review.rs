@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::adversarial::{Brief, Cadence, History, Options};
-use crate::change::{Change, Repo, Selection, Target};
+use crate::change::{Change, Entry, Repo, Selection, Snapshot, Target};
 use crate::checks::{Catalog, Overrides};
-use crate::domain::{Limits, Report, Result, Stage};
+use crate::domain::{Limits, Report, Result, Stage, Verdict};
 use crate::evaluate::{self, Estimate, Means};
 use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, transcripts};
 use crate::report::store;
@@ -91,36 +91,44 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     let on_branch = repo.commit_under(target) == repo.head();
     let keeps_record =
         on_branch && !request.selection.all && catalog.shard.is_none() && request.output_folder.is_some();
-    let known =
-        if on_branch { LocalLedger::read(&repo.private_folder(), &repo.branch())? } else { LocalLedger::default() };
+    let known = if on_branch { LocalLedger::read(repo)? } else { LocalLedger::default() };
     let brief = request.adversarial.map(|options| brief(options, request, change, &known)).transpose()?;
     let blockers = known.ledger.blockers();
     let means = Means { blockers: &blockers, is_waived: &|findings| known.ledger.waives(findings), ..request.means };
     let (evaluation, transcript) =
         super::examine(catalog, change, &means, brief.as_ref(), &known.ledger.plan_history())?;
     if let Some(transcript) = transcript.filter(|_| request.output_folder.is_some()) {
-        transcripts::save(&repo.private_folder(), &repo.branch(), &transcript)?;
+        transcripts::save(&repo.private_folder(), &LocalLedger::name(repo), &transcript)?;
     }
 
     let mut stored = match (on_branch, keeps_record) {
         (false, _) => LocalLedger::default(),
-        (true, false) => LocalLedger::read(&repo.private_folder(), &repo.branch())?,
-        (true, true) => LocalLedger::read_for_update(&repo.private_folder(), &repo.branch())?,
+        (true, false) => LocalLedger::read(repo)?,
+        (true, true) => LocalLedger::read_for_update(repo)?,
     };
     let (known, earlier) = (stored.ledger.last_id, stored.ledger.digest.clone());
     let absence = absence(repo, target, &stored, &evaluation.base);
-    let ids = stored.ledger.record(&evaluation, &Occasion { absence, keeps_plans: true, ..Occasion::default() });
+    let head =
+        if let Target::Commit(commit) = target { Snapshot::Commit(repo, commit) } else { Snapshot::WorkingTree(repo) };
+    let head_has = |path: &str| !matches!(head.get(path), Ok(Entry::Missing));
+    let occasion = Occasion { absence, keeps_plans: true, head_has: Some(&head_has), ..Occasion::default() };
+    let ids = stored.ledger.record(&evaluation, &occasion);
     if absence != Absence::Unknown {
         stored.base.clone_from(&evaluation.base);
     }
     // A working tree changes under one commit, so an override holds for one result.
-    stored.decisions.retain(|decision| {
-        !matches!(decision, Decision::Override { .. } | Decision::Accept { .. }) || earlier == stored.ledger.digest
-    });
+    let has_ended = |decision: &mut Decision| {
+        matches!(decision, Decision::Override { .. } | Decision::Accept { .. }) && earlier != stored.ledger.digest
+    };
+    let ended: Vec<_> = stored.decisions.extract_if(.., has_ended).collect();
     stored.ledger.apply(&stored.decisions);
     stored.save()?;
 
     let mut report = verdict::report(evaluation, &ids, &stored.ledger);
+    let ended = if report.verdict == Verdict::Pass { &[] } else { ended.as_slice() };
+    report.evaluation.notices.extend(super::lapses::notices(&stored.ledger, &stored.decisions, ended));
+    // They are notices now, in every format.
+    stored.ledger.lapses.clear();
     for finding in &mut report.evaluation.findings {
         finding.id.take_if(|id| !keeps_record && id.0 > known);
     }

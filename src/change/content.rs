@@ -87,6 +87,13 @@ impl Change<'_> {
         })
     }
 
+    /// Whether the head's text has a match, which is quicker to tell than what has changed.
+    pub fn holds(&self, file: &ChangedFile, expression: &regex::bytes::Regex, limit: usize) -> bool {
+        let version = file.new.as_ref().filter(|_| !file.is_pure_rename);
+        let side = version.and_then(|version| reading::read(self.repo, version, limit).ok());
+        matches!(side, Some(Side::Text(text)) if expression.is_match(text.as_bytes()))
+    }
+
     /// Whether only its name or its mode has changed.
     pub fn keeps_content(&self, file: &ChangedFile) -> Result<bool> {
         let (Some(old), Some(new)) = (&file.old, &file.new) else { return Ok(false) };

@@ -9,6 +9,7 @@ mod frozen;
 mod generated;
 mod ignores;
 mod lfs;
+mod merge;
 mod moves;
 mod reading;
 mod renames;
@@ -90,14 +91,25 @@ impl<'a> Change<'a> {
             None => Target::WorkingTree,
         };
         let head = repo.commit_under(target);
+        // What a merge under way brings in from the base is no part of the change.
+        let incoming = || {
+            let branch = selection.base.clone().or_else(|| repo.default_branch().ok())?;
+            repo.incoming_from(repo.resolve(&branch, "--base").ok()?)
+        };
+        let incoming = (selection.head.is_none() && !selection.all).then(incoming).flatten();
         let base = match (&selection.base, head) {
             _ if selection.all => None,
+            _ if incoming.is_some() => incoming,
             (Some(base), _) => Some(fork_point(repo, base, head)?),
             (None, Some(_)) if target != Target::Index => Some(fork_point(repo, &repo.default_branch()?, head)?),
             (None, _) => head,
         };
         let mut change = Self::between(repo, base, target)?;
         change.is_part_of_branch = target == Target::Index && selection.base.is_none() && !selection.all;
+        if change.is_part_of_branch && incoming.is_some() {
+            let staged: BTreeSet<_> = diff::changed_files(repo, head, target)?.into_iter().map(|it| it.path).collect();
+            change.files.retain(|file| file.names().any(|name| staged.contains(name)));
+        }
         change.files.retain(|file| selection.only.is_empty() || selection.only.contains(&file.path));
         Ok(change)
     }

@@ -48,8 +48,9 @@ pub fn run(command: Command, environment: &Environment) -> Result<Verdict> {
     let mut rounds = None;
     let (ledger, format) = match command {
         Command::Show { format, raw } => {
-            rounds = raw.then(|| transcripts::read_all(&repo.private_folder(), &repo.branch())).transpose()?;
-            (LocalLedger::read(&repo.private_folder(), &repo.branch())?.ledger, format)
+            rounds =
+                raw.then(|| transcripts::read_all(&repo.private_folder(), &LocalLedger::name(&repo))).transpose()?;
+            (LocalLedger::read(&repo)?.ledger, format)
         }
         Command::Answer { text } => {
             let about = text.first().and_then(|word| word.parse().ok());

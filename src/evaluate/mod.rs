@@ -15,6 +15,7 @@ mod rule;
 mod schedule;
 mod shard;
 mod sketches;
+mod statement;
 mod verify;
 
 use std::borrow::Cow;
@@ -53,7 +54,7 @@ pub struct Means<'a> {
     /// Stops after the first check that blocks.
     pub fail_fast: bool,
     pub observer: &'a dyn Observer,
-    /// What blocked after the last review. A model's finding among these goes only if its code changes or it is refuted.
+    /// The last review's blockers, justified or not. A model's goes only if its code changes or it is refuted.
     pub blockers: &'a [Finding],
     /// Whether people have justified all of a check's findings, so that the checks which need it may run.
     pub is_waived: &'a (dyn Fn(&[Finding]) -> bool + Sync),
@@ -153,6 +154,7 @@ pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'
             }
         }
     }
+    evidence.warnings.extend(ignore::slips::warnings(catalog, change));
     Ok((assemble(catalog, change, means, &schedule, evidence, &redactor), redactor))
 }
 

@@ -92,6 +92,11 @@ impl Passage {
         self.masked.1.get(lines)
     }
 
+    /// The same for lines of the base.
+    pub fn masked_old_lines(&self, lines: LineRange) -> &str {
+        self.masked.0.get(lines)
+    }
+
     pub fn first_line(&self) -> u32 {
         self.rows.first().map_or(0, |(Row::Kept(line) | Row::Added(line) | Row::Removed(_, line))| *line)
     }

@@ -84,7 +84,7 @@ impl Rules<'_> {
     /// Holds one text to the expressions that it must and must not match. `identity` tells it from its like.
     fn judge(&mut self, patterns: &Patterns, name: &str, text: &str, identity: &str, place: impl Fn() -> Place) {
         self.attempt.idle = None;
-        let lines = Lines::new(text.into());
+        let (lines, subject) = (Lines::new(text.into()), self.task.check.settings.on);
         let mut spans: Vec<_> =
             patterns.expressions.iter().flat_map(|forbidden| expression::spans(forbidden, &lines)).collect();
         expression::drop_excepted(&mut spans, |span| span, patterns, &lines);
@@ -97,15 +97,19 @@ impl Rules<'_> {
             } else {
                 code(&text::clip(self.redactor.mask(text).get(span).unwrap_or_default(), 80))
             };
-            let all = Extent::of_members(spans.iter().map(|span| &text[span.clone()]));
+            // A path is its file's name, which a rename changes.
+            let seen = |span: &Range<usize>| match subject {
+                Subject::Paths => &text[span.clone()],
+                _ => lines.get(lines.lines_of(span)),
+            };
+            let all = Extent::of_members(spans.iter().map(seen));
             self.measure(place(), format!("{name} matches {shown}"), &[identity, matched], all);
         }
         for required in patterns.required.iter().filter(|required| !is_met(required, &lines)) {
-            self.sight(
-                place(),
-                format!("{name} does not match {}", shown(required)),
-                &[identity, required.regex.as_str()],
-            );
+            let message = format!("{name} does not match {}", shown(required));
+            let found = sighting(place(), message, &[identity, required.regex.as_str()]);
+            let extent = (!matches!(subject, Subject::Paths | Subject::Labels)).then(|| Extent::of_members([text]));
+            self.attempt.sightings.push(Sighting { extent, ..found });
         }
     }
 
@@ -210,21 +214,37 @@ impl Rules<'_> {
         Ok(())
     }
 
+    /// Where edits are what the rule forbids, the finding is about the very lines that change.
+    fn forbidden_file(&mut self, file: &ChangedFile) -> Result<()> {
+        let statuses = &self.task.check.settings.files;
+        let is_deleted = file.status() == FileStatus::Deleted;
+        let forbids_edits = statuses.is_empty() || statuses.contains(&FileStatus::Modified);
+        let edits = (forbids_edits && !is_deleted).then(|| self.edits(file)).transpose()?;
+        self.attempt.sightings.push(Sighting {
+            particulars: Some(is_deleted.to_string()),
+            extent: edits.map(|edits| Extent::of_members([edits.as_str()])),
+            ..sighting(Place::File(file.path.clone()), format!("this file is {}", file.status().word()), &["files"])
+        });
+        Ok(())
+    }
+
+    /// The lines that are removed and added, which a rebase leaves alone. For what is not text, its hash.
+    fn edits(&self, file: &ChangedFile) -> Result<String> {
+        let Content::Text(text) = self.change.content(file, self.limits.source_file)? else {
+            return Ok(self.change.content_id(file)?.map(|id| id.to_string()).unwrap_or_default());
+        };
+        let removed = text.hunks.iter().flat_map(|hunk| hunk.old_start..hunk.old_start + hunk.removed);
+        let rows = removed.map(|line| ["-", text.old.line(line), "\n"]);
+        Ok(rows.chain(text.added_lines().map(|line| ["+", text.new.line(line), "\n"])).flatten().collect())
+    }
+
     fn size(&mut self) -> Result<()> {
         let (settings, files) = (&self.task.check.settings, &self.task.files);
         if settings.max_files.or(settings.max_lines).is_some() {
             self.attempt.idle = None;
         }
         match settings.max_files {
-            Some(0) => files.iter().for_each(|file| {
-                let found = sighting(
-                    Place::File(file.path.clone()),
-                    format!("this file is {}", file.status().word()),
-                    &["files"],
-                );
-                let is_deleted = file.status() == FileStatus::Deleted;
-                self.attempt.sightings.push(Sighting { particulars: Some(is_deleted.to_string()), ..found });
-            }),
+            Some(0) => files.iter().try_for_each(|file| self.forbidden_file(file))?,
             Some(most) if files.len() > most => self.measure(
                 Place::Nowhere,
                 format!("{} changed; the most is {most}", count(files.len(), "file")),

@@ -14,6 +14,7 @@ use crate::text::{self, Lines};
 
 pub(super) const LONGEST_SUGGESTION: usize = 8000;
 pub(super) const LONGEST_MESSAGE: usize = 2000;
+const LONGEST_CLAIM: usize = 400;
 const EXCERPT_LINES: u32 = 8;
 /// The bytes of an excerpt kept before the offending text, and from its start on.
 const EXCERPT_REACH: (usize, usize) = (200, 800);
@@ -68,9 +69,13 @@ impl<'a> Evidence<'a> {
             _ => "breaks this check; the details are redacted".into(),
         };
         let (fingerprint, anchor) = self.identify(check, &sighting);
+        let mut extent = sighting.extent.clone();
+        if let Some(claims) = extent.as_mut().map(|extent| &mut extent.claims) {
+            *claims = claims.iter().filter(|_| may_quote).map(|claim| redactor.clip(claim, LONGEST_CLAIM)).collect();
+        }
         let mut finding = Finding {
             particulars: particulars(&sighting),
-            extent: sighting.extent,
+            extent,
             suggestion: sighting
                 .suggestion
                 .filter(|text| may_quote && text.len() <= LONGEST_SUGGESTION && redactor.mask(text) == *text),
@@ -83,7 +88,7 @@ impl<'a> Evidence<'a> {
             Place::Span(text, span) => {
                 self.locate(&mut finding, check, &text, &span, may_quote && sighting.message.is_none());
                 if !sighting.shares_line {
-                    self.heed_comment(&mut finding, check, &text, sighting.is_new);
+                    self.heed_comment(&mut finding, check, &text, &span, sighting.is_new);
                 }
             }
         }
@@ -133,12 +138,16 @@ impl<'a> Evidence<'a> {
         };
     }
 
-    fn heed_comment(&mut self, finding: &mut Finding, check: &Check, text: &TextChange, is_new: bool) {
+    fn heed_comment(
+        &mut self,
+        finding: &mut Finding,
+        check: &Check,
+        text: &TextChange,
+        span: &Range<usize>,
+        is_new: bool,
+    ) {
         let masked = self.masked.get(&text.path).and_then(Option::as_ref).unwrap_or(&text.new);
-        let (line, problem) = match finding
-            .lines()
-            .and_then(|lines| self.comments.find(check, text, masked, lines, is_new))
-        {
+        let (line, problem) = match self.comments.find(check, text, masked, span, is_new) {
             None => return,
             Some(Directive::Valid(ignore)) => return finding.ignore = Some(ignore),
             Some(Directive::WithoutReason(line)) => {

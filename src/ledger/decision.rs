@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Ledger};
-use crate::domain::{Approval, Finding, FindingId, Remark, Resolution, Status, Tag};
+use crate::domain::{Approval, Extent, Finding, FindingId, Remark, Resolution, Status, Tag};
 
 pub const REASON_EXAMPLES: [&str; 3] = [
     "it conflicts with a non-goal: \"offline use is a stated non-goal of this service\"",
@@ -134,7 +134,7 @@ impl Ledger {
     fn obstacles(&self, is_chosen: impl Fn(&Entry) -> bool) -> impl Iterator<Item = Tag> {
         let findings = self.entries.iter().filter(move |entry| is_chosen(entry)).map(|entry| {
             let particulars = entry.particulars.as_ref().map_or("", |particulars| particulars.as_str());
-            let extent = serde_json::to_string(&entry.extent).unwrap_or_default();
+            let extent = serde_json::to_string(&entry.extent.as_ref().and_then(Extent::steady)).unwrap_or_default();
             Tag::of(&[entry.fingerprint.as_str(), particulars, &extent])
         });
         let errors = self.checks.iter().filter(|check| check.outcome.is_error() && self.fail_on.blocks(check.tier));
@@ -143,10 +143,9 @@ impl Ledger {
         findings.chain(errors.map(|check| check.id.as_str()).chain(unnamed).map(|name| Tag::of(&[name])))
     }
 
-    /// Those that were open when they were last looked for.
+    /// Those that were there when they were last looked for, justified or not.
     pub fn blockers(&self) -> Vec<Finding> {
-        let open = self.entries.iter().filter(|entry| entry.status == Status::Open && self.could_block(entry));
-        open.map(Entry::finding).collect()
+        self.entries.iter().filter(|entry| !entry.is_gone() && self.could_block(entry)).map(Entry::finding).collect()
     }
 
     /// Whether every one of a check's findings has been justified, as it is now.

@@ -1,10 +1,11 @@
 //! Tells when a finding has become more than its justification was for.
 
 use super::Entry;
-use crate::domain::{Extent, Finding, Status};
+use crate::domain::{Anchor, Assessment, Extent, Finding, Resolution, Status};
+use crate::model::reply::{Sameness, compare};
 
 impl Entry {
-    /// Whether `finding`, which continues this entry, is graver, reaches further or is in another file.
+    /// Whether `finding`, which continues this entry, is graver, reaches further, says more or is in other code.
     pub(super) fn is_outgrown_by(&self, finding: &Finding) -> bool {
         let assessments = finding.assessment.as_ref().zip(self.assessment.as_ref());
         let critiques = finding.critique.as_ref().zip(self.critique.as_ref());
@@ -13,6 +14,8 @@ impl Entry {
             || assessments.is_some_and(|(now, then)| now.severity < then.severity)
             || critiques.is_some_and(|(now, then)| now.priority < then.priority)
             || finding.extent.as_ref().zip(self.known_extent()).is_some_and(|(now, then)| !then.covers(now))
+            || self.lacks_a_claim_of(finding)
+            || self.comes_back_elsewhere_as(finding)
     }
 
     /// An adversarial finding has no twins, and a test keeps its name wherever it fails.
@@ -26,8 +29,27 @@ impl Entry {
         self.known_extent().filter(|_| keeps_own).or_else(|| finding.extent.clone())
     }
 
-    /// An entry that was stored without one has its size at the start of its message.
+    /// An entry that was stored without one may have its size at the start of its message.
     fn known_extent(&self) -> Option<Extent> {
-        self.extent.clone().or_else(|| self.message.split(' ').next()?.parse().ok().map(Extent::of_size))
+        let is_of_whole_change = self.path.is_none() && !self.anchor.is_name();
+        let size = || self.message.split(' ').next()?.parse().ok().filter(|_| is_of_whole_change);
+        self.extent.clone().or_else(|| size().map(Extent::of_size))
+    }
+
+    /// An entry that was stored without claims has its message for one. With neither, nothing tells.
+    fn lacks_a_claim_of(&self, finding: &Finding) -> bool {
+        let known = self.extent.as_ref().map_or(std::slice::from_ref(&self.message), |extent| &extent.claims);
+        let code = finding.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
+        let is_new = |claim: &String| known.iter().all(|known| compare(known, claim, code, false) != Sameness::Same);
+        known.iter().any(|known| !known.is_empty()) && finding.extent.iter().flat_map(|it| &it.claims).any(is_new)
+    }
+
+    /// Once its code has gone, the same text between other lines is new code.
+    fn comes_back_elsewhere_as(&self, finding: &Finding) -> bool {
+        let around = |anchor: &Anchor, assessment: &Option<Assessment>| {
+            assessment.as_ref().and_then(|assessment| assessment.trace.line.as_ref()).unwrap_or(anchor).around
+        };
+        matches!(self.resolution, Some(Resolution::Commit { .. } | Resolution::LeftChange))
+            && around(&self.anchor, &self.assessment) != around(&finding.anchor, &finding.assessment)
     }
 }

@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::marker::{VERSION, refuse_newer};
-use super::{Decision, Ledger};
+use super::{Decision, Ledger, transcripts};
+use crate::change::Repo;
 use crate::domain::{Problem, Result};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
@@ -30,8 +31,19 @@ pub struct LocalLedger {
 }
 
 impl LocalLedger {
-    pub fn read(folder: &Path, branch: &str) -> Result<Self> {
-        let file = file_of(folder, branch);
+    /// The checked-out branch's, also from before the branch was renamed.
+    pub fn read(repo: &Repo) -> Result<Self> {
+        Self::from_file(file_of(&repo.private_folder(), &Self::name(repo)))
+    }
+
+    /// The name of the branch that it is stored under.
+    pub fn name(repo: &Repo) -> String {
+        let is_stored = |name: &String| file_of(&repo.private_folder(), name).exists();
+        let former = || repo.former_branch_names().into_iter().find(is_stored);
+        Some(repo.branch()).filter(is_stored).or_else(former).unwrap_or_else(|| repo.branch())
+    }
+
+    fn from_file(file: PathBuf) -> Result<Self> {
         let damaged = |cause: &dyn std::fmt::Display| {
             Problem::new(
                 format!("the ledger {} cannot be read: {cause}", file.display()),
@@ -54,7 +66,8 @@ impl LocalLedger {
         Ok(Self { file, ..stored })
     }
 
-    pub fn read_for_update(folder: &Path, branch: &str) -> Result<Self> {
+    pub fn read_for_update(repo: &Repo) -> Result<Self> {
+        let (folder, branch) = (&repo.private_folder(), &repo.branch());
         let file = file_of(folder, branch);
         let acquire = || {
             let ledgers = file.parent().unwrap_or(folder);
@@ -63,7 +76,12 @@ impl LocalLedger {
             lock.lock().map(|()| lock)
         };
         let lock = acquire().map_err(|error| cannot_write(&file, &error))?;
-        Ok(Self { lock: Some(lock), ..Self::read(folder, branch)? })
+        let name = Self::name(repo);
+        if name != *branch {
+            fs::rename(file_of(folder, &name), &file).map_err(|error| cannot_write(&file, &error))?;
+            transcripts::rename(folder, &name, branch);
+        }
+        Ok(Self { lock: Some(lock), ..Self::from_file(file)? })
     }
 
     /// Replaces the file in one step. A ledger that was read without a lock is never written.

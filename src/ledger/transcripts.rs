@@ -38,6 +38,11 @@ pub fn read_all(folder: &Path, branch: &str) -> Result<Vec<Transcript>> {
     numbers(&folder).into_iter().map(read).collect()
 }
 
+/// They are only a record, so where they cannot follow a renamed branch they stay.
+pub(super) fn rename(folder: &Path, old: &str, new: &str) {
+    _ = fs::rename(folder_of(folder, old), folder_of(folder, new));
+}
+
 fn folder_of(folder: &Path, branch: &str) -> PathBuf {
     folder.join("rounds").join(file_name_of(branch))
 }

@@ -108,7 +108,7 @@ fn resolution(resolution: &Resolution) -> String {
 }
 
 /// Why an approval no longer holds, in plain text.
-fn lapse(Lapse { id, by, cause }: &Lapse) -> String {
+pub fn lapse(Lapse { id, by, cause }: &Lapse) -> String {
     let what = id.map_or("The override".into(), |id| format!("The justification of {id}"));
     let why = match (cause, id) {
         (LapseCause::OtherBase, _) => "it was given against another base branch",

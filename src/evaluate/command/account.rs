@@ -116,7 +116,7 @@ impl Account<'_> {
             if is_bare && diagnostic.test.is_none() && std::mem::take(&mut is_first_bare) {
                 sighting.detail = one.surroundings(self.redactor);
             }
-            sighting.is_new = diagnostic.test.is_none() && self.task.check.settings.scope == Some(Scope::New);
+            sighting.is_new |= diagnostic.test.is_none() && self.task.check.settings.scope == Some(Scope::New);
             // With no message of its own, it gets one that tells nothing.
             sighting.message.take_if(|_| self.task.check.settings.redact);
             sighting

@@ -42,6 +42,7 @@ impl Runner<'_> {
             return Ok(Ok(Baseline::default()));
         };
         let old_files = task.files.iter().filter(|file| file.status() != FileStatus::Added);
+        let old_files = old_files.filter(|file| check.covers(&file.path));
         let moved = merged
             .as_ref()
             .and_then(|merged| Change::between(repo, self.change.base, Target::Commit(merged.base?)).ok());

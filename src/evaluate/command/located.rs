@@ -8,8 +8,8 @@ use super::checkout::Checkout;
 use super::failure::{Failure, Found};
 use super::{baseline, excerpt, places};
 use crate::change::{Change, Checked, TextChange, Workspace};
-use crate::domain::{FileStatus, LineRange, Result, Scope};
-use crate::evaluate::{Place, Redactor, Sighting, Task};
+use crate::domain::{Extent, FileStatus, LineRange, Result, Scope};
+use crate::evaluate::{Place, Redactor, Sighting, Task, statement};
 use crate::text::{self, constant};
 use crate::tool_output::{Mention, Role, figures, wording};
 
@@ -17,6 +17,8 @@ pub(super) struct Located<'a> {
     pub failure: &'a Failure,
     pub found: &'a Found,
     pub file: Option<Arc<Checked>>,
+    /// The base has the ignore comment that it stands under, but not this diagnostic.
+    pub is_new: bool,
 }
 
 /// What a diagnostic's place says of whether it counts.
@@ -55,7 +57,7 @@ pub(super) fn locate<'a>(failures: &'a [Failure], workspace: &Workspace<'_>, lim
                 }
                 file.clone_from(&files[path]);
             }
-            located.push(Located { failure, found, file });
+            located.push(Located { failure, found, file, is_new: false });
         }
     }
     Ok(located)
@@ -178,9 +180,20 @@ impl Located<'_> {
             detail,
             identity,
             particulars,
+            extent: diagnostic.test.is_none().then(|| self.extent()),
             is_named,
+            is_new: self.is_new,
             ..Sighting::default()
         }
+    }
+
+    /// The rest of its statement, and the durations in its message.
+    fn extent(&self) -> Extent {
+        let rest = self.in_head().map(|(text, lines)| {
+            text::squeeze(text.new.get(LineRange { start: lines.end + 1, ..statement::whole(&text.new, lines) }))
+        });
+        let extent = Extent::of_members(rest.as_deref().filter(|rest| !rest.is_empty()));
+        extent.with_times(figures::times_in(&self.found.diagnostic.message))
     }
 
     /// The output around it, for a bare place, which says nothing of the cause.

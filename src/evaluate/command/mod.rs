@@ -11,6 +11,7 @@ mod base_run;
 mod baseline;
 mod change_file;
 mod checkout;
+mod commented;
 mod environment;
 mod excerpt;
 mod execution;
@@ -96,7 +97,7 @@ impl<'a> Runner<'a> {
 
         let located = located::locate(&execution.failures, workspace, self.limits.source_file)?;
         let head = self.means.shell.stands_for.or_else(|| self.change.repo.commit_under(self.change.target));
-        let account = Account {
+        let mut account = Account {
             task,
             change: self.change,
             checkout: &checkout,
@@ -124,8 +125,9 @@ impl<'a> Runner<'a> {
             return Ok(attempt);
         }
 
-        let mut baseline = None;
-        if account.needs_baseline() {
+        let (mut baseline, commented) = (None, commented::among(check, &account.located));
+        let is_needed = account.needs_baseline();
+        if is_needed || !commented.is_empty() {
             let ignored = ignored.map_or_else(|| self.change.repo.ignored(), Ok)?;
             match (self.baseline(task, &setting, &execution, &ignored, &mut attempt.warnings), scope) {
                 (Ok(Ok(found)), _) => baseline = Some(found),
@@ -142,7 +144,19 @@ impl<'a> Runner<'a> {
                 _ => {}
             }
         }
-        account.settle(baseline.as_ref(), &mut attempt);
+        if !commented.is_empty() {
+            let limit = self.limits.source_file;
+            let against = |baseline| commented::are_new(baseline, &execution.failures, self.change, &checkout, limit);
+            let are_new = baseline.as_ref().map(against).unwrap_or_default();
+            commented.iter().for_each(|&index| account.located[index].0.is_new = are_new.get(index) == Some(&true));
+            attempt.warnings.extend(are_new.is_empty().then(|| {
+                format!(
+                    "{}: it lists nothing on the merge base, so its old ignore comments are taken on trust",
+                    check.id
+                )
+            }));
+        }
+        account.settle(baseline.as_ref().filter(|_| is_needed), &mut attempt);
         Ok(attempt)
     }
 
@@ -192,16 +206,18 @@ impl<'a> Runner<'a> {
         }
 
         let root = &task.check.territory.root;
-        let names: Vec<_> = task.files.iter().filter_map(|file| workspace.name_on_disk(file)).collect();
+        let on_disk = task.files.iter().filter_map(|file| workspace.name_on_disk(file)).count();
         let has_folder = workspace.root().join(root).is_dir();
         // A folder that is deleted but for a few files leaves nothing to check.
-        if !has_folder && names.len() * 2 >= task.files.len() {
+        if !has_folder && on_disk * 2 >= task.files.len() {
             return Ok(Err(Attempt::gap(format!(
                 "Its folder `{root}` is gone, and the files are in no one place where it could run; \
                  move the folder as a whole first, or change the check (for a pull request, on its base branch)."
             ))));
         }
-        let jobs = jobs(scripts, root, &names);
+        // A file that is renamed out of the check's paths may be of a kind that its tool cannot read.
+        let own = task.files.iter().filter(|file| task.check.covers(&file.path));
+        let jobs = jobs(scripts, root, &own.filter_map(|file| workspace.name_on_disk(file)).collect::<Vec<_>>());
         if !has_folder || jobs.iter().all(|(_, batches)| batches.is_empty()) {
             return Ok(Err(Attempt::idle("No changed file in its paths still exists.")));
         }

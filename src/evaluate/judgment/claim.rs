@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use super::suggestion;
 use crate::checks::Check;
+use crate::domain::{Extent, LineRange};
 use crate::evaluate::{Passage, Place, Quoted, Redactor, Sighting};
-use crate::model::reply::{self, Claim, Form};
+use crate::model::reply::{self, Claim, Form, Sameness};
 use crate::text;
+
+/// The lines on each side of a finding that the ledger remembers.
+const NEARBY: u32 = 10;
 
 /// Why a claim is no finding.
 #[derive(Clone, Copy, PartialEq)]
@@ -86,12 +90,13 @@ impl Verifier<'_> {
     /// `None` where the quote is not in the passage.
     pub fn sighting(&self, claim: &Claim) -> Option<Sighting> {
         let text = &self.passage.text;
-        let (quote, quoted) = claim.quotes().into_iter().find_map(|quote| {
-            let quoted = self.passage.find(&quote, claim.line)?;
-            Some((quote, quoted))
-        })?;
+        let (quote, quoted) = self.find(claim)?;
         let message = Some(claim.message.trim()).filter(|message| !message.is_empty()).unwrap_or("breaks this check");
-        let mut sighting = Sighting { message: Some(message.to_owned()), ..Sighting::default() };
+        let mut sighting = Sighting {
+            message: Some(message.to_owned()),
+            extent: Some(Extent::of_claim(message.to_owned(), self.nearby(&quoted))),
+            ..Sighting::default()
+        };
         match quoted {
             Quoted::Head(span) => {
                 // Where only a piece of the quote is found, the suggestion was written for other lines.
@@ -109,6 +114,35 @@ impl Verifier<'_> {
         }
         Some(sighting)
     }
+
+    /// The whole lines that a claim quotes.
+    pub fn quoted_lines(&self, claim: &Claim) -> Option<String> {
+        let head = &self.passage.text.new;
+        Some(match self.find(claim)?.1 {
+            Quoted::Head(span) => head.get(head.lines_of(&span)).into(),
+            Quoted::Removed { lines, .. } => lines,
+        })
+    }
+
+    fn find(&self, claim: &Claim) -> Option<(String, Quoted)> {
+        claim.quotes().into_iter().find_map(|quote| self.passage.find(&quote, claim.line).map(|found| (quote, found)))
+    }
+
+    /// The lines around a quote, or the first of those that are removed with it.
+    fn nearby(&self, quoted: &Quoted) -> &str {
+        let text = &self.passage.text;
+        match quoted {
+            Quoted::Head(span) => {
+                let LineRange { start, end } = text.new.lines_of(span);
+                text.new.get(LineRange { start: start.saturating_sub(NEARBY), end: end.min(start + NEARBY) + NEARBY })
+            }
+            Quoted::Removed { next_line, .. } => {
+                let hunk = text.hunks.iter().find(|hunk| hunk.new_start == *next_line && hunk.removed > 0);
+                let lines = |start, count: u32| LineRange { start, end: start + count.min(3 * NEARBY) - 1 };
+                hunk.map_or("", |hunk| text.old.get(lines(hunk.old_start, hunk.removed)))
+            }
+        }
+    }
 }
 
 /// Adds `new`. The same lines make one finding, which says all that was said of them.
@@ -122,9 +156,11 @@ pub(super) fn merge(sightings: &mut Vec<Sighting>, new: Sighting) {
         return sightings.push(new);
     };
     if let (Some(said), Some(more)) = (&mut known.message, &new.message)
-        && reply::shared_words(said, more, "") < reply::ALIKE
+        && (reply::shared_words(said, more, "") < reply::ALIKE
+            || reply::compare(said, more, "", false) != Sameness::Same)
     {
         said.extend([" ", more]);
+        known.extent.iter_mut().for_each(|extent| extent.claims.push(more.clone()));
     }
 }
 

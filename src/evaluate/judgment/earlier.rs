@@ -1,39 +1,99 @@
-//! Brings back an earlier run's blockers whose code is as it was, so that silence cannot clear them.
+//! Finds an earlier run's findings again where their code is as it was, so that silence cannot clear a blocker and a
+//! longer quote cannot undo a justification.
 
+use std::sync::Arc;
+
+use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
-use crate::domain::{Finding, LineRange};
-use crate::evaluate::Passage;
-use crate::evaluate::verify::anchor_of;
-use crate::model::reply::Claim;
+use crate::domain::{Anchor, FileStatus, Finding, LineRange, Result};
+use crate::evaluate::verify::{anchor_of, neighbours};
+use crate::evaluate::{Passage, Place};
+use crate::model::reply::{Claim, Sameness, compare};
+use crate::text;
 
 /// The ledger knows a finding's first line only. A longer quote than this is not looked for.
 const LONGEST_QUOTE: u32 = 30;
 
-/// As claims, those of `blockers` that are on the passage's file, between the same two lines as before.
-pub(super) fn claims(blockers: &[Finding], checks: &[&Check], passage: &Passage) -> Vec<Claim> {
-    let text = &passage.text;
-    let is_asked = |finding: &&Finding| {
-        checks.iter().any(|check| check.id == finding.check)
-            && finding.path.as_ref().is_some_and(|path| [&text.path, &text.base_path].contains(&path))
-    };
-    let claim = |finding: &Finding| {
-        let anchor = |lines: LineRange| anchor_of(&finding.check, &text.new, &text.new.span_of(lines), "");
-        let follows_same_line = |start: &u32| anchor(LineRange::single(*start)).around[0] == finding.anchor.around[0];
-        let ends = |start: u32| {
-            (start..=text.new.count().min(start + LONGEST_QUOTE - 1)).map(move |end| LineRange { start, end })
+pub(super) struct Earlier<'a> {
+    pub finding: &'a Finding,
+    /// Whether its own file no longer has its code, which may then be in any other.
+    has_left: bool,
+}
+
+enum Site {
+    Head(LineRange),
+    /// Lines of the base.
+    Removed(LineRange),
+}
+
+impl<'a> Earlier<'a> {
+    pub fn of(finding: &'a Finding, change: &Change<'_>, limit: usize) -> Result<Self> {
+        let file = finding.path.as_deref().and_then(|path| change.file(path));
+        let has_left = match file.map(|file| change.content(file, limit)).transpose()? {
+            Some(Content::Text(text)) => site(finding, &Arc::new(text)).is_none(),
+            _ => file.is_none_or(|file| file.status() == FileStatus::Deleted),
         };
-        let candidates = (1..=text.new.count()).filter(follows_same_line).flat_map(ends);
-        let same = candidates.filter(|lines| anchor(*lines) == finding.anchor);
-        let lines = same.min_by_key(|lines| lines.start.abs_diff(finding.line.unwrap_or(1)))?;
+        Ok(Self { finding, has_left })
+    }
+
+    /// As a claim, if it is on the passage's file, between the same two lines as before.
+    pub fn claim(&self, checks: &[&Check], passage: &Passage) -> Option<Claim> {
+        let (finding, text) = (self.finding, &passage.text);
+        let is_here = self.has_left || finding.path.as_ref() == Some(&text.path);
+        let is_asked = is_here && checks.iter().any(|check| check.id == finding.check);
+        let (line, quote) = match is_asked.then(|| site(finding, text))?? {
+            Site::Head(lines) => (lines.start, passage.masked_lines(lines)),
+            Site::Removed(lines) => (lines.start, passage.masked_old_lines(lines)),
+        };
         Some(Claim {
             check: finding.check.to_string(),
             path: text.path.clone(),
-            line: lines.start,
-            quote: passage.masked_lines(lines).into(),
+            line,
+            quote: quote.into(),
             message: finding.message.clone(),
             is_carried: true,
             ..Claim::default()
         })
-    };
-    blockers.iter().filter(is_asked).filter_map(claim).collect()
+    }
+
+    /// Whether a claim that quotes `lines` says what this finding said, of no code that has come since.
+    pub fn takes_in(&self, claim: &Claim, lines: &str) -> bool {
+        let is_same = |known: &String| compare(known, &claim.message, lines, false) == Sameness::Same;
+        self.finding.extent.as_ref().is_some_and(|extent| extent.was_near(lines) && extent.claims.iter().any(is_same))
+    }
+}
+
+fn site(finding: &Finding, text: &Arc<TextChange>) -> Option<Site> {
+    in_head(finding, text).map(Site::Head).or_else(|| among_removed(finding, text).map(Site::Removed))
+}
+
+fn in_head(finding: &Finding, text: &TextChange) -> Option<LineRange> {
+    let anchor = |lines: LineRange| anchor_of(&finding.check, &text.new, &text.new.span_of(lines), "");
+    let follows_same_line = |start: &u32| anchor(LineRange::single(*start)).around[0] == finding.anchor.around[0];
+    let candidates = (1..=text.new.count()).filter(follows_same_line).flat_map(|start| from(start, text.new.count()));
+    let same = candidates.filter(|lines| anchor(*lines) == finding.anchor);
+    same.min_by_key(|lines| lines.start.abs_diff(finding.line.unwrap_or(1)))
+}
+
+fn among_removed(finding: &Finding, text: &Arc<TextChange>) -> Option<LineRange> {
+    text.hunks.iter().filter(|hunk| hunk.removed > 0).find_map(|hunk| {
+        let span = match Place::after_removal(text, hunk.new_start) {
+            Place::Span(_, span) => Some(span),
+            Place::File(_) | Place::Nowhere => None,
+        };
+        let around = span.as_ref().map(|span| neighbours(&text.new, span)).unwrap_or_default();
+        let anchor = |removed: &str| match &span {
+            Some(span) => anchor_of(&finding.check, &text.new, span, removed),
+            None => Anchor::of(&[finding.check.as_str(), "", removed], &around),
+        };
+        let last = hunk.old_start + hunk.removed - 1;
+        let starts = (hunk.old_start..=last).filter(|_| Anchor::of(&[], &around).around == finding.anchor.around);
+        let is_it = |lines: &LineRange| anchor(&text::squeeze(text.old.get(*lines))) == finding.anchor;
+        starts.flat_map(|start| from(start, last)).find(is_it)
+    })
+}
+
+/// Each run of lines from `start` that a quote may have been.
+fn from(start: u32, last: u32) -> impl Iterator<Item = LineRange> {
+    (start..=last.min(start + LONGEST_QUOTE - 1)).map(move |end| LineRange { start, end })
 }

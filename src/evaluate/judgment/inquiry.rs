@@ -4,13 +4,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::claim::{self, Misfit, Verifier};
+use super::earlier::Earlier;
 use super::prompt::{self, Extras};
 use super::second_opinion::{self, Contested, Ruling};
-use super::{Context, Request, earlier};
+use super::{Context, Request};
 use crate::checks::Check;
+use crate::domain::Status;
 use crate::evaluate::lookup::{self, Lookup};
-use crate::evaluate::{Attempt, Passage};
-use crate::model::reply::{self, Claim, RETRY, Reader, Reply};
+use crate::evaluate::{Attempt, Passage, Sighting};
+use crate::model::reply::{self, Claim, RETRY, Reader, Reply, Sameness};
 use crate::model::{Failure, Model, Question};
 use crate::text;
 
@@ -69,24 +71,31 @@ impl Inquiry<'_, '_> {
         let reply = self.converse(model, &mut gathered, Pass::First)?;
         let mut attempts: Vec<_> = (0..self.checks().len()).map(|check| self.shortfall(&reply, check)).collect();
 
+        let found_again =
+            self.request.blockers.iter().filter_map(|it| Some((it, it.claim(self.checks(), self.passage)?)));
+        let (open, justified): (Vec<_>, Vec<_>) = found_again.partition(|(it, _)| it.finding.status == Status::Open);
         let mut contested = Vec::new();
         for claim in &reply.claims {
             match self.verifier().verify(claim, &reply.claims) {
                 Ok((check, sighting)) if self.would_block(check) => {
+                    let sighting = self.as_justified(claim, check, &sighting, &justified).unwrap_or(sighting);
                     contested.push(Contested { check, claim, sighting, has_blocked: false })
                 }
                 Ok((check, sighting)) => claim::merge(&mut attempts[check].sightings, sighting),
                 Err(_) => {}
             }
         }
-        let earlier = earlier::claims(self.request.blockers, self.checks(), self.passage);
         // A verdict that draws on other files may have been mended in one of them.
         let has_blocked = gathered.keyed.is_empty() && !prompt::lists_files(&self.request.preamble);
-        for claim in &earlier {
-            let verified = self.verifier().verify(claim, &earlier).ok().filter(|(check, _)| self.would_block(*check));
+        for (_, claim) in &open {
+            let verified = self.verifier().verify(claim, &[]).ok().filter(|(check, _)| self.would_block(*check));
             let Some((check, sighting)) = verified else { continue };
-            match contested.iter_mut().find(|known| known.check == check && claim::overlap(&known.sighting, &sighting))
-            {
+            let repeats_it = |known: &&mut Contested<'_>| {
+                known.check == check
+                    && claim::overlap(&known.sighting, &sighting)
+                    && reply::compare(&claim.message, &known.claim.message, &claim.quote, false) != Sameness::Different
+            };
+            match contested.iter_mut().find(repeats_it) {
                 Some(repeated) => repeated.has_blocked = has_blocked,
                 None => contested.push(Contested { check, claim, sighting, has_blocked }),
             }
@@ -95,6 +104,23 @@ impl Inquiry<'_, '_> {
             self.contest(model, gathered, contested, &mut attempts);
         }
         Ok(attempts)
+    }
+
+    /// A claim that repeats a justified finding stands on that finding's lines, however much of the code it quotes.
+    fn as_justified(
+        &self,
+        claim: &Claim,
+        check: usize,
+        sighting: &Sighting,
+        justified: &[(&Earlier<'_>, Claim)],
+    ) -> Option<Sighting> {
+        let verifier = self.verifier();
+        let lines = verifier.quoted_lines(claim)?;
+        justified.iter().filter(|(earlier, _)| earlier.takes_in(claim, &lines)).find_map(|(_, then)| {
+            let (its_check, there) =
+                verifier.verify(&Claim { message: claim.message.clone(), ..then.clone() }, &[]).ok()?;
+            (its_check == check && claim::overlap(&there, sighting)).then_some(there)
+        })
     }
 
     /// Adds to `attempts` each finding that a second opinion does not refute.

@@ -15,9 +15,10 @@ use super::redact::Redactor;
 use super::{Attempt, Library, Means, Observer, Passage, Task};
 use crate::change::{Change, ChangedFile, Content, Generated};
 use crate::checks::{Check, Policy};
-use crate::domain::{FileStatus, Finding, Keyword, Result, Scope};
+use crate::domain::{FileStatus, Keyword, Result, Scope};
 use crate::model::{Model, NO_MODEL, estimated_tokens};
 use crate::process::lock;
+use earlier::Earlier;
 use inquiry::Inquiry;
 
 /// What every request of a run draws on.
@@ -38,7 +39,7 @@ struct Request<'a> {
     file: &'a ChangedFile,
     passage: Passage,
     /// The blockers of the last review.
-    blockers: &'a [Finding],
+    blockers: Arc<[Earlier<'a>]>,
     /// The model, or why there is none.
     model: Result<&'a Model, &'a str>,
 }
@@ -100,6 +101,9 @@ impl<'a> Context<'a> {
         let limit = self.policy.limits.source_file;
         let mut attempts: Vec<_> =
             tasks.iter().map(|_| Attempt::idle("No changed file in its paths has written text to judge.")).collect();
+        let judged = means.blockers.iter().filter(|finding| tasks.iter().any(|task| task.check.id == finding.check));
+        let blockers: Arc<[_]> =
+            judged.map(|finding| Earlier::of(finding, self.change, limit)).collect::<Result<_>>()?;
         let mut generated = Generated::at_base_of(self.change);
         let (mut requests, mut preambles) = (Vec::new(), BTreeMap::new());
         for ((.., scope), (file, askers)) in readers(tasks, means) {
@@ -130,7 +134,7 @@ impl<'a> Context<'a> {
                     preamble: Arc::clone(preamble),
                     file,
                     passage,
-                    blockers: means.blockers,
+                    blockers: Arc::clone(&blockers),
                     model,
                 });
             }

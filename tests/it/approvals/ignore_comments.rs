@@ -30,3 +30,42 @@ fn an_old_comment_does_not_cover_what_a_tool_newly_says_of_its_line() {
     let project = project(&command("lint", "scope: new", "cat said; exit 1"), &files);
     project.write("said", "a:1: short name\na:1: wrong type\n").review(&[]).exits(1);
 }
+
+#[test]
+fn a_comment_works_in_a_notebook_however_its_json_is_laid_out() {
+    let code = [COMMENT, "print(\"TODO 1\")\n", "a(\"TODO 2\") # tiercel-ignore: no-todo it is \"data\"\n", "TODO 3"];
+    let notebook = |source| json!({ "cells": [{ "cell_type": "code", "source": source }] });
+    let project = project(NO_TODO, &[]);
+    project.write("lines.ipynb", format!("{:#}", notebook(json!(code))));
+    project.write("string.ipynb", notebook(json!(code[..2].concat())).to_string());
+    project.write("misspelt.ipynb", notebook(json!(["x = 1\n", "# tiercel-disable no-todo"])).to_string());
+    let run = project.review(&[]).exits(1);
+    assert_eq!((run.places(), run.findings("justified").len()), (vec!["lines.ipynb:9".to_owned()], 3));
+    assert_contains(&run.warnings(), "misspelt.ipynb:1: `tiercel-disable` has no effect");
+}
+
+#[test]
+fn a_misspelt_comment_on_a_changed_line_gets_a_warning() {
+    let cases = [
+        ("# tiercel-ignore: no-tood it has to stay", "did you mean `no-todo`?"),
+        ("x // tiercel-ignore: no-todo,other it has to stay", "names `other`, which is no check"),
+        ("# tiercel ignore: no-todo it has to stay", "write `tiercel-ignore: ID reason`"),
+        ("# tiercel-ignore no-todo it has to stay", "`tiercel-ignore` has no effect"),
+        ("/* tiercel-disable-next-line no-todo */", "`tiercel-disable-next-line` has no effect"),
+        ("-- Tiercel_Ignore: no-todo it has to stay", "has no effect"),
+        ("// tiercel: ignore no-todo", "has no effect"),
+        ("# teircel-ignore: no-todo it has to stay", "has no effect"),
+        ("# tiercel-ingore: no-todo it has to stay", "has no effect"),
+        ("# tiercel-ignore: no-todo it has to stay", ""),
+        ("# Tiercel ignores this file", ""),
+        ("# tiercel review --staged", ""),
+        ("say(\"# tiercel-disable\")", ""),
+    ];
+    let project = project(NO_TODO, &[("a", "# tiercel-disable\n")]);
+    let added: String = cases.iter().map(|(line, _)| format!("{line}\n")).collect();
+    let warnings = project.write("a", format!("# tiercel-disable\n{added}")).review(&[]).exits(0).warnings();
+    for ((comment, expected), line) in [("", "")].into_iter().chain(cases).zip(1..) {
+        let own = warnings.lines().find(|warning| warning.starts_with(&format!("a:{line}:"))).unwrap_or_default();
+        assert!(own.contains(expected) && own.is_empty() == expected.is_empty(), "{comment}: {own}");
+    }
+}

@@ -11,12 +11,51 @@ fn one_for_deleting_a_file_does_not_cover_another() {
 }
 
 #[test]
-fn one_for_editing_a_protected_file_does_not_cover_deleting_it() {
-    let project = project("## frozen\npaths: a\nmax-files: 0\n", &[("a", "one\n")]);
-    justify_all(project.write("a", "two\n"));
-    project.write("a", "three\n").review(&[]).exits(0);
-    project.git(&["rm", "-qf", "a"]);
-    project.review(&[]).exits(1);
+fn one_for_editing_a_protected_file_covers_that_edit_and_no_other() {
+    for rule in ["max-files: 0", "files: modified, deleted"] {
+        let text = filler("a", 20);
+        let project = project(&format!("## frozen\npaths: a\n{rule}\n"), &[("a", &text)]);
+        justify_all(project.commit(&[("a", &format!("{text}two\n"))]));
+        project.git(&["switch", "-q", "main"]);
+        project.commit(&[("a", &format!("main's\n{text}"))]).git(&["rebase", "-q", "main", "feature"]);
+        project.review(&[]).exits(0);
+
+        justify_all(project.write("a", project.read("a") + "three\n"));
+        project.review(&[]).exits(0);
+        project.git(&["rm", "-qf", "a"]);
+        project.review(&[]).exits(1);
+    }
+    let project = project("## closed\npaths: a\nfiles: added\n", &[]);
+    justify_all(project.write("a", "one\n"));
+    project.write("a", "two\n").review(&[]).exits(0);
+}
+
+#[test]
+fn one_for_a_fixed_finding_comes_back_only_with_the_same_code() {
+    let project = project(NO_TODO, &[]);
+    let (first, fixed) = ("fn first\nTODO\nend first\n", "fn first\nend first\n");
+    justify_all(project.write("a", first));
+    for (back, code) in [(first.to_owned(), 0), (format!("{fixed}fn second\nTODO\nend second\n"), 1)] {
+        project.write("a", fixed).review(&[]).exits(0);
+        project.write("a", back).review(&[]).exits(code);
+    }
+    justify_all(&project);
+    project.review(&[]).exits(0);
+}
+
+#[test]
+fn one_for_a_title_or_a_description_does_not_cover_another() {
+    let rules =
+        "## kind\non: title\n### Require\n```regex\n^fix: \n```\n## why\non: body\n### Require\n```regex\nWhy\n```\n";
+    let pull = world(&[rules, &pattern("wip", "on: title", "regex", "WIP")].concat(), &[]).open_pr(&[("a", "a")]);
+    let reword = |title: &'static str, body: &'static str| {
+        pull.edit(|pull| (pull.title, pull.body) = (title.into(), body.into())).on("edited").run()
+    };
+    reword("WIP one", "One.").exits(1);
+    pull.comment("writer", &justify("F1 F2 F3"));
+    reword("WIP one", "One.").exits(0);
+    assert_eq!(reword("WIP two", "Two.").exits(1).outputs["blocking"], "3");
+    assert_eq!(pull.comment("writer", &justify("F1 F2 F3")).gate(), "success");
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! What a justification, an override, an ignore comment or an earlier pass holds for.
 
 mod ignore_comments;
+mod judgments;
 mod justifications;
+mod lapses;
 mod later_bases;
 mod overlaps;
 mod overrides;
 mod properties;
 mod stored;
 mod stored_passes;
+mod tools;
 mod ways_out;
 
 use serde_json::json;

@@ -48,3 +48,17 @@ fn a_companion_in_an_earlier_commit_of_the_branch_counts_for_what_is_staged() {
     project.write("CHANGELOG.md", "").git(&["add", "-A"]);
     project.review(&["--staged"]).exits(1);
 }
+
+#[test]
+fn every_hook_that_is_offered_runs_on_a_commit_that_only_deletes() {
+    let manual = include_str!("../../../docs/coverage.md");
+    let own = manual.split("```yaml").find(|fence| fence.contains("repo: local")).unwrap().split("```").next().unwrap();
+    let [own, shipped] = [own, include_str!("../../../.pre-commit-hooks.yaml")]
+        .map(|text| serde_yaml::from_str::<serde_json::Value>(text).unwrap());
+    for offered in [&own["repos"][0]["hooks"][0], &shipped[0], &shipped[1]] {
+        assert!(offered["always_run"] == true && offered["entry"] == shipped[0]["entry"], "{offered}");
+    }
+    let project = Project::with(&[(GATE_FILE, "## kept\npaths: *.sql\nfiles: deleted\n"), ("1.sql", "one\n")]);
+    project.git(&["rm", "-q", "1.sql"]);
+    hook(&project, &[("GIT_INDEX_FILE", ".git/index")], &[]).exits(1);
+}

@@ -4,6 +4,7 @@ mod bytes;
 mod filters;
 mod hook;
 mod ignored;
+mod merges;
 mod moves;
 mod property;
 mod renames;

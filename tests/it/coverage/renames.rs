@@ -73,3 +73,13 @@ fn a_large_file_is_an_error_only_where_it_has_new_lines_and_both_ways_out_work()
     project.write(path, config("{ limits: { source-file: 10 KB }, exclude: [src/one] }").1);
     review().exits(0);
 }
+
+#[test]
+fn a_command_is_not_handed_a_file_that_is_renamed_out_of_its_paths() {
+    let rule = command("lint", "paths: *.py", "echo \"$@\" > ../handed");
+    let project = Project::with(&[(GATE_FILE, &rule), ("a.py", "one\n")]);
+    rename(&project, "a.py", "a.txt");
+    assert_contains(&project.review(&[]).exits(0).outcome("checks#lint"), "skipped");
+    project.write("b.py", "two\n").review(&[]).exits(0);
+    assert_eq!(project.read("../handed"), "b.py\n");
+}

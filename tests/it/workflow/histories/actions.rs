@@ -110,7 +110,11 @@ impl History {
                 let violation = lines.iter().position(is_violation).map(|index| lines.remove(index));
                 model.fixed.extend(violation.map(|line| (line, name)));
             }
-            _ => model.fixed.pop().into_iter().for_each(|(line, file)| model.insert(&file, line, random)),
+            _ => {
+                // A justification would hold only if the line came back between the same two others.
+                let back = model.fixed.pop().filter(|(line, _)| !model.justified.contains(line.trim()));
+                back.into_iter().for_each(|(line, file)| model.insert(&file, line, random));
+            }
         }
     }
 

@@ -1,10 +1,16 @@
 //! `tiercel-ignore: ID reason`, in a comment on a finding's line or the line above.
 
-use std::collections::HashMap;
+mod notebook;
+pub(super) mod slips;
 
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::statement;
 use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
-use crate::domain::{Ignore, LineRange};
+use crate::domain::{Ignore, Kind, LineRange};
+use crate::syntax;
 use crate::text::{self, Lines};
 
 const DIRECTIVE: &str = "tiercel-ignore:";
@@ -38,15 +44,19 @@ impl<'a> Comments<'a> {
         check: &Check,
         text: &TextChange,
         masked: &Lines,
-        lines: LineRange,
+        span: &Range<usize>,
         is_new: bool,
     ) -> Option<Directive> {
-        let (line, reason) = ast_greps_own(check, text, lines.start).or_else(|| ours(check, masked, lines.start))?;
+        let lines = text.new.lines_of(span);
+        let (line, reason) =
+            ast_greps_own(check, text, lines.start).or_else(|| ours(check, &text.path, masked, span.start))?;
         if reason.is_empty() {
             return Some(Directive::WithoutReason(line));
         }
-        let covered = LineRange { start: line, end: lines.end };
-        let is_as_in_base = !text.adds_any_of(covered) || self.has_only_moved(text, covered);
+        let end = if check.kind() == Kind::Command { statement::whole(&text.new, lines).end } else { lines.end };
+        let covered = LineRange { start: line, end };
+        let loses_a_line = text.hunks.iter().any(|hunk| (lines.start + 1..=end).contains(&hunk.new_start));
+        let is_as_in_base = !(text.adds_any_of(covered) || loses_a_line) || self.has_only_moved(text, covered);
         let added = !is_as_in_base && text.adds_any_of(LineRange::single(line));
         Some(if added || (is_as_in_base && !is_new) {
             Directive::Valid(Ignore { reason, added })
@@ -85,25 +95,45 @@ fn ast_greps_own(check: &Check, text: &TextChange, line: u32) -> Option<(u32, St
     Some((number, "ast-grep-ignore".into()))
 }
 
-/// The comment's line, and its reason.
-fn ours(check: &Check, masked: &Lines, line: u32) -> Option<(u32, String)> {
-    [line, line - 1].into_iter().filter(|&number| number > 0).find_map(|number| {
-        let (before, rest) = masked.line(number).split_once(DIRECTIVE)?;
-        let opener =
-            COMMENT_OPENERS.iter().find(|opener| before.trim_end().trim_end_matches(['!']).ends_with(**opener))?;
-        // A comment at the end of the line above is about that line.
-        let stands_alone = !before.trim_end().trim_end_matches(*opener).contains(char::is_alphanumeric);
-        let in_string = before.matches('"').count() % 2 == 1 || (*opener == "'" && !stands_alone);
-        let (ids, reason) = rest.trim().split_once(char::is_whitespace).unwrap_or((rest.trim(), ""));
-        if in_string
-            || (number != line && !stands_alone)
-            || !ids.split(',').any(|id| check.answers_to(id.trim_end_matches(':')))
-        {
-            return None;
-        }
-        let reason =
-            COMMENT_CLOSERS.iter().fold(reason.trim(), |reason, closer| reason.trim_end_matches(closer).trim());
-        let reason = reason.trim_start_matches(['-', '—', ':', ' ']);
-        Some((number, text::clip(reason, 300).into_owned()))
+/// Whether a comment that the base has too stands over a finding of `check` on these lines.
+pub(super) fn has_old_comment(check: &Check, text: &TextChange, lines: LineRange) -> bool {
+    ours(check, &text.path, &text.new, text.new.span_of(lines).start).is_some_and(|(line, _)| {
+        !text.adds_any_of(LineRange::single(line)) || text.old.as_str().contains(text.new.line(line).trim())
     })
+}
+
+/// The line and the reason of the comment for a finding that starts at the byte `at`.
+fn ours(check: &Check, path: &str, masked: &Lines, at: usize) -> Option<(u32, String)> {
+    let own = masked.line_at(at);
+    let candidates = if syntax::ending_of(path).as_deref() == Some("ipynb") {
+        notebook::lines_at(masked, at)
+    } else {
+        [own, own - 1].into_iter().filter(|&line| line > 0).map(|line| (line, masked.line(line).into())).collect()
+    };
+    candidates.into_iter().enumerate().find_map(|(above, (number, line))| {
+        let (before, rest) = line.split_once(DIRECTIVE)?;
+        let (mut ids, reason) = parts_of(rest);
+        // A comment at the end of the line above is about that line.
+        let is_for_it = comment_opener(before).is_some_and(|opener| above == 0 || stands_alone(before, opener));
+        (is_for_it && ids.any(|id| check.answers_to(id))).then(|| (number, text::clip(reason, 300).into_owned()))
+    })
+}
+
+/// The mark that `before` ends with, if a comment starts there.
+fn comment_opener(before: &str) -> Option<&'static str> {
+    let opener =
+        COMMENT_OPENERS.into_iter().find(|opener| before.trim_end().trim_end_matches('!').ends_with(opener))?;
+    let in_string = before.matches('"').count() % 2 == 1 || (opener == "'" && !stands_alone(before, opener));
+    (!in_string).then_some(opener)
+}
+
+fn stands_alone(before: &str, opener: &str) -> bool {
+    !before.trim_end().trim_end_matches(opener).contains(char::is_alphanumeric)
+}
+
+/// The IDs and the reason in what follows the directive.
+fn parts_of(rest: &str) -> (impl Iterator<Item = &str>, &str) {
+    let (ids, reason) = rest.trim().split_once(char::is_whitespace).unwrap_or((rest.trim(), ""));
+    let reason = COMMENT_CLOSERS.iter().fold(reason.trim(), |reason, closer| reason.trim_end_matches(closer).trim());
+    (ids.split(',').map(|id| id.trim_end_matches(':')), reason.trim_start_matches(['-', '—', ':', ' ']))
 }
