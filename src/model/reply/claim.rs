@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::wording;
+use super::{allegation, wording};
 use crate::domain::{Fingerprint, Severity};
 use crate::text::{self, constant};
 
@@ -139,7 +139,7 @@ impl Claim {
 
     /// Whether its words say that something grave is wrong.
     pub fn alleges_fault(&self) -> bool {
-        self.named_severity() == Some(Severity::High) || wording::alleges_fault(&self.message)
+        self.named_severity() == Some(Severity::High) || allegation::alleges_fault(&self.message)
     }
 
     /// Its message, short enough for a warning.

@@ -2,14 +2,19 @@
 
 use serde_json::Value;
 
+use super::allegation::{alleges_fault, hints_at_fault};
 use super::wording::{self, is_among, words};
 use crate::text::constant;
 
 /// Fields that are bad news when they are true, or not empty.
-const FAULTS: &str = "violat* issue* problem* concern* finding* error* fail* block* reject* refus* vulnerab* bug* flaw* \
-    defect* unsafe insecure invalid noncompliant incomplete truncated partial needs requires changes critical";
-const BAD_GRADES: &str = "fail* reject* block* violat* vulnerab* unsafe insecure invalid bad broken critical high severe \
-    noncompliant non not error incomplete partial refus* denied deny revise escalate ko red";
+const FAULTS: &str = "violat* issue* problem* concern* finding* error* fail* block* reject* refus* vulnerab* bug* \
+    flaw* defect* unsafe insecure invalid noncompliant incomplete truncated partial needs requires changes critical";
+const BAD_GRADES: &str = "fail* reject* block* violat* vulnerab* unsafe insecure invalid bad broken critical high \
+    severe noncompliant non not error incomplete partial refus* denied deny revise escalate ko red needs";
+/// Fields that sum a review up, and so have to say that all is well.
+const MARKS: &str = "status result outcome grade rating assessment conclusion decision compliance overall";
+const GOOD_GRADES: &str = "pass* ok okay good fine clean clear compliant safe success* complete* done approve* accept* \
+    lgtm green a low skip* reviewed";
 /// A sentence with more words than this says something of its own.
 const LONGEST_ASIDE: usize = 2;
 
@@ -27,6 +32,9 @@ pub(super) fn in_field(key: &str, value: &Value) -> bool {
         Value::String(text) => match text.trim().to_lowercase().as_str() {
             "true" | "yes" => is_fault,
             "false" | "no" => !is_fault,
+            _ if is_mark(&name) && (text.contains(['❌', '✗', '✘', '🚫']) || !is_blank(value)) => {
+                is_bad_grade(text) || in_text(text) || !(is_good_grade(text) || clears(&text.replace('_', " ")))
+            }
             _ if is_blank(value) => false,
             _ if is_fault && !has("changes") => !clears(text),
             _ => is_bad_grade(text) || in_text(text),
@@ -38,13 +46,14 @@ pub(super) fn in_field(key: &str, value: &Value) -> bool {
 
 /// Whether a description, such as a summary, alleges a fault or declines to review.
 pub(super) fn in_text(text: &str) -> bool {
-    declines(text) || wording::alleges_fault(text) || wording::hints_at_fault(text)
+    declines(text) || alleges_fault(text) || hints_at_fault(text)
 }
 
 pub(super) fn declines(text: &str) -> bool {
     constant!(
         REFUSAL,
-        r"(?ix) \b(?:can(?:no|['’])t|can\ not|(?:could|will|did|have|was)\ ?n[o'’]t|won['’]t|unable|not\ able|decline|refuse)
+        r"(?ix) \b(?:can(?:no|['’])t|can\ not|(?:could|will|did|have|was)\ ?n[o'’]t|won['’]t|unable|not\ able|decline
+              |refuse)
             (?:\ (?:to|be|able|fully|properly))*
             \ (?:review|help|assist|evaluat|assess|comply|analy[sz]|read|access|determin|complet|judg|provide|see\ the)
         | \b(?:sorry|apologi[sz]e|as\ an\ ai|not\ (?:been\ )?reviewed)\b
@@ -63,6 +72,7 @@ pub(super) fn is_other_scale(key: &str, value: &Value) -> bool {
 /// there is none, or say nothing.
 pub(super) fn in_aside(text: &str) -> bool {
     constant!(SENTENCE_END, r"[.!:](?:\s|$)|\n");
+    constant!(GOES_ON, r"(?i)\b(?:and (?:the|it|this|found|saw|noticed)|but|which)\b");
     constant!(FENCE, r"(?:```|~~~)\w*|</?\w+>");
     constant!(
         PREFACE,
@@ -73,7 +83,8 @@ pub(super) fn in_aside(text: &str) -> bool {
     );
     let text = FENCE.replace_all(text, "\n");
     let is_idle = |sentence: &str| {
-        PREFACE.is_match(sentence) || (words(sentence).count() <= LONGEST_ASIDE && !is_bad_grade(sentence))
+        let is_short = words(sentence).count() <= LONGEST_ASIDE && !words(sentence).eq(["no"]);
+        (PREFACE.is_match(sentence) && !GOES_ON.is_match(sentence)) || (is_short && !is_bad_grade(sentence))
     };
     in_text(&text) || !(clears(&text) || SENTENCE_END.split(&text).all(is_idle))
 }
@@ -99,10 +110,21 @@ fn clears(text: &str) -> bool {
         r"(?ix) \b(?:lgtm|approved?|all\ (?:good|clear)|complies|(?:is|are)\ (?:clean|compliant|met|satisfied)
             |(?:checks?|change|code|it)\ pass(?:es|ed)?|(?:follows|meets|satisfies|passes)\ (?:all|every|each|the)
             |no\ (?:\w+\ ){0,2}(?:findings?|issues?|problems?|violations?|concerns?)|no\ checks?\ (?:is|are|was|were)
+            |(?:everything|all)\ is\ (?:in\ order|well)|(?:conforms|adheres)\ to|(?:see|find)\ anything\ wrong
             |none\ (?:of\ the|found)|nothing\ (?:to|wrong|found|here))\b"
     );
     constant!(TURN, r"(?i)\b(?:but|however|yet|except|unless|although|though|apart from|other than|otherwise)\b");
-    !TURN.is_match(text) && (ALL_CLEAR.is_match(text) || wording::plays_down(text))
+    constant!(PARTIAL, r"(?i)\b(?:style|formatting|naming|performance|rest|else|other)\b");
+    let is_all_clear = |it: &str| !PARTIAL.is_match(it) && (ALL_CLEAR.is_match(it) || wording::plays_down(it));
+    !TURN.is_match(text) && text.split(['.', '!', '\n']).any(is_all_clear)
+}
+
+fn is_mark(key: &str) -> bool {
+    words(key).last().is_some_and(|word| is_among(&word, MARKS))
+}
+
+fn is_good_grade(text: &str) -> bool {
+    words(text).next().is_some_and(|word| is_among(&word, GOOD_GRADES))
 }
 
 /// As in `FAIL`, or `FAIL: the name is not escaped`.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::scan::{self, Piece};
-use super::{Claim, Flaw, Form, Reply, dissent, items, prose, retraction, wording};
+use super::{Claim, Flaw, Form, Reply, allegation, dissent, items, prose, retraction, wording};
 use crate::domain::Severity;
 use crate::text::{self, constant};
 
@@ -128,6 +128,7 @@ impl Parts {
                 }
                 ("status" | "result" | "decision", Value::String(word)) if !word.contains([' ', '{']) => {
                     self.rejects |= says(word, REJECTIONS) && !word.to_lowercase().starts_with("no_");
+                    self.dissents |= dissent::in_field(key, value);
                 }
                 ("error", Value::String(said)) => self.rejects |= !said.trim().is_empty(),
                 ("error", Value::Object(_) | Value::Bool(true)) => self.rejects = true,
@@ -171,7 +172,7 @@ impl Parts {
         let has_any = |key: &str| documents.iter().any(|document| !items(document, key).is_empty());
         // To let go of a finding, a reply has to speak of its fault.
         let dissents = match retraction::LISTS.into_iter().any(has_any) {
-            true => wording::alleges_another_fault(&remarks),
+            true => allegation::alleges_another_fault(&remarks),
             false => self.dissents || dissent::in_text(&self.summary) || dissent::in_aside(&self.aside),
         };
         let rejects = self.rejects || prose::rejects(&remarks);

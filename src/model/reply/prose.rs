@@ -1,6 +1,7 @@
 //! Reads claims out of the part of a reply that is not JSON.
 
-use super::wording::{alleges_fault, category_in, place_in, plays_down, severity_in_prose};
+use super::allegation::alleges_fault;
+use super::wording::{category_in, place_in, plays_down, severity_in_prose};
 use super::{Claim, Form};
 use crate::domain::{Category, Keyword, Severity};
 use crate::text::{self, constant};

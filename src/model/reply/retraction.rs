@@ -56,7 +56,7 @@ fn agrees(list: &str, entry: &Value) -> bool {
         ASSENT,
         r"(?ix) \b(?:this|that|it)(?:\ is|['’]s|\ was|\ (?:look|seem)s)(?:\ (?:indeed|actually|a|an))*
             \ (?:correct|right|valid|true|accurate|real|genuine|legitimate|bug|problem|violation)\b
-        | ^\W*(?:correct|valid|true|yes|confirmed|agreed?)\s*(?:$|[.,;:!—-])"
+        | ^\W*(?:correct|valid|true|yes|confirmed|agreed?)\s*(?:$|[.,;:!—-]) | ^\W*(?:i\ agree|n/a)\W*$"
     );
     let is_reason = |text: &str| !says_it_stands(text) && (list == "fixed" || !affirms(&ASSENT, text));
     let field_agrees = |(key, value): (&String, &Value)| {
@@ -85,8 +85,10 @@ fn says_it_stands(text: &str) -> bool {
         NOT_GONE,
         r"(?ix) (?:\bnot|n['’]t|\bcannot|\bunable|\bnever|\bpartly|\bpartially|\bfailed)
             (?:\ (?:to|be|been|yet|fully|really|actually|completely|able|being))*
-            \ (?:refut|withdr[ae]w|retract|fixed|resolved|addressed|dismiss|disprov|rule\ (?:\w+\ )?out|sure|certain|tell)
-        | \bun(?:refuted|fixed|resolved|addressed|sure|certain)\b | \bnot\ a\ false\ positive"
+            \ (?:refut|withdr[ae]w|retract|fixed|resolved|addressed|dismiss|disprov|rule\ (?:\w+\ )?out|sure|certain
+              |tell)
+        | \bun(?:refuted|fixed|resolved|addressed|sure|certain)\b | \bnot\ a\ false\ positive
+        | \bno\ refutation | \bnothing\ (?:that\ |to\ )?(?:refute|disprove)"
     );
     constant!(
         STANDS,
@@ -96,13 +98,17 @@ fn says_it_stands(text: &str) -> bool {
             (?:\s*(?:$|[^\w\s])|\ (?:as|because|since|and|true|open|valid)\b)
         | ^\W*(?:still\ )?(?:stands|holds|upheld|open)\s*(?:$|[^\w\s])
         | \b(?:findings?|claim|issue|concern|reviewer|[CF][0-9]+|R[0-9a-f]{4})\ (?:is|are|was|looks|seems)
-            (?:\ (?:still|indeed|a))*\ (?:correct|right|valid|true|accurate|real|genuine|legitimate|confirmed|upheld|open)\b
-        | \b(?:still|indeed|really|remains)\ (?:is\ )?(?:an?\ )?(?:there|present|open|valid|vulnerable|exploitable|exists?
+            (?:\ (?:still|indeed|a))*\ (?:correct|right|valid|true|accurate|real|genuine|legitimate|confirmed|upheld
+              |open)\b
+        | \b(?:still|indeed|really|remains)\ (?:is\ )?(?:an?\ )?(?:there|present|open|valid|vulnerable|exploitable
+              |exists?
             |broken|unsafe|unescaped|injectable|problem|issue|bug|violat\w+|breaks)\b
-        | \bis\ (?:vulnerable|exploitable)\b | \bdoes\ (?:violate|break)\b | \b(?:violates|breaks)\ (?:the|this)\ (?:check|rule)
+        | \bis\ (?:vulnerable|exploitable)\b | \bdoes\ (?:violate|break)\b | \b(?:violates|breaks)\ (?:the
+              |this)\ (?:check|rule)
         | \bi\ (?:agree\ with|confirm|uphold|stand\ by|maintain|keep)
             \ (?:(?:the|this|my)\ (?:finding|claim|reviewer)|[CF][0-9]+|it\s*(?:$|[^\w\s]))
-        | \b(?:must|should|has\ to|needs\ to)\ be\ fixed"
+        | \b(?:must|should|has\ to|needs\ to)\ (?:be\ fixed|block)
+        | \bkeep\ (?:(?:the|this)\ finding|[CF][0-9]+)"
     );
     NOT_GONE.is_match(text) || affirms(&STANDS, text)
 }

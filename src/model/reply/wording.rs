@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::allegation::alleges_fault;
 use crate::domain::{Category, Severity};
 use crate::text::constant;
 
@@ -31,8 +32,9 @@ constant!(PLACE_BACKWARDS, r"\b[Ll]ines? ([0-9]+)(?:-[0-9]+)? (?:of|in) `?([\w./
 // "Not a security problem". With the second group, as in "no injection check", it says that a guard is missing.
 constant!(
     DENIAL,
-    r"(?ix) (?:\b(?:no|not|non|never|nor|nothing)|n['’]t)
-    (?:[\ -](?:a|an|any|the|to|be|of|or|really|real|very|new|other|further|obvious|see|find|found|appear|seem
+    r"(?ix) (?:\b(?:no|not|cannot|non|never|nor|nothing)|n['’]t)
+    (?:[\ -](?:a|an|any|the|to|be|of|or|risk|sign|evidence|really|real|very|new|other|further|obvious|see|find|found
+              |appear|seem
         |sql|command|security|correctness|performance|style|critical|severe|serious|high|severity|priority))*
     [\ -](problem|issue|concern|risk|bug|vulnerab|injection|xss|csrf|violat|break|flaw|fault|finding|exploit
         |block|critical|severe|serious|high|security)\w*
@@ -75,72 +77,6 @@ pub(super) fn severity_in_prose(text: &str) -> Option<Severity> {
     let plain = OTHER_SCALE.replace_all(&affirmed, " ");
     let labels: Vec<_> = LABEL.find_iter(&plain).map(|label| label.as_str()).collect();
     gravest(&labels.join(" "), &SEVERITIES)
-}
-
-/// Whether a sentence says that something grave is wrong now.
-pub(super) fn alleges_fault(text: &str) -> bool {
-    constant!(
-        FAULT,
-        r"(?i)\b(?:vulnerab|injection|xss|csrf|ssrf|exploit|violat|breaks\b|bug\b|(?:must|should|has to|needs to) be fixed|(?:must|should|do|can) ?not (?:be )?merge|findings? (?:still )?(?:stands?|holds?|is valid)\b)"
-    );
-    any_clause(text, |clause| FAULT.is_match(&affirmed(clause)) || severity_in_prose(clause) == Some(Severity::High))
-}
-
-/// Whether it describes a fault without calling it one.
-pub(super) fn hints_at_fault(text: &str) -> bool {
-    constant!(
-        LACK,
-        r"(?ix) (?:\bnot|n['’]t|\bnever|\bwithout|\bfails?\ to|\bforgets?\ to|\blacks?|\bmissing)(?:\ (?:be|being|been|any|an?|\w+ly|input))*
-            \ (?:validat|escap|saniti[sz]|check|handl|verif|authenticat|authori[sz]|parameteri[sz]|encrypt|compl[iy]|meet|met\b
-              |satisf|safe|secure|ready)"
-    );
-    constant!(
-        HARM,
-        r"(?ix) \b(?:un(?:escaped|saniti[sz]ed|validated|checked|handled|authenticated|safe)|insecure(?:ly)?|hard-?coded
-            |leak(?:s|ed)?|exposes|crash(?:es)?|panics|corrupts|swallow(?:s|ed)|incorrect(?:ly)?|(?:is|are)\ (?:wrong|broken|missing)
-            |non-?compliant|attackers?\ (?:can|could|may)|plain\ ?text|race\ condition|data\ loss|traversal|backdoor
-            |security\ (?:hole|risk|issue|problem|flaw)|fails\ (?:the|this)|(?:must|should|needs\ to)\ be\ (?:changed|removed|escaped|addressed)
-            |(?:concatenat|interpolat)\w+\ (?:\w+\ ){0,4}into|(?:password|token|secret|key)s?\ (?:is|are)\ (?:logged|printed|written)
-            |(?:logs|prints)\ the\ (?:\w+\ )?(?:password|token|secret)
-            |(?:found|there\ (?:is|are)|has)\ (?:an?|one|two|several|some|[1-9][0-9]*)\ (?:\w+\ )?(?:problem|issue|flaw|defect)s?)\b"
-    );
-    constant!(NEGATION, r"(?i)\b(?:no|not|never|nothing|none|cannot|without|instead|rather)\b|n['’]t");
-    any_clause(text, |clause| LACK.is_match(clause) || (HARM.is_match(clause) && !NEGATION.is_match(clause)))
-}
-
-/// For a text that speaks of an earlier fault: whether it also alleges a new one.
-pub(super) fn alleges_another_fault(text: &str) -> bool {
-    constant!(ANOTHER, r"(?i)\b(?:an?other|a new|a second|introduces)\b[^.;]*");
-    ANOTHER.find_iter(&affirmed(text)).any(|rest| alleges_fault(rest.as_str()) || hints_at_fault(rest.as_str()))
-}
-
-/// Tries each clause that is about the code as it is, less the faults that it calls mended.
-fn any_clause(text: &str, alleges: impl Fn(&str) -> bool) -> bool {
-    constant!(
-        NOT_NOW,
-        r"(?ix) \b(?:(?:is|are|was|were|been|now|looks|seems)(?:\ (?:now|\w+ly))?
-              \ (?:fixed|resolved|addressed|mitigated|prevented|justified|accepted|gone|eliminated|closed|patched|avoided|impossible)
-            |(?:is|are)\ not\ (?:possible|reachable|exploitable)|no\ longer\ (?:possible|\w+able|applies|exists|occurs|present)
-            |fixes|prevents|protects|hardens|whether|(?:check|look|search|review|test|examin)(?:ed|ing|s)?\ (?:\S+\ ){0,3}for)\b
-        | \?\s*$"
-    );
-    constant!(
-        MENDED,
-        r"(?ix) \b(?:(?:stop|remov|clos|avoid|eliminat|mitigat|resolv|address|patch|block|prevent|replac|correct|handl|escap|mend)(?:e?s|p?ed|p?ing)
-              |fixed|fixing|fix\ (?:for|of)|against|(?:safe|free)\ (?:from|of)|rules\ out|no\ longer|earlier|previous|former)
-            (?:\ (?:the|an?|any|this|that|old|earlier|previous|reported|possible|potential|risk|of|has|sql|command|shell|path
-              |security|critical|serious|severe|high|severity|off-by-one))*
-            (?:\ (?:injection|vulnerab\w+|xss|csrf|ssrf|bugs?|violations?|exploits?|leaks?|crash(?:es)?|traversal|race\ condition
-              |hard-?coded|unsafe|insecure|unescaped|unchecked))+
-        | \b(?:injection|vulnerability|xss|bug|violation|leak|crash)(?:\ (?:at|in|on)\ \S+)?
-            \ (?:fix\b|(?:is|was|has\ been)\ (?:removed|handled|blocked|corrected))"
-    );
-    constant!(
-        CLAUSE_END,
-        r"[.!;]\s|\n|\b(?:but|however|although|and (?:also )?(?:introduces|opens|leaves|creates|allows|found))\b"
-    );
-    let is_alleging = |clause: &str| !NOT_NOW.is_match(clause) && alleges(&MENDED.replace_all(clause, " "));
-    CLAUSE_END.split(&text.replace("? ", "?\n")).any(is_alleging)
 }
 
 /// Whether the text says that what it speaks of is no fault, or no grave one, and does not take that back.
