@@ -28,7 +28,7 @@ jobs:
         with:
           ref: ${{ github.event.repository.default_branch }}
           persist-credentials: false
-      # Give it the same model, tier and fail-on as the review has.
+      # Give it the same model, rules, tier and fail-on as the review has.
       - uses: OWNER/tiercel@main
         with:
           fail-job: false

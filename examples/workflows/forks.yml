@@ -39,7 +39,7 @@ jobs:
           path: untrusted-result
           run-id: ${{ github.event.workflow_run.id }}
           github-token: ${{ github.token }}
-      # Give it the same model, tier and fail-on as the review has.
+      # Give it the same model, rules, tier and fail-on as the review has.
       - uses: OWNER/tiercel@main
         with:
           publish: untrusted-result/result.json

@@ -98,13 +98,12 @@ fn absorb(merged: &mut Evaluation, other: Evaluation) {
     merged.plans.extend(new_plans);
     merged.hunks.extend(other.hunks);
     merged.sketches.extend(other.sketches);
-    if let Some((basis, other)) = merged
-        .basis
-        .as_mut()
-        .zip(other.basis)
-        .filter(|(basis, other)| other.inputs != basis.inputs && other.inputs.include(&basis.inputs))
-    {
-        *basis = other;
+    if let Some((basis, other)) = merged.basis.as_mut().zip(other.basis) {
+        let began = basis.began.max(other.began);
+        if other.inputs != basis.inputs && other.inputs.include(&basis.inputs) {
+            *basis = other;
+        }
+        basis.began = began;
     }
     merged.usage.add(other.usage);
     for (all, more) in [(&mut merged.notices, other.notices), (&mut merged.warnings, other.warnings)] {

@@ -93,7 +93,7 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
         on_branch && !request.selection.all && catalog.shard.is_none() && request.output_folder.is_some();
     let known = if on_branch { LocalLedger::read(repo)? } else { LocalLedger::default() };
     let brief = request.adversarial.map(|options| brief(options, request, change, &known)).transpose()?;
-    let blockers = known.ledger.blockers();
+    let blockers = known.ledger.grave_findings();
     let means = Means { blockers: &blockers, is_waived: &|findings| known.ledger.waives(findings), ..request.means };
     let (evaluation, transcript) =
         super::examine(catalog, change, &means, brief.as_ref(), &known.ledger.plan_history())?;

@@ -5,7 +5,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::reading::{self, Side};
-use super::{Change, ChangedFile, Content, Entry, Form, Hunk, Snapshot, Target, TextChange, Version, content, stored};
+use super::{
+    Change, ChangedFile, Content, Entry, Form, Hunk, Oid, Snapshot, Target, TextChange, Version, content, stored,
+};
 use crate::domain::Result;
 use crate::files;
 use crate::text::{self, Lines};
@@ -16,6 +18,8 @@ pub struct Workspace<'a> {
     moved: HashMap<String, String>,
     /// Files that have edits on disk which the review does not cover.
     unsaved: HashSet<String>,
+    /// The checked-out commit, where that merges the head.
+    merge: Option<Oid>,
 }
 
 /// A file that a command's output names.
@@ -25,6 +29,8 @@ pub struct Checked {
     /// From the repository root, as it is named on disk.
     pub path: String,
     pub lines_on_disk: u32,
+    /// Its text in the checked-out merge, where the base has edited it since the head left it.
+    pub in_merge: Option<Lines>,
     /// What turns the file on disk into the head's.
     to_head: Vec<Hunk>,
 }
@@ -33,13 +39,14 @@ impl<'a> Workspace<'a> {
     /// `None` where the head is not checked out. With `merged`, a merge of the head will do.
     pub fn of(change: &'a Change<'a>, merged: bool) -> Result<Option<Self>> {
         let repo = change.repo;
-        let mut workspace = Self { change, moved: HashMap::new(), unsaved: HashSet::new() };
+        let mut workspace = Self { change, moved: HashMap::new(), unsaved: HashSet::new(), merge: None };
         match (change.target, repo.head()) {
             (Target::WorkingTree, _) => return Ok(Some(workspace)),
             (Target::Index, _) => {}
             (Target::Commit(head), Some(checked_out)) if head == checked_out => {}
             (Target::Commit(head), Some(checked_out)) if merged && repo.parents(checked_out)?.contains(&head) => {
                 workspace.moved = Change::between(repo, Some(head), Target::Commit(checked_out))?.renames();
+                workspace.merge = Some(checked_out);
             }
             (Target::Commit(_), _) => return Ok(None),
         }
@@ -116,7 +123,15 @@ impl<'a> Workspace<'a> {
         };
         let head_text = in_head.as_ref().map_or("", |text| text.new.as_str());
         let to_head = content::hunks(&content::unix_endings(&on_disk), &content::unix_endings(head_text))?;
-        Ok(Some(Checked { in_head: in_head.map(Arc::new), path, lines_on_disk: Lines::new(on_disk).count(), to_head }))
+        let on_disk = Lines::new(on_disk);
+        let lines_on_disk = on_disk.count();
+        // A command may have rewritten the file, and what it wrote is not the base's.
+        let is_committed = |merge| {
+            let committed = Snapshot::Commit(repo, merge).get(&path);
+            matches!(committed, Ok(Entry::File(committed)) if committed == bytes)
+        };
+        let in_merge = (!to_head.is_empty() && self.merge.is_some_and(is_committed)).then_some(on_disk);
+        Ok(Some(Checked { in_head: in_head.map(Arc::new), path, lines_on_disk, in_merge, to_head }))
     }
 
     fn relative(&self, printed: &str) -> Option<PathBuf> {

@@ -257,9 +257,9 @@ impl Check {
             .filter(|seen| statuses.is_empty() || statuses.iter().any(|status| has_status(seen, status)))
     }
 
-    /// Whether `file` is its own check file, whose patterns and examples hold what it forbids.
-    pub fn is_written_in(&self, file: &ChangedFile) -> bool {
-        !self.is_pinned()
+    /// Its own check file holds what it forbids, in its patterns and examples. A secret is one there too.
+    pub fn passes_over(&self, file: &ChangedFile) -> bool {
+        !(self.is_pinned() || self.settings.redact)
             && (file.path == self.file.name
                 || (is_check_file(&file.path) && file.names().any(|name| *name == self.file.name)))
     }

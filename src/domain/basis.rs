@@ -15,12 +15,18 @@ pub struct Basis {
     /// The base branch's commit that was merged into the checkout, if one was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merged_with: Option<String>,
+    /// When it began, in milliseconds since 1970.
+    #[serde(default)]
+    pub began: i64,
     /// For each check that has work, a hash of its definition and of the files that it was given.
     pub checks: BTreeMap<CheckId, Tag>,
     /// The same for all checks of each kind whose results a pass can stand in for.
     pub kinds: KindTags,
     /// A hash of each part of the pull request that a rule has read.
     pub pull_request: BTreeMap<PullRequestPart, Tag>,
+    /// For each label that would excuse from a check, whether it was set.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub excusing_labels: BTreeMap<String, bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -37,12 +43,13 @@ pub struct MadeUnder {
     /// The commit that the rules were read from.
     pub rules_from: Option<String>,
     pub pull_request: BTreeMap<PullRequestPart, Tag>,
+    pub excusing_labels: BTreeMap<String, bool>,
 }
 
 impl MadeUnder {
     pub fn of(evaluation: &Evaluation) -> Option<Self> {
-        let pull_request = evaluation.basis.as_ref()?.pull_request.clone();
-        Some(Self { rules_from: evaluation.rules_from.clone(), pull_request })
+        let Basis { pull_request, excusing_labels, .. } = evaluation.basis.clone()?;
+        Some(Self { rules_from: evaluation.rules_from.clone(), pull_request, excusing_labels })
     }
 }
 

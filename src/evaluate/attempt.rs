@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::ignore::CommentInMerge;
 use crate::change::TextChange;
 use crate::domain::{Coverage, Extent, Finding, LineRange, Outcome};
 use crate::text;
@@ -45,6 +46,8 @@ pub(super) struct Sighting {
     pub shares_line: bool,
     /// The base has the line but not this finding, so a `tiercel-ignore` comment from there cannot mean it.
     pub is_new: bool,
+    /// What the base has done to such a comment since the head left it.
+    pub comment_in_merge: Option<CommentInMerge>,
 }
 
 #[derive(Default)]

@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::ignore::{Comments, Directive};
+use super::ignore::{CommentInMerge, Comments, Directive};
 use super::redact::{self, Redactor};
 use super::{Attempt, Place, Sighting};
 use crate::change::{Change, TextChange};
 use crate::checks::Check;
-use crate::domain::{Anchor, CheckId, Excerpt, Finding, Fingerprint, Kind, LineRange};
+use crate::domain::{Anchor, CheckId, Excerpt, Finding, Fingerprint, Ignore, Kind, LineRange};
 use crate::text::{self, Lines};
 
 pub(super) const LONGEST_SUGGESTION: usize = 8000;
@@ -91,6 +91,13 @@ impl<'a> Evidence<'a> {
                     self.heed_comment(&mut finding, check, &text, &span, sighting.is_new);
                 }
             }
+        }
+        match sighting.comment_in_merge.filter(|_| !sighting.shares_line) {
+            Some(CommentInMerge::Gained(reason)) => {
+                finding.ignore = Some(Ignore { reason: redactor.mask(&reason).into_owned(), added: false });
+            }
+            Some(CommentInMerge::Lost) => finding.ignore = None,
+            None => {}
         }
         finding
     }

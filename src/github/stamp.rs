@@ -1,7 +1,7 @@
 //! What a gate's status says of the run that set it. It is the fragment of the status's link, where nobody reads it.
 //!
-//! `#tiercel1.RUN.SUBJECT.WORKFLOW.TIER.FAIL-ON.RULES.SWITCHES.STAGE`, then the result and what it was merged
-//! with, then the voucher.
+//! `#tiercel1.RUN.SUBJECT.WORKFLOW.TIER.FAIL-ON.RULES.SWITCHES.STAGE`, then the result, what it was merged
+//! with and when, then the voucher.
 
 use crate::change::Oid;
 use crate::domain::{Keyword, KindTags, ReviewInputs, Tag};
@@ -12,7 +12,7 @@ pub(super) const START: &str = "#tiercel1.";
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stamp {
     pub run: Tag,
-    /// The pull request and its base branch, or the like for a commit that is reviewed by itself.
+    /// The pull request's number, `-` and a hash of its base branch; or a hash for a commit that is reviewed by itself.
     pub subject: Tag,
     pub reviewer: Reviewer,
     pub progress: Progress,
@@ -41,6 +41,8 @@ pub struct Reviewed {
     pub result: Tag,
     /// The base branch's commit that was merged into the checkout.
     pub merged_with: Option<Oid>,
+    /// When the checks began, which for another job's results is before this run did.
+    pub began: i64,
     pub voucher: Option<Voucher>,
 }
 
@@ -83,17 +85,24 @@ impl Reviewer {
 }
 
 impl Stamp {
+    /// Whether it is of the same pull request as `subject`, against another base.
+    pub fn is_for_another_base_of(&self, subject: &Tag) -> bool {
+        let [own, other] = [&self.subject, subject].map(|subject| subject.0.split_once('-'));
+        own.zip(other).is_some_and(|(own, other)| own.0 == other.0 && own.1 != other.1)
+    }
+
     pub(super) fn encode(&self) -> String {
-        let base;
+        let (base, time);
         let mut fields = vec![self.run.0.as_str(), &self.subject.0];
         fields.extend(self.reviewer.fields());
         match &self.progress {
             Progress::Running => fields.push("running"),
             Progress::Failed => fields.push("failed"),
             Progress::Relayed => fields.push("relayed"),
-            Progress::Reviewed(Reviewed { ending, result, merged_with, voucher }) => {
+            Progress::Reviewed(Reviewed { ending, result, merged_with, began, voucher }) => {
+                time = began.to_string();
                 base = merged_with.map(|commit| commit.to_string()).unwrap_or_default();
-                fields.extend([ending.word(), &result.0, &base]);
+                fields.extend([ending.word(), &result.0, &base, &time]);
                 if let Some(Voucher { merge_base, kinds }) = voucher {
                     let tags = [merge_base, &kinds.commands, &kinds.judgments, &kinds.pull_request_rules];
                     fields.extend(tags.map(|tag| tag.0.as_str()));
@@ -114,13 +123,13 @@ impl Stamp {
             ["running"] => Progress::Running,
             ["failed"] => Progress::Failed,
             ["relayed"] => Progress::Relayed,
-            [ending, result, base, voucher @ ..] => {
+            [ending, result, base, time, voucher @ ..] => {
                 let voucher = <[&str; 4]>::try_from(voucher).ok().map(|tags| {
                     let [merge_base, commands, judgments, pull_request_rules] = tags.map(tag);
                     Voucher { merge_base, kinds: KindTags { commands, judgments, pull_request_rules } }
                 });
-                let (ending, merged_with) = (Ending::from_word(ending)?, base.parse().ok());
-                Progress::Reviewed(Reviewed { ending, result: tag(result), merged_with, voucher })
+                let (ending, merged_with, began) = (Ending::from_word(ending)?, base.parse().ok(), time.parse().ok()?);
+                Progress::Reviewed(Reviewed { ending, result: tag(result), merged_with, began, voucher })
             }
             _ => return None,
         };

@@ -33,7 +33,7 @@ pub enum Decision {
     Quiet { id: FindingId, by: String },
     Override {
         approval: Approval,
-        /// The blockers and errors that its author saw. With none, it is for whatever the commit has.
+        /// The blockers and errors that its author saw, or the results that they came from. With none, it is for whatever the commit has.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         covers: Option<Vec<Tag>>,
     },
@@ -77,8 +77,9 @@ impl Ledger {
         // An override answers only for what the justifications have left.
         for decision in decisions {
             let Decision::Override { approval, covers } = decision else { continue };
-            let is_seen =
-                |seen: &Vec<Tag>| self.obstacles(|entry| self.is_blocker(entry)).all(|tag| seen.contains(&tag));
+            let is_seen = |seen: &Vec<Tag>| {
+                self.obstacles(|entry| self.is_blocker(entry)).all(|tag| seen.contains(&tag)) || self.has_only(seen)
+            };
             if covers.as_ref().is_none_or(is_seen) {
                 self.overridden = Some(approval.clone());
             } else {
@@ -143,8 +144,8 @@ impl Ledger {
         findings.chain(errors.map(|check| check.id.as_str()).chain(unnamed).map(|name| Tag::of(&[name])))
     }
 
-    /// Those that were there when they were last looked for, justified or not.
-    pub fn blockers(&self) -> Vec<Finding> {
+    /// The findings that were there when they were last looked for, and that block unless they are justified.
+    pub fn grave_findings(&self) -> Vec<Finding> {
         self.entries.iter().filter(|entry| !entry.is_gone() && self.could_block(entry)).map(Entry::finding).collect()
     }
 

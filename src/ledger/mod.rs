@@ -23,7 +23,7 @@ pub use command::Command;
 pub use decision::{Decision, Lapse, LapseCause, REASON_EXAMPLES, says_something};
 pub use local::LocalLedger;
 pub use reconcile::{Absence, Occasion};
-pub use reviews::Peer;
+pub use reviews::{CommandsRun, Peer};
 
 use crate::domain::{
     Anchor, Approval, Assessment, CheckId, Coverage, Critique, Etiquette, Extent, FailOn, Finding, FindingId,

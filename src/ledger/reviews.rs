@@ -19,10 +19,19 @@ pub struct Peer {
     pub reviewer: Tag,
     /// It started after this run, and so may have seen newer rules or labels.
     pub is_later: bool,
-    /// Whether an error of a command is news of the command, and not of what its job was allowed.
-    pub may_run_commands: bool,
+    pub commands: CommandsRun,
     /// This run has all the inputs that it had.
     pub is_included: bool,
+}
+
+/// Which of two runs can run commands. A review that a comment starts only borrows their results.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CommandsRun {
+    InBoth,
+    Here,
+    There,
+    /// In a fork's own run.
+    Elsewhere,
 }
 
 /// What the ledger held of the peers before a run was recorded.
@@ -35,6 +44,12 @@ pub(super) struct Carried<'a> {
 impl Ledger {
     pub fn result_of(&self, reviewer: &Tag) -> Option<&Tag> {
         self.reviews.iter().find(|review| review.reviewer == *reviewer).map(|review| &review.result)
+    }
+
+    /// Whether all that it holds comes from these results.
+    pub(super) fn has_only(&self, results: &[Tag]) -> bool {
+        let is_whole = self.failure.is_none() && !self.reviews.is_empty();
+        is_whole && self.reviews.iter().all(|review| results.contains(&review.result))
     }
 
     pub fn has_same_results(&self, other: &Self) -> bool {
@@ -74,17 +89,16 @@ impl Ledger {
                 self.checks.insert(self.checks.partition_point(|own| own.tier <= theirs.tier), theirs.clone());
                 continue;
             };
-            let is_worse = match (&theirs.outcome, &own.outcome) {
-                (_, Outcome::Error(_)) => false,
+            let commands = (own.kind == Kind::Command).then_some(peer.commands);
+            let stands = match (&theirs.outcome, &own.outcome) {
+                (_, Outcome::Error(_)) => commands == Some(CommandsRun::There) && theirs.basis == own.basis,
                 (Outcome::Error(_), _) => {
-                    peer.is_later
-                        || own.coverage == Coverage::Partial
-                        || (own.kind == Kind::Command && peer.may_run_commands)
+                    peer.is_later || own.coverage == Coverage::Partial || commands == Some(CommandsRun::InBoth)
                 }
                 (Outcome::Fail, own) => *own != Outcome::Fail,
                 _ => false,
             };
-            if is_worse {
+            if stands {
                 own.clone_from(theirs);
             }
         }
@@ -102,6 +116,9 @@ impl Carried<'_> {
         let basis_then = self.checks.iter().find(|check| check.id == *id).and_then(|check| check.basis.as_ref());
         let is_same_rule = basis_then == self.evaluation.basis.as_ref().and_then(|basis| basis.checks.get(id));
         match self.evaluation.checks.iter().find(|check| check.id == *id) {
+            Some(check) if check.kind == Kind::Command && peer.commands == CommandsRun::Here && is_same_rule => {
+                check.outcome.is_error()
+            }
             _ if peer.is_later => true,
             None => !peer.is_included,
             Some(check) if check.coverage == Coverage::Partial => true,

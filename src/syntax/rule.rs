@@ -32,8 +32,8 @@ pub struct Rule {
     /// Whether it has a `not`, which may be about what stands around a match.
     has_negation: bool,
     fix: Option<Template>,
-    /// What it matches, as text, where its fix is the whole check's.
-    shares_fix: Option<String>,
+    /// Whether its fix is the whole check's.
+    shares_fix: bool,
     /// Paths that a project gives another language than their ending's.
     remapped: Vec<(PathSet, Language)>,
     pub flaws: Vec<Flaw>,
@@ -116,13 +116,11 @@ impl Rule {
 
     /// TSX has a grammar of its own, but people who write `ts` mean both.
     fn with_dialects(mut document: Value, shared_fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
-        let shares_fix = document["fix"].is_null().then(|| document["rule"].to_string());
-        if shares_fix.is_some() {
+        let shares_fix = document["fix"].is_null();
+        if shares_fix {
             document["fix"] = shared_fix.into();
         }
-        let compile = |document| {
-            Ok(Self { shares_fix: shares_fix.clone(), ..Self::compile(document, &GlobalRules::default(), true)? })
-        };
+        let compile = |document| Ok(Self { shares_fix, ..Self::compile(document, &GlobalRules::default(), true)? });
         let own: Result<Self, BadRule> = compile(document.clone());
         if read::<Language>(&document["language"])? != Language::TypeScript {
             return Ok(vec![own?]);
@@ -194,7 +192,7 @@ impl Rule {
                 && !(has_negation && (whole.contains("macro") || whole.contains('!'))),
             has_negation,
             as_written,
-            shares_fix: None,
+            shares_fix: false,
             config,
             fix,
             remapped: Vec::new(),
@@ -211,13 +209,13 @@ impl Rule {
         &self.named_files
     }
 
-    /// What it matches, as text, if it has taken the whole check's fix.
-    pub fn taker_of_shared_fix(&self) -> Option<&str> {
-        self.shares_fix.as_deref().filter(|_| self.fix.is_some())
+    /// Whether it has taken the whole check's fix.
+    pub fn has_shared_fix(&self) -> bool {
+        self.shares_fix && self.fix.is_some()
     }
 
     pub fn drop_shared_fix(&mut self) {
-        self.fix.take_if(|_| self.shares_fix.is_some());
+        self.fix.take_if(|_| self.shares_fix);
     }
 
     /// `false` only where the rule matches nothing in `text`.

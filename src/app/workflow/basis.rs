@@ -24,29 +24,36 @@ pub(super) fn of_inputs(Inputs { overrides, adversarial, .. }: &Inputs) -> Revie
 
 pub(super) fn of(catalog: &Catalog, change: &Change<'_>, inputs: &Inputs, pull: Option<&Submission>) -> Basis {
     let checks = catalog.checks.iter().filter(|check| check.off.is_none());
-    let at_work: Vec<_> = checks.filter_map(|check| Some((check, of_check(check, catalog, change)?))).collect();
+    let at_work: Vec<_> = checks.filter_map(|check| Some((check, of_check(check, catalog, change, pull)?))).collect();
     let of_kind = |kind: Lent| {
         // A pass never stands in for a check that it may have been excused from.
         let lent = at_work.iter().filter(|(check, _)| kind.takes_in(check) && check.settings.unless.is_empty());
         Tag::of(&lent.map(|(_, tag)| tag.0.as_str()).collect::<Vec<_>>())
     };
     let parts_read = at_work.iter().flat_map(|(check, _)| parts_read_by(check));
+    let exemptions = at_work.iter().flat_map(|(check, _)| &check.settings.unless);
+    let excusing = exemptions.filter_map(|exemption| match exemption {
+        Exemption::Label(label) => Some(label),
+        _ => None,
+    });
     Basis {
         inputs: of_inputs(inputs),
         base_branch: pull.map(|pull| pull.base_branch.clone()),
         merged_with: None,
+        began: jiff::Timestamp::now().as_millisecond(),
         kinds: KindTags {
             commands: of_kind(Lent::Commands),
             judgments: of_kind(Lent::Judgments),
             pull_request_rules: of_kind(Lent::RulesAboutThePullRequest),
         },
-        pull_request: parts_read.filter_map(|part| Some((part, of_part(part, pull?)))).collect(),
+        pull_request: parts_read.filter_map(|part| Some((*part, of_part(*part, pull?)))).collect(),
+        excusing_labels: excusing.filter_map(|label| Some((label.clone(), has_label(pull?, label)))).collect(),
         checks: at_work.iter().map(|(check, tag)| (check.id.clone(), tag.clone())).collect(),
     }
 }
 
 /// None for a check that has no changed file in its paths.
-fn of_check(check: &Check, catalog: &Catalog, change: &Change<'_>) -> Option<Tag> {
+fn of_check(check: &Check, catalog: &Catalog, change: &Change<'_>, pull: Option<&Submission>) -> Option<Tag> {
     let visible = change.files.iter().chain(change.excluded.iter().filter(|_| check.is_pinned()));
     let paths: Vec<_> = visible.filter(|file| check.view_of(file).is_some()).map(|file| file.path.as_str()).collect();
     paths.first()?;
@@ -57,6 +64,9 @@ fn of_check(check: &Check, catalog: &Catalog, change: &Change<'_>) -> Option<Tag
     let weight = if catalog.policy.fail_on.blocks(check.tier) { "blocks" } else { "advises" };
     let scope = check.settings.scope.unwrap_or(catalog.policy.scope).word();
     let (heading, paths) = (heading.join("\n"), paths.join("\0"));
+    // A pattern is always tried again on the pull request's own data, but a command's result may be lent.
+    let read = parts_read_by(check).iter().filter(|_| check.script().is_some());
+    let read: String = read.filter_map(|part| Some(of_part(*part, pull?).0)).collect();
     Some(Tag::of(&[
         check.id.as_str(),
         check.tier.word(),
@@ -66,18 +76,23 @@ fn of_check(check: &Check, catalog: &Catalog, change: &Change<'_>) -> Option<Tag
         &heading,
         check.text.trim(),
         &paths,
+        &read,
     ]))
 }
 
-fn parts_read_by(check: &Check) -> impl Iterator<Item = PullRequestPart> {
-    let matched = match check.settings.on {
-        Subject::Title => Some(PullRequestPart::Title),
-        Subject::Body => Some(PullRequestPart::Body),
-        Subject::Labels => Some(PullRequestPart::Labels),
-        _ => None,
-    };
-    let is_excused_by_label = check.settings.unless.iter().any(|exemption| matches!(exemption, Exemption::Label(_)));
-    matched.into_iter().chain(is_excused_by_label.then_some(PullRequestPart::Labels))
+fn parts_read_by(check: &Check) -> &'static [PullRequestPart] {
+    use PullRequestPart::{Body, Labels, Title};
+    match check.settings.on {
+        Subject::Title => &[Title],
+        Subject::Body => &[Body],
+        Subject::Labels => &[Labels],
+        _ if check.script().is_some_and(|script| script.contains("TIERCEL_CHANGE")) => &[Title, Body, Labels],
+        _ => &[],
+    }
+}
+
+fn has_label(pull: &Submission, name: &str) -> bool {
+    pull.labels.iter().any(|label| label.eq_ignore_ascii_case(name))
 }
 
 fn of_part(part: PullRequestPart, pull: &Submission) -> Tag {
@@ -104,6 +119,9 @@ pub(super) fn drift(job: &Job, then: &MadeUnder, pull: &Submission) -> Result<Dr
             PullRequestPart::Labels => "the pull request's labels",
         }));
     }
+    if then.excusing_labels.iter().any(|(label, was_set)| has_label(pull, label) != *was_set) {
+        return Ok(Drift::In("the pull request's labels"));
+    }
     let Some(commit) = &then.rules_from else { return Ok(Drift::Nothing) };
     let changed = pulls::changed_since(&job.client, commit, &pull.base_branch).map_err(cannot_read)?;
     Ok(match () {
@@ -119,6 +137,20 @@ pub(super) fn require_same_base(results: &Evaluation, pull: &Submission) -> Resu
         Some(then) if *then != pull.base_branch => Err(outdated("the pull request's base branch")),
         _ => Ok(()),
     }
+}
+
+/// Refuses to finish a fork's review with less of what decides whether it blocks.
+pub(super) fn require_same_inputs(results: &Evaluation, own: &ReviewInputs) -> Result<()> {
+    let Some(Basis { inputs: theirs, .. }) = &results.basis else { return Ok(()) };
+    let lacked = match () {
+        () if !own.include(&ReviewInputs { rules: theirs.rules.clone(), ..own.clone() }) => "rules",
+        () if !own.include(&ReviewInputs { fail_on: theirs.fail_on.or(own.fail_on), ..own.clone() }) => "fail-on",
+        () => return Ok(()),
+    };
+    Err(Problem::new(
+        format!("the pull request's own run has the input `{lacked}`, and the job that finishes it has less"),
+        "give both the same, then re-run the pull request's run",
+    ))
 }
 
 /// Also if the pull request or the rules are no longer as that job saw them.

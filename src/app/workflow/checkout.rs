@@ -80,7 +80,10 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
         None => base_side(&repo, subject.head).filter(|_| shell.forbidden.is_none()).map(|base| base.to_string()),
     };
     let submission = pull_request.and_then(Result::ok);
-    let basis = Basis { merged_with, ..basis::of(&catalog, &change, inputs, submission) };
+    let mut basis = Basis { merged_with, ..basis::of(&catalog, &change, inputs, submission) };
+    if let Some(theirs) = subject.forks_word.as_ref().and_then(|theirs| theirs.basis.as_ref()) {
+        basis.began = basis.began.min(theirs.began);
+    }
     let merge_base = ancestry.merge_base.map(|commit| commit.to_string()).filter(|_| subject.stands_for.is_none());
     let borrower = Borrower { basis: &basis, merge_base: merge_base.as_deref() };
     let lent = subject.borrows.iter().map(|kind| subject.earlier.lend(*kind, &borrower));
@@ -98,7 +101,7 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
         loans: &loans,
         pull_request,
         observer: job.observer,
-        blockers: &subject.ledger.blockers(),
+        blockers: &subject.ledger.grave_findings(),
         is_waived: &|findings| subject.ledger.waives(findings),
         ..Means::new(&shell, &inputs.models, &job.secrets)
     };

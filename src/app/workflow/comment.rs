@@ -34,7 +34,7 @@ pub(super) fn obey(job: &Job, number: u64, comment: Option<CommentId>, is_altere
         let is_of_head = stored.is_some() && history::is_current(job, &ledger, &conversation)?;
         let is_current = is_of_head && log.agrees_with(&ledger);
         judge.heads = history::heads(&ledger, is_of_head, &conversation);
-        judge.shown = ledger.shown_obstacles().filter(|_| is_current);
+        judge.shown = ledger.shown_obstacles().filter(|_| is_current).or_else(|| log.results_before(&stamp));
         settle::recall(&conversation, &mut ledger)?;
         let mut decided = settle::decide(&mut judge, &conversation, &mut ledger)?;
 

@@ -7,7 +7,7 @@ use super::replay::Judge;
 use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, gating, history, settle};
 use crate::adversarial::{Brief, Cadence};
 use crate::change::{Base, Oid};
-use crate::domain::{Result, Tag};
+use crate::domain::{Result, Tag, Verdict};
 use crate::evaluate::Lent;
 use crate::github::event::PushBase;
 use crate::github::pulls;
@@ -15,8 +15,12 @@ use crate::github::stamp::{Ending, Progress, Reviewer, Stamp};
 use crate::ledger::{Decision, Ledger, Occasion};
 use crate::verdict;
 
+const QUEUE: &str = "queue";
+const ONLY_IN_THE_QUEUE: &str = "A waiver holds only for what the pull request's own review has shown. \
+    Update its branch from the base, then fix or justify these findings there.";
+
 pub(super) fn review_queued(job: &Job, head: Oid, base: Oid, number: u64) -> Result<Handled> {
-    review(job, Subject::new(head, Base::Commit(base)), Some(number), job.posts.then_some("queue"))
+    review(job, Subject::new(head, Base::Commit(base)), Some(number), job.posts.then_some(QUEUE))
 }
 
 pub(super) fn review_pushed(job: &Job, head: Oid, base: &PushBase) -> Result<Handled> {
@@ -65,6 +69,9 @@ fn review(job: &Job, mut subject: Subject<'_>, merges: Option<u64>, posts_as: Op
     };
     let ids = ledger.record_result(&head.to_string(), &evaluation, &occasion);
     ledger.apply(&decisions);
+    if posts_as == Some(QUEUE) && verdict::standing(&ledger).verdict == Verdict::Blocked {
+        ledger.notices.push(ONLY_IN_THE_QUEUE.into());
+    }
     let report = evaluation.map(|evaluation| verdict::report(evaluation, &ids, &ledger));
     let annotated = posts_as.is_some() && settle::write_check_run(job, &ledger, report.as_ref().ok(), false);
     if posts_as.is_some() {
@@ -89,10 +96,11 @@ fn carry_over(job: &Job, number: u64, subject: &mut Subject<'_>) -> Result<Vec<D
     judge.note_shown(ledger, &conversation.pull);
     settle::recall(&conversation, ledger)?;
     let mut decisions = settle::decide(&mut judge, &conversation, ledger)?.replay.decisions;
-    // An override that was given before the head's review is for what that review found.
-    let found = judge.shown.or_else(|| (!log.vouchers().is_empty()).then(Vec::new));
-    for decision in &mut decisions {
-        if let Decision::Override { covers: covers @ None, .. } = decision {
+    // An override that holds on the head is for what the head's review found, however it was given.
+    let holds = ledger.overridden.is_some();
+    let found = judge.shown.clone().or_else(|| (!log.vouchers().is_empty()).then(Vec::new));
+    for decision in decisions.iter_mut().filter(|_| holds && (found.is_some() || ledger.unlisted.blocking > 0)) {
+        if let Decision::Override { covers, .. } = decision {
             covers.clone_from(&found);
         }
     }

@@ -7,7 +7,7 @@ use crate::change::Oid;
 use crate::domain::{Result, Tag};
 use crate::github::gate::{Signal, Status};
 use crate::github::stamp::{Ending, Progress, Reviewed, Stamp, Voucher};
-use crate::ledger::{Ledger, Peer};
+use crate::ledger::{CommandsRun, Ledger, Peer};
 
 #[derive(Default)]
 pub(super) struct GateLog {
@@ -24,7 +24,7 @@ pub(super) struct Run {
     /// The positions of its first status, and of the first that says how it ended.
     began: usize,
     ended: Option<usize>,
-    /// It was merged with a later commit of the base branch than the run that reads this log.
+    /// It was merged with a later commit of the base than the run that reads this log, or with the same one later.
     is_ahead: bool,
 }
 
@@ -33,12 +33,27 @@ impl GateLog {
         let mut log = Self::default();
         for status in history {
             log.statuses.push((status.signal(), status.stamp()));
-            if let Some(stamp) = status.stamp().filter(|stamp| stamp.subject == *subject) {
+            if let Some(stamp) =
+                status.stamp().filter(|stamp| stamp.subject == *subject || stamp.is_for_another_base_of(subject))
+            {
                 log.note(stamp, status.signal().link);
             }
         }
         log.runs.retain(|run| run.stamp.progress != Progress::Relayed);
+        log.owe_other_bases(subject);
         log
+    }
+
+    /// A workflow that found something against another base owes a review against this one.
+    fn owe_other_bases(&mut self, subject: &Tag) {
+        let has_findings = |run: &&Run| run.result().is_some_and(|reviewed| reviewed.ending != Ending::Clean);
+        let owing: Vec<_> = self.standing().filter(has_findings).map(|run| run.stamp.run.clone()).collect();
+        self.runs.retain(|run| {
+            run.stamp.subject == *subject || (owing.contains(&run.stamp.run) && run.stamp.reviewer.workflow.is_some())
+        });
+        for run in self.runs.iter_mut().filter(|run| run.stamp.subject != *subject) {
+            run.stamp.progress = Progress::Failed;
+        }
     }
 
     /// As it will be once this run has set the gate.
@@ -47,21 +62,22 @@ impl GateLog {
         self
     }
 
-    /// A re-run keeps its first attempt's merge, so the run that starts last need not know most.
+    /// A re-run keeps its first attempt's merge or results, so the run that starts last need not know most.
     pub fn ranked_against(mut self, own: &Stamp, descends_from: impl Fn(Oid, Oid) -> Result<bool>) -> Result<Self> {
-        let Progress::Reviewed(Reviewed { merged_with: Some(own_base), .. }) = own.progress else { return Ok(self) };
+        let Progress::Reviewed(ours) = &own.progress else { return Ok(self) };
         let standing: Vec<_> = self.standing_without(own).map(|run| run.stamp.run.clone()).collect();
         for run in self.runs.iter_mut().filter(|run| standing.contains(&run.stamp.run)) {
-            let with_findings = run.result().filter(|reviewed| reviewed.ending != Ending::Clean);
-            if let Some(base) = with_findings.and_then(|reviewed| reviewed.merged_with).filter(|base| *base != own_base)
-            {
-                run.is_ahead = descends_from(base, own_base)?;
-            }
+            let Some(theirs) = run.result().filter(|reviewed| reviewed.ending != Ending::Clean) else { continue };
+            run.is_ahead = match theirs.merged_with.zip(ours.merged_with) {
+                Some((their_base, our_base)) if their_base != our_base => descends_from(their_base, our_base)?,
+                // A review that a comment asks for borrows, and a result from before stamps has no time.
+                _ => run.stamp.reviewer.workflow.is_some() && ours.began > 0 && theirs.began > ours.began,
+            };
         }
         Ok(self)
     }
 
-    /// Whether `own` would replace the findings of a run that was merged with a later commit of the base branch.
+    /// Whether `own` would replace the findings of a run that is ahead of it.
     pub fn is_behind(&self, own: &Stamp) -> bool {
         let own = self.runs.iter().find(|run| run.stamp.run == own.run);
         self.runs.iter().any(|run| run.is_ahead && own.is_some_and(|own| self.replaces(own, run)))
@@ -146,7 +162,12 @@ impl GateLog {
         let peer = |run: &Run| Peer {
             reviewer: run.stamp.reviewer.tag(),
             is_later: run.began > began || run.is_ahead,
-            may_run_commands: !is_on_a_fork && run.stamp.reviewer.workflow.is_some(),
+            commands: match (&run.stamp.reviewer.workflow, &own.reviewer.workflow) {
+                (None, _) => CommandsRun::Here,
+                (_, None) => CommandsRun::There,
+                _ if is_on_a_fork => CommandsRun::Elsewhere,
+                _ => CommandsRun::InBoth,
+            },
             is_included: own.reviewer.inputs.include(&run.stamp.reviewer.inputs),
         };
         // Of a reviewer's two runs, the later says when it last started.
@@ -172,6 +193,12 @@ impl GateLog {
             .filter(|_| are_clean)
             .filter_map(|(stamp, reviewed)| Some((stamp, reviewed.voucher.as_ref()?)))
             .collect()
+    }
+
+    /// What the reviews other than `own` came to, which stands in for a summary that is not there.
+    pub fn results_before(&self, own: &Stamp) -> Option<Vec<Tag>> {
+        let results: Vec<_> = self.standing_without(own).filter_map(|run| Some(run.result()?.result.clone())).collect();
+        (!results.is_empty()).then_some(results)
     }
 
     /// Whether no run but `own` has started or ended between the two.

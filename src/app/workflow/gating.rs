@@ -14,7 +14,7 @@ const ANOTHER_FAILED: &str = "Another workflow's review of this commit did not p
 const WAITING: &str = "Waiting for another workflow's review of this commit; re-run that if it has stopped";
 
 pub(super) fn subject_of(pull: &PullRequest) -> Tag {
-    Tag::of(&[&pull.number.to_string(), &pull.base_branch])
+    Tag(format!("{}-{}", pull.number, Tag::of(&[&pull.base_branch]).0))
 }
 
 /// How a review has ended, before any other workflow's result or anybody's waiver is known.
@@ -26,6 +26,7 @@ pub(super) fn progress_of(evaluation: &Result<Evaluation>) -> Progress {
         ending: if is_clean { Ending::Clean } else { Ending::Shut },
         result: evaluation.result_tag(),
         merged_with: evaluation.basis.as_ref().and_then(|basis| basis.merged_with.as_ref()?.parse().ok()),
+        began: evaluation.basis.as_ref().map_or(0, |basis| basis.began),
         voucher: voucher.map(|basis| Voucher { merge_base: Tag::of(&[&evaluation.base]), kinds: basis.kinds.clone() }),
     })
 }

@@ -9,14 +9,15 @@ const NEEDS_A_MODEL: &str = "give the workflow a model first, or keep the check 
 /// A check that cannot be evaluated does not block the change that does nothing but replace it.
 pub(super) fn excuse_repairs(evaluation: &mut Evaluation, catalog: &Catalog) {
     for check in evaluation.checks.iter_mut().filter(|check| catalog.outlook.superseded.contains(&check.id)) {
-        if let Outcome::Error(reason) = &check.outcome {
-            evaluation.notices.push(format!(
-                "`{}` could not be evaluated. That does not block this pull request, which edits only rules and \
-                 replaces it or a check that it needs.",
-                check.id
-            ));
+        let Outcome::Error(reason) = &check.outcome else { continue };
+        let consequence = if catalog.outlook.is_only_rules {
             check.outcome = Outcome::Skipped(reason.clone());
-        }
+            "That does not block a pull request which edits only rules and replaces it."
+        } else {
+            "Keep what that version needs until this pull request is merged, or edit the rules in one of their own."
+        };
+        let id = &check.id;
+        evaluation.notices.push(format!("`{id}` could not be evaluated as the base branch has it. {consequence}"));
     }
 }
 

@@ -40,6 +40,7 @@ impl<'a> Publisher<'a> {
         let conversation = self.review.look()?;
         let mut ledger = self.starting_point(&conversation, &log)?;
         self.judge.note_shown(&ledger, pull);
+        self.judge.shown = self.judge.shown.take().or_else(|| log.results_before(&self.stamp));
         let given = self.record(&mut ledger, &conversation, &log)?;
         let is_current = history::is_current(job, &ledger, &conversation)?;
         self.judge.heads.extend(is_current.then_some(conversation.pull.head));
@@ -62,9 +63,7 @@ impl<'a> Publisher<'a> {
             job.warn("a later run is reviewing this commit, so the gate is left to it".into());
         } else if log.is_behind(&self.stamp) {
             job.warn(
-                "another run has reviewed this commit on a later state of its base, so the gate is left to it; \
-                 re-run that one"
-                    .into(),
+                "another run has newer results for this commit, so the gate is left to it; re-run that one".into(),
             );
             job.give_way(pull.head, &self.stamp, log)?;
         } else if self.review.started.is_some() {

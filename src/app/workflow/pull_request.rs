@@ -187,7 +187,10 @@ impl Review<'_> {
         if has_results {
             let checked = |result| basis::require_same_base(&result, &conversation.submission()).map(|()| result);
             match checkout::results(job, pull.head).and_then(checked) {
-                Ok(result) => subject.forks_word = Some(result),
+                Ok(result) => {
+                    basis::require_same_inputs(&result, &self.stamp.reviewer.inputs)?;
+                    subject.forks_word = Some(result);
+                }
                 Err(problem) => {
                     subject.forbidden = Some(format!("{FORK_COMMANDS}, whose result cannot be used: {problem}."))
                 }

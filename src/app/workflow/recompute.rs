@@ -67,10 +67,9 @@ impl Recompute<'_> {
         job.settle_gate(heads, ledger, stamp, log, None).map(|()| Gate::Follows)
     }
 
-    /// An override is the last way out, and needs no review.
     fn opens_on_an_outdated_review(&self, ledger: &Ledger) -> Result<bool> {
         let opens = verdict::standing(ledger).verdict == Verdict::Pass
-            && ledger.overridden.is_none()
+            && self.is_current
             && self.conversation.pull.open
             && self.log.shown().is_none_or(|shown| shown.verdict != Some(Verdict::Pass));
         let Some(then) = ledger.made_under.as_ref().filter(|_| opens) else { return Ok(false) };

@@ -1,7 +1,5 @@
 //! Decides which of a check's patterns the fence under `### Fix` is for.
 
-use std::collections::BTreeSet;
-
 use super::replacement::Replacement;
 use super::{Patterns, line_in, text_of};
 use crate::domain::SourceFile;
@@ -9,7 +7,7 @@ use crate::markdown::Fence;
 use crate::syntax::{self, Language};
 use crate::text;
 
-/// It is for the pattern in its language that has the groups or variables it names. If several have, it is for none.
+/// It is for each pattern in its language that has the groups or variables it names.
 pub(super) fn give(patterns: &mut Patterns, file: &SourceFile, fix: &Fence, warnings: &mut Vec<String>) {
     let (replacement, language) = (text_of(fix), syntax::language_named(&fix.language));
     let mut warn = |line, culprit: &str, message: String, help: &str| {
@@ -36,7 +34,7 @@ pub(super) fn give(patterns: &mut Patterns, file: &SourceFile, fix: &Fence, warn
         return;
     }
 
-    let had_takers = !takers(patterns).is_empty();
+    let was_taken = is_taken(patterns);
     for rule in &mut patterns.rules {
         if language
             .is_some_and(|language| language != rule.language() && !syntax::are_related(language, rule.language()))
@@ -44,25 +42,13 @@ pub(super) fn give(patterns: &mut Patterns, file: &SourceFile, fix: &Fence, warn
             rule.drop_shared_fix();
         }
     }
-    match takers(patterns).len() {
-        0 if had_takers => {
-            let message = format!("this fix is not used, since no pattern is for `{}`", fix.language);
-            warn(fix.line, "", message, "open the fence with the pattern's language");
-        }
-        0 | 1 => {}
-        _ => {
-            patterns.expressions.iter_mut().for_each(|expression| expression.fix = None);
-            patterns.rules.iter_mut().for_each(syntax::Rule::drop_shared_fix);
-            let message = "this fix is not used, since it may be meant for only one of the check's patterns";
-            let help = "give each pattern a check of its own, or make them one, with `|` or a rule's `any`";
-            warn(fix.line, "", message.into(), help);
-        }
+    if was_taken && !is_taken(patterns) {
+        let message = format!("this fix is not used, since no pattern is for `{}`", fix.language);
+        warn(fix.line, "", message, "open the fence with the pattern's language");
     }
 }
 
-/// The patterns that have the fix. One that is written for several languages counts once.
-fn takers(patterns: &Patterns) -> BTreeSet<&str> {
-    let expressions = patterns.expressions.iter().filter(|expression| expression.fix.is_some());
-    let rules = patterns.rules.iter().filter_map(syntax::Rule::taker_of_shared_fix);
-    expressions.map(|expression| expression.regex.as_str()).chain(rules).collect()
+fn is_taken(patterns: &Patterns) -> bool {
+    patterns.expressions.iter().any(|expression| expression.fix.is_some())
+        || patterns.rules.iter().any(syntax::Rule::has_shared_fix)
 }

@@ -12,8 +12,10 @@ const RULE_NAMES: [&str; 6] =
 
 #[derive(Default)]
 pub struct Outlook {
-    /// Where it changes nothing but rules and workflows: the checks that it edits or ends, and those that need them.
+    /// The checks that it edits or ends, and those that need them.
     pub superseded: Vec<CheckId>,
+    /// Whether it changes nothing but rules and workflows.
+    pub is_only_rules: bool,
     /// Those that will block, and do not now.
     pub blocking_judgments: Vec<BlockingJudgment>,
 }
@@ -47,9 +49,9 @@ impl Outlook {
                 || path.starts_with(".github/workflows/")
                 || (path.ends_with(".md") && path.split('/').any(|name| name == ".claude"))
         };
-        let is_only_machinery = change.files.iter().flat_map(|file| file.names()).all(is_machinery);
         Self {
-            superseded: if is_only_machinery { superseded(before, after) } else { Vec::new() },
+            superseded: superseded(before, after),
+            is_only_rules: change.files.iter().flat_map(|file| file.names()).all(is_machinery),
             blocking_judgments: blocking_judgments.collect(),
         }
     }

@@ -12,7 +12,7 @@ use super::rest::{Examiner, Fate, Reason, Rest};
 use super::{base_run, excerpt};
 use crate::change::{Change, Target, Workspace};
 use crate::domain::Scope;
-use crate::evaluate::{Attempt, Redactor, Sighting, Task};
+use crate::evaluate::{Attempt, Redactor, Sighting, Task, ignore};
 use crate::text;
 use crate::tool_output::{Role, Stop, figures, wording};
 
@@ -117,6 +117,8 @@ impl Account<'_> {
                 sighting.detail = one.surroundings(self.redactor);
             }
             sighting.is_new |= diagnostic.test.is_none() && self.task.check.settings.scope == Some(Scope::New);
+            let place = one.file.as_ref().zip(one.line());
+            sighting.comment_in_merge = place.and_then(|(file, line)| ignore::in_merge(self.task.check, file, line));
             // With no message of its own, it gets one that tells nothing.
             sighting.message.take_if(|_| self.task.check.settings.redact);
             sighting

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::statement;
-use crate::change::{Change, Content, TextChange};
+use crate::change::{Change, Checked, Content, TextChange};
 use crate::checks::Check;
 use crate::domain::{Ignore, Kind, LineRange};
 use crate::syntax;
@@ -23,6 +23,13 @@ pub(super) enum Directive {
     WithoutReason(u32),
     /// The comment on this line is the base's, and the finding is not.
     ForOtherCode(u32),
+}
+
+/// A command sees the merge, where the base may have changed the comment over one of its findings.
+pub(super) enum CommentInMerge {
+    /// With this reason.
+    Gained(String),
+    Lost,
 }
 
 /// Finds ignore comments, and holds each against what it stood on in the base.
@@ -100,6 +107,30 @@ pub(super) fn has_old_comment(check: &Check, text: &TextChange, lines: LineRange
     ours(check, &text.path, &text.new, text.new.span_of(lines).start).is_some_and(|(line, _)| {
         !text.adds_any_of(LineRange::single(line)) || text.old.as_str().contains(text.new.line(line).trim())
     })
+}
+
+/// `line` is the finding's in the merge. None where the head's comment, or its lack of one, holds.
+pub(super) fn in_merge(check: &Check, file: &Checked, line: u32) -> Option<CommentInMerge> {
+    let reason_at = |text: &Lines, line| {
+        let start = (1..=text.count()).contains(&line).then(|| text.span_of(LineRange::single(line)).start)?;
+        ours(check, &file.path, text, start).map(|(_, reason)| reason).filter(|reason| !reason.is_empty())
+    };
+    let (merged, in_head) = (file.in_merge.as_ref()?, file.in_head.as_ref().zip(file.line_in_head(line)));
+    match (reason_at(merged, line), in_head) {
+        (None, _) => Some(CommentInMerge::Lost),
+        (_, Some((text, line)))
+            if text.adds_any_of(LineRange::single(line)) || reason_at(&text.new, line).is_some() =>
+        {
+            None
+        }
+        // Above a line that only the base has, the comment may still be the head's own.
+        (Some(reason), None) if file.in_head.as_ref().is_some_and(|text| adds_comment(text, &reason)) => None,
+        (Some(reason), _) => Some(CommentInMerge::Gained(reason)),
+    }
+}
+
+fn adds_comment(text: &TextChange, reason: &str) -> bool {
+    text.added_lines().map(|line| text.new.line(line)).any(|line| line.contains(DIRECTIVE) && line.contains(reason))
 }
 
 /// The line and the reason of the comment for a finding that starts at the byte `at`.

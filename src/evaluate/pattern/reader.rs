@@ -30,8 +30,7 @@ pub struct Hit {
 impl<'a> Reader<'a> {
     /// `None` unless the check is about the lines that `file` adds.
     pub fn of(check: &'a Check, file: &ChangedFile, default_scope: Scope) -> Option<Self> {
-        let patterns =
-            check.patterns().filter(|_| check.settings.on == Subject::Added && !check.is_written_in(file))?;
+        let patterns = check.patterns().filter(|_| check.settings.on == Subject::Added && !check.passes_over(file))?;
         let (seen, scope) = (check.view_of(file)?, check.settings.scope.unwrap_or(default_scope));
         let reader = Self { check, patterns, scope, sees_all: scope == Scope::File || seen.status() != file.status() };
         (file.status() != FileStatus::Deleted || scope == Scope::New).then_some(reader)

@@ -69,3 +69,21 @@ fn a_misspelt_comment_on_a_changed_line_gets_a_warning() {
         assert!(own.contains(expected) && own.is_empty() == expected.is_empty(), "{comment}: {own}");
     }
 }
+
+#[test]
+fn a_command_on_a_merge_heeds_the_comments_that_the_base_has_now() {
+    let lint = command("lint", "", "! grep -Hn BAD *.c | sed 's/BAD.*/ bad call/' | grep .");
+    let (text, comment) = (filler("fine", 12), "// tiercel-ignore: lint the old client needs it\n");
+    let (bare, ignored) = (format!("{text}BAD();\n"), format!("{text}{comment}BAD();\n"));
+    // The file at the branch point, on the base now, and the exit code.
+    let cases = [(&text, &ignored, 0), (&bare, &ignored, 0), (&ignored, &bare, 1), (&text, &bare, 1)];
+    for (before, now, code) in cases {
+        for (name, edits_it) in [("a.c", false), ("a.c", true), ("new.c", false)] {
+            let world = world(&lint, &[("a.c", if name == "a.c" { before } else { &text })]);
+            let edited = format!("first\n{before}");
+            let pull = world.open_pr(&[if edits_it { ("a.c", &edited) } else { ("b.c", "fine\n") }]);
+            world.push_to_main(&[(name, now)]);
+            assert_eq!(pull.review().run.code, code, "{name} {edits_it}: {before} -> {now}");
+        }
+    }
+}

@@ -12,7 +12,7 @@ fn a_re_run_on_an_old_merge_leaves_the_verdict_of_a_newer_one() {
     pull.world.push_to_main(&[("clash", "")]);
     let (second, its_re_run) = (pull.on("labeled"), pull.on("labeled"));
     second.run().exits(1);
-    assert_contains(&re_run.run().run.stdout, "on a later state of its base");
+    assert_contains(&re_run.run().run.stdout, "has newer results");
     assert_eq!(pull.comment("outsider", "/tiercel help").gate_text(), "failure: Blocked by 1 finding");
 
     pull.world.on_main(|main| _ = main.git(&["revert", "--no-edit", "HEAD"]));
@@ -99,4 +99,43 @@ fn a_label_that_is_set_after_the_review_stops_the_queue() {
     let pull = world(NO_WIP, &[]).open_pr(&[("a", "a\n")]);
     pull.review().exits(0);
     assert_eq!(pull.label(&["hold"]).through_the_queue(|step| step), "failure");
+}
+
+#[test]
+fn a_commands_result_does_not_outlast_the_labels_that_it_read() {
+    let pull = world(&command("hold", "", "! grep -q on-hold \"$TIERCEL_CHANGE\""), &[]).open_pr(&[("a", "a\n")]);
+    pull.review().exits(0);
+    pull.label(&["on-hold"]).write_comment("writer", None, "/tiercel review", Some("main")).run().exits(2);
+}
+
+#[test]
+fn older_results_of_one_merge_are_not_published_over_newer_ones() {
+    let pull = world(&command("tests", "", "test -z \"$BROKEN\""), &[]).open_pr(&[("a", "a\n")]);
+    let make = |broken| pull.step().env(&[("BROKEN", broken)]).input("publish", "false").run().result_file();
+    let (older, newer, newest) = (make(""), make("1"), make(""));
+    for (result, gate) in [(&older, "success"), (&newer, "failure"), (&older, "failure"), (&newest, "success")] {
+        pull.world.step("pull_request", pull.payload("opened"), None).input("publish", result).run();
+        assert_eq!(pull.gate(), gate);
+    }
+}
+
+#[test]
+fn only_a_label_that_excuses_from_a_check_outdates_its_results() {
+    let pull = world(&pattern("no-todo", "unless: label:draft", "regex", "TODO"), &[]).open_pr(&[("a", "TODO\n")]);
+    let result = pull.label(&["draft"]).step().input("publish", "false").run().result_file();
+    for (labels, code) in [(["draft", "size/S"], 0), (["bug", "size/S"], 2)] {
+        let publisher = pull.label(&labels).world.step("pull_request", pull.payload("opened"), None);
+        publisher.input("publish", &result).run().exits(code);
+    }
+}
+
+#[test]
+fn a_workflow_that_found_something_owes_a_review_against_a_new_base() {
+    let world = world(&command("tests", "", "test -z \"$BROKEN\""), &[]);
+    branch(&world, "release");
+    let pull = world.open_pr(&[("a", "a\n")]);
+    pull.step().workflow("windows.yml").env(&[("BROKEN", "1")]).run().exits(1);
+    pull.retarget("release").on("reopened").workflow("linux.yml").run().exits(2);
+    pull.on("reopened").workflow("windows.yml").run().exits(0);
+    assert_eq!(pull.gate(), "success");
 }

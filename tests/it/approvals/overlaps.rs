@@ -190,3 +190,29 @@ fn a_comment_on_another_pull_request_with_the_same_head_leaves_the_gate() {
     second.label(&["wip"]).review().exits(1);
     assert_eq!(first.comment("outsider", "/tiercel help").gate(), "failure");
 }
+
+#[test]
+fn a_forks_review_is_not_finished_with_fewer_rules() {
+    let world = World::with(&[(QUALITY_FILE, NO_TODO), NO_STARTERS]);
+    let rules = world.clone.beside("organisation");
+    world.clone.write(rules.join("all.gate.md"), pattern("no-hack", "", "regex", "HACK"));
+    for (input, value) in [("fail-on", "quality"), ("rules", rules.to_str().unwrap())] {
+        let pull = world.open_pr_by("outsider", &[("a", "TODO HACK\n")]);
+        let result = pull.step().input(input, value).run().result_file();
+        let finish = || pull.after("pull_request").input("publish", &result);
+        finish().run().run.refuses(&[input, "give both the same"]);
+        finish().input(input, value).run().exits(1);
+    }
+}
+
+#[test]
+fn asking_for_a_review_in_the_midst_of_a_job_keeps_what_its_commands_come_to() {
+    for asked_ends_first in [true, false] {
+        let pull = world(&command("tests", "", "true"), &[]).open_pr(&[("a", "a\n")]);
+        let (job, asked) = (pull.step(), pull.write_comment("writer", None, "/tiercel review", Some("main")));
+        let (outer, inner, request) = if asked_ends_first { (job, asked, 1) } else { (asked, job, 2) };
+        pull.world.github.inject("POST graphql", request, Fault::Meanwhile(Box::new(move || drop(inner.run()))));
+        outer.run();
+        assert_eq!(pull.gate(), "success", "{asked_ends_first}: {}", pull.gate_text());
+    }
+}

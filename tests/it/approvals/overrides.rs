@@ -86,3 +86,28 @@ fn a_waiver_of_a_failure_with_no_place_does_not_cover_another_on_its_commit() {
         pull.on("labeled").run().exits(1);
     }
 }
+
+#[test]
+fn one_with_no_summary_at_hand_covers_what_the_review_had_found() {
+    for text in ["a\n", "TODO\n"] {
+        let pull = world(&[NO_TODO, NO_WIP].concat(), &[]).open_pr(&[("a", text)]);
+        pull.review();
+        pull.summaries().iter().for_each(|summary| pull.delete_comment(summary.id));
+        override_head(&pull).review().exits(0);
+        assert_eq!(pull.through_the_queue(|step| step), "success");
+
+        pull.push(&[("b", "b\n")]).review();
+        pull.summaries().iter().for_each(|summary| pull.delete_comment(summary.id));
+        override_head(&pull).label(&["wip"]).on("labeled").run().exits(1);
+    }
+}
+
+#[test]
+fn one_does_not_cover_a_rule_that_the_base_has_gained_since_the_review() {
+    let pull = world(NO_TODO, &[]).open_pr(&[("a", "TODO\n")]);
+    pull.review().exits(1);
+    pull.world.push_to_main(&[(GATE_FILE, &[NO_TODO, "## small\nmax-lines: 0\n"].concat())]);
+    pull.write_comment("maintainer", None, &format!("/tiercel override {} {REASON}", pull.head()), None).run();
+    assert_eq!(pull.gate(), "failure");
+    assert_eq!(override_head(&pull).gate(), "success");
+}

@@ -85,3 +85,16 @@ fn the_way_out_of_a_commands_error_is_not_a_comment() {
     assert!(summary.contains("re-run the pull request's own job") && !summary.contains("/tiercel review"), "{summary}");
     pull.review().exits(0);
 }
+
+#[test]
+fn a_change_that_renames_a_checks_script_and_a_failure_in_the_queue_name_their_ways_out() {
+    let world = world(&command("lint", "", "./old.sh"), &[]);
+    let pull = world.open_pr(&[(GATE_FILE, &command("lint", "", "sh new.sh")), ("new.sh", "true\n")]);
+    pull.review().exits(2);
+    assert_contains(&pull.summary().body, "Keep what that version needs");
+
+    let pull = super::world(&command("tests", "", "test ! -f clash"), &[]).open_pr(&[("a", "a\n")]);
+    pull.review().exits(0);
+    pull.world.push_to_main(&[("clash", "")]);
+    assert_contains(&pull.enqueue().0.run().exits(1).summary, "Update its branch from the base");
+}

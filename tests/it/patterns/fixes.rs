@@ -165,7 +165,7 @@ fn a_fix_leaves_a_body_a_valid_file_and_its_neighbours_as_they_were() {
 }
 
 #[test]
-fn an_illustration_or_a_fix_for_another_pattern_is_not_written_into_code() {
+fn an_illustration_or_a_fix_for_another_language_is_not_written_into_code() {
     let (log, print) = ("```ast-grep js\nlog($$$A)\n```", "```ast-grep py\nlog($$$A)\n```");
     // The patterns, the fix, what `log(1)` becomes in JavaScript and in Python, and a part of the warning.
     let cases = [
@@ -176,7 +176,7 @@ fn an_illustration_or_a_fix_for_another_pattern_is_not_written_into_code() {
         (log, "```js\n// Before\nlog($$$A)\n// After\ninfo($$$A)\n```", "log(1)", "log(1)", "compares"),
         (log, "```js\nimport info from 'a'\ninfo($$$A)\n```", "log(1)", "log(1)", "its import"),
         (log, "```py\ninfo($$$A)\n```", "log(1)", "log(1)", "no pattern is for `py`"),
-        ("```regex\nlog\nwarn\n```", "```\ninfo\n```", "log(1)", "log(1)", "only one of the check's patterns"),
+        ("```regex\nlog\nwarn\n```", "```\ninfo\n```", "info(1)", "info(1)", ""),
         (log, "```js replacement\ninfo('hello')\n```", "info('hello')", "log(1)", ""),
         (&format!("{log}\n{print}"), "```ts\ninfo($$$A)\n```", "info(1)", "log(1)", ""),
         ("```regex\nlog\n```", "```python\ninfo\n```", "log(1)", "info(1)", ""),

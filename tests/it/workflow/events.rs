@@ -56,7 +56,7 @@ fn an_overridden_or_clean_pull_request_gets_through_the_queue_and_an_unreviewed_
 fn a_push_is_reviewed_but_never_replaces_a_pull_requests_gate() {
     let world = World::with(&[(GATE_FILE, NO_TODO), ("old", "TODO\n")]);
     let (zeros, first) = ("0".repeat(40), world.clone.git(&["rev-parse", "main"]));
-    assert_eq!(push(&world, "main", &zeros, &first).run().exits(1).result().places().len(), 2);
+    assert_eq!(push(&world, "main", &zeros, &first).run().exits(1).result().places(), ["old:1"]);
     let second = world
         .push_to_main(&[("a", "TODO\n"), (GATE_FILE, &NO_TODO.replace("\nTODO", "\nFIXME"))])
         .clone
