@@ -133,7 +133,8 @@ pub struct Changed {
 
 pub fn changed_since(client: &Client, commit: &str, branch: &str) -> ApiResult<Changed> {
     let Some(Difference { status, files, .. }) = compare(client, commit, branch)? else {
-        return Ok(Changed { paths: Vec::new(), is_whole: false });
+        // GitHub keeps a commit that was pushed over, so it is the branch that has gone, and nothing merges into it.
+        return Ok(Changed { paths: Vec::new(), is_whole: true });
     };
     let is_whole = matches!(status.as_deref(), Some("ahead" | "identical")) && files.len() < MOST_FILES;
     let paths = files.into_iter().flat_map(|file| file.previous_filename.into_iter().chain([file.filename]));
