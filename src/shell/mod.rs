@@ -6,6 +6,7 @@
 mod and_or;
 mod dropped;
 mod flags;
+mod idle;
 mod instrument;
 mod pitfalls;
 mod programs;

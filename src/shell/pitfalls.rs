@@ -1,5 +1,6 @@
 //! Lines whose failure nothing can notice while they run.
 
+use super::idle;
 use super::instrument::statements;
 use super::programs::{commands_under, program_of};
 use crate::process::Interpreter;
@@ -14,12 +15,17 @@ pub struct Pitfall {
 
 pub fn pitfalls(script: &str, shell: Interpreter) -> Vec<Pitfall> {
     // Most scripts need no parse.
-    if !["[[", "-exec", "wait", "||", "&&", "if "].iter().any(|sign| script.contains(sign)) {
+    if !["[[", "-exec", "wait", "||", "&", "if ", "$", "git diff", "staged", "pre-commit"]
+        .iter()
+        .any(|sign| script.contains(sign))
+    {
         return Vec::new();
     }
     let Ok(tree) = Tree::parse(script, Language::Bash) else { return Vec::new() };
     let root = tree.root();
-    root.dfs().filter_map(|node| pitfall(&node, &root, shell)).collect()
+    let mut found: Vec<_> = root.dfs().filter_map(|node| pitfall(&node, &root, shell)).collect();
+    found.dedup_by_key(|pitfall| (pitfall.line, pitfall.message));
+    found
 }
 
 fn pitfall<'a>(node: &Node<'a>, root: &Node<'a>, shell: Interpreter) -> Option<Pitfall> {
@@ -39,7 +45,7 @@ fn pitfall<'a>(node: &Node<'a>, root: &Node<'a>, shell: Interpreter) -> Option<P
         {
             ("`find` drops the status of a command that ends in `\\;`", "end it in `{} +`")
         }
-        _ => return None,
+        _ => idle::cause(node, root)?,
     };
     Some(Pitfall { line: node.start_pos().line(), message, help })
 }

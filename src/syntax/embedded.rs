@@ -49,10 +49,13 @@ impl Container {
         }
     }
 
-    pub fn may_hold(self, language: Language) -> bool {
+    pub fn may_hold(self, path: &str, language: Language) -> bool {
         use Language::*;
         match self {
-            Self::Page | Self::Astro => matches!(language, JavaScript | TypeScript | Tsx | Css | Html),
+            Self::Page | Self::Astro => {
+                matches!(language, JavaScript | TypeScript | Tsx | Css | Html)
+                    || language_of_tags(path) == Some(language)
+            }
             Self::Notebook => matches!(language, Python | JavaScript | TypeScript | Ruby | Bash | Scala | Kotlin),
             Self::Script => matches!(language, Python | JavaScript | TypeScript | Ruby | Bash | Php | Lua),
         }
@@ -72,6 +75,7 @@ impl Container {
                         self.script_languages().iter().map(|&language| Code::at(language, text, front_matter.clone())),
                     );
                 }
+                code.extend(language_of_tags(path).into_iter().flat_map(|language| tags(language, text)));
                 if super::language_of(path) != Some(Language::Html) {
                     code.push(Code::at(Language::Html, text, front_matter.end..text.len()));
                 }
@@ -87,14 +91,19 @@ impl Container {
 
     /// The `<script>` and `<style>` elements. An HTML parser would lose them to a template's `{#if a < b}`.
     fn elements(self, text: &str, start: usize) -> Vec<Code<'_>> {
-        text::constant!(OPENING, r#"(?is-u)<!--|<(script|style)(\s(?u:"[^"]*"|'[^']*'|[^>"'])*)?>"#);
+        text::constant!(
+            OPENING,
+            r#"(?is-u)\{#\s(?u:.)*?#\}|<%#(?u:.)*?%>|<!--|<(script|style)(\s(?u:"[^"]*"|'[^']*'|[^>"'])*)?>"#
+        );
         text::constant!(SCRIPT_END, r"(?i-u)</script[\s>]");
         text::constant!(STYLE_END, r"(?i-u)</style[\s>]");
         let (mut code, mut done) = (Vec::new(), start);
         while let Some(tag) = OPENING.captures_at(text, done) {
             done = tag.get_match().end();
             let Some(name) = tag.get(1) else {
-                done += text[done..].find("-->").unwrap_or_default();
+                if &tag[0] == "<!--" {
+                    done += text[done..].find("-->").unwrap_or_default();
+                }
                 continue;
             };
             let attributes = tag.get(2).map_or("", |found| found.as_str());
@@ -128,6 +137,21 @@ impl Container {
             &[]
         }
     }
+}
+
+/// The language between a template's `<%` and `%>`.
+fn language_of_tags(path: &str) -> Option<Language> {
+    match super::ending_of(path)?.as_str() {
+        "erb" | "rhtml" => Some(Language::Ruby),
+        "ejs" | "eta" => Some(Language::JavaScript),
+        _ => None,
+    }
+}
+
+/// `<%#` starts a comment, and `<%%` is text.
+fn tags(language: Language, text: &str) -> impl Iterator<Item = Code<'_>> {
+    text::constant!(TAG, r"(?s)<%(?:[#%].*?|[=~_-]*(.*?)-?)%>");
+    TAG.captures_iter(text).filter_map(move |tag| Some(Code::at(language, text, tag.get(1)?.range())))
 }
 
 fn astro_front_matter(text: &str) -> Range<usize> {

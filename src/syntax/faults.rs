@@ -19,7 +19,7 @@ impl Faults {
 
     pub fn add(&mut self, tree: &Tree) {
         for node in tree.root().dfs() {
-            self.errors += usize::from(node.is_error() || node.is_missing() || is_refused(&node));
+            self.errors += usize::from(node.is_error() || node.is_missing() || is_refused(&node) || has_gap(&node));
             self.hollows += usize::from(is_hollow(&node));
         }
     }
@@ -65,6 +65,27 @@ fn is_hollow(node: &Node<'_>) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether a list has a comma with no item before it. Some grammars let that pass, and a macro's tokens always do.
+fn has_gap(list: &Node<'_>) -> bool {
+    // Where a gap means something: `[, b] = a`, `int[,]`, `Map<,>`.
+    const WITH_GAPS: [&str; 5] = [
+        "array_pattern",
+        "list_literal",
+        "array_rank_specifier",
+        "implicit_array_creation_expression",
+        "type_argument_list",
+    ];
+    if matches!(list.lang(), Language::Markdown | Language::Html | Language::Bash) || WITH_GAPS.contains(&&*list.kind())
+    {
+        return false;
+    }
+    let mut awaits_item = false;
+    list.children().filter(|child| !child.kind().contains("comment")).any(|child| {
+        let kind = child.kind();
+        std::mem::replace(&mut awaits_item, matches!(&*kind, "," | "(" | "[" | "{")) && kind == ","
+    })
 }
 
 fn is_refused(node: &Node<'_>) -> bool {

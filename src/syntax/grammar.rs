@@ -15,8 +15,18 @@ use super::Language;
 use crate::text;
 
 /// What stands before and after a placeholder's name to make it a name, a string, a statement and so on.
-pub(super) const FORMS: [(&str, &str); 9] =
-    [("", ""), ("\"", "\""), ("", ";"), ("X", ""), ("$", ""), ("{", ";}"), ("\"", "\":0"), ("", ":0;"), ("int ", "")];
+pub(super) const FORMS: [(&str, &str); 10] = [
+    ("", ""),
+    ("\"", "\""),
+    ("", ";"),
+    ("X", ""),
+    ("$", ""),
+    ("{", ";}"),
+    ("\"", "\":0"),
+    ("", ":0;"),
+    ("int ", ""),
+    ("", "=0"),
+];
 
 text::constant!(PLACEHOLDER, r"tiercel([0-9])_([123])_([A-Z0-9_]*)");
 

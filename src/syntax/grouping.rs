@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Edit, Node, Tree};
+use super::{Edit, Language, Node, Tree};
 
 /// A longer statement is not parsed again for each match in it.
 const LONGEST_STATEMENT: usize = 20_000;
@@ -12,6 +12,9 @@ pub(super) type Moved<'a> = (Range<usize>, Node<'a>);
 
 /// Whether the replacement for `node`, or one of `pieces` of its text, would be split between the nodes around it.
 pub(super) fn is_regrouped(node: &Node<'_>, source: &str, edit: &Edit, pieces: &[Moved<'_>]) -> bool {
+    if pieces.iter().any(|piece| leaves_its_list(piece, &edit.text)) {
+        return true;
+    }
     let statement = statement_around(node).range();
     if statement.len() > LONGEST_STATEMENT || edit.span.start < statement.start || edit.span.end > statement.end {
         return false;
@@ -51,6 +54,18 @@ pub(super) fn is_regrouped(node: &Node<'_>, source: &str, edit: &Edit, pieces: &
     }
     let mut spans = root.dfs().map(|node| trimmed(node.range()));
     spans.any(|span| pieces.iter().any(|piece| crosses(&span, piece) || crosses(piece, &span)))
+}
+
+/// Whether `*a`, `...a` or `a=1`, which is no value, is copied to where it is not a whole item of a list.
+fn leaves_its_list((place, node): &Moved<'_>, replacement: &str) -> bool {
+    const ITEMS: [&str; 6] = ["splat", "spread", "variadic", "keyword_argument", "block_argument", "named_argument"];
+    let (before, after) = (replacement[..place.start].trim_end(), replacement[place.end..].trim_start());
+    // Ruby's calls need no brackets.
+    let is_bare_call = *node.lang() == Language::Ruby && before.ends_with(char::is_alphanumeric);
+    let is_item = (before.ends_with(['(', '[', '{', ',']) || is_bare_call)
+        && (after.is_empty() || after.starts_with([')', ']', '}', ',']));
+    let is_whole = before.is_empty() && after.is_empty();
+    ITEMS.iter().any(|kind| node.kind().contains(kind)) && !is_item && !is_whole
 }
 
 /// Python's `a == b == c`, which is one node and means `a == b and b == c`.

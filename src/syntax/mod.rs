@@ -2,17 +2,20 @@
 
 mod clues;
 mod contexts;
+mod document;
 pub mod edit;
 mod embedded;
 mod faults;
 mod grammar;
 mod grouping;
+mod macros;
 mod neighbours;
 mod notebook;
 mod outline;
 mod readings;
 mod rule;
 mod search;
+mod shapes;
 mod template;
 mod utilities;
 mod variants;
@@ -67,7 +70,7 @@ pub fn language_named(name: &str) -> Option<Language> {
 /// Whether code in `language`, or in one like it, may stand in the file at `path`.
 pub fn may_hold(path: &str, language: Language) -> bool {
     language_of(path).is_none_or(|own| own == language || are_related(own, language))
-        || embedded::Container::of(path).is_some_and(|container| container.may_hold(language))
+        || embedded::Container::of(path).is_some_and(|container| container.may_hold(path, language))
 }
 
 /// An ending that gives a file this language.

@@ -86,6 +86,10 @@ impl Edited {
             return None;
         }
         let now = statements(&after);
+        let starts_at_a_word = |old: &Range<usize>| tree.0.source()[old.clone()].starts_with(char::is_alphabetic);
+        if self.spans.iter().any(|(old, new)| starts_at_a_word(old) && self.ends_a_statement(&after, &now, new)) {
+            return Some(Harm::Regroups);
+        }
         let mut untouched =
             statements(&before).into_iter().filter_map(|(span, is_body)| Some((self.moved(&span)?, is_body)));
         untouched.find_map(|(span, was_body)| match now.get(&span) {
@@ -93,6 +97,22 @@ impl Edited {
             Some(true) => Some(Harm::EmptiesBody),
             _ => Some(Harm::TakesInNeighbours),
         })
+    }
+
+    /// Whether a statement that starts before the replacement ends in it, and so loses the rest, as `if a: b()` does.
+    fn ends_a_statement(&self, after: &Node<'_>, statements: &HashMap<Range<usize>, bool>, new: &Range<usize>) -> bool {
+        if !self.text[new.clone()].contains(['\n', ';']) {
+            return false;
+        }
+        let ends = statements.keys().filter(|span| span.start < new.start && span.end < new.end).map(|span| span.end);
+        // A `return` ends before a comment that the replacement starts with.
+        let is_cut = |end: &usize| {
+            *end > new.start
+                || (self.text[*end..new.start].trim_matches(' ').is_empty()
+                    && !self.text[..*end].ends_with([';', '}', '\n'])
+                    && path_to(after, new.start).any(|node| node.kind().contains("comment")))
+        };
+        ends.filter(is_cut).any(|end| statements.keys().any(|next| (end..new.end).contains(&next.start)))
     }
 
     /// Where these bytes now stand. `None` where an edit overlaps or extends them.

@@ -14,10 +14,12 @@ pub(super) fn cells(notebook: &str) -> Vec<Code<'_>> {
     let root = tree.root();
     let top = root.child(0).unwrap_or_else(|| root.clone());
     let metadata = |section, key| string(&member(&member(&member(&top, "metadata")?, section)?, key)?);
-    let language = match metadata("kernelspec", "language").or_else(|| metadata("language_info", "name")) {
-        Some(name) => language_named(name.trim_end_matches(|last: char| last.is_ascii_digit())),
-        None => Some(Language::Python),
-    };
+    let keys = [("kernelspec", "language"), ("language_info", "name"), ("language_info", "pygments_lexer")];
+    let names: Vec<_> =
+        keys.into_iter().filter_map(|(section, key)| metadata(section, key)).filter(|name| !name.is_empty()).collect();
+    let by_ending = || super::language_of(&format!("a{}", metadata("language_info", "file_extension")?));
+    let language = names.iter().find_map(|name| language_of_kernel(name)).or_else(by_ending);
+    let language = language.or(names.is_empty().then_some(Language::Python));
 
     // Cells are looked for at any depth, so that a notebook with a slip in its JSON is still read.
     let (mut cells, mut pending) = (Vec::new(), vec![root]);
@@ -32,6 +34,17 @@ pub(super) fn cells(notebook: &str) -> Vec<Code<'_>> {
         }
     }
     cells
+}
+
+/// Python goes by many names: `python3`, `ipython`, `pyspark`, `synapse_pyspark`.
+fn language_of_kernel(name: &str) -> Option<Language> {
+    let name = name.to_lowercase();
+    let is_python = ["python", "pyspark", "pypy", "sage"].iter().any(|known| name.contains(known));
+    if is_python {
+        Some(Language::Python)
+    } else {
+        language_named(name.trim_end_matches(|last: char| last.is_ascii_digit()))
+    }
 }
 
 fn member<'a>(object: &Node<'a>, key: &str) -> Option<Node<'a>> {
@@ -60,7 +73,7 @@ fn cell<'a>(source: &Node<'_>, language: Option<Language>) -> Option<Code<'a>> {
     }
     let magic = code.trim_start().strip_prefix("%%").and_then(|rest| rest.split_whitespace().next());
     let language = match magic.filter(|magic| !TRANSPARENT_MAGICS.contains(magic)) {
-        Some(magic) => language_named(magic),
+        Some(magic) => language_of_kernel(magic),
         None => language,
     };
     // IPython's own lines become comments, of the same length.

@@ -108,9 +108,12 @@ impl Template {
         let (variables, start) = (found.get_env(), found.range().start);
         let mut builder = EditBuilder::new(source, found.range());
         let indentation = |spaces| edit::indented_like(source, edit::indentation_at(source, start), spaces, self.step);
-        let (mut spaces, mut moved_nodes) = (0, Vec::new());
+        let (mut spaces, mut moved_nodes, mut skips_comma) = (0, Vec::new(), false);
         for (index, part) in self.parts.iter().enumerate() {
             match part {
+                Part::Text(text) if std::mem::take(&mut skips_comma) => {
+                    builder.write(text.strip_prefix(',').map_or(text, str::trim_start))
+                }
                 Part::Text(text) => builder.write(text),
                 Part::LineBreak(next) => {
                     builder.break_line();
@@ -118,7 +121,11 @@ impl Template {
                     spaces = next.unwrap_or_default();
                 }
                 Part::Variable { name, may_be_empty } => {
-                    if let Some(nodes) = captured(found, name) {
+                    if let Some(mut nodes) = captured(found, name) {
+                        // The fix's own comma takes the place of the one that ends a list.
+                        if nodes.1.text() == "," && self.is_before_comma(index) {
+                            nodes.1 = nodes.1.prev().unwrap_or(nodes.1);
+                        }
                         let piece = self.with_layout(index, &nodes, source);
                         let (is_one_node, known) = (piece == nodes.0.range(), builder.length());
                         copy_indented(&mut builder, found, source, piece, || indentation(spaces));
@@ -128,11 +135,23 @@ impl Template {
                         write_transformed(&mut builder, found, source, &text, || indentation(spaces))?;
                     } else if !may_be_empty {
                         return Err(Harm::Unbound(name.clone()));
+                    } else {
+                        skips_comma = self.needs_no_comma(index);
                     }
                 }
             }
         }
         Ok((builder.finish(), moved_nodes))
+    }
+
+    fn is_before_comma(&self, index: usize) -> bool {
+        matches!(&self.parts[index + 1], Part::Text(next) if next.starts_with(','))
+    }
+
+    /// Whether an empty list at this place takes the comma after it along. That of `($$$A, b)` may make a tuple.
+    fn needs_no_comma(&self, index: usize) -> bool {
+        text::constant!(OPENING, r"(?:[A-Za-z0-9_!>]\(|[\[{,]) *$");
+        matches!(&self.parts[index - 1], Part::Text(before) if OPENING.is_match(before))
     }
 
     /// The bytes of a variable's nodes. Between the same brackets as before, a block of lines keeps the breaks around it.

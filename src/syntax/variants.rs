@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Language, grammar, readings};
+use super::{Language, grammar, macros, readings, shapes};
 use crate::text::constant;
 
 /// A rule for each of them.
@@ -13,7 +13,7 @@ pub(super) fn of(pattern: &str, language: Language) -> Vec<Value> {
     match language {
         Go => rules = go_import(pattern),
         Python => texts = python_import(pattern),
-        Rust => texts = rust_import(pattern),
+        Rust => texts = rust_import(pattern).into_iter().chain(macros::as_call(pattern)).collect(),
         CSharp => texts.extend(
             pattern.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).map(|one| format!("[$$$, {one}, $$$]")),
         ),
@@ -21,6 +21,7 @@ pub(super) fn of(pattern: &str, language: Language) -> Vec<Value> {
         JavaScript | TypeScript | Tsx => texts = script_import(pattern),
         _ => {}
     }
+    texts.extend(with_more(pattern, language));
     constant!(NAME, r"^[A-Za-z][A-Za-z0-9-]*$");
     if matches!(language, JavaScript | Tsx | Html) && NAME.is_match(pattern) {
         let selector = if language == Html { "attribute" } else { "jsx_attribute" };
@@ -36,7 +37,36 @@ pub(super) fn of(pattern: &str, language: Language) -> Vec<Value> {
     let read = texts.iter().map(|text| readings::of(text, language)).filter(|read| read.fault.is_none());
     rules.extend(read.flat_map(|read| read.patterns).map(|pattern| json!({ "pattern": pattern })));
     rules.retain(|rule| readings::compile(&rule["pattern"], language).is_some());
+    rules.extend(shapes::of(pattern, language));
     rules
+}
+
+/// The pattern with a part that code may add and still say the same.
+fn with_more(pattern: &str, language: Language) -> Vec<String> {
+    use Language::*;
+    constant!(METHOD, r"^[A-Za-z0-9_$]+(?:(?:\.|::|->)[A-Za-z0-9_$]+)*(?:\.|::|->)[a-z][A-Za-z0-9_]*$");
+    constant!(EXCEPT, r"^except ([A-Za-z0-9_.]+):");
+    constant!(CATCH, r"^catch *\(([A-Za-z0-9_.]+)\)");
+    constant!(IMPORT, r"^import ([{*$])");
+    constant!(IMPORTANT, r": *\$[A-Z_][A-Z0-9_]* *!important");
+    constant!(RECEIVER, r"(\$[A-Z_][A-Z0-9_]*|\))(\.|->)([A-Za-z])");
+    let forms: &[(&regex::Regex, &str)] = match language {
+        Java => &[(&METHOD, "$0($$$$$$)")],
+        Php => &[(&METHOD, "$0($$$$$$)"), (&RECEIVER, "$1?$2$3")],
+        Python => &[
+            (&EXCEPT, "except $1 as $$_:"),
+            (&EXCEPT, "except ($$$$$$, $1, $$$$$$):"),
+            (&EXCEPT, "except ($$$$$$, $1, $$$$$$) as $$_:"),
+        ],
+        CSharp => &[(&CATCH, "catch ($1 $$_)"), (&RECEIVER, "$1?$2$3")],
+        Kotlin | Swift | Dart => &[(&RECEIVER, "$1?$2$3")],
+        Ruby => &[(&RECEIVER, "$1&$2$3")],
+        TypeScript | Tsx => &[(&IMPORT, "import type $1")],
+        Css => &[(&IMPORTANT, ": $$$$$$ !important")],
+        _ => &[],
+    };
+    let fitting = forms.iter().filter(|(form, _)| form.is_match(pattern));
+    fitting.map(|(form, more)| form.replace_all(pattern, *more).into_owned()).collect()
 }
 
 /// In a group, and under any name unless the pattern gives one.
@@ -78,7 +108,7 @@ fn script_import(pattern: &str) -> Vec<String> {
     parts
         .iter()
         .flat_map(|parts| {
-            ["", "$_, "].map(|default| format!("import {default}{{ $$$, {}, $$$ }} {}", &parts[1], &parts[2]))
+            ["", "$_, ", "type "].map(|default| format!("import {default}{{ $$$, {}, $$$ }} {}", &parts[1], &parts[2]))
         })
         .collect()
 }

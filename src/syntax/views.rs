@@ -9,12 +9,9 @@ use std::ops::Range;
 use ast_grep_core::matcher::PatternNode;
 use ast_grep_core::{Matcher, Pattern};
 
-use super::{Harm, Language, Match, Node, Rule, Tree, readings};
+use super::{Harm, Language, Match, Node, Rule, Tree, macros, readings};
 
-/// How deep macros within macros are opened.
-const DEEPEST_MACRO: usize = 4;
-
-type Wanted<'a> = &'a dyn Fn(&Range<usize>) -> bool;
+pub(super) type Wanted<'a> = &'a dyn Fn(&Range<usize>) -> bool;
 
 /// What a rule's patterns spell out.
 #[derive(Default)]
@@ -102,7 +99,7 @@ pub(super) fn further_matches(
         let mut own =
             rule.spelt.as_ref().map(|spelt| without_types(tree, text, rule, spelt, &known, wanted)).unwrap_or_default();
         if rule.opens_macros {
-            own.extend(in_macros(tree, text, rule, wanted));
+            own.extend(macros::matches(tree, text, rule, wanted));
         }
         own.retain(|found| !known.contains(&found.span));
         matches.extend(own.into_iter().map(|found| Match { rule: index, ..found }));
@@ -149,48 +146,4 @@ fn without_types(
     let mut matches = Tree::parse(&view, rule.language()).map(|view| view.find(&[rule], wanted)).unwrap_or_default();
     matches.retain(|found| !known.contains(&found.span));
     matches.into_iter().map(|found| Match { edit: found.edit.map(|_| Err(Harm::Differs)), ..found }).collect()
-}
-
-fn in_macros(tree: &Tree, text: &str, rule: &Rule, wanted: Wanted<'_>) -> Vec<Match> {
-    let (mut view, mut opened, mut matches) = (text.to_owned(), None::<Tree>, Vec::<Match>::new());
-    for _ in 0..DEEPEST_MACRO {
-        let calls = macro_calls(opened.as_ref().unwrap_or(tree), rule, wanted);
-        for (mark, arguments) in &calls {
-            // `f (a)` is a call, and `v=[a; 2]` and `m={a}` are assignments.
-            let sign = if text[arguments.start..].starts_with('(') { " " } else { "=" };
-            view.replace_range(*mark..mark + 1, sign);
-        }
-        let Some(tree) = (!calls.is_empty()).then(|| Tree::parse(&view, Language::Rust).ok()).flatten() else { break };
-        for mut found in tree.find(&[rule], wanted) {
-            let is_inside = |(_, arguments): &(usize, Range<usize>)| {
-                arguments.start < found.span.start && found.span.end < arguments.end
-            };
-            if calls.iter().any(is_inside) && matches.iter().all(|known| known.span != found.span) {
-                if view[found.span.clone()] != text[found.span.clone()] {
-                    found.edit = found.edit.map(|_| Err(Harm::Differs));
-                }
-                matches.push(found);
-            }
-        }
-        opened = Some(tree);
-    }
-    matches
-}
-
-/// The place of the `!` and the bytes of the arguments, for each call of a macro in which the rule may match.
-fn macro_calls(tree: &Tree, rule: &Rule, wanted: Wanted<'_>) -> Vec<(usize, Range<usize>)> {
-    let (mut calls, mut pending) = (Vec::new(), vec![tree.root()]);
-    while let Some(node) = pending.pop() {
-        if node.kind() != "macro_invocation" {
-            pending.extend(node.children().filter(|child| wanted(&child.range())));
-        } else if let (Some(mark), Some(arguments)) =
-            (node.children().find(|child| child.kind() == "!"), node.children().last())
-            && mark.range().len() == 1
-            && rule.may_match(&arguments.text())
-            && !node.text().starts_with("stringify")
-        {
-            calls.push((mark.range().start, arguments.range()));
-        }
-    }
-    calls
 }

@@ -34,6 +34,12 @@ impl Search<'_> {
                 self.warn_under(name, 0, read, warnings)?;
             } else if is_top && has_tier(name) {
                 self.warn_of_unread(name, WHERE_CHECKS_GO, warnings);
+            } else if is_team && has_tier(name) && markdown_stem(name).is_some_and(is_checks_stem) {
+                self.warn_of_unread(name, WHERE_CHECKS_GO, warnings);
+            } else if is_top && name == "package.json" {
+                self.warn_of_json(name, warnings);
+            } else if is_top && matches!(name.as_str(), "pyproject.toml" | "Cargo.toml" | "setup.cfg" | "tox.ini") {
+                self.warn_of_section(name, warnings);
             } else if is_top && is_settings_file(&lower) {
                 self.warn_of_unread(name, WHERE_SETTINGS_GO, warnings);
             } else if is_team && matches!(lower.as_str(), "claude.md" | "claude.local.md" | "agents.md") {
@@ -92,7 +98,7 @@ impl Search<'_> {
                 self.warn_of_unread(&path, "end its name in `.md`, and do not start it with a dot", warnings);
             } else if has_tier(name) || (markdown_stem(name).is_some_and(is_checks_stem) && !is_a_prompt(folder)) {
                 self.warn_of_unread(&path, WHERE_CHECKS_GO, warnings);
-            } else if depth == 0 && is_settings_file(name) {
+            } else if (depth == 0 && is_settings_file(name)) || (folder == CHECKS && self.holds_settings(&path)) {
                 self.warn_of_unread(&path, WHERE_SETTINGS_GO, warnings);
             } else if depth == 0 && (name.eq_ignore_ascii_case("claude.md") || name == "CLAUDE.local.md") {
                 self.warn_of_front_matter(&path, warnings);
@@ -146,6 +152,29 @@ impl Search<'_> {
             let line = file.line_holding("\"tiercel\"", 0);
             warnings.push(file.problem(line, "", "`tiercel` is not read here", WHERE_SETTINGS_GO).to_string());
         }
+    }
+
+    /// `[tool.tiercel]` and the like.
+    fn warn_of_section(&self, path: &str, warnings: &mut Vec<String>) {
+        let Ok(Some(file)) = self.level.text_file(&format!("{}{path}", self.root), self.size_limit) else { return };
+        let is_ours = |line: &str| {
+            let name = line.strip_prefix('[').and_then(|rest| rest.split(']').next()).unwrap_or_default();
+            name.split(['.', ':']).find(|part| !matches!(*part, "tool" | "package" | "workspace" | "metadata"))
+                == Some("tiercel")
+        };
+        if let Some(index) = file.text.lines().position(is_ours) {
+            warnings.push(file.problem(index + 1, "", "`tiercel` is not read here", WHERE_SETTINGS_GO).to_string());
+        }
+    }
+
+    /// Beside the checks, a file of data may also be one that their commands read.
+    fn holds_settings(&self, path: &str) -> bool {
+        text::constant!(KEY, r#"(?m-u)(?:^|[{,])[ \t]*["\[]?(?:tiercel|fail[-_]on)["\]]? *(?:[:=]|$)"#);
+        let text = || self.level.text_file(&format!("{}{path}", self.root), self.size_limit).ok().flatten();
+        let is_data = [".yml", ".yaml", ".toml", ".json"].iter().any(|ending| path.ends_with(ending));
+        is_data
+            && (path.rsplit('/').next().is_some_and(is_settings_file)
+                || text().is_some_and(|file| KEY.is_match(&file.text)))
     }
 
     /// Another tool's folder of checks gives no tier by name, and is not searched in depth.

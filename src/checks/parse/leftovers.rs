@@ -1,12 +1,15 @@
 //! Warnings for what a command or a pattern check says and does not do. No model reads such a check.
 
 use super::code::Code;
-use super::orders::Qualifier;
+use super::orders::{Intro, Qualifier};
 use super::outline::{Directive, Part, Role, Spelling};
 use super::section::level;
+use super::wording::has_word;
+use crate::checks::settings::slips::HOW_TO_FLAG;
 use crate::checks::warning::Warning;
-use crate::checks::{Script, Written};
-use crate::text;
+use crate::checks::{Check, Patterns, Script, Written};
+use crate::markdown::BlockKind;
+use crate::{syntax, text};
 
 /// `ordered` are the commands that prose orders, which run in the folder `root`.
 pub(super) fn of_qualifiers(qualifiers: &[(usize, Qualifier)], ordered: &[Script], root: &str) -> Vec<Warning> {
@@ -56,6 +59,45 @@ pub(super) fn of_exceptions(parts: &[Part<'_>], used: &[Written]) -> Vec<Warning
     warnings
 }
 
+/// A rule in words below a script or the patterns that is about something else. `methods` are their lines and texts.
+pub(super) fn of_later_rule(parts: &[Part<'_>], methods: &[(usize, &str)]) -> Option<Warning> {
+    const EXPLAINS: &str = "why rationale reason reasons background context note notes references see details \
+        description motivation message instead alternative alternatives how what";
+    let first = methods.iter().map(|(line, _)| *line).min()?;
+    let known: String = methods.iter().flat_map(|(_, text)| [*text, "\n"]).collect();
+    let sections = parts.chunk_by(|_, next| level(next.block).is_none());
+    let is_rule = |part: &&Part<'_>| {
+        matches!(part.role, Role::Other | Role::Under(Directive::Run, _))
+            && part.block.line > first
+            && part.intro != Intro::Mention
+            && part.paragraph.as_ref().is_some_and(|paragraph| paragraph.has_rule_beyond(&known))
+    };
+    let rule =
+        sections.filter(|section| !has_word(&section[0].written.to_lowercase(), EXPLAINS)).flatten().find(is_rule)?;
+    let help = "give it a `## heading` of its own; if it only explains, put it in the check's first paragraph";
+    Some(Warning::new(rule.block.line, "no model judges this rule, since its check has a command or a pattern", help))
+}
+
+/// A heading or a sentence that asks for any letter case, where no expression has the flag.
+pub(super) fn of_letter_case(parts: &[Part<'_>]) -> Option<Warning> {
+    const PHRASES: [&str; 5] = ["case insensitive", "ignore case", "ignoring case", "any case", "any letter case"];
+    let asks = |part: &&Part<'_>| {
+        let words = part.written.to_lowercase().replace('-', " ");
+        let is_fence = matches!(part.block.kind, BlockKind::Fence(_));
+        matches!(part.role, Role::Under(directive, _) if directive.takes_patterns())
+            && !is_fence
+            && PHRASES.iter().any(|phrase| words.contains(phrase))
+    };
+    let has_flag = |part: &Part<'_>| match &part.block.kind {
+        BlockKind::Fence(fence) if fence.language == "regex" => {
+            !fence.arguments.is_empty() || ["(?i", "/i", "/gi"].iter().any(|flag| fence.text.contains(flag))
+        }
+        _ => false,
+    };
+    let asking = parts.iter().find(asks).filter(|_| !parts.iter().any(has_flag))?;
+    Some(Warning::new(asking.block.line, "these words do not make a pattern ignore case", HOW_TO_FLAG))
+}
+
 /// Code in a sentence under `### Fix`, in a check that has no fix.
 pub(super) fn of_fix_in_prose(parts: &[Part<'_>], is_command: bool) -> Option<Warning> {
     parts.iter().filter(|part| part.role == Role::Under(Directive::Fix, Spelling::Exact)).find_map(|part| {
@@ -70,4 +112,14 @@ pub(super) fn of_fix_in_prose(parts: &[Part<'_>], is_command: bool) -> Option<Wa
         let message = format!("{} is not used by `--fix`", text::code(&text::clip(code, 60)));
         Some(Warning::new(part.line_of(code), message, format!("{how}; for advice, write `### How to fix`")))
     })
+}
+
+/// Paths that hold only files of other languages than the patterns'.
+pub(super) fn of_languages(check: &Check, patterns: &Patterns) -> Option<Warning> {
+    let globs: Vec<_> = check.settings.paths.written().iter().filter(|glob| !glob.starts_with('!')).collect();
+    let rule = patterns.rules.first().filter(|_| patterns.expressions.is_empty() && !globs.is_empty())?;
+    let may_read = |glob: &&String| patterns.rules.iter().any(|rule| syntax::may_hold(glob, rule.language()));
+    let message = format!("its pattern is for {}, and its paths hold no such file", rule.language());
+    let help = "mend the paths, or the language after `ast-grep`";
+    (!globs.iter().any(may_read)).then(|| Warning::new(check.line, message, help))
 }

@@ -57,7 +57,7 @@ fn last_pipeline(command: &str) -> Option<(usize, Vec<String>)> {
 
 /// The kind of the last stage that does more than hand lines on.
 fn kind_of_pipeline(stages: &[String]) -> Option<Kind> {
-    kind_of(stages.iter().rfind(|stage| !is_among("sort uniq head tail cat tee cut sed", program_of(stage)))?)
+    kind_of(stages.iter().rfind(|stage| !is_among("sort uniq head tail cat tee cut sed wc tr", program_of(stage)))?)
 }
 
 pub(super) fn is_listing(command: &str) -> bool {
@@ -69,16 +69,26 @@ pub(super) fn judged(command: &str, demand: Demand) -> Option<String> {
     let (start, stages) = last_pipeline(command)?;
     let (before, pipeline) = command.split_at(start);
     let last = stages.last()?;
+    // A count is printed, and passes, also where there is nothing to count.
+    if stages.len() > 1 && program_of(last) == "wc" && demand != Demand::Passes {
+        return judged(command[..command.len() - last.len() - 1].trim_end(), Demand::IsSilent);
+    }
     let in_silence = |pipeline: &str| {
         format!("{before}output=$({pipeline} 2>&1) && test -z \"$output\" || {{ echo \"$output\"; exit 1; }}")
     };
     match (kind_of_pipeline(&stages), demand) {
+        (Some(Kind::Complains), _) if program_of(last) == "wc" => judged(command, Demand::IsSilent),
         (Some(Kind::Complains), _) if pipeline == "git status" => Some(in_silence("git status --porcelain")),
         (Some(Kind::Complains), _) => Some(in_silence(pipeline)),
         (_, Demand::Passes) | (None, Demand::IsClean) => None,
         (Some(Kind::Searches), _) => {
-            text::constant!(INVERTED, r" -[a-zA-Z]*L|--files-without|^\s*xargs ");
+            text::constant!(INVERTED, r" -[a-zA-Z]*L|--files-without");
             let tells = kind_of(last).is_some() && !INVERTED.is_match(last);
+            // `xargs` fails for each batch in which nothing is found.
+            if last.trim_start().starts_with("xargs ") {
+                let (files, search) = pipeline.split_at(pipeline.len() - last.trim_start().len());
+                return Some(format!("{before}! {files}{{ {search} || true; }} | grep ."));
+            }
             Some(format!("{before}! {pipeline}{}", if tells { "" } else { " | grep ." }))
         }
         (Some(Kind::Lists) | None, _) => Some(in_silence(pipeline)),
@@ -111,7 +121,8 @@ pub(super) fn unjudged(script: &Script) -> Vec<Warning> {
         let is_continued =
             line.ends_with('\\') || lines[..index].last().is_some_and(|above| above.ends_with(['\\', '|']));
         let is_judged = lines[index + 1..].iter().any(|later| later.contains("exit") || later.contains("$?"));
-        if is_continued || is_judged || stages.iter().any(|stage| stage.contains('>') || program_of(stage) == "tee") {
+        let is_kept = |stage: &String| stage.replace("2>", "").contains('>') || program_of(stage) == "tee";
+        if is_continued || is_judged || stages.iter().any(is_kept) {
             return None;
         }
         let (pipeline, is_last) = (&line[start..], index + 1 == lines.len());
@@ -119,9 +130,19 @@ pub(super) fn unjudged(script: &Script) -> Vec<Warning> {
             let message = format!("{} passes whatever it would reformat", text::code(&text::clip(pipeline, 60)));
             return Some(Warning::new(script.line(index), message, format!("write {flag}")));
         }
+        let shows_places = |stage: &String| SHOWS_PLACES.is_match(stage) && kind_of(stage) == Some(Kind::Searches);
+        let searches_files = shows_places(&stages[0])
+            || stages
+                .iter()
+                .any(|stage| stage.trim_start().starts_with("xargs ") && kind_of(stage) == Some(Kind::Searches));
+        let last = program_of(stages.last()?);
+        let is_handed_on = is_last && stages.len() > 1 && is_among("head tail wc cut", last);
         let (fault, otherwise) = match kind_of_pipeline(&stages)? {
             Kind::Complains if is_last || !pipeline.starts_with("git ") => ("passes whatever it lists", ""),
-            Kind::Searches if stages.len() == 1 && SHOWS_PLACES.is_match(pipeline) && !ONLY_ASKS.is_match(pipeline) => {
+            Kind::Lists | Kind::Searches if is_handed_on && (last == "wc" || kind_of(&stages[0]).is_some()) => {
+                ("passes whatever it finds", "")
+            }
+            Kind::Searches if searches_files && !ONLY_ASKS.is_match(pipeline) => {
                 ("passes where it finds something", ", or add `-q` if it has to")
             }
             _ => return None,

@@ -1,11 +1,11 @@
 //! Puts the uses of a check's blocks together. What finds no place in the result gets a warning.
 
 use super::body::{self, HOW_TO_RUN, Use};
-use super::code::has_placeholder;
+use super::code::{has_placeholder, is_checker};
 use super::orders::Intro;
 use super::outline::{Directive, Part, Role, Spelling};
 use super::shell::{self, FenceKind};
-use super::{illustration, leftovers, listing};
+use super::{leftovers, listing, wording};
 use crate::checks::warning::Warning;
 use crate::checks::{Commands, Patterns, Script, Written};
 use crate::domain::{Result, SourceFile, Tier};
@@ -28,6 +28,8 @@ pub(super) struct Methods {
 pub(super) struct Reader<'a> {
     pub source: &'a SourceFile,
     pub tier: Tier,
+    /// The check's heading.
+    pub title: &'a str,
     /// Whether a setting such as `max-lines:` makes a rule of the check.
     pub has_rule: bool,
     /// The folder in which the check runs.
@@ -35,7 +37,7 @@ pub(super) struct Reader<'a> {
     pub warnings: &'a mut Vec<Warning>,
 }
 
-type Directed<'a> = (Directive, Spelling, &'a Fence);
+pub(super) type Directed<'a> = (Directive, Spelling, &'a Fence);
 
 impl Reader<'_> {
     /// `in_title` are the commands that the check's heading speaks of.
@@ -54,6 +56,11 @@ impl Reader<'_> {
         for (index, part) in parts.iter().enumerate() {
             let uses = body::uses_in(part, self.root);
             rules.extend(is_other_rule(part, index, &uses).then_some(part.block.line));
+            if part.role == Role::Lead && part.paragraph.as_ref().is_some_and(|words| words.takes_back_what_is_above())
+            {
+                let last = orders.last().map(|order| order.line(0));
+                doubts.extend(orders.extract_if(.., |order| Some(order.line(0)) == last));
+            }
             for used in uses {
                 match used {
                     Use::Text => {}
@@ -86,7 +93,12 @@ impl Reader<'_> {
         let (patterns, written) = self.patterns(parts, &fences, if fixes_a_pattern { &fix_fences } else { &[] })?;
 
         let is_only_prose = patterns.is_none() && !self.has_rule && run.is_empty();
-        if is_only_prose && orders.is_empty() && self.tier == Tier::Gate && says_nothing_else(parts) {
+        if is_only_prose
+            && orders.is_empty()
+            && self.tier == Tier::Gate
+            && says_nothing_else(parts)
+            && !is_only_shown(self.title, &bare)
+        {
             orders.extend(bare.drain(..).reduce(Script::followed_by));
         }
         doubts.append(&mut bare);
@@ -123,6 +135,10 @@ impl Reader<'_> {
         }
         if patterns.is_some() || commands.is_some() {
             let has_fix = fix_script.is_some() || written.iter().any(|fence| fence.role == Directive::Fix.word());
+            let fences = written.iter().map(|fence| (fence.line, fence.text.as_str()));
+            let script = commands.iter().filter(|_| has_run).map(|all| (all.scripts[0].line(0), all.text.as_str()));
+            self.warnings.extend(leftovers::of_later_rule(parts, &fences.chain(script).collect::<Vec<_>>()));
+            self.warnings.extend(leftovers::of_letter_case(parts));
             self.warnings.extend(leftovers::of_exceptions(parts, &written));
             self.warnings.extend(leftovers::of_fix_in_prose(parts, commands.is_some()).filter(|_| !has_fix));
         }
@@ -154,109 +170,6 @@ impl Reader<'_> {
             }
         }
         Ok(exact)
-    }
-
-    fn patterns(
-        &mut self,
-        parts: &[Part<'_>],
-        fences: &[Directed<'_>],
-        fixes: &[Directed<'_>],
-    ) -> Result<(Option<Patterns>, Vec<Written>)> {
-        let mut kept = Vec::new();
-        for (under, spelling, fence) in fences.iter().copied() {
-            match (spelling == Spelling::Loose).then(|| self.fault_in(under, fence)).flatten() {
-                Some(warning) => self.warnings.push(warning),
-                None => kept.push((under, fence)),
-            }
-        }
-        let is_pattern = |fence: &Fence| FenceKind::of(fence) == FenceKind::Pattern;
-        let has_patterns = kept.iter().any(|(under, fence)| *under != Directive::Except && is_pattern(fence));
-        let fix = if has_patterns { self.fix_fence(parts, &kept, fixes) } else { None };
-        let patterns = self.compile(&kept, fix)?;
-
-        let (used, stray): (Vec<_>, Vec<_>) =
-            kept.into_iter().partition(|(_, fence)| has_patterns && is_pattern(fence));
-        let is_pattern_heading = |part: &&Part<'_>| part.role == Role::Under(Directive::Pattern, Spelling::Exact);
-        if let Some(heading) = parts.iter().find(is_pattern_heading).filter(|_| !has_patterns) {
-            let message = "`### Pattern` has no `regex` or `ast-grep` fence, so it is read as prose";
-            self.warnings.push(Warning::new(heading.block.line, message, "add one, or rename the heading"));
-        }
-        for (under, fence) in stray {
-            let is_introduced = parts.iter().any(|part| part.block.line == fence.line && part.intro == Intro::Mention);
-            let help = match under {
-                Directive::Except if is_pattern(fence) => "add the `### Pattern` that it makes exceptions to",
-                _ if has_patterns && !is_introduced => {
-                    "to match it, open it with ```regex or ```ast-grep LANGUAGE; for an example, put `### Incorrect` above it"
-                }
-                Directive::Require if fence.language.is_empty() => "to match it, open it with ```regex",
-                _ => continue,
-            };
-            self.warnings.push(Warning::new(fence.line, "this fence is read as prose", help));
-        }
-        let used = used.into_iter().chain(fix.map(|fence| (Directive::Fix, fence)));
-        Ok((patterns, used.map(|(under, fence)| Written::new(under.word(), fence)).collect()))
-    }
-
-    fn compile(&mut self, fences: &[(Directive, &Fence)], fix: Option<&Fence>) -> Result<Option<Patterns>> {
-        let under =
-            |wanted| Vec::from_iter(fences.iter().filter(|(under, _)| *under == wanted).map(|(_, fence)| *fence));
-        let (patterns, required, exceptions) =
-            (under(Directive::Pattern), under(Directive::Require), under(Directive::Except));
-        let mut warnings = Vec::new();
-        let compiled = Patterns::compile(self.source, &patterns, &required, &exceptions, fix, &mut warnings);
-        let line = fences.first().map_or(1, |(_, fence)| fence.line);
-        self.warnings.extend(warnings.into_iter().map(|warning| Warning::placed(line, warning)));
-        compiled
-    }
-
-    /// Why a fence under a loosely spelt heading cannot be used.
-    fn fault_in(&self, under: Directive, fence: &Fence) -> Option<Warning> {
-        if under == Directive::Except && fence.language != "regex" {
-            return Some(Warning::new(
-                fence.line,
-                "this fence is read as prose",
-                "`### Except` takes only `regex` fences",
-            ));
-        }
-        let mut trial = Reader { warnings: &mut Vec::new(), ..*self };
-        trial.compile(&[(Directive::Pattern, fence)], None).err().map(Warning::instead_of)
-    }
-
-    /// The one replacement for all the patterns. A fix that may belong to only some of them is not used.
-    fn fix_fence<'f>(
-        &mut self,
-        parts: &[Part<'_>],
-        patterns: &[(Directive, &Fence)],
-        fixes: &[Directed<'f>],
-    ) -> Option<&'f Fence> {
-        let fix = fixes.iter().find(|(_, spelling, _)| *spelling == Spelling::Exact).map(|(.., fence)| *fence);
-        let lines = || patterns.iter().filter(|(under, _)| *under == Directive::Pattern).map(|(_, fence)| fence.line);
-        if lines().next().is_none() {
-            let (message, help) = (
-                "`### Require` has no match to replace, so this fence is not used as a fix",
-                "to only show it, put it under `### How to fix`",
-            );
-            self.warnings.extend(fixes.iter().map(|(.., fence)| Warning::new(fence.line, message, help)));
-            return None;
-        }
-        let is_between =
-            fix.is_some_and(|fix| lines().any(|line| line < fix.line) && lines().any(|line| line > fix.line));
-        let fix = fix.filter(|_| !is_between);
-        for (.., fence) in fixes.iter().filter(|(.., fence)| fix.is_none_or(|fix| fix.line != fence.line)) {
-            let help =
-                "a check has one fence under `### Fix`, below all its patterns; for another fix, write another check";
-            self.warnings.push(Warning::new(fence.line, "this fence is not used as a fix", help));
-        }
-        let is_illustrated = |fix: &Fence| {
-            let above = parts.iter().rfind(|part| part.block.line < fix.line);
-            above.and_then(|above| above.paragraph.as_ref()).is_some_and(|above| above.illustrates())
-        };
-        let matched =
-            Vec::from_iter(patterns.iter().filter(|(under, _)| *under == Directive::Pattern).map(|(_, fence)| *fence));
-        let doubt = fix.and_then(|fix| illustration::doubt(fix, &matched, is_illustrated(fix)));
-        let fix = fix.filter(|_| doubt.is_none());
-        self.warnings.extend(doubt);
-        fix
     }
 
     /// A `### Fix` of mere advice has no script.
@@ -329,6 +242,14 @@ fn scripts(run: Vec<Script>, mut orders: Vec<Script>, doubts: &mut Vec<Script>) 
 fn is_output(part: &Part<'_>, scripts: &[Script]) -> bool {
     let BlockKind::Fence(fence) = &part.block.kind else { return false };
     !scripts.is_empty() && FenceKind::of(fence) == FenceKind::Session && !shell::has_prompts(fence)
+}
+
+/// Whether a heading such as "Never run" or "How to deploy" says that the `scripts` under it are no check.
+fn is_only_shown(title: &str, scripts: &[Script]) -> bool {
+    let name = super::slug(title).replace('-', " ");
+    let judges = |line: &str| is_checker(line) || line.starts_with('!') || line.contains("exit");
+    let checks = scripts.iter().all(|script| script.text.lines().any(judges));
+    wording::forbids_running(&name) || (wording::heads_advice(&name) && !checks)
 }
 
 /// Whether the check holds only shell fences or "Run `x`.", with what `### Format` and `### Fix` add to a command.

@@ -6,6 +6,7 @@
 
 mod body;
 mod code;
+mod fences;
 mod front_matter;
 mod illustration;
 mod leftovers;
@@ -101,7 +102,7 @@ pub(super) fn commands_in(
     let text = "\n".repeat(line - 1) + words;
     let blocks = tidy::blocks(&text, 0);
     let parts = outline::outline(&text, &blocks, Role::Lead);
-    let read = Reader { source, tier, has_rule: false, root: "", warnings }.read(&parts, Vec::new());
+    let read = Reader { source, tier, title: "", has_rule: false, root: "", warnings }.read(&parts, Vec::new());
     let methods = read.map_err(|problem| warnings.push(Warning::instead_of(problem))).ok()?;
     let help = "give the pattern a `## heading` of its own";
     warnings.extend(methods.written.iter().map(|fence| Warning::new(fence.line, "this fence is read as prose", help)));
@@ -165,12 +166,15 @@ impl Reading<'_> {
         let parts = outline::outline(&found.rest, &blocks, first);
         let has_rule = check.settings.has_rule();
         let root = &check.territory.root;
-        let mut reader = Reader { source: self.source, tier: self.file.tier, has_rule, root, warnings: &mut warnings };
+        let title = &section.title;
+        let mut reader =
+            Reader { source: self.source, tier: self.file.tier, title, has_rule, root, warnings: &mut warnings };
         let methods = reader.read(&parts, body::orders_in_heading(&section.heading, section.line, root))?;
         if methods.commands.is_none() && !check.settings.reports.written().is_empty() {
             let message = "`report:` and `### Format` are for a command's output, and this check runs no command";
             warnings.push(Warning::new(check.line, message, "put the command in a fence under `### Run`"));
         }
+        warnings.extend(methods.patterns.as_ref().and_then(|patterns| leftovers::of_languages(&check, patterns)));
         Ok((with_methods(check, methods)?, warnings))
     }
 

@@ -123,6 +123,70 @@ pub(super) fn is_rule(sentence: &str) -> bool {
         || STARTS.iter().any(|start| sentence.starts_with(start)))
         && !is_mention(sentence)
         && !is_remedy(sentence)
+        && !is_remark(sentence)
+}
+
+/// What is said of a check itself, and asks nothing of the code: "No exceptions", "This should take a minute".
+pub(super) fn is_remark(sentence: &str) -> bool {
+    constant!(
+        REMARK,
+        "^(?:no (?:exceptions?|excuses)(?: (?:allowed|are allowed|here))?$|\
+         (?:it|this|they|that|(?:the|this) (?:run|check|command|suite|step)) (?:should|may|can|will) (?:[a-z]+ )?\
+         (?:take|be (?:quick|fast)|(?:run|finish|complete) in)|\
+         (?:please )?(?:don't|do not|never) (?:skip|ignore|bypass|disable|forget)(?: (?:it|them|this|these))?(?: checks?| steps?)?$|\
+         (?:don't|do not|never) (?:merge (?:red|(?:if|until|unless|without|while) (?:it|this|they))|forget to)|always run (?:it|this|them)|\
+         keep (?:it|this|them) (?:green|passing))"
+    );
+    REMARK.is_match(sentence)
+}
+
+/// Words before an order that put it at another time, or hold it up as wrong.
+pub(super) fn is_not_for_now(words: &str) -> bool {
+    const WORDS: &str = "future eventually someday previously formerly historically originally";
+    constant!(
+        PHRASE,
+        "(?:^|[ (])(?:after|once|post|upon|during|at)[ -](?:(?:an?|the|each|every|this|it|it's|is|we|you|pr|change|has|been) )*\
+         (?:merg|deploy|releas|rollout|publish|launch)|no longer|used to|in production|\
+         ^(?:bad|wrong|incorrect|old|was|legacy|nightly|weekly|later|soon|planned|todo|deprecated|obsolete|outdated|disabled)\
+         (?: (?:rule|check|way|on))? ?(?:$|[:,—–(])"
+    );
+    has_word(words, WORDS) || PHRASE.is_match(words)
+}
+
+/// Words after an order that take it back for a review: "do not run it here", "release only, skip on PRs".
+pub(super) fn takes_back(words: &str) -> bool {
+    constant!(
+        NOT_HERE,
+        "(?:not|n't|never|no need to) (?:to )?(?:be )?(?:run|execute|executed)(?: (?:it|this|them|these|that))?\
+         (?:$|[,):]| [—–-]| (?:here|locally|yourself|automatically|(?:on|for|in|during) (?:a |the )?(?:prs?|pull|review)))|\
+         (?:[,(:—–-] ?|^)(?:skip(?:ped)?|not) (?:it |this )?(?:here|locally|(?:on|for|in) (?:prs?|pull requests?|reviews?))|\
+         not (?:yet )?(?:enforced|required)(?: yet)?(?:$|[,)])|no longer (?:applies|required|enforced|needed)|not by you|\
+         (?:releases?|nightly|manual|production|deploys?|main|tags?)[ -]only|\
+         only (?:(?:on|for|at|in|during|before|when) (?:a |the )?(?:releas|main|master|tag|production|deploy)|nightly|manually)"
+    );
+    has_word(words, "not don't never no skip skipped only shouldn't mustn't") && NOT_HERE.is_match(words)
+}
+
+/// Whether a heading's words tell not to run what is under it.
+pub(super) fn forbids_running(name: &str) -> bool {
+    constant!(
+        FORBIDS,
+        "(?:^| )(?:never|not|dont|avoid)(?: to| ever)? (?:run|running|execute|do)(?: (?:this|these|it|them|here|locally|commands?|in|on)(?: .*)?)?$|\
+         ^(?:never|dont|do not|avoid|forbidden|banned|dangerous|deprecated)(?: use)?(?: this| these| commands?)?$"
+    );
+    FORBIDS.is_match(name)
+}
+
+/// Whether a heading's words announce instructions for a reader.
+pub(super) fn heads_advice(name: &str) -> bool {
+    const STARTS: &str =
+        "how to if when after troubleshooting usage tip tips note notes faq optional manual deprecated";
+    const WORDS: &str = "example examples setup set up setting install installation installing fix fixes fixing autofix \
+        remedy remediation deploy deploying deployment release releasing publish publishing rollback cleanup reset \
+        debugging getting started quick start quickstart reference background prerequisites recovery useful common \
+        local locally dev development environment commands command steps instructions guide process it the and";
+    let first = name.split(' ').next().unwrap_or_default();
+    !name.is_empty() && (is_among(STARTS, first) || name.split(' ').all(|word| is_among(WORDS, word)))
 }
 
 /// Words that tell how to mend or look into a failure.
@@ -132,6 +196,12 @@ pub(super) fn is_remedy(words: &str) -> bool {
         "fix it",
         "fix with",
         "fix by",
+        "can be fixed",
+        "fixed with",
+        "fix them with",
+        "fixable",
+        "to auto-fix",
+        "to autofix",
         "fix:",
         "to reproduce",
         "to debug",

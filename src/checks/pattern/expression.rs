@@ -109,12 +109,44 @@ fn other_reading(written: &str) -> Option<OtherReading> {
         && !written.replace(r"\\", "").contains('\\')
     {
         other(written.replace(r"\\", r"\"), "the doubled backslashes", r"write `\x5C` for each pair")
-    } else if written.contains(r"\|") && !written.replace(r"\|", "").contains('|') && is_between_words(written, r"\|") {
+    } else if written.contains(r"\|")
+        && !written.contains(r"\)")
+        && !written.replace(r"\|", "").contains('|')
+        && is_between_words(written, r"\|")
+    {
         other(written.replace(r"\|", "|"), r"the bars of `\|`", "write `[|]`")
+    } else if let Some(source) = without_basic_syntax(written) {
+        other(source, "the signs after `\\`", "write them as `[(]`, `[|]` and `[{]`")
+    } else if let Some(rest) = after_diff_mark(written) {
+        other(format!("^{rest}"), r"the marks of a diff, such as `\+`,", r"write `\x2B`")
+    } else if written.contains(" | ") && !written.contains('[') {
+        other(written.replace(" | ", "|"), "the spaces around `|`", "write `[ ]` for each")
     } else {
         let (code, _) = written.split_once("  # ").filter(|(code, _)| !code.trim().is_empty())?;
         other(code.trim_end().into(), "the words after `#`", "write `[#]`")
     }
+}
+
+/// `\(a\|b\)` and `a\{2\}`, as grep and sed write a group and a count.
+fn without_basic_syntax(written: &str) -> Option<String> {
+    text::constant!(BASIC, r"[^|\s]\\\|[^\\\s]|[^|\s]\\\|\\[^|]|\\\{[0-9]+,?[0-9]*\\\}");
+    text::constant!(SIGN, r"\\[(){}|+?]|\\.|[()|]");
+    let swapped = |sign: &regex::Captures<'_>| match sign[0].strip_prefix('\\') {
+        Some(bare) if "(){}|+?".contains(bare) => bare.to_owned(),
+        Some(_) => sign[0].to_owned(),
+        None => format!(r"\{}", &sign[0]),
+    };
+    let has_own_bars = written.replace(r"\|", "").contains('|');
+    (written.contains('\\') && !has_own_bars && !written.contains(r"\|\|") && BASIC.is_match(written))
+        .then(|| SIGN.replace_all(written, swapped).into_owned())
+}
+
+/// What follows the `^\+` of an expression that is written for a diff's added lines.
+fn after_diff_mark(written: &str) -> Option<&str> {
+    let rest = written.strip_prefix(r"^\+").or_else(|| written.strip_prefix("^[+]"))?;
+    let rest = rest.strip_prefix("[^+]").filter(|rest| rest.starts_with(".*")).unwrap_or(rest);
+    let is_code = rest.starts_with(char::is_alphabetic) || [".*", r"\s*", " *"].iter().any(|any| rest.starts_with(any));
+    (is_code && rest.contains(char::is_alphabetic)).then_some(rest)
 }
 
 fn is_between_words(text: &str, separator: &str) -> bool {

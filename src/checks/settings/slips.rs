@@ -101,6 +101,25 @@ pub fn in_globs(written: &[String]) -> Option<(String, &'static str)> {
     if let Some(glob) = written.iter().find(is_two) {
         return Some((format!("{} is read as one glob", text::code(glob)), "put commas between globs"));
     }
+    let is_ending = |word: &str| !word.contains(['/', '*', '.']) && syntax::language_of(&format!("a.{word}")).is_some();
+    let follows_ending = |pair: &&[String]| {
+        pair[0].rsplit_once("*.").is_some_and(|(_, last)| is_ending(last)) && is_ending(pair[1].trim_start_matches('.'))
+    };
+    if let Some(pair) = written.windows(2).find(follows_ending) {
+        let help = "write endings as in `*.{js,ts}`, and a folder with `/` after it";
+        return Some((format!("{} is read as a whole name", text::code(&pair[1])), help));
+    }
+    let is_expression = |glob: &&String| {
+        let ending = glob.rsplit_once('.').map_or("", |(_, ending)| ending);
+        glob.starts_with('^')
+            || glob.ends_with('$')
+            || (glob.contains('(') && glob.contains('|'))
+            || ending.strip_suffix('?').is_some_and(|ending| ending.len() > 2 && is_ending(ending))
+    };
+    if let Some(glob) = written.iter().find(is_expression) {
+        let message = format!("{} is read as a glob, not as a regular expression", text::code(glob));
+        return Some((message, "write a choice as in `*.{ts,tsx}`"));
+    }
     let first = written.first().filter(|first| first.starts_with('!'))?;
     let message = format!("{} excludes nothing, since the last match wins", text::code(first));
     written.iter().any(|glob| !glob.starts_with('!')).then_some((message, "put it after the globs that include"))

@@ -5,6 +5,7 @@ use super::*;
 #[test]
 fn a_flag_a_slip_or_a_stray_setting_beside_a_pattern_is_named() {
     let regex = |text: &str| format!("### Pattern\n```regex\n{text}\n```");
+    let run = |script: &str| format!("### Run\n```sh\n{script}\n```");
     let cases = [
         (format!("ignore-case: true\n{}", regex("a")), 1, "`(?i)todo`"),
         (format!("{}\nflags: i", regex("a")), 5, "`(?i)todo`"),
@@ -16,6 +17,22 @@ fn a_flag_a_slip_or_a_stray_setting_beside_a_pattern_is_named() {
         (regex(r"os\.Exit(1)"), 3, r"write `os\.Exit\(1\)`"),
         (regex("argv[0]"), 3, r"write `argv\[0\]`"),
         (regex("console.log($$$)"), 3, "ast-grep LANGUAGE"),
+        ("### Pattern (case-insensitive)\n```regex\nA\n```".into(), 1, "`(?i)todo`"),
+        (regex("zzz") + "\n### No console.log\nNever call console.log.", 6, "no model judges"),
+        (run("make a") + "\n### Rules\n- Never use console.log in src.", 6, "no model judges"),
+        (run("make a") + "\nThere must be no console.log.", 5, "no model judges"),
+        (run("make a") + "\nThen `npm test`.", 5, "`npm test` is not run"),
+        (run("make a") + "\nand `npm run build`", 5, "`npm run build` is not run"),
+        ("`make a` must succeed and print `OK`.".into(), 1, "\"and print `OK`\" is not checked"),
+        (run("for f in $CHANGED_FILES; do eslint $f; done"), 3, "sets this variable"),
+        (run("! grep -n console.log $1"), 3, "`$1` is empty"),
+        (run("git diff --cached --name-only | xargs -r eslint"), 3, "not yet committed"),
+        (run("if grep -rn TODO src; then echo bad; fi"), 3, "only prints a message"),
+        (run("npm test || echo failed"), 3, "only prints a message"),
+        (run("npm test &\nmake a"), 3, "nothing waits"),
+        ("paths: *.ts,js".into(), 1, "`js` is read as a whole name"),
+        ("paths: *.ts, *.tsx?".into(), 1, "not as a regular expression"),
+        ("paths: src/*.ts\n### Pattern\n```ast-grep py\nf()\n```".into(), 0, "hold no such file"),
         (regex("print "), 3, "`[ ]`"),
         ("with: a.md and b.md".into(), 1, "read as one glob"),
         (regex("a") + "\n### Except\nTests may.", 6, "excepts nothing"),
@@ -36,6 +53,11 @@ fn a_flag_a_slip_or_a_stray_setting_beside_a_pattern_is_named() {
         regex("colou(r)?|gr(a|e)y|v[0-9]|eval()|a\\(b\\)"),
         regex("a") + "\n### Notes\nOld.\n### Except\nTests may.\n```regex\nb\n```",
         "### Pattern\n```ast-grep css\nall: unset\n```".into(),
+        run("! grep -r console.log src") + "\nThere must be no console.log. It must not be skipped.",
+        run("make a") + "\nThere must be no errors.\n### Why\nUsers must never see a crash.",
+        run(
+            "npm start &\nfiles=$(ls)\nf() { lint $1 $files $CONFIG_FILE; }\ngit add -A\ngit diff --cached --exit-code",
+        ),
         "Language: plain English.\nSeverity: depends on the caller.".into(),
     ];
     read(sound.iter().map(String::as_str)).iter().for_each(|read| assert_eq!(read.warnings, []));
@@ -73,4 +95,18 @@ fn a_list_of_disabled_checks_is_sent_under_its_namespace() {
     let run = project.write("CLAUDE.md", "---\nchecks: { disable: [no-todo] }\n---\n").write("a", "TODO\n").review(&[]);
     run.refuses(&["checks: { checks: { disable: [...] } }"]);
     project.write("CLAUDE.md", "---\nchecks: { checks: { disable: [no-todo] } }\n---\n").review(&[]).exits(0);
+}
+
+#[test]
+fn settings_in_another_tools_file_and_checks_among_the_sources_are_named() {
+    let files = [
+        ("pyproject.toml", "[project]\n[tool.tiercel]\nfail-on = 'quality'\n"),
+        ("package.json", "{ \"tiercel\": { \"fail-on\": \"quality\" } }"),
+        (".claude/checks/config.yml", "fail-on: quality\n"),
+        ("src/CHECKS.gate.md", NO_TODO),
+        ("Cargo.toml", "[dependencies.tiercel]\n"),
+        (".claude/checks/lint.yml", "rules: {}\n"),
+    ];
+    let warnings = Project::with(&files).write("src/a", "a\n").review(&[]).warnings();
+    assert_eq!(files.map(|(path, _)| warnings.contains(path)), [true, true, true, true, false, false], "{warnings}");
 }

@@ -140,3 +140,66 @@ fn criteria_are_read_by_the_same_rules() {
     let lines: Vec<_> = run.warnings().lines().map(|warning| warning.split(':').nth(1).unwrap().to_owned()).collect();
     assert_eq!(lines, ["2", "5"]);
 }
+
+#[test]
+fn an_order_that_is_taken_back_or_is_for_another_time_is_not_run() {
+    let hedged = [
+        "After merge, `terraform apply` must succeed.",
+        "`terraform apply` must succeed after the merge.",
+        "`make e2e` must pass (checked by CI, don't run it).",
+        "Do not run this on PRs. `make e2e` must pass.",
+        "`make e2e` must pass (not enforced yet).",
+        "Bad: `make deploy` must pass.",
+        "Deprecated: `make deploy` must pass.",
+        "In future, `make deploy` must pass.",
+        "`kubectl delete ns a` must exit 0 when the namespace is missing.",
+        "`make e2e` must pass. Do not run it here, CI does that.",
+        "`make e2e` must pass.\n\nDo not run it here.",
+    ];
+    assert_read(&hedged.map(|body| (body, "", "", &[1][..])));
+    assert_read(&[
+        ("These must pass:\n- `make a`\n- `make deploy` - release only, skip on PRs", "make a", "", &[3]),
+        ("Before merging, `make a` must pass.", "make a", "", &[]),
+        ("After merge:\n- `make deploy` must pass", "", "", &[]),
+        ("After changes to the release scripts, `make a` must pass.", "make a", "", &[]),
+        ("Deprecated APIs: `make a` must pass.", "make a", "", &[]),
+        ("After any change, `make a` must pass.", "make a", "", &[]),
+        ("`make a` must pass when the schema changes.", "make a", "", &[1]),
+    ]);
+}
+
+#[test]
+fn a_lone_fence_under_a_heading_of_advice_is_not_run() {
+    let shown = ["Never run", "How to deploy", "Example", "Setup", "Troubleshooting", "How to fix", "Fix"];
+    let shown = shown.map(|title| (title, "make deploy", false));
+    let run =
+        [("Never commit secrets", "scan", true), ("Release build", "make a", true), ("Setup", "make check", true)];
+    let (cases, project) = ([&shown[..], &run].concat(), Project::with(&[]));
+    for (index, (title, script, _)) in cases.iter().enumerate() {
+        project.write(format!(".claude/skills/s{index}/CHECKS.gate.md"), format!("## {title}\n```sh\n{script}\n```\n"));
+    }
+    let listed = project.tiercel(&["list", "--format", "json"]).exits(0).json();
+    for (index, (title, script, runs)) in cases.iter().enumerate() {
+        let file = format!("/s{index}/");
+        let mut own =
+            listed["checks"].as_array().unwrap().iter().filter(|check| check["source"].to_string().contains(&file));
+        assert_eq!(own.any(|check| check["command"] == *script), *runs, "{title}");
+        assert_eq!(listed["warnings"].to_string().contains(&file), !runs, "{title}");
+    }
+}
+
+#[test]
+fn a_reason_a_place_or_a_remark_leaves_an_order_plain() {
+    let cases = [
+        ("The code must compile (`make a`).", "make a"),
+        ("`make a` must pass so that main stays green.", "make a"),
+        ("In `web/`, `make a` must pass.", "cd web && make a"),
+        ("Run `make a` to check types.", "make a"),
+        ("Run `make a` — it must pass.", "make a"),
+        ("`make a` must pass. This should take about a minute. No exceptions. Don't skip this.", "make a"),
+        ("`make a` must pass.\n\nThis should take about a minute.", "make a"),
+        ("`make a` must pass. It runs `tsc` and `eslint` under the hood.", "make a"),
+        ("`make a` must pass. Most errors can be fixed with `npm run lint:fix`.", "make a"),
+    ];
+    assert_read(&cases.map(|(body, commands)| (body, commands, "", &[][..])));
+}

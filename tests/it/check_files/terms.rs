@@ -16,6 +16,8 @@ fn a_command_that_has_to_find_nothing_fails_when_it_finds_something() {
         "`grep -rn 'TODO|x' -E src | sort` must report no problems.",
         "`git grep --untracked TODO src` should return no matches.",
         "`! grep -rn TODO src` must be clean.",
+        "`grep -rn TODO src | wc -l` must return 0.",
+        "`find src -name '*.orig' | wc -l` must be clean.",
         "`sh clean.sh` must pass in `src/`.",
     ];
     let rules: String = orders.iter().enumerate().map(|(index, order)| format!("## c{index}\n{order}\n")).collect();
@@ -39,6 +41,10 @@ fn a_script_that_passes_whatever_it_finds_gets_a_remedy_that_works() {
     let bodies = [
         "### Run\n```sh\ngofmt -l .\n```",
         "### Run\n```sh\ngrep -rn TODO src\n```",
+        "### Run\n```sh\ngrep -rn TODO src | grep -v test\n```",
+        "### Run\n```sh\ngrep -rn TODO src | head\n```",
+        "### Run\n```sh\ngrep -rn TODO src | wc -l\n```",
+        "### Run\n```sh\nfind src -type f | xargs grep -n TODO\n```",
         "Run `gofmt -l .` and check that it lists no file.",
     ];
     let project = Project::with(&[("src/a", "")]);
@@ -50,7 +56,7 @@ fn a_script_that_passes_whatever_it_finds_gets_a_remedy_that_works() {
     project.write(GATE_FILE, read(bodies).iter().enumerate().map(remedy).collect::<String>());
     for (text, wanted) in [("done\n", "pass"), ("TODO\n", "fail")] {
         let run = project.write("src/a", text).review_with(&[("PATH", &path)], &[]);
-        assert_eq!([0, 1, 2].map(|index| run.outcome(&format!("checks#c{index}"))), [wanted; 3]);
+        assert_eq!([0, 1, 2, 3, 4, 5, 6].map(|index| run.outcome(&format!("checks#c{index}"))), [wanted; 7]);
         assert_eq!(run.warnings(), "");
     }
 }

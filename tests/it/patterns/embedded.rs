@@ -89,3 +89,15 @@ fn a_token_after_an_escape_or_in_githubs_newer_form_is_found_and_masked_whole() 
         assert_lacks(&everything, &secret[secret.len() - 12..]);
     }
 }
+
+#[test]
+fn a_templates_tags_and_a_kernel_by_another_name_are_read() {
+    let cell = json!({ "cell_type": "code", "source": "breakpoint()" });
+    let spark = json!({ "metadata": { "language_info": { "name": "pyspark" } }, "cells": [cell] });
+    let project = Project::with(&[]);
+    project.write("a.html.erb", "<%# binding.pry %>\n<% if a %>\n<% binding.pry -%>\n<% end %> binding.pry\n");
+    project.write("b.ejs", "<% debugger %>\n").write("c.ipynb", spark.to_string());
+    project.write("d.j2", "{# a <script> and a <!-- #}\n<script>debugger;</script>\n");
+    let expected = ["a.html.erb:3", "b.ejs:1", "c.ipynb:1", "d.j2:2"];
+    assert_eq!(found(&project.review(&[])), expected.map(|place| format!("debugger-statements {place}")));
+}

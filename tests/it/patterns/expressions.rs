@@ -43,11 +43,18 @@ fn a_doubt_is_raised_where_it_makes_a_difference() {
         (r"\\bTODO\\b", "// TODO\n"),
         (r"TODO\|FIXME", "// FIXME\n"),
         ("TODO  # file a ticket", "// TODO\n"),
+        (r"^\+.*log", "log(1)\n"),
+        ("debugger | log", "log(1)\n"),
+        (r"a\.\(log\|warn\)", "a.log(1)\n"),
         (r"\/tmp/", "tmp\n"),
     ];
     let warnings = review(&cases).exits(0).warnings();
-    assert_eq!(warnings.lines().count(), 5, "{warnings}");
-    for (index, meant) in ["debugger", "TODO", r"\bTODO\b", "TODO|FIXME", "TODO"].iter().enumerate() {
+    assert_eq!(warnings.lines().count(), 8, "{warnings}");
+    for (index, meant) in
+        ["debugger", "TODO", r"\bTODO\b", "TODO|FIXME", "TODO", "^.*log", "debugger|log", r"a\.(log|warn)"]
+            .iter()
+            .enumerate()
+    {
         let warning = warnings.lines().find(|line| line.contains(&format!("team.gate.md:{}:", index * 6 + 5))).unwrap();
         assert_contains(warning, &format!("write `{meant}`"));
         assert_contains(warning, &format!("f{index}:1 would then match"));

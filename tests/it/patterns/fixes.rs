@@ -165,6 +165,26 @@ fn a_fix_leaves_a_body_a_valid_file_and_its_neighbours_as_they_were() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn a_fix_leaves_each_list_and_statement_well_formed() {
+    let kept = |ending, fence, from, to, code: &'static str| (ending, fence, from, to, code.as_bytes(), code.as_bytes());
+    assert_fixes(&[
+        ("js", "ast-grep js", "f($$$A)", "g($$$A, c)", b"f(\na,\nb,\n);\nf();\n", b"g(a,\nb, c);\ng(c);\n"),
+        ("js", "ast-grep js", "f({ $$$A })", "g({ $$$A, c: 1 })", b"f({\na: 1,\n});\n", b"g({ a: 1, c: 1 });\n"),
+        ("rs", "ast-grep rs", "f!($$$A)", "g!($$$A, c)", b"fn a() { f!(\n\"a\",\n); }\n", b"fn a() { g!(\"a\", c); }\n"),
+        kept("js", "ast-grep js", "f($$$A)", "g($$$A, c)", "f(a, // why\n);\n"),
+        kept("js", "regex", r"f\((.*)\)", "g($1, c)", "f();\nf(a,);\n"),
+        kept("js", "regex", "old", "", "a = [b, old, c];\n"),
+        ("js", "ast-grep js", "const $A = $B[1]", "const [, $A] = $B", b"const a = b[1];\n", b"const [, a] = b;\n"),
+        ("py", "ast-grep py", "print($$$A)", "log($$$A)\nflush()", b"if x: print(2)\nif y:\n  print(3)\n", b"if x: print(2)\nif y:\n  log(3)\n  flush()\n"),
+        kept("py", "regex", r"print\((.)\)", "log($1)\nflush()", "for a in b: print(2)\n"),
+        kept("py", "ast-grep py", "join($A, $B)", "Path($A) / $B", "z = join(a, *b)\n"),
+        ("py", "ast-grep py", "print($A)", "log($A)", b"print(*a)\n", b"log(*a)\n"),
+        ("js", "regex", r"console\.log", "// why\nlog", b"function f() {\nconsole.log(1);\nreturn console.log(2);\n}\n", b"function f() {\n// why\nlog(1);\nreturn console.log(2);\n}\n"),
+    ]);
+}
+
+#[test]
 fn an_illustration_or_a_fix_for_another_language_is_not_written_into_code() {
     let (log, print) = ("```ast-grep js\nlog($$$A)\n```", "```ast-grep py\nlog($$$A)\n```");
     // The patterns, the fix, what `log(1)` becomes in JavaScript and in Python, and a part of the warning.
@@ -175,6 +195,10 @@ fn an_illustration_or_a_fix_for_another_language_is_not_written_into_code() {
         (log, "```sh\nnpx eslint --fix\n```", "log(1)", "log(1)", "no command"),
         (log, "```js\n// Before\nlog($$$A)\n// After\ninfo($$$A)\n```", "log(1)", "log(1)", "compares"),
         (log, "```js\nimport info from 'a'\ninfo($$$A)\n```", "log(1)", "log(1)", "its import"),
+        (log, "```js\ninfo($$$A)\n// or\ndebug($$$A)\n```", "log(1)", "log(1)", "a choice"),
+        (log, "```js\nlogger.info\n```", "log(1)", "log(1)", "looks like an example"),
+        ("```regex\nlog\nwarn\n```", "```\ninfo\nnotice\n```", "log(1)", "log(1)", "all its lines"),
+        ("```regex\nlog\n```", "```\nUse the API\n```", "log(1)", "log(1)", "reads as advice"),
         (log, "```py\ninfo($$$A)\n```", "log(1)", "log(1)", "no pattern is for `py`"),
         ("```regex\nlog\nwarn\n```", "```\ninfo\n```", "info(1)", "info(1)", ""),
         (log, "```js replacement\ninfo('hello')\n```", "info('hello')", "log(1)", ""),

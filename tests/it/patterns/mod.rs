@@ -6,6 +6,7 @@ mod fixes;
 mod random_fixes;
 mod readings;
 mod renames;
+mod spellings;
 
 use crate::support::*;
 

@@ -1,14 +1,15 @@
 //! Decides whether prose orders a command. A command that is only mentioned is never run.
 
+mod hedges;
 mod rest;
 mod terms;
 
 pub(super) use terms::Qualifier;
 
-use super::code::{Code, has_placeholder, is_checker};
+use super::code::{Code, is_checker};
 use super::wording::{
-    ends_in_preposition, grammar, has_word, is_mention, is_optional, is_prohibition, is_remedy, may_order,
-    speaks_of_passing, subject_of,
+    ends_in_preposition, grammar, has_word, is_mention, is_not_for_now, is_optional, is_prohibition, is_remedy,
+    may_order, speaks_of_passing, subject_of,
 };
 use crate::markdown::Inline;
 use crate::text::{self, constant};
@@ -63,7 +64,8 @@ impl<'a> Paragraph<'a> {
             .replace("! ", ". ");
         let is_ornament = |sign: char| !sign.is_alphanumeric() && !"`❌✗✘🚫".contains(sign);
         let bare = |sentence: &str| sentence.trim_start_matches(is_ornament).trim_end_matches(['.', '!']).to_owned();
-        Self { sentences: prose.split(". ").map(bare).collect(), codes }
+        let sentences = prose.split(". ").map(|sentence| terms::with_folder_last(bare(sentence), &codes)).collect();
+        Self { sentences, codes }
     }
 
     /// Each code span that it may ask to have run.
@@ -93,13 +95,7 @@ impl<'a> Paragraph<'a> {
                 forces[code] = Some(force);
             }
         }
-        for sentence in &self.sentences {
-            for span in self.spans(sentence) {
-                if is_optional(sentence) || has_placeholder(self.codes[span]) {
-                    forces[span] = forces[span].map(|_| Force::Doubt);
-                }
-            }
-        }
+        self.weaken(&mut forces);
         self.codes.iter().zip(forces).filter_map(|(code, force)| Some((*code, force?))).collect()
     }
 
@@ -132,6 +128,9 @@ impl<'a> Paragraph<'a> {
         if has_colon && (is_mention(bare) || is_remedy(bare) || is_prohibition(bare) && !speaks_of_passing(bare)) {
             return Intro::Mention;
         }
+        if has_colon && !bare.contains('`') && !may_order(bare) && is_not_for_now(bare) {
+            return Intro::Mention;
+        }
         if bare.ends_with("like this") || bare.ends_with("like so") || (has_colon && has_word(bare, "output prints")) {
             return Intro::Mention;
         }
@@ -155,7 +154,7 @@ impl<'a> Paragraph<'a> {
             return if is_required { Intro::Order } else { Intro::None };
         }
         match subject_of(bare) {
-            Some(_) if is_optional(bare) => Intro::None,
+            Some(subject) if is_optional(bare) || is_not_for_now(subject) => Intro::None,
             Some(subject) if subject.is_empty() || THESE.is_match(subject) => Intro::Order,
             Some(_) => Intro::Requirement,
             None => Intro::None,
@@ -189,7 +188,7 @@ impl<'a> Paragraph<'a> {
 
     /// "`a` must pass and `b` must report no errors", "All tests must pass: `a`".
     fn required(&self, sentence: &str) -> Vec<(usize, Force)> {
-        if !may_order(sentence) {
+        if !may_order(sentence) && !has_word(sentence, "compile build typecheck check") {
             return Vec::new();
         }
         constant!(LIKEWISE, &grammar(",? (?:and so|as) (?:must|should) (LIST)|,? and (LIST),? (?:too|as well)\\b"));
@@ -203,7 +202,7 @@ impl<'a> Paragraph<'a> {
         constant!(PLAIN_END, &grammar("^PLAINLY$"));
         constant!(
             END,
-            "^(?:,? (?:with|without|cleanly|clean|before|after|on|in|for|and|when|locally|too|as well)(?: .*)?)?$"
+            "^(?:,? (?:with|without|cleanly|clean|before|after|on|in|for|and|when|locally|too|as well|so|because|since|otherwise|to keep|or (?:else|the|ci|it|your))(?: .*)?)?$"
         );
         let sentence = LIKEWISE.replace_all(sentence, " and $1$2 must pass");
         let clauses: Vec<_> = CLAUSE.captures_iter(&sentence).collect();
@@ -231,7 +230,9 @@ impl<'a> Paragraph<'a> {
         }
         constant!(
             NAMED_AFTER,
-            &grammar(r"^([^`]*?)PASSES(?: ?[:—–(-] ?(?:run )?| (?:with|via|using|under) | )(LIST)\)?PLAINLY$")
+            &grammar(
+                r"^([^`]*?)(?:PASSES|(?:must|should) (?:still )?(?:compile|build|type[ -]?check)(?: cleanly)?)(?: ?[:—–(-] ?(?:run )?| (?:with|via|using|under) | )(LIST)\)?PLAINLY$"
+            )
         );
         constant!(IN_BRACKETS, &grammar(r"^([^`]*)\((LIST)\) PASSESPLAINLY$"));
         if let Some(parts) = NAMED_AFTER.captures(&sentence).or_else(|| IN_BRACKETS.captures(&sentence))
@@ -267,10 +268,13 @@ impl<'a> Paragraph<'a> {
         if THEN_VERIFY.is_match(rest) || (rest.is_empty() && (is_verified_next || is_required_above)) {
             return self.ordered(list, Code::Name);
         }
-        let is_bare = opening.is_empty() && rest.is_empty();
+        constant!(PURPOSE, "^ to (?:check|verify|validate|lint|test|type-?check)(?: the| for)?(?: [a-z]+){0,2}$");
+        let has_purpose =
+            PURPOSE.is_match(rest) && self.spans(list).iter().all(|span| Code::of(self.codes[*span]) == Code::Command);
+        let is_bare = opening.is_empty() && (rest.is_empty() || has_purpose);
         let is_qualified =
             self.is_one_sentence() && [" in `", " from `", " with `"].iter().any(|start| rest.starts_with(start));
-        let is_checked = is_verified_next || has_word(rest, "verify confirm ensure sure check");
+        let is_checked = is_verified_next || (!is_bare && has_word(rest, "verify confirm ensure sure check"));
         let is_advice = is_remedy(rest) || self.sentences[..index].iter().any(|above| is_remedy(above));
         let force = |span: usize| match Code::of(self.codes[span]) {
             Code::Source => None,
@@ -308,6 +312,8 @@ impl<'a> Paragraph<'a> {
                 && !is_prohibition(sentence);
             let is_meant = speaks_of_passing(sentence)
                 || before.ends_with("command: ")
+                || (kind == Code::Command && is_run && has_word(before, "also") && !is_prohibition(before))
+                || (kind == Code::Command && after.is_empty() && is_only_a_link(before))
                 || (kind == Code::Command && (is_checked || (is_demanded && !is_prohibition(after))));
             is_meant && !is_mention(before) && !is_remedy(before) && !after.starts_with(" to fix")
         };
@@ -324,4 +330,10 @@ impl<'a> Paragraph<'a> {
             None => self.ordered(first, least).into_iter().map(|(span, _)| (span, Force::Doubt)).collect(),
         }
     }
+}
+
+/// "Then", "and also".
+fn is_only_a_link(words: &str) -> bool {
+    let is_link = |word: &str| has_word(word, "and then also plus next finally afterwards after that followed by");
+    !words.is_empty() && words.split_whitespace().all(is_link)
 }

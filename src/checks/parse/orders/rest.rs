@@ -2,7 +2,9 @@
 
 use super::{Force, Intro, Paragraph};
 use crate::checks::parse::code::{Code, is_checker, is_tool};
-use crate::checks::parse::wording::{grammar, has_word, is_mention, is_prohibition, is_remedy, is_rule, subject_of};
+use crate::checks::parse::wording::{
+    grammar, has_word, is_mention, is_prohibition, is_remark, is_remedy, is_rule, may_order, subject_of,
+};
 use crate::text::constant;
 
 impl Paragraph<'_> {
@@ -69,9 +71,28 @@ impl Paragraph<'_> {
     /// Whether it lays down a rule for a reader to judge, or asks the same of something else.
     pub fn is_a_rule(&self) -> bool {
         let is_rule = |sentence: &String| {
-            (has_word(sentence, "must should never always") && !is_mention(sentence)) || is_likewise(sentence)
+            (has_word(sentence, "must should never always") && !is_mention(sentence) && !is_remark(sentence))
+                || is_likewise(sentence)
         };
         self.sentences.iter().any(is_rule) && self.intro() == Intro::None
+    }
+
+    /// Whether it has a rule that says more than that a check has to pass, and uses no word of `method`.
+    pub fn has_rule_beyond(&self, method: &str) -> bool {
+        let method = method.to_lowercase();
+        let is_in_method = |words: &str| {
+            let words = words.to_lowercase();
+            let mut words = words.split(|sign: char| !sign.is_alphanumeric()).filter(|word| word.len() > 3);
+            words.any(|word| method.contains(word.trim_end_matches('s')))
+        };
+        let is_beyond = |sentence: &String| {
+            let is_rule = is_rule(sentence) && has_word(sentence, "must should never no not don't always");
+            let is_about_the_run = may_order(sentence) || has_word(sentence, "it this run installed output");
+            is_rule && !is_about_the_run && !is_in_method(sentence)
+        };
+        self.intro() == Intro::None
+            && !self.codes.iter().any(|code| is_in_method(code))
+            && self.sentences.iter().any(is_beyond)
     }
 
     /// Whether it starts with a rule about code, and not about the checks themselves.

@@ -59,7 +59,7 @@ impl Paragraph<'_> {
         let neighbours = [index + 1, index.wrapping_sub(1)].into_iter().filter_map(|index| self.sentences.get(index));
         let mut places = [after, before].into_iter().chain(neighbours.map(String::as_str));
         // Of `grep -c`, 0 is the count and not the status.
-        let counts_none = code.contains("grep -c") && after.contains("return 0");
+        let counts_none = (code.contains("grep -c") || code.contains("wc -")) && after.contains("return 0");
         let demand = if counts_none { Demand::IsClean } else { places.find_map(demand_in).unwrap_or(Demand::Passes) };
         script.meant = listing::judged(&script.text, demand);
         if let Some(folder) = self.folder_in(sentence).filter(|_| root.is_empty() && !code.contains(['$', '&', ';']))
@@ -95,7 +95,9 @@ impl Paragraph<'_> {
             let explains = sentence.starts_with("it ") && !has_word(sentence, "must should");
             if is_about_them && !explains && !is_remedy(sentence) {
                 let found = self.named_qualifiers(sentence, &is_command);
-                let tail = (found.is_empty() && has_command(&sentence)).then(|| self.unknown_tail(sentence)).flatten();
+                let tail = (found.is_empty() && has_command(&sentence))
+                    .then(|| self.unknown_tail(sentence, &is_command))
+                    .flatten();
                 qualifiers.extend(found.into_iter().chain(tail));
             }
         }
@@ -129,7 +131,7 @@ impl Paragraph<'_> {
     }
 
     /// Any other condition, such as "on Windows", "and coverage must not drop" or "(at least 80%)".
-    fn unknown_tail(&self, sentence: &str) -> Option<Qualifier> {
+    fn unknown_tail(&self, sentence: &str, is_command: &dyn Fn(usize) -> bool) -> Option<Qualifier> {
         constant!(TAIL, &grammar(r"\bPASSES\b(?:HARMLESS)*(?:,? ([^`(:—–]*))?(`)?"));
         constant!(
             REMARK,
@@ -149,8 +151,14 @@ impl Paragraph<'_> {
         };
         let tails = tails.filter_map(|found| Some(found.get(1)?.as_str().trim())).filter(is_condition);
         let others = [&REMARK, &OPENING].into_iter().filter_map(|form| Some(form.captures(sentence)?.get(1)?.as_str()));
-        let words = tails.chain(others).find(|words| !GIVEN.is_match(words))?;
-        Some(Qualifier { words: words.into(), signs: Vec::new() })
+        constant!(WITH_CODE, &grammar(r"\bPASSES\b(?:HARMLESS)*,? ((?:and|but) (?:[a-z]+ )+`([0-9]+)`)"));
+        constant!(RESTATES, &grammar("^VERIFYPLAINLY$"));
+        let with_code = (self.spans(sentence).len() > 1).then(|| WITH_CODE.captures(sentence)).flatten();
+        let with_code = with_code.filter(|found| found[2].parse().is_ok_and(|span| !is_command(span)));
+        let others = others.filter(|words| !RESTATES.is_match(words));
+        let mut all = tails.chain(others).chain(with_code.and_then(|found| Some(found.get(1)?.as_str())));
+        let words = all.find(|words| !GIVEN.is_match(words))?;
+        Some(Qualifier { words: self.written(words), signs: Vec::new() })
     }
 
     /// Words of a sentence, with its code spans put back.
@@ -159,6 +167,19 @@ impl Paragraph<'_> {
             .into_iter()
             .fold(words.into(), |words, span| words.replace(&format!("`{span}`"), &format!("`{}`", self.codes[span])))
     }
+}
+
+/// "In `web/`, `a` must pass" as "`a` must pass in `web/`", where the folder is not taken for one of the commands.
+pub(super) fn with_folder_last(sentence: String, codes: &[&str]) -> String {
+    let Some((place, order)) = sentence.split_once(", ").filter(|(place, _)| place.contains('`')) else {
+        return sentence;
+    };
+    let is_folder = |found: regex::Captures<'_>| {
+        let code = found[1].parse().ok().and_then(|span: usize| codes.get(span));
+        found[0] == *place && (found.get(2).is_some() || code.is_some_and(|code| code.ends_with('/')))
+    };
+    let is_order = (order.starts_with('`') || order.starts_with("run `")) && may_order(order);
+    if is_order && FOLDER.captures(place).is_some_and(is_folder) { format!("{order} {place}") } else { sentence }
 }
 
 fn speaks_of_silence(words: &str) -> bool {
