@@ -14,6 +14,8 @@ impl Repo {
         if let Ok(listed) = self.ask_git(&["ls-files", "-z", "--others", "--exclude-standard"].map(AsRef::as_ref), &[])
         {
             // Another repository inside this one is listed as a folder.
+            let folders = listed.split(|&byte| byte == 0).filter(|name| name.ends_with(b"/"));
+            self.nested.get_or_init(|| folders.map(crate::text::escape_bytes).collect());
             let is_file = |name: &&[u8]| !name.is_empty() && !name.ends_with(b"/");
             return Ok(listed.split(|&byte| byte == 0).filter(is_file).map(files::path_of_bytes).collect());
         }

@@ -1,5 +1,6 @@
 //! The change under review: which files differ, and how.
 
+mod branch;
 mod content;
 mod diff;
 mod encoding;
@@ -170,6 +171,7 @@ impl<'a> Change<'a> {
         let mut omitted = process::lock(&self.omitted).clone();
         if self.target == Target::WorkingTree {
             omitted.insert(Omission::Overlooked, self.repo.overlooked_edits()?);
+            omitted.insert(Omission::Nested, self.repo.nested.get().cloned().unwrap_or_default());
         }
         Ok(omitted.iter().filter_map(|(why, paths)| why.notice(paths)).collect())
     }

@@ -26,6 +26,8 @@ pub(super) enum Omission {
     InLfs,
     /// git has been told not to look at it on disk.
     Overlooked,
+    /// An untracked folder with a `.git` of its own.
+    Nested,
     /// Unlike the others, this keeps a check from passing.
     Unread(Obstacle),
 }
@@ -45,6 +47,7 @@ impl Omission {
             Self::Filtered(filter) => format!("the filter {} stores no text", text::code(filter)),
             Self::InLfs => "the content is in Git LFS, and is large or not fetched".into(),
             Self::Overlooked => "`skip-worktree` or `assume-unchanged` keeps the edits out of a commit".into(),
+            Self::Nested => "git does not add the files of another repository".into(),
             Self::Unread(_) if paths.len() == 1 => return None,
             Self::Unread(Obstacle::LargerThan(limit)) => format!("each is larger than {}", text::size(*limit)),
             Self::Unread(Obstacle::NotFetchedFromLfs) => "each is in Git LFS, and not fetched".into(),

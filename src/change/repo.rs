@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock};
@@ -31,6 +32,8 @@ pub struct Repo {
     git_folder: PathBuf,
     pub(super) access: Access,
     pub(super) frozen: OnceLock<Result<Frozen>>,
+    /// The untracked folders that are repositories of their own, once the working tree has been listed.
+    pub(super) nested: OnceLock<BTreeSet<String>>,
 }
 
 pub struct Commit {
@@ -76,7 +79,14 @@ impl Repo {
     }
 
     fn new(git: Repository, root: PathBuf, access: Access) -> Self {
-        Self { git_folder: git.path().into(), git: Mutex::new(git), root, access, frozen: OnceLock::new() }
+        Self {
+            git_folder: git.path().into(),
+            git: Mutex::new(git),
+            root,
+            access,
+            frozen: OnceLock::new(),
+            nested: OnceLock::new(),
+        }
     }
 
     /// Reads a plain folder as a working tree whose files are all untracked. Its git directory is `scratch`.
@@ -165,29 +175,6 @@ impl Repo {
     /// `None` before the first commit.
     pub fn head(&self) -> Option<Oid> {
         self.git().head().ok()?.target()
-    }
-
-    /// The checked-out branch, also before its first commit; `HEAD` where none is.
-    pub fn branch(&self) -> String {
-        let git = self.git();
-        let target =
-            git.find_reference("HEAD").ok().and_then(|head| head.symbolic_target_bytes().map(text::escape_bytes));
-        target.map_or_else(|| "HEAD".into(), |name| name.trim_start_matches("refs/heads/").to_owned())
-    }
-
-    /// The names that the checked-out branch has had and no other has taken, the latest first.
-    pub fn former_branch_names(&self) -> Vec<String> {
-        let (mut name, mut names) = (self.branch(), Vec::new());
-        let git = self.git();
-        let Ok(log) = git.reflog(&format!("refs/heads/{name}")) else { return names };
-        for message in log.iter().filter_map(|entry| entry.message_bytes().map(text::escape_bytes)) {
-            let old = message.strip_prefix("Branch: renamed refs/heads/");
-            if let Some(old) = old.and_then(|rest| rest.strip_suffix(&format!(" to refs/heads/{name}"))) {
-                name = old.to_owned();
-                names.extend(git.find_branch(old, BranchType::Local).is_err().then(|| name.clone()));
-            }
-        }
-        names
     }
 
     pub fn user_name(&self) -> String {

@@ -1,6 +1,6 @@
 //! The files on disk that commands read, and how they relate to the reviewed head.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -18,6 +18,8 @@ pub struct Workspace<'a> {
     moved: HashMap<String, String>,
     /// Files that have edits on disk which the review does not cover.
     unsaved: HashSet<String>,
+    /// Those of which git has been told to overlook that.
+    overlooked: BTreeSet<String>,
     /// The checked-out commit, where that merges the head.
     merge: Option<Oid>,
 }
@@ -39,7 +41,8 @@ impl<'a> Workspace<'a> {
     /// `None` where the head is not checked out. With `merged`, a merge of the head will do.
     pub fn of(change: &'a Change<'a>, merged: bool) -> Result<Option<Self>> {
         let repo = change.repo;
-        let mut workspace = Self { change, moved: HashMap::new(), unsaved: HashSet::new(), merge: None };
+        let overlooked = if merged { BTreeSet::new() } else { repo.overlooked_edits()? };
+        let mut workspace = Self { change, moved: HashMap::new(), unsaved: HashSet::new(), overlooked, merge: None };
         match (change.target, repo.head()) {
             (Target::WorkingTree, _) => return Ok(Some(workspace)),
             (Target::Index, _) => {}
@@ -68,7 +71,20 @@ impl<'a> Workspace<'a> {
         self.change.repo.root()
     }
 
-    pub fn differs_on_disk(&self, file: &ChangedFile) -> bool {
+    /// Why a command would not read the version of a file that is under review, and what to do.
+    pub fn mismatch(&self, file: &ChangedFile) -> Option<String> {
+        let path = &file.path;
+        let remedy = match () {
+            () if self.overlooked.contains(path) => format!(
+                "run `git update-index --no-skip-worktree {path}` or the same with `--no-assume-unchanged`, then stash them"
+            ),
+            () if self.differs_on_disk(file) => "set them aside with `git stash --keep-index`".into(),
+            () => return None,
+        };
+        Some(format!("`{path}` has edits on disk that are not under review; {remedy}."))
+    }
+
+    fn differs_on_disk(&self, file: &ChangedFile) -> bool {
         // libgit2 runs no filter, so it takes a filtered file that was only touched for an edited one.
         let is_as_reviewed = |version: &Version| {
             let (repo, on_disk) = (self.change.repo, Version::on_disk(version.raw_path.clone(), version.form));

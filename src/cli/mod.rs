@@ -81,7 +81,7 @@ enum Format {
 }
 
 pub fn run() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(pre_commit::with_names_marked(std::env::args_os().collect()));
     let environment = Environment::read(arguments.folder);
     start_logging(&environment);
     let verdict = match arguments.command {

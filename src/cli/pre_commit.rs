@@ -57,6 +57,19 @@ impl Arguments {
                 "a review takes a change, not names of files; see `tiercel review --help`",
             ));
         }
-        Ok(self.files.iter().map(|name| text::escape_bytes(name.as_encoded_bytes())).collect())
+        let unmarked = |name: &OsString| text::escape_bytes(name.as_encoded_bytes()).trim_start_matches("./").into();
+        Ok(self.files.iter().map(unmarked).collect())
     }
+}
+
+/// Puts `./` before each file that pre-commit names, so that one called `-h` is not taken for a flag.
+pub fn with_names_marked(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let is_file = |name: &&mut OsString| std::fs::symlink_metadata(name).is_ok();
+    if std::env::var_os("PRE_COMMIT").is_some() && arguments.iter().any(|argument| argument == "--staged") {
+        let names = arguments.iter_mut().skip(1).rev().take_while(is_file);
+        for name in names.filter(|name| name.as_encoded_bytes().starts_with(b"-")) {
+            *name = OsString::from_iter(["./".as_ref(), name.as_os_str()]);
+        }
+    }
+    arguments
 }

@@ -198,11 +198,8 @@ impl<'a> Runner<'a> {
                 return Ok(Err(Attempt::gap(outside_sparse_checkout(&file.path))));
             }
         }
-        if let Some(file) = task.files.iter().find(|file| workspace.differs_on_disk(file)) {
-            return fault(format!(
-                "`{}` has edits on disk that are not under review; set them aside with `git stash --keep-index`.",
-                file.path
-            ));
+        if let Some(reason) = task.files.iter().find_map(|file| workspace.mismatch(file)) {
+            return fault(reason);
         }
 
         let root = &task.check.territory.root;

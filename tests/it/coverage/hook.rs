@@ -62,3 +62,12 @@ fn every_hook_that_is_offered_runs_on_a_commit_that_only_deletes() {
     project.git(&["rm", "-q", "1.sql"]);
     hook(&project, &[("GIT_INDEX_FILE", ".git/index")], &[]).exits(1);
 }
+
+#[test]
+fn a_file_that_is_named_like_a_flag_is_a_file() {
+    for name in ["-h", "--fail-on=never"] {
+        let project = Project::with(&[]);
+        project.write(name, token(1)).git(&["add", "-A"]);
+        assert_eq!(hook(&project, &[], &[name]).exits(1).places(), [format!("{name}:1")]);
+    }
+}

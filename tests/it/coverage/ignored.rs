@@ -46,3 +46,10 @@ fn the_working_tree_is_what_git_add_would_take() {
     ["was-tracked.env", "app/own.env", "app/shared.env"].iter().for_each(|path| _ = project.write(path, token(1)));
     assert_eq!(project.review(&[]).places(), ["app/shared.env:1"]);
 }
+
+#[test]
+fn an_untracked_repository_is_named() {
+    let project = Project::with(&[]);
+    project.write("inner/a", token(1)).git(&["init", "-q", "inner"]);
+    assert_contains(&notices(&project.review(&[]).exits(0)), "another repository: `inner/`");
+}

@@ -44,3 +44,15 @@ fn a_command_names_a_changed_file_that_is_not_checked_out() {
     project.git(&["sparse-checkout", "add", "lib"]);
     assert_eq!(project.review(&[]).exits(1).places(), ["lib/b:1"]);
 }
+
+#[test]
+fn a_command_does_not_pass_on_edits_that_git_overlooks() {
+    for flag in ["skip-worktree", "assume-unchanged"] {
+        let project = Project::with(&[(GATE_FILE, &command("lint", "", "! grep -Hn bad a")), ("a", "")]);
+        project.commit(&[("a", "bad\n")]).git(&["update-index", &format!("--{flag}"), "a"]);
+        project.write("a", "good\n");
+        for way in WAYS {
+            assert_contains(&project.review(way).exits(2).outcome("checks#lint"), &format!("--no-{flag}"));
+        }
+    }
+}
