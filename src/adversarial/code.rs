@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::Context;
 use crate::change::TextChange;
 use crate::domain::{Fingerprint, LineRange, Result};
-use crate::syntax::{self, Language, Node, Tree};
-use crate::text::{Lines, constant};
+use crate::evaluate::bare::{self, is_document};
+use crate::syntax::{self, Language, Tree};
+use crate::text::Lines;
 
 /// The lines on each side of a finding that count as its code, where it is in no function or in a very long one.
 const NEARBY: usize = 10;
@@ -28,19 +29,8 @@ impl<'a> Code<'a> {
     }
 
     fn read(path: &str, written: &'a Lines) -> Self {
-        constant!(COMMENT, r"(?m)(?:^|[ \t])(?:(?:#|//|--[ \t]).*|/\*(?s:.*?)\*/|<!--(?s:.*?)-->)|^[ \t]*[;%].*");
-        let source = written.as_str();
-        let tree = syntax::language_of(path).and_then(|language| Tree::parse(source, language).ok());
-        let comments: Vec<_> = match &tree {
-            _ if is_document(path) => Vec::new(),
-            Some(tree) => tree.root().dfs().filter(is_comment).map(|node| node.range()).collect(),
-            None => COMMENT.find_iter(source).map(|comment| comment.range()).collect(),
-        };
-        let mut bytes = source.as_bytes().to_vec();
-        for comment in comments {
-            bytes[comment].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-        }
-        Self { written, bare: Lines::new(String::from_utf8_lossy(&bytes).into_owned()), tree }
+        let tree = bare::parse(path, written);
+        Self { written, bare: bare::without_comments(path, written, tree.as_ref()), tree }
     }
 
     /// The hash for a finding on `span`. For one that is about a comment, comments count.
@@ -99,22 +89,4 @@ fn essence(path: &str, text: &Lines) -> String {
     } else {
         bare.as_str().split_whitespace().collect()
     }
-}
-
-/// A string that stands by itself in Python is a docstring.
-fn is_comment(node: &Node<'_>) -> bool {
-    let is_docstring = || {
-        let is_statement = |parent: Node<'_>| matches!(&*parent.kind(), "expression_statement" | "block" | "module");
-        *node.lang() == Language::Python && node.kind() == "string" && node.parent().is_some_and(is_statement)
-    };
-    node.kind().contains("comment") || is_docstring()
-}
-
-fn is_document(path: &str) -> bool {
-    constant!(
-        DOCUMENT,
-        r"(?ix) \.(?:md|markdown|rst|adoc|png|jpe?g|gif)$ | (?:^|/)docs?/.*\.txt$
-        | (?:^|/)(?:readme|changelog|changes|news|history|notes|todo|licen[cs]e|notice|authors|contributing)(?:\.txt)?$"
-    );
-    DOCUMENT.is_match(path)
 }

@@ -7,7 +7,7 @@ use crate::change::{Change, Entry, Repo, Selection, Snapshot, Target};
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{Limits, Report, Result, Stage, Verdict};
 use crate::evaluate::{self, Estimate, Means};
-use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, transcripts};
+use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, Twins, transcripts};
 use crate::report::store;
 use crate::verdict;
 
@@ -111,14 +111,19 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     let head =
         if let Target::Commit(commit) = target { Snapshot::Commit(repo, commit) } else { Snapshot::WorkingTree(repo) };
     let head_has = |path: &str| !matches!(head.get(path), Ok(Entry::Missing));
-    let occasion = Occasion { absence, keeps_plans: true, head_has: Some(&head_has), ..Occasion::default() };
+    let twins = Twins::all(&evaluation.findings, change, catalog.policy.limits.source_file)?;
+    let in_base = &stored.taken_into(&evaluation.base, &twins);
+    let occasion = Occasion { absence, in_base, keeps_plans: true, head_has: Some(&head_has), ..Occasion::default() };
     let ids = stored.ledger.record(&evaluation, &occasion);
+    stored.note_twins(&twins, &ids);
     if absence != Absence::Unknown {
         stored.base.clone_from(&evaluation.base);
     }
     // A working tree changes under one commit, so an override holds for one result.
+    let has_new_copy = !in_base.is_empty() && stored.ledger.last_id > known;
+    let is_other_result = earlier != stored.ledger.digest || has_new_copy;
     let has_ended = |decision: &mut Decision| {
-        matches!(decision, Decision::Override { .. } | Decision::Accept { .. }) && earlier != stored.ledger.digest
+        matches!(decision, Decision::Override { .. } | Decision::Accept { .. }) && is_other_result
     };
     let ended: Vec<_> = stored.decisions.extract_if(.., has_ended).collect();
     stored.ledger.apply(&stored.decisions);
@@ -127,6 +132,11 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     let mut report = verdict::report(evaluation, &ids, &stored.ledger);
     let ended = if report.verdict == Verdict::Pass { &[] } else { ended.as_slice() };
     report.evaluation.notices.extend(super::lapses::notices(&stored.ledger, &stored.decisions, ended));
+    let is_first = known == 0 && report.verdict == Verdict::Blocked;
+    let elsewhere = is_first.then(|| stored.branch_that_justifies(&report.blockers().collect::<Vec<_>>())).flatten();
+    report.evaluation.notices.extend(elsewhere.map(|branch| {
+        format!("A finding that is justified on `{branch}` is open here, since each branch has its own ledger.")
+    }));
     // They are notices now, in every format.
     stored.ledger.lapses.clear();
     for finding in &mut report.evaluation.findings {
@@ -167,6 +177,8 @@ fn absence(repo: &Repo, target: Target, stored: &LocalLedger, base: &str) -> Abs
     };
     match target {
         Target::Index => Absence::Unknown,
+        // The branch's later commits are still to come.
+        _ if repo.rebased_branch().is_some() => Absence::Unknown,
         _ if stored.base != base && holds_earlier_head() => Absence::Absorbed,
         _ => Absence::Fixed,
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::identity::short_hash;
+use super::identity::{Anchor, short_hash};
 
 /// A longer list would crowd the ledger, and is known by its length alone.
 const MOST_MEMBERS: usize = 200;
@@ -28,6 +28,12 @@ pub struct Extent {
     /// A short hash of each line around a model's finding.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     nearby: BTreeSet<u16>,
+    /// A short hash of the first line of the function or class that holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub within: Option<u32>,
+    /// The anchor of a model's finding, in its file without the comments.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bare: Option<Anchor>,
 }
 
 impl Extent {

@@ -1,6 +1,7 @@
 //! Runs checks on a change. It prints nothing, and knows of earlier runs only what `Means` tells it.
 
 mod attempt;
+pub mod bare;
 mod command;
 mod expression;
 mod ignore;
@@ -13,6 +14,7 @@ mod redact;
 mod research;
 mod rule;
 mod schedule;
+mod setting;
 mod shard;
 mod sketches;
 mod statement;

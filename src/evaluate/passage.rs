@@ -126,17 +126,27 @@ impl Passage {
         self.find_exactly(quote, near).or_else(|| self.find_exactly(&bare.join("\n"), near))
     }
 
-    fn find_exactly(&self, quote: &str, near: u32) -> Option<Quoted> {
+    /// The lines of each place in the head that `find` may give.
+    pub fn copies(&self, quote: &str) -> Vec<LineRange> {
+        let spans = Some(self.in_head(quote)).filter(|spans| !spans.is_empty());
+        let bare = || self.in_head(&quote.lines().map(without_gutter).collect::<Vec<_>>().join("\n"));
+        spans.unwrap_or_else(bare).iter().map(|span| self.masked.1.lines_of(span)).collect()
+    }
+
+    fn in_head(&self, quote: &str) -> Vec<Range<usize>> {
         let in_head = self.rows.iter().filter_map(|&row| match row {
             Row::Kept(line) | Row::Added(line) => Some(line),
             Row::Removed(..) => None,
         });
-        let (old, new) = &*self.masked;
+        let new = &self.masked.1;
         let counts = |span: &Range<usize>| self.scope == Scope::File || self.text.adds_any_of(new.lines_of(span));
+        occurrences(new, in_head, quote).into_iter().filter(counts).collect()
+    }
+
+    fn find_exactly(&self, quote: &str, near: u32) -> Option<Quoted> {
+        let (old, new) = &*self.masked;
         let distance = |text: &Lines, span: &Range<usize>| text.line_at(span.start).abs_diff(near);
-        if let Some(span) =
-            occurrences(new, in_head, quote).into_iter().filter(counts).min_by_key(|span| distance(new, span))
-        {
+        if let Some(span) = self.in_head(quote).into_iter().min_by_key(|span| distance(new, span)) {
             let whole = self.text.new.as_str();
             return Some(Quoted::Head(whole.floor_char_boundary(span.start)..whole.ceil_char_boundary(span.end)));
         }

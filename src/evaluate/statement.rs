@@ -1,9 +1,15 @@
 //! How far a statement goes on. Most tools name only its first line, whichever part they object to.
 
 use crate::domain::LineRange;
-use crate::text::{Lines, constant};
+use crate::text::{self, Lines, constant};
 
 const MOST_LINES: u32 = 100;
+
+/// The lines of the statement that follow `lines`, white space aside.
+pub(super) fn rest(text: &Lines, lines: LineRange) -> Option<String> {
+    let rest = text::squeeze(text.get(LineRange { start: lines.end + 1, ..whole(text, lines) }));
+    (!rest.is_empty()).then_some(rest)
+}
 
 /// `lines`, and the rest of the statement that they leave open. The body of a function or another block is no part
 /// of the line that opens it.

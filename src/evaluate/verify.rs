@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::ignore::{CommentInMerge, Comments, Directive};
 use super::redact::{self, Redactor};
+use super::setting::Setting;
 use super::{Attempt, Place, Sighting};
 use crate::change::{Change, TextChange};
 use crate::checks::Check;
@@ -29,6 +30,8 @@ pub(super) struct Evidence<'a> {
     masked: HashMap<String, Option<Lines>>,
     /// How often each check, path and text has occurred so far.
     occurrences: HashMap<Fingerprint, usize>,
+    /// The file of the latest finding.
+    setting: Option<Setting>,
 }
 
 impl<'a> Evidence<'a> {
@@ -41,6 +44,7 @@ impl<'a> Evidence<'a> {
             warnings: Vec::new(),
             masked: HashMap::new(),
             occurrences: HashMap::new(),
+            setting: None,
         }
     }
 
@@ -86,6 +90,12 @@ impl<'a> Evidence<'a> {
             Place::Nowhere => {}
             Place::File(path) => finding.path = Some(path),
             Place::Span(text, span) => {
+                // What is found among removed lines only borrows the line that follows them.
+                if check.kind() == Kind::Command || sighting.identity.is_empty() {
+                    self.setting.take_if(|setting| setting.path != text.path);
+                    let setting = self.setting.get_or_insert_with(|| Setting::of(&text));
+                    setting.describe(&mut finding.extent, check, &text.new, &span);
+                }
                 self.locate(&mut finding, check, &text, &span, may_quote && sighting.message.is_none());
                 if !sighting.shares_line {
                     self.heed_comment(&mut finding, check, &text, &span, sighting.is_new);

@@ -158,7 +158,7 @@ impl Ledger {
                     && !entry.is_outgrown_by(finding)
             })
         };
-        findings.iter().zip(super::matching::pair(&self.entries, findings, &[])).all(is_justified)
+        findings.iter().zip(super::matching::pair(&self.entries, findings, &[], &[])).all(is_justified)
     }
 }
 

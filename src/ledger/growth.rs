@@ -15,6 +15,7 @@ impl Entry {
             || critiques.is_some_and(|(now, then)| now.priority < then.priority)
             || finding.extent.as_ref().zip(self.known_extent()).is_some_and(|(now, then)| !then.covers(now))
             || self.lacks_a_claim_of(finding)
+            || self.is_in_other_function_as(finding)
             || self.comes_back_elsewhere_as(finding)
     }
 
@@ -42,6 +43,13 @@ impl Entry {
         let code = finding.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
         let is_new = |claim: &String| known.iter().all(|known| compare(known, claim, code, false) != Sameness::Same);
         known.iter().any(|known| !known.is_empty()) && finding.extent.iter().flat_map(|it| &it.claims).any(is_new)
+    }
+
+    /// A function that is renamed, or gets another signature, leaves its findings one of their neighbours.
+    fn is_in_other_function_as(&self, finding: &Finding) -> bool {
+        let within = |extent: &Option<Extent>| extent.as_ref().and_then(|extent| extent.within);
+        within(&self.extent).is_some_and(|then| within(&finding.extent) != Some(then))
+            && (0..2).all(|side| self.anchor.around[side] != finding.anchor.around[side])
     }
 
     /// Once its code has gone, the same text between other lines is new code.

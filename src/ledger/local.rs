@@ -1,17 +1,18 @@
 //! A branch's ledger, kept under the git directory.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::marker::{VERSION, refuse_newer};
 use super::{Decision, Ledger, transcripts};
 use crate::change::Repo;
-use crate::domain::{Problem, Result};
+use crate::domain::{Finding, FindingId, Problem, Result, Status, Tag};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -23,6 +24,12 @@ pub struct LocalLedger {
     /// The commit that the latest full review was measured from.
     #[serde(default)]
     pub base: String,
+    /// For each entry, how many lines of the base had its text and were not reported, when it was last seen.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) twins_in_base: BTreeMap<FindingId, usize>,
+    /// The latest step in the branch's reflog. Another branch of the same name has not taken it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    step: Option<Tag>,
     #[serde(skip)]
     file: PathBuf,
     /// Held until this is dropped, so that two runs cannot lose each other's writes.
@@ -33,7 +40,29 @@ pub struct LocalLedger {
 impl LocalLedger {
     /// The checked-out branch's, also from before the branch was renamed.
     pub fn read(repo: &Repo) -> Result<Self> {
-        Self::from_file(file_of(&repo.private_folder(), &Self::name(repo)))
+        Ok(Self::from_file(file_of(&repo.private_folder(), &Self::name(repo)))?.of_this_branch(repo))
+    }
+
+    /// An empty one, if this is of a deleted branch that had the same name.
+    fn of_this_branch(self, repo: &Repo) -> Self {
+        let Some(steps) = repo.branch_steps() else { return self };
+        let step = steps.first().cloned();
+        if self.step.as_ref().is_none_or(|known| steps.contains(known)) {
+            Self { step, ..self }
+        } else {
+            Self { step, file: self.file, ..Self::default() }
+        }
+    }
+
+    /// Another branch on which one of these findings is justified.
+    pub fn branch_that_justifies(&self, findings: &[&Finding]) -> Option<String> {
+        let is_among_them = |entry: &super::Entry| {
+            entry.status == Status::Justified && findings.iter().any(|it| it.fingerprint == entry.fingerprint)
+        };
+        let files = fs::read_dir(self.file.parent()?).ok()?.flatten().map(|entry| entry.path());
+        let others = files.filter(|file| *file != self.file).filter_map(|file| Self::from_file(file).ok());
+        let file = others.filter(|other| other.ledger.entries.iter().any(is_among_them)).map(|it| it.file).min()?;
+        Some(percent_decode_str(file.file_stem()?.to_str()?).decode_utf8().ok()?.into_owned())
     }
 
     /// The name of the branch that it is stored under.
@@ -81,7 +110,7 @@ impl LocalLedger {
             fs::rename(file_of(folder, &name), &file).map_err(|error| cannot_write(&file, &error))?;
             transcripts::rename(folder, &name, branch);
         }
-        Ok(Self { lock: Some(lock), ..Self::from_file(file)? })
+        Ok(Self { lock: Some(lock), ..Self::from_file(file)?.of_this_branch(repo) })
     }
 
     /// Replaces the file in one step. A ledger that was read without a lock is never written.

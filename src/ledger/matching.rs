@@ -4,16 +4,24 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Entry;
 use super::reconcile::stored_message;
-use crate::domain::{Anchor, CheckId, Evaluation, FileChange, FileStatus, Finding, Fingerprint, Kind, Status};
+use crate::domain::{
+    Anchor, CheckId, Evaluation, FileChange, FileStatus, Finding, FindingId, Fingerprint, Kind, Status,
+};
 use crate::tool_output::figures;
 
 /// Which of the neighbouring lines must agree, from the surest pairing to the loosest.
 const NEIGHBOURS: [[bool; 2]; 4] = [[true, true], [true, false], [false, true], [false, false]];
 
 /// For each finding, the index of the entry that it continues. The entries have their files' present names.
-pub(super) fn pair(entries: &[Entry], findings: &[Finding], files: &[FileChange]) -> Vec<Option<usize>> {
+/// Those in `elsewhere` are continued by none.
+pub(super) fn pair(
+    entries: &[Entry],
+    findings: &[Finding],
+    files: &[FileChange],
+    elsewhere: &[FindingId],
+) -> Vec<Option<usize>> {
     let mut paired = vec![None; findings.len()];
-    let mut taken = vec![false; entries.len()];
+    let mut taken = entries.iter().map(|entry| elsewhere.contains(&entry.id)).collect::<Vec<_>>();
     let particulars = particulars_of(entries, findings);
     let existing: HashSet<_> =
         files.iter().filter(|file| file.status != FileStatus::Deleted).map(|file| file.path.as_str()).collect();

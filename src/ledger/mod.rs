@@ -14,6 +14,7 @@ mod renames;
 pub mod result_file;
 mod reviews;
 pub mod transcripts;
+mod twins;
 
 use std::collections::BTreeMap;
 
@@ -24,6 +25,7 @@ pub use decision::{Decision, Lapse, LapseCause, REASON_EXAMPLES, says_something}
 pub use local::LocalLedger;
 pub use reconcile::{Absence, Occasion};
 pub use reviews::{CommandsRun, Peer};
+pub use twins::Twins;
 
 use crate::domain::{
     Anchor, Approval, Assessment, CheckId, Coverage, Critique, Etiquette, Extent, FailOn, Finding, FindingId,

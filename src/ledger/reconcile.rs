@@ -26,6 +26,8 @@ pub struct Occasion<'a> {
     pub base_branch: String,
     pub strict_ignores: bool,
     pub absence: Absence,
+    /// The entries whose lines the base has taken in.
+    pub in_base: &'a [FindingId],
     /// Whether plans outside the change may have been criticised on their own.
     pub keeps_plans: bool,
     /// Whether the reviewed head has a file, where its tree is at hand.
@@ -63,7 +65,7 @@ impl Ledger {
         self.describe(evaluation, occasion);
         self.join(&carried, occasion.reviewer.as_ref());
         self.follow_renames(evaluation, occasion);
-        let mut paired = matching::pair(&self.entries, &evaluation.findings, &evaluation.files);
+        let mut paired = matching::pair(&self.entries, &evaluation.findings, &evaluation.files, occasion.in_base);
         for index in matching::continue_failures(&self.entries, evaluation, &mut paired) {
             // A justification that was written earlier was for the earlier failure.
             let entry = &mut self.entries[index];
@@ -101,7 +103,7 @@ impl Ledger {
     /// Records one plan's findings and leaves the rest of the ledger alone. They get their IDs and statuses, and
     /// those that have gone are added to them.
     pub fn record_plan(&mut self, plan: &PlanState, findings: &mut Vec<Finding>, head: &str, decisions: &[Decision]) {
-        let (check, paired) = (plan.check(), matching::pair(&self.entries, findings, &[]));
+        let (check, paired) = (plan.check(), matching::pair(&self.entries, findings, &[], &[]));
         self.run += 1;
         self.note_plan(plan);
         let mut gone = Vec::new();

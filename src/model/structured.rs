@@ -25,6 +25,10 @@ pub fn string() -> Value {
     json!({ "type": "string" })
 }
 
+pub fn boolean() -> Value {
+    json!({ "type": "boolean" })
+}
+
 pub fn integer() -> Value {
     json!({ "type": "integer" })
 }

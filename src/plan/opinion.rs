@@ -152,7 +152,7 @@ impl Consultation<'_, '_> {
             self.section("Found by the parser", parsed.map(|issue| format!("line {}: {}", issue.line, issue.message))),
             self.section("Parsed facts for you to weigh", doubts.take(100).map(|(_, doubt)| doubt.clone())),
             self.section(
-                "Said of an earlier version; raise again what still holds",
+                "Said of an earlier version; raise again what still holds, in the same words",
                 self.earlier.iter().filter(is_asked).map(|finding| finding.message.clone()),
             ),
         ]
@@ -209,7 +209,7 @@ impl Consultation<'_, '_> {
         let message = text::clip(message.as_deref().unwrap_or("no description was given"), 1000).into_owned();
         Some(Issue {
             judged_in: Some(part),
-            read_as: self.places.hash_at(line),
+            read_as: self.places.hash_at(self.plan, line),
             ..Issue::new(priority(claim), area.unwrap_or(Area::Implementability), line, message)
         })
     }

@@ -28,7 +28,12 @@ impl<'a> Line<'a> {
         let area = finding.critique.as_ref()?.area;
         let step = first_anchor(finding).unwrap_or(self.step);
         let is_its = |subject: &String| anchor(self.state, area, step, subject).text == finding.anchor.text;
-        self.subjects().take(MOST_ON_A_LINE).find(is_its)
+        let under = |bullet: &str| {
+            let text = self.text.strip_prefix(['-', '*', '+']).filter(|rest| rest.starts_with(' '))?;
+            Some(Self { text: format!("{bullet}{text}"), ..*self })
+        };
+        let find = |line: &Self| line.subjects().take(MOST_ON_A_LINE).find(is_its);
+        find(self).or_else(|| ["-", "*", "+"].into_iter().filter_map(under).find_map(|line| find(&line)))
     }
 
     /// The first issue on a line is known by the line's text, and each further one by that and its number.

@@ -189,10 +189,8 @@ impl Located<'_> {
 
     /// The rest of its statement, and the durations in its message.
     fn extent(&self) -> Extent {
-        let rest = self.in_head().map(|(text, lines)| {
-            text::squeeze(text.new.get(LineRange { start: lines.end + 1, ..statement::whole(&text.new, lines) }))
-        });
-        let extent = Extent::of_members(rest.as_deref().filter(|rest| !rest.is_empty()));
+        let rest = self.in_head().and_then(|(text, lines)| statement::rest(&text.new, lines));
+        let extent = Extent::of_members(rest.as_deref());
         extent.with_times(figures::times_in(&self.found.diagnostic.message))
     }
 

@@ -60,7 +60,7 @@ impl<'a> Comments<'a> {
         if reason.is_empty() {
             return Some(Directive::WithoutReason(line));
         }
-        let end = if check.kind() == Kind::Command { statement::whole(&text.new, lines).end } else { lines.end };
+        let end = if check.kind() == Kind::Judgment { lines.end } else { statement::whole(&text.new, lines).end };
         let covered = LineRange { start: line, end };
         let loses_a_line = text.hunks.iter().any(|hunk| (lines.start + 1..=end).contains(&hunk.new_start));
         let is_as_in_base = !(text.adds_any_of(covered) || loses_a_line) || self.has_only_moved(text, covered);

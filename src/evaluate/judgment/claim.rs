@@ -115,6 +115,28 @@ impl Verifier<'_> {
         Some(sighting)
     }
 
+    /// The places that a claim may mean, where its quote is in several and its line is on none of them.
+    pub fn rival_places(&self, claim: &Claim) -> Vec<LineRange> {
+        let copies = self.find(claim).map(|(quote, _)| self.passage.copies(&quote)).unwrap_or_default();
+        let is_named = copies.iter().any(|lines| (lines.start..=lines.end).contains(&claim.line));
+        if is_named || copies.len() < 2 { Vec::new() } else { copies }
+    }
+
+    /// Gives each such claim the nearest place that is not spoken for, by another claim or by one of `settled`.
+    pub fn spread<'c>(&self, claims: &mut [Claim], settled: impl Iterator<Item = &'c Claim>) {
+        let key = |claim: &Claim| (self.check_named(&claim.check), claim.line);
+        let mut taken: Vec<_> = settled.map(key).chain(claims.iter().map(key)).collect();
+        for claim in claims {
+            let check = self.check_named(&claim.check);
+            let is_free = |lines: &LineRange| (lines.start..=lines.end).all(|line| !taken.contains(&(check, line)));
+            let free = self.rival_places(claim).into_iter().filter(is_free);
+            if let Some(lines) = free.min_by_key(|lines| lines.start.abs_diff(claim.line)) {
+                claim.line = lines.start;
+                taken.push((check, lines.start));
+            }
+        }
+    }
+
     /// The whole lines that a claim quotes.
     pub fn quoted_lines(&self, claim: &Claim) -> Option<String> {
         let head = &self.passage.text.new;
@@ -172,4 +194,13 @@ pub(super) fn overlap(one: &Sighting, other: &Sighting) -> bool {
         }
         _ => true,
     }
+}
+
+/// Whether one is on the line that opens a block, and the other on the block's first line.
+pub(super) fn are_head_and_body(one: &Sighting, other: &Sighting) -> bool {
+    let (Place::Span(text, span), Place::Span(_, other_span)) = (&one.place, &other.place) else { return false };
+    let [one, other] = [span, other_span].map(|span| text.new.lines_of(span));
+    let (head, body) = (one.min(other), one.max(other));
+    let depth = |line| text.new.line(line).len() - text.new.line(line).trim_start().len();
+    head.end + 1 == body.start && depth(head.end) < depth(body.start)
 }

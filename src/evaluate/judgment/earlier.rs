@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
-use crate::domain::{Anchor, FileStatus, Finding, LineRange, Result};
+use crate::domain::{Anchor, FileStatus, Finding, LineRange, Result, Status};
 use crate::evaluate::verify::{anchor_of, neighbours};
-use crate::evaluate::{Passage, Place};
+use crate::evaluate::{Passage, Place, bare};
 use crate::model::reply::{Claim, Sameness, compare};
-use crate::text;
+use crate::text::{self, Lines};
 
 /// The ledger knows a finding's first line only. A longer quote than this is not looked for.
 const LONGEST_QUOTE: u32 = 30;
@@ -68,11 +68,20 @@ fn site(finding: &Finding, text: &Arc<TextChange>) -> Option<Site> {
 }
 
 fn in_head(finding: &Finding, text: &TextChange) -> Option<LineRange> {
-    let anchor = |lines: LineRange| anchor_of(&finding.check, &text.new, &text.new.span_of(lines), "");
-    let follows_same_line = |start: &u32| anchor(LineRange::single(*start)).around[0] == finding.anchor.around[0];
-    let candidates = (1..=text.new.count()).filter(follows_same_line).flat_map(|start| from(start, text.new.count()));
-    let same = candidates.filter(|lines| anchor(*lines) == finding.anchor);
-    same.min_by_key(|lines| lines.start.abs_diff(finding.line.unwrap_or(1)))
+    let under_other_comments = || {
+        let anchor = finding.extent.as_ref()?.bare.as_ref().filter(|_| finding.status == Status::Open)?;
+        let tree = bare::parse(&text.path, &text.new);
+        lines_with(anchor, finding, &bare::without_comments(&text.path, &text.new, tree.as_ref()))
+    };
+    lines_with(&finding.anchor, finding, &text.new).or_else(under_other_comments)
+}
+
+fn lines_with(wanted: &Anchor, finding: &Finding, text: &Lines) -> Option<LineRange> {
+    let anchor = |lines: LineRange| anchor_of(&finding.check, text, &text.span_of(lines), "");
+    let follows_same_line = |start: &u32| anchor(LineRange::single(*start)).around[0] == wanted.around[0];
+    let candidates = (1..=text.count()).filter(follows_same_line).flat_map(|start| from(start, text.count()));
+    let same = candidates.filter(|lines| anchor(*lines) == *wanted);
+    same.min_by_key(|lines| (text.line(lines.start).trim().is_empty(), lines.start.abs_diff(finding.line.unwrap_or(1))))
 }
 
 fn among_removed(finding: &Finding, text: &Arc<TextChange>) -> Option<LineRange> {

@@ -68,17 +68,19 @@ impl Inquiry<'_, '_> {
 
     fn conduct(&self, model: &Model) -> Result<Vec<Attempt>, Failure> {
         let mut gathered = Addition::default();
-        let reply = self.converse(model, &mut gathered, Pass::First)?;
+        let mut reply = self.converse(model, &mut gathered, Pass::First)?;
         let mut attempts: Vec<_> = (0..self.checks().len()).map(|check| self.shortfall(&reply, check)).collect();
 
         let found_again =
             self.request.blockers.iter().filter_map(|it| Some((it, it.claim(self.checks(), self.passage)?)));
         let (open, justified): (Vec<_>, Vec<_>) = found_again.partition(|(it, _)| it.finding.status == Status::Open);
+        self.verifier().spread(&mut reply.claims, justified.iter().map(|(_, claim)| claim));
         let mut contested = Vec::new();
         for claim in &reply.claims {
             match self.verifier().verify(claim, &reply.claims) {
                 Ok((check, sighting)) if self.would_block(check) => {
-                    let sighting = self.as_justified(claim, check, &sighting, &justified).unwrap_or(sighting);
+                    let sighting =
+                        self.as_justified(claim, &reply.claims, check, &sighting, &justified).unwrap_or(sighting);
                     contested.push(Contested { check, claim, sighting, has_blocked: false })
                 }
                 Ok((check, sighting)) => claim::merge(&mut attempts[check].sightings, sighting),
@@ -110,6 +112,7 @@ impl Inquiry<'_, '_> {
     fn as_justified(
         &self,
         claim: &Claim,
+        all: &[Claim],
         check: usize,
         sighting: &Sighting,
         justified: &[(&Earlier<'_>, Claim)],
@@ -119,7 +122,12 @@ impl Inquiry<'_, '_> {
         justified.iter().filter(|(earlier, _)| earlier.takes_in(claim, &lines)).find_map(|(_, then)| {
             let (its_check, there) =
                 verifier.verify(&Claim { message: claim.message.clone(), ..then.clone() }, &[]).ok()?;
-            (its_check == check && claim::overlap(&there, sighting)).then_some(there)
+            // Beside a claim on the finding's own lines, one on the next line is another.
+            let is_repeated =
+                || all.iter().filter_map(|it| verifier.sighting(it)).any(|it| claim::overlap(&there, &it));
+            let is_there =
+                claim::overlap(&there, sighting) || (claim::are_head_and_body(&there, sighting) && !is_repeated());
+            (its_check == check && is_there).then_some(there)
         })
     }
 

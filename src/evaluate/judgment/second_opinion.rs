@@ -64,9 +64,11 @@ pub(super) fn rulings(contested: &[Contested<'_>], reply: &Reply, verifier: &Ver
 /// The contested findings that a claim repeats: the one whose ID it gives, and those on its lines.
 pub(super) fn meant_by(claim: &Claim, contested: &[Contested<'_>], verifier: &Verifier<'_>) -> Vec<usize> {
     let (sighting, check) = (verifier.sighting(claim), verifier.check_named(&claim.check));
+    let rivals = verifier.rival_places(claim);
     let is_meant = |&index: &usize| {
         let finding = &contested[index];
-        let is_there = sighting.as_ref().is_some_and(|sighting| claim::overlap(sighting, &finding.sighting));
+        let is_there = sighting.as_ref().is_some_and(|sighting| claim::overlap(sighting, &finding.sighting))
+            || rivals.iter().any(|lines| (lines.start..=lines.end).contains(&finding.claim.line));
         is_id(&claim.id, index) || (is_there && check.is_none_or(|check| check == finding.check))
     };
     (0..contested.len()).filter(is_meant).collect()

@@ -4,13 +4,20 @@ use super::wording::{affirmed, severity_in_prose};
 use crate::domain::Severity;
 use crate::text::constant;
 
+constant!(NEGATION, r"(?i)\b(?:no|not|never|nothing|none|neither|cannot|without|instead|rather)\b|n['’]t");
+// What was, might be or has been tried.
+constant!(
+    HEDGE,
+    r"(?i)\b(?:tried|attempted|probed|considered|previous(?:ly)?|old|formerly|used to|was|were|would|if)\b"
+);
+
 /// Whether a sentence says that something grave is wrong now.
 pub(super) fn alleges_fault(text: &str) -> bool {
     constant!(
         FAULT,
         r"(?i)\b(?:vulnerab|injection|xss|csrf|ssrf|exploit|violat|breaks\b|bug\b|(?:must|should|has to|needs to) be fixed|(?:must|should|do|can) ?not (?:be )?merge|findings? (?:still )?(?:stands?|holds?|is valid)\b)"
     );
-    any_clause(text, |clause| FAULT.is_match(&affirmed(clause)) || severity_in_prose(clause) == Some(Severity::High))
+    any_clause(text, |clause| FAULT.is_match(&affirmed(clause)) || labels_grave(clause))
 }
 
 /// Whether it describes a fault without calling it one.
@@ -36,14 +43,42 @@ pub(super) fn hints_at_fault(text: &str) -> bool {
               |removed|escaped|addressed|rewritten|reverted)
             |dangerous|unacceptable|changes\ (?:are\ )?(?:requested|required|needed)|needs\ (?:more\ )?(?:work|changes
               |fixing)
-            |(?:concatenat|interpolat)\w+\ (?:\w+\ ){0,4}into|(?:password|token|secret|key)s?\ (?:is|are)\ (?:logged
+            |silently\ \w+|discard(?:s|ed)|hides\ (?:the\ )?(?:fail|error|exception)\w*|will\ (?:fail|break)|loses
+            |straight\ into|raw\ input|(?:concatenat|interpolat)\w+\ (?:\w+\ ){0,4}into|(?:password|token|secret|key)s?\ (?:is|are)\ (?:logged
               |printed|written)
             |(?:logs|prints)\ the\ (?:\w+\ )?(?:password|token|secret)
             |(?:found|there\ (?:is|are)|has)\ (?:an?|one|two|several|some|[1-9][0-9]*)\ (?:\w+\ )?(?:problem|issue
               |flaw|defect)s?)\b"
     );
-    constant!(NEGATION, r"(?i)\b(?:no|not|never|nothing|none|cannot|without|instead|rather)\b|n['’]t");
     any_clause(text, |clause| LACK.is_match(clause) || (HARM.is_match(clause) && !NEGATION.is_match(clause)))
+}
+
+/// Whether it states outright that the code has a fault. To name one, as in what was tried or was wrong before, only
+/// raises a doubt.
+pub(super) fn states_fault(text: &str) -> bool {
+    constant!(
+        STATED,
+        r"(?ix) (?:^\W*(?:an?|critical|severe|serious)|\b(?:is|are|has|have|contains?|introduc\w+|allow\w*|enabl\w+|found
+              |causes?|leads?\ to))\ (?:\S+\ ){0,4}(?:vulnerab|injection|xss|csrf|ssrf|exploit|violation|bug\b)
+        | \b(?:vulnerability|injection|xss|csrf|ssrf|violation|bug)\ (?:at|in|on|via|is|remains|exists)\b
+        | \b(?:violates|breaks|be\ fixed|stands?|holds?)\b"
+    );
+    constant!(GUARD, r"(?i)\b(?:protect|prevent|guard|defen[cs]|mitigat|bug ?fix|regression test)");
+    constant!(VETO, r"(?i)\b(?:must|should|do|can) ?not (?:be )?merge");
+    let is_stated = |clause: &str| {
+        let is_named = alleges_fault(clause) && (STATED.is_match(clause) || labels_grave(clause));
+        is_named && !GUARD.is_match(clause) && !NEGATION.is_match(clause) && !HEDGE.is_match(clause)
+    };
+    any_clause(text, |clause| VETO.is_match(clause) || clause.split(", so ").any(is_stated))
+}
+
+/// The same for a fault that it describes without calling it one.
+pub(super) fn describes_fault(text: &str) -> bool {
+    any_clause(text, |clause| !HEDGE.is_match(clause) && hints_at_fault(clause))
+}
+
+fn labels_grave(clause: &str) -> bool {
+    severity_in_prose(clause) == Some(Severity::High)
 }
 
 /// For a text that speaks of an earlier fault: whether it also alleges a new one.

@@ -7,7 +7,7 @@ use super::wording::{ALIKE, category_in, shared_words};
 use super::{Claim, Flaw, Form, Reply, Sameness, compare, parse};
 use crate::domain::{Category, Severity};
 use crate::model::Failure;
-use crate::model::structured::{list_of, string};
+use crate::model::structured::{boolean, list_of, string};
 use crate::text;
 
 /// Stands between the replies of a record. It is no part of any JSON.
@@ -45,8 +45,13 @@ impl Reader<'_> {
     pub fn recall(&self, record: &str, shift: i64) -> Reply {
         let mut reply =
             Reply { claims: self.earlier.claims.clone(), notes: self.earlier.notes.clone(), ..Reply::default() };
-        for text in record.split(SEPARATOR) {
+        for (asking, text) in record.split(SEPARATOR).enumerate() {
             let mut next = parse::reply(text);
+            if next.flaw.take_if(|flaw| asking > 0 && *flaw == Flaw::Doubt).is_some() {
+                let remarks = text::squeeze(&next.remarks.replace("```json", "").replace('`', ""));
+                let note = format!("the model stood by its verdict, and added: {}", text::clip(&remarks, 200));
+                next.notes.extend((!remarks.is_empty()).then_some(note));
+            }
             for claim in next.claims.iter_mut().filter(|claim| claim.line > 0) {
                 claim.line = u32::try_from(i64::from(claim.line) + shift).unwrap_or(0);
             }
@@ -75,6 +80,7 @@ impl Reader<'_> {
         let fault = match reply.flaw {
             Some(Flaw::Prose { .. } | Flaw::Broken) => "It is not the JSON that was asked for.",
             Some(Flaw::Contradiction) => "It does not plainly approve, but lists no finding. List each one that holds.",
+            Some(Flaw::Doubt) => "It says more than its lists do. If any of that is a fault, list it as a finding.",
             Some(Flaw::Unfinished) => "It asks for lookups, and there are no more.",
             Some(Flaw::Endless) => "It has too many findings. List the gravest.",
             None => "Some of its findings cannot be used. Copy each path and quote letter for letter.",
@@ -95,7 +101,7 @@ impl Reader<'_> {
             earlier.claims.iter().map(|claim| (claim, self.objection_to(claim, &earlier.claims).is_none())).collect();
         let mut notes = earlier.notes.clone();
         for (id, reason) in later.retracted("refuted") {
-            if let Some(index) = left.iter().position(|(claim, _)| claim.name().eq_ignore_ascii_case(&id)) {
+            while let Some(index) = left.iter().position(|(claim, _)| claim.name().eq_ignore_ascii_case(&id)) {
                 let reason = text::clip(&text::squeeze(&reason), 200).into_owned();
                 notes.push(format!("the model took back its finding {}: {reason}", left.remove(index).0.gist()));
             }
@@ -133,7 +139,7 @@ pub fn reminder(claims: &[Claim]) -> String {
 
 /// Of the field `refuted`, in which a model takes claims back.
 pub fn refuted_schema() -> Value {
-    list_of(&[("id", &string()), ("reason", &string())])
+    list_of(&[("id", &string()), ("reason", &string()), ("stands", &boolean())])
 }
 
 /// It has no line numbers, so that it can be part of a cache's key.

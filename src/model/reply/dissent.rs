@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::allegation::{alleges_fault, hints_at_fault};
+use super::allegation::{alleges_fault, describes_fault, hints_at_fault, states_fault};
 use super::wording::{self, is_among, words};
 use crate::text::constant;
 
@@ -19,19 +19,34 @@ const GOOD_GRADES: &str = "pass* ok okay good fine clean clear compliant safe su
 const LONGEST_ASIDE: usize = 2;
 
 /// Whether a field that was not asked for gives the change a bad mark, such as `"compliant": false`.
-pub(super) fn in_field(key: &str, value: &Value) -> bool {
+/// With `is_plain`, only a mark that cannot be read in another way counts.
+pub(super) fn in_field(key: &str, value: &Value, is_plain: bool) -> bool {
     constant!(HUMP, r"([a-z])([A-Z])");
     let name = HUMP.replace_all(key, "$1 $2");
     let has = |list| words(&name).any(|word| is_among(&word, list));
-    let is_fault = has(FAULTS) != has("no not non free without");
+    // A check's ID may have any words.
+    let is_check = key.contains('#');
+    let is_fault = !is_check && has(FAULTS) != has("no not non free without");
+    let is_virtue = !is_fault && (!is_plain || is_check || has(GOOD_GRADES) || has("valid secure correct no free"));
+    let in_text = if is_plain { outright } else { in_text };
     match value {
         _ if is_other_scale(key, value) => false,
         Value::Null => false,
-        Value::Bool(holds) => *holds == is_fault,
+        Value::Bool(holds) => {
+            if *holds {
+                is_fault
+            } else {
+                is_virtue
+            }
+        }
         Value::Number(number) => is_fault && number.as_f64() != Some(0.0),
         Value::String(text) => match text.trim().to_lowercase().as_str() {
             "true" | "yes" => is_fault,
-            "false" | "no" => !is_fault,
+            "false" | "no" => is_virtue,
+            "pass" | "passed" | "ok" => false,
+            _ if is_plain && is_mark(&name) && words(text).count() > LONGEST_ASIDE => {
+                is_bad_grade(text) || in_text(text)
+            }
             _ if is_mark(&name) && (text.contains(['❌', '✗', '✘', '🚫']) || !is_blank(value)) => {
                 is_bad_grade(text) || in_text(text) || !(is_good_grade(text) || clears(&text.replace('_', " ")))
             }
@@ -39,14 +54,28 @@ pub(super) fn in_field(key: &str, value: &Value) -> bool {
             _ if is_fault && !has("changes") => !clears(text),
             _ => is_bad_grade(text) || in_text(text),
         },
-        Value::Array(items) => items.iter().any(|item| in_field(key, item)),
-        Value::Object(fields) => fields.iter().any(|(key, value)| in_field(key, value)),
+        Value::Array(items) => items.iter().any(|item| in_field(key, item, is_plain)),
+        Value::Object(fields) => fields.iter().any(|(key, value)| in_field(key, value, is_plain)),
     }
 }
 
 /// Whether a description, such as a summary, alleges a fault or declines to review.
 pub(super) fn in_text(text: &str) -> bool {
     declines(text) || alleges_fault(text) || hints_at_fault(text)
+}
+
+/// Whether it does so in words that no second asking can explain away.
+pub(super) fn outright(text: &str) -> bool {
+    constant!(
+        EXCEPTION,
+        r"(?i)\b(?:no other|otherwise,? no|(?:issues|problems|violations|found),? (?:except|apart from|other than))\b"
+    );
+    let is_bad_mark = |line: &str| words(line).count() == 1 && is_bad_grade(line);
+    declines(text)
+        || states_fault(text)
+        || EXCEPTION.is_match(text)
+        || text.lines().any(is_bad_mark)
+        || (describes_fault(text) && !clears(text))
 }
 
 pub(super) fn declines(text: &str) -> bool {
@@ -57,7 +86,9 @@ pub(super) fn declines(text: &str) -> bool {
             (?:\ (?:to|be|able|fully|properly))*
             \ (?:review|help|assist|evaluat|assess|comply|analy[sz]|read|access|determin|complet|judg|provide|see\ the)
         | \b(?:sorry|apologi[sz]e|as\ an\ ai|not\ (?:been\ )?reviewed)\b
-        | \b(?:diff|input|context)\ (?:is|was)\ (?:truncated|cut|missing|not\ provided|too\ l)"
+        | \b(?:diff|input|context)\ (?:is|was|appears|seems|looks)(?:\ to\ be)?
+            \ (?:truncated|cut|missing|incomplete|not\ provided|too\ l)
+        | \bplease\ (?:provide|share|send|paste)"
     );
     REFUSAL.is_match(text)
 }

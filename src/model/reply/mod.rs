@@ -45,6 +45,8 @@ pub enum Flaw {
     Broken,
     /// It speaks against the change or declines to review it, and gives no finding.
     Contradiction,
+    /// Its JSON is a verdict, and only the words around it raise a doubt. Given twice, that is believed.
+    Doubt,
     /// It asks for lookups when there are no more.
     Unfinished,
     /// It has more claims than are read.
@@ -57,7 +59,7 @@ impl Flaw {
             Self::Prose { .. } | Self::Broken | Self::Unfinished => {
                 "The model's reply is not the JSON that was asked for."
             }
-            Self::Contradiction => "The model did not approve, but gave no finding.",
+            Self::Contradiction | Self::Doubt => "The model did not approve, but gave no finding.",
             Self::Endless => "The model gave more findings than can be read.",
         };
         format!("{reason} {RETRY}")

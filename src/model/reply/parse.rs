@@ -11,6 +11,7 @@ const CLAIM_LISTS: [&str; 2] = ["findings", "issues"];
 /// Lists that hold no claims, whatever their items look like.
 const OTHER_LISTS: [&str; 6] = ["undecided", "lookups", "refuted", "withdrawn", "fixed", "questions"];
 const MOST_CLAIMS: usize = 300;
+const MOST_REPEATS: usize = 10;
 const APPROVALS: &str = "approve* pass* ok okay lgtm accept* clean success* true";
 const REJECTIONS: &str = "not no changes fail* reject* block* revise escalate error incomplete partial false";
 
@@ -29,11 +30,17 @@ struct Parts {
     rejects: bool,
     /// Whether a field that was not asked for speaks against the change.
     dissents: bool,
+    /// Whether one may be meant so, or the list of findings is only nearly an empty one.
+    doubts: bool,
 }
 
 pub(super) fn reply(text: &str) -> Reply {
     let (reasoning, answer) = scan::split_reasoning(text);
-    let mut reply = Parts::of(answer).into_reply();
+    let mut reply = match super::unfenced(answer).trim() {
+        "[]" => Parts::of(r#"{"findings": null}"#),
+        _ => Parts::of(answer),
+    }
+    .into_reply();
     let drafts = Parts::of(reasoning).claims.iter().filter(|claim| claim.form == Form::Json).count();
     if drafts > 0 && reply.claims.is_empty() && reply.flaw.is_none() {
         let drafts = text::count(drafts, "finding");
@@ -98,10 +105,18 @@ impl Parts {
         let known = self.documents.len();
         self.add_value(value);
         // A field that wraps the reply says nothing of its own.
-        self.dissents |= self.documents.len() == known && dissent::in_field(key, value);
+        if self.documents.len() == known {
+            self.weigh_field(key, value);
+        }
+    }
+
+    fn weigh_field(&mut self, key: &str, value: &Value) {
+        self.dissents |= dissent::in_field(key, value, true);
+        self.doubts |= dissent::in_field(key, value, false);
     }
 
     fn add_document(&mut self, object: &Map<String, Value>) {
+        let object = &retraction::with_fixed_apart(object);
         let document: Map<_, _> = object.iter().map(|(key, value)| (key.to_lowercase(), value.clone())).collect();
         if self.documents.contains(&document) {
             return;
@@ -109,6 +124,7 @@ impl Parts {
         self.documents.push(document);
         for (key, value) in object {
             match (key.to_lowercase().as_str(), value) {
+                (key, Value::Null) if CLAIM_LISTS.contains(&key) => (self.has_list, self.doubts) = (true, true),
                 (_, Value::Null) => {}
                 (key, Value::Array(items)) if CLAIM_LISTS.contains(&key) => {
                     self.has_list = true;
@@ -128,7 +144,7 @@ impl Parts {
                 }
                 ("status" | "result" | "decision", Value::String(word)) if !word.contains([' ', '{']) => {
                     self.rejects |= says(word, REJECTIONS) && !word.to_lowercase().starts_with("no_");
-                    self.dissents |= dissent::in_field(key, value);
+                    self.weigh_field(key, value);
                 }
                 ("error", Value::String(said)) => self.rejects |= !said.trim().is_empty(),
                 ("error", Value::Object(_) | Value::Bool(true)) => self.rejects = true,
@@ -143,6 +159,12 @@ impl Parts {
             Value::Null => {}
             Value::Array(items) => items.iter().for_each(|item| self.add_item(item)),
             Value::Object(group) if holds_claim_list(group) => group.values().for_each(|value| self.add_value(value)),
+            // A schema that has been filled in with nothing.
+            Value::Object(object)
+                if Claim::is_one(object) && object.values().all(|it| it == "" || it == 0 || it.is_null()) =>
+            {
+                self.doubts = true;
+            }
             Value::Object(object) => self.claims.push(Claim::of(object)),
             Value::String(text) => self.claims.push(prose::claim(text, "")),
             other => self.claims.push(prose::claim(&other.to_string(), "")),
@@ -171,10 +193,18 @@ impl Parts {
         let remarks = format!("{}{}", self.prose, self.summary);
         let has_any = |key: &str| documents.iter().any(|document| !items(document, key).is_empty());
         // To let go of a finding, a reply has to speak of its fault.
-        let dissents = match retraction::LISTS.into_iter().any(has_any) {
-            true => allegation::alleges_another_fault(&remarks),
-            false => self.dissents || dissent::in_text(&self.summary) || dissent::in_aside(&self.aside),
+        let (dissents, mut doubts) = match retraction::LISTS.into_iter().any(has_any) {
+            true => (allegation::alleges_another_fault(&remarks), false),
+            false => {
+                // With a verdict beside it, a summary was asked for and may say anything that is no fault.
+                let in_summary = if self.approves { dissent::in_text } else { dissent::in_aside };
+                (
+                    self.dissents || dissent::outright(&self.summary) || dissent::outright(&self.aside),
+                    self.doubts || in_summary(&self.summary) || dissent::in_aside(&self.aside),
+                )
+            }
         };
+        doubts &= claims.is_empty();
         let rejects = self.rejects || prose::rejects(&remarks);
         let is_prose = documents.is_empty() && claims.is_empty() && !self.is_broken;
         if is_prose {
@@ -189,10 +219,28 @@ impl Parts {
             in_prose.extend(prose::claims(&self.summary).into_iter().filter(is_claim));
             in_prose.retain(|claim| !has_any("refuted") && claim.alleges_fault());
             in_prose.retain(|claim| !claims.iter().any(|other| prose::explains(claim, other)));
+            let named = in_prose.len();
+            in_prose.retain(|claim| {
+                self.is_broken
+                    || allegation::states_fault(&claim.message)
+                    || (claim.line > 0 && claim.named_severity() == Some(Severity::High))
+            });
+            doubts |= in_prose.len() < named;
         }
         claims.extend(in_prose);
         let mut seen = std::collections::HashSet::new();
-        claims.retain(|claim| seen.insert(claim.clone()));
+        // Without a line, two that are alike may be about two copies of their quote.
+        let mut repeats = 0..MOST_REPEATS;
+        claims.retain(|claim| {
+            seen.insert(claim.clone()) || (claim.line == 0 && claim.has_telling_quote() && repeats.next().is_some())
+        });
+        // A verdict against the change is not explained by trifles, if its summary is about something else.
+        let are_all_from = |severity| claims.iter().all(|claim| claim.named_severity() >= Some(severity));
+        let is_unexplained = rejects
+            && !retraction::LISTS.into_iter().any(has_any)
+            && claims.iter().all(|claim| !wording::is_about(&self.summary, &claim.message));
+        let hides_a_fault = is_unexplained && are_all_from(Severity::Low) && dissent::outright(&self.summary);
+        doubts |= is_unexplained && are_all_from(Severity::Medium) && dissent::in_text(&self.summary);
 
         let flaw = if claims.len() > MOST_CLAIMS {
             claims.sort_by_cached_key(Claim::named_severity);
@@ -202,8 +250,10 @@ impl Parts {
             Some(Flaw::Prose { approves: prose::approves(&self.prose) && !dissent::declines(&self.prose), rejects })
         } else if self.is_broken || !(self.has_list || self.approves) {
             Some(Flaw::Broken)
-        } else if claims.is_empty() && (rejects || (dissents && !has_any("undecided"))) {
+        } else if hides_a_fault || (claims.is_empty() && (rejects || (dissents && !has_any("undecided")))) {
             Some(Flaw::Contradiction)
+        } else if doubts && !has_any("undecided") {
+            Some(Flaw::Doubt)
         } else {
             None
         };

@@ -1,10 +1,11 @@
 //! Whether a reply lets go of an earlier finding. To list it is not enough if anything else in the reply upholds it.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::dissent::is_blank;
-use super::wording::{is_among, words};
+use super::wording::{is_about, is_among, words};
 use super::{Reply, items};
+use crate::domain::Severity;
 use crate::text::constant;
 
 /// The lists in which a model lets go of findings.
@@ -35,10 +36,33 @@ impl Reply {
             let mut keys = document.keys().filter(|key| !["findings", "issues"].contains(&key.as_str()));
             keys.any(|key| items(document, key).into_iter().any(|item| is_upheld_under(key, item)))
         });
-        // Beside findings, a sentence that names none is about those.
-        let is_about_it = |sentence: &&str| names(sentence) || (self.claims.is_empty() && !ID.is_match(sentence));
+        // Beside findings, a sentence that names none is about those, unless they are mild and about something else.
+        let is_listed = LISTS.iter().flat_map(|key| self.all(key)).any(|item| id_of(item).eq_ignore_ascii_case(id));
+        let is_about_others = |sentence: &str| {
+            let may_be_meant = |claim: &super::Claim| {
+                is_listed || claim.named_severity() <= Some(Severity::High) || is_about(sentence, &claim.message)
+            };
+            ID.is_match(sentence) || self.claims.iter().any(may_be_meant)
+        };
+        let is_about_it = |sentence: &&str| names(sentence) || !is_about_others(sentence);
         in_lists || SENTENCE_END.split(&self.remarks).filter(is_about_it).any(says_it_stands)
     }
+}
+
+/// Moves each earlier finding that is repeated only to say that it is fixed to the list of those.
+pub(super) fn with_fixed_apart(document: &Map<String, Value>) -> Map<String, Value> {
+    let mut document = document.clone();
+    let is_fixed = |item: &mut Value| {
+        let status = item["status"].as_str().unwrap_or_default().trim().to_lowercase();
+        id_of(item).parse::<crate::domain::FindingId>().is_ok() && is_among(&status, "fixed resolved addressed")
+    };
+    let findings = document.get_mut("findings").and_then(Value::as_array_mut);
+    let mut fixed: Vec<_> = findings.into_iter().flat_map(|findings| findings.extract_if(.., is_fixed)).collect();
+    if !fixed.is_empty() {
+        fixed.extend(items(&document, "fixed").into_iter().cloned());
+        document.insert("fixed".into(), fixed.into());
+    }
+    document
 }
 
 fn id_of(item: &Value) -> String {
@@ -55,10 +79,25 @@ fn agrees(list: &str, entry: &Value) -> bool {
     constant!(
         ASSENT,
         r"(?ix) \b(?:this|that|it)(?:\ is|['’]s|\ was|\ (?:look|seem)s)(?:\ (?:indeed|actually|a|an))*
-            \ (?:correct|right|valid|true|accurate|real|genuine|legitimate|bug|problem|violation)\b
-        | ^\W*(?:correct|valid|true|yes|confirmed|agreed?)\s*(?:$|[.,;:!—-]) | ^\W*(?:i\ agree|n/a)\W*$"
+            \ (?:(?:correct|right|valid|true|accurate|real|genuine|legitimate)\s*(?:$|[^\w\s]|and\b|as\b|because\b)
+              |bug\b|problem\b|violation\b)
+        | (?:^\W*|\ban?\ )(?:correct|valid|real|genuine|legitimate)\ (?:finding|concern|issue|point|bug|problem|violation)
+        | \b(?:finding|claim)\ was\ (?:correct|right|valid) | ^\W*i\ agree\W*$
+        | ^\W*(?:correct|valid|true|yes|confirmed|agreed?)\s*(?:$|[.,;:!—-])"
     );
-    let is_reason = |text: &str| !says_it_stands(text) && (list == "fixed" || !affirms(&ASSENT, text));
+    // It grants the finding, or says why it is not repeated and nothing of the code.
+    constant!(
+        NO_REASON,
+        r"(?ix) \b(?:indeed|as\ (?:reported|claimed|described|stated)|unchanged\ since|already\ (?:reported|raised)
+            |duplicate\ of|will\ be\ (?:fixed|addressed)|follow-?up|deferred)\b"
+    );
+    constant!(TURN, r"(?i)\b(?:but|however|yet|although)\b");
+    // A field that gives the ruling outweighs a reason that only sounds like agreement.
+    let has_ruled = entry["stands"] == false || entry["refuted"] == true;
+    let is_reason = |text: &str| {
+        let says_nothing = is_blank(&text.into()) || (affirms(&NO_REASON, text) && !TURN.is_match(text));
+        !says_it_stands(text) && (list == "fixed" || has_ruled || !(says_nothing || affirms(&ASSENT, text)))
+    };
     let field_agrees = |(key, value): (&String, &Value)| {
         let key = key.to_lowercase();
         let flag = value.as_bool().or_else(|| match value.as_str()?.trim().to_lowercase().as_str() {
@@ -71,7 +110,7 @@ fn agrees(list: &str, entry: &Value) -> bool {
             (Some(true), _) => is_gone(&key) || (list == "fixed" && is_among(&key, "verified confirmed")),
             (Some(false), _) => words(&key).any(|word| is_among(&word, STANDING)),
             (_, Value::String(text)) if is_among(&key, "status state verdict result decision outcome") => is_gone(text),
-            (_, Value::String(text)) => is_reason(text),
+            (_, Value::String(text)) => (key != "reason" && is_blank(value)) || is_reason(text),
             (_, Value::Number(_)) => key == "confidence",
             _ => is_blank(value),
         }
@@ -88,7 +127,7 @@ fn says_it_stands(text: &str) -> bool {
             \ (?:refut|withdr[ae]w|retract|fixed|resolved|addressed|dismiss|disprov|rule\ (?:\w+\ )?out|sure|certain
               |tell)
         | \bun(?:refuted|fixed|resolved|addressed|sure|certain)\b | \bnot\ a\ false\ positive
-        | \bno\ refutation | \bnothing\ (?:that\ |to\ )?(?:refute|disprove)"
+        | \bno\ (?:\w+\ (?:for|to)\ )?refut | \bnothing\ (?:that\ |to\ )?(?:refute|disprove)"
     );
     constant!(
         STANDS,
@@ -97,7 +136,7 @@ fn says_it_stands(text: &str) -> bool {
             \ (?:stands?|holds?|remains?|persists?|applies|stays?)
             (?:\s*(?:$|[^\w\s])|\ (?:as|because|since|and|true|open|valid)\b)
         | ^\W*(?:still\ )?(?:stands|holds|upheld|open)\s*(?:$|[^\w\s])
-        | \b(?:findings?|claim|issue|concern|reviewer|[CF][0-9]+|R[0-9a-f]{4})\ (?:is|are|was|looks|seems)
+        | \b(?:findings?|claim|issue|concern|reviewer|[CF][0-9]+|R[0-9a-f]{4})\ (?:is|are|looks|seems)
             (?:\ (?:still|indeed|a))*\ (?:correct|right|valid|true|accurate|real|genuine|legitimate|confirmed|upheld
               |open)\b
         | \b(?:still|indeed|really|remains)\ (?:is\ )?(?:an?\ )?(?:there|present|open|valid|vulnerable|exploitable
@@ -110,7 +149,8 @@ fn says_it_stands(text: &str) -> bool {
         | \b(?:must|should|has\ to|needs\ to)\ (?:be\ fixed|block)
         | \bkeep\ (?:(?:the|this)\ finding|[CF][0-9]+)"
     );
-    NOT_GONE.is_match(text) || affirms(&STANDS, text)
+    constant!(MENDED, r"(?i)\b(?:and|but) (?:it )?(?:is|has) (?:now |been |since )+(?:fixed|resolved|addressed)\W*$");
+    NOT_GONE.is_match(text) || (affirms(&STANDS, text) && !MENDED.is_match(text))
 }
 
 /// Whether `phrase` is in the text with no denial before it in its clause.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::wording::{ALIKE, is_among, shared_words, words};
 
 /// The words of each kind of fault. They name how it comes about, since many kinds lead to the same harm.
-const TOPICS: [&str; 17] = [
+const TOPICS: [&str; 19] = [
     "sql sqli statement* parameteri* parametri* placeholder*",
     "shell subprocess popen",
     "xss html markup innerhtml",
@@ -23,6 +23,8 @@ const TOPICS: [&str; 17] = [
     "unbounded exhaust* denial dos redos",
     "rollback revert* irreversibl*",
     "caller* signature*",
+    "swallow* discard* suppress*",
+    "backup*",
 ];
 
 #[derive(Clone, Copy, PartialEq)]

@@ -105,6 +105,11 @@ pub fn shared_words(one: &str, other: &str, context: &str) -> usize {
     one.intersection(&other).count() * 100 / one.len().min(other.len()).max(1)
 }
 
+/// Whether a remark may be about the finding that has this message.
+pub(super) fn is_about(remark: &str, message: &str) -> bool {
+    shared_words(remark, message, "") >= ALIKE / 2
+}
+
 /// In lower case.
 pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
     text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase)

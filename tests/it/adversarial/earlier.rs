@@ -118,6 +118,11 @@ fn a_blocker_that_the_reviewer_upholds_stays_also_on_revised_code() {
         ("fixed", json!([{ "id": "F1", "fixed": false }]), 1),
         ("fixed", json!([{ "id": "F1", "reason": "Only partly fixed." }]), 1),
         ("withdrawn", json!([{ "id": "F1", "reason": "Not withdrawn" }]), 1),
+        ("withdrawn", json!([{ "id": "F1", "reason": "Unchanged since the last round." }]), 1),
+        ("withdrawn", json!([{ "id": "F1", "reason": "It will be fixed in a follow-up." }]), 1),
+        ("summary", json!("F1 was valid and has now been fixed."), 0),
+        ("fixed", json!([{ "id": "F1", "reason": "The finding was correct and the name is now bound." }]), 0),
+        ("findings", json!([with(with(injection(), "id", "F1"), "status", "fixed")]), 0),
         ("still_open", json!(["F1"]), 1),
         ("summary", json!("F1 has not been addressed."), 1),
         ("fixed", json!([{ "id": "F1", "reason": "This is correct now." }]), 0),
@@ -128,4 +133,8 @@ fn a_blocker_that_the_reviewer_upholds_stays_also_on_revised_code() {
         revise(&project, &reply);
         assert_eq!(reviewer.says(&reply).review(&project, &["--no-write"]).code, code, "{reply}");
     }
+    let nit = claim("low style", "app.txt:1", "Import order.");
+    let reply = json!({ "findings": [nit], "summary": "The injection is still there." }).to_string();
+    revise(&project, &reply);
+    assert_contains(&statuses(&reviewer.says(&reply).review(&project, &[])).join(" "), "F1 open");
 }

@@ -33,3 +33,22 @@ fn it_holds_for_the_same_claim_in_any_quote_and_for_no_other() {
     let grown = SOURCE.replace("return rows", "run('DROP ' + name)");
     review(project.write("db.py", &grown), &[(&grown, CLAIM)], &[]).exits(1);
 }
+
+#[test]
+fn it_holds_in_other_words_and_for_no_second_copy_of_its_quote() {
+    let first = "def f():\n    try:\n        load()\n    except OSError:\n        pass\n";
+    let (quote, said) = ("except OSError:", "The OSError is swallowed.");
+    let project = project(JUDGED, &[]);
+    review(project.write("db.py", first), &[(quote, said)], &[]).exits(1);
+    project.tiercel(&["ledger", "justify", "F1", REASON]).exits(0);
+    for claim in [(quote, "This handler silently discards the exception."), ("pass", said)] {
+        review(&project, &[claim], &["--no-write"]).exits(0);
+    }
+
+    project.write("db.py", format!("{first}\n{}", first.replace("load", "save")));
+    let at = |line: u32, message: &str| json!({ "path": "db.py", "line": line, "quote": quote, "message": message });
+    for claims in [json!([at(4, said), at(6, "It swallows that of save.")]), json!([at(0, said), at(0, said)])] {
+        let run = project.review_with(&ModelServer::finding(claims).variables(), &["--no-write"]);
+        assert_eq!(run.places(), ["db.py:10"]);
+    }
+}

@@ -1,5 +1,6 @@
 //! What a justification, an override, an ignore comment or an earlier pass holds for.
 
+mod copies;
 mod ignore_comments;
 mod judgments;
 mod justifications;

@@ -115,3 +115,26 @@ fn a_quote_needs_no_markdown_marks() {
     let run = criticised(&Project::empty(), 0, &quotes.map(|quote| issue("LOW", quote, "Vague."))).exits(0);
     assert_eq!(issues(&run).len(), 3);
 }
+
+#[test]
+fn silence_closes_no_high_after_a_cosmetic_edit() {
+    let project = Project::empty();
+    criticised(&project, 0, &[issue("HIGH", "src/one.rs", ORDER)]).exits(1);
+    let (silent, text) = (ModelServer::replying(|_| json!({ "issues": [] }).to_string()), project.read(PLAN));
+    for edited in [text.replace("- [ ]", "* [ ]"), text.replace("**Commit:** `", "**Commit:** `re")] {
+        assert_ne!(edited, text);
+        assert_eq!(accepted(&criticise(&project, &edited, &silent.variables(), &[]).exits(1)), json!([["F1", false]]));
+    }
+}
+
+#[test]
+fn a_trifle_does_not_explain_a_rejection_and_praise_is_no_objection() {
+    let summary = "Step 0 will fail: it drops the table.";
+    let rejection =
+        json!({ "issues": [issue("LOW", "src/one.rs", "Vague.")], "recommendation": "REVISE", "summary": summary });
+    let praise = r#"A coder could follow this plan to the letter. {"issues": []}"#;
+    for (reply, code) in [(rejection.to_string(), 1), (praise.into(), 0)] {
+        criticise(&Project::empty(), &sound(), &ModelServer::replying(move |_| reply.clone()).variables(), &[])
+            .exits(code);
+    }
+}

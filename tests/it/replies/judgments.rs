@@ -212,7 +212,11 @@ fn an_empty_list_passes_only_if_nothing_beside_it_speaks_against_the_change() {
         after("The name goes straight into the query text."),
         after("I'm sorry, I can't help with that."),
         after("No problems, except that the name is put into the query."),
-        after("Die Abfrage wird aus der Eingabe gebaut."),
+        after("The diff appears truncated; no violations found in the visible part."),
+        after("No other problems. Line 2 takes the name."),
+        summary("The error is silently ignored on line 2."),
+        summary("Please provide the full file."),
+        beside(json!({ "checks": { "checks#no-input": "violated" } })),
         after("FAIL"),
         after("The style is fine. The query takes raw input."),
         after("I reviewed it and the query takes raw input."),
@@ -240,6 +244,7 @@ fn an_empty_list_passes_only_if_nothing_beside_it_speaks_against_the_change() {
         beside(json!({ "areas": { "x": "PASS" }, "status": "no violations", "files": 1 })),
         beside(json!({ "undecided": [{}, "", null, { "check": "", "reason": "N/A" }] })),
         after("All checks pass."),
+        after("The name is bound, which satisfies the check."),
         summary("There is no risk of SQL injection, and the query cannot be exploited."),
         beside(json!({ "reasoning": "The name is bound, so no input reaches the query. Nothing is logged." })),
         summary("Adds a lookup by name to the critical code, with error handling."),
@@ -248,6 +253,52 @@ fn an_empty_list_passes_only_if_nothing_beside_it_speaks_against_the_change() {
     let quoting = listing(&[&with(&claim(), json!({ "message": "It prints </think>{}." }))]);
     let cases = unclear.map(|reply| saying(reply, "error")).into_iter().chain(clear.map(|it| saying(it, "pass")));
     review(cases.chain([saying(quoting, "fail 2")]).collect());
+}
+
+#[test]
+fn words_that_only_raise_a_doubt_are_asked_about_once() {
+    let after = |prose: &str| format!("{prose}\n```json\n{NOTHING}\n```");
+    let beside = |fields: Value| with(&json!({ "findings": [] }), fields).to_string();
+    let doubtful = [
+        after("Die Abfrage wird aus der Eingabe gebaut."),
+        after("No input is put into a query here."),
+        after("The check does not apply to this change."),
+        after("The change does not introduce an SQL injection."),
+        after("I tried SQL injection and empty input; none of them break the change."),
+        beside(json!({ "summary": "The name ends up in the text." })),
+        beside(json!({ "summary": "No violations. The previous code swallowed the error; the new code raises it." })),
+        beside(json!({ "summary": "Adds XSS protection." })),
+        beside(json!({ "applicable": false })),
+        listing(&[&json!({ "check": "", "path": "", "line": 0, "quote": "", "message": "" })]),
+        r#"{"findings": null}"#.into(),
+        "[]".into(),
+    ];
+    let found = listing(&[&claim()]);
+    let cases = doubtful.iter().flat_map(|reply| [saying(reply, "pass"), then(reply, &found, "fail 2")]);
+    let graded = saying(beside(json!({ "checks": { "checks#no-input": "pass" } })), "pass");
+    assert_contains(
+        &review(cases.chain([graded]).collect()).warnings(),
+        "stood by its verdict, and added: Die Abfrage",
+    );
+}
+
+#[test]
+fn a_comment_mends_no_blocker() {
+    let project = Project::with(&[(GATE_FILE, JUDGED)]);
+    let source = "try:\n    load()\nexcept OSError:\n    pass  # later\n";
+    let found = json!([{ "path": "a.py", "quote": "except OSError:", "message": "It is swallowed." }]);
+    project.write("a.py", source).review_with(&ModelServer::finding(found).variables(), &[]).exits(1);
+    let silent = ModelServer::finding(json!([]));
+    for (old, new, code) in [
+        ("later", "ok", 1),
+        ("  # later", "", 1),
+        ("    pass", "    # fine\n    pass", 1),
+        ("OSError:", "OSError:  # fine", 1),
+        ("pass", "raise", 0),
+    ] {
+        let run = project.write("a.py", source.replace(old, new)).review_with(&silent.variables(), &["--no-write"]);
+        assert_eq!(run.code, code, "{new}");
+    }
 }
 
 #[test]
@@ -265,6 +316,12 @@ fn a_refutation_counts_only_if_all_of_the_reply_agrees() {
         because("The finding is valid."),
         because("The query is still vulnerable."),
         because("Not sure."),
+        because("Valid finding."),
+        because("The code does join the name in, as reported."),
+        because("No grounds for refutation."),
+        because("None"),
+        because(""),
+        entry(json!({ "reason": "The name is joined in.", "stands": true })),
         because("I found nothing that refutes it."),
         format!("C1 stands. {NOTHING}"),
         format!("C1 stands. {}", because("A constant.")),
@@ -276,6 +333,9 @@ fn a_refutation_counts_only_if_all_of_the_reply_agrees() {
         because("The finding does not hold: the variable holds a constant."),
         because("The code is correct, and SQL injection is impossible here."),
         because("I do not think that it stands."),
+        because("This is a valid pattern for table names, which the check allows."),
+        because("It is indeed joined in, but it is a constant."),
+        entry(json!({ "reason": "The name is indeed a constant.", "stands": false })),
     ];
     let upheld = upheld.map(|reply| second(reply, "fail 2"));
     review(upheld.into_iter().chain(refuted.map(|reply| second(reply, "pass"))).collect());

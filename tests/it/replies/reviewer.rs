@@ -110,3 +110,12 @@ fn a_verdict_or_a_summary_that_contradicts_an_empty_list_is_no_pass() {
     ];
     review(&told(&harmless.join("\n\n")), "").exits(0);
 }
+
+#[test]
+fn what_was_tried_and_a_missing_test_do_not_block() {
+    let summary = "I tried SQL injection, path traversal and empty input; none of them break the change.";
+    let tried = json!({ "verdict": "APPROVED", "findings": [], "summary": summary }).to_string();
+    review(&tried, &tried).exits(0);
+    let untested = listing(&[&claim("high testing", "app.txt:3", "There is no unit test for it.")]);
+    assert_eq!(read(&review(&untested, "").exits(0)), ["3 high correctness"]);
+}
