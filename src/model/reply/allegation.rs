@@ -50,7 +50,11 @@ pub(super) fn hints_at_fault(text: &str) -> bool {
             |(?:found|there\ (?:is|are)|has)\ (?:an?|one|two|several|some|[1-9][0-9]*)\ (?:\w+\ )?(?:problem|issue
               |flaw|defect)s?)\b"
     );
-    any_clause(text, |clause| LACK.is_match(clause) || (HARM.is_match(clause) && !NEGATION.is_match(clause)))
+    // What follows a colon explains, and denies nothing before it.
+    let is_denied = |clause: &str, end: usize| {
+        NEGATION.is_match(&clause[..clause[end..].find(": ").map_or(clause.len(), |colon| end + colon)])
+    };
+    any_clause(text, |clause| LACK.is_match(clause) || HARM.find(clause).is_some_and(|it| !is_denied(clause, it.end())))
 }
 
 /// Whether it states outright that the code has a fault. To name one, as in what was tried or was wrong before, only

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::wording::{ALIKE, is_among, shared_words, words};
+use crate::text::constant;
 
 /// The words of each kind of fault. They name how it comes about, since many kinds lead to the same harm.
 const TOPICS: [&str; 19] = [
@@ -27,6 +28,9 @@ const TOPICS: [&str; 19] = [
     "backup*",
 ];
 
+// What to do about a fault names no further one.
+constant!(ADVICE, r"(?i)[.;] (?:log|use|add|consider|replace|return|raise|pass|wrap) (?:it|the|an?|\w+ing)\b[^.;]*");
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sameness {
     Same,
@@ -47,7 +51,7 @@ pub fn compare(earlier: &str, later: &str, line: &str, is_named: bool) -> Samene
     }
     if now.is_disjoint(&before) {
         Sameness::Different
-    } else if now.is_subset(&before) {
+    } else if topics(&ADVICE.replace_all(later, "")).is_subset(&before) {
         Sameness::Same
     } else {
         Sameness::Unknown

@@ -41,7 +41,7 @@ fn it_holds_in_other_words_and_for_no_second_copy_of_its_quote() {
     let project = project(JUDGED, &[]);
     review(project.write("db.py", first), &[(quote, said)], &[]).exits(1);
     project.tiercel(&["ledger", "justify", "F1", REASON]).exits(0);
-    for claim in [(quote, "This handler silently discards the exception."), ("pass", said)] {
+    for claim in [(quote, "This handler silently discards the exception; log it or re-raise."), ("pass", said)] {
         review(&project, &[claim], &["--no-write"]).exits(0);
     }
 

@@ -129,7 +129,7 @@ fn silence_closes_no_high_after_a_cosmetic_edit() {
 
 #[test]
 fn a_trifle_does_not_explain_a_rejection_and_praise_is_no_objection() {
-    let summary = "Step 0 will fail: it drops the table.";
+    let summary = "Step 0 will fail: it drops the table with no backup.";
     let rejection =
         json!({ "issues": [issue("LOW", "src/one.rs", "Vague.")], "recommendation": "REVISE", "summary": summary });
     let praise = r#"A coder could follow this plan to the letter. {"issues": []}"#;
