@@ -32,9 +32,7 @@ impl Search<'_> {
                 && !self.is_same_folder(name, ".claude", &names)?
             {
                 self.warn_under(name, 0, read, warnings)?;
-            } else if is_top && has_tier(name) {
-                self.warn_of_unread(name, WHERE_CHECKS_GO, warnings);
-            } else if is_team && has_tier(name) && markdown_stem(name).is_some_and(is_checks_stem) {
+            } else if has_tier(name) && (is_top || (is_team && markdown_stem(name).is_some_and(is_checks_stem))) {
                 self.warn_of_unread(name, WHERE_CHECKS_GO, warnings);
             } else if is_top && name == "package.json" {
                 self.warn_of_json(name, warnings);
