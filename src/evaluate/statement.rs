@@ -1,9 +1,37 @@
-//! How far a statement goes on. Most tools name only its first line, whichever part they object to.
+//! How far a statement goes on, and what holds it. Most tools name only its first line, whichever part they object to.
 
 use crate::domain::LineRange;
 use crate::text::{self, Lines, constant};
 
 const MOST_LINES: u32 = 100;
+const LONGEST_DEFINITION: usize = 1000;
+
+/// The first line of the function or class that holds `line`. It goes by indentation, since a parse would cost more
+/// than all else that a finding does.
+pub(super) fn opening_of_definition(text: &Lines, line: u32) -> Option<&str> {
+    constant!(
+        CONTROL,
+        r"^[\s})\]]*(?:(?:if|elif|elsif|else|unless|for|foreach|while|until|loop|do|begin|try|catch|except|rescue|finally|with|using|match|switch|select|case|when|default)\b|$)"
+    );
+    let mut depth = indent(text.line(line));
+    for above in (1..line).rev().take(LONGEST_DEFINITION).map(|above| text.line(above)) {
+        if depth == 0 {
+            break;
+        }
+        // A brace by itself, or the end of a long signature, stands as far out as the opening line.
+        if indent(above) < depth && above.trim_start().starts_with(|first: char| !"{)#/".contains(first)) {
+            depth = indent(above);
+            if !CONTROL.is_match(above) {
+                return Some(above);
+            }
+        }
+    }
+    None
+}
+
+fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
 
 /// The lines of the statement that follow `lines`, white space aside.
 pub(super) fn rest(text: &Lines, lines: LineRange) -> Option<String> {
@@ -17,7 +45,7 @@ pub(super) fn whole(text: &Lines, lines: LineRange) -> LineRange {
     constant!(STRING_OR_COMMENT, r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:^|\s)(?:#\s|//|--\s).*|/\*.*?\*/"#);
     constant!(OPENS_BLOCK, r"^\s*\{$|(?:\)[^(=]*|=>\s*|\|\s*|^[^=(]*\s|^\s*(?:if|for|while|match|switch)\b.*)\{$");
     constant!(OPENS_VALUE, r"(?:\breturn|\bimport|\bexport|[:,])\s*\{$");
-    constant!(GOES_ON, r"(?:\\|[=+%.]|&&|\|\|?|\b(?:and|or))$");
+    constant!(GOES_ON, r"(?:\\|[=+%]|[)\s]\.|&&|\|\|?|\b(?:and|or))$");
     constant!(CONTINUES, r"^\s*(?:\??\.[A-Za-z_]|&&|\|\||\|>|[+?:]\s)");
     let (mut depth, mut in_long_string, mut end) = (0_usize, false, lines.start);
     while end < text.count().min(lines.end.saturating_add(MOST_LINES)) {
@@ -32,7 +60,9 @@ pub(super) fn whole(text: &Lines, lines: LineRange) -> LineRange {
                 _ => {}
             }
         }
-        let goes_on = GOES_ON.is_match(code) && !code.ends_with("++");
+        // A sentence ends in a dot too, but the line after it is not indented.
+        let starts_chain = code.ends_with('.') && indent(text.line(end + 1)) > indent(line);
+        let goes_on = starts_chain || (GOES_ON.is_match(code) && !code.ends_with("++"));
         let is_open = in_long_string || depth > 0 || goes_on || CONTINUES.is_match(text.line(end + 1));
         if end >= lines.end && (!is_open || (OPENS_BLOCK.is_match(code) && !OPENS_VALUE.is_match(code))) {
             break;

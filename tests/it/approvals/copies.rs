@@ -87,3 +87,12 @@ fn a_ledger_goes_with_its_branch_through_a_rebase_and_to_no_other() {
     project.git(&["switch", "-qc", "feature", "main"]);
     project.write("a.js", FIRST).review(&[]).exits(1);
 }
+
+#[test]
+fn a_sentence_does_not_go_on_into_the_next_line() {
+    for name in ["notes.txt", "notes.md", "a.py", "a.html"] {
+        let project = project(NO_TODO, &[]);
+        justify_all(project.write(name, "start\nTODO list the hosts.\nend\n"));
+        project.write(name, "start\nTODO list the hosts.\nnew\nend\n").review(&[]).exits(0);
+    }
+}
