@@ -61,7 +61,7 @@ impl Retry {
 pub struct Failed<E>(pub E, pub Retry);
 
 /// Makes up to four attempts.
-pub fn persist<T, E>(mut attempt: impl FnMut() -> Result<T, Failed<E>>) -> Result<T, E> {
+pub fn with_retries<T, E>(mut attempt: impl FnMut() -> Result<T, Failed<E>>) -> Result<T, E> {
     let mut backoff = ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_max_times(3).build();
     loop {
         match attempt() {

@@ -221,7 +221,7 @@ pub fn nest_fences(source: &str) -> String {
 
 /// The markers of the list items in `span` that are not nested, boxes included. Any number may start a list.
 pub fn bullets(text: &str, blocks: &[Block], span: Range<usize>) -> Vec<Range<usize>> {
-    crate::text::constant!(BULLET, r"(?m)^ ?(?:[-*+]|[0-9]+[.)])[ \t]+(?:\[[ xX]\][ \t]+)?");
+    crate::text::static_regex!(BULLET, r"(?m)^ ?(?:[-*+]|[0-9]+[.)])[ \t]+(?:\[[ xX]\][ \t]+)?");
     let found = BULLET.find_iter(&text[..span.end]).map(|found| found.range());
     found.filter(|marker| marker.start >= span.start && !is_fenced(blocks, marker.start)).collect()
 }

@@ -7,17 +7,17 @@ use std::ops::Range;
 use crate::domain::LineRange;
 
 /// Declares a regular expression that is part of the program, compiled when it is first used.
-macro_rules! constant {
+macro_rules! static_regex {
     ($visibility:vis $name:ident, $pattern:expr) => {
         #[allow(clippy::expect_used)]
         $visibility static $name: std::sync::LazyLock<regex::Regex> =
             std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the expression is a constant"));
     };
 }
-pub(crate) use constant;
+pub(crate) use static_regex;
 
 /// The same for bytes, which need not be text. There `.` matches any byte.
-macro_rules! bytes_constant {
+macro_rules! static_bytes_regex {
     ($name:ident, $pattern:literal) => {
         #[allow(clippy::expect_used)]
         static $name: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
@@ -25,7 +25,7 @@ macro_rules! bytes_constant {
         });
     };
 }
-pub(crate) use bytes_constant;
+pub(crate) use static_bytes_regex;
 
 /// Reads UTF-8, or UTF-16 that has a byte order mark. Line numbers survive bad bytes.
 pub fn decode(bytes: &[u8]) -> String {

@@ -7,9 +7,9 @@ use std::sync::Arc;
 
 use super::reply::{self, Review};
 use super::{Context, prompt};
-use crate::change::{Content, Generated, Replica};
+use crate::change::{Content, Generated, TempCheckout};
 use crate::domain::{Problem, Resumable, Scope, Transcript};
-use crate::evaluate::{Passage, Research, describe_file};
+use crate::evaluate::{DiffChunk, Research, describe_file};
 use crate::model::reply::{Claim, Reader, Reply, refuted_schema};
 use crate::model::{Errand, Failure, Model, Question, structured};
 use crate::text;
@@ -50,8 +50,8 @@ impl Interview<'_, '_> {
 
     fn explore(&mut self, earlier: Option<&Resumable>, next: &mut Option<Resumable>) -> Result<Review, Failure> {
         let Context { change, means, policy, .. } = self.context;
-        let folder = Replica::folder(earlier.map(|earlier| earlier.folder.as_str())).map_err(failure)?;
-        let replica = Replica::of(change, folder, defused).map_err(failure)?;
+        let folder = TempCheckout::folder(earlier.map(|earlier| earlier.folder.as_str())).map_err(failure)?;
+        let replica = TempCheckout::of(change, folder, defused).map_err(failure)?;
         let folder = replica.check_out().map_err(failure)?;
         let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let in_repository = |claim: &Claim| {
@@ -89,7 +89,7 @@ impl Interview<'_, '_> {
     }
 
     /// Each with the line that names its file.
-    fn passages(&self) -> Result<Vec<(String, Passage)>, Failure> {
+    fn passages(&self) -> Result<Vec<(String, DiffChunk)>, Failure> {
         let Context { change, policy, redactor, .. } = self.context;
         let mut generated = Generated::at_base_of(change);
         let mut passages = Vec::new();
@@ -100,7 +100,7 @@ impl Interview<'_, '_> {
                 Content::NotText => {}
                 Content::Unread(reason) => return Err(Failure::Question(reason)),
                 Content::Text(text) => {
-                    let split = Passage::split(Arc::new(text), Scope::Added, redactor);
+                    let split = DiffChunk::split(Arc::new(text), Scope::Added, redactor);
                     passages.extend(split.into_iter().map(|passage| (describe_file(file), passage)));
                 }
             }
@@ -109,7 +109,7 @@ impl Interview<'_, '_> {
     }
 
     /// A part that is too long for the model is halved.
-    fn read(&mut self, part: &[(String, Passage)]) -> Review {
+    fn read(&mut self, part: &[(String, DiffChunk)]) -> Review {
         let Context { library, policy, .. } = self.context;
         let diffs: Vec<_> = part.iter().map(|(name, passage)| format!("{name}\n{}", passage.render(true))).collect();
         let content = format!(
@@ -156,7 +156,7 @@ fn objection(context: &Context<'_>, claim: &Claim) -> Option<String> {
 }
 
 /// There is always one, so that a change of nothing but binary files is still shown by its names.
-fn parts(passages: Vec<(String, Passage)>) -> Vec<Vec<(String, Passage)>> {
+fn parts(passages: Vec<(String, DiffChunk)>) -> Vec<Vec<(String, DiffChunk)>> {
     let (mut parts, mut size) = (vec![Vec::new()], 0);
     for passage in passages {
         let length = passage.1.render(true).len();

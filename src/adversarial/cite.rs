@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::change::{Change, Content, TextChange};
 use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result};
-use crate::evaluate::{Library, Passage, Quoted, Redactor, excerpt, neighbours};
+use crate::evaluate::{DiffChunk, Quoted, Redactor, RepoTools, excerpt, neighbours};
 use crate::model::reply::Claim;
 use crate::text::{self, Lines};
 
@@ -16,7 +16,7 @@ const RESEMBLANCE: f64 = 0.7;
 
 pub(super) struct Sources<'a> {
     change: &'a Change<'a>,
-    library: &'a Library<'a>,
+    library: &'a RepoTools<'a>,
     redactor: &'a Redactor,
     file_limit: usize,
     read: RefCell<HashMap<String, Option<Arc<TextChange>>>>,
@@ -35,7 +35,7 @@ pub(super) struct Citation {
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(change: &'a Change<'a>, library: &'a Library<'a>, redactor: &'a Redactor, file_limit: usize) -> Self {
+    pub fn new(change: &'a Change<'a>, library: &'a RepoTools<'a>, redactor: &'a Redactor, file_limit: usize) -> Self {
         Self { change, library, redactor, file_limit, read: RefCell::default() }
     }
 
@@ -120,7 +120,7 @@ impl<'a> Sources<'a> {
         if quotes.iter().all(|quote| quote.trim().is_empty()) {
             return None;
         }
-        let passage = Passage::whole(Arc::clone(text), self.redactor);
+        let passage = DiffChunk::whole(Arc::clone(text), self.redactor);
         let (span, removed) = match quotes.iter().find_map(|quote| passage.find(quote, near))? {
             Quoted::Head(span) => (Some(span), None),
             Quoted::Removed { lines, next_line } => (whole_line(text, next_line), Some(lines)),

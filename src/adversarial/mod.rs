@@ -18,7 +18,7 @@ use crate::domain::{
     Approval, CheckResult, Coverage, Depth, Evaluation, Finding, Fingerprint, Hunt, Kind, Outcome, Remark, Result,
     Stage, Status, Tier, Transcript,
 };
-use crate::evaluate::{Library, Means, Redactor, VOUCHED};
+use crate::evaluate::{Redactor, RepoTools, RunContext, VOUCHED};
 use crate::model::NO_MODEL;
 use crate::text;
 use cite::Sources;
@@ -60,7 +60,7 @@ pub struct History {
 }
 
 #[derive(Default)]
-pub struct Brief {
+pub struct AdversarialInput {
     pub options: Options,
     pub cadence: Cadence,
     pub history: History,
@@ -70,14 +70,14 @@ pub struct Brief {
 
 /// What every step of a review draws on.
 struct Context<'a> {
-    brief: &'a Brief,
+    brief: &'a AdversarialInput,
     change: &'a Change<'a>,
     /// The hash of its content.
     digest: Fingerprint,
     policy: &'a Policy,
-    means: &'a Means<'a>,
+    means: &'a RunContext<'a>,
     redactor: &'a Redactor,
-    library: &'a Library<'a>,
+    library: &'a RepoTools<'a>,
     sources: Sources<'a>,
 }
 
@@ -91,14 +91,14 @@ enum Move {
 
 /// Adds the review to `evaluation`. Returns the transcript, if the reviewer was asked.
 pub fn review(
-    brief: &Brief,
+    brief: &AdversarialInput,
     change: &Change<'_>,
     policy: &Policy,
-    means: &Means<'_>,
+    means: &RunContext<'_>,
     redactor: &Redactor,
     evaluation: &mut Evaluation,
 ) -> Result<Option<Transcript>> {
-    let library = &Library::new(change, redactor, policy.limits.source_file);
+    let library = &RepoTools::new(change, redactor, policy.limits.source_file);
     let sources = Sources::new(change, library, redactor, policy.limits.source_file);
     let context = Context { brief, change, digest: change.digest()?, policy, means, redactor, library, sources };
     let mut hunt = brief.history.hunt.clone();
@@ -128,7 +128,7 @@ pub fn review(
 impl Context<'_> {
     /// Also brings `hunt` up to date with what people have decided since.
     fn next_move(&self, hunt: &mut Hunt, evaluation: &Evaluation) -> Result<Move> {
-        let Brief { history, cadence, options, .. } = self.brief;
+        let AdversarialInput { history, cadence, options, .. } = self.brief;
         let policy = &self.policy.adversarial;
         let is_same = *cadence == Cadence::Never || hunt.memory.change.as_ref() == Some(&self.digest);
         let any_open = history.findings.iter().any(|finding| finding.status == Status::Open);

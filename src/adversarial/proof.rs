@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use super::Context;
-use crate::change::Replica;
+use crate::change::TempCheckout;
 use crate::domain::{Finding, Problem, Result};
 use crate::process::Finished;
 use crate::sandbox::Sandbox;
@@ -16,7 +16,7 @@ const NOT_ALLOWED: &str = "it is run only with `--prove`, or the `prove` input";
 pub(super) struct Prover<'a, 'run> {
     context: &'a Context<'run>,
     /// Made for the first script. An error says why none can run.
-    bench: OnceCell<Result<(Sandbox, Replica), String>>,
+    bench: OnceCell<Result<(Sandbox, TempCheckout), String>>,
     tried: Cell<usize>,
 }
 
@@ -106,7 +106,7 @@ impl<'a, 'run> Prover<'a, 'run> {
         Ok(Ending::Failed(format!("{tail}\n({status})").trim_start().to_owned()))
     }
 
-    fn set_up(&self) -> Result<(Sandbox, Replica), String> {
+    fn set_up(&self) -> Result<(Sandbox, TempCheckout), String> {
         let Context { brief, change, means, .. } = self.context;
         if !brief.options.prove {
             return Err(NOT_ALLOWED.into());
@@ -116,8 +116,8 @@ impl<'a, 'run> Prover<'a, 'run> {
         }
         let sandbox = Sandbox::new(means.shell.variables(), change.repo.root())
             .map_err(|why| format!("there is no sandbox here: {why}"))?;
-        let replica =
-            Replica::folder(None).and_then(|folder| Replica::of(change, folder, std::path::Path::to_path_buf));
+        let replica = TempCheckout::folder(None)
+            .and_then(|folder| TempCheckout::of(change, folder, std::path::Path::to_path_buf));
         Ok((sandbox, replica.map_err(|problem| problem.message)?))
     }
 }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::domain::{Category, Finding, FindingId, Keyword, Severity};
 use crate::model::Failure;
 use crate::model::reply::{self, Claim, Flaw, Form, RETRY, Reply};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 #[derive(Default)]
 pub(super) struct Review {
@@ -94,7 +94,10 @@ pub(super) fn shortfall(reply: &Reply) -> Option<String> {
 
 pub(super) fn category(claim: &Claim) -> Category {
     let is_mild = claim.named_severity().is_some_and(|severity| severity != Severity::High);
-    constant!(UPKEEP, r"(?i)^\W*(?:test(?:s|ing|ability)?|(?:test[ _-])?coverage|design|architecture|complexity)\W*$");
+    static_regex!(
+        UPKEEP,
+        r"(?i)^\W*(?:test(?:s|ing|ability)?|(?:test[ _-])?coverage|design|architecture|complexity)\W*$"
+    );
     let is_upkeep = UPKEEP.is_match(&claim.category) && reply::category_in(&claim.message) != Some(Category::Security);
     let in_doubt = if is_mild || is_upkeep { Category::Correctness } else { Category::Security };
     reply::category_in(&claim.category).unwrap_or(in_doubt)

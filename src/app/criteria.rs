@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::change::{Change, Entry, Snapshot};
+use crate::change::{Change, Entry, FileSource};
 use crate::checks::{CRITERIA_FILE, missing_criteria};
 use crate::domain::Result;
 use crate::text;
@@ -17,7 +17,7 @@ pub(super) fn read(issue: Option<&Path>, change: &Change<'_>) -> Result<Vec<(Str
             (!messages.is_empty()).then(|| ("The commits' messages".into(), messages.join("\n"))),
         ));
     };
-    let snapshot = Snapshot::Folder(folder.into());
+    let snapshot = FileSource::Folder(folder.into());
     let mut criteria = Vec::new();
     for name in snapshot
         .names_in("")?

@@ -7,7 +7,7 @@ use crate::change::Scratch;
 use crate::checks::cases::Case;
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{LineRange, Problem, Result, Score, Scores, Usage};
-use crate::evaluate::{self, Means, Observer};
+use crate::evaluate::{self, Observer, RunContext};
 use crate::model::Models;
 use crate::process::lock;
 use crate::text;
@@ -32,7 +32,7 @@ impl Observer for Witness<'_> {
     }
 }
 
-pub fn score(cases: &[Case], overrides: &Overrides, means: &Means<'_>) -> Result<Scores> {
+pub fn score(cases: &[Case], overrides: &Overrides, means: &RunContext<'_>) -> Result<Scores> {
     if means.models.for_tier(crate::domain::Tier::Gate).is_none() {
         return Err(Problem::new("there is no model to score", "name one with `--model` or TIERCEL_MODEL"));
     }
@@ -43,7 +43,7 @@ pub fn score(cases: &[Case], overrides: &Overrides, means: &Means<'_>) -> Result
         let change = scratch.change(&case.path, case.before.as_deref(), case.after.as_str())?;
         let witness = Witness { case, models: means.models, first: Mutex::default() };
         let (spent_before, started) = (means.models.usage(), Instant::now());
-        let evaluation = evaluate::evaluate(&catalog, &change, &Means { observer: &witness, ..*means })?;
+        let evaluation = evaluate::evaluate(&catalog, &change, &RunContext { observer: &witness, ..*means })?;
         let (spent, ended) = (means.models.usage(), Instant::now());
 
         let add = |score: &mut Score, found: &[LineRange], unusable: bool, spent: Usage, ended: Instant| {

@@ -2,13 +2,13 @@
 
 use crate::change::{Change, Scratch};
 use crate::checks::{Catalog, Check, Example, Settings, Subject};
-use crate::domain::{Kind, Outcome, Result, Submission, Trial, TrialResult};
-use crate::evaluate::{self, Means};
+use crate::domain::{Kind, Outcome, PullRequestInfo, Result, Trial, TrialResult};
+use crate::evaluate::{self, RunContext};
 use crate::globs::PathSet;
 use crate::{fix, syntax, text};
 
 /// A judgment is asked `repeat` times about each example.
-pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec<Trial>> {
+pub fn run(mut catalog: Catalog, means: &RunContext<'_>, repeat: usize) -> Result<Vec<Trial>> {
     let scratch = Scratch::new()?;
     let mut trials = Vec::new();
     for mut check in std::mem::take(&mut catalog.checks)
@@ -45,13 +45,13 @@ pub fn run(mut catalog: Catalog, means: &Means<'_>, repeat: usize) -> Result<Vec
             }?;
             let (text, labels) =
                 (example.text.trim().to_owned(), example.text.split([',', '\n']).map(|label| label.trim().to_owned()));
-            let pull = Submission {
+            let pull = PullRequestInfo {
                 title: text.clone(),
                 body: text,
                 labels: labels.filter(|label| !label.is_empty()).collect(),
-                ..Submission::default()
+                ..PullRequestInfo::default()
             };
-            let means = &Means { pull_request: Some(Ok(&pull)), ..*means };
+            let means = &RunContext { pull_request: Some(Ok(&pull)), ..*means };
             // A review would pass over a file outside the check's paths.
             let rounds = if is_covered { rounds } else { 0 };
             let outcomes = (0..rounds).map(|_| outcome(&catalog, &change, means));
@@ -79,7 +79,7 @@ fn is_covered(check: &Check, example: &Example) -> bool {
 }
 
 /// A pattern that finds what it should is still wrong if its fix breaks the example.
-fn outcome(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Outcome> {
+fn outcome(catalog: &Catalog, change: &Change<'_>, means: &RunContext<'_>) -> Result<Outcome> {
     let outcome = evaluate::evaluate(catalog, change, means)?.checks.remove(0).outcome;
     let fault =
         |replacement: String| format!("Its fix gives {}, which does not parse.", text::code(replacement.trim()));

@@ -6,7 +6,7 @@ use super::review::{self, Request};
 use crate::change::Repo;
 use crate::checks::{Check, Overrides};
 use crate::domain::{Report, Result};
-use crate::evaluate::{self, Means};
+use crate::evaluate::{self, RunContext};
 use crate::fix::{Before, Diff, Mender};
 use crate::model::Models;
 
@@ -56,7 +56,7 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
     for round in 0..MOST_ROUNDS {
         // A model is asked only where its suggestions are wanted, and only about the code as it first was.
         let with_suggestions = with_suggestions && round == 0;
-        let means = if with_suggestions { request.means } else { Means { models: &no_models, ..request.means } };
+        let means = if with_suggestions { request.means } else { RunContext { models: &no_models, ..request.means } };
         let before = Before::of(&change)?;
         let report = review::look(&catalog, &change, &Request { means, ..request.clone() })?;
         // A check's command may have edited a file under the findings.
@@ -95,5 +95,5 @@ fn refusal(repo: &Repo) -> Option<String> {
 
 /// `--fail-fast` is for the last review. Here it would hide what a later check can mend.
 fn to_the_end<'a>(request: &Request<'a>) -> Request<'a> {
-    Request { means: Means { fail_fast: false, ..request.means }, ..request.clone() }
+    Request { means: RunContext { fail_fast: false, ..request.means }, ..request.clone() }
 }

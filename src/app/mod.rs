@@ -16,11 +16,11 @@ pub mod workflow;
 
 use std::collections::BTreeSet;
 
-use crate::adversarial::{self, Brief};
+use crate::adversarial::{self, AdversarialInput};
 use crate::change::{Change, Repo};
 use crate::checks::{Catalog, Origin};
 use crate::domain::{Evaluation, Result, Transcript};
-use crate::evaluate::{self, Means};
+use crate::evaluate::{self, RunContext};
 
 /// The change as checks see it.
 fn scoped<'a>(mut change: Change<'a>, catalog: &Catalog) -> Change<'a> {
@@ -36,8 +36,8 @@ fn scoped<'a>(mut change: Change<'a>, catalog: &Catalog) -> Change<'a> {
 fn examine(
     catalog: &Catalog,
     change: &Change<'_>,
-    means: &Means<'_>,
-    brief: Option<&Brief>,
+    means: &RunContext<'_>,
+    brief: Option<&AdversarialInput>,
     plans: &crate::plan::History,
 ) -> Result<(Evaluation, Option<Transcript>)> {
     let (mut evaluation, redactor) = evaluate::evaluate_and_mask(catalog, change, means)?;

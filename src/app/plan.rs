@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::change::{Change, Repo, Target};
 use crate::checks::{Catalog, DEFAULT_SKELETON, Overrides};
 use crate::domain::{Problem, Result, Strictness, Tier};
-use crate::evaluate::{Means, Redactor};
+use crate::evaluate::{Redactor, RunContext};
 use crate::ledger::LocalLedger;
 use crate::plan::{Critic, Criticism, Skeleton};
 use crate::{files, text};
@@ -21,7 +21,7 @@ pub struct Request<'a> {
     pub root: PathBuf,
     pub home: Option<&'a Path>,
     pub overrides: Overrides,
-    pub means: Means<'a>,
+    pub means: RunContext<'a>,
 }
 
 /// The findings get their IDs and statuses, and are followed by those that have been addressed since the last run.

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::adversarial::{Brief, Cadence, History, Options};
-use crate::change::{Change, Entry, Repo, Selection, Snapshot, Target};
+use crate::adversarial::{AdversarialInput, Cadence, History, Options};
+use crate::change::{Change, Entry, FileSource, Repo, Selection, Target};
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{Limits, Report, Result, Stage, Verdict};
-use crate::evaluate::{self, Estimate, Means};
+use crate::evaluate::{self, Estimate, RunContext};
 use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, Twins, transcripts};
 use crate::report::store;
 use crate::verdict;
@@ -16,7 +16,7 @@ pub struct Request<'a> {
     pub selection: Selection,
     pub overrides: Overrides,
     pub home: Option<&'a Path>,
-    pub means: Means<'a>,
+    pub means: RunContext<'a>,
     pub adversarial: Option<Options>,
     /// Writes a file for each finding, whatever the configuration says.
     pub beads: bool,
@@ -94,7 +94,8 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     let known = if on_branch { LocalLedger::read(repo)? } else { LocalLedger::default() };
     let brief = request.adversarial.map(|options| brief(options, request, change, &known)).transpose()?;
     let blockers = known.ledger.grave_findings();
-    let means = Means { blockers: &blockers, is_waived: &|findings| known.ledger.waives(findings), ..request.means };
+    let means =
+        RunContext { blockers: &blockers, is_waived: &|findings| known.ledger.waives(findings), ..request.means };
     let (evaluation, transcript) =
         super::examine(catalog, change, &means, brief.as_ref(), &known.ledger.plan_history())?;
     if let Some(transcript) = transcript.filter(|_| request.output_folder.is_some()) {
@@ -108,8 +109,11 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     };
     let (known, earlier) = (stored.ledger.last_id, stored.ledger.digest.clone());
     let absence = absence(repo, target, &stored, &evaluation.base);
-    let head =
-        if let Target::Commit(commit) = target { Snapshot::Commit(repo, commit) } else { Snapshot::WorkingTree(repo) };
+    let head = if let Target::Commit(commit) = target {
+        FileSource::Commit(repo, commit)
+    } else {
+        FileSource::WorkingTree(repo)
+    };
     let head_has = |path: &str| !matches!(head.get(path), Ok(Entry::Missing));
     let twins = Twins::all(&evaluation.findings, change, catalog.policy.limits.source_file)?;
     let in_base = &stored.taken_into(&evaluation.base, &twins);
@@ -151,7 +155,12 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     Ok(Reviewed { report, ledger: stored.ledger, findings_file, is_recorded: keeps_record, max_rounds })
 }
 
-fn brief(options: Options, request: &Request<'_>, change: &Change<'_>, stored: &LocalLedger) -> Result<Brief> {
+fn brief(
+    options: Options,
+    request: &Request<'_>,
+    change: &Change<'_>,
+    stored: &LocalLedger,
+) -> Result<AdversarialInput> {
     let repo = change.repo;
     let mut history = stored.ledger.history(&stored.decisions);
     if absence(repo, change.target, stored, &change.base.map(|base| base.to_string()).unwrap_or_default())
@@ -159,7 +168,7 @@ fn brief(options: Options, request: &Request<'_>, change: &Change<'_>, stored: &
     {
         history = History { findings: Vec::new(), remarks: Vec::new(), ..history };
     }
-    Ok(Brief {
+    Ok(AdversarialInput {
         options,
         cadence: Cadence::EachRun,
         history,

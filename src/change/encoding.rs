@@ -8,33 +8,33 @@ use std::path::Path;
 use regex::bytes::Captures;
 
 use crate::syntax;
-use crate::text::{self, bytes_constant};
+use crate::text::{self, static_bytes_regex};
 
 /// As many bytes as git reads to tell binary from text.
 pub(super) const SNIFFED: usize = 8000;
 
 // Binary formats that can be tiny, or look like text. No source file starts as these do: PNG, JPEG, ICO, TrueType,
 // gzip, ELF, WebAssembly, gettext and AppleDouble.
-bytes_constant!(
+static_bytes_regex!(
     OPAQUE_FORMAT,
     r"(?x) \A (?: \x89PNG | \xFF\xD8\xFF | \x00\x00\x01\x00 | \x00\x01\x00\x00\x00 | \x1F\x8B | \x7FELF | \x00asm
         | \xDE\x12\x04\x95 | \x00\x05\x16\x07 )"
 );
 // These start with letters, as a program could.
-bytes_constant!(
+static_bytes_regex!(
     NAMED_FORMAT,
     r"(?x) \A (?: GIF8[79]a | BM.{4}\x00{4} | II\*\x00 | MM\x00\* | 8BPS\x00 | RIFF.{4}(?:WAVE|WEBP|AVI) | ID3[\x02-\x04]\x00
         | wOF[F2] | OTTO\x00 | %PDF- | PK\x03\x04 | !<arch>\n | .{257}ustar[\x20\x00] | SQLite\x20format\x203\x00 )"
 );
 // An MPEG transport stream, which shares its endings with TypeScript.
-bytes_constant!(VIDEO, r"\A(?:.{4})?G.{187}G.{187}G");
+static_bytes_regex!(VIDEO, r"\A(?:.{4})?G.{187}G.{187}G");
 
 // ASCII as UTF-16 and UTF-32 spell it.
-bytes_constant!(WIDE_WORD, r"(?:[\t\r\n -~]\x00{1,3}){4}");
-bytes_constant!(WIDE_RUN, r"(?:[\t\r\n -~]\x00{1,3}){8,}");
+static_bytes_regex!(WIDE_WORD, r"(?:[\t\r\n -~]\x00{1,3}){4}");
+static_bytes_regex!(WIDE_RUN, r"(?:[\t\r\n -~]\x00{1,3}){8,}");
 // Plain ASCII. Japanese in UTF-16 can look like the first, but hardly like the second.
-bytes_constant!(NARROW_RUN, r"[\t\r\n -~]{20}|[\t\r -~]{4}\n[^\x00]");
-bytes_constant!(NARROW_LINE, r"[\t\r\n -~]{20}(?:\n[\t\r\n -~]{4}|\z)");
+static_bytes_regex!(NARROW_RUN, r"[\t\r\n -~]{20}|[\t\r -~]{4}\n[^\x00]");
+static_bytes_regex!(NARROW_LINE, r"[\t\r\n -~]{20}(?:\n[\t\r\n -~]{4}|\z)");
 
 /// The file's text, or `None` if it is binary. Bytes that are not of its encoding become U+FFFD.
 pub(super) fn text_of(path: &Path, bytes: &[u8]) -> Option<String> {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::{Change, ChangedFile, Entry, Snapshot};
+use super::{Change, ChangedFile, Entry, FileSource};
 use crate::domain::Result;
 use crate::text;
 
@@ -14,7 +14,7 @@ const LOCK_FILES: [&str; 5] =
     ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum"];
 
 pub struct Generated<'a> {
-    base: Option<Snapshot<'a>>,
+    base: Option<FileSource<'a>>,
     by_folder: HashMap<String, Vec<Marking>>,
 }
 
@@ -28,7 +28,7 @@ impl<'a> Generated<'a> {
     /// The base's word counts, so that a change cannot excuse its own files.
     pub fn at_base_of(change: &Change<'a>) -> Self {
         let base = change.base.or_else(|| change.repo.commit_under(change.target));
-        Self { base: base.map(|commit| Snapshot::Commit(change.repo, commit)), by_folder: HashMap::new() }
+        Self { base: base.map(|commit| FileSource::Commit(change.repo, commit)), by_folder: HashMap::new() }
     }
 
     /// A rename into a generated folder does not excuse what was written by hand.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Repo;
 use crate::syntax;
-use crate::text::constant;
+use crate::text::static_regex;
 
 const LONGEST_POINTER: usize = 200;
 /// Endings of text files, besides those of source code.
@@ -37,7 +37,7 @@ pub(super) struct Pointer {
 impl Pointer {
     /// `None` unless these bytes are a pointer and nothing else.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
-        constant!(
+        static_regex!(
             POINTER,
             r"\Aversion https://git-lfs\.github\.com/spec/v1\noid sha256:([0-9a-f]{64})\nsize ([0-9]+)\n\z"
         );

@@ -36,10 +36,10 @@ use file::{Form, Version};
 pub use generated::Generated;
 pub use git2::Oid;
 use reading::Omission;
-pub use replica::Replica;
+pub use replica::TempCheckout;
 pub use repo::{Access, Commit, Repo, is_outside_git};
 pub use scratch::Scratch;
-pub use snapshot::{Entry, Snapshot};
+pub use snapshot::{Entry, FileSource};
 pub use workspace::{Checked, Workspace};
 
 use crate::domain::{Fingerprint, Problem, Result};

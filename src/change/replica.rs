@@ -17,14 +17,14 @@ const MOST_WRITTEN_FILES: usize = 50;
 const LARGEST_WRITTEN_FILE: u64 = 100_000;
 
 /// A repository of two commits, the base and the head, with nothing of the original's configuration.
-pub struct Replica {
+pub struct TempCheckout {
     git: Repository,
     /// The trees of the base and the head.
     trees: [Oid; 2],
     folder: TempDir,
 }
 
-impl Replica {
+impl TempCheckout {
     /// `rename` gives each file the path that it has in the copy.
     pub fn of(change: &Change<'_>, folder: TempDir, rename: fn(&Path) -> PathBuf) -> Result<Self> {
         let mut options = RepositoryInitOptions::new();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{Change, ChangedFile, Form, Repo, Version, stored};
 use crate::domain::REVIEWS_FOLDER;
-use crate::text::constant;
+use crate::text::static_regex;
 
 const LARGEST_REPORT: usize = 64 << 20;
 
@@ -38,8 +38,8 @@ pub(super) fn usual_folder() -> &'static Path {
 
 /// It has to have a report's name, and what Tiercel writes into such a file.
 pub(super) fn is_report(repo: &Repo, version: &Version, folder: &Path) -> bool {
-    constant!(NAME, r"\A(?:(?:pr-[0-9]+/)?FINDINGS\.[0-9]+\.md|FINDINGS/[0-9]+/(?:[^/]+\.md|beads\.jsonl))\z");
-    constant!(STAMP, r"\n<!-- tiercel:(?:findings|bead) v[0-9]+ -->\s*\z");
+    static_regex!(NAME, r"\A(?:(?:pr-[0-9]+/)?FINDINGS\.[0-9]+\.md|FINDINGS/[0-9]+/(?:[^/]+\.md|beads\.jsonl))\z");
+    static_regex!(STAMP, r"\n<!-- tiercel:(?:findings|bead) v[0-9]+ -->\s*\z");
     let Ok(name) = version.raw_path.strip_prefix(folder) else { return false };
     let name = crate::files::slashed(&name.to_string_lossy());
     if version.form != Form::File || !NAME.is_match(&name) {

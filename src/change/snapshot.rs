@@ -14,7 +14,7 @@ use crate::text;
 
 const MOST_LINKS: usize = 40;
 
-pub enum Snapshot<'a> {
+pub enum FileSource<'a> {
     Folder(PathBuf),
     /// The files on disk, and from the index those that a sparse checkout leaves out.
     WorkingTree(&'a Repo),
@@ -32,7 +32,7 @@ pub enum Entry {
 
 const BROKEN_LINK: Entry = Entry::Unreachable("is a symlink that leads to nothing");
 
-impl Snapshot<'_> {
+impl FileSource<'_> {
     pub fn get(&self, path: &str) -> Result<Entry> {
         match self {
             Self::Folder(root) => on_disk(&root.join(path)).map_err(|error| {
@@ -73,7 +73,7 @@ fn on_disk(path: &Path) -> std::io::Result<Entry> {
 }
 
 fn in_working_tree(repo: &Repo, path: &str) -> Result<Entry> {
-    let (disk, frozen) = (Snapshot::Folder(repo.root().into()), repo.frozen()?);
+    let (disk, frozen) = (FileSource::Folder(repo.root().into()), repo.frozen()?);
     if frozen.is_empty() {
         return disk.get(path);
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::reading::{self, Side};
 use super::{
-    Change, ChangedFile, Content, Entry, Form, Hunk, Oid, Snapshot, Target, TextChange, Version, content, stored,
+    Change, ChangedFile, Content, Entry, FileSource, Form, Hunk, Oid, Target, TextChange, Version, content, stored,
 };
 use crate::domain::Result;
 use crate::files;
@@ -131,7 +131,7 @@ impl<'a> Workspace<'a> {
                 Content::Text(text) => Some(text),
                 _ => None,
             },
-            (None, Target::Commit(head)) => match Snapshot::Commit(repo, head).get(head_path)? {
+            (None, Target::Commit(head)) => match FileSource::Commit(repo, head).get(head_path)? {
                 Entry::File(bytes) => Some(TextChange::unchanged(head_path, text::decode(&bytes))),
                 _ => None,
             },
@@ -143,7 +143,7 @@ impl<'a> Workspace<'a> {
         let lines_on_disk = on_disk.count();
         // A command may have rewritten the file, and what it wrote is not the base's.
         let is_committed = |merge| {
-            let committed = Snapshot::Commit(repo, merge).get(&path);
+            let committed = FileSource::Commit(repo, merge).get(&path);
             matches!(committed, Ok(Entry::File(committed)) if committed == bytes)
         };
         let in_merge = (!to_head.is_empty() && self.merge.is_some_and(is_committed)).then_some(on_disk);

@@ -8,7 +8,7 @@ use super::criteria::Criteria;
 use super::discover::{CheckFile, Level, folders_above};
 use super::pull_request::Outlook;
 use super::{Check, Expression, Format, Off, Origin, Policy, identify, parse, territory};
-use crate::change::{Change, Oid, Repo, Snapshot, Target};
+use crate::change::{Change, FileSource, Oid, Repo, Target};
 use crate::domain::{Ceiling, FailOn, FileStatus, Problem, Result, Scope, Shard, SourceFile, Tier};
 use crate::text;
 
@@ -81,7 +81,7 @@ impl Catalog {
 
     /// The configuration and the starter checks, for a command that runs none of the team's.
     pub fn settings_only(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        Draft::configured(&levels(Snapshot::Folder(root.into()), root, home))?.finish(overrides)
+        Draft::configured(&levels(FileSource::Folder(root.into()), root, home))?.finish(overrides)
     }
 
     /// Every rule in a working tree, over those in the user's home folder.
@@ -113,7 +113,7 @@ impl Catalog {
 
     /// The formats that are read on request only, and that the working tree has rules in.
     pub fn formats_on_offer(repo: &Repo) -> Result<Vec<&'static Format>> {
-        let levels = levels(Snapshot::WorkingTree(repo), repo.root(), None);
+        let levels = levels(FileSource::WorkingTree(repo), repo.root(), None);
         let policy = Draft::configured(&levels)?.config.policy;
         let folders = folders_above(&Change::between(repo, None, Target::WorkingTree)?, &policy, []);
         let found = levels.iter().flat_map(|(level, _)| level.formats_in(&folders));
@@ -128,9 +128,9 @@ impl Catalog {
 }
 
 /// Each with the paths of its configuration files.
-fn levels<'a>(project: Snapshot<'a>, root: &Path, home: Option<&Path>) -> Vec<(Level<'a>, &'static [&'static str])> {
+fn levels<'a>(project: FileSource<'a>, root: &Path, home: Option<&Path>) -> Vec<(Level<'a>, &'static [&'static str])> {
     let level = |snapshot, prefix: &str, origin| Level { snapshot, prefix: prefix.into(), origin };
-    let home = home.filter(|home| *home != root).map(|home| Snapshot::Folder(home.into()));
+    let home = home.filter(|home| *home != root).map(|home| FileSource::Folder(home.into()));
     let user = home.map(|home| (level(home, "~/", Origin::User), config::USER_FILES));
     user.into_iter().chain([(level(project, "", Origin::Team), config::PROJECT_FILES)]).collect()
 }
@@ -160,7 +160,7 @@ impl Draft {
 
     /// The user's checks, and over them those of the folders above the files of `searched`.
     fn of_working_tree(searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        let levels = levels(Snapshot::WorkingTree(searched.repo), searched.repo.root(), home);
+        let levels = levels(FileSource::WorkingTree(searched.repo), searched.repo.root(), home);
         let mut draft = Self::configured(&levels)?;
         let folders = draft.folders_to_search(searched, overrides);
         for (level, _) in &levels {
@@ -271,7 +271,7 @@ fn overridden(mut policy: Policy, overrides: &Overrides, checks: &[Check], warni
 fn pinned(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
     let prefix = format!("{}/", folder.file_name().unwrap_or(folder.as_os_str()).display());
     let origin = Origin::Pinned(std::path::absolute(folder).unwrap_or_else(|_| folder.into()));
-    let (level, config) = (Level { snapshot: Snapshot::Folder(folder.into()), prefix, origin }, Config::default());
+    let (level, config) = (Level { snapshot: FileSource::Folder(folder.into()), prefix, origin }, Config::default());
     let size_limit = config.policy.limits.check_file;
     let mut files = level.check_files(&BTreeSet::from([String::new()]), &config, size_limit, warnings)?;
     if files.is_empty() {

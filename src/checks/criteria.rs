@@ -7,10 +7,10 @@ use super::discover::{CheckFile, Level};
 use super::parse::{self, tidy};
 use super::warning::Warning;
 use super::{Check, Method, Off, Origin};
-use crate::change::Snapshot;
+use crate::change::FileSource;
 use crate::domain::{Keyword, Problem, Result, SourceFile, Tier};
 use crate::markdown::{self, Block, BlockKind};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 pub const CRITERIA_FILE: &str = "4-qa/CRITERIA.md";
 
@@ -26,7 +26,7 @@ pub(super) struct Criteria {
 impl Criteria {
     pub fn read(issue: &Path, size_limit: usize, warnings: &mut Vec<String>) -> Result<Option<Self>> {
         let prefix = format!("{}/", crate::files::slashed(&issue.to_string_lossy()).trim_end_matches('/'));
-        let level = Level { snapshot: Snapshot::Folder(issue.into()), prefix, origin: Origin::Criteria };
+        let level = Level { snapshot: FileSource::Folder(issue.into()), prefix, origin: Origin::Criteria };
         let Some(source) = level.text_file(CRITERIA_FILE, size_limit)? else { return Ok(None) };
         let mut criteria = Self {
             source: source.clone(),
@@ -190,15 +190,15 @@ pub fn missing(issue: &Path) -> Problem {
 }
 
 pub(super) fn tier_named(title: &str) -> Option<Tier> {
-    constant!(TIER, r"(?i)^\W*(gate|quality|polish)(?: (?:tier|checks|criteria))?\W*(?:\(.*\))?$");
+    static_regex!(TIER, r"(?i)^\W*(gate|quality|polish)(?: (?:tier|checks|criteria))?\W*(?:\(.*\))?$");
     Tier::from_word(&TIER.captures(title)?[1])
 }
 
 /// The IDs that a line names, and whether it says nothing more that a check could fail on.
 fn ids_in(line: &str) -> (Vec<String>, bool) {
-    constant!(ID, r"(?:^[-*+\s]*(?:\[.\]\s*)?\**|[`,] ?|and |\*\*)([\w./-]+#(?:\w+#)?\p{Alphabetic}[\w-]*)");
-    constant!(FILLER, r"(?i)^(?:\W|\b(?:and|must|should|passes|pass|holds|checks?|run|x)\b)*$");
-    constant!(REMARK, r"\s[—–-]+\s.*|: .*|\(.*\)");
+    static_regex!(ID, r"(?:^[-*+\s]*(?:\[.\]\s*)?\**|[`,] ?|and |\*\*)([\w./-]+#(?:\w+#)?\p{Alphabetic}[\w-]*)");
+    static_regex!(FILLER, r"(?i)^(?:\W|\b(?:and|must|should|passes|pass|holds|checks?|run|x)\b)*$");
+    static_regex!(REMARK, r"\s[—–-]+\s.*|: .*|\(.*\)");
     let is_link = |id: &str| {
         id.split('#').next().and_then(|namespace| namespace.rsplit('/').next()).is_some_and(|name| name.contains('.'))
     };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Check;
 use super::parse::Directive;
 use crate::markdown::{self, Block, BlockKind};
-use crate::text::constant;
+use crate::text::static_regex;
 
 pub struct Example {
     /// Whether the check should find something in it.
@@ -23,7 +23,7 @@ pub struct Example {
 
 /// Whether these words head incorrect examples, if they head any.
 pub(super) fn label(text: &str) -> Option<bool> {
-    constant!(
+    static_regex!(
         LABEL,
         r"(?ix) ^ \s* (?: (?<cross>[❌✗✘🚫👎]) | [✅✓✔👍]
             | (?: (?<wrong>incorrect|bad|wrong|invalid|don['’]?t|do\ not|avoid) | correct|good|right|valid|do|prefer(?:red)? )

@@ -37,7 +37,7 @@ pub use plans::DEFAULT_SKELETON;
 pub use pull_request::may_hold_rules;
 pub use script::{Commands, Script};
 pub use settings::{Exemption, Settings, Subject};
-pub use territory::Territory;
+pub use territory::PathScope;
 
 use crate::change::ChangedFile;
 use crate::domain::{Ceiling, CheckId, Coverage, FileStatus, Keyword, Kind, Problem, SourceFile, Tier};
@@ -53,7 +53,7 @@ pub fn starter_text() -> &'static str {
 
 /// Whether a path is one at which a project's own checks are read.
 pub fn is_check_file(path: &str) -> bool {
-    crate::text::constant!(
+    crate::text::static_regex!(
         PLACE,
         r"(?i)(?:^|/)\.claude/(?:checks/[^/]+|skills/[^/]+/checks(?:\.[^/]+)?)\.(?:md|markdown)$"
     );
@@ -90,7 +90,7 @@ pub struct Check {
     pub fix_script: Option<Script>,
     pub settings: Settings,
     pub origin: Origin,
-    pub territory: Territory,
+    pub territory: PathScope,
     /// What another tool's rule calls its weight.
     pub severity: Option<String>,
     /// Whether a check of the same name in a folder further down takes that folder over.
@@ -175,7 +175,7 @@ impl Check {
             fix_script: None,
             settings: Settings::with_paths(PathSet::default()),
             origin: file.origin.clone(),
-            territory: Territory { root: file.root.clone(), ..Territory::default() },
+            territory: PathScope { root: file.root.clone(), ..PathScope::default() },
             severity: None,
             yields_to_nearer: false,
             namespace_paths: PathSet::default(),

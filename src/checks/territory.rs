@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::{Catalog, Check};
-use crate::change::{Change, Entry, Snapshot, Target};
+use crate::change::{Change, Entry, FileSource, Target};
 use crate::domain::Result;
 use crate::globs::PathSet;
 use crate::text;
 
 #[derive(Clone, Default)]
-pub struct Territory {
+pub struct PathScope {
     /// The folder that its globs, its command and that command's output start from. It is empty or ends in `/`.
     pub root: String,
     /// Its earlier name, where it has moved since the merge base.
@@ -18,7 +18,7 @@ pub struct Territory {
     pub limits: Vec<(String, PathSet)>,
 }
 
-impl Territory {
+impl PathScope {
     /// A path as this folder's own rules spell it.
     pub fn within<'p>(&self, path: &'p str) -> &'p str {
         self.relative(path).unwrap_or(path)
@@ -85,7 +85,8 @@ impl Check {
 /// old lines new to it.
 pub(super) fn follow_moves(catalog: &mut Catalog, change: &Change<'_>) -> Result<()> {
     let Some(base) = change.base else { return Ok(()) };
-    let is_new = |folder: &str| Snapshot::Commit(change.repo, base).get(folder).map(|it| matches!(it, Entry::Missing));
+    let is_new =
+        |folder: &str| FileSource::Commit(change.repo, base).get(folder).map(|it| matches!(it, Entry::Missing));
     let mut on_base_branch = None;
     let mut by_folder: BTreeMap<String, Vec<&mut Check>> = BTreeMap::new();
     for check in catalog.checks.iter_mut().filter(|check| !check.territory.root.is_empty()) {

@@ -16,7 +16,7 @@ pub struct Arguments {
 }
 
 fn action(text: &str) -> Result<String, &'static str> {
-    crate::text::constant!(ACTION, r"^[\w.-]+/[\w.-]+(?:@[\w./-]+)?$");
+    crate::text::static_regex!(ACTION, r"^[\w.-]+/[\w.-]+(?:@[\w./-]+)?$");
     ACTION.is_match(text).then(|| text.into()).ok_or("write it like `your-org/tiercel@v1`")
 }
 

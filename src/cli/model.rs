@@ -8,7 +8,7 @@ use super::Environment;
 use super::command_log::CommandLog;
 use crate::checks::Overrides;
 use crate::domain::Result;
-use crate::evaluate::{Means, Observer, Shell};
+use crate::evaluate::{Observer, RunContext, Shell};
 use crate::model::Models;
 
 #[derive(clap::Args)]
@@ -78,8 +78,8 @@ impl Equipment {
         self
     }
 
-    pub fn means(&self) -> Means<'_> {
-        Means { observer: &self.progress, ..Means::new(&self.shell, &self.models, &self.secrets) }
+    pub fn means(&self) -> RunContext<'_> {
+        RunContext { observer: &self.progress, ..RunContext::new(&self.shell, &self.models, &self.secrets) }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::app::review::{Request, Reviewed, estimate, review};
 use crate::change::{Repo, Selection};
 use crate::checks::Overrides;
 use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Shard, Verdict};
-use crate::evaluate::Means;
+use crate::evaluate::RunContext;
 use crate::model::NO_MODEL;
 use crate::report::{beads, json, rdjson, sarif, summary, terminal, trials};
 
@@ -151,7 +151,7 @@ impl Arguments {
         selection: Selection,
         environment: &Environment,
         repo: &Repo,
-        means: Means<'a>,
+        means: RunContext<'a>,
     ) -> Request<'a> {
         let own = Overrides {
             ceiling: self.tier,
@@ -169,7 +169,7 @@ impl Arguments {
             selection,
             overrides,
             home: None,
-            means: Means { fail_fast: self.fail_fast, ..means },
+            means: RunContext { fail_fast: self.fail_fast, ..means },
             adversarial: self.rounds.options(),
             beads: self.beads,
             output_folder: (!self.no_write).then_some(output_folder),

@@ -30,7 +30,7 @@ pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
 pub use shard::{Shard, ShardMark};
 pub use sketch::Sketch;
-pub use submission::Submission;
+pub use submission::PullRequestInfo;
 pub use trial::{Score, Scores, Trial, TrialResult};
 
 /// Where reports are written. Nothing under it is ever reviewed.

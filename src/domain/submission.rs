@@ -2,7 +2,7 @@ use serde::Serialize;
 
 /// What a pull request says of itself at this moment.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Submission {
+pub struct PullRequestInfo {
     pub number: u64,
     pub title: String,
     pub body: String,

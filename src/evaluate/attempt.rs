@@ -10,8 +10,8 @@ use crate::text;
 
 /// What running one check came to.
 #[derive(Default)]
-pub(super) struct Attempt {
-    pub sightings: Vec<Sighting>,
+pub(super) struct CheckOutput {
+    pub raw_findings: Vec<RawFinding>,
     /// Why some or all of the check was not evaluated.
     pub gaps: Vec<String>,
     /// Why the check could not run although it should have.
@@ -29,7 +29,7 @@ pub(super) struct Attempt {
 
 /// A finding before its evidence is masked and it has a fingerprint.
 #[derive(Default)]
-pub(super) struct Sighting {
+pub(super) struct RawFinding {
     pub place: Place,
     /// With none, the message quotes the matched text.
     pub message: Option<String>,
@@ -69,7 +69,7 @@ impl Place {
     }
 }
 
-impl Attempt {
+impl CheckOutput {
     pub fn gap(reason: impl Into<String>) -> Self {
         Self { gaps: vec![reason.into()], ..Self::default() }
     }
@@ -93,7 +93,7 @@ impl Attempt {
     /// Adds what one more part of the change came to.
     pub fn absorb(&mut self, other: Self) {
         self.idle = None;
-        self.sightings.extend(other.sightings);
+        self.raw_findings.extend(other.raw_findings);
         self.gaps.extend(other.gaps);
         self.warnings.extend(other.warnings);
     }

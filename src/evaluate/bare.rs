@@ -1,7 +1,7 @@
 //! A file without its comments, which mend no fault.
 
 use crate::syntax::{self, Language, Node, Tree};
-use crate::text::{Lines, constant};
+use crate::text::{Lines, static_regex};
 
 pub fn parse(path: &str, text: &Lines) -> Option<Tree> {
     syntax::language_of(path).and_then(|language| Tree::parse(text.as_str(), language).ok())
@@ -9,7 +9,7 @@ pub fn parse(path: &str, text: &Lines) -> Option<Tree> {
 
 /// The same bytes, with spaces for those of comments.
 pub fn without_comments(path: &str, written: &Lines, tree: Option<&Tree>) -> Lines {
-    constant!(COMMENT, r"(?m)(?:^|[ \t])(?:(?:#|//|--[ \t]).*|/\*(?s:.*?)\*/|<!--(?s:.*?)-->)|^[ \t]*[;%].*");
+    static_regex!(COMMENT, r"(?m)(?:^|[ \t])(?:(?:#|//|--[ \t]).*|/\*(?s:.*?)\*/|<!--(?s:.*?)-->)|^[ \t]*[;%].*");
     let source = written.as_str();
     let comments: Vec<_> = match tree {
         _ if is_document(path) => Vec::new(),
@@ -33,7 +33,7 @@ fn is_comment(node: &Node<'_>) -> bool {
 }
 
 pub fn is_document(path: &str) -> bool {
-    constant!(
+    static_regex!(
         DOCUMENT,
         r"(?ix) \.(?:md|markdown|rst|adoc|png|jpe?g|gif)$ | (?:^|/)docs?/.*\.txt$
         | (?:^|/)(?:readme|changelog|changes|news|history|notes|todo|licen[cs]e|notice|authors|contributing)(?:\.txt)?$"

@@ -52,7 +52,7 @@ impl<'t> Unescaped<'t> {
     /// `None` where it has no such escape.
     pub fn of(original: &'t str) -> Option<Self> {
         // A terminal's colour, in any spelling; a string's escape; a URL's.
-        text::constant!(
+        text::static_regex!(
             ESCAPE,
             r"(?-u)((?:\x1B|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]*m|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrtbfv0])|%(?:25)?[0-9a-fA-F]{2})\w[\w=:.-]{7}"
         );

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::redact::Redactor;
 use super::verify::LONGEST_MESSAGE;
-use super::{Attempt, Sighting};
+use super::{CheckOutput, RawFinding};
 use crate::checks::{Check, Subject};
 use crate::domain::{CheckId, Coverage, Evaluation, Finding, Kind, KindTags, Outcome, Tag};
 use crate::text;
@@ -13,7 +13,7 @@ pub const VOUCHED: &str = "Not run again: the pull request's head has passed the
 
 /// Which checks a loan is of.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Lent {
+pub enum ReuseKind {
     Commands,
     Judgments,
     /// Only those that reached a verdict; the others are tried again.
@@ -21,7 +21,7 @@ pub enum Lent {
     RulesAboutThePullRequest,
 }
 
-impl Lent {
+impl ReuseKind {
     pub fn takes_in(self, check: &Check) -> bool {
         match self {
             Self::Commands => check.kind() == Kind::Command,
@@ -42,8 +42,8 @@ impl Lent {
     }
 }
 
-pub struct Loan {
-    pub kind: Lent,
+pub struct ReusedResults {
+    pub kind: ReuseKind,
     pub outcomes: HashMap<CheckId, (Outcome, Coverage)>,
     pub findings: Vec<Finding>,
     /// Whether the other run had more findings than it kept.
@@ -52,22 +52,22 @@ pub struct Loan {
     pub passed: bool,
 }
 
-impl Loan {
-    pub fn empty(kind: Lent) -> Self {
+impl ReusedResults {
+    pub fn empty(kind: ReuseKind) -> Self {
         Self { kind, outcomes: HashMap::new(), findings: Vec::new(), truncated: false, passed: false }
     }
 
-    pub fn of(kind: Lent, other: Evaluation) -> Self {
+    pub fn of(kind: ReuseKind, other: Evaluation) -> Self {
         let outcomes = other.checks.into_iter().map(|check| (check.id, (check.outcome, check.coverage))).collect();
         Self { outcomes, findings: other.findings, ..Self::empty(kind) }
     }
 
     /// `None` where this run has to evaluate the check itself.
-    pub(super) fn attempt(&self, check: &Check, redactor: &Redactor) -> Option<Attempt> {
+    pub(super) fn attempt(&self, check: &Check, redactor: &Redactor) -> Option<CheckOutput> {
         if !self.kind.takes_in(check) {
             return None;
         }
-        let vouched = || Attempt { vouched: true, ..Attempt::idle(VOUCHED) };
+        let vouched = || CheckOutput { vouched: true, ..CheckOutput::idle(VOUCHED) };
         // It may have passed by an exemption that has since been taken away.
         let Some((outcome, coverage)) = self.outcomes.get(&check.id) else {
             return (self.passed && check.settings.unless.is_empty()).then(vouched);
@@ -75,22 +75,22 @@ impl Loan {
         let reason = text::clip(outcome.reason().unwrap_or_default(), 500);
         let mut attempt = match (outcome, coverage) {
             (Outcome::Pass | Outcome::Fail, _) => {
-                Attempt { cut_short: *coverage == Coverage::Partial, ..Attempt::default() }
+                CheckOutput { cut_short: *coverage == Coverage::Partial, ..CheckOutput::default() }
             }
-            (Outcome::Skipped(_), Coverage::Full) => Attempt::idle(&reason),
+            (Outcome::Skipped(_), Coverage::Full) => CheckOutput::idle(&reason),
             (Outcome::Skipped(_), _) if reason == VOUCHED => vouched(),
-            _ if self.kind == Lent::SettledJudgments
+            _ if self.kind == ReuseKind::SettledJudgments
                 || (*coverage == Coverage::Disabled && !check.settings.unless.is_empty()) =>
             {
                 return None;
             }
-            _ => Attempt::gap(reason),
+            _ => CheckOutput::gap(reason),
         };
         let own = self.findings.iter().filter(|finding| finding.check == check.id && finding.is_present());
         attempt.borrowed = own.map(|finding| tamed(finding, check, redactor)).collect();
         if *outcome == Outcome::Fail && (attempt.borrowed.is_empty() || self.truncated) {
             let message = Some("failed in an earlier run, whose findings are not all known here".into());
-            attempt.sightings.push(Sighting { message, ..Sighting::default() });
+            attempt.raw_findings.push(RawFinding { message, ..RawFinding::default() });
         }
         Some(attempt)
     }

@@ -27,13 +27,13 @@ const LINE_LENGTH: usize = 200;
 const SEARCH_EFFORT: usize = 200 << 20;
 
 #[derive(Deserialize)]
-pub(super) struct Lookup {
+pub(super) struct ToolCall {
     pub tool: String,
     #[serde(default, deserialize_with = "or_default")]
     pub argument: String,
 }
 
-impl Lookup {
+impl ToolCall {
     pub fn all_in(reply: &str) -> Vec<Self> {
         let object = structured::last_object(reply, &["findings", "issues"]);
         object.and_then(|mut object| serde_json::from_value(object["lookups"].take()).ok()).unwrap_or_default()
@@ -44,7 +44,7 @@ pub(super) fn schema() -> Value {
     structured::list_of(&[("tool", &structured::one_of(TOOLS)), ("argument", &structured::string())])
 }
 
-pub struct Library<'a> {
+pub struct RepoTools<'a> {
     change: &'a Change<'a>,
     redactor: &'a Redactor,
     file_limit: usize,
@@ -52,13 +52,13 @@ pub struct Library<'a> {
     tree: OnceLock<crate::domain::Result<Change<'a>>>,
 }
 
-impl<'a> Library<'a> {
+impl<'a> RepoTools<'a> {
     pub fn new(change: &'a Change<'a>, redactor: &'a Redactor, file_limit: usize) -> Self {
         Self { change, redactor, file_limit, tree: OnceLock::new() }
     }
 
     /// What the model is told. An error is a fault of the repository, not of the request.
-    pub(super) fn answer(&self, Lookup { tool, argument }: &Lookup) -> Result<String, String> {
+    pub(super) fn answer(&self, ToolCall { tool, argument }: &ToolCall) -> Result<String, String> {
         let (asked, found) = (text::squeeze(&format!("{tool} {argument}")), self.look_up(tool, argument)?);
         Ok(format!(
             "\n# Result of a lookup\n\n{}\n",

@@ -1,4 +1,4 @@
-//! Runs checks on a change. It prints nothing, and knows of earlier runs only what `Means` tells it.
+//! Runs checks on a change. It prints nothing, and knows of earlier runs only what `RunContext` tells it.
 
 mod attempt;
 pub mod bare;
@@ -25,9 +25,9 @@ use std::collections::{HashMap, HashSet};
 
 pub use command::{Shell, is_the_runners};
 pub use judgment::Estimate;
-pub use loan::{Lent, Loan, VOUCHED};
-pub use lookup::Library;
-pub use passage::{Passage, Quoted, describe_file};
+pub use loan::{ReuseKind, ReusedResults, VOUCHED};
+pub use lookup::RepoTools;
+pub use passage::{DiffChunk, Quoted, describe_file};
 pub use pattern::{Reader, hits};
 pub use redact::Redactor;
 pub use research::Research;
@@ -35,22 +35,24 @@ pub use verify::{excerpt, neighbours};
 
 use crate::change::{Change, ChangedFile};
 use crate::checks::{Catalog, Check, Policy};
-use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, Report, Result, Scope, Submission};
+use crate::domain::{
+    CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, PullRequestInfo, Report, Result, Scope,
+};
 use crate::model::Models;
-use attempt::{Attempt, Place, Sighting};
+use attempt::{CheckOutput, Place, RawFinding};
 use schedule::Schedule;
 use verify::Evidence;
 
 /// What checks may use besides the change.
 #[derive(Clone, Copy)]
-pub struct Means<'a> {
+pub struct RunContext<'a> {
     pub shell: &'a Shell,
     pub models: &'a Models,
     /// Why no model may be asked, although there is one.
     pub withheld: Option<&'a str>,
-    pub loans: &'a [Loan],
+    pub loans: &'a [ReusedResults],
     /// The pull request under review, or why it could not be read.
-    pub pull_request: Option<Result<&'a Submission, &'a str>>,
+    pub pull_request: Option<Result<&'a PullRequestInfo, &'a str>>,
     /// Values that must not appear in any output.
     pub secrets: &'a [String],
     /// Stops after the first check that blocks.
@@ -62,7 +64,7 @@ pub struct Means<'a> {
     pub is_waived: &'a (dyn Fn(&[Finding]) -> bool + Sync),
 }
 
-impl<'a> Means<'a> {
+impl<'a> RunContext<'a> {
     pub fn new(shell: &'a Shell, models: &'a Models, secrets: &'a [String]) -> Self {
         Self {
             shell,
@@ -97,12 +99,16 @@ struct Task<'a> {
     scope: Scope,
 }
 
-pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Evaluation> {
+pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &RunContext<'_>) -> Result<Evaluation> {
     evaluate_and_mask(catalog, change, means).map(|(evaluation, _)| evaluation)
 }
 
 /// Also returns what masks the secrets that the checks came across, for further sources of findings.
-pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<(Evaluation, Redactor)> {
+pub fn evaluate_and_mask(
+    catalog: &Catalog,
+    change: &Change<'_>,
+    means: &RunContext<'_>,
+) -> Result<(Evaluation, Redactor)> {
     let policy = &catalog.policy;
     let mut schedule = Schedule::new(catalog, change, means)?;
     // All patterns run up front, so that each file is parsed once.
@@ -118,7 +124,7 @@ pub fn evaluate_and_mask(catalog: &Catalog, change: &Change<'_>, means: &Means<'
         for task in batch {
             let without_running = schedule
                 .obstacle(task.check)
-                .map(Attempt::gap)
+                .map(CheckOutput::gap)
                 .or_else(|| means.loans.iter().find_map(|loan| loan.attempt(task.check, &redactor)));
             match without_running {
                 Some(attempt) => done.push((task.check, attempt)),
@@ -169,7 +175,12 @@ pub fn fixable<'a>(catalog: &'a Catalog, report: &Report) -> impl Iterator<Item 
 }
 
 /// Returns why each fix command that could not run did not.
-pub fn run_fixes(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>, report: &Report) -> Result<Vec<String>> {
+pub fn run_fixes(
+    catalog: &Catalog,
+    change: &Change<'_>,
+    means: &RunContext<'_>,
+    report: &Report,
+) -> Result<Vec<String>> {
     let (schedule, redactor) =
         (Schedule::new(catalog, change, means)?, Redactor::of_known_shapes(catalog, means.secrets));
     let mut warnings = Vec::new();
@@ -183,7 +194,7 @@ pub fn run_fixes(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>, repo
 }
 
 /// What the judgments would cost if every check that they need passed. Nothing is run, and no model is asked.
-pub fn estimate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Result<Estimate> {
+pub fn estimate(catalog: &Catalog, change: &Change<'_>, means: &RunContext<'_>) -> Result<Estimate> {
     let mut schedule = Schedule::new(catalog, change, means)?;
     let matched = pattern::run_all(schedule.waiting(), change, &catalog.policy.limits)?;
     let redactor = Redactor::new(catalog, &matched, means.secrets);
@@ -203,7 +214,7 @@ pub fn estimate(catalog: &Catalog, change: &Change<'_>, means: &Means<'_>) -> Re
 fn assemble(
     catalog: &Catalog,
     change: &Change<'_>,
-    means: &Means<'_>,
+    means: &RunContext<'_>,
     schedule: &Schedule<'_>,
     evidence: Evidence<'_>,
     redactor: &Redactor,

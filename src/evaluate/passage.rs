@@ -17,7 +17,7 @@ const LONGEST_DEFINITION: u32 = 150;
 const SIZE: usize = 24_000;
 
 #[derive(Clone)]
-pub struct Passage {
+pub struct DiffChunk {
     pub text: Arc<TextChange>,
     /// The old and the new text, with secrets masked.
     masked: Arc<(Lines, Lines)>,
@@ -38,7 +38,7 @@ pub enum Quoted {
     Removed { lines: String, next_line: u32 },
 }
 
-impl Passage {
+impl DiffChunk {
     pub fn split(text: Arc<TextChange>, scope: Scope, redactor: &Redactor) -> Vec<Self> {
         let masked = Arc::new((redactor.mask_for_model(&text.old), redactor.mask_for_model(&text.new)));
         let empty = || Self { text: Arc::clone(&text), masked: Arc::clone(&masked), rows: Vec::new(), scope };

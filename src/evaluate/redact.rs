@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 
-use super::{Attempt, Place, expression};
+use super::{CheckOutput, Place, expression};
 use crate::checks::{Catalog, Expression};
 use crate::domain::CheckId;
 use crate::text::Lines;
@@ -27,7 +27,7 @@ struct Secrets {
 }
 
 impl Redactor {
-    pub(super) fn new(catalog: &Catalog, matched: &BTreeMap<CheckId, Attempt>, known: &[String]) -> Self {
+    pub(super) fn new(catalog: &Catalog, matched: &BTreeMap<CheckId, CheckOutput>, known: &[String]) -> Self {
         let gather = |proposed: bool, mut shapes: Vec<Expression>, known: &[String]| {
             let mut values: BTreeSet<&str> = known.iter().map(String::as_str).collect();
             for check in catalog.checks.iter().filter(|check| check.settings.redact && check.proposed == proposed) {
@@ -38,9 +38,9 @@ impl Redactor {
                         .into_iter()
                         .flat_map(|patterns| patterns.expressions.clone()),
                 );
-                for sighting in matched.get(&check.id).into_iter().flat_map(|attempt| &attempt.sightings) {
+                for raw_finding in matched.get(&check.id).into_iter().flat_map(|attempt| &attempt.raw_findings) {
                     // Line by line, since a tool may print one line of a key.
-                    if let Place::Span(text, span) = &sighting.place {
+                    if let Place::Span(text, span) = &raw_finding.place {
                         values.extend(text.new.as_str()[span.clone()].lines().map(str::trim));
                     }
                 }

@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::Redactor;
-use super::lookup::{self, Library, Lookup};
+use super::lookup::{self, RepoTools, ToolCall};
 use crate::domain::{Limits, Transcript};
 use crate::model::reply::{self, Claim, Reader, Reply};
 use crate::model::{Failure, Model, Question, structured};
 
 pub struct Research<'a, 'run> {
-    pub library: &'a Library<'run>,
+    pub library: &'a RepoTools<'run>,
     pub model: &'a Model,
     pub redactor: &'a Redactor,
     pub limits: &'a Limits,
@@ -64,7 +64,7 @@ impl Research<'_, '_> {
 
             rounds_left -= 1;
             let known = content.len();
-            for lookup in Lookup::all_in(reply.text()).iter().take(lookup::AT_ONCE) {
+            for lookup in ToolCall::all_in(reply.text()).iter().take(lookup::AT_ONCE) {
                 let result = self.library.answer(lookup).map_err(Failure::Question)?;
                 let event =
                     json!({ "type": "lookup", "tool": lookup.tool, "argument": lookup.argument, "result": result });

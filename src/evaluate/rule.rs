@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Attempt, Means, Place, Redactor, Sighting, Task, expression, unparsed};
+use super::{CheckOutput, Place, RawFinding, Redactor, RunContext, Task, expression, unparsed};
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Expression, Patterns, Subject};
 use crate::domain::{Extent, FileStatus, Keyword, Limits, Result};
 use crate::syntax::{Rule, Tree};
-use crate::text::{self, Lines, code, constant, count};
+use crate::text::{self, Lines, code, count, static_regex};
 
 const NO_PULL_REQUEST: &str = "Not applicable: there is no pull request.";
 
@@ -16,12 +16,12 @@ pub(super) struct Rules<'a> {
     pub change: &'a Change<'a>,
     pub limits: &'a Limits,
     pub redactor: &'a Redactor,
-    pub attempt: Attempt,
+    pub attempt: CheckOutput,
 }
 
 impl Rules<'_> {
     /// Adds to what the check's patterns have found on added lines.
-    pub fn apply(mut self, means: &Means<'_>) -> Result<Attempt> {
+    pub fn apply(mut self, means: &RunContext<'_>) -> Result<CheckOutput> {
         let (check, files) = (self.task.check, &self.task.files);
         let Some(patterns) = check.patterns() else { return Ok(self.attempt) };
         match (check.settings.on, means.pull_request) {
@@ -54,7 +54,7 @@ impl Rules<'_> {
             (Subject::Title, Some(Ok(pull))) => self.judge(patterns, "the title", &pull.title, "", Place::default),
             (Subject::Body, Some(Ok(pull))) => {
                 // A template's own hints are no part of what the author wrote.
-                constant!(HIDDEN, r"(?s)<!--.*?-->");
+                static_regex!(HIDDEN, r"(?s)<!--.*?-->");
                 self.judge(
                     patterns,
                     "the description",
@@ -73,12 +73,12 @@ impl Rules<'_> {
     }
 
     fn sight(&mut self, place: Place, message: String, identity: &[&str]) {
-        self.attempt.sightings.push(sighting(place, message, identity));
+        self.attempt.raw_findings.push(raw_finding(place, message, identity));
     }
 
     /// For a finding that can grow.
     fn measure(&mut self, place: Place, message: String, identity: &[&str], extent: Extent) {
-        self.attempt.sightings.push(Sighting { extent: Some(extent), ..sighting(place, message, identity) });
+        self.attempt.raw_findings.push(RawFinding { extent: Some(extent), ..raw_finding(place, message, identity) });
     }
 
     /// Holds one text to the expressions that it must and must not match. `identity` tells it from its like.
@@ -107,9 +107,9 @@ impl Rules<'_> {
         }
         for required in patterns.required.iter().filter(|required| !is_met(required, &lines)) {
             let message = format!("{name} does not match {}", shown(required));
-            let found = sighting(place(), message, &[identity, required.regex.as_str()]);
+            let found = raw_finding(place(), message, &[identity, required.regex.as_str()]);
             let extent = (!matches!(subject, Subject::Paths | Subject::Labels)).then(|| Extent::of_members([text]));
-            self.attempt.sightings.push(Sighting { extent, ..found });
+            self.attempt.raw_findings.push(RawFinding { extent, ..found });
         }
     }
 
@@ -220,10 +220,10 @@ impl Rules<'_> {
         let is_deleted = file.status() == FileStatus::Deleted;
         let forbids_edits = statuses.is_empty() || statuses.contains(&FileStatus::Modified);
         let edits = (forbids_edits && !is_deleted).then(|| self.edits(file)).transpose()?;
-        self.attempt.sightings.push(Sighting {
+        self.attempt.raw_findings.push(RawFinding {
             particulars: Some(is_deleted.to_string()),
             extent: edits.map(|edits| Extent::of_members([edits.as_str()])),
-            ..sighting(Place::File(file.path.clone()), format!("this file is {}", file.status().word()), &["files"])
+            ..raw_finding(Place::File(file.path.clone()), format!("this file is {}", file.status().word()), &["files"])
         });
         Ok(())
     }
@@ -271,8 +271,8 @@ impl Rules<'_> {
     }
 }
 
-fn sighting(place: Place, message: String, identity: &[&str]) -> Sighting {
-    Sighting { place, message: Some(message), identity: identity.join("\n"), ..Sighting::default() }
+fn raw_finding(place: Place, message: String, identity: &[&str]) -> RawFinding {
+    RawFinding { place, message: Some(message), identity: identity.join("\n"), ..RawFinding::default() }
 }
 
 fn is_met(required: &Expression, text: &Lines) -> bool {

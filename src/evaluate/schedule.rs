@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::{Means, Task, shard};
+use super::{RunContext, Task, shard};
 use crate::change::{Change, ChangedFile, Generated};
 use crate::checks::{Catalog, Check, Exemption, Subject, with_needs};
 use crate::domain::{CheckId, Coverage, FileStatus, Kind, Outcome, Result, ShardMark};
@@ -27,7 +27,7 @@ struct Settled {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(catalog: &'a Catalog, change: &'a Change<'_>, means: &Means<'_>) -> Result<Self> {
+    pub fn new(catalog: &'a Catalog, change: &'a Change<'_>, means: &RunContext<'_>) -> Result<Self> {
         let mut schedule = Self {
             waiting: Vec::new(),
             settled: HashMap::new(),
@@ -174,7 +174,7 @@ fn files_of<'a>(
 }
 
 /// Anyone can name a fork's branch, so there the name excuses nothing.
-fn applies(exemption: &Exemption, change: &Change<'_>, means: &Means<'_>) -> bool {
+fn applies(exemption: &Exemption, change: &Change<'_>, means: &RunContext<'_>) -> bool {
     match (exemption, means.pull_request) {
         (Exemption::Label(name), Some(Ok(pull))) => pull.labels.iter().any(|label| label.eq_ignore_ascii_case(name)),
         (Exemption::Author(login), Some(Ok(pull))) => pull.author.eq_ignore_ascii_case(login),

@@ -1,7 +1,7 @@
 //! How far a statement goes on, and what holds it. Most tools name only its first line, whichever part they object to.
 
 use crate::domain::LineRange;
-use crate::text::{self, Lines, constant};
+use crate::text::{self, Lines, static_regex};
 
 const MOST_LINES: u32 = 100;
 const LONGEST_DEFINITION: usize = 1000;
@@ -9,7 +9,7 @@ const LONGEST_DEFINITION: usize = 1000;
 /// The first line of the function or class that holds `line`. It goes by indentation, since a parse would cost more
 /// than all else that a finding does.
 pub(super) fn opening_of_definition(text: &Lines, line: u32) -> Option<&str> {
-    constant!(
+    static_regex!(
         CONTROL,
         r"^[\s})\]]*(?:(?:if|elif|elsif|else|unless|for|foreach|while|until|loop|do|begin|try|catch|except|rescue|finally|with|using|match|switch|select|case|when|default)\b|$)"
     );
@@ -42,11 +42,11 @@ pub(super) fn rest(text: &Lines, lines: LineRange) -> Option<String> {
 /// `lines`, and the rest of the statement that they leave open. The body of a function or another block is no part
 /// of the line that opens it.
 pub(super) fn whole(text: &Lines, lines: LineRange) -> LineRange {
-    constant!(STRING_OR_COMMENT, r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:^|\s)(?:#\s|//|--\s).*|/\*.*?\*/"#);
-    constant!(OPENS_BLOCK, r"^\s*\{$|(?:\)[^(=]*|=>\s*|\|\s*|^[^=(]*\s|^\s*(?:if|for|while|match|switch)\b.*)\{$");
-    constant!(OPENS_VALUE, r"(?:\breturn|\bimport|\bexport|[:,])\s*\{$");
-    constant!(GOES_ON, r"(?:\\|[=+%]|[)\s]\.|&&|\|\|?|\b(?:and|or))$");
-    constant!(CONTINUES, r"^\s*(?:\??\.[A-Za-z_]|&&|\|\||\|>|[+?:]\s)");
+    static_regex!(STRING_OR_COMMENT, r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|(?:^|\s)(?:#\s|//|--\s).*|/\*.*?\*/"#);
+    static_regex!(OPENS_BLOCK, r"^\s*\{$|(?:\)[^(=]*|=>\s*|\|\s*|^[^=(]*\s|^\s*(?:if|for|while|match|switch)\b.*)\{$");
+    static_regex!(OPENS_VALUE, r"(?:\breturn|\bimport|\bexport|[:,])\s*\{$");
+    static_regex!(GOES_ON, r"(?:\\|[=+%]|[)\s]\.|&&|\|\|?|\b(?:and|or))$");
+    static_regex!(CONTINUES, r"^\s*(?:\??\.[A-Za-z_]|&&|\|\||\|>|[+?:]\s)");
     let (mut depth, mut in_long_string, mut end) = (0_usize, false, lines.start);
     while end < text.count().min(lines.end.saturating_add(MOST_LINES)) {
         let line = text.line(end);

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::ignore::{CommentInMerge, Comments, Directive};
 use super::redact::{self, Redactor};
 use super::setting::Setting;
-use super::{Attempt, Place, Sighting};
+use super::{CheckOutput, Place, RawFinding};
 use crate::change::{Change, TextChange};
 use crate::checks::Check;
 use crate::domain::{Anchor, CheckId, Excerpt, Finding, Fingerprint, Ignore, Kind, LineRange};
@@ -49,60 +49,60 @@ impl<'a> Evidence<'a> {
     }
 
     /// Takes an attempt's sightings and warnings, and returns the findings that they make.
-    pub fn record(&mut self, check: &Check, attempt: &mut Attempt) -> &[Finding] {
+    pub fn record(&mut self, check: &Check, attempt: &mut CheckOutput) -> &[Finding] {
         self.warnings.append(&mut attempt.warnings);
         let known = self.findings.len();
         self.findings.append(&mut attempt.borrowed);
         // Twins are numbered in the order of the file, whatever order they were reported in.
-        attempt.sightings.sort_by(|left, right| position(left).cmp(&position(right)));
-        for sighting in attempt.sightings.drain(..) {
-            let finding = self.finding(check, sighting);
+        attempt.raw_findings.sort_by(|left, right| position(left).cmp(&position(right)));
+        for raw_finding in attempt.raw_findings.drain(..) {
+            let finding = self.finding(check, raw_finding);
             self.findings.push(finding);
         }
         &self.findings[known..]
     }
 
-    fn finding(&mut self, check: &Check, sighting: Sighting) -> Finding {
+    fn finding(&mut self, check: &Check, raw_finding: RawFinding) -> Finding {
         let redactor = self.redactor;
         let may_quote = !check.settings.redact;
-        let message = match &sighting.message {
-            Some(message) if may_quote || matches!(sighting.place, Place::Nowhere) => {
+        let message = match &raw_finding.message {
+            Some(message) if may_quote || matches!(raw_finding.place, Place::Nowhere) => {
                 redactor.clip(message, LONGEST_MESSAGE)
             }
             _ if check.kind() == Kind::Pattern => "matches text that is redacted".into(),
             _ => "breaks this check; the details are redacted".into(),
         };
-        let (fingerprint, anchor) = self.identify(check, &sighting);
-        let mut extent = sighting.extent.clone();
+        let (fingerprint, anchor) = self.identify(check, &raw_finding);
+        let mut extent = raw_finding.extent.clone();
         if let Some(claims) = extent.as_mut().map(|extent| &mut extent.claims) {
             *claims = claims.iter().filter(|_| may_quote).map(|claim| redactor.clip(claim, LONGEST_CLAIM)).collect();
         }
         let mut finding = Finding {
-            particulars: particulars(&sighting),
+            particulars: particulars(&raw_finding),
             extent,
-            suggestion: sighting
+            suggestion: raw_finding
                 .suggestion
                 .filter(|text| may_quote && text.len() <= LONGEST_SUGGESTION && redactor.mask(text) == *text),
-            detail: sighting.detail.filter(|_| may_quote).map(|detail| redactor.mask(&detail).into_owned()),
+            detail: raw_finding.detail.filter(|_| may_quote).map(|detail| redactor.mask(&detail).into_owned()),
             ..Finding::new(check.id.clone(), check.tier, message, fingerprint, anchor)
         };
-        match sighting.place {
+        match raw_finding.place {
             Place::Nowhere => {}
             Place::File(path) => finding.path = Some(path),
             Place::Span(text, span) => {
                 // What is found among removed lines only borrows the line that follows them.
-                if check.kind() == Kind::Command || sighting.identity.is_empty() {
+                if check.kind() == Kind::Command || raw_finding.identity.is_empty() {
                     self.setting.take_if(|setting| setting.path != text.path);
                     let setting = self.setting.get_or_insert_with(|| Setting::of(&text));
                     setting.describe(&mut finding.extent, check, &text.new, &span);
                 }
-                self.locate(&mut finding, check, &text, &span, may_quote && sighting.message.is_none());
-                if !sighting.shares_line {
-                    self.heed_comment(&mut finding, check, &text, &span, sighting.is_new);
+                self.locate(&mut finding, check, &text, &span, may_quote && raw_finding.message.is_none());
+                if !raw_finding.shares_line {
+                    self.heed_comment(&mut finding, check, &text, &span, raw_finding.is_new);
                 }
             }
         }
-        match sighting.comment_in_merge.filter(|_| !sighting.shares_line) {
+        match raw_finding.comment_in_merge.filter(|_| !raw_finding.shares_line) {
             Some(CommentInMerge::Gained(reason)) => {
                 finding.ignore = Some(Ignore { reason: redactor.mask(&reason).into_owned(), added: false });
             }
@@ -178,11 +178,11 @@ impl<'a> Evidence<'a> {
         self.warnings.push(format!("{}:{line}: {problem}", text.path));
     }
 
-    fn identify(&mut self, check: &Check, sighting: &Sighting) -> (Fingerprint, Anchor) {
-        let (id, identity) = (check.id.as_str(), sighting.identity.as_str());
+    fn identify(&mut self, check: &Check, raw_finding: &RawFinding) -> (Fingerprint, Anchor) {
+        let (id, identity) = (check.id.as_str(), raw_finding.identity.as_str());
         let unplaced = || Anchor::of(&[id, "", identity], &Default::default());
-        let (anchor, path) = match &sighting.place {
-            _ if sighting.is_named => (Anchor::of_name(&[id, identity]), ""),
+        let (anchor, path) = match &raw_finding.place {
+            _ if raw_finding.is_named => (Anchor::of_name(&[id, identity]), ""),
             Place::Nowhere => (unplaced(), ""),
             Place::File(path) => (unplaced(), path.as_str()),
             Place::Span(text, span) => (anchor_of(&check.id, &text.new, span, identity), text.base_path.as_str()),
@@ -200,14 +200,14 @@ pub(super) fn anchor_of(check: &CheckId, text: &Lines, span: &Range<usize>, iden
 }
 
 /// A match that is too long for its identity to hold is told apart by the whole of it.
-fn particulars(sighting: &Sighting) -> Option<Fingerprint> {
-    let long_match = match &sighting.place {
+fn particulars(raw_finding: &RawFinding) -> Option<Fingerprint> {
+    let long_match = match &raw_finding.place {
         Place::Span(text, span) if span.len() > EXCERPT_REACH.1 => {
             Some(text::squeeze(&text.new.as_str()[span.clone()]))
         }
         _ => None,
     };
-    let parts: Vec<_> = sighting.particulars.iter().chain(&long_match).map(String::as_str).collect();
+    let parts: Vec<_> = raw_finding.particulars.iter().chain(&long_match).map(String::as_str).collect();
     (!parts.is_empty()).then(|| Fingerprint::of(&parts))
 }
 
@@ -223,8 +223,8 @@ pub fn neighbours(text: &Lines, span: &Range<usize>) -> [String; 2] {
     [above.unwrap_or_default(), below.unwrap_or_default()]
 }
 
-fn position(sighting: &Sighting) -> (&str, usize) {
-    match &sighting.place {
+fn position(raw_finding: &RawFinding) -> (&str, usize) {
+    match &raw_finding.place {
         Place::Nowhere => ("", 0),
         Place::File(path) => (path, 0),
         Place::Span(text, span) => (&text.path, span.start),

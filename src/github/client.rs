@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use crate::domain::{Problem, Result};
-use crate::http::{Connection, Failed, Retry, persist};
+use crate::http::{Connection, Failed, Retry, with_retries};
 use crate::process::lock;
 use crate::text;
 
@@ -244,7 +244,7 @@ impl Client {
 }
 
 fn retrying<T>(mut attempt: impl FnMut() -> ApiResult<T>) -> ApiResult<T> {
-    persist(|| attempt().map_err(|error| Failed(error.clone(), error.retry)))
+    with_retries(|| attempt().map_err(|error| Failed(error.clone(), error.retry)))
 }
 
 fn parse<T: DeserializeOwned>(reply: Value) -> ApiResult<T> {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::client::{ApiError, ApiResult, Client};
 use super::event::PullRequest;
-use crate::domain::Submission;
+use crate::domain::PullRequestInfo;
 
 const WORDS: &str =
     "fragment Words on Comment { id body createdAt author { __typename login } editor { __typename login } }";
@@ -119,9 +119,9 @@ impl Conversation {
         }
     }
 
-    pub fn submission(&self) -> Submission {
+    pub fn submission(&self) -> PullRequestInfo {
         let PullRequest { number, author, head_branch: branch, base_branch, from_fork, .. } = self.pull.clone();
-        Submission {
+        PullRequestInfo {
             number,
             title: self.title.clone(),
             body: self.body.clone(),

@@ -55,7 +55,7 @@ impl Service {
         let connection =
             self.connection.get_or_init(|| http::connect(self.timeout).map_err(|problem| format!("{problem}.")));
         let Connection { runtime, client } = connection.as_ref().map_err(|reason| Failure::Outage(reason.clone()))?;
-        http::persist(|| runtime.block_on(self.attempt(client, headers, body, limits)))
+        http::with_retries(|| runtime.block_on(self.attempt(client, headers, body, limits)))
     }
 
     async fn attempt(

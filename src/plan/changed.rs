@@ -2,18 +2,18 @@
 
 use super::verify::Underway;
 use super::{Critic, History, Skeleton, unticked};
-use crate::change::{Change, ChangedFile, Content, Entry, Snapshot};
+use crate::change::{Change, ChangedFile, Content, Entry, FileSource};
 use crate::checks::Catalog;
 use crate::domain::{
     CheckResult, Coverage, Evaluation, FileStatus, Kind, Outcome, PlanState, Problem, Recommendation, Result, Tier,
 };
-use crate::evaluate::{Means, Redactor};
+use crate::evaluate::{Redactor, RunContext};
 use crate::text;
 
 pub fn review_changed(
     catalog: &Catalog,
     change: &Change<'_>,
-    means: &Means<'_>,
+    means: &RunContext<'_>,
     redactor: &Redactor,
     history: &History,
     evaluation: &mut Evaluation,
@@ -85,7 +85,7 @@ pub fn review_changed(
 fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
     let snapshot = catalog
         .commit
-        .map_or_else(|| Snapshot::WorkingTree(change.repo), |commit| Snapshot::Commit(change.repo, commit));
+        .map_or_else(|| FileSource::WorkingTree(change.repo), |commit| FileSource::Commit(change.repo, commit));
     match (
         snapshot.get(catalog.policy.plans.skeleton.as_deref().unwrap_or(crate::checks::DEFAULT_SKELETON))?,
         &catalog.policy.plans.skeleton,

@@ -26,9 +26,9 @@ use crate::change::Change;
 use crate::domain::{
     Anchor, Area, Critique, Finding, Fingerprint, Limits, LineRange, PlanState, Priority, Result, StepNode, Strictness,
 };
-use crate::evaluate::{Library, Redactor, excerpt};
+use crate::evaluate::{Redactor, RepoTools, excerpt};
 use crate::model::Model;
-use crate::text::{self, Lines, constant};
+use crate::text::{self, Lines, static_regex};
 use document::Plan;
 use opinion::{Consultation, Part};
 use place::Places;
@@ -79,7 +79,7 @@ impl Issue {
 
 /// The text with every box empty.
 fn unticked(text: &str) -> std::borrow::Cow<'_, str> {
-    constant!(TICKED, r"(?m)^(\s*(?:[-*+]|[0-9]+\.)\s+)\[[xX]\]");
+    static_regex!(TICKED, r"(?m)^(\s*(?:[-*+]|[0-9]+\.)\s+)\[[xX]\]");
     TICKED.replace_all(text, "$1[ ]")
 }
 
@@ -158,7 +158,7 @@ impl<'a> Critic<'a> {
         criticism: &mut Criticism,
     ) -> Result<Vec<Finding>> {
         let state = &mut criticism.state;
-        let library = Library::new(change, self.redactor, self.limits.source_file);
+        let library = RepoTools::new(change, self.redactor, self.limits.source_file);
         let source = match self.source.get() {
             Some(source) => source,
             None => Source::read(library.tree()?, self.limits.source_file)

@@ -6,11 +6,11 @@ use super::document::Plan;
 use super::place::Places;
 use super::{Issue, unticked};
 use crate::domain::{Area, Finding, Fingerprint, Keyword, Limits, Priority, Severity, Transcript};
-use crate::evaluate::{Library, Redactor, Research};
+use crate::evaluate::{Redactor, RepoTools, Research};
 use crate::model::reply::{Claim, Flaw, RETRY, Reply};
 use crate::model::structured::{integer, list_of, one_of, string};
 use crate::model::{Failure, Model};
-use crate::text::{self, constant, squeeze};
+use crate::text::{self, squeeze, static_regex};
 
 const LONGEST_BACKGROUND: usize = 60_000;
 const NOT_IN_THE_PLAN: &str = "what it quotes is not in the plan";
@@ -58,7 +58,7 @@ pub(super) struct Consultation<'a, 'run> {
     pub all: &'a [Part],
     pub places: &'a Places<'a>,
     pub model: &'a Model,
-    pub library: &'a Library<'run>,
+    pub library: &'a RepoTools<'run>,
     pub limits: &'a Limits,
     pub redactor: &'a Redactor,
     pub parsed: &'a [Issue],
@@ -188,7 +188,7 @@ impl Consultation<'_, '_> {
 
     /// `None` where its quote is nowhere. The parts that were asked about are searched first.
     fn issue(&self, claim: &Claim, asked: &[&Part]) -> Option<Issue> {
-        constant!(ROW_NUMBER, r"^\s*[0-9]+:?\s+");
+        static_regex!(ROW_NUMBER, r"^\s*[0-9]+:?\s+");
         let find = |quote: &str, parts: &[&Part], plain: fn(&str) -> String| {
             let quote = quote.lines().map(plain).find(|line| !line.is_empty())?;
             let lines = parts.iter().flat_map(|part| part.lines.iter().map(|line| (part.anchor.clone(), *line)));
@@ -226,7 +226,7 @@ impl Opinion<'_> {
 
 /// A line as it reads once it is rendered.
 fn without_marks(line: &str) -> String {
-    constant!(MARK, r"^\s*(?:[-*+>]|[0-9]+[.)])\s+(?:\[[ xX]\])?|\]\([^)]*\)|\{#[^}]*\}|[*_`~#\[\]\\]");
+    static_regex!(MARK, r"^\s*(?:[-*+>]|[0-9]+[.)])\s+(?:\[[ xX]\])?|\]\([^)]*\)|\{#[^}]*\}|[*_`~#\[\]\\]");
     squeeze(&MARK.replace_all(line, "").replace('|', " "))
 }
 

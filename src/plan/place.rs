@@ -4,9 +4,9 @@ use super::document::Plan;
 use super::opinion::{self, Part};
 use super::unticked;
 use crate::domain::{Finding, Fingerprint};
-use crate::text::{constant, squeeze};
+use crate::text::{squeeze, static_regex};
 
-constant!(COMMIT, r"(?i)^\W*commit\W*:");
+static_regex!(COMMIT, r"(?i)^\W*commit\W*:");
 
 /// Each step, and each section outside the steps, with its lines and two hashes: of its text, and of its gist.
 pub(super) struct Places<'a> {
@@ -56,12 +56,12 @@ impl<'a> Places<'a> {
 /// Without all that changes when steps are put in, taken out or moved. The gist also lacks what mends no issue:
 /// the commit's title, bullets, emphasis, case and the stops that end sentences.
 fn hash(plan: &Plan, lines: &[u32], is_gist: bool) -> Fingerprint {
-    constant!(
+    static_regex!(
         NUMBERING,
         r"(?i)^\W*depends on\b.*|^\s*-{3,}\s*$|\{#[^}]*\}|^\s*[0-9]+[.)]\s|\bsteps?[ -]?[0-9]+(?:(?:[.–-]|, | and | to )[0-9]+)*[a-z]?\b"
     );
-    constant!(TITLE, r"(?i)^#|^\W*commit\b");
-    constant!(LOOKS, r"^\s*(?:[-*+>]\s+)?(?:\[ \])?|<!--.*?-->|\*\*|`|[.:;]\s*$");
+    static_regex!(TITLE, r"(?i)^#|^\W*commit\b");
+    static_regex!(LOOKS, r"^\s*(?:[-*+>]\s+)?(?:\[ \])?|<!--.*?-->|\*\*|`|[.:;]\s*$");
     let plain = |&line: &u32| {
         let written = unticked(plan.text.line(line));
         let is_number = |character: char| character.is_ascii_digit() || character == '.';

@@ -7,11 +7,14 @@ use super::intent::Sentence;
 use super::skeleton::Skeleton;
 use crate::domain::Area::{self, Completeness, Implementability, Sequencing};
 use crate::domain::Priority::{self, High, Low, Medium};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
-constant!(CODE, r"`[^`]*`|<!--.*?-->");
-constant!(UNDECIDED, r"\bTBD\b|\?\?\?|(?i:\bto be (?:decided|determined)\b|\bfigure out\b|\bsomehow\b)|^TODO\b");
-constant!(PLACEHOLDER, r"^(?:[-*]\s+(?:\[.\]\s*)?|[0-9]+\.\s+|\*\*[^*]+\*\*\s*)?<[A-Za-z0-9][^<>=/]*>\s*(?:\(.*\))?$");
+static_regex!(CODE, r"`[^`]*`|<!--.*?-->");
+static_regex!(UNDECIDED, r"\bTBD\b|\?\?\?|(?i:\bto be (?:decided|determined)\b|\bfigure out\b|\bsomehow\b)|^TODO\b");
+static_regex!(
+    PLACEHOLDER,
+    r"^(?:[-*]\s+(?:\[.\]\s*)?|[0-9]+\.\s+|\*\*[^*]+\*\*\s*)?<[A-Za-z0-9][^<>=/]*>\s*(?:\(.*\))?$"
+);
 
 struct Rules<'a> {
     plan: &'a Plan,
@@ -87,7 +90,7 @@ impl Rules<'_> {
     }
 
     fn decisions(&mut self) {
-        constant!(RESOLVED, r"(?m)^\*\*Resolution:\*\*\s*(?:DECIDED|DEFERRED|RESOLVED)");
+        static_regex!(RESOLVED, r"(?m)^\*\*Resolution:\*\*\s*(?:DECIDED|DEFERRED|RESOLVED)");
         for decision in &self.plan.decisions {
             let (id, body) = (&decision.id, self.plan.excerpt(&self.plan.section(decision.line)));
             let is_open = decision.status.as_deref() == Some("OPEN") && !RESOLVED.is_match(body);

@@ -1,7 +1,7 @@
 //! What a team's template requires of a plan.
 
 use super::document::{Heading, List, Plan};
-use crate::text::constant;
+use crate::text::static_regex;
 
 const SECTIONS: [(&str, &str); 5] = [
     ("plan-metadata", "Plan Metadata"),
@@ -60,7 +60,7 @@ impl Default for Skeleton {
 impl Skeleton {
     /// Its outermost sections are required, unless their heading says that they are optional.
     pub fn of(text: &str) -> Self {
-        constant!(OPTIONAL, r"(?i)optional|\(if |^step\b|^\[[DQ]");
+        static_regex!(OPTIONAL, r"(?i)optional|\(if |^step\b|^\[[DQ]");
         let (template, built_in) = (Plan::read(text), Self::default());
         let is_stock = built_in.sections.iter().all(|section| section.find(&template).is_some());
         let is_extra = |name: Option<&str>| is_stock && name.is_some_and(|name| STOCK_EXTRAS.contains(&name));
@@ -117,6 +117,6 @@ impl Section {
 
 /// "X.Y.0 Design Decisions" is "Design Decisions".
 fn unnumbered(title: &str) -> &str {
-    constant!(NUMBER, r"^(?:[0-9]+|[XYN]\b)(?:\.(?:[0-9]+|[XYN]\b))*\.?\s+");
+    static_regex!(NUMBER, r"^(?:[0-9]+|[XYN]\b)(?:\.(?:[0-9]+|[XYN]\b))*\.?\s+");
     &title[NUMBER.find(title).map_or(0, |number| number.end())..]
 }

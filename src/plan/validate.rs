@@ -6,10 +6,10 @@ use super::Violation;
 use super::document::{List, Plan, Step, anchors_cited, is_anchor};
 use super::skeleton::Skeleton;
 use crate::domain::Strictness;
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
-constant!(CITED_DECISION, r"\[(D[0-9]{2,})\]");
-constant!(STEP_IN_PROSE, r"(?i)\bstep\s+[0-9]");
+static_regex!(CITED_DECISION, r"\[(D[0-9]{2,})\]");
+static_regex!(STEP_IN_PROSE, r"(?i)\bstep\s+[0-9]");
 const LONG_PLAN: u32 = 2000;
 
 struct Validator<'a> {
@@ -151,7 +151,7 @@ impl Validator<'_> {
     }
 
     fn references(&mut self, step: &Step) {
-        constant!(VAGUE, r"(?i)see (?:above|below|design)|\bn/a\b");
+        static_regex!(VAGUE, r"(?i)see (?:above|below|design)|\bn/a\b");
         let (name, line) = (step.name(), step.lines.start);
         let Some(references) = &step.references else {
             if self.skeleton.asks_for("References") {

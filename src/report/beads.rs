@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::escape::{self, code, markdown};
 use crate::domain::{Finding, Keyword, Report};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 pub const FOLDER: &str = "FINDINGS";
 pub const IMPORT_FILE: &str = "beads.jsonl";
@@ -53,7 +53,7 @@ fn title(finding: &Finding) -> String {
 }
 
 fn body(report: &Report, finding: &Finding) -> String {
-    constant!(PLACE, r"[\w./-]+\.\w+:[0-9]+");
+    static_regex!(PLACE, r"[\w./-]+\.\w+:[0-9]+");
     let check = report.check(&finding.check);
     let rule =
         check.map(|check| format!(" {} ({})", markdown(&check.description), code(&check.source))).unwrap_or_default();

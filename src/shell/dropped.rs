@@ -5,7 +5,7 @@ use super::instrument::{Rewriter, statements};
 use super::programs::{self, commands_under};
 use super::{Meant, StepKind};
 use crate::syntax::Node;
-use crate::text::constant;
+use crate::text::static_regex;
 
 impl<'a> Rewriter<'a> {
     /// `is_plain` says that the pipeline's own failure would end the script.
@@ -36,7 +36,7 @@ impl<'a> Rewriter<'a> {
 
     /// Whether a later line may fail for what this stage writes to a file.
     fn is_judged_later(&self, stage: &Stage<'a>) -> bool {
-        constant!(
+        static_regex!(
             JUDGES,
             r"^\s*(?:(?:if|!) +)*(?:grep|rg|test|\[\[?|jq|awk|diff|cmp) |^\s*[A-Za-z_]+=\$\((?:grep|wc|jq) "
         );

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use super::programs::{self, commands_under};
 use crate::syntax::Node;
-use crate::text::constant;
+use crate::text::static_regex;
 
-constant!(TELLING_NAME, r"(?i)^(?:rc|ret|ok|bad|code|res)[0-9]*$|status|fail|err|result|problem|exit|_(?:rc|ok|code)$");
-constant!(SET, r"^(?:local |\(\( *|: \$\(\( *)?(?<name>[A-Za-z_][A-Za-z0-9_]*)(?:\+?=(?<value>.*)|\+\+.*)$");
+static_regex!(
+    TELLING_NAME,
+    r"(?i)^(?:rc|ret|ok|bad|code|res)[0-9]*$|status|fail|err|result|problem|exit|_(?:rc|ok|code)$"
+);
+static_regex!(SET, r"^(?:local |\(\( *|: \$\(\( *)?(?<name>[A-Za-z_][A-Za-z0-9_]*)(?:\+?=(?<value>.*)|\+\+.*)$");
 // Its output is kept for later, so its failure says nothing yet.
-constant!(CAPTURES, r"=\x22?\$\(|(?:^|[^2&>])>>? *[^&/ ]");
+static_regex!(CAPTURES, r"=\x22?\$\(|(?:^|[^2&>])>>? *[^&/ ]");
 
 pub(super) struct Flags<'a> {
     script: &'a str,
@@ -98,7 +101,7 @@ impl<'a> Flags<'a> {
 
 /// The variables that a command reads. In arithmetic they need no `$`.
 fn variables(command: &str) -> impl Iterator<Item = &str> {
-    constant!(NAME, r"(\$\{?)?([A-Za-z_][A-Za-z0-9_]*)");
+    static_regex!(NAME, r"(\$\{?)?([A-Za-z_][A-Za-z0-9_]*)");
     let is_arithmetic = command.contains("((");
     NAME.captures_iter(command)
         .filter(move |found| is_arithmetic || found.get(1).is_some())

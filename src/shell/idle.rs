@@ -2,7 +2,7 @@
 
 use super::programs::{builds, commands_under, program_of};
 use crate::syntax::Node;
-use crate::text::constant;
+use crate::text::static_regex;
 
 const CHANGED_FILES: &str = "write `\"$@\"` for the changed files";
 
@@ -54,11 +54,11 @@ fn only_prints(script: &Node<'_>) -> bool {
 /// Any variable may come from the environment, so only one that is named after the change is doubted.
 fn empty_variable(node: &Node<'_>, script: &str) -> Option<(&'static str, &'static str)> {
     const OURS: [&str; 4] = ["TIERCEL_BASE", "TIERCEL_HEAD", "TIERCEL_CHANGE", "TIERCEL_RULES"];
-    constant!(
+    static_regex!(
         OF_THE_CHANGE,
         r"(?i-u)changed|staged|modified|^(?:all_|pr_|diff_)?(?:files|filenames|paths)$|^file$|^tiercel_"
     );
-    constant!(SETS_MORE, r"(?m)(?:^|[;&]) *(?:source|\.|eval) ");
+    static_regex!(SETS_MORE, r"(?m)(?:^|[;&]) *(?:source|\.|eval) ");
     let text = node.text();
     let name = text.trim_start_matches(['$', '{']).trim_end_matches('}').trim_end_matches("[@]");
     if name == "1" {
@@ -98,8 +98,8 @@ fn reads_the_index(command: &Node<'_>, script: &str) -> bool {
 
 /// A check in the background. A server is put there on purpose.
 fn is_abandoned(ampersand: &Node<'_>, script: &str) -> bool {
-    constant!(CHECKS, r"test|lint|check|verify|clippy|tsc|mypy|ruff|rubocop|rspec|vet|audit");
-    constant!(SERVES, r"serve|start|watch|listen|daemon|mock|emulat| up");
+    static_regex!(CHECKS, r"test|lint|check|verify|clippy|tsc|mypy|ruff|rubocop|rspec|vet|audit");
+    static_regex!(SERVES, r"serve|start|watch|listen|daemon|mock|emulat| up");
     let is_heeded = script.contains("wait") || script.contains("$!");
     let is_job = ampersand.parent().is_some_and(|above| above.kind() != "binary_expression");
     let Some(command) = ampersand.prev().filter(|_| is_job && !is_heeded) else { return false };

@@ -7,7 +7,7 @@ use super::flags::Flags;
 use super::programs::{self, commands_under};
 use super::{Instrumented, Step, StepKind};
 use crate::syntax::{Language, Node, Tree};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// Deeper statements are not watched one by one.
 const DEEPEST: usize = 40;
@@ -24,7 +24,7 @@ const PRELUDE: &str = concat!(
 );
 
 // The script uses the prelude's descriptors itself.
-constant!(OWN_DESCRIPTORS, r"(?:^|[\s;])[567][<>]|[<>]&[567]");
+static_regex!(OWN_DESCRIPTORS, r"(?:^|[\s;])[567][<>]|[<>]&[567]");
 
 /// `marker` tells the signals from what the commands print. With `pauses`, each command waits for an answer to start.
 pub fn instrument(script: &str, marker: &str, pauses: bool) -> Instrumented {
@@ -382,7 +382,7 @@ fn asks_for_a_file(test: &str) -> bool {
 
 /// What signals the failure that an `exit` or a `return` is about to end with. It succeeds if the script may go on.
 fn call_before_exit(command: &str, pipeline: &Pipeline<'_>, step: usize) -> Option<String> {
-    constant!(VARIABLE, r#"^"?\$\{?([A-Za-z_][A-Za-z0-9_]*)\}?"?$"#);
+    static_regex!(VARIABLE, r#"^"?\$\{?([A-Za-z_][A-Za-z0-9_]*)\}?"?$"#);
     let words: Vec<_> = command.split_whitespace().collect();
     let ["exit" | "return", arguments @ ..] = words.as_slice() else { return None };
     match *arguments {

@@ -1,7 +1,7 @@
 //! What the first words of a command say about it.
 
 use crate::syntax::{Language, Node, Tree};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// They check nothing, so nothing is lost if they do not run.
 const HOUSEKEEPING: &str = ": . cat cd chmod cp break continue date echo exit export false kill local ls mkdir mktemp mv popd printf pushd \
@@ -33,7 +33,7 @@ pub fn program_of(command: &str) -> &str {
 
 /// Whether it makes something that later commands are likely to use.
 pub fn builds(command: &str) -> bool {
-    constant!(BUILDS, r"(?:^|[\s/])(?:build|compile)(?:\.[a-z]+)?(?:\s|$)");
+    static_regex!(BUILDS, r"(?:^|[\s/])(?:build|compile)(?:\.[a-z]+)?(?:\s|$)");
     (is_among(COMPILERS, program_of(command)) || BUILDS.is_match(command)) && !command.contains("-fsyntax-only")
 }
 
@@ -51,7 +51,7 @@ pub(super) fn is_question(command: &str) -> bool {
 
 /// Whether it only finds out how things are, and may complain where they are not.
 pub(super) fn is_probe(command: &str) -> bool {
-    constant!(
+    static_regex!(
         PROBE,
         r"^git (?:-C \S+ )?(?:rev-parse|describe|cat-file|show-ref|ls-remote|ls-files|merge-base|remote|config|symbolic-ref) |^(?:ls|stat|pkg-config|id|getent) | -c .import | --(?:version|quiet)|/dev/null"
     );

@@ -10,7 +10,7 @@ use super::{Language, readings};
 
 /// Each inner list has a word that is in every match. With none, nothing is known.
 #[derive(Default)]
-pub(super) struct Clues(Vec<Vec<Word>>);
+pub(super) struct Prefilter(Vec<Vec<Word>>);
 
 struct Word {
     finder: Finder<'static>,
@@ -28,7 +28,7 @@ impl Word {
     }
 }
 
-impl Clues {
+impl Prefilter {
     /// `rule` is what stands under the key of that name. What is not understood here gives no clue.
     pub fn of(rule: &Value, language: Language) -> Self {
         let parts = |key: &str| rule[key].as_array().into_iter().flatten().map(|part| Self::of(part, language));

@@ -83,11 +83,11 @@ pub(super) fn usual(language: Language) -> &'static [&'static str] {
 /// A pattern is also read in each of these where it parses, since code of its shape stands there too.
 pub(super) fn further(pattern: &str, language: Language) -> Vec<&'static str> {
     use Language::*;
-    text::constant!(PAIR, r#"^(?:[\w$-]+|"[^"]*"|'[^']*')\?? ?:[^:=]"#);
-    text::constant!(TYPED_NAME, r"^[\w$]+\??: *(?:any|unknown|never|object|string|number|boolean|[A-Z])");
-    text::constant!(NAMED_ARGUMENT, r"^[\w$-]+=[^= ]");
-    text::constant!(TYPE, r"^[A-Za-z_][\w.:]*(?:<.*>|\[\]|\{\})?$");
-    text::constant!(DECLARATION, r"^[^(=]*[\w>\]] +[*&]*[\w$]");
+    text::static_regex!(PAIR, r#"^(?:[\w$-]+|"[^"]*"|'[^']*')\?? ?:[^:=]"#);
+    text::static_regex!(TYPED_NAME, r"^[\w$]+\??: *(?:any|unknown|never|object|string|number|boolean|[A-Z])");
+    text::static_regex!(NAMED_ARGUMENT, r"^[\w$-]+=[^= ]");
+    text::static_regex!(TYPE, r"^[A-Za-z_][\w.:]*(?:<.*>|\[\]|\{\})?$");
+    text::static_regex!(DECLARATION, r"^[^(=]*[\w>\]] +[*&]*[\w$]");
     let is_pair = || PAIR.is_match(pattern);
     let is_named_argument = || NAMED_ARGUMENT.is_match(pattern);
     let is_type = || TYPE.is_match(pattern);

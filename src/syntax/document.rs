@@ -17,7 +17,7 @@ pub(super) fn read<T: DeserializeOwned>(value: &Value) -> Result<T, BadRule> {
 
 /// A lone `$$$` in both a pattern and its fix stands for the same nodes, which ast-grep keeps only under a name.
 pub(super) fn with_wildcard_named(pattern: &str, fix: &str) -> Option<(String, String)> {
-    text::constant!(WILDCARD, r"\$\$\$(\W|$)");
+    text::static_regex!(WILDCARD, r"\$\$\$(\W|$)");
     let named = |text| WILDCARD.replace_all(text, "$$$$$$WILDCARD$1").into_owned();
     (WILDCARD.is_match(fix) && WILDCARD.find_iter(pattern).count() == 1).then(|| (named(pattern), named(fix)))
 }

@@ -64,7 +64,7 @@ impl Edit {
     /// Whether it leaves whole every character of a `source` that is in a legacy encoding, and adds only ASCII.
     pub fn keeps_legacy_characters(&self, source: &str) -> bool {
         // In Shift-JIS, GBK and Big5, a character's last byte may read as ASCII. In ISO-2022-JP, all of them do.
-        text::constant!(CHARACTERS, r"[^\x00-\x7F]+[0-9@-~]?|\x1B\$[^\x1B\n]*");
+        text::static_regex!(CHARACTERS, r"[^\x00-\x7F]+[0-9@-~]?|\x1B\$[^\x1B\n]*");
         let start = line_start(source, self.span.start);
         let end = source[self.span.end..].find('\n').map_or(source.len(), |length| self.span.end + length);
         let after = [&source[start..self.span.start], &self.text, &source[self.span.end..end]].concat();

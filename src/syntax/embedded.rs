@@ -91,12 +91,12 @@ impl Container {
 
     /// The `<script>` and `<style>` elements. An HTML parser would lose them to a template's `{#if a < b}`.
     fn elements(self, text: &str, start: usize) -> Vec<Code<'_>> {
-        text::constant!(
+        text::static_regex!(
             OPENING,
             r#"(?is-u)\{#\s(?u:.)*?#\}|<%#(?u:.)*?%>|<!--|<(script|style)(\s(?u:"[^"]*"|'[^']*'|[^>"'])*)?>"#
         );
-        text::constant!(SCRIPT_END, r"(?i-u)</script[\s>]");
-        text::constant!(STYLE_END, r"(?i-u)</style[\s>]");
+        text::static_regex!(SCRIPT_END, r"(?i-u)</script[\s>]");
+        text::static_regex!(STYLE_END, r"(?i-u)</style[\s>]");
         let (mut code, mut done) = (Vec::new(), start);
         while let Some(tag) = OPENING.captures_at(text, done) {
             done = tag.get_match().end();
@@ -122,7 +122,7 @@ impl Container {
 
     /// None for a script that holds data or a template.
     fn languages_of(self, attributes: &str) -> &'static [Language] {
-        text::constant!(KIND, r#"(?i-u)\s(?:lang|type)\s*=\s*["']?(?:(?:text|application)/)?([\w+-]+)"#);
+        text::static_regex!(KIND, r#"(?i-u)\s(?:lang|type)\s*=\s*["']?(?:(?:text|application)/)?([\w+-]+)"#);
         let named: Vec<_> = KIND.captures_iter(attributes).map(|found| found[1].to_ascii_lowercase()).collect();
         let is_any = |names: &[&str]| named.iter().any(|name| names.contains(&name.as_str()));
         if is_any(&["tsx"]) {
@@ -150,18 +150,18 @@ fn language_of_tags(path: &str) -> Option<Language> {
 
 /// `<%#` starts a comment, and `<%%` is text.
 fn tags(language: Language, text: &str) -> impl Iterator<Item = Code<'_>> {
-    text::constant!(TAG, r"(?s)<%(?:[#%].*?|[=~_-]*(.*?)-?)%>");
+    text::static_regex!(TAG, r"(?s)<%(?:[#%].*?|[=~_-]*(.*?)-?)%>");
     TAG.captures_iter(text).filter_map(move |tag| Some(Code::at(language, text, tag.get(1)?.range())))
 }
 
 fn astro_front_matter(text: &str) -> Range<usize> {
-    text::constant!(FRONT_MATTER, r"(?msR)\A\s*---[ \t]*$(.*?)^---");
+    text::static_regex!(FRONT_MATTER, r"(?msR)\A\s*---[ \t]*$(.*?)^---");
     FRONT_MATTER.captures(text).and_then(|found| found.get(1)).map_or(0..0, |code| code.range())
 }
 
 /// The language of a file with no ending, by its name or its `#!` line.
 pub(super) fn script_language(path: &str, text: &str) -> Option<Language> {
-    text::constant!(
+    text::static_regex!(
         INTERPRETER,
         r"(?-u)[/ ](python|uv|node|deno|bun|tsx|ts-node|ruby|php|lua|(?:ba|da|k|z)?sh)[0-9.]*(?:\s|$)"
     );

@@ -28,7 +28,7 @@ pub(super) const FORMS: [(&str, &str); 10] = [
     ("", "=0"),
 ];
 
-text::constant!(PLACEHOLDER, r"tiercel([0-9])_([123])_([A-Z0-9_]*)");
+text::static_regex!(PLACEHOLDER, r"tiercel([0-9])_([123])_([A-Z0-9_]*)");
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -37,13 +37,13 @@ pub(super) struct Grammar(pub Language);
 impl Grammar {
     /// Each `$NAME`, `$$NAME`, `$$$NAME` and `$$$` in a pattern.
     pub fn variables(self, pattern: &str) -> Vec<regex::Match<'_>> {
-        text::constant!(VARIABLE, r"\${1,3}[A-Z_][A-Z0-9_]*|\$\$\$");
+        text::static_regex!(VARIABLE, r"\${1,3}[A-Z_][A-Z0-9_]*|\$\$\$");
         VARIABLE.find_iter(pattern).filter(|found| !self.is_code(&pattern[found.start()..])).collect()
     }
 
     /// Whether `text` starts with a variable of the language itself, such as PHP's `$_GET` or `$Name`.
     pub fn is_code(self, text: &str) -> bool {
-        text::constant!(
+        text::static_regex!(
             PHP_VARIABLE,
             r"^\$(?:[A-Z_][A-Z0-9_]*[a-z]|(?:_GET|_POST|_REQUEST|_COOKIE|_SESSION|_SERVER|_FILES|_ENV|GLOBALS)(?-u:\b))"
         );

@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use super::views::Wanted;
 use super::{Harm, Language, Match, Rule, Tree};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// How deep macros within macros are opened.
 const DEEPEST: usize = 4;
 const MARK: &str = "Z";
 
-constant!(CALL, r"([a-z][a-z0-9_]*)!([(\[])");
+static_regex!(CALL, r"([a-z][a-z0-9_]*)!([(\[])");
 
 pub(super) fn is_called_in(pattern: &str) -> bool {
     pattern.contains('!') && CALL.is_match(pattern)
@@ -21,7 +21,7 @@ pub(super) fn is_called_in(pattern: &str) -> bool {
 
 /// A pattern as the view would spell it.
 pub(super) fn as_call(pattern: &str) -> Option<String> {
-    constant!(LIST, r"([a-z][a-z0-9_]*)!\[([^\[\];]*)\]");
+    static_regex!(LIST, r"([a-z][a-z0-9_]*)!\[([^\[\];]*)\]");
     let round = LIST.replace_all(pattern, "$1!($2)");
     (is_called_in(pattern) && pattern.contains('$'))
         .then(|| CALL.replace_all(&round, format!("${{1}}{MARK}$2")).into_owned())

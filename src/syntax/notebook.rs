@@ -58,7 +58,7 @@ fn string(node: &Node<'_>) -> Option<String> {
 
 /// `source` is a string, or a list of them.
 fn cell<'a>(source: &Node<'_>, language: Option<Language>) -> Option<Code<'a>> {
-    text::constant!(CHARACTER, r"(?s)\\u[dD][89abAB]..\\u....|\\u....|\\.|.");
+    text::static_regex!(CHARACTER, r"(?s)\\u[dD][89abAB]..\\u....|\\u....|\\.|.");
     let (mut code, mut places) = (String::new(), Vec::<Range<usize>>::new());
     for line in source.dfs().filter(|node| node.kind() == "string") {
         let (quoted, start) = (line.text(), line.range().start + 1);
@@ -77,7 +77,7 @@ fn cell<'a>(source: &Node<'_>, language: Option<Language>) -> Option<Code<'a>> {
         None => language,
     };
     // IPython's own lines become comments, of the same length.
-    text::constant!(MAGIC, r"(?m)^([ \t]*)[%!]([%A-Za-z./])");
+    text::static_regex!(MAGIC, r"(?m)^([ \t]*)[%!]([%A-Za-z./])");
     let text = MAGIC.replace_all(&code, "$1#$2").into_owned().into();
     Some(Code { language: language?, text, origin: Origin::Json(places) })
 }

@@ -71,7 +71,7 @@ fn has_errors(pattern: &Pattern) -> bool {
 }
 
 pub(super) fn of(written: &str, language: Language) -> Readings {
-    text::constant!(HEADER, r"^(?:async )?(?:def|class) [^\n:]*\)$");
+    text::static_regex!(HEADER, r"^(?:async )?(?:def|class) [^\n:]*\)$");
     if language == Language::Python && HEADER.is_match(written.trim()) {
         return of(&format!("{}:", written.trim()), language);
     }
@@ -105,7 +105,7 @@ pub(super) fn of(written: &str, language: Language) -> Readings {
 
 /// `f($$$, x, $$$)` means `x` anywhere in the list, but its last comma would keep `x` from coming last.
 fn without_last_wildcard(pattern: &str) -> Option<String> {
-    text::constant!(ANYWHERE, r"(\$\$\$[A-Z0-9_]*\s*,\s*(?:[^$\s]|\$[A-Z_]).*?),\s*\$\$\$[A-Z0-9_]*(\s*[)\]}])");
+    text::static_regex!(ANYWHERE, r"(\$\$\$[A-Z0-9_]*\s*,\s*(?:[^$\s]|\$[A-Z_]).*?),\s*\$\$\$[A-Z0-9_]*(\s*[)\]}])");
     (pattern.matches("$$$").count() > 1 && ANYWHERE.is_match(pattern))
         .then(|| ANYWHERE.replace_all(pattern, "$1$2").into())
 }
@@ -134,8 +134,8 @@ fn split_variable(pattern: &str, bare: &Pattern, language: Language) -> Option<F
 
 /// Wildcards as other tools spell them.
 fn misspelling(pattern: &str, language: Language, is_fatal: bool) -> Option<Fault> {
-    text::constant!(DOTS, r"[(,{]\s*\.\.\.\s*[,)}]");
-    text::constant!(LOWER_CASE, r"(\$\$\$[a-z]\w*|\$[a-z]\b)|[(,]\s*(\$[a-z]\w*)\s*[,)]");
+    text::static_regex!(DOTS, r"[(,{]\s*\.\.\.\s*[,)}]");
+    text::static_regex!(LOWER_CASE, r"(\$\$\$[a-z]\w*|\$[a-z]\b)|[(,]\s*(\$[a-z]\w*)\s*[,)]");
     let has_variadics = matches!(language, Language::C | Language::Cpp | Language::Lua | Language::Php);
     if pattern.contains("...") && DOTS.is_match(pattern) && (is_fatal || !has_variadics) {
         return Some(Fault {

@@ -5,7 +5,7 @@ use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::replacer::Replacer;
 use serde_json::{Value, json};
 
-use super::clues::Clues;
+use super::clues::Prefilter;
 use super::document::{add_readings, files_of, own_patterns, read, spelt_in, take_template, with_wildcard_named};
 use super::edit::{Edit, Harm};
 use super::embedded::{self, Container};
@@ -29,7 +29,7 @@ pub struct Rule {
     pub(super) names_macro: bool,
     files: PathSet,
     named_files: Vec<String>,
-    clues: Clues,
+    clues: Prefilter,
     /// Whether it has a `not`, which may be about what stands around a match.
     has_negation: bool,
     fix: Option<Template>,
@@ -179,7 +179,7 @@ impl Rule {
         let fix = fix.and_then(|fix| template(fix).map_err(|unknown| flaws.push(Flaw::UnknownVariable(unknown))).ok());
         Ok(Self {
             files: files_of(&document)?,
-            clues: Clues::of(&document["rule"], language),
+            clues: Prefilter::of(&document["rule"], language),
             named_files: document["files"]
                 .as_array()
                 .into_iter()

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Language, Tree, readings};
-use crate::text::constant;
+use crate::text::static_regex;
 
 pub(super) fn of(pattern: &str, language: Language) -> Option<Value> {
     use Language::*;
@@ -16,7 +16,7 @@ pub(super) fn of(pattern: &str, language: Language) -> Option<Value> {
 
 /// A comment that starts with the same words, however it is spaced.
 fn comment(pattern: &str, language: Language) -> Option<Value> {
-    constant!(COMMENT, r"^(//+|#|--) *([^$\n]*[A-Za-z0-9])$");
+    static_regex!(COMMENT, r"^(//+|#|--) *([^$\n]*[A-Za-z0-9])$");
     let parts = pattern.starts_with(['/', '#', '-']).then(|| COMMENT.captures(pattern))??;
     let tree = Tree::parse(pattern, language).ok()?;
     let kind = tree.root().child(0)?.kind().into_owned();
@@ -26,7 +26,7 @@ fn comment(pattern: &str, language: Language) -> Option<Value> {
 
 /// A call whose one argument has no brackets of the call's around it: a generator, or a trailing lambda.
 fn call(pattern: &str, language: Language) -> Option<Value> {
-    constant!(CALL, r#"^([A-Za-z0-9_$.]+|["'][^"']*["']\.[a-z]+)\((\$\$\$[A-Z0-9_]*|\$[A-Z_][A-Z0-9_]*)\)$"#);
+    static_regex!(CALL, r#"^([A-Za-z0-9_$.]+|["'][^"']*["']\.[a-z]+)\((\$\$\$[A-Z0-9_]*|\$[A-Z_][A-Z0-9_]*)\)$"#);
     let parts = CALL.captures(pattern)?;
     readings::compile(&parts[1].into(), language)?;
     let (kind, mut argument) = match language {
@@ -42,7 +42,7 @@ fn call(pattern: &str, language: Language) -> Option<Value> {
 
 /// A tag with further attributes. A pattern that lists several, or has a variable, may be about those that are missing.
 fn tag(pattern: &str, language: Language) -> Option<Value> {
-    constant!(TAG, r#"^<([A-Za-z][A-Za-z0-9.-]*)(?: */?| +([A-Za-z-]+(?:="[^"$]*"|=\{[^{}$]*\})?) *)>$"#);
+    static_regex!(TAG, r#"^<([A-Za-z][A-Za-z0-9.-]*)(?: */?| +([A-Za-z-]+(?:="[^"$]*"|=\{[^{}$]*\})?) *)>$"#);
     let parts = TAG.captures(pattern)?;
     let (kinds, selector) = match language {
         Language::Html => (["start_tag", "self_closing_tag"], "attribute"),

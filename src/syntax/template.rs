@@ -49,7 +49,7 @@ pub(super) struct Scope<'a> {
 impl Template {
     /// The error is a variable that the rule does not define.
     pub fn new(fix: &str, scope: Scope<'_>) -> Result<Self, String> {
-        text::constant!(PIECE, r"\r?\n *|\${1,3}\w+|\$\$\$");
+        text::static_regex!(PIECE, r"\r?\n *|\${1,3}\w+|\$\$\$");
         // Its variables keep their length, so that offsets in the tree are offsets in the fix.
         let tree = Tree::parse(&fix.replace('$', "_"), scope.language).ok();
         let is_literal = |offset| tree.as_ref().is_some_and(|tree| is_inside_literal(&tree.root(), offset));
@@ -150,7 +150,7 @@ impl Template {
 
     /// Whether an empty list at this place takes the comma after it along. That of `($$$A, b)` may make a tuple.
     fn needs_no_comma(&self, index: usize) -> bool {
-        text::constant!(OPENING, r"(?:[A-Za-z0-9_!>]\(|[\[{,]) *$");
+        text::static_regex!(OPENING, r"(?:[A-Za-z0-9_!>]\(|[\[{,]) *$");
         matches!(&self.parts[index - 1], Part::Text(before) if OPENING.is_match(before))
     }
 

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Language, grammar, macros, readings, shapes};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// A rule for each of them.
 pub(super) fn of(pattern: &str, language: Language) -> Vec<Value> {
@@ -22,13 +22,13 @@ pub(super) fn of(pattern: &str, language: Language) -> Vec<Value> {
         _ => {}
     }
     texts.extend(with_more(pattern, language));
-    constant!(NAME, r"^[A-Za-z][A-Za-z0-9-]*$");
+    static_regex!(NAME, r"^[A-Za-z][A-Za-z0-9-]*$");
     if matches!(language, JavaScript | Tsx | Html) && NAME.is_match(pattern) {
         let selector = if language == Html { "attribute" } else { "jsx_attribute" };
         rules.push(json!({ "pattern": { "context": format!("<a {pattern}></a>"), "selector": selector } }));
     }
     if pattern.starts_with('@') && matches!(language, Java | Kotlin | Scala | Python | JavaScript | TypeScript | Tsx) {
-        constant!(ANNOTATION, r"^(@[A-Za-z0-9_.]+)(\(\$\$\$\))?$");
+        static_regex!(ANNOTATION, r"^(@[A-Za-z0-9_.]+)(\(\$\$\$\))?$");
         texts.extend(ANNOTATION.captures(pattern).map(|parts| match parts.get(2) {
             Some(_) => parts[1].to_owned(),
             None => format!("{pattern}($$$)"),
@@ -44,12 +44,12 @@ pub(super) fn of(pattern: &str, language: Language) -> Vec<Value> {
 /// The pattern with a part that code may add and still say the same.
 fn with_more(pattern: &str, language: Language) -> Vec<String> {
     use Language::*;
-    constant!(METHOD, r"^[A-Za-z0-9_$]+(?:(?:\.|::|->)[A-Za-z0-9_$]+)*(?:\.|::|->)[a-z][A-Za-z0-9_]*$");
-    constant!(EXCEPT, r"^except ([A-Za-z0-9_.]+):");
-    constant!(CATCH, r"^catch *\(([A-Za-z0-9_.]+)\)");
-    constant!(IMPORT, r"^import ([{*$])");
-    constant!(IMPORTANT, r": *\$[A-Z_][A-Z0-9_]* *!important");
-    constant!(RECEIVER, r"(\$[A-Z_][A-Z0-9_]*|\))(\.|->)([A-Za-z])");
+    static_regex!(METHOD, r"^[A-Za-z0-9_$]+(?:(?:\.|::|->)[A-Za-z0-9_$]+)*(?:\.|::|->)[a-z][A-Za-z0-9_]*$");
+    static_regex!(EXCEPT, r"^except ([A-Za-z0-9_.]+):");
+    static_regex!(CATCH, r"^catch *\(([A-Za-z0-9_.]+)\)");
+    static_regex!(IMPORT, r"^import ([{*$])");
+    static_regex!(IMPORTANT, r": *\$[A-Z_][A-Z0-9_]* *!important");
+    static_regex!(RECEIVER, r"(\$[A-Z_][A-Z0-9_]*|\))(\.|->)([A-Za-z])");
     let forms: &[(&regex::Regex, &str)] = match language {
         Java => &[(&METHOD, "$0($$$$$$)")],
         Php => &[(&METHOD, "$0($$$$$$)"), (&RECEIVER, "$1?$2$3")],
@@ -71,7 +71,7 @@ fn with_more(pattern: &str, language: Language) -> Vec<String> {
 
 /// In a group, and under any name unless the pattern gives one.
 fn go_import(pattern: &str) -> Vec<Value> {
-    constant!(IMPORT, r#"^import\s+([\w.$]+\s+)?("[^"]+"|\$[A-Z_]+)$"#);
+    static_regex!(IMPORT, r#"^import\s+([\w.$]+\s+)?("[^"]+"|\$[A-Z_]+)$"#);
     let Some(parts) = IMPORT.captures(pattern) else { return Vec::new() };
     let is_variable = parts[2].starts_with('$');
     // Only a string can stand for the path.
@@ -88,7 +88,7 @@ fn go_import(pattern: &str) -> Vec<Value> {
 
 /// Anywhere in the list, and under any name.
 fn python_import(pattern: &str) -> Vec<String> {
-    constant!(IMPORT, r"^((?:from \S+ )?import) ([A-Za-z_][\w.]*)$");
+    static_regex!(IMPORT, r"^((?:from \S+ )?import) ([A-Za-z_][\w.]*)$");
     let parts = IMPORT.captures(pattern);
     parts
         .iter()
@@ -97,13 +97,13 @@ fn python_import(pattern: &str) -> Vec<String> {
 }
 
 fn rust_import(pattern: &str) -> Vec<String> {
-    constant!(IMPORT, r"^(use [\w:]+::)(\w+);?$");
+    static_regex!(IMPORT, r"^(use [\w:]+::)(\w+);?$");
     let parts = IMPORT.captures(pattern);
     parts.iter().map(|parts| format!("{}{{$$$, {}, $$$}};", &parts[1], &parts[2])).collect()
 }
 
 fn script_import(pattern: &str) -> Vec<String> {
-    constant!(IMPORT, r"^import \{ *(\w+) *\} (from .*)$");
+    static_regex!(IMPORT, r"^import \{ *(\w+) *\} (from .*)$");
     let parts = IMPORT.captures(pattern);
     parts
         .iter()
@@ -115,7 +115,7 @@ fn script_import(pattern: &str) -> Vec<String> {
 
 /// With brackets where the pattern has none, and the reverse.
 fn ruby_call(pattern: &str) -> Vec<Value> {
-    constant!(CALL, r#"^([\w.:$]*\w[?!]?)(?:\(([^()]+)\)| ([\w$:'"][^()]*))$"#);
+    static_regex!(CALL, r#"^([\w.:$]*\w[?!]?)(?:\(([^()]+)\)| ([\w$:'"][^()]*))$"#);
     let Some(parts) = CALL.captures(pattern) else { return Vec::new() };
     let Some(arguments) = parts.get(2).map(|arguments| arguments.as_str()) else {
         return vec![json!({ "kind": "call", "pattern": format!("{}({})", &parts[1], &parts[3]) })];

@@ -3,12 +3,12 @@
 use regex::Captures;
 
 use crate::syntax;
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// Besides those of code.
 const FILE_ENDINGS: &str = "txt toml ini cfg conf lock mod xml sql vue svelte ipynb proto gradle rst csv env mk pl pyi";
 
-constant!(
+static_regex!(
     INCIDENTAL,
     r"(?xi)
         (?:/private)?/(?:tmp|var/folders)/[^\s'`:)\x22]*
@@ -19,18 +19,18 @@ constant!(
       | (?:(?-u:\b)at\ |\()[0-9]+:[0-9]{1,3}(?-u:\b)
       | (?:localhost|127\.0\.0\.1):[3-6][0-9]{4}(?-u:\b)"
 );
-constant!(
+static_regex!(
     RANGE,
     r"(?xi) (?:(?-u:\b)(?:lines?|rows?)[\ :=]*|^)(?<start>[0-9]+)(?:\ ?[-–]\ ?|\ to\ |\.\.)(?<end>[0-9]+)(?-u:\b)"
 );
-constant!(
+static_regex!(
     PLACE,
     r"(?xi) (?<name>[^\s'`(\[\x22]*\.(?<ending>[a-z]+))(?::\ ?|\#L|:?[(\[])
       (?<start>[0-9]+)(?:-L?(?<end>[0-9]+))?(?:[:,-]L?[0-9]+)*"
 );
-constant!(DURATION, r"(?i)(?-u:\b)([0-9]+(?:\.[0-9]+)?) ?(?:[mµn]?s|secs?|seconds?)(?-u:\b)");
-constant!(NUMBER, r"[0-9]+(?:\.[0-9]+)*");
-constant!(CODE, r"(?-u:\b)[A-Z]+[0-9]*(?:-[0-9a-z]+)*-?[0-9]+[0-9a-z-]*");
+static_regex!(DURATION, r"(?i)(?-u:\b)([0-9]+(?:\.[0-9]+)?) ?(?:[mµn]?s|secs?|seconds?)(?-u:\b)");
+static_regex!(NUMBER, r"[0-9]+(?:\.[0-9]+)*");
+static_regex!(CODE, r"(?-u:\b)[A-Z]+[0-9]*(?:-[0-9a-z]+)*-?[0-9]+[0-9a-z-]*");
 
 /// Sizes, scores, ports, versions, the lengths of ranges of lines, and the digits in names. Positions, times,
 /// addresses in memory and temporary paths are left out.
@@ -45,7 +45,7 @@ pub fn codes_in(message: &str) -> String {
 
 /// Each duration, in millionths of its unit. "In 12 ms" only says how long the tool ran, unless a limit is spoken of.
 pub fn times_in(message: &str) -> Vec<u64> {
-    constant!(
+    static_regex!(
         LIMIT,
         r"(?i)budget|limit|exceed|slow|time[ds]? ?out|threshold|allowed|expected|\b(?:max|over|than)|[<>]"
     );

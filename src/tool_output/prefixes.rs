@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use crate::text::constant;
+use crate::text::static_regex;
 
 // `[lint] ` of concurrently, npm-run-all, Yarn and Ant; `web-1  | ` of Compose; `#12 0.5 ` of BuildKit; `1>` of MSBuild.
-constant!(
+static_regex!(
     SURE,
     r"^(?: *\[(?<bracketed>[A-Za-z0-9@][A-Za-z0-9@:/._ -]*)\]:?(?: |$)|(?<service>[A-Za-z][A-Za-z0-9._-]*[_-][0-9]+) +\|(?: |$)|(?<step>#[0-9]+) [0-9]+\.[0-9]+(?: |$)| *(?<node>[0-9]+)>)"
 );
 // `web:lint: ` of Turborepo, `packages/web lint: ` of pnpm, `web: ` of Lerna.
-constant!(LIKELY, r"^(?<task>[A-Za-z@.][A-Za-z0-9@/._-]*(?:[ :][A-Za-z][A-Za-z0-9:_-]*)?):(?: |$)");
-constant!(TASK_NAME, r"^(?:[A-Za-z@][A-Za-z0-9@/_-]*:|[a-z]+/[a-z0-9/_-]+ |\. )[a-z][a-z0-9:_-]*$");
+static_regex!(LIKELY, r"^(?<task>[A-Za-z@.][A-Za-z0-9@/._-]*(?:[ :][A-Za-z][A-Za-z0-9:_-]*)?):(?: |$)");
+static_regex!(TASK_NAME, r"^(?:[A-Za-z@][A-Za-z0-9@/_-]*:|[a-z]+/[a-z0-9/_-]+ |\. )[a-z][a-z0-9:_-]*$");
 // What tells a task's lines from messages that start with a program's name.
-constant!(TASK_LINE, r"^(?:$|[>$] |  |cache (?:miss|hit|bypass)|[^ :]+\.[A-Za-z]+[:(][0-9]+)");
-constant!(
+static_regex!(TASK_LINE, r"^(?:$|[>$] |  |cache (?:miss|hit|bypass)|[^ :]+\.[A-Za-z]+[:(][0-9]+)");
+static_regex!(
     NO_TASK,
     r"(?i)^(?:error|err|warn|warning|info|debug|trace|fatal|note|help|hint|failures?|tests?|test suites|snapshots|time|stderr|stdout|expected|received|traceback|incubating|help [0-9]+|[ewi]|ok)$|\.[a-z]{1,4}$"
 );
@@ -72,8 +72,8 @@ pub(super) fn lanes<'a>(lines: &[&'a str], stderr_from: usize, prefixes: &mut [u
 /// The workspace of each line, where npm has run several. It names one on stdout before its script starts, and on
 /// stderr after it has failed.
 fn workspaces<'a>(lines: &[&'a str], stderr_from: usize) -> Vec<Option<&'a str>> {
-    constant!(STARTS, r"^> (@?[^ @]+)@[^ ]* [^ ]+$");
-    constant!(HAS_FAILED, r"^npm (?:error|ERR!) +(?:in )?workspace:? (@?[^ @]+)");
+    static_regex!(STARTS, r"^> (@?[^ @]+)@[^ ]* [^ ]+$");
+    static_regex!(HAS_FAILED, r"^npm (?:error|ERR!) +(?:in )?workspace:? (@?[^ @]+)");
     if !lines.iter().any(|line| line.starts_with("npm ") && HAS_FAILED.is_match(line)) {
         return Vec::new();
     }
@@ -92,7 +92,7 @@ fn workspaces<'a>(lines: &[&'a str], stderr_from: usize) -> Vec<Option<&'a str>>
     workspaces
 }
 
-constant!(
+static_regex!(
     BARE_REPORT,
     r"^(?:=+ FAILURES =+|test result: |--- FAIL: |Test Suites: | Test Files  |Failed examples:|\[INFO\] BUILD |In .* line [0-9]+:$|@@ -[0-9])"
 );

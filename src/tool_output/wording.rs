@@ -1,9 +1,9 @@
 //! What can be told of a line from its words alone, whichever tool printed it.
 
 use super::Stop;
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
-constant!(
+static_regex!(
     CRASH,
     r"(?x)
         ^\s*at\ .*(?::[0-9]+:[0-9]+\)?|\([A-Za-z0-9_$]+\.(?:java|kt|scala|groovy):[0-9]+\)|:line\ [0-9]+)(?:\ \{)?$
@@ -16,40 +16,40 @@ constant!(
       | SIG(?:SEGV|KILL|ABRT|BUS|ILL|TERM)
     "
 );
-constant!(
+static_regex!(
     MISSING_INPUT,
     r"(?i)no such file|ENOENT|EACCES|permission denied|(?:command|file|module|directory|path|:) not found|does not exist|doesn't exist|no (?:\S+ )?(?:files?|inputs?) (?:matching|were found|found|to )|(?:cannot|can't|could not|couldn't|unable to|failed to) (?:open|read|find|load|access|locate|resolve|parse)|ModuleNotFound|no module named|no rule to make|invalid config"
 );
-constant!(
+static_regex!(
     EARLY,
     r"(?i)too many (?:errors|problems|issues|failures)|stopp(?:ing|ed) (?:after|early|now|at)|prevented further|compilation terminated|giving up|bail(?:ing)? out|aborting| aborted|interrupted|timed out|timeout exceeded|deadline exceeded|were not run|not run because|\*\*\*.*Stop\.$"
 );
-constant!(
+static_regex!(
     CUT_LIST,
     r"(?i)(?:and|\.\.\.|…|\+) ?[0-9]+ (?:more|other)|[0-9]+ (?:more|further|additional) (?:errors?|problems?|issues?|warnings?|violations?|findings?)|not shown|(?:showing|listing|displaying|reporting) (?:only )?(?:the )?(?:first|[0-9]+ of)|only (?:showing|the first)|truncated|omitted|(?:limit|maximum)[^.]{0,30} (?:reached|exceeded)|(?:reached|exceeds?|exceeded) (?:the )?(?:[a-z]+ )?(?:limit|maximum)"
 );
 // The few signs that mean the same inside a diagnostic's message.
-constant!(
+static_regex!(
     FATAL_MESSAGE,
     r"(?i)^(?:fatal error|fatal:|internal compiler error|error: INTERNAL ERROR|(?:error: )?too many errors|E902 |(?:E902|io-error): )"
 );
-constant!(
+static_regex!(
     UNPARSED,
     r"(?i)pars(?:e|ing) error|syntax ?error|invalid[- ]syntax|^E999|SC107[23]|^parse:|end of (?:file|input) while|at end of input|unclosed delimiter|(?:unexpected|mismatched) closing|Lint/Syntax"
 );
-constant!(
+static_regex!(
     FAILURE,
     r"(?i)err(?:or|eur|o|no)|(?:^|[^a-z])err(?:[^a-z]|$)|fail|fatal|panic|exception|critical|severe|abort|cannot|can't|could ?n[o']t|unable|unresolved|undefined|unknown|unrecogni[sz]ed|unsupported|unexpected|invalid|illegal|missing|not (?:found|ok|allowed|permitted|formatted|installed|defined|valid|met|reached|up.to.date)|denied|refused|rejected|forbidden|broke|corrupt|violat|mismatch|conflict|vulnerab|exceed|below|out of (?:date|sync)|outdated|incorrect|wrong|(?:^|[^a-z])bad(?:[^a-z]|$)| died|must |would (?:reformat|be|change)|needs? |(?:do|does|did|is|was|were|are|will) ?n[o']t|halted|cancel|stopped|killed|expired|offline|unavailable|unreachable|no space|exit(?:ed)? (?:with )?(?:code|status) [1-9]|^E[: ]|[✖✗✘×❌⨯]|fehler|fallo|échec|ошибка|错误|失败|エラー|失敗|오류"
 );
-constant!(
+static_regex!(
     PLAIN_FAILURE,
     r"^[|+>0-9 ]*(?:[^ ]+: |\[)?(?i:error|fatal|panic|failed|failure|critical)(?:[:\]!]|\[| [^ =])|\| +FAILED +\||^not ok "
 );
-constant!(
+static_regex!(
     WARNING,
     r"(?i)^(?:[^ ]+: |\[|npm |\(node:[0-9]+\) (?:\[[A-Z0-9]+\] )?[a-z]*|[^ ]+:[0-9:]+ )?(?:warn|warning|note|notice|info|hint|help|debug)(?:[:\]]| )"
 );
-constant!(
+static_regex!(
     PROGRESS,
     r"(?ix)
       ^(?:[^\ ]+:\ |\[[0-9\ /%]+\]\ |[=>*\#-]+\ )?(?:
@@ -59,16 +59,16 @@ constant!(
       | ^(?:[^\ ]+\ +){0,2}(?:ok|fine|good|valid|passed|clean|done|unchanged|up.to.date)[.!]?(?:\ +[(\[].*[)\]])?$
       | ^[^\ ]+(?:[\ |]+[0-9.%,-]+){3,}[\ |]*$"
 );
-constant!(PASSED, r"^(?:[✓✔√✅]|ok |PASS(?:ED)?[ :]|\+ [^ :]+(?: |$))");
-constant!(
+static_regex!(PASSED, r"^(?:[✓✔√✅]|ok |PASS(?:ED)?[ :]|\+ [^ :]+(?: |$))");
+static_regex!(
     COUNT,
     r"(?i)(?:^|[^A-Za-z0-9.:])([0-9]+) (?:[a-z]+ )?(?:errors?|problems?|issues?|violations?|offen[sc]es?|findings?|warnings?|failures?|failed|failing|messages?)(?:\(s\))?(?:[^a-z]|$)|(?:errors?|problems?|issues?|violations?|findings?|warnings?|failures?|failed)(?: found)? ?[:=] ?([0-9]+)(?:[,;.]|$| [a-z]+ ?[:=])"
 );
-constant!(
+static_regex!(
     VARYING,
     r"(?:/private)?/(?:tmp|var/folders)/[^\s'`:)\x22]*|[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9:.+Z-]+|0x[0-9a-fA-F]+|(?-u:\b)(?:[0-9a-f]{8}-[0-9a-f-]{27}|[0-9a-f]{7,}|[0-9]+(?:[.,:][0-9]+)*(?: ?(?:[mµn]?s|m|[kKMG]i?B))?)(?-u:\b)"
 );
-constant!(GUTTER, r"^[>\s]*[0-9]*\s*(?:[|│:]\s*)?");
+static_regex!(GUTTER, r"^[>\s]*[0-9]*\s*(?:[|│:]\s*)?");
 
 /// What a closing line may say without saying anything new.
 const STOCK: &str = "a above again all and are attempt be before below build can check checked checking checks code command commit \
@@ -103,8 +103,8 @@ pub fn is_unparsed(message: &str) -> bool {
 
 /// Whether a line has a word of failure in it. Flags and file names do not count: a file may be called `errors.py`.
 pub fn may_report_failure(line: &str) -> bool {
-    constant!(NAME, r"(?:^| )(?:--?[A-Za-z][^ ]*|[^ ]*(?:/[^ :]*|\.[a-z]{1,4})[:,]?(?: |$))");
-    constant!(PLACED, r"^[^ :]+\.[a-z]+:[0-9]+:.* ");
+    static_regex!(NAME, r"(?:^| )(?:--?[A-Za-z][^ ]*|[^ ]*(?:/[^ :]*|\.[a-z]{1,4})[:,]?(?: |$))");
+    static_regex!(PLACED, r"^[^ :]+\.[a-z]+:[0-9]+:.* ");
     !PASSED.is_match(line) && (PLACED.is_match(line) || FAILURE.is_match(&NAME.replace_all(line, " ")))
 }
 
@@ -168,7 +168,7 @@ pub fn steady(line: &str) -> String {
 /// The same, but for the numbers that may be the news: any in a line of failure, and elsewhere whether one is 0.
 /// A count of what is listed anyway, which is one of `listed`, is no news.
 pub fn steady_with_numbers(line: &str, listed: [usize; 2]) -> String {
-    constant!(
+    static_regex!(
         INCIDENTAL,
         r"(?i)(?:\.[a-z]+[:(\[]+|: |line |column |col |pid |port |#|\[|\()[0-9]+(?:[:,/][0-9]+)*[:)\]]|\.[a-z]+:[0-9:]+|(?:line|column|col|pid|port|of) [0-9]+|[0-9]+ (?:[a-z]+ )?(?:pass|skip|total|ok|succe|warning|checked|scanned|inspected|seconds?|cached)|[0-9]+ (?:source )?(?:files?|tests?|lines?|checks?|rules?|modules?|packages?|examples?)(?:[,.;:)]|$| in | \()"
     );
@@ -187,7 +187,7 @@ pub fn steady_with_numbers(line: &str, listed: [usize; 2]) -> String {
 
 /// A test's name without addresses and temporary paths. Its other numbers tell it from its siblings.
 pub fn steady_name(name: &str) -> String {
-    constant!(ACCIDENT, r"(?:/private)?/(?:tmp|var/folders)/[^\s/\]]*|0x[0-9a-f]{8,}");
+    static_regex!(ACCIDENT, r"(?:/private)?/(?:tmp|var/folders)/[^\s/\]]*|0x[0-9a-f]{8,}");
     ACCIDENT.replace_all(name, "").into_owned()
 }
 

@@ -4,9 +4,10 @@ use super::{Inputs, Job, cannot_read};
 use crate::change::Change;
 use crate::checks::{Catalog, Check, Exemption, Subject, may_hold_rules};
 use crate::domain::{
-    Basis, Evaluation, Keyword, KindTags, MadeUnder, Problem, PullRequestPart, Result, ReviewInputs, Submission, Tag,
+    Basis, Evaluation, Keyword, KindTags, MadeUnder, Problem, PullRequestInfo, PullRequestPart, Result, ReviewInputs,
+    Tag,
 };
-use crate::evaluate::Lent;
+use crate::evaluate::ReuseKind;
 use crate::github::pulls;
 
 pub(super) fn of_inputs(Inputs { overrides, adversarial, .. }: &Inputs) -> ReviewInputs {
@@ -22,10 +23,10 @@ pub(super) fn of_inputs(Inputs { overrides, adversarial, .. }: &Inputs) -> Revie
     }
 }
 
-pub(super) fn of(catalog: &Catalog, change: &Change<'_>, inputs: &Inputs, pull: Option<&Submission>) -> Basis {
+pub(super) fn of(catalog: &Catalog, change: &Change<'_>, inputs: &Inputs, pull: Option<&PullRequestInfo>) -> Basis {
     let checks = catalog.checks.iter().filter(|check| check.off.is_none());
     let at_work: Vec<_> = checks.filter_map(|check| Some((check, of_check(check, catalog, change, pull)?))).collect();
-    let of_kind = |kind: Lent| {
+    let of_kind = |kind: ReuseKind| {
         // A pass never stands in for a check that it may have been excused from.
         let lent = at_work.iter().filter(|(check, _)| kind.takes_in(check) && check.settings.unless.is_empty());
         Tag::of(&lent.map(|(_, tag)| tag.0.as_str()).collect::<Vec<_>>())
@@ -42,9 +43,9 @@ pub(super) fn of(catalog: &Catalog, change: &Change<'_>, inputs: &Inputs, pull: 
         merged_with: None,
         began: jiff::Timestamp::now().as_millisecond(),
         kinds: KindTags {
-            commands: of_kind(Lent::Commands),
-            judgments: of_kind(Lent::Judgments),
-            pull_request_rules: of_kind(Lent::RulesAboutThePullRequest),
+            commands: of_kind(ReuseKind::Commands),
+            judgments: of_kind(ReuseKind::Judgments),
+            pull_request_rules: of_kind(ReuseKind::RulesAboutThePullRequest),
         },
         pull_request: parts_read.filter_map(|part| Some((*part, of_part(*part, pull?)))).collect(),
         excusing_labels: excusing.filter_map(|label| Some((label.clone(), has_label(pull?, label)))).collect(),
@@ -53,7 +54,7 @@ pub(super) fn of(catalog: &Catalog, change: &Change<'_>, inputs: &Inputs, pull: 
 }
 
 /// None for a check that has no changed file in its paths.
-fn of_check(check: &Check, catalog: &Catalog, change: &Change<'_>, pull: Option<&Submission>) -> Option<Tag> {
+fn of_check(check: &Check, catalog: &Catalog, change: &Change<'_>, pull: Option<&PullRequestInfo>) -> Option<Tag> {
     let visible = change.files.iter().chain(change.excluded.iter().filter(|_| check.is_pinned()));
     let paths: Vec<_> = visible.filter(|file| check.view_of(file).is_some()).map(|file| file.path.as_str()).collect();
     paths.first()?;
@@ -91,11 +92,11 @@ fn parts_read_by(check: &Check) -> &'static [PullRequestPart] {
     }
 }
 
-fn has_label(pull: &Submission, name: &str) -> bool {
+fn has_label(pull: &PullRequestInfo, name: &str) -> bool {
     pull.labels.iter().any(|label| label.eq_ignore_ascii_case(name))
 }
 
-fn of_part(part: PullRequestPart, pull: &Submission) -> Tag {
+fn of_part(part: PullRequestPart, pull: &PullRequestInfo) -> Tag {
     match part {
         PullRequestPart::Title => Tag::of(&[&pull.title]),
         PullRequestPart::Body => Tag::of(&[&pull.body]),
@@ -111,7 +112,7 @@ pub(super) enum Drift {
     Unknown,
 }
 
-pub(super) fn drift(job: &Job, then: &MadeUnder, pull: &Submission) -> Result<Drift> {
+pub(super) fn drift(job: &Job, then: &MadeUnder, pull: &PullRequestInfo) -> Result<Drift> {
     if let Some((part, _)) = then.pull_request.iter().find(|(part, tag)| **tag != of_part(**part, pull)) {
         return Ok(Drift::In(match part {
             PullRequestPart::Title => "the pull request's title",
@@ -132,7 +133,7 @@ pub(super) fn drift(job: &Job, then: &MadeUnder, pull: &Submission) -> Result<Dr
 }
 
 /// Refuses another job's results if they were made for another base branch.
-pub(super) fn require_same_base(results: &Evaluation, pull: &Submission) -> Result<()> {
+pub(super) fn require_same_base(results: &Evaluation, pull: &PullRequestInfo) -> Result<()> {
     match results.basis.as_ref().and_then(|basis| basis.base_branch.as_ref()) {
         Some(then) if *then != pull.base_branch => Err(outdated("the pull request's base branch")),
         _ => Ok(()),
@@ -154,7 +155,7 @@ pub(super) fn require_same_inputs(results: &Evaluation, own: &ReviewInputs) -> R
 }
 
 /// Also if the pull request or the rules are no longer as that job saw them.
-pub(super) fn require_current(job: &Job, results: &Evaluation, pull: &Submission) -> Result<()> {
+pub(super) fn require_current(job: &Job, results: &Evaluation, pull: &PullRequestInfo) -> Result<()> {
     require_same_base(results, pull)?;
     match MadeUnder::of(results).map(|then| drift(job, &then, pull)).transpose()? {
         Some(Drift::In(part)) => Err(outdated(part)),

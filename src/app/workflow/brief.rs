@@ -1,7 +1,7 @@
 //! What the adversarial reviewer is told of a pull request.
 
 use super::{Job, history, settle};
-use crate::adversarial::{Brief, Cadence, Options};
+use crate::adversarial::{AdversarialInput, Cadence, Options};
 use crate::change::Oid;
 use crate::domain::Result;
 use crate::github::conversation::Conversation;
@@ -14,7 +14,7 @@ pub(super) fn for_pull_request(
     conversation: &Conversation,
     head: Oid,
     inherit: bool,
-) -> Result<Option<Brief>> {
+) -> Result<Option<AdversarialInput>> {
     let ledger = history::stored_ledger(conversation)?.unwrap_or_default();
     let inherited = || {
         ledger
@@ -36,5 +36,5 @@ pub(super) fn for_pull_request(
     criteria.extend(
         issues.into_iter().map(|issue| ("A linked issue".into(), format!("{}\n\n{}", issue.title, issue.body))),
     );
-    Ok(Some(Brief { options, cadence: Cadence::EachHead, history, criteria }))
+    Ok(Some(AdversarialInput { options, cadence: Cadence::EachHead, history, criteria }))
 }

@@ -2,11 +2,11 @@
 
 use super::earlier::{Borrower, Earlier};
 use super::{Job, basis, outlook};
-use crate::adversarial::{Brief, Cadence};
-use crate::change::{Base, Change, Entry, Oid, Remote, Repo, Snapshot, Target};
+use crate::adversarial::{AdversarialInput, Cadence};
+use crate::change::{Base, Change, Entry, FileSource, Oid, Remote, Repo, Target};
 use crate::checks::Catalog;
-use crate::domain::{Basis, Evaluation, Kind, Outcome, Problem, Result, Submission};
-use crate::evaluate::{Lent, Loan, Means};
+use crate::domain::{Basis, Evaluation, Kind, Outcome, Problem, PullRequestInfo, Result};
+use crate::evaluate::{ReuseKind, ReusedResults, RunContext};
 use crate::ledger::{Ledger, transcripts};
 
 const MODEL_WITHHELD: &str =
@@ -17,20 +17,20 @@ pub(super) struct Subject<'a> {
     pub base: Base<'a>,
     pub earlier: Earlier,
     /// The kinds of check whose results are taken from `earlier`, where they still hold.
-    pub borrows: Vec<Lent>,
+    pub borrows: Vec<ReuseKind>,
     /// What a fork's own run says of its commands.
     pub forks_word: Option<Evaluation>,
     /// The pull request's ledger, with its justifications.
     pub ledger: Ledger,
     /// The pull request as it is now, or why it could not be read.
-    pub pull_request: Option<Result<Submission, &'static str>>,
+    pub pull_request: Option<Result<PullRequestInfo, &'static str>>,
     /// Why no command may run.
     pub forbidden: Option<String>,
     /// Nobody has asked for a model to be spent on this outsider's change.
     pub unasked_outsider: bool,
     /// The pull request head that this commit merges.
     pub stands_for: Option<Oid>,
-    pub brief: Option<Brief>,
+    pub brief: Option<AdversarialInput>,
     /// The job was not meant to review, so the commits may have to be fetched into a temporary repository.
     pub may_lack_checkout: bool,
 }
@@ -87,30 +87,35 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
     let merge_base = ancestry.merge_base.map(|commit| commit.to_string()).filter(|_| subject.stands_for.is_none());
     let borrower = Borrower { basis: &basis, merge_base: merge_base.as_deref() };
     let lent = subject.borrows.iter().map(|kind| subject.earlier.lend(*kind, &borrower));
-    let loans: Vec<_> =
-        subject.forks_word.map(|theirs| Loan::of(Lent::Commands, theirs)).into_iter().chain(lent).collect();
-    let keeps_verdicts = subject.borrows.iter().any(|kind| matches!(kind, Lent::Judgments | Lent::SettledJudgments));
+    let loans: Vec<_> = subject
+        .forks_word
+        .map(|theirs| ReusedResults::of(ReuseKind::Commands, theirs))
+        .into_iter()
+        .chain(lent)
+        .collect();
+    let keeps_verdicts =
+        subject.borrows.iter().any(|kind| matches!(kind, ReuseKind::Judgments | ReuseKind::SettledJudgments));
     if let Some(brief) =
         subject.brief.as_mut().filter(|_| keeps_verdicts && subject.earlier.vouches_for_adversary(&borrower))
     {
         brief.cadence = Cadence::Vouched;
     }
 
-    let means = Means {
+    let means = RunContext {
         withheld,
         loans: &loans,
         pull_request,
         observer: job.observer,
         blockers: &subject.ledger.grave_findings(),
         is_waived: &|findings| subject.ledger.waives(findings),
-        ..Means::new(&shell, &inputs.models, &job.secrets)
+        ..RunContext::new(&shell, &inputs.models, &job.secrets)
     };
     let (mut evaluation, transcript) =
         crate::app::examine(&catalog, &change, &means, subject.brief.as_ref(), &subject.ledger.plan_history())?;
     outlook::excuse_repairs(&mut evaluation, &catalog);
     // A fork's own run has no secrets, and the job of another group may have a model.
     let is_own_and_whole = submission.is_some_and(|pull| !pull.from_fork) && catalog.groups.is_empty();
-    if is_own_and_whole && subject.borrows.iter().all(|kind| *kind == Lent::SettledJudgments) {
+    if is_own_and_whole && subject.borrows.iter().all(|kind| *kind == ReuseKind::SettledJudgments) {
         outlook::require_models(&mut evaluation, &catalog, &inputs.models)?;
     }
     evaluation.notices.extend(notice_of_old_merge(&evaluation, &basis, ancestry.base_tip));
@@ -163,7 +168,7 @@ pub(super) fn has_only_reports(job: &Job, base: Oid, head: Oid) -> Result<bool> 
 /// Tells whether `head` has a file. None where the checkout does not hold that commit.
 pub(super) fn files_of(job: &Job, head: Oid) -> Option<impl Fn(&str) -> bool> {
     let repo = Repo::open(&job.workspace, job.access.clone()).ok().filter(|repo| repo.parents(head).is_ok())?;
-    Some(move |path: &str| !matches!(Snapshot::Commit(&repo, head).get(path), Ok(Entry::Missing)))
+    Some(move |path: &str| !matches!(FileSource::Commit(&repo, head).get(path), Ok(Entry::Missing)))
 }
 
 /// The results that other jobs made, which have to be of `head`.

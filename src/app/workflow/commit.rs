@@ -5,10 +5,10 @@ use super::earlier::Earlier;
 use super::gate_log::GateLog;
 use super::replay::Judge;
 use super::{Conclusion, Handled, Job, cannot_read, cannot_set_gate, gating, history, settle};
-use crate::adversarial::{Brief, Cadence};
+use crate::adversarial::{AdversarialInput, Cadence};
 use crate::change::{Base, Oid};
 use crate::domain::{Result, Tag, Verdict};
-use crate::evaluate::Lent;
+use crate::evaluate::ReuseKind;
 use crate::github::event::PushBase;
 use crate::github::pulls;
 use crate::github::stamp::{Ending, Progress, Reviewer, Stamp};
@@ -53,7 +53,7 @@ fn review(job: &Job, mut subject: Subject<'_>, merges: Option<u64>, posts_as: Op
     subject.brief = job.inputs.as_ref().ok().and_then(|inputs| inputs.adversarial).map(|options| {
         let is_settled = matches!(subject.earlier, Earlier::Ledger(_)) && ledger.current_hunt().is_some();
         let cadence = if is_settled { Cadence::Never } else { Cadence::EachHead };
-        Brief { options, cadence, history: ledger.history(&decisions), criteria: Vec::new() }
+        AdversarialInput { options, cadence, history: ledger.history(&decisions), criteria: Vec::new() }
     });
 
     let evaluation =
@@ -85,7 +85,7 @@ fn carry_over(job: &Job, number: u64, subject: &mut Subject<'_>) -> Result<Vec<D
     let conversation = job.conversation(number)?;
     let log = job.gate_log(conversation.pull.head, &gating::subject_of(&conversation.pull))?;
     subject.earlier = Earlier::read(job, &conversation, &log)?;
-    subject.borrows = vec![Lent::Judgments, Lent::RulesAboutThePullRequest];
+    subject.borrows = vec![ReuseKind::Judgments, ReuseKind::RulesAboutThePullRequest];
     subject.pull_request = Some(Ok(conversation.submission()));
 
     let ledger = &mut subject.ledger;

@@ -3,7 +3,7 @@
 use super::gate_log::GateLog;
 use super::{Job, history};
 use crate::domain::{Basis, CheckId, Coverage, Outcome, Result, Tag};
-use crate::evaluate::{Lent, Loan};
+use crate::evaluate::{ReuseKind, ReusedResults};
 use crate::github::conversation::Conversation;
 use crate::github::stamp::Voucher;
 use crate::ledger::{CheckState, Entry, Ledger, Unlisted};
@@ -40,8 +40,8 @@ impl Earlier {
         })
     }
 
-    pub fn lend(&self, kind: Lent, borrower: &Borrower<'_>) -> Loan {
-        let mut loan = Loan::empty(kind);
+    pub fn lend(&self, kind: ReuseKind, borrower: &Borrower<'_>) -> ReusedResults {
+        let mut loan = ReusedResults::empty(kind);
         match self {
             Self::Nothing => {}
             Self::Ledger(ledger) => {

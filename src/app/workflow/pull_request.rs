@@ -7,7 +7,7 @@ use super::replay::Judge;
 use super::{Handled, Job, basis, cannot_read, cannot_set_gate, gating, history, settle};
 use crate::change::Base;
 use crate::domain::{Evaluation, Kind, Result, Verdict};
-use crate::evaluate::Lent;
+use crate::evaluate::ReuseKind;
 use crate::github::conversation::Conversation;
 use crate::github::event::{Cause, PullRequest};
 use crate::github::pulls::{self, Role};
@@ -182,7 +182,7 @@ impl Review<'_> {
         subject.ledger = settle::decided_ledger(job, conversation, pull.head)?.0;
         subject.pull_request = Some(if self.sighted { Ok(conversation.submission()) } else { Err(UNREAD) });
         if trigger.keeps_judgments() {
-            subject.borrows.push(Lent::SettledJudgments);
+            subject.borrows.push(ReuseKind::SettledJudgments);
         }
         if has_results {
             let checked = |result| basis::require_same_base(&result, &conversation.submission()).map(|()| result);
@@ -198,7 +198,7 @@ impl Review<'_> {
         } else {
             subject.forbidden = subject.forbidden.or_else(|| self.unfit_for_commands().map(str::to_owned));
             if subject.forbidden.is_some() || *trigger == Trigger::Outdated {
-                subject.borrows.push(Lent::Commands);
+                subject.borrows.push(ReuseKind::Commands);
             }
         }
         if !subject.borrows.is_empty() && self.sighted && conversation.pull.head == pull.head {

@@ -167,7 +167,7 @@ impl Search<'_> {
 
     /// Beside the checks, a file of data may also be one that their commands read.
     fn holds_settings(&self, path: &str) -> bool {
-        text::constant!(KEY, r#"(?m-u)(?:^|[{,])[ \t]*["\[]?(?:tiercel|fail[-_]on)["\]]? *(?:[:=]|$)"#);
+        text::static_regex!(KEY, r#"(?m-u)(?:^|[{,])[ \t]*["\[]?(?:tiercel|fail[-_]on)["\]]? *(?:[:=]|$)"#);
         let text = || self.level.text_file(&format!("{}{path}", self.root), self.size_limit).ok().flatten();
         let is_data = [".yml", ".yaml", ".toml", ".json"].iter().any(|ending| path.ends_with(ending));
         is_data

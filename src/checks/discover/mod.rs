@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::config::Config;
 use super::foreign::{self, FORMATS, Folder, Format, Location};
 use super::{Origin, Policy};
-use crate::change::{Change, Entry, Oid, Repo, Snapshot};
+use crate::change::{Change, Entry, FileSource, Oid, Repo};
 use crate::domain::{Keyword, Problem, Result, SourceFile, Tier};
 use crate::text;
 
@@ -48,7 +48,7 @@ impl CheckFile {
 }
 
 pub(super) struct Level<'a> {
-    pub snapshot: Snapshot<'a>,
+    pub snapshot: FileSource<'a>,
     /// Put before a path to name it for the user.
     pub prefix: String,
     pub origin: Origin,

@@ -252,7 +252,7 @@ fn of_aside<'a>(part: &Part<'_>) -> Vec<Use<'a>> {
 
 /// An aside's lines without their indentation, quote marks, tags and bars.
 fn inner_text(written: &str) -> String {
-    text::constant!(TAG, r"</?[a-zA-Z][^<>]*>");
+    text::static_regex!(TAG, r"</?[a-zA-Z][^<>]*>");
     let is_html = written.trim_start().starts_with('<');
     let is_table =
         written.lines().nth(1).is_some_and(|rule| rule.contains('|') && !rule.contains(char::is_alphanumeric));

@@ -1,6 +1,6 @@
 //! Tells a command from other code by its text alone.
 
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// Programs whose names are no ordinary word of a sentence.
 const TOOLS: &str = "actionlint bash bazel biome buf bun bunx cargo clang-format clang-tidy cmake composer ctest deno \
@@ -79,13 +79,13 @@ pub(super) fn is_wrapper(line: &str) -> bool {
 
 /// A command with `_` for each byte in quotes.
 pub(super) fn without_strings(command: &str) -> String {
-    constant!(STRING, r#"'[^']*'|"(?:[^"\\]|\\.)*"|\\."#);
+    static_regex!(STRING, r#"'[^']*'|"(?:[^"\\]|\\.)*"|\\."#);
     STRING.replace_all(command, |found: &regex::Captures<'_>| "_".repeat(found[0].len())).into_owned()
 }
 
 /// Whether a command has a gap for its reader to fill, as `pytest <changed files>` has.
 pub(super) fn has_placeholder(command: &str) -> bool {
-    constant!(
+    static_regex!(
         GAP,
         r"[ =/:](?:<\w[\w ./-]*\w>|<\w>|\{[a-z][a-z_ -]+\}|\[[a-z][a-z_ ]{3,}(?:\.\.\.)?\])| \.\.\.(?: |$)|…|path/to/| (?:FILES?|PATHS?|ARGS)(?: |$)"
     );

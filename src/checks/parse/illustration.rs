@@ -5,7 +5,7 @@ use super::shell::FenceKind;
 use crate::checks::examples;
 use crate::checks::warning::Warning;
 use crate::markdown::Fence;
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// The word after a fence's language that says it is a replacement, whatever it looks like.
 const CONFIRMATION: &str = "replacement";
@@ -26,10 +26,10 @@ pub(super) fn doubt(fix: &Fence, patterns: &[&Fence], is_introduced: bool) -> Op
 }
 
 fn sign(fix: &Fence, patterns: &[&Fence], is_introduced: bool) -> Option<&'static str> {
-    constant!(REFERENCE, r"(?-u)\$[\w${&<]|\\[1-9]|\\g<");
-    constant!(DOTS, r"(?m)(?:^|[ \t(,{\[])(?:\.\.\.|…)[ \t]*(?:$|[,)}\];]|\*/)|^[ \t]*(?://|#) ?(?:\.\.\.|…)");
-    constant!(IMPORT, r"(?m)^(?:import|from \S+ import|use|using|require|#include) |= require\(");
-    constant!(ARGUMENTS, r"[A-Za-z0-9_!]\([^)]+\)");
+    static_regex!(REFERENCE, r"(?-u)\$[\w${&<]|\\[1-9]|\\g<");
+    static_regex!(DOTS, r"(?m)(?:^|[ \t(,{\[])(?:\.\.\.|…)[ \t]*(?:$|[,)}\];]|\*/)|^[ \t]*(?://|#) ?(?:\.\.\.|…)");
+    static_regex!(IMPORT, r"(?m)^(?:import|from \S+ import|use|using|require|#include) |= require\(");
+    static_regex!(ARGUMENTS, r"[A-Za-z0-9_!]\([^)]+\)");
     let (text, has_references) = (fix.text.trim(), REFERENCE.is_match(&fix.text));
     let any = |holds: &dyn Fn(&Fence) -> bool| patterns.iter().any(|pattern| holds(pattern));
     let spells = |word: &str| any(&|pattern| pattern.text.replace('\\', "").contains(word));
@@ -84,7 +84,7 @@ fn sign(fix: &Fence, patterns: &[&Fence], is_introduced: bool) -> Option<&'stati
 
 /// Alternatives, with `// or` or the like between them.
 fn offers_a_choice(fix: &str) -> bool {
-    constant!(
+    static_regex!(
         OR,
         r"(?mi-u)(?:^[ \t]*or:?[ \t]*$|(?:^|[ \t])(?://|#|--|/\*)[ \t]*(?:\.\.\. ?)?(?:or|alternative(?:ly)?|option [0-9a-c])\b)"
     );
@@ -106,7 +106,7 @@ fn is_a_table(fix: &str, patterns: &[&Fence]) -> bool {
 fn is_a_sentence(fix: &str, patterns: &[&Fence]) -> bool {
     const VERBS: &str = "use replace remove delete prefer call switch change move read add avoid don't do consider wrap \
         rename put run see please try drop extract convert pass load get";
-    constant!(PHRASE, r"[A-Za-z]{2} [A-Za-z]{2}");
+    static_regex!(PHRASE, r"[A-Za-z]{2} [A-Za-z]{2}");
     let lower = fix.to_lowercase();
     let Some((first, rest)) = lower.split_once(' ').filter(|_| fix.starts_with(char::is_alphabetic)) else {
         return false;
@@ -123,9 +123,9 @@ fn is_a_sentence(fix: &str, patterns: &[&Fence]) -> bool {
 
 /// `logger.info` for `console.log($$$A)`, which would drop the call or its arguments.
 fn only_names_a_function(fix: &str, patterns: &[&Fence]) -> bool {
-    constant!(NAME, r"^[A-Za-z_][A-Za-z0-9_.:!]*(\(\))?;?$");
-    constant!(CALL, r"\([^()]*\$[^()]*\);?\s*$");
-    constant!(NAMED_LIST, r"\(\$\$\$[A-Z]");
+    static_regex!(NAME, r"^[A-Za-z_][A-Za-z0-9_.:!]*(\(\))?;?$");
+    static_regex!(CALL, r"\([^()]*\$[^()]*\);?\s*$");
+    static_regex!(NAMED_LIST, r"\(\$\$\$[A-Z]");
     const VALUES: &str = "pass true false null nil none undefined nullptr return continue break";
     let Some(name) = NAME.captures(fix) else { return false };
     let last = fix.trim_end_matches(';').rsplit(['.', ':']).next().unwrap_or(fix);

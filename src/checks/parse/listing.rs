@@ -82,7 +82,7 @@ pub(super) fn judged(command: &str, demand: Demand) -> Option<String> {
         (Some(Kind::Complains), _) => Some(in_silence(pipeline)),
         (_, Demand::Passes) | (None, Demand::IsClean) => None,
         (Some(Kind::Searches), _) => {
-            text::constant!(INVERTED, r" -[a-zA-Z]*L|--files-without");
+            text::static_regex!(INVERTED, r" -[a-zA-Z]*L|--files-without");
             let tells = kind_of(last).is_some() && !INVERTED.is_match(last);
             // `xargs` fails for each batch in which nothing is found.
             if last.trim_start().starts_with("xargs ") {
@@ -97,7 +97,7 @@ pub(super) fn judged(command: &str, demand: Demand) -> Option<String> {
 
 /// How to make a formatter tell by its status, where it is called so that it does not.
 fn missing_flag(command: &str) -> Option<&'static str> {
-    text::constant!(TELLS, r" (?:--?check|-c |-l |--list-different|--verify|--set-exit|--exit-|--version)");
+    text::static_regex!(TELLS, r" (?:--?check|-c |-l |--list-different|--verify|--set-exit|--exit-|--version)");
     let program = program_of(command);
     let mut words = command.split_whitespace().skip_while(|word| !word.ends_with(program)).skip(1);
     let flag = match (program, words.next().unwrap_or_default()) {
@@ -113,8 +113,8 @@ fn missing_flag(command: &str) -> Option<&'static str> {
 
 /// For the lines of a script that list problems, and let it pass all the same.
 pub(super) fn unjudged(script: &Script) -> Vec<Warning> {
-    text::constant!(SHOWS_PLACES, r" -[a-zA-Z]*[nrRH]|^(?:rg|git grep) ");
-    text::constant!(ONLY_ASKS, r" -[a-zA-Z]*q|--quiet");
+    text::static_regex!(SHOWS_PLACES, r" -[a-zA-Z]*[nrRH]|^(?:rg|git grep) ");
+    text::static_regex!(ONLY_ASKS, r" -[a-zA-Z]*q|--quiet");
     let lines: Vec<_> = script.text.trim_end().lines().collect();
     let warning = |(index, line): (usize, &&str)| {
         let (start, stages) = last_pipeline(line).filter(|_| !line.starts_with([' ', '\t', '#']))?;

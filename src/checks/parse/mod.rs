@@ -180,7 +180,7 @@ impl Reading<'_> {
 
     /// The text is what follows the settings, after any prose that stands among them.
     fn set_text(&self, check: &mut Check, section: &Section, found: &lines::Found<'_>) {
-        text::constant!(CLOSING_RULE, r"(?:^|\n) {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$");
+        text::static_regex!(CLOSING_RULE, r"(?:^|\n) {0,3}(?:-{3,}|\*{3,}|_{3,})\s*$");
         let body = &self.source.text[section.body.clone()];
         let written = &body[found.end..];
         check.text = CLOSING_RULE.replace(written, "").trim().to_owned();

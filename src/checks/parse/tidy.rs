@@ -7,7 +7,7 @@ use crate::checks::settings::lines;
 use crate::checks::warning::Warning;
 use crate::domain::SourceFile;
 use crate::markdown::{self, Block, BlockKind};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// The text to parse in place of the file's, from `body` on.
 pub(in crate::checks) fn as_meant(source: &SourceFile, body: usize, warnings: &mut Vec<Warning>) -> String {
@@ -31,7 +31,7 @@ pub(in crate::checks) fn as_meant(source: &SourceFile, body: usize, warnings: &m
             blank.extend(written.rfind('\n').map(|end| line_start + end + 1..line_start + written.len()));
         }
         if is_rule || matches!(block.kind, BlockKind::Prose(_)) {
-            constant!(REFERENCE, r"(?mi)^[*_]{0,2}refs?[*_]{0,2}:.*$");
+            static_regex!(REFERENCE, r"(?mi)^[*_]{0,2}refs?[*_]{0,2}:.*$");
             let end = text[block.span.end..]
                 .find('\n')
                 .filter(|_| !is_rule)

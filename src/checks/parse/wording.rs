@@ -1,7 +1,7 @@
 //! The English phrases by which prose orders, forbids, illustrates or advises.
 
 use super::code::is_among;
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// Fills in the phrases that the expressions for orders share. A code span stands in a sentence as its number in ticks.
 pub(super) fn grammar(expression: &str) -> String {
@@ -46,7 +46,7 @@ pub(super) fn grammar(expression: &str) -> String {
 
 /// What a sentence with no code says must pass.
 pub(super) fn subject_of(sentence: &str) -> Option<&str> {
-    constant!(REQUIREMENT, &grammar(r"^((?:[^`]*? )??)PASSESPLAINLY$"));
+    static_regex!(REQUIREMENT, &grammar(r"^((?:[^`]*? )??)PASSESPLAINLY$"));
     let subject = REQUIREMENT.captures(sentence)?.get(1)?.as_str();
     (!is_mention(subject) && !is_prohibition(subject) && !is_remedy(subject)).then_some(subject)
 }
@@ -128,7 +128,7 @@ pub(super) fn is_rule(sentence: &str) -> bool {
 
 /// What is said of a check itself, and asks nothing of the code: "No exceptions", "This should take a minute".
 pub(super) fn is_remark(sentence: &str) -> bool {
-    constant!(
+    static_regex!(
         REMARK,
         "^(?:no (?:exceptions?|excuses)(?: (?:allowed|are allowed|here))?$|\
          (?:it|this|they|that|(?:the|this) (?:run|check|command|suite|step)) (?:should|may|can|will) (?:[a-z]+ )?\
@@ -143,7 +143,7 @@ pub(super) fn is_remark(sentence: &str) -> bool {
 /// Words before an order that put it at another time, or hold it up as wrong.
 pub(super) fn is_not_for_now(words: &str) -> bool {
     const WORDS: &str = "future eventually someday previously formerly historically originally";
-    constant!(
+    static_regex!(
         PHRASE,
         "(?:^|[ (])(?:after|once|post|upon|during|at)[ -](?:(?:an?|the|each|every|this|it|it's|is|we|you|pr|change|has|been) )*\
          (?:merg|deploy|releas|rollout|publish|launch)|no longer|used to|in production|\
@@ -155,7 +155,7 @@ pub(super) fn is_not_for_now(words: &str) -> bool {
 
 /// Words after an order that take it back for a review: "do not run it here", "release only, skip on PRs".
 pub(super) fn takes_back(words: &str) -> bool {
-    constant!(
+    static_regex!(
         NOT_HERE,
         "(?:not|n't|never|no need to) (?:to )?(?:be )?(?:run|execute|executed)(?: (?:it|this|them|these|that))?\
          (?:$|[,):]| [—–-]| (?:here|locally|yourself|automatically|(?:on|for|in|during) (?:a |the )?(?:prs?|pull|review)))|\
@@ -169,7 +169,7 @@ pub(super) fn takes_back(words: &str) -> bool {
 
 /// Whether a heading's words tell not to run what is under it.
 pub(super) fn forbids_running(name: &str) -> bool {
-    constant!(
+    static_regex!(
         FORBIDS,
         "(?:^| )(?:never|not|dont|avoid)(?: to| ever)? (?:run|running|execute|do)(?: (?:this|these|it|them|here|locally|commands?|in|on)(?: .*)?)?$|\
          ^(?:never|dont|do not|avoid|forbidden|banned|dangerous|deprecated)(?: use)?(?: this| these| commands?)?$"

@@ -129,8 +129,8 @@ fn other_reading(written: &str) -> Option<OtherReading> {
 
 /// `\(a\|b\)` and `a\{2\}`, as grep and sed write a group and a count.
 fn without_basic_syntax(written: &str) -> Option<String> {
-    text::constant!(BASIC, r"[^|\s]\\\|[^\\\s]|[^|\s]\\\|\\[^|]|\\\{[0-9]+,?[0-9]*\\\}");
-    text::constant!(SIGN, r"\\[(){}|+?]|\\.|[()|]");
+    text::static_regex!(BASIC, r"[^|\s]\\\|[^\\\s]|[^|\s]\\\|\\[^|]|\\\{[0-9]+,?[0-9]*\\\}");
+    text::static_regex!(SIGN, r"\\[(){}|+?]|\\.|[()|]");
     let swapped = |sign: &regex::Captures<'_>| match sign[0].strip_prefix('\\') {
         Some(bare) if "(){}|+?".contains(bare) => bare.to_owned(),
         Some(_) => sign[0].to_owned(),
@@ -192,7 +192,7 @@ fn without_quotes(written: &str) -> Option<OtherReading> {
     let quote = quoted.chars().next().filter(|first| "\"'`".contains(*first))?;
     let body = quoted[1..].strip_suffix(quote).filter(|body| !body.contains(quote))?;
     // `".*"` and `"\w+"` are about strings, and would match anything without their quotes.
-    text::constant!(WORD, r"(?:^|[^\\A-Za-z-])(?:\\b)?[A-Za-z]{2}");
+    text::static_regex!(WORD, r"(?:^|[^\\A-Za-z-])(?:\\b)?[A-Za-z]{2}");
     if !is_anchored(body) && !WORD.is_match(body) {
         return None;
     }

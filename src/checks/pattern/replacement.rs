@@ -28,8 +28,8 @@ enum Part {
 impl Replacement {
     /// The error is a reference to a group that `regex` does not have.
     pub(super) fn new(fix: &str, regex: &Regex, language: Option<Language>) -> Result<Self, String> {
-        text::constant!(PIECE, r"(?-u)\r?\n *|\\\\|\$\$|\$&|\$\{(\w+)\}|\$<(\w+)>|\\g<(\w+)>|\$(\w+)|\\([1-9])");
-        text::constant!(DOLLAR_REFERENCE, r"\$\{?[0-9]");
+        text::static_regex!(PIECE, r"(?-u)\r?\n *|\\\\|\$\$|\$&|\$\{(\w+)\}|\$<(\w+)>|\\g<(\w+)>|\$(\w+)|\\([1-9])");
+        text::static_regex!(DOLLAR_REFERENCE, r"\$\{?[0-9]");
         let (mut parts, mut done) = (Vec::new(), 0);
         for found in PIECE.captures_iter(fix) {
             let piece = found.get_match();

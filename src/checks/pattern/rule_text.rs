@@ -1,7 +1,7 @@
 //! A YAML rule in a fence that names a language, and so should hold a piece of code.
 
 use crate::syntax::Language;
-use crate::text::constant;
+use crate::text::static_regex;
 
 const OF_A_RULE: [&str; 12] =
     ["pattern", "kind", "regex", "any", "all", "not", "inside", "has", "follows", "precedes", "matches", "nthChild"];
@@ -41,9 +41,12 @@ fn one(document: &str, language: Language) -> Option<String> {
             _ => return None,
         }
     }
-    constant!(WHOLE_RULE, r"(?m)^rule:[\s{]+(?:pattern|kind|regex|any|all|not|inside|has|follows|precedes|matches):");
+    static_regex!(
+        WHOLE_RULE,
+        r"(?m)^rule:[\s{]+(?:pattern|kind|regex|any|all|not|inside|has|follows|precedes|matches):"
+    );
     // `pattern: $V` and `kind: "a"` are as likely pairs in the code.
-    constant!(PAIR, r#"^\w+: *(?:\$[A-Z_]+|/.*|"[^"$(]*"|'[^'$(]*'|true|false|null|[A-Z]\w*),?$"#);
+    static_regex!(PAIR, r#"^\w+: *(?:\$[A-Z_]+|/.*|"[^"$(]*"|'[^'$(]*'|true|false|null|[A-Z]\w*),?$"#);
     // So are CSS's `all: unset` and Python's `kind: str`.
     let is_plain_pair = keys.len() == 1 && keys != ["pattern"] && !document.trim().contains(['\n', '{', '[', '_']);
     let is_data = matches!(language, Language::Yaml | Language::Json);

@@ -5,7 +5,7 @@ use regex::Regex;
 use crate::checks::settings::slips::{HOW_TO_FLAG, regex_flags};
 use crate::domain::SourceFile;
 use crate::markdown::Fence;
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 /// The flags after the fence's language, as in `regex i`. Any other word there gets a warning.
 pub(super) fn flags_of(file: &SourceFile, fence: &Fence, warnings: &mut Vec<String>) -> String {
@@ -36,7 +36,7 @@ pub(super) fn without_stray_space<'a>(written: &'a str, fix: Option<&str>) -> &'
 
 /// What is wrong with a line, of which `source` has been compiled to `regex`, and the remedy.
 pub(super) fn in_line(written: &str, source: &str, regex: &Regex, fix: Option<&str>) -> Option<(String, String)> {
-    constant!(
+    static_regex!(
         SETTING,
         r"(?i-u)^(?:(?:ignore[-_ ]?case|case[-_ ](?:in)?sensitive): *(?:true|false|yes|no)|flags: *[gimsx]+)$"
     );
@@ -57,9 +57,9 @@ pub(super) fn in_line(written: &str, source: &str, regex: &Regex, fix: Option<&s
 
 /// The remedy for code whose brackets or operators an expression takes for its own.
 fn for_code(source: &str, regex: &Regex, fix: Option<&str>) -> Option<String> {
-    constant!(VARIABLE, r"\$\$\$|(?:^|[^\\])\(\$[A-Z]|^\$[A-Z]+[. ]");
+    static_regex!(VARIABLE, r"\$\$\$|(?:^|[^\\])\(\$[A-Z]|^\$[A-Z]+[. ]");
     // A group with nothing to choose or repeat, a class of one index or key, or an operator between spaces.
-    constant!(
+    static_regex!(
         CODE,
         r#"(?:^|[^\\])[A-Za-z0-9_!]\([^()|\\\[*+?{]*\)(?:[^?*+{]|$)|[A-Za-z_]\[(?:[0-9a-z]|"[\w-]+"|'[\w-]+')\](?:[^?*+{]|$)|[A-Za-z0-9] [+*] [A-Za-z0-9]"#
     );

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::change::{Oid, Repo, Snapshot};
+use crate::change::{FileSource, Oid, Repo};
 use crate::checks::Origin;
 use crate::checks::config::Config;
 use crate::checks::discover::{CheckFile, Level};
@@ -34,7 +34,7 @@ pub(super) struct Merge {
 impl<'a> Commits<'a> {
     pub fn new(repo: &'a Repo, tip: Oid, fork: Oid, head: Oid) -> Self {
         let level =
-            |commit| Level { snapshot: Snapshot::Commit(repo, commit), prefix: String::new(), origin: Origin::Team };
+            |commit| Level { snapshot: FileSource::Commit(repo, commit), prefix: String::new(), origin: Origin::Team };
         Self { tip: level(tip), fork: level(fork), head: level(head) }
     }
 

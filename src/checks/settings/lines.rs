@@ -8,7 +8,7 @@ use crate::checks::warning::Warning;
 use crate::domain::{Result, SourceFile};
 use crate::globs::PathSet;
 use crate::markdown::{self, BlockKind};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// Which settings are used. The others get a warning.
 #[derive(Clone, Copy, PartialEq)]
@@ -197,7 +197,7 @@ impl Entry<'_> {
 
 /// Every line outside fences and comments that has the shape of a setting.
 fn entries(text: &str) -> Vec<Entry<'_>> {
-    constant!(
+    static_regex!(
         SETTING,
         r"^([ \t>]*)((?:[-*+]|[0-9]+[.)])[ \t]+)?(\*\*|__|\*|_|`)?([A-Za-z][A-Za-z_-]*?(?: [A-Za-z]+?)?)(\*\*|__|\*|_|`)?[ \t]*([:=：])(.*)$"
     );

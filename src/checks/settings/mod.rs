@@ -143,7 +143,7 @@ impl Settings {
 
     /// `None` unless each item is plainly the name of report files: a line that starts with "report:" may be prose.
     fn with_reports(&self, items: Vec<String>) -> Option<PathSet> {
-        text::constant!(
+        text::static_regex!(
             REPORT,
             r"^[^ ]+(?: [^ ]*/[^ ]*)*(?:\.(?:xml|sarif|json|jsonl|rdjsonl?)|[*}/])$|^[^ .]+(?:/[^ ./]+)+$"
         );

@@ -12,7 +12,7 @@ use super::rest::{Examiner, Fate, Reason, Rest};
 use super::{base_run, excerpt};
 use crate::change::{Change, Target, Workspace};
 use crate::domain::Scope;
-use crate::evaluate::{Attempt, Redactor, Sighting, Task, ignore};
+use crate::evaluate::{CheckOutput, RawFinding, Redactor, Task, ignore};
 use crate::text;
 use crate::tool_output::{Role, Stop, figures, wording};
 
@@ -45,7 +45,7 @@ impl Account<'_> {
         })
     }
 
-    pub fn settle<'b>(mut self, baseline: Option<&'b Baseline>, attempt: &mut Attempt) {
+    pub fn settle<'b>(mut self, baseline: Option<&'b Baseline>, attempt: &mut CheckOutput) {
         let merged = baseline.and_then(|_| base_run::as_merged(self.change));
         let renamed = merged.as_ref().unwrap_or(self.change).files.iter();
         let renamed = renamed.filter_map(|file| Some((file.path.clone(), file.old_path.clone()?)));
@@ -73,7 +73,7 @@ impl Account<'_> {
             }
             fates.push_back((one, fate));
         }
-        attempt.sightings.extend(self.findings(&reported));
+        attempt.raw_findings.extend(self.findings(&reported));
         if let Some((new, _)) = fates
             .iter()
             .find(|(_, fate)| matches!(fate, Fate::OutOfScope))
@@ -97,31 +97,31 @@ impl Account<'_> {
             attempt.cut_short |=
                 failure.unrun.is_some() || rest.as_ref().is_some_and(|rest| !matches!(rest.reason, Reason::SaysMore));
             attempt.warnings.extend(self.warning_of_unknown_format(failure));
-            attempt.sightings.extend(rest.map(|rest| self.rest(failure, &rest)));
-            attempt.sightings.extend(self.unrun(failure));
+            attempt.raw_findings.extend(rest.map(|rest| self.rest(failure, &rest)));
+            attempt.raw_findings.extend(self.unrun(failure));
         }
     }
 
-    pub fn findings(&self, reported: &[&Located<'_>]) -> Vec<Sighting> {
+    pub fn findings(&self, reported: &[&Located<'_>]) -> Vec<RawFinding> {
         let mut tests_on_line: HashMap<_, usize> = HashMap::new();
         for test in reported.iter().filter(|one| one.found.diagnostic.test.is_some()) {
             *tests_on_line.entry((test.path(), test.line())).or_default() += 1;
         }
         let mut is_first_bare = true;
         let finding = |one: &&Located<'_>| {
-            let (mut sighting, diagnostic) = (one.sighting(self.checkout, self.redactor), &one.found.diagnostic);
-            sighting.shares_line = diagnostic.test.is_some() && tests_on_line[&(one.path(), one.line())] > 1;
+            let (mut raw_finding, diagnostic) = (one.raw_finding(self.checkout, self.redactor), &one.found.diagnostic);
+            raw_finding.shares_line = diagnostic.test.is_some() && tests_on_line[&(one.path(), one.line())] > 1;
             // A C++ template's error stands elsewhere, and this is only where it is used.
             let is_bare = diagnostic.message.is_empty() || diagnostic.message.starts_with("required from");
             if is_bare && diagnostic.test.is_none() && std::mem::take(&mut is_first_bare) {
-                sighting.detail = one.surroundings(self.redactor);
+                raw_finding.detail = one.surroundings(self.redactor);
             }
-            sighting.is_new |= diagnostic.test.is_none() && self.task.check.settings.scope == Some(Scope::New);
+            raw_finding.is_new |= diagnostic.test.is_none() && self.task.check.settings.scope == Some(Scope::New);
             let place = one.file.as_ref().zip(one.line());
-            sighting.comment_in_merge = place.and_then(|(file, line)| ignore::in_merge(self.task.check, file, line));
+            raw_finding.comment_in_merge = place.and_then(|(file, line)| ignore::in_merge(self.task.check, file, line));
             // With no message of its own, it gets one that tells nothing.
-            sighting.message.take_if(|_| self.task.check.settings.redact);
-            sighting
+            raw_finding.message.take_if(|_| self.task.check.settings.redact);
+            raw_finding
         };
         reported.iter().map(finding).collect()
     }
@@ -159,7 +159,7 @@ impl Account<'_> {
         }
     }
 
-    fn rest(&self, failure: &Failure, Rest { reason, lines }: &Rest) -> Sighting {
+    fn rest(&self, failure: &Failure, Rest { reason, lines }: &Rest) -> RawFinding {
         let status = failure.culprit.status;
         let what = match reason {
             Reason::Unlisted => format!("exited with status {status}"),
@@ -184,13 +184,13 @@ impl Account<'_> {
         let first = excerpt::ranked(lines, |at| failure.line(at)).first().copied().filter(|_| is_quotable);
         let quote =
             first.map(|at| format!(": {}", text::code(&text::clip(&mask(failure.line(at)), 150)))).unwrap_or_default();
-        Sighting {
+        RawFinding {
             message: Some(format!("{} {what}{quote}", self.subject(failure))),
             detail: excerpt::cause(&failure.output.lines, lines, is_free, mask),
             // Nothing says that the next head fails for the same reason.
             identity: self.identity(failure, reason, lines),
             particulars: Some(self.particulars(failure, lines)),
-            ..Sighting::default()
+            ..RawFinding::default()
         }
     }
 
@@ -224,7 +224,7 @@ impl Account<'_> {
         )
     }
 
-    fn unrun(&self, failure: &Failure) -> Option<Sighting> {
+    fn unrun(&self, failure: &Failure) -> Option<RawFinding> {
         let subject = self.subject(failure);
         let message = match failure.unrun.as_ref()? {
             Unrun::Command(command) => {
@@ -235,10 +235,10 @@ impl Account<'_> {
                 "{subject} may have ended before all of its commands ran; run each on a line of its own, outside any group that is piped or tested"
             ),
         };
-        Some(Sighting {
+        Some(RawFinding {
             message: Some(message),
             identity: format!("{} after {}", self.head, failure.culprit.key),
-            ..Sighting::default()
+            ..RawFinding::default()
         })
     }
 }

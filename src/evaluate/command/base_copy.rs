@@ -5,27 +5,27 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::checkout::Checkout;
-use crate::change::{Access, Change, Oid, Replica, Repo, Target};
+use crate::change::{Access, Change, Oid, Repo, Target, TempCheckout};
 use crate::domain::Result;
 use crate::files;
 use crate::process::{self, Variables};
-use crate::text::constant;
+use crate::text::static_regex;
 
 // A run on the base would write to these.
-constant!(CACHE, r"(?i)^target$|cache|\.tsbuildinfo$|^\.gradle$");
+static_regex!(CACHE, r"(?i)^target$|cache|\.tsbuildinfo$|^\.gradle$");
 // With these, the base's tests would try the head's code.
-constant!(BUILT, r"^(?:build|dist|out|obj|lib|\.next|[^.]*\.(?:o|a|obj|class|out|exe|test))$");
+static_regex!(BUILT, r"^(?:build|dist|out|obj|lib|\.next|[^.]*\.(?:o|a|obj|class|out|exe|test))$");
 
 pub(super) struct BaseCopy {
     pub repo: Repo,
-    _replica: Replica,
+    _replica: TempCheckout,
 }
 
 impl BaseCopy {
     pub fn of(head: &Repo, base: Oid) -> Result<Self> {
-        let replica = Replica::of(
+        let replica = TempCheckout::of(
             &Change::between(head, None, Target::Commit(base))?,
-            Replica::folder(None)?,
+            TempCheckout::folder(None)?,
             Path::to_path_buf,
         )?;
         Ok(Self { repo: Repo::open(replica.check_out()?, Access::default())?, _replica: replica })

@@ -5,12 +5,12 @@ use serde_json::{Value, json};
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::change::{Change, ChangedFile, Content};
-use crate::domain::{Limits, Result, Submission};
+use crate::domain::{Limits, PullRequestInfo, Result};
 
 pub(super) fn write(
     change: &Change<'_>,
     files: &[ChangedFile],
-    pull_request: Option<&Submission>,
+    pull_request: Option<&PullRequestInfo>,
     limits: &Limits,
 ) -> Result<TempPath> {
     let describe = |file: &ChangedFile| {

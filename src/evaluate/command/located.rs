@@ -9,8 +9,8 @@ use super::failure::{Failure, Found};
 use super::{baseline, excerpt, places};
 use crate::change::{Change, Checked, TextChange, Workspace};
 use crate::domain::{Extent, FileStatus, LineRange, Result, Scope};
-use crate::evaluate::{Place, Redactor, Sighting, Task, statement};
-use crate::text::{self, constant};
+use crate::evaluate::{Place, RawFinding, Redactor, Task, statement};
+use crate::text::{self, static_regex};
 use crate::tool_output::{Mention, Role, figures, wording};
 
 pub(super) struct Located<'a> {
@@ -96,7 +96,7 @@ impl Located<'_> {
     }
 
     pub fn standing(&self, task: &Task<'_>, change: &Change<'_>) -> Standing {
-        constant!(
+        static_regex!(
             SETTINGS,
             r"(?:\.(?:toml|ini|cfg|json|jsonc|ya?ml|xml|gradle|kts|mod)|rc|[.]config[.][a-z]+|Makefile)$"
         );
@@ -133,7 +133,7 @@ impl Located<'_> {
         task.files.iter().any(|file| file.path.ends_with(&tail) && Some(&file.path) != self.path())
     }
 
-    pub fn sighting(&self, checkout: &Checkout<'_>, redactor: &Redactor) -> Sighting {
+    pub fn raw_finding(&self, checkout: &Checkout<'_>, redactor: &Redactor) -> RawFinding {
         let (Self { failure, found, .. }, diagnostic) = (self, &self.found.diagnostic);
         let place = match (self.in_head(), self.path()) {
             (Some((text, lines)), _) => Place::Span(
@@ -174,7 +174,7 @@ impl Located<'_> {
         };
         let is_named = diagnostic.test.is_some() || self.file.is_none();
         let particulars = diagnostic.test.is_none().then(|| figures::all_in(&checkout.unrooted(said)));
-        Sighting {
+        RawFinding {
             place,
             message: Some(mask(&message)),
             detail,
@@ -183,7 +183,7 @@ impl Located<'_> {
             extent: diagnostic.test.is_none().then(|| self.extent()),
             is_named,
             is_new: self.is_new,
-            ..Sighting::default()
+            ..RawFinding::default()
         }
     }
 

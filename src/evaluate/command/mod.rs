@@ -34,7 +34,7 @@ pub use environment::{Shell, is_the_runners};
 use tempfile::TempPath;
 
 use super::redact::Redactor;
-use super::{Attempt, Means, Task};
+use super::{CheckOutput, RunContext, Task};
 use crate::change::{Change, Workspace};
 use crate::checks::{Origin, Script};
 use crate::domain::{Limits, Result, Scope};
@@ -48,7 +48,7 @@ use execution::{Job, Setting};
 use located::Standing;
 
 pub(super) struct Runner<'a> {
-    means: &'a Means<'a>,
+    means: &'a RunContext<'a>,
     change: &'a Change<'a>,
     limits: &'a Limits,
     redactor: &'a Redactor,
@@ -62,12 +62,12 @@ pub(super) struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(means: &'a Means<'a>, change: &'a Change<'a>, limits: &'a Limits, redactor: &'a Redactor) -> Self {
+    pub fn new(means: &'a RunContext<'a>, change: &'a Change<'a>, limits: &'a Limits, redactor: &'a Redactor) -> Self {
         let (workspace, change_file, unfiltered_change_file, base_copy) = Default::default();
         Self { means, change, limits, redactor, workspace, change_file, unfiltered_change_file, base_copy }
     }
 
-    pub fn run(&self, task: &Task<'_>) -> Result<Attempt> {
+    pub fn run(&self, task: &Task<'_>) -> Result<CheckOutput> {
         let (check, scope) = (task.check, task.check.settings.scope);
         let scripts = check.commands().map_or(&[][..], |commands| &commands.scripts);
         let (workspace, jobs) = match self.prepare(task, scripts)? {
@@ -80,8 +80,11 @@ impl<'a> Runner<'a> {
         let setting = self.setting(task, &checkout, &variables, check.id.to_string());
         tracing::info!("running {}", check.id);
         let execution = setting.run(&jobs);
-        let mut attempt =
-            Attempt { fault: execution.fault.clone(), warnings: execution.warnings.clone(), ..Attempt::default() };
+        let mut attempt = CheckOutput {
+            fault: execution.fault.clone(),
+            warnings: execution.warnings.clone(),
+            ..CheckOutput::default()
+        };
         if execution.reports.is_empty() && execution.fault.is_none() && !check.settings.reports.written().is_empty() {
             let message = format!(
                 "the command wrote no file that `report: {}` names",
@@ -117,7 +120,7 @@ impl<'a> Runner<'a> {
         {
             let tests: Vec<_> =
                 account.located.iter().map(|(one, _)| one).filter(|one| one.found.diagnostic.test.is_some()).collect();
-            attempt.sightings = account.findings(&tests);
+            attempt.raw_findings = account.findings(&tests);
             attempt.gaps.push(format!(
                 "The output is larger than {}; raise `tiercel.limits.command-output`.",
                 text::size(self.limits.command_output)
@@ -135,7 +138,7 @@ impl<'a> Runner<'a> {
                 (Ok(Err(reason)), Some(Scope::New))
                     if account.located.iter().any(|(_, standing)| *standing != Standing::Counts) =>
                 {
-                    return Ok(Attempt { fault: Some(format!("On the merge base: {reason}")), ..attempt });
+                    return Ok(CheckOutput { fault: Some(format!("On the merge base: {reason}")), ..attempt });
                 }
                 (Ok(Err(reason)), Some(_)) => {
                     attempt.warnings.push(format!("{}: on the merge base: {reason}", check.id))
@@ -177,11 +180,11 @@ impl<'a> Runner<'a> {
         &'s self,
         task: &Task<'_>,
         scripts: &'s [Script],
-    ) -> Result<Result<(&'s Workspace<'a>, Vec<Job<'s>>), Attempt>> {
+    ) -> Result<Result<(&'s Workspace<'a>, Vec<Job<'s>>), CheckOutput>> {
         let shell = self.means.shell;
-        let fault = |reason: String| Ok(Err(Attempt { fault: Some(reason), ..Attempt::default() }));
+        let fault = |reason: String| Ok(Err(CheckOutput { fault: Some(reason), ..CheckOutput::default() }));
         if let Some(reason) = &shell.forbidden {
-            return Ok(Err(Attempt::gap(reason)));
+            return Ok(Err(CheckOutput::gap(reason)));
         }
         let Some(workspace) = self
             .workspace
@@ -195,7 +198,7 @@ impl<'a> Runner<'a> {
         };
         for file in &task.files {
             if workspace.lacks(file)? {
-                return Ok(Err(Attempt::gap(outside_sparse_checkout(&file.path))));
+                return Ok(Err(CheckOutput::gap(outside_sparse_checkout(&file.path))));
             }
         }
         if let Some(reason) = task.files.iter().find_map(|file| workspace.mismatch(file)) {
@@ -207,7 +210,7 @@ impl<'a> Runner<'a> {
         let has_folder = workspace.root().join(root).is_dir();
         // A folder that is deleted but for a few files leaves nothing to check.
         if !has_folder && on_disk * 2 >= task.files.len() {
-            return Ok(Err(Attempt::gap(format!(
+            return Ok(Err(CheckOutput::gap(format!(
                 "Its folder `{root}` is gone, and the files are in no one place where it could run; \
                  move the folder as a whole first, or change the check (for a pull request, on its base branch)."
             ))));
@@ -216,7 +219,7 @@ impl<'a> Runner<'a> {
         let own = task.files.iter().filter(|file| task.check.covers(&file.path));
         let jobs = jobs(scripts, root, &own.filter_map(|file| workspace.name_on_disk(file)).collect::<Vec<_>>());
         if !has_folder || jobs.iter().all(|(_, batches)| batches.is_empty()) {
-            return Ok(Err(Attempt::idle("No changed file in its paths still exists.")));
+            return Ok(Err(CheckOutput::idle("No changed file in its paths still exists.")));
         }
         Ok(Ok((workspace, jobs)))
     }

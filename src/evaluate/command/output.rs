@@ -9,7 +9,7 @@ use aho_corasick::AhoCorasick;
 
 use crate::evaluate::redact::{self, Redactor};
 use crate::process::{Offsets, Recording};
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{self, Custom, Reading};
 
 /// Lines kept before and after a sign of failure, in the middle of an output that is over the limit.
@@ -17,11 +17,11 @@ const AROUND_A_SIGN: (usize, usize) = (5, 60);
 const MOST_ADDED_MASKS: usize = 1000;
 
 // The first is how runners start a failed test or its list, and the second is a word that other lines may have too.
-constant!(
+static_regex!(
     TEST_SIGN,
     r"FAIL|= ERRORS =|^ *(?:_{3,} |● |---- .* stdout|[0-9]+\) |Failures:|failures:|running [0-9]+ test|test result:|rspec )"
 );
-constant!(FAILURE_SIGN, r"(?i-u)error|fatal|panic|exception|traceback|fail");
+static_regex!(FAILURE_SIGN, r"(?i-u)error|fatal|panic|exception|traceback|fail");
 
 #[derive(Default)]
 pub(super) struct Output {

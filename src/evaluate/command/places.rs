@@ -8,22 +8,22 @@ use super::checkout::Checkout;
 use super::failure::Culprit;
 use super::wrapped::wrapped_text;
 use crate::shell;
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Doubt, Mention, Reading};
 
-constant!(
+static_regex!(
     NAMED_FOLDER,
     r#"(?:^|[\s('"])(?:cd|pushd|-C|--prefix|--cwd|--dir|--directory|--workspace|--filter)[ =]+['"]?([^\s'";&)]+)"#
 );
-constant!(
+static_regex!(
     MOVES,
     r"(?-u:\b)(?:cd|pushd|chdir|cwd|turbo|nx|lerna|docker|podman|foreach)(?-u:\b)| (?:-C|-w|-ws|-execdir|--prefix|--dir|--directory|--workspaces?|--filter|--recursive|--manifest-path)(?:[ =]|$)|pnpm(?: run)? -r"
 );
-constant!(
+static_regex!(
     FOREIGN,
     r"(?:^|/)(?:node_modules|site-packages|dist-packages|\.cargo|\.rustup|rustc|gems|pkg/mod|usr/(?:local/)?(?:lib|include|go))/|^node:"
 );
-constant!(DRIVE, r"^[A-Za-z]:/");
+static_regex!(DRIVE, r"^[A-Za-z]:/");
 
 #[derive(Clone)]
 pub(super) enum Place {

@@ -1,12 +1,12 @@
 //! A notebook's lines of code, which stand inside JSON strings.
 
 use crate::domain::LineRange;
-use crate::text::{Lines, constant};
+use crate::text::{Lines, static_regex};
 
 /// The line of code that holds the byte `at`, and the one above it in its cell, each with its line of the file.
 pub(super) fn lines_at(notebook: &Lines, at: usize) -> Vec<(u32, String)> {
-    constant!(STRING, r#""(?:[^"\\]|\\.)*""#);
-    constant!(CODE_LINE, r"(?:[^\\]|\\[^n])*\\n|(?:[^\\]|\\[^n])+");
+    static_regex!(STRING, r#""(?:[^"\\]|\\.)*""#);
+    static_regex!(CODE_LINE, r"(?:[^\\]|\\[^n])*\\n|(?:[^\\]|\\[^n])+");
     let line = notebook.line_at(at);
     let span = notebook.span_of(LineRange { start: line.saturating_sub(1).max(1), end: line });
     let mut above = None;

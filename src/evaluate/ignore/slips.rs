@@ -7,13 +7,13 @@ use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::Catalog;
 use crate::domain::LineRange;
 use crate::syntax;
-use crate::text::{self, bytes_constant, constant};
+use crate::text::{self, static_bytes_regex, static_regex};
 
 const MOST_WARNINGS: usize = 20;
 const VERBS: [&str; 8] = ["ignore", "disable", "skip", "allow", "suppress", "expect", "noqa", "off"];
 
-bytes_constant!(NAME, r"(?i)t(?:ie|ei|i|e)rc[el]|tier[a-z]{1,3}[-_ :]");
-constant!(ATTEMPT, r"(?i)@?\b(t[a-z]{4,7})([-_.: ]{0,2})([a-z]{3,8})\b[\w-]*:?");
+static_bytes_regex!(NAME, r"(?i)t(?:ie|ei|i|e)rc[el]|tier[a-z]{1,3}[-_ :]");
+static_regex!(ATTEMPT, r"(?i)@?\b(t[a-z]{4,7})([-_.: ]{0,2})([a-z]{3,8})\b[\w-]*:?");
 
 pub fn warnings(catalog: &Catalog, change: &Change<'_>) -> Vec<String> {
     let limit = catalog.policy.limits.source_file;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::suggestion;
 use crate::checks::Check;
 use crate::domain::{Extent, LineRange};
-use crate::evaluate::{Passage, Place, Quoted, Redactor, Sighting};
+use crate::evaluate::{DiffChunk, Place, Quoted, RawFinding, Redactor};
 use crate::model::reply::{self, Claim, Form, Sameness};
 use crate::text;
 
@@ -45,7 +45,7 @@ impl Misfit {
 
 /// Holds claims against one passage.
 pub(super) struct Verifier<'a> {
-    pub passage: &'a Passage,
+    pub passage: &'a DiffChunk,
     pub checks: &'a [&'a Check],
     pub redactor: &'a Redactor,
     pub change: &'a crate::change::Change<'a>,
@@ -62,23 +62,23 @@ impl Verifier<'_> {
     }
 
     /// The index of its check, and what it found. `all` are the claims of its reply.
-    pub fn verify(&self, claim: &Claim, all: &[Claim]) -> Result<(usize, Sighting), Misfit> {
+    pub fn verify(&self, claim: &Claim, all: &[Claim]) -> Result<(usize, RawFinding), Misfit> {
         if claim.form != Form::Json {
             return Err(Misfit::NotJson);
         }
-        let sighting = self.sighting(claim);
+        let raw_finding = self.raw_finding(claim);
         if !self.is_on_this_file(claim) {
             // With a quote from here it may have the wrong path, unless another claim says the same of this file.
             let has_twin = || all.iter().any(|other| other.quote == claim.quote && self.is_on_this_file(other));
-            let is_elsewhere = self.change.file(&claim.path).is_some() && (sighting.is_none() || has_twin());
+            let is_elsewhere = self.change.file(&claim.path).is_some() && (raw_finding.is_none() || has_twin());
             return Err(if is_elsewhere { Misfit::OtherFile } else { Misfit::UnknownPath });
         }
-        let Some(sighting) = sighting else {
-            let whole = Passage::whole(Arc::clone(&self.passage.text), self.redactor);
+        let Some(raw_finding) = raw_finding else {
+            let whole = DiffChunk::whole(Arc::clone(&self.passage.text), self.redactor);
             let is_in_file = whole.find(&claim.quote, claim.line).is_some();
             return Err(if is_in_file { Misfit::UnchangedLine } else { Misfit::UnknownQuote });
         };
-        Ok((self.check_named(&claim.check).ok_or(Misfit::UnknownCheck)?, sighting))
+        Ok((self.check_named(&claim.check).ok_or(Misfit::UnknownCheck)?, raw_finding))
     }
 
     fn is_on_this_file(&self, claim: &Claim) -> bool {
@@ -88,31 +88,31 @@ impl Verifier<'_> {
     }
 
     /// `None` where the quote is not in the passage.
-    pub fn sighting(&self, claim: &Claim) -> Option<Sighting> {
+    pub fn raw_finding(&self, claim: &Claim) -> Option<RawFinding> {
         let text = &self.passage.text;
         let (quote, quoted) = self.find(claim)?;
         let message = Some(claim.message.trim()).filter(|message| !message.is_empty()).unwrap_or("breaks this check");
-        let mut sighting = Sighting {
+        let mut raw_finding = RawFinding {
             message: Some(message.to_owned()),
             extent: Some(Extent::of_claim(message.to_owned(), self.nearby(&quoted))),
-            ..Sighting::default()
+            ..RawFinding::default()
         };
         match quoted {
             Quoted::Head(span) => {
                 // Where only a piece of the quote is found, the suggestion was written for other lines.
                 if claim.whole_quotes().contains(&quote) {
-                    sighting.suggestion = suggestion::vet(&claim.suggestion, &text.path, &text.new, &span);
+                    raw_finding.suggestion = suggestion::vet(&claim.suggestion, &text.path, &text.new, &span);
                 }
-                sighting.place = Place::Span(Arc::clone(text), span);
+                raw_finding.place = Place::Span(Arc::clone(text), span);
             }
             Quoted::Removed { lines, next_line } => {
                 let shown: Vec<_> = lines.lines().take(20).map(|line| format!("- {}", text::clip(line, 300))).collect();
-                sighting.place = Place::after_removal(text, next_line);
-                sighting.identity = text::squeeze(&lines);
-                sighting.detail = Some(shown.join("\n"));
+                raw_finding.place = Place::after_removal(text, next_line);
+                raw_finding.identity = text::squeeze(&lines);
+                raw_finding.detail = Some(shown.join("\n"));
             }
         }
-        Some(sighting)
+        Some(raw_finding)
     }
 
     /// The places that a claim may mean, where its quote is in several and its line is on none of them.
@@ -168,14 +168,15 @@ impl Verifier<'_> {
 }
 
 /// Adds `new`. The same lines make one finding, which says all that was said of them.
-pub(super) fn merge(sightings: &mut Vec<Sighting>, new: Sighting) {
-    let lines = |sighting: &Sighting| match &sighting.place {
+pub(super) fn merge(raw_findings: &mut Vec<RawFinding>, new: RawFinding) {
+    let lines = |raw_finding: &RawFinding| match &raw_finding.place {
         Place::Span(text, span) => Some(text.new.lines_of(span)),
         Place::File(_) | Place::Nowhere => None,
     };
-    let Some(known) = sightings.iter_mut().find(|known| known.identity == new.identity && lines(known) == lines(&new))
+    let Some(known) =
+        raw_findings.iter_mut().find(|known| known.identity == new.identity && lines(known) == lines(&new))
     else {
-        return sightings.push(new);
+        return raw_findings.push(new);
     };
     if let (Some(said), Some(more)) = (&mut known.message, &new.message)
         && (reply::shared_words(said, more, "") < reply::ALIKE
@@ -187,7 +188,7 @@ pub(super) fn merge(sightings: &mut Vec<Sighting>, new: Sighting) {
 }
 
 /// Whether two sightings of one passage have a line in common.
-pub(super) fn overlap(one: &Sighting, other: &Sighting) -> bool {
+pub(super) fn overlap(one: &RawFinding, other: &RawFinding) -> bool {
     match (&one.place, &other.place) {
         (Place::Span(text, span), Place::Span(_, other_span)) => {
             text.new.lines_of(span).intersection(text.new.lines_of(other_span)).is_some()
@@ -197,7 +198,7 @@ pub(super) fn overlap(one: &Sighting, other: &Sighting) -> bool {
 }
 
 /// Whether one is on the line that opens a block, and the other on the block's first line.
-pub(super) fn are_head_and_body(one: &Sighting, other: &Sighting) -> bool {
+pub(super) fn are_head_and_body(one: &RawFinding, other: &RawFinding) -> bool {
     let (Place::Span(text, span), Place::Span(_, other_span)) = (&one.place, &other.place) else { return false };
     let [one, other] = [span, other_span].map(|span| text.new.lines_of(span));
     let (head, body) = (one.min(other), one.max(other));

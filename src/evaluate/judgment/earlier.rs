@@ -7,7 +7,7 @@ use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
 use crate::domain::{Anchor, FileStatus, Finding, LineRange, Result, Status};
 use crate::evaluate::verify::{anchor_of, neighbours};
-use crate::evaluate::{Passage, Place, bare};
+use crate::evaluate::{DiffChunk, Place, bare};
 use crate::model::reply::{Claim, Sameness, compare};
 use crate::text::{self, Lines};
 
@@ -37,7 +37,7 @@ impl<'a> Earlier<'a> {
     }
 
     /// As a claim, if it is on the passage's file, between the same two lines as before.
-    pub fn claim(&self, checks: &[&Check], passage: &Passage) -> Option<Claim> {
+    pub fn claim(&self, checks: &[&Check], passage: &DiffChunk) -> Option<Claim> {
         let (finding, text) = (self.finding, &passage.text);
         let is_here = self.has_left || finding.path.as_ref() == Some(&text.path);
         let is_asked = is_here && checks.iter().any(|check| check.id == finding.check);

@@ -10,8 +10,8 @@ use super::second_opinion::{self, Contested, Ruling};
 use super::{Context, Request};
 use crate::checks::Check;
 use crate::domain::Status;
-use crate::evaluate::lookup::{self, Lookup};
-use crate::evaluate::{Attempt, Passage, Sighting};
+use crate::evaluate::lookup::{self, ToolCall};
+use crate::evaluate::{CheckOutput, DiffChunk, RawFinding};
 use crate::model::reply::{self, Claim, RETRY, Reader, Reply, Sameness};
 use crate::model::{Failure, Model, Question};
 use crate::text;
@@ -39,20 +39,20 @@ enum Pass<'a> {
 pub(super) struct Inquiry<'a, 'run> {
     pub context: &'a Context<'run>,
     pub request: &'a Request<'a>,
-    pub passage: &'a Passage,
+    pub passage: &'a DiffChunk,
 }
 
 impl Inquiry<'_, '_> {
     /// One attempt for each of the request's checks. A passage that is too long for the model is halved.
-    pub fn run(&self, model: &Model) -> Vec<Attempt> {
+    pub fn run(&self, model: &Model) -> Vec<CheckOutput> {
         let failure = match self.conduct(model) {
             Ok(attempts) => return attempts,
             Err(failure) => failure,
         };
         let Some(halves) = self.passage.halves().filter(|_| matches!(failure, Failure::TooLong(_))) else {
-            return self.checks().iter().map(|_| Attempt::gap(failure.clone().reason())).collect();
+            return self.checks().iter().map(|_| CheckOutput::gap(failure.clone().reason())).collect();
         };
-        let mut attempts: Vec<_> = self.checks().iter().map(|_| Attempt::default()).collect();
+        let mut attempts: Vec<_> = self.checks().iter().map(|_| CheckOutput::default()).collect();
         for passage in &halves {
             attempts.iter_mut().zip(Inquiry { passage, ..*self }.run(model)).for_each(|(all, more)| all.absorb(more));
         }
@@ -66,7 +66,7 @@ impl Inquiry<'_, '_> {
         model.and_then(|model| self.recall(model, &first)).is_none().then(|| self.question(&first.shown, extras))
     }
 
-    fn conduct(&self, model: &Model) -> Result<Vec<Attempt>, Failure> {
+    fn conduct(&self, model: &Model) -> Result<Vec<CheckOutput>, Failure> {
         let mut gathered = Addition::default();
         let mut reply = self.converse(model, &mut gathered, Pass::First)?;
         let mut attempts: Vec<_> = (0..self.checks().len()).map(|check| self.shortfall(&reply, check)).collect();
@@ -78,12 +78,12 @@ impl Inquiry<'_, '_> {
         let mut contested = Vec::new();
         for claim in &reply.claims {
             match self.verifier().verify(claim, &reply.claims) {
-                Ok((check, sighting)) if self.would_block(check) => {
-                    let sighting =
-                        self.as_justified(claim, &reply.claims, check, &sighting, &justified).unwrap_or(sighting);
-                    contested.push(Contested { check, claim, sighting, has_blocked: false })
+                Ok((check, raw_finding)) if self.would_block(check) => {
+                    let raw_finding =
+                        self.as_justified(claim, &reply.claims, check, &raw_finding, &justified).unwrap_or(raw_finding);
+                    contested.push(Contested { check, claim, raw_finding, has_blocked: false })
                 }
-                Ok((check, sighting)) => claim::merge(&mut attempts[check].sightings, sighting),
+                Ok((check, raw_finding)) => claim::merge(&mut attempts[check].raw_findings, raw_finding),
                 Err(_) => {}
             }
         }
@@ -91,15 +91,15 @@ impl Inquiry<'_, '_> {
         let has_blocked = gathered.keyed.is_empty() && !prompt::lists_files(&self.request.preamble);
         for (_, claim) in &open {
             let verified = self.verifier().verify(claim, &[]).ok().filter(|(check, _)| self.would_block(*check));
-            let Some((check, sighting)) = verified else { continue };
+            let Some((check, raw_finding)) = verified else { continue };
             let repeats_it = |known: &&mut Contested<'_>| {
                 known.check == check
-                    && claim::overlap(&known.sighting, &sighting)
+                    && claim::overlap(&known.raw_finding, &raw_finding)
                     && reply::compare(&claim.message, &known.claim.message, &claim.quote, false) != Sameness::Different
             };
             match contested.iter_mut().find(repeats_it) {
                 Some(repeated) => repeated.has_blocked = has_blocked,
-                None => contested.push(Contested { check, claim, sighting, has_blocked }),
+                None => contested.push(Contested { check, claim, raw_finding, has_blocked }),
             }
         }
         if !contested.is_empty() {
@@ -114,9 +114,9 @@ impl Inquiry<'_, '_> {
         claim: &Claim,
         all: &[Claim],
         check: usize,
-        sighting: &Sighting,
+        raw_finding: &RawFinding,
         justified: &[(&Earlier<'_>, Claim)],
-    ) -> Option<Sighting> {
+    ) -> Option<RawFinding> {
         let verifier = self.verifier();
         let lines = verifier.quoted_lines(claim)?;
         justified.iter().filter(|(earlier, _)| earlier.takes_in(claim, &lines)).find_map(|(_, then)| {
@@ -124,15 +124,21 @@ impl Inquiry<'_, '_> {
                 verifier.verify(&Claim { message: claim.message.clone(), ..then.clone() }, &[]).ok()?;
             // Beside a claim on the finding's own lines, one on the next line is another.
             let is_repeated =
-                || all.iter().filter_map(|it| verifier.sighting(it)).any(|it| claim::overlap(&there, &it));
-            let is_there =
-                claim::overlap(&there, sighting) || (claim::are_head_and_body(&there, sighting) && !is_repeated());
+                || all.iter().filter_map(|it| verifier.raw_finding(it)).any(|it| claim::overlap(&there, &it));
+            let is_there = claim::overlap(&there, raw_finding)
+                || (claim::are_head_and_body(&there, raw_finding) && !is_repeated());
             (its_check == check && is_there).then_some(there)
         })
     }
 
     /// Adds to `attempts` each finding that a second opinion does not refute.
-    fn contest(&self, model: &Model, mut gathered: Addition, contested: Vec<Contested<'_>>, attempts: &mut [Attempt]) {
+    fn contest(
+        &self,
+        model: &Model,
+        mut gathered: Addition,
+        contested: Vec<Contested<'_>>,
+        attempts: &mut [CheckOutput],
+    ) {
         gathered.shown.push_str(&second_opinion::request(&contested, true));
         gathered.keyed.push_str(&second_opinion::request(&contested, false));
         let (rulings, trouble) = match self.converse(model, &mut gathered, Pass::SecondOpinion(&contested)) {
@@ -140,12 +146,12 @@ impl Inquiry<'_, '_> {
             Err(failure) => (contested.iter().map(|_| Ruling::Unanswered).collect(), failure.reason()),
         };
         let path = &self.passage.text.path;
-        for (Contested { check, claim, sighting, .. }, ruling) in contested.into_iter().zip(rulings) {
+        for (Contested { check, claim, raw_finding, .. }, ruling) in contested.into_iter().zip(rulings) {
             let (attempt, check) = (&mut attempts[check], self.checks()[check]);
             match ruling {
-                Ruling::Confirmed => claim::merge(&mut attempt.sightings, sighting),
+                Ruling::Confirmed => claim::merge(&mut attempt.raw_findings, raw_finding),
                 Ruling::Unanswered => {
-                    claim::merge(&mut attempt.sightings, sighting);
+                    claim::merge(&mut attempt.raw_findings, raw_finding);
                     let warning = format!("a finding in `{path}` stands without a clear second opinion. {trouble}");
                     attempt.warnings.push(format!("{}: {}", check.id, warning.trim_end()));
                 }
@@ -169,7 +175,7 @@ impl Inquiry<'_, '_> {
                 return Ok(reply);
             }
             let known = gathered.keyed.len();
-            for lookup in Lookup::all_in(reply.text()).iter().take(lookup::AT_ONCE) {
+            for lookup in ToolCall::all_in(reply.text()).iter().take(lookup::AT_ONCE) {
                 gathered.add_once(&self.context.library.answer(lookup).map_err(Failure::Question)?);
             }
             if gathered.keyed.len() == known {
@@ -260,7 +266,7 @@ impl Inquiry<'_, '_> {
     }
 
     /// What the reply leaves open about one check, and what has been dropped from it.
-    fn shortfall(&self, reply: &Reply, check: usize) -> Attempt {
+    fn shortfall(&self, reply: &Reply, check: usize) -> CheckOutput {
         let (verifier, path) = (self.verifier(), &self.passage.text.path);
         let Check { id, settings, .. } = self.checks()[check];
         // What is under a name that was not asked for might have been meant for any of the checks.
@@ -277,7 +283,7 @@ impl Inquiry<'_, '_> {
             }
         }
 
-        let mut attempt = Attempt::default();
+        let mut attempt = CheckOutput::default();
         let notes = reply.notes.iter().filter(|_| self.checks().iter().all(|check| !check.settings.redact));
         attempt.warnings.extend(notes.map(|note| format!("on `{path}`, {note}")));
         if !dropped.is_empty() {

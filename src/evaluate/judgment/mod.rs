@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use super::redact::Redactor;
-use super::{Attempt, Library, Means, Observer, Passage, Task};
+use super::{CheckOutput, DiffChunk, Observer, RepoTools, RunContext, Task};
 use crate::change::{Change, ChangedFile, Content, Generated};
 use crate::checks::{Check, Policy};
 use crate::domain::{FileStatus, Keyword, Result, Scope};
@@ -27,7 +27,7 @@ pub(super) struct Context<'a> {
     policy: &'a Policy,
     redactor: &'a Redactor,
     observer: &'a dyn Observer,
-    library: Library<'a>,
+    library: RepoTools<'a>,
 }
 
 /// One passage, and the checks that ask about it.
@@ -37,7 +37,7 @@ struct Request<'a> {
     checks: Vec<&'a Check>,
     preamble: Arc<str>,
     file: &'a ChangedFile,
-    passage: Passage,
+    passage: DiffChunk,
     /// The blockers of the last review.
     blockers: Arc<[Earlier<'a>]>,
     /// The model, or why there is none.
@@ -55,17 +55,23 @@ pub struct Estimate {
 
 impl<'a> Context<'a> {
     pub fn new(change: &'a Change<'a>, policy: &'a Policy, redactor: &'a Redactor, observer: &'a dyn Observer) -> Self {
-        Self { change, policy, redactor, observer, library: Library::new(change, redactor, policy.limits.source_file) }
+        Self {
+            change,
+            policy,
+            redactor,
+            observer,
+            library: RepoTools::new(change, redactor, policy.limits.source_file),
+        }
     }
 
     /// One attempt for each task, in order.
-    pub fn run(&self, tasks: &[Task<'_>], means: &Means<'_>) -> Result<Vec<Attempt>> {
+    pub fn run(&self, tasks: &[Task<'_>], means: &RunContext<'_>) -> Result<Vec<CheckOutput>> {
         let (requests, mut attempts) = self.plan(tasks, means)?;
         let (done, total) = (AtomicUsize::new(0), requests.iter().filter(|request| request.model.is_ok()).count());
         let answer = |request: &Request<'_>| {
             let model = match request.model {
                 Ok(model) => model,
-                Err(reason) => return request.tasks.iter().map(|_| Attempt::gap(reason)).collect(),
+                Err(reason) => return request.tasks.iter().map(|_| CheckOutput::gap(reason)).collect(),
             };
             self.observer.progress(done.load(Ordering::Relaxed), total);
             let attempts = Inquiry { context: self, request, passage: &request.passage }.run(model);
@@ -83,7 +89,7 @@ impl<'a> Context<'a> {
         Ok(attempts)
     }
 
-    pub fn estimate(&self, tasks: &[Task<'_>], means: &Means<'_>, estimate: &mut Estimate) -> Result<()> {
+    pub fn estimate(&self, tasks: &[Task<'_>], means: &RunContext<'_>, estimate: &mut Estimate) -> Result<()> {
         for request in &self.plan(tasks, means)?.0 {
             match (Inquiry { context: self, request, passage: &request.passage }).unanswered(request.model.ok()) {
                 None => estimate.cached += 1,
@@ -97,10 +103,12 @@ impl<'a> Context<'a> {
     }
 
     /// The requests, by the earliest tier that each serves, and what is known of each task without them.
-    fn plan<'t>(&self, tasks: &'t [Task<'_>], means: &Means<'t>) -> Result<(Vec<Request<'t>>, Vec<Attempt>)> {
+    fn plan<'t>(&self, tasks: &'t [Task<'_>], means: &RunContext<'t>) -> Result<(Vec<Request<'t>>, Vec<CheckOutput>)> {
         let limit = self.policy.limits.source_file;
-        let mut attempts: Vec<_> =
-            tasks.iter().map(|_| Attempt::idle("No changed file in its paths has written text to judge.")).collect();
+        let mut attempts: Vec<_> = tasks
+            .iter()
+            .map(|_| CheckOutput::idle("No changed file in its paths has written text to judge."))
+            .collect();
         let judged = means.blockers.iter().filter(|finding| tasks.iter().any(|task| task.check.id == finding.check));
         let blockers: Arc<[_]> =
             judged.map(|finding| Earlier::of(finding, self.change, limit)).collect::<Result<_>>()?;
@@ -127,7 +135,7 @@ impl<'a> Context<'a> {
                 .for_tier(checks[0].tier)
                 .ok_or(NO_MODEL)
                 .and_then(|model| means.withheld.map_or(Ok(model), Err));
-            for passage in Passage::split(text, scope, self.redactor) {
+            for passage in DiffChunk::split(text, scope, self.redactor) {
                 requests.push(Request {
                     tasks: askers.clone(),
                     checks: checks.clone(),
@@ -147,7 +155,7 @@ impl<'a> Context<'a> {
 type Readers<'a> = BTreeMap<(&'a str, Option<&'a str>, &'static str, Scope), (&'a ChangedFile, Vec<usize>)>;
 
 /// The tasks that show one model one file in the same way. They come in the order of their tiers.
-fn readers<'a>(tasks: &'a [Task<'_>], means: &Means<'a>) -> Readers<'a> {
+fn readers<'a>(tasks: &'a [Task<'_>], means: &RunContext<'a>) -> Readers<'a> {
     let mut readers = Readers::new();
     for (index, task) in tasks.iter().enumerate() {
         let model = means.models.for_tier(task.check.tier).map(|model| model.name.as_str());

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::change::ChangedFile;
 use crate::checks::Check;
-use crate::evaluate::{Library, describe_file, lookup};
+use crate::evaluate::{RepoTools, describe_file, lookup};
 use crate::model::reply::refuted_schema;
 use crate::model::structured::{integer, list_of, object, one_of, string};
 use crate::text;
@@ -42,7 +42,7 @@ pub(super) fn instructions(with_lookups: bool) -> &'static str {
 }
 
 /// The part that is the same for every file that these checks read.
-pub(super) fn preamble(checks: &[&Check], library: &Library<'_>) -> String {
+pub(super) fn preamble(checks: &[&Check], library: &RepoTools<'_>) -> String {
     let rule = |check: &&Check| format!("## Check `{}`: {}\n\n{}\n\n", check.id, check.title, check.text);
     let rules: String = checks.iter().map(rule).collect();
     let wording = text::squeeze(&rules.to_lowercase());

@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::claim::{self, Verifier};
 use super::prompt;
-use crate::evaluate::Sighting;
+use crate::evaluate::RawFinding;
 use crate::model::reply::{Claim, Reply};
 use crate::text;
 
@@ -13,7 +13,7 @@ pub(super) struct Contested<'a> {
     /// The index of its check.
     pub check: usize,
     pub claim: &'a Claim,
-    pub sighting: Sighting,
+    pub raw_finding: RawFinding,
     /// It did after the last review, on the same evidence, and so falls only by name.
     pub has_blocked: bool,
 }
@@ -63,12 +63,13 @@ pub(super) fn rulings(contested: &[Contested<'_>], reply: &Reply, verifier: &Ver
 
 /// The contested findings that a claim repeats: the one whose ID it gives, and those on its lines.
 pub(super) fn meant_by(claim: &Claim, contested: &[Contested<'_>], verifier: &Verifier<'_>) -> Vec<usize> {
-    let (sighting, check) = (verifier.sighting(claim), verifier.check_named(&claim.check));
+    let (raw_finding, check) = (verifier.raw_finding(claim), verifier.check_named(&claim.check));
     let rivals = verifier.rival_places(claim);
     let is_meant = |&index: &usize| {
         let finding = &contested[index];
-        let is_there = sighting.as_ref().is_some_and(|sighting| claim::overlap(sighting, &finding.sighting))
-            || rivals.iter().any(|lines| (lines.start..=lines.end).contains(&finding.claim.line));
+        let is_there =
+            raw_finding.as_ref().is_some_and(|raw_finding| claim::overlap(raw_finding, &finding.raw_finding))
+                || rivals.iter().any(|lines| (lines.start..=lines.end).contains(&finding.claim.line));
         is_id(&claim.id, index) || (is_there && check.is_none_or(|check| check == finding.check))
     };
     (0..contested.len()).filter(is_meant).collect()

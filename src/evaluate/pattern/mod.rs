@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use reader::Hit;
 pub use reader::Reader;
 
-use super::{Attempt, Place, Sighting, Task};
+use super::{CheckOutput, Place, RawFinding, Task};
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::domain::{CheckId, Limits, Result, Scope};
 use crate::syntax::{Edit, edit};
@@ -24,16 +24,20 @@ const MOST_WARNINGS: usize = 1;
 /// What one check makes of one file.
 enum Reading {
     /// With the text of each match that the change removes, where the check asks what is new.
-    Sightings(Vec<Sighting>, Vec<String>),
+    Sightings(Vec<RawFinding>, Vec<String>),
     Gap(String),
     Warning(String),
 }
 
-pub(super) fn run_all(tasks: &[Task<'_>], change: &Change<'_>, limits: &Limits) -> Result<BTreeMap<CheckId, Attempt>> {
+pub(super) fn run_all(
+    tasks: &[Task<'_>],
+    change: &Change<'_>,
+    limits: &Limits,
+) -> Result<BTreeMap<CheckId, CheckOutput>> {
     let mut attempts = BTreeMap::new();
     let mut by_path: BTreeMap<&str, (&ChangedFile, Vec<Reader<'_>>)> = BTreeMap::new();
     for task in tasks.iter().filter(|task| task.check.patterns().is_some()) {
-        let mut attempt = Attempt::idle("No changed file in its paths has text that it can match.");
+        let mut attempt = CheckOutput::idle("No changed file in its paths has text that it can match.");
         attempt.warnings = near_miss::outside_added_lines(task.check);
         for file in task.files.iter().filter_map(|file| change.file(&file.path)) {
             let Some(reader) = Reader::of(task.check, file, task.scope) else { continue };
@@ -55,9 +59,9 @@ pub(super) fn run_all(tasks: &[Task<'_>], change: &Change<'_>, limits: &Limits) 
     for (id, reading) in readings.into_iter().flatten() {
         let attempt = attempts.entry(id.clone()).or_default();
         match reading {
-            Reading::Sightings(sightings, gone) => {
+            Reading::Sightings(raw_findings, gone) => {
                 attempt.idle = None;
-                attempt.sightings.extend(sightings);
+                attempt.raw_findings.extend(raw_findings);
                 gone.into_iter().for_each(|text| *removed.entry((id, text)).or_default() += 1);
             }
             Reading::Gap(reason) => {
@@ -70,15 +74,15 @@ pub(super) fn run_all(tasks: &[Task<'_>], change: &Change<'_>, limits: &Limits) 
     }
     // What is added in one place as it is removed in another has moved, and is not new.
     for task in tasks.iter().filter(|task| task.scope == Scope::New) {
-        let mut has_moved = |sighting: &Sighting| {
-            let Place::Span(text, span) = &sighting.place else { return false };
+        let mut has_moved = |raw_finding: &RawFinding| {
+            let Place::Span(text, span) = &raw_finding.place else { return false };
             let left = removed.get_mut(&(&task.check.id, without_layout(&text.new, span))).filter(|left| **left > 0);
             left.map(|left| *left -= 1).is_some()
         };
         attempts
             .get_mut(&task.check.id)
             .into_iter()
-            .for_each(|attempt| attempt.sightings.retain(|sighting| !has_moved(sighting)));
+            .for_each(|attempt| attempt.raw_findings.retain(|raw_finding| !has_moved(raw_finding)));
     }
     Ok(attempts)
 }
@@ -130,8 +134,8 @@ fn read_file<'a>(
         };
         let gone = backwards.as_ref().filter(|_| reader.asks_what_is_new()).map(gone).unwrap_or_default();
         if reader.reads(&text.path, text.new.as_str()) || !gone.is_empty() {
-            let sightings = found.into_iter().map(|hit| sighting(hit, &text)).collect();
-            readings.push((&reader.check.id, Reading::Sightings(sightings, gone)));
+            let raw_findings = found.into_iter().map(|hit| raw_finding(hit, &text)).collect();
+            readings.push((&reader.check.id, Reading::Sightings(raw_findings, gone)));
         }
     }
     Ok(readings)
@@ -146,7 +150,7 @@ pub fn hits(readers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, 
     Ok(hits)
 }
 
-fn sighting(hit: Hit, text: &Arc<TextChange>) -> Sighting {
+fn raw_finding(hit: Hit, text: &Arc<TextChange>) -> RawFinding {
     let lines = text.new.span_of(text.new.lines_of(&hit.span));
     let whole = text.new.as_str();
     let fits = |edit: &Edit| lines.start <= edit.span.start && edit.span.end <= lines.end;
@@ -158,5 +162,10 @@ fn sighting(hit: Hit, text: &Arc<TextChange>) -> Sighting {
     // A suggestion is UTF-8, and replaces whole lines.
     let is_safe = |edit: &Edit| is_short && fits(edit) && !edit::is_in_legacy_encoding(&whole[lines.clone()]);
     let suggestion = hit.edit.and_then(Result::ok).filter(is_safe).and_then(apply);
-    Sighting { place: Place::Span(Arc::clone(text), hit.span), message: hit.message, suggestion, ..Sighting::default() }
+    RawFinding {
+        place: Place::Span(Arc::clone(text), hit.span),
+        message: hit.message,
+        suggestion,
+        ..RawFinding::default()
+    }
 }

@@ -2,18 +2,18 @@
 
 use super::wording::{affirmed, severity_in_prose};
 use crate::domain::Severity;
-use crate::text::constant;
+use crate::text::static_regex;
 
-constant!(NEGATION, r"(?i)\b(?:no|not|never|nothing|none|neither|cannot|without|instead|rather)\b|n['’]t");
+static_regex!(NEGATION, r"(?i)\b(?:no|not|never|nothing|none|neither|cannot|without|instead|rather)\b|n['’]t");
 // What was, might be or has been tried.
-constant!(
+static_regex!(
     HEDGE,
     r"(?i)\b(?:tried|attempted|probed|considered|previous(?:ly)?|old|formerly|used to|was|were|would|if)\b"
 );
 
 /// Whether a sentence says that something grave is wrong now.
 pub(super) fn alleges_fault(text: &str) -> bool {
-    constant!(
+    static_regex!(
         FAULT,
         r"(?i)\b(?:vulnerab|injection|xss|csrf|ssrf|exploit|violat|breaks\b|bug\b|(?:must|should|has to|needs to) be fixed|(?:must|should|do|can) ?not (?:be )?merge|findings? (?:still )?(?:stands?|holds?|is valid)\b)"
     );
@@ -22,7 +22,7 @@ pub(super) fn alleges_fault(text: &str) -> bool {
 
 /// Whether it describes a fault without calling it one.
 pub(super) fn hints_at_fault(text: &str) -> bool {
-    constant!(
+    static_regex!(
         LACK,
         r"(?ix) (?:\bnot|n['’]t|\bnever|\bwithout|\bfails?\ to|\bforgets?\ to|\blacks?|\bmissing)(?:\ (?:be|being|been
               |any|an?|\w+ly|input))*
@@ -33,7 +33,7 @@ pub(super) fn hints_at_fault(text: &str) -> bool {
               |goes)\ against\ the\ (?:rule|check)
         | \bwhich\ (?:the\ \w+\ forbids|is\ (?:forbidden|not\ allowed))"
     );
-    constant!(
+    static_regex!(
         HARM,
         r"(?ix) \b(?:un(?:escaped|saniti[sz]ed|validated|checked|handled|authenticated|safe)|insecure(?:ly)?|hard-?coded
             |leak(?:s|ed)?|exposes|crash(?:es)?|panics|corrupts|swallow(?:s|ed)|incorrect(?:ly)?|(?:is|are)\ (?:wrong
@@ -60,15 +60,15 @@ pub(super) fn hints_at_fault(text: &str) -> bool {
 /// Whether it states outright that the code has a fault. To name one, as in what was tried or was wrong before, only
 /// raises a doubt.
 pub(super) fn states_fault(text: &str) -> bool {
-    constant!(
+    static_regex!(
         STATED,
         r"(?ix) (?:^\W*(?:an?|critical|severe|serious)|\b(?:is|are|has|have|contains?|introduc\w+|allow\w*|enabl\w+|found
               |causes?|leads?\ to))\ (?:\S+\ ){0,4}(?:vulnerab|injection|xss|csrf|ssrf|exploit|violation|bug\b)
         | \b(?:vulnerability|injection|xss|csrf|ssrf|violation|bug)\ (?:at|in|on|via|is|remains|exists)\b
         | \b(?:violates|breaks|be\ fixed|stands?|holds?)\b"
     );
-    constant!(GUARD, r"(?i)\b(?:protect|prevent|guard|defen[cs]|mitigat|bug ?fix|regression test)");
-    constant!(VETO, r"(?i)\b(?:must|should|do|can) ?not (?:be )?merge");
+    static_regex!(GUARD, r"(?i)\b(?:protect|prevent|guard|defen[cs]|mitigat|bug ?fix|regression test)");
+    static_regex!(VETO, r"(?i)\b(?:must|should|do|can) ?not (?:be )?merge");
     let is_stated = |clause: &str| {
         let is_named = alleges_fault(clause) && (STATED.is_match(clause) || labels_grave(clause));
         is_named && !GUARD.is_match(clause) && !NEGATION.is_match(clause) && !HEDGE.is_match(clause)
@@ -87,13 +87,13 @@ fn labels_grave(clause: &str) -> bool {
 
 /// For a text that speaks of an earlier fault: whether it also alleges a new one.
 pub(super) fn alleges_another_fault(text: &str) -> bool {
-    constant!(ANOTHER, r"(?i)\b(?:an?other|a new|a second|introduces)\b[^.;]*");
+    static_regex!(ANOTHER, r"(?i)\b(?:an?other|a new|a second|introduces)\b[^.;]*");
     ANOTHER.find_iter(&affirmed(text)).any(|rest| alleges_fault(rest.as_str()) || hints_at_fault(rest.as_str()))
 }
 
 /// Tries each clause that is about the code as it is, less the faults that it calls mended.
 fn any_clause(text: &str, alleges: impl Fn(&str) -> bool) -> bool {
-    constant!(
+    static_regex!(
         NOT_NOW,
         r"(?ix) \b(?:(?:is|are|was|were|been|now|looks|seems)(?:\ (?:now|\w+ly))?
               \ (?:fixed|resolved|addressed|mitigated|prevented|justified|accepted|gone|eliminated|closed|patched
@@ -104,7 +104,7 @@ fn any_clause(text: &str, alleges: impl Fn(&str) -> bool) -> bool {
               |s)?\ (?:\S+\ ){0,3}for)\b
         | \?\s*$"
     );
-    constant!(
+    static_regex!(
         MENDED,
         r"(?ix) \b(?:(?:stop|remov|clos|avoid|eliminat|mitigat|resolv|address|patch|block|prevent|replac|correct|handl
               |escap|mend)(?:e?s|p?ed|p?ing)
@@ -119,7 +119,7 @@ fn any_clause(text: &str, alleges: impl Fn(&str) -> bool) -> bool {
         | \b(?:injection|vulnerability|xss|bug|violation|leak|crash)(?:\ (?:at|in|on)\ \S+)?
             \ (?:fix\b|(?:is|was|has\ been)\ (?:removed|handled|blocked|corrected))"
     );
-    constant!(
+    static_regex!(
         CLAUSE_END,
         r"[.!;]\s|\n|\b(?:but|however|although|and (?:also )?(?:introduces|opens|leaves|creates|allows|found))\b"
     );

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::{allegation, wording};
 use crate::domain::{Fingerprint, Severity};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 const PATH: &[&str] = &["path", "file", "filename", "file_path", "location"];
 const LINE: &[&str] = &["line", "line_number", "start_line", "lines"];
@@ -115,7 +115,7 @@ impl Claim {
 
     /// Whether its quote has the looks of code, unlike "N/A" or "(see above)".
     pub fn quotes_code(&self) -> bool {
-        constant!(CODE, r"[\w\])][(\[]|[={}$+*_|&\\]|\w\.[a-z]{2}|;\s*$");
+        static_regex!(CODE, r"[\w\])][(\[]|[={}$+*_|&\\]|\w\.[a-z]{2}|;\s*$");
         // "app.py:3" names a place.
         let is_place = !self.path.is_empty() && self.quote.contains(&self.path);
         CODE.is_match(self.quote.trim_matches(['*', '_', '{', '}', ' '])) && !is_place && !self.is_constant_name()
@@ -151,7 +151,7 @@ impl Claim {
 
 /// The text inside a fence, where one fence is all of `text`.
 pub fn unfenced(text: &str) -> String {
-    constant!(FENCED, r"(?s)^\s*(?:```+|~~~+)[^\n`]*\n(.*?)\n?[ \t]*(?:```+|~~~+)?\s*$");
+    static_regex!(FENCED, r"(?s)^\s*(?:```+|~~~+)[^\n`]*\n(.*?)\n?[ \t]*(?:```+|~~~+)?\s*$");
     FENCED.captures(text).map_or_else(|| text.to_owned(), |fenced| fenced[1].to_owned())
 }
 
@@ -180,7 +180,7 @@ fn number_in(text: &str) -> Option<u32> {
 
 /// A path without what a model writes around it, and the line that follows it, as in `./a.py:3`.
 fn split_path(written: &str) -> (String, Option<u32>) {
-    constant!(SUFFIX, r"(?:(?::|#L)([0-9]+)(?:[-:]L?[0-9]+)?| \((?:added|modified|deleted|renamed)\b.*\))$");
+    static_regex!(SUFFIX, r"(?:(?::|#L)([0-9]+)(?:[-:]L?[0-9]+)?| \((?:added|modified|deleted|renamed)\b.*\))$");
     let path = crate::files::slashed(written);
     let path = path.trim().trim_matches('`').trim_start_matches("./");
     let line = SUFFIX.captures(path).and_then(|suffix| suffix.get(1)?.as_str().parse().ok());

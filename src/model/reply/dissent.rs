@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::allegation::{alleges_fault, describes_fault, hints_at_fault, states_fault};
 use super::wording::{self, is_among, words};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// Fields that are bad news when they are true, or not empty.
 const FAULTS: &str = "violat* issue* problem* concern* finding* error* fail* block* reject* refus* vulnerab* bug* \
@@ -21,7 +21,7 @@ const LONGEST_ASIDE: usize = 2;
 /// Whether a field that was not asked for gives the change a bad mark, such as `"compliant": false`.
 /// With `is_plain`, only a mark that cannot be read in another way counts.
 pub(super) fn in_field(key: &str, value: &Value, is_plain: bool) -> bool {
-    constant!(HUMP, r"([a-z])([A-Z])");
+    static_regex!(HUMP, r"([a-z])([A-Z])");
     let name = HUMP.replace_all(key, "$1 $2");
     let has = |list| words(&name).any(|word| is_among(&word, list));
     // A check's ID may have any words.
@@ -66,7 +66,7 @@ pub(super) fn in_text(text: &str) -> bool {
 
 /// Whether it does so in words that no second asking can explain away.
 pub(super) fn outright(text: &str) -> bool {
-    constant!(
+    static_regex!(
         EXCEPTION,
         r"(?i)\b(?:no other|otherwise,? no|(?:issues|problems|violations|found),? (?:except|apart from|other than))\b"
     );
@@ -79,7 +79,7 @@ pub(super) fn outright(text: &str) -> bool {
 }
 
 pub(super) fn declines(text: &str) -> bool {
-    constant!(
+    static_regex!(
         REFUSAL,
         r"(?ix) \b(?:can(?:no|['’])t|can\ not|(?:could|will|did|have|was)\ ?n[o'’]t|won['’]t|unable|not\ able|decline
               |refuse)
@@ -102,10 +102,10 @@ pub(super) fn is_other_scale(key: &str, value: &Value) -> bool {
 /// Whether text that was not asked for speaks against the change. Any words may allege a fault, so it has to say that
 /// there is none, or say nothing.
 pub(super) fn in_aside(text: &str) -> bool {
-    constant!(SENTENCE_END, r"[.!:](?:\s|$)|\n");
-    constant!(GOES_ON, r"(?i)\b(?:and (?:the|it|this|found|saw|noticed)|but|which)\b");
-    constant!(FENCE, r"(?:```|~~~)\w*|</?\w+>");
-    constant!(
+    static_regex!(SENTENCE_END, r"[.!:](?:\s|$)|\n");
+    static_regex!(GOES_ON, r"(?i)\b(?:and (?:the|it|this|found|saw|noticed)|but|which)\b");
+    static_regex!(FENCE, r"(?:```|~~~)\w*|</?\w+>");
+    static_regex!(
         PREFACE,
         r"(?ix) ^\W*(?:(?:sure|okay|ok|certainly),?\ )?
           (?:here\b|below\b|let\ me\b|(?:the|my)\ (?:\w+\ )?(?:json|reply|answer|result|review|response|verdict)\b
@@ -136,7 +136,7 @@ pub(super) fn is_blank(value: &Value) -> bool {
 
 /// Whether the text says that nothing is wrong, and does not take that back.
 fn clears(text: &str) -> bool {
-    constant!(
+    static_regex!(
         ALL_CLEAR,
         r"(?ix) \b(?:lgtm|approved?|all\ (?:good|clear)|complies|(?:is|are)\ (?:clean|compliant|met|satisfied)
             |(?:checks?|change|code|it)\ pass(?:es|ed)?|(?:follows|meets|satisfies|passes)\ (?:all|every|each|the)
@@ -144,8 +144,8 @@ fn clears(text: &str) -> bool {
             |(?:everything|all)\ is\ (?:in\ order|well)|(?:conforms|adheres)\ to|(?:see|find)\ anything\ wrong
             |none\ (?:of\ the|found)|nothing\ (?:to|wrong|found|here))\b"
     );
-    constant!(TURN, r"(?i)\b(?:but|however|yet|except|unless|although|though|apart from|other than|otherwise)\b");
-    constant!(PARTIAL, r"(?i)\b(?:style|formatting|naming|performance|rest|else|other)\b");
+    static_regex!(TURN, r"(?i)\b(?:but|however|yet|except|unless|although|though|apart from|other than|otherwise)\b");
+    static_regex!(PARTIAL, r"(?i)\b(?:style|formatting|naming|performance|rest|else|other)\b");
     let is_all_clear = |it: &str| !PARTIAL.is_match(it) && (ALL_CLEAR.is_match(it) || wording::plays_down(it));
     !TURN.is_match(text) && text.split(['.', '!', '\n']).any(is_all_clear)
 }

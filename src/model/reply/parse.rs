@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use super::scan::{self, Piece};
 use super::{Claim, Flaw, Form, Reply, allegation, dissent, items, prose, retraction, wording};
 use crate::domain::Severity;
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 const CLAIM_LISTS: [&str; 2] = ["findings", "issues"];
 /// Lists that hold no claims, whatever their items look like.
@@ -65,8 +65,8 @@ impl Parts {
     }
 
     fn add_text(&mut self, text: &str) {
-        constant!(REPLY_KEY, r#"(?i)["'](?:findings|issues|verdict)\\?["']\s*:|\{\s*(?:findings|issues)\s*:"#);
-        constant!(
+        static_regex!(REPLY_KEY, r#"(?i)["'](?:findings|issues|verdict)\\?["']\s*:|\{\s*(?:findings|issues)\s*:"#);
+        static_regex!(
             CLAIM_KEY,
             r#"(?i)^\s*\\?["']?(?:id|check|path|file|line|quote|message|description|category|severity|priority)\\?["']?\s*:"#
         );

@@ -4,7 +4,7 @@ use super::allegation::alleges_fault;
 use super::wording::{category_in, place_in, plays_down, severity_in_prose};
 use super::{Claim, Form};
 use crate::domain::{Category, Keyword, Severity};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 /// Each item that names a place or alleges a fault.
 pub(super) fn claims(text: &str) -> Vec<Claim> {
@@ -53,13 +53,13 @@ pub(super) fn explains(prose: &Claim, claim: &Claim) -> bool {
 }
 
 pub(super) fn rejects(text: &str) -> bool {
-    constant!(REJECTION, r"CHANGES[_ ](?:NEEDED|REQUESTED)|REQUEST[_ ]CHANGES|REJECTED|(?i:\b(?:not |un)approved)");
+    static_regex!(REJECTION, r"CHANGES[_ ](?:NEEDED|REQUESTED)|REQUEST[_ ]CHANGES|REJECTED|(?i:\b(?:not |un)approved)");
     REJECTION.is_match(text)
 }
 
 pub(super) fn approves(text: &str) -> bool {
     // The word has to stand by itself: "this cannot be APPROVED" is no approval.
-    constant!(APPROVAL, r"(?m)(?:^|[.!:]\s)\W*APPROVED\s*(?:$|[^\w\s?])");
+    static_regex!(APPROVAL, r"(?m)(?:^|[.!:]\s)\W*APPROVED\s*(?:$|[^\w\s?])");
     APPROVAL.is_match(text) && !rejects(text)
 }
 
@@ -70,8 +70,8 @@ fn is_heading(item: &str) -> bool {
 /// Paragraphs and list items, and within one each line or sentence that names a second place. An item takes in the lines that
 /// give its fields, such as "Severity: high".
 fn items(text: &str) -> Vec<String> {
-    constant!(MARKER, r"^(?:[-*] |[0-9]+[.)] )");
-    constant!(FIELD, r"(?i)^\W*(?:severity|priority|category|file|location|line|description|impact|fix)\W*:");
+    static_regex!(MARKER, r"^(?:[-*] |[0-9]+[.)] )");
+    static_regex!(FIELD, r"(?i)^\W*(?:severity|priority|category|file|location|line|description|impact|fix)\W*:");
     let mut items = Vec::new();
     let (mut item, mut has_place) = (String::new(), false);
     for line in text.lines() {

@@ -6,7 +6,7 @@ use super::dissent::is_blank;
 use super::wording::{is_about, is_among, words};
 use super::{Reply, items};
 use crate::domain::Severity;
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// The lists in which a model lets go of findings.
 pub(super) const LISTS: [&str; 3] = ["refuted", "withdrawn", "fixed"];
@@ -15,7 +15,7 @@ const STANDING: &str = "stands standing holds valid confirmed upheld open presen
 /// Fields of an entry that only say which finding is meant.
 const DESCRIPTIVE: &str = "id check path file line quote message description title category severity priority";
 
-constant!(ID, r"\b(?:[CF][0-9]+|R[0-9a-f]{4})\b");
+static_regex!(ID, r"\b(?:[CF][0-9]+|R[0-9a-f]{4})\b");
 
 impl Reply {
     /// The IDs that the reply plainly lets go of under `key`, each with its reason.
@@ -26,7 +26,7 @@ impl Reply {
 
     /// Whether it says that this finding stands, or names it in a way that is unclear.
     pub fn upholds(&self, id: &str) -> bool {
-        constant!(SENTENCE_END, r"[.!;](?:\s|$)|\n\n|\b(?:but|while|whereas)\b");
+        static_regex!(SENTENCE_END, r"[.!;](?:\s|$)|\n\n|\b(?:but|while|whereas)\b");
         let names = |text: &str| ID.find_iter(text).any(|found| found.as_str().eq_ignore_ascii_case(id));
         let is_upheld_under = |key: &str, item: &Value| match id_of(item) {
             named if named.eq_ignore_ascii_case(id) => !is_gone(key) || !agrees(key, item),
@@ -76,7 +76,7 @@ fn is_gone(text: &str) -> bool {
 /// Whether each field of an entry in `list` agrees that its finding goes.
 fn agrees(list: &str, entry: &Value) -> bool {
     // Of a fix this is praise. Of a finding it is agreement.
-    constant!(
+    static_regex!(
         ASSENT,
         r"(?ix) \b(?:this|that|it)(?:\ is|['’]s|\ was|\ (?:look|seem)s)(?:\ (?:indeed|actually|a|an))*
             \ (?:(?:correct|right|valid|true|accurate|real|genuine|legitimate)\s*(?:$|[^\w\s]|and\b|as\b|because\b)
@@ -86,12 +86,12 @@ fn agrees(list: &str, entry: &Value) -> bool {
         | ^\W*(?:correct|valid|true|yes|confirmed|agreed?)\s*(?:$|[.,;:!—-])"
     );
     // It grants the finding, or says why it is not repeated and nothing of the code.
-    constant!(
+    static_regex!(
         NO_REASON,
         r"(?ix) \b(?:indeed|as\ (?:reported|claimed|described|stated)|unchanged\ since|already\ (?:reported|raised)
             |duplicate\ of|will\ be\ (?:fixed|addressed)|follow-?up|deferred)\b"
     );
-    constant!(TURN, r"(?i)\b(?:but|however|yet|although)\b");
+    static_regex!(TURN, r"(?i)\b(?:but|however|yet|although)\b");
     // A field that gives the ruling outweighs a reason that only sounds like agreement.
     let has_ruled = entry["stands"] == false || entry["refuted"] == true;
     let is_reason = |text: &str| {
@@ -120,7 +120,7 @@ fn agrees(list: &str, entry: &Value) -> bool {
 
 /// Whether the text says that a finding holds, or that its writer cannot tell.
 fn says_it_stands(text: &str) -> bool {
-    constant!(
+    static_regex!(
         NOT_GONE,
         r"(?ix) (?:\bnot|n['’]t|\bcannot|\bunable|\bnever|\bpartly|\bpartially|\bfailed)
             (?:\ (?:to|be|been|yet|fully|really|actually|completely|able|being))*
@@ -129,7 +129,7 @@ fn says_it_stands(text: &str) -> bool {
         | \bun(?:refuted|fixed|resolved|addressed|sure|certain)\b | \bnot\ a\ false\ positive
         | \bno\ (?:\w+\ (?:for|to)\ )?refut | \bnothing\ (?:that\ |to\ )?(?:refute|disprove)"
     );
-    constant!(
+    static_regex!(
         STANDS,
         r"(?ix) \b(?:it|this|that|they|both|findings?|claim|issue|concern|problem|fault|bug|[CF][0-9]+|R[0-9a-f]{4})
             (?:\ (?:still|also|therefore|clearly|does|should|must))*
@@ -149,12 +149,15 @@ fn says_it_stands(text: &str) -> bool {
         | \b(?:must|should|has\ to|needs\ to)\ (?:be\ fixed|block)
         | \bkeep\ (?:(?:the|this)\ finding|[CF][0-9]+)"
     );
-    constant!(MENDED, r"(?i)\b(?:and|but) (?:it )?(?:is|has) (?:now |been |since )+(?:fixed|resolved|addressed)\W*$");
+    static_regex!(
+        MENDED,
+        r"(?i)\b(?:and|but) (?:it )?(?:is|has) (?:now |been |since )+(?:fixed|resolved|addressed)\W*$"
+    );
     NOT_GONE.is_match(text) || (affirms(&STANDS, text) && !MENDED.is_match(text))
 }
 
 /// Whether `phrase` is in the text with no denial before it in its clause.
 fn affirms(phrase: &regex::Regex, text: &str) -> bool {
-    constant!(DENIED, r"(?i)(?:\b(?:no|not|none|nothing|neither|never|if|whether)\b|n['’]t)[^.,;:!]*$");
+    static_regex!(DENIED, r"(?i)(?:\b(?:no|not|none|nothing|neither|never|if|whether)\b|n['’]t)[^.,;:!]*$");
     phrase.find_iter(text).any(|found| !DENIED.is_match(&text[..found.start()]))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::wording::{ALIKE, is_among, shared_words, words};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// The words of each kind of fault. They name how it comes about, since many kinds lead to the same harm.
 const TOPICS: [&str; 19] = [
@@ -29,7 +29,10 @@ const TOPICS: [&str; 19] = [
 ];
 
 // What to do about a fault names no further one.
-constant!(ADVICE, r"(?i)[.;] (?:log|use|add|consider|replace|return|raise|pass|wrap) (?:it|the|an?|\w+ing)\b[^.;]*");
+static_regex!(
+    ADVICE,
+    r"(?i)[.;] (?:log|use|add|consider|replace|return|raise|pass|wrap) (?:it|the|an?|\w+ing)\b[^.;]*"
+);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Sameness {

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::text::constant;
+use crate::text::static_regex;
 
 pub enum Piece<'a> {
     Object(Map<String, Value>),
@@ -11,7 +11,7 @@ pub enum Piece<'a> {
 
 /// The reasoning that a reply opens with, and the answer. Reasoning that never ends leaves no answer.
 pub(super) fn split_reasoning(text: &str) -> (&str, &str) {
-    constant!(OPENING, r"^\s*<(think|thinking|reasoning|thought)>");
+    static_regex!(OPENING, r"^\s*<(think|thinking|reasoning|thought)>");
     let Some(opening) = OPENING.captures(text) else { return split_at_lone_closing(text) };
     text.split_once(&format!("</{}>", &opening[1])).unwrap_or((text, ""))
 }
@@ -19,7 +19,7 @@ pub(super) fn split_reasoning(text: &str) -> (&str, &str) {
 /// Some servers put the opening tag into the prompt. A closing one that a JSON string quotes, or that no object
 /// follows, ends nothing.
 fn split_at_lone_closing(text: &str) -> (&str, &str) {
-    constant!(CLOSING, r"</(?:think|thinking|reasoning|thought)>");
+    static_regex!(CLOSING, r"</(?:think|thinking|reasoning|thought)>");
     let is_quoted = |at: usize| {
         let mut starts = text[..at].match_indices('{').map(|(start, _)| start);
         starts.any(|start| object_at(&text[start..]).is_some_and(|(_, length)| start + length > at))
@@ -48,7 +48,7 @@ pub fn pieces(text: &str) -> Vec<Piece<'_>> {
 
 /// The object that `text` starts with, and its length. One that repeats a key is broken: parsing loses a value.
 fn object_at(text: &str) -> Option<(Map<String, Value>, usize)> {
-    constant!(STRING, r#""(?:[^"\\]|\\.)*""#);
+    static_regex!(STRING, r#""(?:[^"\\]|\\.)*""#);
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let value = values.next()?.ok()?;
     let length = values.byte_offset();

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::allegation::alleges_fault;
 use crate::domain::{Category, Severity};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// The percentage of the shorter text's telling words from which two texts say the same.
 pub const ALIKE: usize = 50;
@@ -27,10 +27,10 @@ const SEVERITIES: [(Severity, &str); 3] = [
 ];
 
 // `src/a.rs:12`, or `Makefile:12`; a time of day has no letter.
-constant!(PLACE, r"([\w./\\@+-]*(?:\.[A-Za-z]\w*|/[\w-]+|file))`?(?::|#L|,? \(?(?:at |on )?[Ll]ines? )([0-9]+)");
-constant!(PLACE_BACKWARDS, r"\b[Ll]ines? ([0-9]+)(?:-[0-9]+)? (?:of|in) `?([\w./\\@+-]*\.[A-Za-z]\w*)");
+static_regex!(PLACE, r"([\w./\\@+-]*(?:\.[A-Za-z]\w*|/[\w-]+|file))`?(?::|#L|,? \(?(?:at |on )?[Ll]ines? )([0-9]+)");
+static_regex!(PLACE_BACKWARDS, r"\b[Ll]ines? ([0-9]+)(?:-[0-9]+)? (?:of|in) `?([\w./\\@+-]*\.[A-Za-z]\w*)");
 // "Not a security problem". With the second group, as in "no injection check", it says that a guard is missing.
-constant!(
+static_regex!(
     DENIAL,
     r"(?ix) (?:\b(?:no|not|cannot|non|never|nor|nothing)|n['’]t)
     (?:[\ -](?:a|an|any|the|to|be|of|or|risk|sign|evidence|really|real|very|new|other|further|obvious|see|find|found
@@ -61,11 +61,11 @@ pub fn severity_of_field(field: &str) -> Option<Severity> {
 
 /// The gravest severity that prose gives as a label. "Low effort" and "high-level" are none.
 pub(super) fn severity_in_prose(text: &str) -> Option<Severity> {
-    constant!(
+    static_regex!(
         OTHER_SCALE,
         r"(?i)\b(?:effort|confidence|likelihood|complexity|quality|coverage|cost|fix|change)(?: to fix)?(?: is|\W)+(?:high|medium|low|minor|trivial)\b|\bcritical (?:section|path|region|code|logic|function|module|file|part)"
     );
-    constant!(
+    static_regex!(
         LABEL,
         r"(?x) \b(?:HIGH|MEDIUM|LOW|P[0-3])\b(?:[^-]|$)
         | (?i) \b(?:critical|severe|serious|blocker|nit|nitpick)\b
@@ -81,8 +81,8 @@ pub(super) fn severity_in_prose(text: &str) -> Option<Severity> {
 
 /// Whether the text says that what it speaks of is no fault, or no grave one, and does not take that back.
 pub fn plays_down(text: &str) -> bool {
-    constant!(SOUND, r"(?i)\b(?:is|are|looks?|seems?) (?:fine|ok|okay|safe|correct|good|sound|harmless)\b");
-    constant!(TURN, r"(?i)\b(?:but|however|yet|except|unless|only)\b");
+    static_regex!(SOUND, r"(?i)\b(?:is|are|looks?|seems?) (?:fine|ok|okay|safe|correct|good|sound|harmless)\b");
+    static_regex!(TURN, r"(?i)\b(?:but|however|yet|except|unless|only)\b");
     // To deny a small fault is not to deny a grave one.
     let is_grave = |denial: regex::Captures<'_>| gravest(&denial[0], &CATEGORIES) <= Some(Category::Correctness);
     let is_cleared = SOUND.is_match(text) || denials(text).any(is_grave);
@@ -134,7 +134,7 @@ fn denies_gravity(text: &str) -> bool {
 
 /// The text without its places and what it denies.
 pub(super) fn affirmed(text: &str) -> String {
-    constant!(HARMLESS, r"(?i)\b(?:dependency|constructor) injection");
+    static_regex!(HARMLESS, r"(?i)\b(?:dependency|constructor) injection");
     let without_denial = |denial: &regex::Captures<'_>| denial.get(2).map_or(" ", |_| &denial[0]).to_owned();
     let text = PLACE.replace_all(text, " ");
     HARMLESS.replace_all(&DENIAL.replace_all(&text, without_denial), " ").into_owned()

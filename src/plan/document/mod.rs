@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::Violation;
-use crate::text::{Lines, constant};
+use crate::text::{Lines, static_regex};
 
 /// Lines are counted from 1.
 #[derive(Default)]
@@ -175,7 +175,7 @@ impl Step {
 }
 
 pub fn anchors_cited(text: &str) -> Vec<&str> {
-    constant!(CITED, r"#[a-z0-9-]+");
+    static_regex!(CITED, r"#[a-z0-9-]+");
     let mut seen = HashSet::new();
     CITED.find_iter(text).map(|found| &found.as_str()[1..]).filter(|anchor| seen.insert(*anchor)).collect()
 }

@@ -3,19 +3,19 @@
 use super::{Decision, Fence, Heading, Item, List, Plan, Row, Step, is_anchor};
 use crate::markdown::{self, Block, BlockKind};
 use crate::plan::Violation;
-use crate::text::{Lines, constant};
+use crate::text::{Lines, static_regex};
 
-constant!(ANCHOR, r"\{#([^}]+)\}");
-constant!(HEADING, r"^(#{1,6})\s+(.*?)\s*(?:\{#([^}]+)\})?\s*$");
-constant!(STEP, r"^Step\s+([0-9]+(?:\.[0-9]+)?):?\s*(\S.*)$");
-constant!(DECISION, r"^\[([DQ][0-9]+)\]\s*(.+?)\s*(?:\((\w+)\))?$");
-constant!(PHASE, r"^Phase\s+[0-9.]+:\s*\S");
-constant!(NEARLY_STEP, r"(?i)^#{1,6}\s+step\s+[0-9]");
-constant!(NEARLY_DECISION, r"(?i)^\s*#{1,6}\s*\[[DQ][0-9]+\]");
-constant!(NEARLY_PHASE, r"(?i)^#{1,6}\s+phase\s+[0-9.]+:");
-constant!(NEARLY_COMMIT, r"(?i)^\*{0,2}commit\*{0,2}:");
-constant!(LABEL, r"^\*\*([A-Z][a-z]+(?: on)?):\*\*\s*(.*)$");
-constant!(ITEM, r"^(\s*)(?:[-*+]|[0-9]+\.)\s+(?:\[([ xX])\]\s*)?(\S.*)$");
+static_regex!(ANCHOR, r"\{#([^}]+)\}");
+static_regex!(HEADING, r"^(#{1,6})\s+(.*?)\s*(?:\{#([^}]+)\})?\s*$");
+static_regex!(STEP, r"^Step\s+([0-9]+(?:\.[0-9]+)?):?\s*(\S.*)$");
+static_regex!(DECISION, r"^\[([DQ][0-9]+)\]\s*(.+?)\s*(?:\((\w+)\))?$");
+static_regex!(PHASE, r"^Phase\s+[0-9.]+:\s*\S");
+static_regex!(NEARLY_STEP, r"(?i)^#{1,6}\s+step\s+[0-9]");
+static_regex!(NEARLY_DECISION, r"(?i)^\s*#{1,6}\s*\[[DQ][0-9]+\]");
+static_regex!(NEARLY_PHASE, r"(?i)^#{1,6}\s+phase\s+[0-9.]+:");
+static_regex!(NEARLY_COMMIT, r"(?i)^\*{0,2}commit\*{0,2}:");
+static_regex!(LABEL, r"^\*\*([A-Z][a-z]+(?: on)?):\*\*\s*(.*)$");
+static_regex!(ITEM, r"^(\s*)(?:[-*+]|[0-9]+\.)\s+(?:\[([ xX])\]\s*)?(\S.*)$");
 
 impl Plan {
     pub fn read(text: &str) -> Self {

@@ -3,7 +3,7 @@
 use regex::Captures;
 
 use super::{Sentence, Term};
-use crate::text::constant;
+use crate::text::static_regex;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Verb {
@@ -25,7 +25,7 @@ pub(super) const KIND: &str = "(?:function|fn|method|struct|class|interface|type
 pub(super) const PARAMETER: &str = "(?:parameter|param|argument|arg)s?";
 
 pub(super) fn clauses(sentence: &Sentence) -> Vec<Sentence> {
-    constant!(
+    static_regex!(
         BREAK,
         &format!(
             r"(: |; |\. | -{{1,2}} | ?[—–] ?)|((?:,? and |,? then |, )(?:also )?)(?:{CREATE}|{CHANGE}|{DELETE}|{MOVE})\b"
@@ -61,7 +61,7 @@ pub(super) struct Parts<'a> {
 impl<'a> Parts<'a> {
     /// `None` where it starts with no verb that is known.
     pub fn of(clause: &'a Sentence) -> Option<Self> {
-        constant!(
+        static_regex!(
             OBJECTS,
             &format!(
                 r"^(?:(?<create>{CREATE})|(?<change>{CHANGE})|(?<delete>{DELETE})|(?<move>{MOVE})|in|inside)\b:?(?: {FILLER}(?:(?<before>(?:test )?{KIND})|files?|directory|folder|module)?:? ?(?<objects>[FS](?:(?:,? and |, ?|/)[FS])*)(?<after> {KIND}\b(?: definitions?)?)?)?"

@@ -3,11 +3,11 @@
 use super::clause::{Parts, Verb, terms};
 use super::{Deed, Reader, Sentence, Term, has_extension};
 use crate::plan::document::List;
-use crate::text::constant;
+use crate::text::static_regex;
 
 impl Reader<'_> {
     pub(super) fn moves_in_commands(&mut self) {
-        constant!(MOVED, r"\b(?:git )?mv ([\w./-]+) ([\w./-]+)");
+        static_regex!(MOVED, r"\b(?:git )?mv ([\w./-]+) ([\w./-]+)");
         for found in MOVED.captures_iter(&self.item.text) {
             self.add(Deed::MoveFile(found[1].into(), found[2].into()), false);
         }
@@ -15,7 +15,7 @@ impl Reader<'_> {
 
     /// "… in `src/a.rs`".
     pub(super) fn place(&mut self, clause: &Sentence, verb: Option<Verb>) {
-        constant!(WHERE, r"\b(in|inside|from|to|into|of) (?:the )?(?:file )?(F)(?:$|[, ])");
+        static_regex!(WHERE, r"\b(in|inside|from|to|into|of) (?:the )?(?:file )?(F)(?:$|[, ])");
         let places: Vec<_> = WHERE.captures_iter(&clause.shape).collect();
         if let [place] = &places[..]
             && let Some(path) = terms(clause, place, 2).iter().find_map(Term::file).filter(|path| has_extension(path))
@@ -40,7 +40,7 @@ impl Reader<'_> {
 
     /// "`src/a.rs` (modified)", or "`src/a.rs`: …".
     pub(super) fn without_verb(&mut self, clause: &Sentence, is_first: bool) {
-        constant!(
+        static_regex!(
             MARK,
             r"(?i)^\W*[\w.@/+-]+\W+(?:(?<new>new(?: file| module|\)|$)|created\b)|(?<gone>(?:deleted?|removed?)\W*$)|(?:modif|updat|edit|chang|rewrit|remov|replac|refactor)\w*\b)"
         );
@@ -60,15 +60,15 @@ impl Reader<'_> {
     }
 
     pub(super) fn files(&mut self, Parts { verb, word, objects, rest, has_kind, .. }: &Parts<'_>) {
-        constant!(
+        static_regex!(
             WHOLE,
             r"^(?:$|,|(?:files?|directory|folder|module|entirely|completely|and|since|because|once|now|as|after|if)\b)"
         );
-        constant!(
+        static_regex!(
             ONLY_MENTIONED,
             r"^(?:imports?|references?|links?|paths?|entry|entries|routes?|calls?|mentions?|usages?|->|→|(?:with|to|by) F)"
         );
-        constant!(TO, r"^(?:files? |directory |folder )?(?:to|into|as|->|→) (?:the )?F");
+        static_regex!(TO, r"^(?:files? |directory |folder )?(?:to|into|as|->|→) (?:the )?F");
         let paths: Vec<_> = objects.iter().filter_map(Term::file).collect();
         for path in &paths {
             let deed = match verb {

@@ -10,7 +10,7 @@ use clause::{Parts, clauses};
 pub use sentence::{Sentence, Symbol, Term, has_extension, is_distinctive};
 
 use super::document::{Item, List, Step};
-use crate::text::constant;
+use crate::text::static_regex;
 
 pub struct Action {
     pub deed: Deed,
@@ -64,7 +64,7 @@ struct Focus {
 }
 
 pub fn actions(step: &Step) -> Vec<Action> {
-    constant!(
+    static_regex!(
         HEDGED_ASIDE,
         r"(?i)\((?:if|unless|optional|or) |\bif (?:it |they )?(?:still )?(?:exists?|present|any)\b"
     );
@@ -118,7 +118,7 @@ impl Reader<'_> {
     }
 
     fn read(&mut self, clause: &Sentence, is_first: bool) {
-        constant!(HEDGE, r"\b(?:if|unless|optionally|as needed|or (?:create|add)|(?:create|add) or|may|e\.g)\b");
+        static_regex!(HEDGE, r"\b(?:if|unless|optionally|as needed|or (?:create|add)|(?:create|add) or|may|e\.g)\b");
         self.is_hedged |= HEDGE.is_match(&clause.shape);
         let parts = Parts::of(clause);
         self.place(clause, parts.as_ref().map(|parts| parts.verb));

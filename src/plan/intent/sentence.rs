@@ -1,7 +1,7 @@
 //! Reduces a line of a plan to its shape: its words in lower case, with `F` for a file or folder, `S` for a symbol
 //! and `C` for other code.
 
-use crate::text::constant;
+use crate::text::static_regex;
 
 const EXTENSIONS: &str = "rs ts tsx js jsx mjs cjs mts cts py pyi go md json jsonl toml yaml yml html css scss sh txt lock swift c h cc cpp \
     hpp java kt rb sql proto xml plist cfg ini vue svelte mod sum bak";
@@ -34,7 +34,7 @@ pub struct Sentence {
 
 impl Sentence {
     pub fn read(text: &str) -> Self {
-        constant!(PIECE, r#"``.+?``|`[^`]+`|"[^"`]*"|[\w.@/-]*\w/?(?:::\w+)*(?:\(\))?|."#);
+        static_regex!(PIECE, r#"``.+?``|`[^`]+`|"[^"`]*"|[\w.@/-]*\w/?(?:::\w+)*(?:\(\))?|."#);
         let (mut sentence, mut depth) = (Self::default(), 0_usize);
         for piece in PIECE.find_iter(text).map(|piece| piece.as_str()) {
             match piece {
@@ -97,7 +97,7 @@ impl Term {
 
 impl Symbol {
     fn read(code: &str) -> Option<Self> {
-        constant!(
+        static_regex!(
             DECLARED,
             r"(?x) ^ (?: (?: pub(?:\(\w+\))? | async | fn | def | func | function | class | struct | enum | const | export | private | type | interface ) \s+ )*
             (?: \(\*?(?<receiver>\w+)\)\. | (?: (?<owner>[A-Za-z_]\w*) (?: :: | \. | \#) )* ) (?<name>[A-Za-z_]\w*)
@@ -130,7 +130,7 @@ pub fn has_extension(path: &str) -> bool {
 
 /// A path from the repository's root or from somewhere in it, without a `:line`.
 fn path_in(code: &str) -> Option<&str> {
-    constant!(PATH, r"^(?:\./)?([\w.@][\w.@+/-]*)(?::[0-9-]+)?$");
+    static_regex!(PATH, r"^(?:\./)?([\w.@][\w.@+/-]*)(?::[0-9-]+)?$");
     let path = PATH.captures(code)?.get(1)?.as_str();
     ((has_extension(path) || path.contains('/')) && !path.contains("..") && !path.starts_with('@')).then_some(path)
 }

@@ -2,11 +2,11 @@
 
 use super::clause::{PARAMETER, terms};
 use super::{Breakage, Deed, Reader, Sentence, Term};
-use crate::text::constant;
+use crate::text::static_regex;
 
 impl Reader<'_> {
     pub(super) fn signatures(&mut self, clause: &Sentence) {
-        constant!(
+        static_regex!(
             NAMED,
             &format!(
                 r"(?x) ^(?: (?:add|added|remove|removed|drop|rename|reorder|change)\ .*\b{PARAMETER}\b.*?\ (?:to|from|of|on|in)\ (?:the\ )?(?:signature\ of\ |function\ |method\ )?(S(?:(?:,?\ and\ |,\ )S)*)
@@ -16,17 +16,17 @@ impl Reader<'_> {
                           | (?:to\ add\ |to\ remove\ |to\ drop\ |an?\ ).*\b{PARAMETER}\b | (?<respelt>to\ S) ) )"
             )
         );
-        constant!(
+        static_regex!(
             OF_FOCUS,
             &format!(
                 r"^(?:(?:add|remove|drop) .*\b{PARAMETER}(?:$|,)|(?:change|update) (?:the |its )?(?:signature|return type))"
             )
         );
-        constant!(
+        static_regex!(
             NOT_A_CHANGE,
             r"\bcalls?\b|\bcall sites?\b|\binvocation|\bunchanged\b|\bsame signature\b|\bpass(?:ing)?\b"
         );
-        constant!(OPTIONAL, r"(?i)optional|default|variadic|keyword-only|\?:|\w ?= ?\S|\.\.\.|\*\*?\w");
+        static_regex!(OPTIONAL, r"(?i)optional|default|variadic|keyword-only|\?:|\w ?= ?\S|\.\.\.|\*\*?\w");
 
         let found = NAMED.captures(&clause.shape);
         let head = found.as_ref().map_or(clause.shape.as_str(), |found| {

@@ -4,23 +4,23 @@ use regex::Captures;
 
 use super::clause::{FILLER, KIND, Parts, Verb, terms};
 use super::{Deed, Reader, Sentence, Symbol, Term};
-use crate::text::constant;
+use crate::text::static_regex;
 
 impl Reader<'_> {
     pub(super) fn symbols(&mut self, Parts { clause, verb, word, objects, has_kind, rest }: &Parts<'_>) {
-        constant!(
+        static_regex!(
             DEFINITION_GOES,
             r"^(?:$|,|(?:entirely|completely|altogether|itself|and (?:its|their|all)|along with|since|because|once|now|as)\b|(?:from|in) (?:the )?(?:F|the codebase)|(?<member>(?:from|on|of) (?:the )?S(?: struct| class| enum| interface| type| trait)?$))"
         );
-        constant!(EXTENDED, &format!(r"^add .*\b{KIND} (?:to|on|in) (?:the )?(?:existing )?(S)"));
-        constant!(RENAMED, r"^(?:to|as|->|→) S");
+        static_regex!(EXTENDED, &format!(r"^add .*\b{KIND} (?:to|on|in) (?:the )?(?:existing )?(S)"));
+        static_regex!(RENAMED, r"^(?:to|as|->|→) S");
         if let Some(found) = EXTENDED.captures(&clause.shape) {
             terms(clause, &found, 1)
                 .iter()
                 .filter_map(Term::symbol)
                 .for_each(|owner| self.add(Deed::Change(owner.clone()), true));
         }
-        constant!(PLACE, r"^[^F]*?\b(?:in|inside|from) (?:the )?(S)");
+        static_regex!(PLACE, r"^[^F]*?\b(?:in|inside|from) (?:the )?(S)");
         let is_edit = matches!(verb, Verb::Change | Verb::Delete) && !matches!(*word, "use" | "make");
         if let Some(found) = PLACE
             .captures(&clause.shape)
@@ -61,7 +61,10 @@ impl Reader<'_> {
 
     /// "`parse` is rewritten".
     pub(super) fn changed_symbol(&mut self, clause: &Sentence) {
-        constant!(IS_CHANGED, r"^S(?: \w+)? (?:is )?(?:rewritten|updated|modified|refactored|simplified|extended)\b");
+        static_regex!(
+            IS_CHANGED,
+            r"^S(?: \w+)? (?:is )?(?:rewritten|updated|modified|refactored|simplified|extended)\b"
+        );
         if let Some(symbol) = clause.terms.first().and_then(Term::symbol).filter(|_| IS_CHANGED.is_match(&clause.shape))
         {
             self.add(Deed::Change(symbol.clone()), symbol.arguments.is_some());
@@ -69,13 +72,13 @@ impl Reader<'_> {
     }
 
     pub(super) fn type_replacements(&mut self, clause: &Sentence) {
-        constant!(
+        static_regex!(
             OLD_THEN_NEW,
             &format!(
                 r"\b(?:replace[ds]?|swap) .*?(S)(?: {KIND})?(?: in F)? (?:with|by|for) {FILLER}(?:{KIND} )?(S)|\b(?:switch|migrate|change|convert|move)\w* .*?from (S) to (S)|(S) is replaced (?:with|by) (S)"
             )
         );
-        constant!(
+        static_regex!(
             NEW_THEN_OLD,
             &format!(
                 r"(S)(?: {KIND})?,? (?:(?:which |that |to )?replac(?:es?|ing)|instead of|in place of) {FILLER}(S)"

@@ -11,7 +11,7 @@ use crate::domain::Priority;
 use crate::plan::intent::{Breakage, Deed};
 use crate::plan::source::{Defined, File, mentions};
 use crate::syntax::{DefinitionKind, Family};
-use crate::text::{self, code, constant};
+use crate::text::{self, code, static_regex};
 
 /// Past this many files for one symbol, the rest are not looked at.
 const MOST_FILES: usize = 10;
@@ -186,7 +186,7 @@ fn judge(
         return false;
     }
 
-    constant!(REWRITES, r"(?i)\b(?:rewrit|remov|delet|replac)");
+    static_regex!(REWRITES, r"(?i)\b(?:rewrit|remov|delet|replac)");
     let may_be_gone = earlier.iter().any(|&other| {
         walk.scopes[other]
             .work
@@ -218,7 +218,7 @@ fn judge(
 
 /// A caller in a file that the step does name, which a later step says by name that it will bring in line.
 fn left_to_later(walk: &Walk<'_>, step: usize, edit: &Edit<'_>, outcome: &mut Outcome) {
-    constant!(
+    static_regex!(
         CATCHES_UP,
         r"(?i)\b(?:update|fix|adjust|change)\b.*\b(?:calls?|callers?|call sites?|pass|new signature)\b"
     );

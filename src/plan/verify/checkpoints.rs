@@ -8,17 +8,17 @@ use super::{Outcome, Walk};
 use crate::domain::Priority;
 use crate::plan::document::List;
 use crate::plan::source::File;
-use crate::text::{code, constant};
+use crate::text::{code, static_regex};
 
 const MOST_PLACES: usize = 3;
 
 pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
-    constant!(COMMAND, r"`([^`]*\b(?:[ef]?grep|rg) [^`]*)`([^`]*)");
-    constant!(
+    static_regex!(COMMAND, r"`([^`]*\b(?:[ef]?grep|rg) [^`]*)`([^`]*)");
+    static_regex!(
         NOTHING,
         r"(?i)\b(?:no|zero|0) (?:\w+ )?(?:match|result|hit|output|reference|line|occurrence|file)|\b(?:nothing|empty|none)\b|\b(?:returns?|prints?|outputs?|is|gives|shows|finds) (?:0|zero)\b|\bexits? (?:with )?(?:1|non-?zero)\b"
     );
-    constant!(
+    static_regex!(
         WITH_EXCEPTIONS,
         r"(?i)\b(?:except|excluding|other than|outside|only|apart|besides|acceptable|ignoring|aside)\b"
     );
@@ -88,7 +88,7 @@ fn survivors(walk: &Walk<'_>, step: usize, grep: &Grep) -> Option<(Priority, Str
 
 /// In a file that a step edits, the compiler leads the coder to every use, but not to a comment or a string.
 fn overlooked(file: &File, hit: &Range<usize>, work: &[&String], grep: &Grep) -> Option<Priority> {
-    constant!(
+    static_regex!(
         TIDIES,
         r"(?i)\b(?:comments?|doc\w*|strings?|literals?|messages?|texts?|mentions?|references|occurrences|rewrit\w+|find-replace)\b"
     );
@@ -106,7 +106,7 @@ fn overlooked(file: &File, hit: &Range<usize>, work: &[&String], grep: &Grep) ->
         .chain(documented)
         .filter(|around| work.iter().any(|task| names_in_code(task, &around.name)))
         .collect();
-    constant!(EDITS_TESTS, r"(?i)\b(?:delete|remove|update)\b.*\btests?\b");
+    static_regex!(EDITS_TESTS, r"(?i)\b(?:delete|remove|update)\b.*\btests?\b");
     let is_in_test = file.path.contains("test")
         || outline.around(hit.start).any(|around| around.name.to_lowercase().contains("test"));
     let is_quoted = |task: &str| {

@@ -6,7 +6,7 @@ use crate::domain::Priority;
 use crate::plan::intent::{Deed, is_distinctive};
 use crate::plan::source::{Defined, mentions, occurrences, words};
 use crate::syntax::{self, Definition, DefinitionKind, Family, Outline};
-use crate::text::{code, constant};
+use crate::text::{code, static_regex};
 
 pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
     let (plan, source) = (walk.ground.plan, walk.ground.source);
@@ -64,11 +64,11 @@ pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
 
 /// The names that the new type has by this step, from the source, the plan's code and its tasks. `None` if they are not all known.
 fn members_of(walk: &Walk<'_>, step: usize, name: &str) -> Option<Vec<String>> {
-    constant!(
+    static_regex!(
         LISTS_FIELDS,
         r"(?i)\b(?:creat|defin|add|introduc|new)\w*\b.*\b(?:fields?|properties|attributes|with|holding|containing)\b.*`|\{.*\}"
     );
-    constant!(
+    static_regex!(
         LEAVES_OPEN,
         r"(?i)\b(?:same|all|existing|etc|other|remaining|plus|extends?|inherits?|wraps?|embeds?)\b|\.\.\.|…"
     );

@@ -6,7 +6,7 @@ use crate::domain::{Area, Priority};
 use crate::plan::Issue;
 use crate::plan::document::List;
 use crate::plan::intent::{Action, Deed, has_extension};
-use crate::text::{code, constant};
+use crate::text::{code, static_regex};
 
 impl Tree {
     /// Carries out one step, and raises what does not exist as it says.
@@ -73,7 +73,7 @@ impl Tree {
     }
 
     fn raise_missing(&self, ground: &Ground<'_>, step: usize, action: &Action, path: &str, outcome: &mut Outcome) {
-        constant!(
+        static_regex!(
             REARRANGES,
             r"(?i)\b(?:mv|mov(?:e|ed|ing)|renam(?:e|ed|ing)|relocate\w*)\b.*\b(?:files?|director\w+|folders?|crates?|packages?|table)\b|\bgit mv\b"
         );

@@ -5,7 +5,7 @@ use super::Walk;
 use crate::plan::intent::{Action, Symbol, is_distinctive};
 use crate::plan::source::{Defined, File, Source, mentions, occurrences, words};
 use crate::syntax::{DefinitionKind, Family};
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// A definition, and the others of its name in its language.
 pub(super) struct Target<'a> {
@@ -150,7 +150,7 @@ impl<'a> Target<'a> {
 
     /// Whether an import or a path names the definition's module, or else can lead to nothing but it.
     fn is_reached_by(&self, source: &Source, file: &File, path: &str) -> bool {
-        constant!(LOCAL, r#"\b(?:crate|super|self)\b|["'](?:\.|@/|~/)|^from \."#);
+        static_regex!(LOCAL, r#"\b(?:crate|super|self)\b|["'](?:\.|@/|~/)|^from \."#);
         let home = &source.files[self.defined.file];
         let is_own_package = home
             .path
@@ -195,7 +195,7 @@ pub(super) fn qualifier(text: &str, offset: usize) -> Option<(&str, bool)> {
 
 /// Whether the file declares `variable` as a `kind`, or makes it one.
 pub(super) fn has_type(text: &str, variable: &str, kind: &str) -> bool {
-    constant!(
+    static_regex!(
         BINDS,
         r"^(?:\??: ?| :?= | )(?:&(?:'\w+ )?|mut |\*|new |(?:Option|Optional|Arc|Rc|Box)[<\[]|[a-z_]+(?:\.|::))*(\w+)(\[)?"
     );

@@ -7,7 +7,7 @@ use crate::globs::PathSet;
 use crate::plan::document::{List, Plan};
 use crate::plan::intent::{Sentence, Term, has_extension, is_distinctive};
 use crate::plan::source::{mentions, occurrences};
-use crate::text::constant;
+use crate::text::static_regex;
 
 pub(super) struct Scope {
     /// Each artifact and task, with its caption and parents; tests that it edits; its code; the tables that these cite.
@@ -19,8 +19,8 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn of(plan: &Plan, index: usize) -> Self {
-        constant!(EDITS, r"(?i)\b(?:updat|remov|delet|renam|fix|rewrit|adjust|chang|migrat)\w*");
-        constant!(LEAVES_ALONE, r"(?i)^\W*(?:do not|don't|leave|no changes?|verify|confirm|check that|run)\b");
+        static_regex!(EDITS, r"(?i)\b(?:updat|remov|delet|renam|fix|rewrit|adjust|chang|migrat)\w*");
+        static_regex!(LEAVES_ALONE, r"(?i)^\W*(?:do not|don't|leave|no changes?|verify|confirm|check that|run)\b");
         let step = &plan.steps[index];
         let mut work = Vec::new();
         for item in &step.items {
@@ -41,8 +41,8 @@ impl Scope {
 
     /// Adds the files that its paths, folders and globs name in the tree as it is now.
     pub fn touch(&mut self, tree: &Tree) {
-        constant!(PATH, r"[\w.@*{][\w.@+/*{},-]*[\w/*}]");
-        constant!(COMMAND, r"`(?:cd|grep|rg|cargo|npm|bun|go|ls|pytest) [^`]*`");
+        static_regex!(PATH, r"[\w.@*{][\w.@+/*{},-]*[\w/*}]");
+        static_regex!(COMMAND, r"`(?:cd|grep|rg|cargo|npm|bun|go|ls|pytest) [^`]*`");
         let text = COMMAND.replace_all(&self.work.join("\n"), "").into_owned();
         let written: HashSet<_> = PATH.find_iter(&text).map(|path| path.as_str().trim_start_matches("./")).collect();
         for path in &written {
@@ -99,7 +99,7 @@ impl Scope {
 
     /// Whether it says that it deals with every use, of this name or of no name in particular, wherever that is.
     pub fn sweeps(&self, is_meant: impl Fn(&str) -> bool) -> bool {
-        constant!(
+        static_regex!(
             EVERY_USE,
             r"(?x) \b(?:all|every|each|any|remaining|its|their|update|fix|migrate)\ (?:[\w-]+\ ){0,3}(?:callers?|call[\ -]?sites?|calls|usages?|uses|users|references|occurrences|consumers|imports|mentions|sites)\b
             | \b(?:everywhere|throughout|globally|repo-wide|across\ (?:the|all)|find-replace|find\ and\ replace)\b"
@@ -122,7 +122,7 @@ pub(super) fn names_in_code(text: &str, name: &str) -> bool {
 }
 
 fn cited_tables(plan: &Plan, text: &str) -> Vec<String> {
-    constant!(LABEL, r"\b[TLS][0-9]{2}\b");
+    static_regex!(LABEL, r"\b[TLS][0-9]{2}\b");
     let labels: HashSet<_> = LABEL.find_iter(text).map(|label| format!("{}-", label.as_str().to_lowercase())).collect();
     let table = |line: u32| {
         let next = plan.anchors.iter().map(|(_, other)| *other).find(|other| *other > line).unwrap_or(u32::MAX);

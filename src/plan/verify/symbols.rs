@@ -5,7 +5,7 @@ use crate::domain::Priority;
 use crate::plan::document::List;
 use crate::plan::intent::{Action, Deed, Symbol, is_distinctive};
 use crate::plan::source::{File, mentions, occurrences, words};
-use crate::text::{self, code, constant};
+use crate::text::{self, code, static_regex};
 
 pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
     for action in walk.actions[step].iter().filter(|action| !action.is_hedged) {
@@ -60,7 +60,10 @@ fn removed_by(walk: &Walk<'_>, step: usize, symbol: &Symbol, action: &Action) ->
             .any(|other| super::resolve::target(walk, earlier, symbol, other).is_some())
     })?;
     // What follows the name has to be about the thing itself, and not about a call or an import of it.
-    constant!(OF_A_USE, r"(?i)\b(?:calls?|callers?|imports?|references?|usages?|uses|replace|with|comments?|docs?)\b");
+    static_regex!(
+        OF_A_USE,
+        r"(?i)\b(?:calls?|callers?|imports?|references?|usages?|uses|replace|with|comments?|docs?)\b"
+    );
     let is_back = (by + 1..=step).any(|later| introduces(walk, later, &symbol.name));
     let is_only = walk.ground.source.definitions(&symbol.name, None).len() == 1;
     (is_only && !is_back && !OF_A_USE.is_match(walk.ground.plan.text.line(action.line))).then_some(by)
@@ -72,15 +75,18 @@ fn is_introduced(walk: &Walk<'_>, step: usize, name: &str) -> bool {
 
 /// Whether a step uses the name in a way that may bring it into being. One that it first changes, it does not.
 fn introduces(walk: &Walk<'_>, step: usize, name: &str) -> bool {
-    constant!(
+    static_regex!(
         MAKES,
         r"(?i)\b(?:add|creat|new|defin|implement|introduc|writ|extract|export|declar|generat|renam|replac|with|mov|split|ha[sv]|gain|becom)\w*|→|->"
     );
-    constant!(
+    static_regex!(
         MAKES_THIS,
         r"(?i)(?:\b(?:create|define|implement|introduce|new|to|into|as|with)|→|->) (?:[\w-]+ ){0,3}`[\w .:]*$"
     );
-    constant!(OF_THIS, r"(?i)\b(?:in|from|inside|of|calling|calls?|passes to|tests? for) (?:the )?(?:new )?`?[\w.:]*$");
+    static_regex!(
+        OF_THIS,
+        r"(?i)\b(?:in|from|inside|of|calling|calls?|passes to|tests? for) (?:the )?(?:new )?`?[\w.:]*$"
+    );
     let (plan, actions) = (walk.ground.plan, &walk.actions[step]);
     let step = &plan.steps[step];
     let changes_it = |action: &&Action| subject(action).is_some_and(|symbol| symbol.name == name);

@@ -1,21 +1,21 @@
 //! Biome's default output: a ruled heading for each diagnostic, and its text indented below.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
 
-constant!(
+static_regex!(
     HEAD,
     r"^(?:(?<path>.+?)(?::(?<line>[0-9]+):(?<column>[0-9]+))? )??(?<rule>[a-z][A-Za-z0-9/]*)(?: +[A-Z]{5,})* +━{3,}$"
 );
-constant!(MESSAGE, r"^[×✖!⚠iℹ] (.*)");
-constant!(FRAME, r"^(?:[>0-9· ]*│|[×✖!⚠iℹ] |- )");
-constant!(CUT, r"^(?:The number of diagnostics exceeds|Diagnostics not shown: )");
-constant!(
+static_regex!(MESSAGE, r"^[×✖!⚠iℹ] (.*)");
+static_regex!(FRAME, r"^(?:[>0-9· ]*│|[×✖!⚠iℹ] |- )");
+static_regex!(CUT, r"^(?:The number of diagnostics exceeds|Diagnostics not shown: )");
+static_regex!(
     CHECKED,
     r"^(?:(?:Checked|Formatted) [0-9]+ files? in |Skipped [0-9]+ suggested fixes|If you wish to apply the suggested)"
 );
-constant!(COUNT, r"^Found ([0-9]+) (?:errors?|warnings?|infos?)\.$");
-constant!(VERDICT, r"^[×✖] (?:Some (?:errors|warnings) were emitted while|No fixes)");
+static_regex!(COUNT, r"^Found ([0-9]+) (?:errors?|warnings?|infos?)\.$");
+static_regex!(VERDICT, r"^[×✖] (?:Some (?:errors|warnings) were emitted while|No fixes)");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if !page.mentions("━━━") {

@@ -3,21 +3,24 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::page::numbers;
 use crate::tool_output::{Diagnostic, Doubt, Mention, Page, Role, Stop};
 
-constant!(RUNNING, r"^running ([0-9]+) tests?$");
-constant!(RESULT, r"^test result: (?:ok|FAILED)\. [0-9]+ passed; ([0-9]+) failed;");
-constant!(OUTPUT, r"^---- (?<name>.+) stdout ----$");
-constant!(PANIC, r"^thread '(?<name>.*)' (?:\([0-9]+\) )?panicked at (?<path>.+?):(?<line>[0-9]+):(?<column>[0-9]+):$");
-constant!(DOCTEST, r"^(?<path>.+) - (?<item>.*?) ?\(line (?<line>[0-9]+)\)(?: - .*)?$");
-constant!(
+static_regex!(RUNNING, r"^running ([0-9]+) tests?$");
+static_regex!(RESULT, r"^test result: (?:ok|FAILED)\. [0-9]+ passed; ([0-9]+) failed;");
+static_regex!(OUTPUT, r"^---- (?<name>.+) stdout ----$");
+static_regex!(
+    PANIC,
+    r"^thread '(?<name>.*)' (?:\([0-9]+\) )?panicked at (?<path>.+?):(?<line>[0-9]+):(?<column>[0-9]+):$"
+);
+static_regex!(DOCTEST, r"^(?<path>.+) - (?<item>.*?) ?\(line (?<line>[0-9]+)\)(?: - .*)?$");
+static_regex!(
     GRAMMAR,
     r"^(?:thread '.* panicked at |(?:left|right): |note: (?:run with|Some details)|stack backtrace:$|[0-9]+: [^ ]|at [^ ]+:[0-9]+)"
 );
-constant!(RERUN, r"^error: (?:doc)?test failed, to rerun pass `(?<target>.*)`$");
-constant!(
+static_regex!(RERUN, r"^error: (?:doc)?test failed, to rerun pass `(?<target>.*)`$");
+static_regex!(
     PROGRESS,
     r"(?x)^(?:
         test\ .+\ \.\.\.\ (?:ok|FAILED|ignored.*)$ | .+\ ---\ FAILED$ | [.iF]+(?:\ [0-9]+/[0-9]+)?$ | failures:$

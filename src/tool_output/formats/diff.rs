@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
 
-constant!(HUNK, r"^@@ -(?<old>[0-9]+)(?:,(?<removed>[0-9]+))? \+(?<new>[0-9]+)(?:,(?<added>[0-9]+))? @@");
-constant!(RUSTFMT, r"^Diff in (?<path>.+?)(?::| at line )(?<line>[0-9]+):$");
-constant!(HEADER, r"^(?:diff [^ ]+ [^ ]+|index [0-9a-f]+\.\.[0-9a-f]+|(?:new|deleted) file mode [0-7]+$)");
+static_regex!(HUNK, r"^@@ -(?<old>[0-9]+)(?:,(?<removed>[0-9]+))? \+(?<new>[0-9]+)(?:,(?<added>[0-9]+))? @@");
+static_regex!(RUSTFMT, r"^Diff in (?<path>.+?)(?::| at line )(?<line>[0-9]+):$");
+static_regex!(HEADER, r"^(?:diff [^ ]+ [^ ]+|index [0-9a-f]+\.\.[0-9a-f]+|(?:new|deleted) file mode [0-7]+$)");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if page.mentions("@@ -") {

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::{checkstyle, junit, rdjson, sarif};
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Page, Reading, Role, Stop};
 
-constant!(XML_ROOT, r"^(?:<\?xml[^>]*>\s*)?<(checkstyle|testsuites|testsuite)[\s>/]");
+static_regex!(XML_ROOT, r"^(?:<\?xml[^>]*>\s*)?<(checkstyle|testsuites|testsuite)[\s>/]");
 
-constant!(TAG, r#"(?s)<!\[CDATA\[.*?\]\]>|<!--.*?-->|<[^?<>"'](?:[^<>"']|"[^<"]*"|'[^<']*')*>"#);
+static_regex!(TAG, r#"(?s)<!\[CDATA\[.*?\]\]>|<!--.*?-->|<[^?<>"'](?:[^<>"']|"[^<"]*"|'[^<']*')*>"#);
 
 const DEEPEST_ELEMENT: usize = 100;
 

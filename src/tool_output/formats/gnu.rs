@@ -2,18 +2,18 @@
 
 use regex::Captures;
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Stop, wording};
 
-constant!(PLACE, r"^(?<path>.+?):(?<line>[0-9]+)(?::(?<column>[0-9]+))?(?:$|[:, )] *(?:- )?(?<message>.*))");
+static_regex!(PLACE, r"^(?<path>.+?):(?<line>[0-9]+)(?::(?<column>[0-9]+))?(?:$|[:, )] *(?:- )?(?<message>.*))");
 // Quoted source, as in `12 | text`, and the marks under it.
-constant!(pub(super) QUOTE, r"^(?:[>+ ]*[0-9]* *[|│]|[\^~ -]+$|:::)");
-constant!(
+static_regex!(pub(super) QUOTE, r"^(?:[>+ ]*[0-9]* *[|│]|[\^~ -]+$|:::)");
+static_regex!(
     CONTEXT,
     r"^(?:In file included from .*[:,]$|from [^ ]+:[0-9:]+[:,]$|[^ :]+: (?:In (?:[a-z]+ )*(?:function|constructor|destructor|instantiation|substitution)|At (?:top level|global scope)).*:$|# \[?[^ ]+\]?(?: \[[^ ]+\])?$|cc1[a-z]*: (?:all|some) warnings being treated as errors$|\*{13} Module [^ ]+$|[0-9]+ {2,}[A-Z]{1,3}[0-9]{3} |Your code has been rated at |Starting audit\.\.\.$|Audit done\.$|Note: .*(?:Recompile with|deprecated API|unchecked or unsafe))"
 );
-constant!(FRAME, r"^(?:at |from |File |thread '|Diff in )|\.rb:[0-9]+:in [`']|\.go:[0-9]+ \+0x|: \*\*\* ");
-constant!(CODED, r"\[[A-Za-z]+[0-9]+\]$");
+static_regex!(FRAME, r"^(?:at |from |File |thread '|Diff in )|\.rb:[0-9]+:in [`']|\.go:[0-9]+ \+0x|: \*\*\* ");
+static_regex!(CODED, r"\[[A-Za-z]+[0-9]+\]$");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     page.explain_all(&CONTEXT);

@@ -2,14 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
 
-constant!(RESULT, r"^--- (?<outcome>FAIL|PASS|SKIP): (?<name>[^ ]+) \([0-9.]+s\)$");
-constant!(RUNNING, r"^=== (?:RUN|CONT|NAME|PAUSE) +(?<name>[^ ]+)$");
-constant!(PACKAGE, r"^(?<outcome>FAIL|ok|\?)\s+(?<package>[^\s]+)\s+(?<rest>[0-9.]+s.*|\(cached\).*|\[.*\])$");
-constant!(LOGGED, r"^(?<path>[^ :]+\.go):(?<line>[0-9]+):(?: (?<message>.*))?$");
-constant!(CLOSING, r"^(?:FAIL|PASS|exit status 1|coverage: .* of statements|[^\s]+\s+coverage: .*)$");
+static_regex!(RESULT, r"^--- (?<outcome>FAIL|PASS|SKIP): (?<name>[^ ]+) \([0-9.]+s\)$");
+static_regex!(RUNNING, r"^=== (?:RUN|CONT|NAME|PAUSE) +(?<name>[^ ]+)$");
+static_regex!(PACKAGE, r"^(?<outcome>FAIL|ok|\?)\s+(?<package>[^\s]+)\s+(?<rest>[0-9.]+s.*|\(cached\).*|\[.*\])$");
+static_regex!(LOGGED, r"^(?<path>[^ :]+\.go):(?<line>[0-9]+):(?: (?<message>.*))?$");
+static_regex!(CLOSING, r"^(?:FAIL|PASS|exit status 1|coverage: .* of statements|[^\s]+\s+coverage: .*)$");
 
 /// What one package has printed so far.
 #[derive(Default)]

@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 
 use super::gnu;
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Doubt, Page, Stop};
 
 /// Unless it is told otherwise it lists no more issues with one text, and from one linter, and does not say so.
 const MOST_ALIKE: usize = 3;
 const MOST_OF_A_LINTER: usize = 50;
 
-constant!(
+static_regex!(
     ISSUE,
     r"^(?<path>[^:]+\.(?:go|mod)):(?<line>[0-9]+)(?::(?<column>[0-9]+))?: (?<message>.* \((?<linter>[a-z][a-z0-9_]+)\))$"
 );
-constant!(SUMMARY, r"^([0-9]+) issues?:$");
-constant!(BY_LINTER, r"^\* [a-z0-9_]+: [0-9]+$");
-constant!(HALTED, r"^(?:level=error |ERRO )|\(typecheck\)$|^\* typecheck: ");
+static_regex!(SUMMARY, r"^([0-9]+) issues?:$");
+static_regex!(BY_LINTER, r"^\* [a-z0-9_]+: [0-9]+$");
+static_regex!(HALTED, r"^(?:level=error |ERRO )|\(typecheck\)$|^\* typecheck: ");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if !page.mentions(".go:") || page.find(&ISSUE).is_empty() {

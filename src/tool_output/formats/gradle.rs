@@ -1,19 +1,22 @@
 //! Gradle: its failed tests, Kotlin's diagnostics and its own frame. javac's lines are left to the GNU reader.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
 
-constant!(TEST, r"^(?<name>[^>].* > .+) FAILED$");
-constant!(THROWN, r"at (?:[^ ]+\()?(?<path>[A-Za-z0-9_$]+\.(?:java|kt|groovy|scala)):(?<line>[0-9]+)\)?$");
-constant!(TRACE, r"^at [^ ]+\(.*\)$");
-constant!(KOTLIN, r"^[ew]: (?<path>.+?\.kts?):(?: \()?(?<line>[0-9]+)(?::|, )(?<column>[0-9]+)(?:\):)? (?<message>.*)");
-constant!(TOTAL, r"^[0-9]+ tests? completed, ([0-9]+) failed");
+static_regex!(TEST, r"^(?<name>[^>].* > .+) FAILED$");
+static_regex!(THROWN, r"at (?:[^ ]+\()?(?<path>[A-Za-z0-9_$]+\.(?:java|kt|groovy|scala)):(?<line>[0-9]+)\)?$");
+static_regex!(TRACE, r"^at [^ ]+\(.*\)$");
+static_regex!(
+    KOTLIN,
+    r"^[ew]: (?<path>.+?\.kts?):(?: \()?(?<line>[0-9]+)(?::|, )(?<column>[0-9]+)(?:\):)? (?<message>.*)"
+);
+static_regex!(TOTAL, r"^[0-9]+ tests? completed, ([0-9]+) failed");
 // The causes that only sum up what has been listed.
-constant!(
+static_regex!(
     SUMS_UP,
     r"^> (?:Compilation (?:failed|error)[;.] [Ss]ee |There were failing tests|Checkstyle rule violations were found|A failure occurred while executing org\.(?:jetbrains\.kotlin|gradle\.api\.plugins\.quality))"
 );
-constant!(
+static_regex!(
     FRAME_OF_GRADLE,
     r"(?x)^(?:
         >\ Task\ :[^\ ]*(?:\ [A-Z-]+)?$ | >\ Configure\ project | BUILD\ FAILED\ in\ [0-9] | [0-9]+\ actionable\ tasks?:

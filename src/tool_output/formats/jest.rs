@@ -4,19 +4,19 @@ use std::collections::{HashMap, HashSet};
 
 use percent_encoding::percent_decode_str;
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
 
-constant!(SUITE, r"^(?:FAIL|PASS) +(?:[^ .]+ +)?(?<file>.+?\.[a-z]+)(?: \([0-9.]+ m?s.*\))?$");
-constant!(BULLET, r"^● (?<name>.+)$");
-constant!(FRAME, r"^at (?:.* \()?(?<path>[^()]+):(?<line>[0-9]+):(?<column>[0-9]+)\)?$");
-constant!(GRAMMAR, r"^(?:at .*(?:[0-9]|\))$|[> ]*[0-9]* *\||[+-] |(?:Expected|Received)[a-z ]*:)");
-constant!(CONSOLE, r"^(?:● Console|console\.[a-z]+)$");
-constant!(ANNOTATION, r"^::error .*title=(?<title>.*?)::");
-constant!(TICK, r"^[✓✕√×○✎] ");
-constant!(TESTS, r"^Tests: +(?:([0-9]+) failed, )?.*total$");
-constant!(BAILED, r"^Test Suites: .* [0-9]+ of [0-9]+ total$");
-constant!(
+static_regex!(SUITE, r"^(?:FAIL|PASS) +(?:[^ .]+ +)?(?<file>.+?\.[a-z]+)(?: \([0-9.]+ m?s.*\))?$");
+static_regex!(BULLET, r"^● (?<name>.+)$");
+static_regex!(FRAME, r"^at (?:.* \()?(?<path>[^()]+):(?<line>[0-9]+):(?<column>[0-9]+)\)?$");
+static_regex!(GRAMMAR, r"^(?:at .*(?:[0-9]|\))$|[> ]*[0-9]* *\||[+-] |(?:Expected|Received)[a-z ]*:)");
+static_regex!(CONSOLE, r"^(?:● Console|console\.[a-z]+)$");
+static_regex!(ANNOTATION, r"^::error .*title=(?<title>.*?)::");
+static_regex!(TICK, r"^[✓✕√×○✎] ");
+static_regex!(TESTS, r"^Tests: +(?:([0-9]+) failed, )?.*total$");
+static_regex!(BAILED, r"^Test Suites: .* [0-9]+ of [0-9]+ total$");
+static_regex!(
     CLOSING,
     r"^(?:Test Suites: .* total$|Snapshots: +[0-9]|Time: +[0-9]|Ran all test suites|Summary of all failing tests$|Snapshot Summary$|› [0-9]+ snapshots? )"
 );

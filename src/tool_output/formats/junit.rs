@@ -3,12 +3,12 @@
 use roxmltree::Node;
 
 use super::documents::Document;
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Stop};
 
-constant!(PLACE, r"(?<path>[^\s():'\x22]+\.[A-Za-z]+):(?<line>[0-9]+)");
+static_regex!(PLACE, r"(?<path>[^\s():'\x22]+\.[A-Za-z]+):(?<line>[0-9]+)");
 // How runners report a file whose tests they could not even list.
-constant!(NOT_LOADED, r"(?i)^(?:collection failure|test suite failed to run|.*\[(?:build|setup) failed\])");
+static_regex!(NOT_LOADED, r"(?i)^(?:collection failure|test suite failed to run|.*\[(?:build|setup) failed\])");
 
 pub(super) fn read(root: Node<'_, '_>) -> Document {
     let mut document = Document::default();
@@ -53,8 +53,8 @@ pub(super) fn read(root: Node<'_, '_>) -> Document {
 
 /// ruff and ESLint write a test for each diagnostic, named after its rule, in a suite named after its file.
 fn lint(case: Node<'_, '_>, failure: Node<'_, '_>) -> Option<Diagnostic> {
-    constant!(RULE, r"^org\.(?:ruff|eslint|stylelint|biome)\.(.+)");
-    constant!(LINE, r"line (?<line>[0-9]+), col (?<column>[0-9]+)");
+    static_regex!(RULE, r"^org\.(?:ruff|eslint|stylelint|biome)\.(.+)");
+    static_regex!(LINE, r"line (?<line>[0-9]+), col (?<column>[0-9]+)");
     let (rule, path, text) =
         (RULE.captures(case.attribute("name")?)?, case.parent_element()?.attribute("name")?, text_of(failure));
     let mention = LINE.captures(&text).map_or_else(|| Mention::file(path), |found| Mention::captured(path, &found));

@@ -2,32 +2,32 @@
 
 use std::collections::HashSet;
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
 
-constant!(
+static_regex!(
     PLACE,
     r"^(?:\[(?<level>ERROR|WARN(?:ING)?)\] )?(?<path>[^\[]+?\.[a-z]+):\[(?<line>[0-9]+)(?:,(?<column>[0-9]+))?\] (?<message>.*)"
 );
-constant!(ELABORATION, r"^\[(?:ERROR|WARNING)\] {2,}[^ ]");
-constant!(
+static_regex!(ELABORATION, r"^\[(?:ERROR|WARNING)\] {2,}[^ ]");
+static_regex!(
     TEST,
     r"^(?:\[ERROR\] )?(?:(?<method>[^ (]+)\((?<owner>[^ )]+\.?[A-Z][^ ]*)\)|(?<name>[^ ].*?)) +(?:-- )?Time elapsed: .*<<< (?:FAILURE|ERROR)!$"
 );
-constant!(FRAME, r"^at (?:[^ /]+/+)?(?<method>[^ (]+)\((?<file>[^:)]+):(?<line>[0-9]+)\)$");
-constant!(TRACE, r"^(?:at [^ ]+\(.*\)$|\.\.\. [0-9]+ more$)");
-constant!(
+static_regex!(FRAME, r"^at (?:[^ /]+/+)?(?<method>[^ (]+)\((?<file>[^:)]+):(?<line>[0-9]+)\)$");
+static_regex!(TRACE, r"^(?:at [^ ]+\(.*\)$|\.\.\. [0-9]+ more$)");
+static_regex!(
     TOTAL,
     r"^(?:\[ERROR\] )?Tests run: [0-9]+, Failures: ([0-9]+), Errors: ([0-9]+), Skipped: [0-9]+(?:, Flakes: [0-9]+)?$"
 );
-constant!(RECAP, r"^\[ERROR\] {3}(?:Run [0-9]+: )?[A-Za-z0-9_$]+[.>]");
-constant!(
+static_regex!(RECAP, r"^\[ERROR\] {3}(?:Run [0-9]+: )?[A-Za-z0-9_$]+[.>]");
+static_regex!(
     ENDED,
     r"^\[ERROR\] (?:Failed to execute goal .*: (?:Compilation failure.*|There are test failures\.?|You have [0-9]+ Checkstyle violations?\.).*|COMPILATION ERROR :)$|^\[INFO\] BUILD FAILURE$"
 );
-constant!(SKIPPED_MODULE, r"^\[INFO\] .* \.* ?SKIPPED$");
-constant!(ERROR_COUNT, r"^\[INFO\] ([0-9]+) errors?$");
-constant!(
+static_regex!(SKIPPED_MODULE, r"^\[INFO\] .* \.* ?SKIPPED$");
+static_regex!(ERROR_COUNT, r"^\[INFO\] ([0-9]+) errors?$");
+static_regex!(
     FRAME_OF_MAVEN,
     r"(?x)^(?:
         \[INFO\] | Download(?:ing|ed)\ from\  | Progress\ \( | \[WARNING\]\ (?:Using\ platform\ encoding|File\ encoding\ has|COMPILATION\ WARNING|Tests\ run:)

@@ -1,27 +1,27 @@
 //! `path(line[,column]): message`, which MSVC, MSBuild, the C# compiler and tsc print.
 
 use super::gnu;
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Page, Role, Stop};
 
-constant!(
+static_regex!(
     PLACE,
     r"^(?<path>.+?)\((?<line>[0-9]+)(?:-(?<end_line>[0-9]+))?(?:,(?<column>[0-9]+)(?:-[0-9]+)?(?:,[0-9]+,[0-9]+)?)?\) ?: (?<message>.*)"
 );
 // tsc with `--pretty`.
-constant!(PRETTY, r"^(?<path>.+?):(?<line>[0-9]+):(?<column>[0-9]+) - (?<message>error TS[0-9]+: .*)");
+static_regex!(PRETTY, r"^(?<path>.+?):(?<line>[0-9]+):(?<column>[0-9]+) - (?<message>error TS[0-9]+: .*)");
 // MSBuild's form for what has no line, such as a link error.
-constant!(UNPLACED, r"^(?:[^ :]+ ?: )?(?:fatal )?error [A-Z]+[0-9]+ ?: ");
+static_regex!(UNPLACED, r"^(?:[^ :]+ ?: )?(?:fatal )?error [A-Z]+[0-9]+ ?: ");
 // After bad options, a missing file or bad syntax, tsc checks no types.
-constant!(
+static_regex!(
     TSC_HALTS,
     r"error TS(?:5[01][0-9]{2}|6046|6053|1800[23]|2688|100[2359]|11(?:09|10|27|28|31|36|46|60|61)|1434|17008):"
 );
-constant!(
+static_regex!(
     CLOSING,
     r"^(?:Build FAILED\.|Build started .*|Time Elapsed .*|Errors +Files|[0-9]+ +[^ ]+\.[cm]?[tj]sx?:[0-9]+|Done Building Project .*|[^ ]+ -> .*\.(?:dll|exe|lib)|[^ ]+\.(?:c|cc|cpp|cxx))$"
 );
-constant!(
+static_regex!(
     COUNT,
     r"^(?:([0-9]+) Error\(s\)|[0-9]+ Warning\(s\)|Found ([0-9]+) errors?(?: in .*[0-9]| in [0-9]+ files)?\.?)$"
 );

@@ -1,18 +1,18 @@
 //! mypy, whose notes never fail it.
 
 use super::gnu;
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Page, Stop};
 
-constant!(
+static_regex!(
     SUMMARY,
     r"^Found ([0-9]+) errors? in [0-9]+ files? \((?:checked [0-9]+ source files?|errors prevented further checking)\)$"
 );
-constant!(
+static_regex!(
     ERROR,
     r"^(?<path>[^:]+\.pyi?)(?::(?<line>[0-9]+))?(?::(?<column>[0-9]+))?(?::[0-9]+:[0-9]+)?: (?<message>error: .*)"
 );
-constant!(NOTE, r"^[^:]+\.pyi?(?::[0-9]+)*: note: ");
+static_regex!(NOTE, r"^[^:]+\.pyi?(?::[0-9]+)*: note: ");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if !page.mentions("Found ") || page.find(&SUMMARY).is_empty() {

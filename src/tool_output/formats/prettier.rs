@@ -1,23 +1,23 @@
 //! Formatters that name whole files: Prettier, Black, ruff, and those that print a bare list, as `gofmt -l` does.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Stop};
 
 const UNFORMATTED: &str = "this file is not formatted";
 
-constant!(WARNED, r"^\[warn\] (?<path>.+\.[A-Za-z0-9]+|[^ ]+)$");
-constant!(SUMMARY, r"^\[warn\] Code style issues found in (?:the above file|([0-9]+) files)");
-constant!(
+static_regex!(WARNED, r"^\[warn\] (?<path>.+\.[A-Za-z0-9]+|[^ ]+)$");
+static_regex!(SUMMARY, r"^\[warn\] Code style issues found in (?:the above file|([0-9]+) files)");
+static_regex!(
     ERROR,
     r"^(?:\[error\] (?<path>.+?): (?<message>[A-Za-z]*Error: .*?)(?: \((?<line>[0-9]+):(?<column>[0-9]+)\))?)$"
 );
-constant!(
+static_regex!(
     HALTED,
     r"^(?:Error occurred when checking code style|error: cannot format |[0-9]+ files? would .*fail to reformat)"
 );
-constant!(WOULD, r"^[Ww]ould reformat:? (?<path>.+)$");
-constant!(BANNER, r"^(?:Checking formatting\.\.\.$|Oh no! |\[error\] [> ]*[0-9]* +\|)");
-constant!(BARE_PATH, r"^[^ :]+\.[A-Za-z0-9]+$");
+static_regex!(WOULD, r"^[Ww]ould reformat:? (?<path>.+)$");
+static_regex!(BANNER, r"^(?:Checking formatting\.\.\.$|Oh no! |\[error\] [> ]*[0-9]* +\|)");
+static_regex!(BARE_PATH, r"^[^ :]+\.[A-Za-z0-9]+$");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if page.mentions("Checking formatting...") || page.mentions("Code style issues found") {

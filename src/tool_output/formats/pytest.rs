@@ -3,28 +3,28 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::page::numbers;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop, wording};
 
-constant!(SECTION, r"^=+ (?<title>.+?) =+$");
-constant!(
+static_regex!(SECTION, r"^=+ (?<title>.+?) =+$");
+static_regex!(
     SUMMARY,
     r"^(?:=+ )?(?:[0-9]+ [a-z]+(?: [a-z]+)?(?:, )?)+ in [0-9.]+ ?s(?:econds)?(?: \([0-9:]+\))?(?: =+)?$"
 );
-constant!(COUNT, r"([0-9]+) (?:failed|errors?)");
-constant!(
+static_regex!(COUNT, r"([0-9]+) (?:failed|errors?)");
+static_regex!(
     ENTRY,
     r"^(?<outcome>FAILED|ERROR|SUBFAIL(?:ED)?(?<case>[\[(].*?[\])])?) (?<id>(?<file>[^:]+?\.[a-z]+)(?:::(?<test>[^\[ ]+(?:\[.*?\])?))?)(?: - (?<message>.*))?$"
 );
-constant!(HEAD, r"^_+ (?:ERROR at [a-z]+ of )?(?<name>[^_ ].*?|_[^ ].*?) _+$");
-constant!(FRAME, r"^(?<path>[^ :]+(?: [^ :]+)*\.[a-z]+):(?<line>[0-9]+):(?: (?<message>.*))?$");
-constant!(
+static_regex!(HEAD, r"^_+ (?:ERROR at [a-z]+ of )?(?<name>[^_ ].*?|_[^ ].*?) _+$");
+static_regex!(FRAME, r"^(?<path>[^ :]+(?: [^ :]+)*\.[a-z]+):(?<line>[0-9]+):(?: (?<message>.*))?$");
+static_regex!(
     TRACEBACK,
     r"^(?:E(?: {3}|$)|>  |[^ :]+\.[a-z]+:[0-9]+:|(?:_ )+_$|[A-Za-z_][A-Za-z0-9_]* += |-+ Captured .* -+$|[\^~]+$)"
 );
-constant!(HALTED, r"^(?:!+ .* !+$|INTERNALERROR>)");
-constant!(
+static_regex!(HALTED, r"^(?:!+ .* !+$|INTERNALERROR>)");
+static_regex!(
     PROGRESS,
     r"(?x)^(?:
         (?:[^\ ]+\.[a-z]+\ )?[.FEsxXRu,-]+(?:\ +\[[\ 0-9%/]+\])?$ | (?:[^\ ]+\.[a-z]+\ +)?\[[\ 0-9]+%\]$
@@ -34,7 +34,7 @@ constant!(
       | (?:collecting\ \.\.\.\ )?collected\ [0-9]+\ items?(?:\ /\ [0-9]+\ [a-z]+)*$ | --\ Docs:\ https | -+\ generated\ xml\ file
     )"
 );
-constant!(WARNED, r"^(?:[^ ]+\.py(?:::.*|:[0-9]+|: [0-9]+ warnings?)?$|.+:[0-9]+: [A-Za-z0-9]*Warning: )");
+static_regex!(WARNED, r"^(?:[^ ]+\.py(?:::.*|:[0-9]+|: [0-9]+ warnings?)?$|.+:[0-9]+: [A-Za-z0-9]*Warning: )");
 
 /// One failure's traceback.
 struct Block<'a> {

@@ -1,18 +1,18 @@
 //! RSpec's progress and documentation formats.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
 
-constant!(
+static_regex!(
     SUMMARY,
     r"^[0-9]+ examples?, ([0-9]+) failures?(?:, [0-9]+ pending)?(?:, [0-9]+ errors? occurred outside of examples)?$"
 );
-constant!(NUMBERED, r"^[0-9]+\) (?<name>.+)$");
-constant!(RERUN, r"^rspec '?(?<path>.+?)(?::(?<line>[0-9]+)|(?<id>\[[0-9:]+\]))'? # ");
-constant!(FRAME, r"^# (?<path>.+?):(?<line>[0-9]+)(?::in .*)?$");
-constant!(GRAMMAR, r"^(?:# .+:[0-9]+|Failure/Error:|(?:expected|got): |[+-]|@@ )");
-constant!(HALTED, r"^An error occurred (?:while loading|in an? `)|errors? occurred outside of examples$");
-constant!(
+static_regex!(NUMBERED, r"^[0-9]+\) (?<name>.+)$");
+static_regex!(RERUN, r"^rspec '?(?<path>.+?)(?::(?<line>[0-9]+)|(?<id>\[[0-9:]+\]))'? # ");
+static_regex!(FRAME, r"^# (?<path>.+?):(?<line>[0-9]+)(?::in .*)?$");
+static_regex!(GRAMMAR, r"^(?:# .+:[0-9]+|Failure/Error:|(?:expected|got): |[+-]|@@ )");
+static_regex!(HALTED, r"^An error occurred (?:while loading|in an? `)|errors? occurred outside of examples$");
+static_regex!(
     PROGRESS,
     r"^(?:[.F*]+$|Failures:$|Failed examples:$|Pending: \(|Finished in [0-9]|Randomized with seed [0-9]+$|Run options: )|\((?:FAILED - [0-9]+|PENDING: .*)\)$"
 );

@@ -1,16 +1,16 @@
 //! What npm, pnpm, Yarn, make, Turborepo and Nx print around the tools that they run.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Doubt, Page, Role};
 
-constant!(PACKAGE, r"^> (?:[^ ]+@[^ ]* )?[A-Za-z0-9:_-]+(?: /.*)?$");
-constant!(SCRIPT, r"^[>$] (?<script>.+)");
-constant!(PNPM_SCRIPT, r"^[A-Za-z0-9@/._-]+ [A-Za-z0-9:_-]+\$ ");
-constant!(
+static_regex!(PACKAGE, r"^> (?:[^ ]+@[^ ]* )?[A-Za-z0-9:_-]+(?: /.*)?$");
+static_regex!(SCRIPT, r"^[>$] (?<script>.+)");
+static_regex!(PNPM_SCRIPT, r"^[A-Za-z0-9@/._-]+ [A-Za-z0-9:_-]+\$ ");
+static_regex!(
     MAKE,
     r"^g?make(?:\[[0-9]+\])?: \*\*\* \[(?:(?<file>.+?):(?<line>[0-9]+): )?(?<target>.+)\] Error (?<status>[0-9]+)$"
 );
-constant!(
+static_regex!(
     CHATTER,
     r"(?x)^(?:
         g?make(?:\[[0-9]+\])?:\ (?:(?:Entering|Leaving)\ directory|Nothing\ to\ be\ done|Target\ '.*'\ not\ remade)
@@ -25,7 +25,7 @@ constant!(
 );
 
 // What says that one task among several has failed.
-constant!(
+static_regex!(
     TASK_FAILED,
     r"^(?:Failed$|ERROR: command finished with error: .* exited \([12]\)$|.* exited with code [12]$|npm (?:error|ERR!) +(?:in )?workspace)"
 );

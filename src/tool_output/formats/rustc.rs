@@ -1,24 +1,24 @@
 //! A message above ` --> path:line:column`, which rustc, clippy and ruff print, and what cargo prints around it.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Doubt, Mention, Page, Role};
 
-constant!(ARROW, r"^--> (?<path>.+?):(?:cell [0-9]+:)?(?<line>[0-9]+):(?<column>[0-9]+)$");
-constant!(
+static_regex!(ARROW, r"^--> (?<path>.+?):(?:cell [0-9]+:)?(?<line>[0-9]+):(?<column>[0-9]+)$");
+static_regex!(
     SNIPPET,
     r"^(?:[0-9]* *[|+~-](?: |$)|\.\.\.|:::|--> |= (?:note|help|warning): |(?:note|help|info): |For more information about)"
 );
-constant!(
+static_regex!(
     CARGO,
     r"^(?:(?:Compiling|Checking|Downloading|Downloaded|Updating|Locking|Adding|Blocking|Fresh|Documenting) [^ ]+ v?[0-9]|Finished .* target\(s\) in |warning: `.*` \(.*\) generated [0-9]+ warning|warning: build failed, waiting for other jobs|warning: [0-9]+ warnings? emitted|For more information about (?:this|an) error|Some errors have detailed explanations)"
 );
-constant!(
+static_regex!(
     NOT_COMPILED,
     r"^error: could not compile `(?<package>[^`]+)`(?: \((?<target>[^)]+)\))? due to (?:(?<count>[0-9]+) )?previous error"
 );
-constant!(ABORTING, r"^error: aborting due to ([0-9]+) previous error");
-constant!(RUFF_COUNT, r"^Found (?:([0-9]+) errors?|[0-9]+ errors? \([0-9]+ fixed, ([0-9]+) remaining\))\.$");
-constant!(RUFF_FIXES, r"^(?:\[\*\] [0-9]+ fixable with |No fixes available \(|[0-9]+ files? would be reformatted)");
+static_regex!(ABORTING, r"^error: aborting due to ([0-9]+) previous error");
+static_regex!(RUFF_COUNT, r"^Found (?:([0-9]+) errors?|[0-9]+ errors? \([0-9]+ fixed, ([0-9]+) remaining\))\.$");
+static_regex!(RUFF_FIXES, r"^(?:\[\*\] [0-9]+ fixable with |No fixes available \(|[0-9]+ files? would be reformatted)");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if page.mentions("fixable with") || page.mentions("No fixes available") || page.mentions("would be reformatted") {

@@ -96,7 +96,7 @@ fn diagnostic(run: &Value, result: &Value, id: Option<&str>, rule: &Value) -> Di
 
 /// `{0}` stands for the first argument, and a doubled brace for a single one.
 fn with_arguments(template: &str, arguments: &[Value]) -> String {
-    crate::text::constant!(PLACEHOLDER, r"\{\{|\}\}|\{([0-9]+)\}");
+    crate::text::static_regex!(PLACEHOLDER, r"\{\{|\}\}|\{([0-9]+)\}");
     if arguments.is_empty() {
         return template.into();
     }

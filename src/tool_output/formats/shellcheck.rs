@@ -1,11 +1,11 @@
 //! shellcheck's default output: a line of source, and under it a mark for each remark.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, Role};
 
-constant!(HEAD, r"^In (?<path>.+) line (?<line>[0-9]+):$");
-constant!(MARK, r"^\^-*\^? (?<message>SC[0-9]+(?: \([a-z]+\))?: .*)");
-constant!(LINKS, r"^(?:For more information:$|https://www\.shellcheck\.net/wiki/SC[0-9]+ -- )");
+static_regex!(HEAD, r"^In (?<path>.+) line (?<line>[0-9]+):$");
+static_regex!(MARK, r"^\^-*\^? (?<message>SC[0-9]+(?: \([a-z]+\))?: .*)");
+static_regex!(LINKS, r"^(?:For more information:$|https://www\.shellcheck\.net/wiki/SC[0-9]+ -- )");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if !page.mentions(" SC") {

@@ -1,14 +1,14 @@
 //! Rows of `line:column  level  message` under a path, which ESLint and stylelint print.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page};
 
-constant!(
+static_regex!(
     ROW,
     r"^(?:(?<line>[0-9]+):(?<column>[0-9]+) +)?(?:(?<message>(?:error|warning)  .*)|(?<sign>[✖⚠×‼ℹ])  (?<rest>.*))"
 );
-constant!(SUMMARY, r"^(?:[✖⚠×‼] )?([0-9]+) problems? \([0-9]+ errors?, [0-9]+ warnings?\)$");
-constant!(
+static_regex!(SUMMARY, r"^(?:[✖⚠×‼] )?([0-9]+) problems? \([0-9]+ errors?, [0-9]+ warnings?\)$");
+static_regex!(
     REMARK,
     r"^(?:[0-9]+ (?:errors?|warnings?)(?: and [0-9]+ warnings?)? potentially fixable|ESLint found too many warnings|Max warnings exceeded)"
 );

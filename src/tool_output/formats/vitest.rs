@@ -2,24 +2,24 @@
 
 use std::collections::HashMap;
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::page::numbers;
 use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
 
-constant!(FAIL, r"^FAIL +(?<name>(?:\|[^|]+\| +|[^ .]+ {2})?(?<file>[^>\[]+?)(?: > .*| (?<whole>\[ .* \]))?)$");
-constant!(RULE, r"^⎯+(?:\[[0-9]+/[0-9]+\]⎯*| Failed (?:Tests|Suites) [0-9]+ ⎯+)?$");
-constant!(UNHANDLED, r"^⎯+ (?:Unhandled|Uncaught|Startup) ");
-constant!(FRAME, r"^❯ (?:.* )?(?<path>[^ ]+):(?<line>[0-9]+):(?<column>[0-9]+)$");
-constant!(GRAMMAR, r"^(?:❯ .*:[0-9]+:[0-9]+$|[0-9]* *\||[+-] |(?:Expected|Received): )");
-constant!(TESTS, r"^Tests {2}(?:([0-9]+) failed)?.*(?:\([0-9]+\)|no tests)$");
-constant!(TOTALS, r"^(?:Test Files|Tests) {2}(?<parts>.*) \((?<total>[0-9]+)\)$");
-constant!(NUMBER, r"([0-9]+)");
-constant!(
+static_regex!(FAIL, r"^FAIL +(?<name>(?:\|[^|]+\| +|[^ .]+ {2})?(?<file>[^>\[]+?)(?: > .*| (?<whole>\[ .* \]))?)$");
+static_regex!(RULE, r"^⎯+(?:\[[0-9]+/[0-9]+\]⎯*| Failed (?:Tests|Suites) [0-9]+ ⎯+)?$");
+static_regex!(UNHANDLED, r"^⎯+ (?:Unhandled|Uncaught|Startup) ");
+static_regex!(FRAME, r"^❯ (?:.* )?(?<path>[^ ]+):(?<line>[0-9]+):(?<column>[0-9]+)$");
+static_regex!(GRAMMAR, r"^(?:❯ .*:[0-9]+:[0-9]+$|[0-9]* *\||[+-] |(?:Expected|Received): )");
+static_regex!(TESTS, r"^Tests {2}(?:([0-9]+) failed)?.*(?:\([0-9]+\)|no tests)$");
+static_regex!(TOTALS, r"^(?:Test Files|Tests) {2}(?<parts>.*) \((?<total>[0-9]+)\)$");
+static_regex!(NUMBER, r"([0-9]+)");
+static_regex!(
     PROGRESS,
     r"^(?:RUN +v[0-9]|[✓×↓❯→] |Start at {2}|Duration {2}|Snapshots {2}|Test Files {2}|[·x-]+$|JUNIT report written)"
 );
-constant!(CONSOLE, r"^std(?:out|err) \| ");
-constant!(ANNOTATION, r"^::error .*title=(?<title>.*?)(?:,line=[0-9]+,column=[0-9]+)?::");
+static_regex!(CONSOLE, r"^std(?:out|err) \| ");
+static_regex!(ANNOTATION, r"^::error .*title=(?<title>.*?)(?:,line=[0-9]+,column=[0-9]+)?::");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if !page.mentions("⎯⎯") && !page.mentions("Test Files  ") {

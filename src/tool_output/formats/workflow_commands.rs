@@ -1,12 +1,12 @@
 //! GitHub's `::error file=…::message`, which many tools print in a workflow.
 
-use crate::text::constant;
+use crate::text::static_regex;
 use crate::tool_output::{Diagnostic, Mention, Page, wording};
 
-constant!(COMMAND, r"^::(?<level>error|warning|notice)(?: (?<properties>.*?))?::(?<message>.*)");
-constant!(OTHER, r"^::(?:group|endgroup|debug|add-mask|add-matcher|remove-matcher|set-output)(?: [^:]*)?::");
+static_regex!(COMMAND, r"^::(?<level>error|warning|notice)(?: (?<properties>.*?))?::(?<message>.*)");
+static_regex!(OTHER, r"^::(?:group|endgroup|debug|add-mask|add-matcher|remove-matcher|set-output)(?: [^:]*)?::");
 // ruff repeats the place in the message, where it would shift.
-constant!(REPEATED_PLACE, r"^[^ :]+:[0-9]+:[0-9]+: ");
+static_regex!(REPEATED_PLACE, r"^[^ :]+:[0-9]+:[0-9]+: ");
 
 pub(super) fn read(page: &mut Page<'_, '_>) {
     if !page.mentions("::") {

@@ -3,7 +3,7 @@
 use super::{Force, Paragraph};
 use crate::checks::parse::code::{has_placeholder, is_checker};
 use crate::checks::parse::wording::{has_word, is_not_for_now, is_optional, takes_back};
-use crate::text::constant;
+use crate::text::static_regex;
 
 impl Paragraph<'_> {
     /// Leaves a doubt where an order is hedged, and nothing where a sentence only tells what an order does.
@@ -54,7 +54,7 @@ fn tells_how_it_behaves(words: &str) -> bool {
 
 /// "It runs `tsc` and `eslint`."
 fn explains(sentence: &str, follows_an_order: bool) -> bool {
-    constant!(RUNS, "^(?:it|this|that|they)(?: [a-z]+)? (?:runs?|calls?|wraps?|uses?|invokes?) ");
+    static_regex!(RUNS, "^(?:it|this|that|they)(?: [a-z]+)? (?:runs?|calls?|wraps?|uses?|invokes?) ");
     let is_aside = sentence.contains("under the hood") || has_word(sentence, "internally");
     (is_aside || (follows_an_order && RUNS.is_match(sentence))) && !has_word(sentence, "must should")
 }

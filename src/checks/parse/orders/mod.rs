@@ -12,7 +12,7 @@ use super::wording::{
     may_order, speaks_of_passing, subject_of,
 };
 use crate::markdown::Inline;
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 /// How surely prose asks for a command to be run.
 #[derive(Clone, Copy, PartialEq)]
@@ -137,14 +137,14 @@ impl<'a> Paragraph<'a> {
         if last.contains('`') || !self.sentences.iter().any(|sentence| may_order(sentence)) {
             return Intro::None;
         }
-        constant!(
+        static_regex!(
             RUN_THESE,
             &grammar(
                 "^(?:please )?(?:run|execute)(?: (?:this|these|it with|the following))?(?: commands?| checks?)?\
                  (,? (?:and |then |to )VERIFYPLAINLY)?$"
             )
         );
-        constant!(
+        static_regex!(
             THESE,
             "^(?:.*, )?(?:(?:ensure|make sure|verify|check)(?: that)? )?(?:(?:all|each|both)(?: of)? )?\
              (?:these|this|the following|the commands?|all|both|each)(?: commands?| checks?| scripts?| steps?)?(?: below)? $"
@@ -191,16 +191,16 @@ impl<'a> Paragraph<'a> {
         if !may_order(sentence) && !has_word(sentence, "compile build typecheck check") {
             return Vec::new();
         }
-        constant!(LIKEWISE, &grammar(",? (?:and so|as) (?:must|should) (LIST)|,? and (LIST),? (?:too|as well)\\b"));
-        constant!(CLAUSE, &grammar(r"(LIST)(?: ?[,:—–-]| and| which)? (?:(?:it|this|they|which) )?PASSES\b"));
-        constant!(
+        static_regex!(LIKEWISE, &grammar(",? (?:and so|as) (?:must|should) (LIST)|,? and (LIST),? (?:too|as well)\\b"));
+        static_regex!(CLAUSE, &grammar(r"(LIST)(?: ?[,:—–-]| and| which)? (?:(?:it|this|they|which) )?PASSES\b"));
+        static_regex!(
             OPENING,
             "^(?:[^`]*[,:—–] ?|[^`]* - )?(?:(?:please )?(?:ensure|make sure|verify|check|confirm)(?: that)? )?\
              (?:running |run |(?:both|all|each)(?: of)? |also )?$"
         );
-        constant!(JOINT, "(?:^|,| and| but| then| while) (?:also )?$");
-        constant!(PLAIN_END, &grammar("^PLAINLY$"));
-        constant!(
+        static_regex!(JOINT, "(?:^|,| and| but| then| while) (?:also )?$");
+        static_regex!(PLAIN_END, &grammar("^PLAINLY$"));
+        static_regex!(
             END,
             "^(?:,? (?:with|without|cleanly|clean|before|after|on|in|for|and|when|locally|too|as well|so|because|since|otherwise|to keep|or (?:else|the|ci|it|your))(?: .*)?)?$"
         );
@@ -228,13 +228,13 @@ impl<'a> Paragraph<'a> {
                 found.extend(self.ordered(&clause[1], Code::Name).into_iter().map(|(span, _)| (span, Force::Doubt)));
             }
         }
-        constant!(
+        static_regex!(
             NAMED_AFTER,
             &grammar(
                 r"^([^`]*?)(?:PASSES|(?:must|should) (?:still )?(?:compile|build|type[ -]?check)(?: cleanly)?)(?: ?[:—–(-] ?(?:run )?| (?:with|via|using|under) | )(LIST)\)?PLAINLY$"
             )
         );
-        constant!(IN_BRACKETS, &grammar(r"^([^`]*)\((LIST)\) PASSESPLAINLY$"));
+        static_regex!(IN_BRACKETS, &grammar(r"^([^`]*)\((LIST)\) PASSESPLAINLY$"));
         if let Some(parts) = NAMED_AFTER.captures(&sentence).or_else(|| IN_BRACKETS.captures(&sentence))
             && has_word(&sentence, "must should")
             && !is_mention(&parts[1])
@@ -255,9 +255,12 @@ impl<'a> Paragraph<'a> {
         if !has_word(sentence, "run execute") {
             return Vec::new();
         }
-        constant!(RUN, &grammar("^([^`]*[,:] )?(?:(?:please|always|then|first|also) )?(?:run|execute):? (LIST)(.*)$"));
-        constant!(THEN_VERIFY, &grammar("^(?:,? (?:and then|and|then|to)|,| ?[—–:-]) VERIFYPLAINLY$"));
-        constant!(VERIFIES, &grammar("^(?:then )?VERIFYPLAINLY$"));
+        static_regex!(
+            RUN,
+            &grammar("^([^`]*[,:] )?(?:(?:please|always|then|first|also) )?(?:run|execute):? (LIST)(.*)$")
+        );
+        static_regex!(THEN_VERIFY, &grammar("^(?:,? (?:and then|and|then|to)|,| ?[—–:-]) VERIFYPLAINLY$"));
+        static_regex!(VERIFIES, &grammar("^(?:then )?VERIFYPLAINLY$"));
         let Some(parts) = RUN.captures(sentence) else { return Vec::new() };
         let (opening, list, rest) = (parts.get(1).map_or("", |opening| opening.as_str()), &parts[2], &parts[3]);
         if is_mention(opening) || is_remedy(opening) || is_prohibition(opening) {
@@ -268,7 +271,7 @@ impl<'a> Paragraph<'a> {
         if THEN_VERIFY.is_match(rest) || (rest.is_empty() && (is_verified_next || is_required_above)) {
             return self.ordered(list, Code::Name);
         }
-        constant!(PURPOSE, "^ to (?:check|verify|validate|lint|test|type-?check)(?: the| for)?(?: [a-z]+){0,2}$");
+        static_regex!(PURPOSE, "^ to (?:check|verify|validate|lint|test|type-?check)(?: the| for)?(?: [a-z]+){0,2}$");
         let has_purpose =
             PURPOSE.is_match(rest) && self.spans(list).iter().all(|span| Code::of(self.codes[*span]) == Code::Command);
         let is_bare = opening.is_empty() && (rest.is_empty() || has_purpose);
@@ -322,7 +325,7 @@ impl<'a> Paragraph<'a> {
 
     /// An item under "These must pass:", such as "`a`", "`a` (lint)" or "Lint: `a`".
     fn listed(&self, intro: Intro) -> Vec<(usize, Force)> {
-        constant!(ITEM, &grammar("^(?:[^`]*[:—–-] |run )?(LIST)(?: ?[(:—–].*| (?:-|for) .*|,|,? and)?$"));
+        static_regex!(ITEM, &grammar("^(?:[^`]*[:—–-] |run )?(LIST)(?: ?[(:—–].*| (?:-|for) .*|,|,? and)?$"));
         let least = if intro == Intro::Order { Code::Name } else { Code::Command };
         let first = &self.sentences[0];
         match ITEM.captures(first) {

@@ -5,7 +5,7 @@ use crate::checks::parse::code::{Code, is_checker, is_tool};
 use crate::checks::parse::wording::{
     grammar, has_word, is_mention, is_prohibition, is_remark, is_remedy, is_rule, may_order, subject_of,
 };
-use crate::text::constant;
+use crate::text::static_regex;
 
 impl Paragraph<'_> {
     /// After an order, "Same for `b`" is another, and any other command may be.
@@ -35,7 +35,7 @@ impl Paragraph<'_> {
 
     /// Whether it asks for a run, but names no command: "All tests must pass".
     pub fn orders_without_code(&self) -> bool {
-        constant!(
+        static_regex!(
             SUBJECT,
             &grammar(
                 "^(?:(?:ensure|make sure|verify)(?: that)? )?(?:all |the )*(?:[a-z]+ )?\
@@ -106,7 +106,7 @@ impl Paragraph<'_> {
         let has_command = |sentence: &&String| {
             self.spans(sentence).iter().any(|span| commands.iter().any(|(code, _)| *code == self.codes[*span]))
         };
-        constant!(RESTATES, &grammar("^(?:then )?VERIFYPLAINLY$"));
+        static_regex!(RESTATES, &grammar("^(?:then )?VERIFYPLAINLY$"));
         let is_own_rule = |sentence: &String| {
             let restates = || {
                 let is_about_the_run =
@@ -127,7 +127,7 @@ fn passes(sentence: &str) -> bool {
 
 /// "Same for `b`", "Lint too: `b`", "`b` as well".
 fn is_likewise(sentence: &str) -> bool {
-    constant!(
+    static_regex!(
         LIKEWISE,
         &grammar(
             "^(?:(?:and )?(?:(?:the )?same(?: goes| holds| applies)?(?: for| with| to)?|likewise(?: for)?|ditto(?: for)?|\

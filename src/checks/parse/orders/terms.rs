@@ -5,10 +5,10 @@ use crate::checks::Script;
 use crate::checks::parse::code::{Code, is_among};
 use crate::checks::parse::listing::{self, Demand};
 use crate::checks::parse::wording::{grammar, has_word, is_mention, is_prohibition, is_remedy, may_order};
-use crate::text::constant;
+use crate::text::static_regex;
 
-constant!(VERDICT, &grammar(r"\b(?:(SILENT)|PASSES)\b"));
-constant!(
+static_regex!(VERDICT, &grammar(r"\b(?:(SILENT)|PASSES)\b"));
+static_regex!(
     FOLDER,
     r"(?-u:\b)(?:in|inside|from|under|within) (?:the )?`([0-9]+)`( (?:directory|folder|subdirectory|subfolder))?"
 );
@@ -32,7 +32,7 @@ impl Paragraph<'_> {
         if !speaks_of_silence(sentence) {
             return Vec::new();
         }
-        constant!(
+        static_regex!(
             SILENCED,
             &grammar(
                 "^([^`]*[,:] |(?:ensure|make sure|verify|check)(?: that)? |)(?:the output of |running )?(LIST) SILENTPLAINLY$"
@@ -106,7 +106,7 @@ impl Paragraph<'_> {
 
     /// Warnings, a folder, or code such as a flag.
     fn named_qualifiers(&self, sentence: &str, is_command: &dyn Fn(usize) -> bool) -> Vec<Qualifier> {
-        constant!(
+        static_regex!(
             NAMED,
             &grammar(
                 "\\b(?:(?:with )?(?:no|zero|0|without)(?: [a-z]+){0,3}? (warnings?)|(warnings) (?:are|count as|as) (?:errors|failures)|\
@@ -132,14 +132,14 @@ impl Paragraph<'_> {
 
     /// Any other condition, such as "on Windows", "and coverage must not drop" or "(at least 80%)".
     fn unknown_tail(&self, sentence: &str, is_command: &dyn Fn(usize) -> bool) -> Option<Qualifier> {
-        constant!(TAIL, &grammar(r"\bPASSES\b(?:HARMLESS)*(?:,? ([^`(:—–]*))?(`)?"));
-        constant!(
+        static_regex!(TAIL, &grammar(r"\bPASSES\b(?:HARMLESS)*(?:,? ([^`(:—–]*))?(`)?"));
+        static_regex!(
             REMARK,
             r"(?:[(:—–]| - ) ?([^`()]*(?:at least|at most|%|only|(?:run|runs) (?:it )?(?:in|from|with)|must)[^`()]*)\)?$"
         );
-        constant!(OPENING, r"^((?:on|with|without|using|under) [^`,]*),");
+        static_regex!(OPENING, r"^((?:on|with|without|using|under) [^`,]*),");
         // These hold of every run.
-        constant!(
+        static_regex!(
             GIVEN,
             "^[a-z]+ (?:(?:an? )?(?:exit )?(?:code|status) (?:of )?0|(?:(?:all|any|each|every|the|this|your|modified|changed|\
              touched|new|whole|entire) )+(?:files?|code|branch|project|repository|repo|codebase|commit|change|pr|pull request|times?)s?|ci)$"
@@ -151,8 +151,8 @@ impl Paragraph<'_> {
         };
         let tails = tails.filter_map(|found| Some(found.get(1)?.as_str().trim())).filter(is_condition);
         let others = [&REMARK, &OPENING].into_iter().filter_map(|form| Some(form.captures(sentence)?.get(1)?.as_str()));
-        constant!(WITH_CODE, &grammar(r"\bPASSES\b(?:HARMLESS)*,? ((?:and|but) (?:[a-z]+ )+`([0-9]+)`)"));
-        constant!(RESTATES, &grammar("^VERIFYPLAINLY$"));
+        static_regex!(WITH_CODE, &grammar(r"\bPASSES\b(?:HARMLESS)*,? ((?:and|but) (?:[a-z]+ )+`([0-9]+)`)"));
+        static_regex!(RESTATES, &grammar("^VERIFYPLAINLY$"));
         let with_code = (self.spans(sentence).len() > 1).then(|| WITH_CODE.captures(sentence)).flatten();
         let with_code = with_code.filter(|found| found[2].parse().is_ok_and(|span| !is_command(span)));
         let others = others.filter(|words| !RESTATES.is_match(words));

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::Reach;
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 impl Reach<'_> {
     /// A changed Rust file that cargo did not get to.
     pub(super) fn uncompiled(&self, failed: &str, in_library: bool) -> Option<String> {
-        constant!(NAME, r#"(?m)^name *= *"([^"]+)""#);
+        static_regex!(NAME, r#"(?m)^name *= *"([^"]+)""#);
         let all_targets = self.has_word(&["--all-targets", "--tests", "--examples", "--benches"]);
         let is_left_out = |path: &&String| {
             let folders = Path::new(path).ancestors().skip(1);
@@ -49,8 +49,8 @@ impl Reach<'_> {
 
     /// Whether the project has more Rust tests than were run.
     pub(super) fn has_more_tests(&self, run: usize) -> bool {
-        constant!(TEST, r"#\[(?:[a-z_]+::)*(?:test|rstest|test_case)[\](]");
-        constant!(EXAMPLE, r"(?m)^\s*//[/!] *```(.*)");
+        static_regex!(TEST, r"#\[(?:[a-z_]+::)*(?:test|rstest|test_case)[\](]");
+        static_regex!(EXAMPLE, r"(?m)^\s*//[/!] *```(.*)");
         let selections = self
             .failure
             .culprit

@@ -12,7 +12,7 @@ use super::failure::Failure;
 use super::wrapped::wrapped_text;
 use crate::change::Change;
 use crate::shell::{commands_in, program_of};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 use crate::tool_output::Doubt;
 use package_script::PackageScript;
 
@@ -21,7 +21,7 @@ const CHECKERS: &str = "biome black cargo checkstyle clang eslint flake8 gcc go 
     prettier pylint pyright pytest rspec rubocop ruff shellcheck stylelint tsc vitest";
 const ONE_BY_ONE: &str = "list the commands in the check, where each runs by itself";
 
-constant!(ENDS_EARLY, r"(?m)^\s*set +(?:-[a-z]*e|-o +errexit)|^#!.*sh +-[a-z]*e|&&|\|\| *exit");
+static_regex!(ENDS_EARLY, r"(?m)^\s*set +(?:-[a-z]*e|-o +errexit)|^#!.*sh +-[a-z]*e|&&|\|\| *exit");
 
 pub(super) struct Reach<'a> {
     pub failure: &'a Failure,
@@ -118,7 +118,7 @@ impl Reach<'_> {
     }
 
     fn unfinished_turbo_tasks(&self) -> Option<String> {
-        constant!(TASKS, r"^ *Tasks: +([0-9]+) successful, ([0-9]+) total");
+        static_regex!(TASKS, r"^ *Tasks: +([0-9]+) successful, ([0-9]+) total");
         let lines = &self.failure.output.lines;
         let tasks = lines.iter().filter(|line| line.contains("Tasks:")).find_map(|line| TASKS.captures(line))?;
         let failed = lines.iter().find(|line| line.starts_with("Failed: ")).map_or(1, |line| line.split(',').count());
@@ -157,7 +157,7 @@ impl Reach<'_> {
     }
 
     fn in_a_loop(&self, script: &str) -> Option<String> {
-        constant!(LOOP, r"(?s)(?:^|[\s;])(?:for|while) .*?[\s;]do\s(.*?)[\s;]done");
+        static_regex!(LOOP, r"(?s)(?:^|[\s;])(?:for|while) .*?[\s;]do\s(.*?)[\s;]done");
         let ends_early = |body: &str| {
             body.contains("exit") || (ENDS_EARLY.is_match(script) && !body.contains("||") && !body.contains("if "))
         };
@@ -185,7 +185,7 @@ impl Reach<'_> {
 
     /// `head` or `tail` after the tool.
     fn cut_by_the_script(&self) -> Option<String> {
-        constant!(CUTS, r"\| *(?<program>head|tail)(?: +(?:-n *|--lines=|-)(?<lines>[0-9]+))?");
+        static_regex!(CUTS, r"\| *(?<program>head|tail)(?: +(?:-n *|--lines=|-)(?<lines>[0-9]+))?");
         let found = CUTS.captures(&self.failure.culprit.context)?;
         let most = found.name("lines").and_then(|lines| lines.as_str().parse().ok()).unwrap_or(10);
         (self.failure.output.lines.len() >= most)

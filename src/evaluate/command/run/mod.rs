@@ -15,7 +15,7 @@ use super::reports::Reports;
 use crate::checks::Script;
 use crate::process::{self, Ending, Offsets, Recording, Signal};
 use crate::shell::{self, Event, Instrumented, Progress, Step, StepKind};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 use crate::tool_output::{Custom, wording};
 use noted::Noted;
 use unclaimed::{Share, Unclaimed};
@@ -284,7 +284,7 @@ impl<'a, 'r> Run<'a, 'r> {
     fn analyse(&self, recording: &Recording, start: &Start, index: usize, status: i32, share: &Share) -> Failure {
         let step = &self.steps[index];
         // `exit 1`, or a function's `"$@"`, says less about what failed than its caller or the whole script does.
-        constant!(VAGUE, r#"^(?:exit|return|false|"\$)"#);
+        static_regex!(VAGUE, r#"^(?:exit|return|false|"\$)"#);
         let is_vague = |step: &Step| VAGUE.is_match(&step.text);
         let named =
             [step, &self.steps[start.caller]].into_iter().find(|step| !is_vague(step)).unwrap_or(&self.steps[0]);

@@ -4,7 +4,7 @@ use super::{BROKEN_PIPE, Run};
 use crate::evaluate::command::failure::Unrun;
 use crate::process::{self, Offsets, Recording};
 use crate::shell::{Meant, StepKind};
-use crate::text::{self, constant};
+use crate::text::{self, static_regex};
 
 impl Run<'_, '_> {
     /// Deals with the statuses that the shell has passed over in the current step.
@@ -48,7 +48,7 @@ impl Run<'_, '_> {
 
     /// In a condition, a missing program only counts as "false".
     pub(super) fn warn_of_missing_programs(&mut self, recording: &Recording) {
-        constant!(MISSING, r"^(?:ba)?sh: (?:line )?([0-9]+): (\S+): (?:command )?not found$");
+        static_regex!(MISSING, r"^(?:ba)?sh: (?:line )?([0-9]+): (\S+): (?:command )?not found$");
         if self.execution.fault.is_none() && self.steps.len() > 1 {
             let errors = self.output(recording, &[[0; 2]..[0, recording.end()[1]]]);
             for found in errors.lines.iter().filter_map(|line| MISSING.captures(line)).take(3) {

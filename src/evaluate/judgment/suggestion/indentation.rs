@@ -1,6 +1,6 @@
 //! Gives a suggestion the indentation of the lines that it replaces.
 
-use crate::text::{Lines, constant};
+use crate::text::{Lines, static_regex};
 
 pub(super) fn of(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
@@ -37,7 +37,7 @@ pub(super) fn keeps_blocks(lines: &[String], original: &[&str]) -> bool {
 
 /// Whether only the first line has lost its indentation, rather than all of them. `None` if it could be either.
 fn lost_only_first_indent(lines: &[String], target: &str) -> Option<bool> {
-    constant!(OPENER, r"(?:[:{(\[,\\=>|&+]|\b(?:do|then|else|begin))\s*$");
+    static_regex!(OPENER, r"(?:[:{(\[,\\=>|&+]|\b(?:do|then|else|begin))\s*$");
     let depths: Vec<_> = lines[1..].iter().filter(|line| !line.trim().is_empty()).map(|line| of(line).len()).collect();
     let Some(&second) = depths.first() else { return Some(true) };
     let is_opener = OPENER.is_match(&lines[0]);
@@ -80,12 +80,15 @@ fn in_the_files_manner(lines: &[String], target: &str, source: &Lines) -> Option
 
 /// As in Python, where the body has to be deeper.
 fn opens_suite(line: &str) -> bool {
-    constant!(SUITE, r"^\s*(?:async |)(?:if|elif|else|for|while|try|except|finally|with|def|class)\b.*:\s*(?:#.*)?$");
+    static_regex!(
+        SUITE,
+        r"^\s*(?:async |)(?:if|elif|else|for|while|try|except|finally|with|def|class)\b.*:\s*(?:#.*)?$"
+    );
     SUITE.is_match(line)
 }
 
 fn opens_long_string(line: &str) -> bool {
-    constant!(HERE_DOCUMENT, r#"<<[-~<]?['"]?[A-Z]|r#+""#);
+    static_regex!(HERE_DOCUMENT, r#"<<[-~<]?['"]?[A-Z]|r#+""#);
     let is_unpaired = |mark| line.matches(mark).count() % 2 == 1;
     let unescaped_quotes = line.replace("\\\"", "").matches('"').count();
     ["\"\"\"", "'''", "`"].into_iter().any(is_unpaired) || unescaped_quotes % 2 == 1 || HERE_DOCUMENT.is_match(line)

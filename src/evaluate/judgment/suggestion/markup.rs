@@ -3,7 +3,7 @@
 use super::without_blank_edges;
 use crate::domain::LineRange;
 use crate::model::reply::unfenced;
-use crate::text::constant;
+use crate::text::static_regex;
 
 /// The bare lines, at least one. `None` where markup cannot be told from code.
 pub(super) fn strip(suggested: &str, original: &[&str], range: LineRange) -> Option<Vec<String>> {
@@ -28,7 +28,7 @@ pub(super) fn strip(suggested: &str, original: &[&str], range: LineRange) -> Opt
 
 /// Rows as the model was shown them keep their sign, and so become a diff.
 fn without_numbers(lines: &[String], original: &[&str], range: LineRange) -> Option<Vec<String>> {
-    constant!(NUMBERED, r"^\s*([0-9]+)(?: ([-+ ])(?: |$)|\s?[:|] ?|\t| |$)");
+    static_regex!(NUMBERED, r"^\s*([0-9]+)(?: ([-+ ])(?: |$)|\s?[:|] ?|\t| |$)");
     let is_close = |row: regex::Captures<'_>| {
         row[1].parse::<usize>().is_ok_and(|number| number.abs_diff(range.start as usize) <= lines.len() + 1)
     };
@@ -49,7 +49,7 @@ fn without_numbers(lines: &[String], original: &[&str], range: LineRange) -> Opt
 }
 
 fn without_diff_marks(lines: Vec<String>, original: &[&str]) -> Option<Vec<String>> {
-    constant!(HEADER, r"^(?:@@ .*|@@|--- \S.*|\+\+\+ \S.*|diff --git .*)$");
+    static_regex!(HEADER, r"^(?:@@ .*|@@|--- \S.*|\+\+\+ \S.*|diff --git .*)$");
     let has_own = |sign| original.iter().any(|line| line.trim_start().starts_with(sign));
     let is_marked = |sign| lines.iter().any(|line| line.starts_with(sign));
     let removes_original =

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::domain::LineRange;
 use crate::syntax;
-use crate::text::{self, Lines, constant};
+use crate::text::{self, Lines, static_regex};
 
 /// How many lines on each side a suggestion may repeat.
 const REACH: usize = 40;
@@ -118,7 +118,7 @@ impl<'a> Site<'a> {
 
 /// Whether it leaves code out, as in `// ... rest unchanged`.
 fn is_elided(lines: &[String], site: &Site<'_>) -> bool {
-    constant!(ELISION, r"^\s*(?:(?:#|//|/\*|--|<!--)\s*(?:\.\.\.|…).*|\.\.\.|…)\s*$");
+    static_regex!(ELISION, r"^\s*(?:(?:#|//|/\*|--|<!--)\s*(?:\.\.\.|…).*|\.\.\.|…)\s*$");
     lines.iter().any(|line| ELISION.is_match(line) && site.original.iter().all(|own| own.trim() != line.trim()))
 }
 
@@ -136,7 +136,7 @@ fn replaces_only(quote: &str, lines: &[String], site: &Site<'_>) -> bool {
 }
 
 fn brackets_left_open(lines: &[impl AsRef<str>]) -> isize {
-    constant!(STRING, r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"#);
+    static_regex!(STRING, r#""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"#);
     let balance = |line: &str| {
         let code = STRING.replace_all(line, "");
         code.matches(['(', '[', '{']).count() as isize - code.matches([')', ']', '}']).count() as isize

@@ -1,0 +1,1 @@
+//! A path inside a repository.
