@@ -2,20 +2,27 @@
 
 use serde_json::{Map, Value};
 
-use super::{allegation, wording};
+use super::{faults, labels, location};
 use crate::domain::{Fingerprint, Severity};
 use crate::text::{self, static_regex};
 
+/// The keys under which models give a finding's file, the usual one first.
 const PATH: &[&str] = &["path", "file", "filename", "file_path", "location"];
+/// The keys for its line.
 const LINE: &[&str] = &["line", "line_number", "start_line", "lines"];
+/// The keys for the code that it quotes.
 const QUOTE: &[&str] = &["quote", "snippet"];
+/// The keys for what is wrong.
 const MESSAGE: &[&str] = &["message", "description", "issue", "problem", "title", "summary", "reason"];
+/// The keys for how severe it is.
 const SEVERITY: &[&str] = &["severity", "priority"];
-/// A piece of a quote that is shorter than this could be anywhere.
-const SHORTEST_PIECE: usize = 8;
+/// The least length of a quote to search for. A shorter one could be anywhere.
+const MIN_QUOTE_LENGTH: usize = 8;
 
+/// A finding as a model gave it. A field that it left out is empty.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Claim {
+    /// The ID of the earlier finding that it says it repeats.
     pub id: String,
     pub check: String,
     pub path: String,
@@ -24,15 +31,17 @@ pub struct Claim {
     pub quote: String,
     pub message: String,
     pub category: String,
-    /// Or the priority. Where it gives both, both words.
+    /// The severity or the priority. Where it gives both, both words.
     pub severity: String,
     pub suggestion: String,
+    /// A script that is meant to show the fault.
     pub repro: String,
     pub form: Form,
     /// Whether it is from an earlier reply, and the latest has neither repeated nor refuted it.
     pub is_carried: bool,
 }
 
+/// How a claim was written.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Form {
     #[default]
@@ -43,16 +52,15 @@ pub enum Form {
 }
 
 impl Claim {
-    /// Whether an object outside the list of findings is one all the same.
-    pub(super) fn is_one(object: &Map<String, Value>) -> bool {
+    /// Whether an object has the fields of a claim, wherever in the reply it stands.
+    pub(super) fn has_claim_fields(object: &Map<String, Value>) -> bool {
         let has = |names: &[&str]| object.keys().any(|key| names.contains(&key.to_lowercase().as_str()));
         has(QUOTE) || (has(MESSAGE) && (has(SEVERITY) || (has(PATH) && has(LINE))))
     }
 
-    /// A value of the wrong type is read as its text, so that it costs no other field.
+    /// Reads a claim from an object. A value of the wrong type is read as its text, so that it costs no other field.
     pub(super) fn of(object: &Map<String, Value>) -> Self {
         let first = |names: &[&str]| fields(object, names).next().unwrap_or_default();
-        let message = first(MESSAGE);
         let (path, line_in_path) = split_path(&first(PATH));
         let mut claim = Self {
             id: first(&["id"]).trim().into(),
@@ -60,7 +68,7 @@ impl Claim {
             path,
             line: number_in(&first(LINE)).or(line_in_path).unwrap_or(0),
             quote: first(QUOTE),
-            message,
+            message: first(MESSAGE),
             category: first(&["category", "type"]),
             severity: fields(object, SEVERITY).collect::<Vec<_>>().join(" "),
             suggestion: first(&["suggestion"]),
@@ -68,24 +76,25 @@ impl Claim {
             ..Self::default()
         };
         if claim.path.is_empty()
-            && let Some(place) = wording::place_in(&claim.message)
+            && let Some((path, line)) = location::location_in(&claim.message)
         {
-            (claim.path, claim.line) = place;
+            claim.path = path;
+            claim.line = line;
         }
         claim
     }
 
-    /// What a model calls it by when it is asked about it again. It is the same wherever the lines move.
+    /// The ID under which a model is asked about it again. It stays the same when the lines move.
     pub fn name(&self) -> String {
         format!("R{}", &Fingerprint::of(&[&self.check, &self.quote, &self.message]).as_str()[..4])
     }
 
-    /// The gravest severity that it names.
+    /// The highest severity that it names.
     pub fn named_severity(&self) -> Option<Severity> {
-        wording::severity_of_field(&self.severity)
+        labels::severity_of_field(&self.severity)
     }
 
-    /// Its quote as it is written, out of its wrapping, and with its escapes undone.
+    /// Its quote in three forms: as written, without a fence or quotation marks, and with its escapes undone.
     pub fn whole_quotes(&self) -> [String; 3] {
         let bare = unfenced(&self.quote);
         let unwrapped = ['`', '"', '\''].iter().find_map(|&mark| bare.trim().strip_prefix(mark)?.strip_suffix(mark));
@@ -94,11 +103,11 @@ impl Claim {
         [self.quote.clone(), bare.to_owned(), unescaped]
     }
 
-    /// What to look for, the surest first: the whole quote, then each of its longer pieces.
+    /// The texts to search for, the surest first: the whole quote, then each of its longer pieces.
     pub fn quotes(&self) -> Vec<String> {
         let whole = self.whole_quotes();
         let mut pieces: Vec<_> = whole[2].split(['\n', '…']).flat_map(|line| line.split("...")).collect();
-        pieces.retain(|piece| piece.trim().len() >= SHORTEST_PIECE);
+        pieces.retain(|piece| piece.trim().len() >= MIN_QUOTE_LENGTH);
         pieces.sort_by_key(|piece| std::cmp::Reverse(piece.trim().len()));
         pieces.truncate(10);
 
@@ -110,7 +119,7 @@ impl Claim {
 
     /// Whether its quote is long enough to find it by, without its path.
     pub fn has_telling_quote(&self) -> bool {
-        self.quote.trim().len() >= SHORTEST_PIECE
+        self.quote.trim().len() >= MIN_QUOTE_LENGTH
     }
 
     /// Whether its quote has the looks of code, unlike "N/A" or "(see above)".
@@ -121,7 +130,7 @@ impl Claim {
         CODE.is_match(self.quote.trim_matches(['*', '_', '{', '}', ' '])) && !is_place && !self.is_constant_name()
     }
 
-    /// As in `NOT_APPLICABLE`.
+    /// Whether its quote is one word, such as `NOT_APPLICABLE`.
     fn is_constant_name(&self) -> bool {
         self.quote.chars().all(|character| character.is_alphabetic() || "_<>".contains(character))
     }
@@ -129,17 +138,19 @@ impl Claim {
     /// Whether its path is `path`, or plainly means it: with more or fewer folders before it, or in another case.
     pub fn may_name(&self, path: &str) -> bool {
         let comparable = |path: &str| format!("/{}", path.to_lowercase().replace('\\', "/"));
-        let (named, path) = (comparable(&self.path), comparable(path));
+        let named = comparable(&self.path);
+        let path = comparable(path);
         named.ends_with(&path) || path.ends_with(&named)
     }
 
+    /// Whether both name the same file, at most two lines apart.
     pub(super) fn is_near(&self, other: &Self) -> bool {
         self.line > 0 && self.line.abs_diff(other.line) <= 2 && self.may_name(&other.path)
     }
 
-    /// Whether its words say that something grave is wrong.
+    /// Whether its severity or its words say that something severe is wrong.
     pub fn alleges_fault(&self) -> bool {
-        self.named_severity() == Some(Severity::High) || allegation::alleges_fault(&self.message)
+        self.named_severity() == Some(Severity::High) || faults::alleges_fault(&self.message)
     }
 
     /// Its message, short enough for a warning.
@@ -164,6 +175,7 @@ fn fields<'a>(object: &'a Map<String, Value>, names: &'a [&str]) -> impl Iterato
     objects.flat_map(named).map(|(_, value)| text_of(value)).filter(|text| !text.trim().is_empty())
 }
 
+/// A value as text, with a line for each item of a list.
 fn text_of(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
@@ -173,7 +185,7 @@ fn text_of(value: &Value) -> String {
     }
 }
 
-/// As in `12`, `12-14` or `L12`.
+/// The line number in `12`, `12-14` or `L12`.
 fn number_in(text: &str) -> Option<u32> {
     text.split(|character: char| !character.is_ascii_digit()).find_map(|digits| digits.parse().ok()).filter(|n| *n > 0)
 }

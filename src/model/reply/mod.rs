@@ -1,27 +1,38 @@
 //! The one reader of a model's replies. Whatever alleges a fault becomes a claim, however it is written, and what is
 //! left unclear becomes a flaw. A claim then goes only by being repeated, or refuted by name.
 
-mod allegation;
 mod claim;
-mod dialogue;
-mod dissent;
+mod disapproval;
+mod faults;
+mod flaw;
+mod labels;
+mod location;
+mod merge;
+mod negation;
 mod parse;
 mod prose;
+mod reader;
+mod reminder;
 mod retraction;
-mod sameness;
 pub(super) mod scan;
-mod wording;
+mod similarity;
+mod words;
 
 use serde_json::{Map, Value};
 
+pub use super::RETRY; // SHIM
 pub use claim::{Claim, Form, unfenced};
-pub use dialogue::{Reader, refuted_schema, reminder};
-pub use sameness::{Sameness, compare};
-pub use wording::{ALIKE, category_in, plays_down, shared_words};
+pub use faults::plays_down;
+pub use flaw::Flaw;
+pub use labels::category_in;
+pub use reader::Reader;
+pub use reminder::{refuted_schema, reminder};
+pub use similarity::{ALIKE, Sameness, compare, shared_words};
 
-/// How a review that ends in an unusable reply can go on.
-pub const RETRY: &str = "Run the review again, or name another model.";
+/// Stands between the texts in a reply's `record`. It is no part of any JSON.
+const SEPARATOR: char = '\u{1e}';
 
+/// What a model has answered to one question, sorted into claims and the rest.
 #[derive(Default)]
 pub struct Reply {
     pub claims: Vec<Claim>,
@@ -37,37 +48,8 @@ pub struct Reply {
     remarks: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Flaw {
-    /// It has no JSON.
-    Prose { approves: bool, rejects: bool },
-    /// Its JSON does not parse, or has no list of findings.
-    Broken,
-    /// It speaks against the change or declines to review it, and gives no finding.
-    Contradiction,
-    /// Its JSON is a verdict, and only the words around it raise a doubt. Given twice, that is believed.
-    Doubt,
-    /// It asks for lookups when there are no more.
-    Unfinished,
-    /// It has more claims than are read.
-    Endless,
-}
-
-impl Flaw {
-    pub fn reason(self) -> String {
-        let reason = match self {
-            Self::Prose { .. } | Self::Broken | Self::Unfinished => {
-                "The model's reply is not the JSON that was asked for."
-            }
-            Self::Contradiction | Self::Doubt => "The model did not approve, but gave no finding.",
-            Self::Endless => "The model gave more findings than can be read.",
-        };
-        format!("{reason} {RETRY}")
-    }
-}
-
 impl Reply {
-    /// As if a model had just made these claims.
+    /// A reply that makes these claims and says nothing else.
     pub fn claiming(claims: Vec<Claim>) -> Self {
         Self { claims, ..Self::default() }
     }
@@ -77,11 +59,13 @@ impl Reply {
         self.documents.iter().flat_map(|document| items(document, key)).collect()
     }
 
-    /// What all of its documents list under `key`. For what speaks for the change: one may be a draft or a quotation.
-    fn agreed(&self, key: &str) -> Vec<&Value> {
-        let Some((last, others)) = self.documents.split_last().filter(|_| self.flaw.is_none()) else {
+    /// What every one of its documents lists under `key`. Whatever speaks for the change needs that, since one document
+    /// may be a draft or a quotation.
+    fn listed_by_all(&self, key: &str) -> Vec<&Value> {
+        if self.flaw.is_some() {
             return Vec::new();
-        };
+        }
+        let Some((last, others)) = self.documents.split_last() else { return Vec::new() };
         items(last, key)
             .into_iter()
             .filter(|item| others.iter().all(|other| items(other, key).contains(item)))
@@ -94,29 +78,30 @@ impl Reply {
         let is_plain = |document: &Map<_, _>| document.keys().all(|key: &String| keys.contains(&key.as_str()));
         self.texts().count() == 1
             && matches!(&self.documents[..], [document] if is_plain(document))
-            && !dissent::in_aside(&self.remarks)
+            && !disapproval::in_unrequested_text(&self.remarks)
     }
 
+    /// Whether it asks for tool calls, and so is not the model's final answer.
     pub fn wants_lookups(&self) -> bool {
         self.documents.last().is_some_and(|document| !items(document, "lookups").is_empty())
     }
 
     /// What the model sent: its reply, and then the one that it gave when it was asked again.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.record.split(dialogue::SEPARATOR)
+        self.record.split(SEPARATOR)
     }
 
-    /// The latest of those.
+    /// The last text that the model sent.
     pub fn text(&self) -> &str {
         self.texts().last().unwrap_or_default()
     }
 }
 
-/// A value that should have been a list is its one item. One that says nothing is left out.
+/// The items under `key`, less those that say nothing. A value that should have been a list is its one item.
 fn items<'a>(document: &'a Map<String, Value>, key: &str) -> Vec<&'a Value> {
     let all = match document.get(key) {
         Some(Value::Array(items)) => items.iter().collect(),
         other => Vec::from_iter(other),
     };
-    all.into_iter().filter(|item| !dissent::is_blank(item)).collect()
+    all.into_iter().filter(|item| !disapproval::is_blank(item)).collect()
 }

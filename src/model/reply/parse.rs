@@ -1,46 +1,57 @@
 //! Sorts every part of one reply into claims, other fields and prose, and says what is wrong with the whole.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
+use super::disapproval::{self, Certainty};
 use super::scan::{self, Piece};
-use super::{Claim, Flaw, Form, Reply, allegation, dissent, items, prose, retraction, wording};
+use super::words::{has_listed_word, words};
+use super::{Claim, Flaw, Form, Reply, faults, items, prose, retraction, similarity};
 use crate::domain::Severity;
 use crate::text::{self, static_regex};
 
+/// The keys of the list of findings.
 const CLAIM_LISTS: [&str; 2] = ["findings", "issues"];
 /// Lists that hold no claims, whatever their items look like.
 const OTHER_LISTS: [&str; 6] = ["undecided", "lookups", "refuted", "withdrawn", "fixed", "questions"];
-const MOST_CLAIMS: usize = 300;
-const MOST_REPEATS: usize = 10;
+/// The most claims that are read from one reply.
+const MAX_CLAIMS: usize = 300;
+/// The most duplicates without a line that are kept.
+const MAX_REPEATS: usize = 10;
+/// Words of a verdict for the change.
 const APPROVALS: &str = "approve* pass* ok okay lgtm accept* clean success* true";
+/// Words of a verdict against it, which outweigh those.
 const REJECTIONS: &str = "not no changes fail* reject* block* revise escalate error incomplete partial false";
 
+/// What has been found in a reply so far.
 #[derive(Default)]
 struct Parts {
     claims: Vec<Claim>,
+    /// Each object that is a whole reply, with its keys in lower case.
     documents: Vec<Map<String, Value>>,
     /// The text around the JSON, and that of the fields that were not asked for.
     prose: String,
     /// The text around the JSON alone.
-    aside: String,
+    around_json: String,
     summary: String,
+    /// Whether there is a list of findings, even an empty one.
     has_list: bool,
+    /// Whether there is JSON that does not parse, or findings that are no list.
     is_broken: bool,
     approves: bool,
     rejects: bool,
     /// Whether a field that was not asked for speaks against the change.
-    dissents: bool,
+    disapproves: bool,
     /// Whether one may be meant so, or the list of findings is only nearly an empty one.
-    doubts: bool,
+    may_disapprove: bool,
 }
 
+/// Reads one text from a model. Its reasoning makes no claims.
 pub(super) fn reply(text: &str) -> Reply {
     let (reasoning, answer) = scan::split_reasoning(text);
-    let mut reply = match super::unfenced(answer).trim() {
-        "[]" => Parts::of(r#"{"findings": null}"#),
-        _ => Parts::of(answer),
-    }
-    .into_reply();
+    let is_bare_list = super::unfenced(answer).trim() == "[]";
+    let mut reply = Parts::of(if is_bare_list { r#"{"findings": null}"# } else { answer }).into_reply();
     let drafts = Parts::of(reasoning).claims.iter().filter(|claim| claim.form == Form::Json).count();
     if drafts > 0 && reply.claims.is_empty() && reply.flaw.is_none() {
         let drafts = text::count(drafts, "finding");
@@ -50,13 +61,14 @@ pub(super) fn reply(text: &str) -> Reply {
 }
 
 impl Parts {
+    /// Sorts every piece of the text.
     fn of(text: &str) -> Self {
         let mut parts = Self::default();
         for piece in scan::pieces(text) {
             match piece {
                 Piece::Object(object) => parts.add_object(&object),
                 Piece::Text(text) => {
-                    parts.aside.extend([text, "\n"]);
+                    parts.around_json.extend([text, "\n"]);
                     parts.add_text(text);
                 }
             }
@@ -64,6 +76,7 @@ impl Parts {
         parts
     }
 
+    /// Takes in text outside any whole object. If it holds broken JSON, each object that starts there is a claim.
     fn add_text(&mut self, text: &str) {
         static_regex!(REPLY_KEY, r#"(?i)["'](?:findings|issues|verdict)\\?["']\s*:|\{\s*(?:findings|issues)\s*:"#);
         static_regex!(
@@ -84,86 +97,119 @@ impl Parts {
         }
     }
 
+    /// Takes in an object, which is a claim, a whole reply, or a set of other fields.
     fn add_object(&mut self, object: &Map<String, Value>) {
         let is_document = object.iter().any(|(key, value)| {
             let key = key.to_lowercase();
             CLAIM_LISTS.contains(&key.as_str()) || key == "verdict" || (key == "lookups" && value[0].is_object())
         });
-        if Claim::is_one(object) && !holds_claim_list(object) {
+        if Claim::has_claim_fields(object) && !holds_claim_list(object) {
             self.claims.push(Claim::of(object));
         } else if is_document {
             self.add_document(object);
         } else {
-            object.iter().for_each(|(key, value)| self.add_field(key, value));
+            for (key, value) in object {
+                self.add_field(key, value);
+            }
         }
     }
 
+    /// Takes in a field that was not asked for, with any claims or replies inside it.
     fn add_field(&mut self, key: &str, value: &Value) {
-        if dissent::is_other_scale(key, value) {
+        if disapproval::is_other_scale(key, value) {
             return;
         }
         let known = self.documents.len();
         self.add_value(value);
         // A field that wraps the reply says nothing of its own.
         if self.documents.len() == known {
-            self.weigh_field(key, value);
+            self.check_field(key, value);
         }
     }
 
-    fn weigh_field(&mut self, key: &str, value: &Value) {
-        self.dissents |= dissent::in_field(key, value, true);
-        self.doubts |= dissent::in_field(key, value, false);
+    /// Notes whether a field that was not asked for speaks against the change, or may.
+    fn check_field(&mut self, key: &str, value: &Value) {
+        self.disapproves |= disapproval::in_field(key, value, Certainty::Definite);
+        self.may_disapprove |= disapproval::in_field(key, value, Certainty::Possible);
     }
 
+    /// Takes in an object that is a whole reply, unless the same one came before.
     fn add_document(&mut self, object: &Map<String, Value>) {
-        let object = &retraction::with_fixed_apart(object);
+        let object = &retraction::move_fixed_findings(object);
         let document: Map<_, _> = object.iter().map(|(key, value)| (key.to_lowercase(), value.clone())).collect();
         if self.documents.contains(&document) {
             return;
         }
         self.documents.push(document);
         for (key, value) in object {
-            match (key.to_lowercase().as_str(), value) {
-                (key, Value::Null) if CLAIM_LISTS.contains(&key) => (self.has_list, self.doubts) = (true, true),
-                (_, Value::Null) => {}
-                (key, Value::Array(items)) if CLAIM_LISTS.contains(&key) => {
-                    self.has_list = true;
-                    items.iter().for_each(|item| self.add_item(item));
-                }
-                (key, _) if CLAIM_LISTS.contains(&key) => {
-                    self.is_broken = true;
-                    self.add_value(value);
-                }
-                (key, _) if OTHER_LISTS.contains(&key) => {}
-                ("summary", Value::String(summary)) => self.summary.extend([summary, "\n\n"]),
-                ("verdict" | "recommendation" | "approved" | "passed", _) => {
-                    let word = value.to_string();
-                    let approves = says(&word, APPROVALS) && !says(&word, REJECTIONS);
-                    self.approves |= approves;
-                    self.rejects |= !approves && wording::words(&word).next().is_some();
-                }
-                ("status" | "result" | "decision", Value::String(word)) if !word.contains([' ', '{']) => {
-                    self.rejects |= says(word, REJECTIONS) && !word.to_lowercase().starts_with("no_");
-                    self.weigh_field(key, value);
-                }
-                ("error", Value::String(said)) => self.rejects |= !said.trim().is_empty(),
-                ("error", Value::Object(_) | Value::Bool(true)) => self.rejects = true,
-                _ => self.add_field(key, value),
+            self.add_document_field(key, value);
+        }
+    }
+
+    /// Takes in one field of a whole reply.
+    fn add_document_field(&mut self, key: &str, value: &Value) {
+        let name = key.to_lowercase();
+        if CLAIM_LISTS.contains(&name.as_str()) {
+            return self.add_claim_list(value);
+        }
+        if value.is_null() || OTHER_LISTS.contains(&name.as_str()) {
+            return;
+        }
+        match (name.as_str(), value) {
+            ("summary", Value::String(summary)) => self.summary.extend([summary, "\n\n"]),
+            ("verdict" | "recommendation" | "approved" | "passed", _) => {
+                let word = value.to_string();
+                let approves = has_listed_word(&word, APPROVALS) && !has_listed_word(&word, REJECTIONS);
+                self.approves |= approves;
+                self.rejects |= !approves && words(&word).next().is_some();
+            }
+            ("status" | "result" | "decision", Value::String(word)) if !word.contains([' ', '{']) => {
+                self.rejects |= has_listed_word(word, REJECTIONS) && !word.to_lowercase().starts_with("no_");
+                self.check_field(key, value);
+            }
+            ("error", Value::String(said)) => self.rejects |= !said.trim().is_empty(),
+            ("error", Value::Object(_) | Value::Bool(true)) => self.rejects = true,
+            _ => self.add_field(key, value),
+        }
+    }
+
+    /// Takes in the value that should be the list of findings.
+    fn add_claim_list(&mut self, value: &Value) {
+        match value {
+            Value::Null => {
+                self.has_list = true;
+                self.may_disapprove = true;
+            }
+            Value::Array(_) => {
+                self.has_list = true;
+                self.add_item(value);
+            }
+            _ => {
+                self.is_broken = true;
+                self.add_value(value);
             }
         }
     }
 
-    /// Whatever stands in the list of findings is a claim.
+    /// Takes in an item of the list of findings. Whatever stands there is a claim.
     fn add_item(&mut self, item: &Value) {
         match item {
             Value::Null => {}
-            Value::Array(items) => items.iter().for_each(|item| self.add_item(item)),
-            Value::Object(group) if holds_claim_list(group) => group.values().for_each(|value| self.add_value(value)),
+            Value::Array(items) => {
+                for item in items {
+                    self.add_item(item);
+                }
+            }
+            Value::Object(group) if holds_claim_list(group) => {
+                for value in group.values() {
+                    self.add_value(value);
+                }
+            }
             // A schema that has been filled in with nothing.
             Value::Object(object)
-                if Claim::is_one(object) && object.values().all(|it| it == "" || it == 0 || it.is_null()) =>
+                if Claim::has_claim_fields(object) && object.values().all(|it| it == "" || it == 0 || it.is_null()) =>
             {
-                self.doubts = true;
+                self.may_disapprove = true;
             }
             Value::Object(object) => self.claims.push(Claim::of(object)),
             Value::String(text) => self.claims.push(prose::claim(text, "")),
@@ -171,10 +217,15 @@ impl Parts {
         }
     }
 
+    /// Takes in the objects and text within any value, also JSON inside a string.
     fn add_value(&mut self, value: &Value) {
         match value {
             Value::Object(object) => self.add_object(object),
-            Value::Array(items) => items.iter().for_each(|item| self.add_value(item)),
+            Value::Array(items) => {
+                for item in items {
+                    self.add_value(item);
+                }
+            }
             Value::String(text) => {
                 for piece in scan::pieces(text) {
                     match piece {
@@ -187,88 +238,131 @@ impl Parts {
         }
     }
 
-    fn into_reply(self) -> Reply {
-        let Self { mut claims, documents, .. } = self;
-        let mut in_prose = prose::claims(&self.prose);
+    /// Adds the claims that the prose makes, and decides whether the whole is a verdict.
+    fn into_reply(mut self) -> Reply {
         let remarks = format!("{}{}", self.prose, self.summary);
-        let has_any = |key: &str| documents.iter().any(|document| !items(document, key).is_empty());
-        // To let go of a finding, a reply has to speak of its fault.
-        let (dissents, mut doubts) = match retraction::LISTS.into_iter().any(has_any) {
-            true => (allegation::alleges_another_fault(&remarks), false),
-            false => {
-                // With a verdict beside it, a summary was asked for and may say anything that is no fault.
-                let in_summary = if self.approves { dissent::in_text } else { dissent::in_aside };
-                (
-                    self.dissents || dissent::outright(&self.summary) || dissent::outright(&self.aside),
-                    self.doubts || in_summary(&self.summary) || dissent::in_aside(&self.aside),
-                )
-            }
-        };
-        doubts &= claims.is_empty();
-        let rejects = self.rejects || prose::rejects(&remarks);
-        let is_prose = documents.is_empty() && claims.is_empty() && !self.is_broken;
+        self.rejects |= prose::rejects(&remarks);
+        self.check_remarks(&remarks);
+        let is_prose = self.documents.is_empty() && self.claims.is_empty() && !self.is_broken;
         if is_prose {
-            let placed: Vec<_> = in_prose.iter().filter(|claim| claim.line > 0).cloned().collect();
-            let introduces = |claim: &Claim| placed.iter().any(|item| prose::explains(claim, item));
-            in_prose.retain(|claim| claim.line > 0 || !introduces(claim));
+            self.claims = claims_of_prose_reply(&self.prose);
         } else {
-            // A summary speaks of faults in general, so it claims one only where it says where. One that approves
-            // also has to call it grave.
-            let is_claim =
-                |claim: &Claim| claim.line > 0 && (!self.approves || claim.named_severity() == Some(Severity::High));
-            in_prose.extend(prose::claims(&self.summary).into_iter().filter(is_claim));
-            in_prose.retain(|claim| !has_any("refuted") && claim.alleges_fault());
-            in_prose.retain(|claim| !claims.iter().any(|other| prose::explains(claim, other)));
-            let named = in_prose.len();
-            in_prose.retain(|claim| {
-                self.is_broken
-                    || allegation::states_fault(&claim.message)
-                    || (claim.line > 0 && claim.named_severity() == Some(Severity::High))
-            });
-            doubts |= in_prose.len() < named;
+            self.add_claims_beside_json();
         }
-        claims.extend(in_prose);
-        let mut seen = std::collections::HashSet::new();
-        // Without a line, two that are alike may be about two copies of their quote.
-        let mut repeats = 0..MOST_REPEATS;
-        claims.retain(|claim| {
-            seen.insert(claim.clone()) || (claim.line == 0 && claim.has_telling_quote() && repeats.next().is_some())
-        });
-        // A verdict against the change is not explained by trifles, if its summary is about something else.
-        let are_all_from = |severity| claims.iter().all(|claim| claim.named_severity() >= Some(severity));
-        let is_unexplained = rejects
-            && !retraction::LISTS.into_iter().any(has_any)
-            && claims.iter().all(|claim| !wording::is_about(&self.summary, &claim.message));
-        let hides_a_fault = is_unexplained && are_all_from(Severity::Low) && dissent::outright(&self.summary);
-        doubts |= is_unexplained && are_all_from(Severity::Medium) && dissent::in_text(&self.summary);
+        remove_duplicates(&mut self.claims);
 
-        let flaw = if claims.len() > MOST_CLAIMS {
-            claims.sort_by_cached_key(Claim::named_severity);
-            claims.truncate(MOST_CLAIMS);
-            Some(Flaw::Endless)
+        let flaw = if self.claims.len() > MAX_CLAIMS {
+            self.claims.sort_by_cached_key(Claim::named_severity);
+            self.claims.truncate(MAX_CLAIMS);
+            Some(Flaw::TooManyClaims)
         } else if is_prose {
-            Some(Flaw::Prose { approves: prose::approves(&self.prose) && !dissent::declines(&self.prose), rejects })
-        } else if self.is_broken || !(self.has_list || self.approves) {
-            Some(Flaw::Broken)
-        } else if hides_a_fault || (claims.is_empty() && (rejects || (dissents && !has_any("undecided")))) {
+            let approves = prose::approves(&self.prose) && !disapproval::declines(&self.prose);
+            Some(Flaw::Prose { approves, rejects: self.rejects })
+        } else {
+            self.flaw_of_json()
+        };
+        Reply { claims: self.claims, documents: self.documents, flaw, remarks, ..Reply::default() }
+    }
+
+    /// Notes whether the summary and the text around the JSON speak against the change, or may.
+    fn check_remarks(&mut self, remarks: &str) {
+        if self.retracts_any() {
+            // To retract a finding, a reply has to speak of its fault.
+            self.disapproves = faults::alleges_another_fault(remarks);
+            self.may_disapprove = false;
+            return;
+        }
+        // With a verdict beside it, a summary was asked for and may say anything that is no fault.
+        let in_summary = if self.approves { disapproval::in_text } else { disapproval::in_unrequested_text };
+        self.disapproves = self.disapproves
+            || disapproval::is_definite_in(&self.summary)
+            || disapproval::is_definite_in(&self.around_json);
+        self.may_disapprove =
+            (self.may_disapprove || in_summary(&self.summary) || disapproval::in_unrequested_text(&self.around_json))
+                && self.claims.is_empty();
+    }
+
+    /// Adds each fault that the prose states and the JSON does not list. One that it only names raises a doubt.
+    fn add_claims_beside_json(&mut self) {
+        if self.has_items("refuted") {
+            return;
+        }
+        let is_high = |claim: &Claim| claim.named_severity() == Some(Severity::High);
+        // A summary speaks of faults in general, so it claims one only where it says where. One that approves also
+        // has to call it severe.
+        let is_claim = |claim: &Claim| claim.line > 0 && (!self.approves || is_high(claim));
+        let mut in_prose = prose::claims(&self.prose);
+        in_prose.extend(prose::claims(&self.summary).into_iter().filter(is_claim));
+        in_prose
+            .retain(|claim| claim.alleges_fault() && !self.claims.iter().any(|other| prose::explains(claim, other)));
+        for claim in in_prose {
+            if self.is_broken || faults::states_fault(&claim.message) || (claim.line > 0 && is_high(&claim)) {
+                self.claims.push(claim);
+            } else {
+                self.may_disapprove = true;
+            }
+        }
+    }
+
+    /// What is wrong with a reply that has JSON, if anything.
+    fn flaw_of_json(&self) -> Option<Flaw> {
+        if self.is_broken || !(self.has_list || self.approves) {
+            return Some(Flaw::Broken);
+        }
+        // A verdict against the change is not explained by minor findings, if its summary is about something else.
+        let is_unexplained = self.rejects
+            && !self.retracts_any()
+            && self.claims.iter().all(|claim| !similarity::is_about(&self.summary, &claim.message));
+        let are_at_most = |severity| self.claims.iter().all(|claim| claim.named_severity() >= Some(severity));
+        let hides_a_fault = is_unexplained && are_at_most(Severity::Low) && disapproval::is_definite_in(&self.summary);
+        let may_hide_a_fault = is_unexplained && are_at_most(Severity::Medium) && disapproval::in_text(&self.summary);
+        let is_decided = !self.has_items("undecided");
+        if hides_a_fault || (self.claims.is_empty() && (self.rejects || (self.disapproves && is_decided))) {
             Some(Flaw::Contradiction)
-        } else if doubts && !has_any("undecided") {
+        } else if (self.may_disapprove || may_hide_a_fault) && is_decided {
             Some(Flaw::Doubt)
         } else {
             None
-        };
-        Reply { claims, documents, flaw, remarks, ..Reply::default() }
+        }
     }
+
+    /// Whether any document lists something under `key`.
+    fn has_items(&self, key: &str) -> bool {
+        self.documents.iter().any(|document| !items(document, key).is_empty())
+    }
+
+    /// Whether any document lists an earlier finding as refuted, withdrawn or fixed.
+    fn retracts_any(&self) -> bool {
+        retraction::LISTS.into_iter().any(|key| self.has_items(key))
+    }
+}
+
+/// The claims of a reply that has no JSON, less the sentences that only introduce those with a line.
+fn claims_of_prose_reply(text: &str) -> Vec<Claim> {
+    let mut claims = prose::claims(text);
+    let located: Vec<_> = claims.iter().filter(|claim| claim.line > 0).cloned().collect();
+    claims.retain(|claim| claim.line > 0 || !located.iter().any(|item| prose::explains(claim, item)));
+    claims
+}
+
+/// Keeps each claim once. Without a line, two that are alike may be about two copies of their quote, so some stay.
+fn remove_duplicates(claims: &mut Vec<Claim>) {
+    let mut seen = HashSet::new();
+    let mut repeats = 0;
+    claims.retain(|claim| {
+        if seen.insert(claim.clone()) {
+            return true;
+        }
+        let may_be_another_copy = claim.line == 0 && claim.has_telling_quote();
+        repeats += usize::from(may_be_another_copy);
+        may_be_another_copy && repeats <= MAX_REPEATS
+    });
 }
 
 /// Whether an object has claims in a list of its own, as a whole reply or a group for one file does.
 fn holds_claim_list(object: &Map<String, Value>) -> bool {
-    let is_claim = |item: &Value| item.as_object().is_some_and(Claim::is_one);
+    let is_claim = |item: &Value| item.as_object().is_some_and(Claim::has_claim_fields);
     object.iter().any(|(key, value)| {
         value.as_array().is_some_and(|items| CLAIM_LISTS.contains(&key.as_str()) || items.iter().any(is_claim))
     })
-}
-
-fn says(text: &str, list: &str) -> bool {
-    wording::words(text).any(|word| wording::is_among(&word, list))
 }

@@ -1,17 +1,18 @@
 //! Reads claims out of the part of a reply that is not JSON.
 
-use super::allegation::alleges_fault;
-use super::wording::{category_in, place_in, plays_down, severity_in_prose};
+use super::faults::{alleges_fault, plays_down};
+use super::labels::{category_in, severity_in_prose};
+use super::location::location_in;
 use super::{Claim, Form};
 use crate::domain::{Category, Keyword, Severity};
 use crate::text::{self, static_regex};
 
-/// Each item that names a place or alleges a fault.
+/// A claim for each paragraph or list item that names a location or alleges a fault.
 pub(super) fn claims(text: &str) -> Vec<Claim> {
     let mut claims: Vec<Claim> = Vec::new();
     let mut heading = String::new();
     for item in items(text) {
-        let place = place_in(&item);
+        let place = location_in(&item);
         // A heading such as "Security" speaks for the items under it.
         if place.is_none() && is_heading(&item) {
             heading = item;
@@ -22,8 +23,9 @@ pub(super) fn claims(text: &str) -> Vec<Claim> {
     claims
 }
 
+/// Reads one item as a claim. Its heading may give the severity and the category.
 pub(super) fn claim(item: &str, heading: &str) -> Claim {
-    let (path, line) = place_in(item).unwrap_or_default();
+    let (path, line) = location_in(item).unwrap_or_default();
     // "It closes a critical hole" labels no fault that is there.
     let own = severity_in_prose(item).filter(|severity| *severity != Severity::High || alleges_fault(item));
     let named = own.into_iter().chain(severity_in_prose(heading)).min();
@@ -43,49 +45,53 @@ pub(super) fn claim(item: &str, heading: &str) -> Claim {
     }
 }
 
-/// Whether `prose` says no more than `claim` does: it is about the same place or about none, and is no graver.
+/// Whether `prose` says no more than `claim` does: it is about the same location or none, and is no more severe.
 pub(super) fn explains(prose: &Claim, claim: &Claim) -> bool {
     let is_milder = claim.named_severity().is_some_and(|severity| severity > Severity::High);
-    let is_graver = (prose.named_severity() == Some(Severity::High) && is_milder)
+    let is_more_severe = (prose.named_severity() == Some(Severity::High) && is_milder)
         || (category_in(&prose.category) == Some(Category::Security)
             && category_in(&claim.category).is_some_and(|category| category > Category::Security));
-    (prose.line == 0 || prose.is_near(claim)) && !is_graver
+    (prose.line == 0 || prose.is_near(claim)) && !is_more_severe
 }
 
+/// Whether the text has a verdict against the change, such as `CHANGES_NEEDED`.
 pub(super) fn rejects(text: &str) -> bool {
     static_regex!(REJECTION, r"CHANGES[_ ](?:NEEDED|REQUESTED)|REQUEST[_ ]CHANGES|REJECTED|(?i:\b(?:not |un)approved)");
     REJECTION.is_match(text)
 }
 
+/// Whether the text has the verdict `APPROVED`, and none against the change.
 pub(super) fn approves(text: &str) -> bool {
     // The word has to stand by itself: "this cannot be APPROVED" is no approval.
     static_regex!(APPROVAL, r"(?m)(?:^|[.!:]\s)\W*APPROVED\s*(?:$|[^\w\s?])");
     APPROVAL.is_match(text) && !rejects(text)
 }
 
+/// Whether an item is a Markdown heading or ends in a colon.
 fn is_heading(item: &str) -> bool {
     item.starts_with('#') || item.trim_end_matches('*').ends_with(':')
 }
 
-/// Paragraphs and list items, and within one each line or sentence that names a second place. An item takes in the lines that
-/// give its fields, such as "Severity: high".
+/// Splits text into paragraphs and list items, and again at each line or sentence that names a second location. An item
+/// takes in the lines that give its fields, such as "Severity: high".
 fn items(text: &str) -> Vec<String> {
     static_regex!(MARKER, r"^(?:[-*] |[0-9]+[.)] )");
     static_regex!(FIELD, r"(?i)^\W*(?:severity|priority|category|file|location|line|description|impact|fix)\W*:");
     let mut items = Vec::new();
-    let (mut item, mut has_place) = (String::new(), false);
+    let mut item = String::new();
+    let mut has_location = false;
     for line in text.lines() {
         let starts_item = line.trim().is_empty() || line.starts_with('#') || MARKER.is_match(line);
         if (starts_item && !FIELD.is_match(line)) || item.starts_with('#') {
             items.push(text::squeeze(&std::mem::take(&mut item)));
-            has_place = false;
+            has_location = false;
         }
         for sentence in MARKER.replace(line, "").split_inclusive(". ") {
-            let names_place = place_in(sentence).is_some();
-            if has_place && names_place {
+            let names_location = location_in(sentence).is_some();
+            if has_location && names_location {
                 items.push(text::squeeze(&std::mem::take(&mut item)));
             }
-            has_place |= names_place;
+            has_location |= names_location;
             item.extend([sentence, " "]);
         }
     }

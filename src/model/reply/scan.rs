@@ -4,33 +4,36 @@ use serde_json::{Map, Value};
 
 use crate::text::static_regex;
 
+/// A JSON object in a reply, or the text between two.
 pub enum Piece<'a> {
     Object(Map<String, Value>),
     Text(&'a str),
 }
 
-/// The reasoning that a reply opens with, and the answer. Reasoning that never ends leaves no answer.
+/// Splits a reply into the reasoning that it opens with and the answer. Reasoning that never ends leaves no answer.
 pub(super) fn split_reasoning(text: &str) -> (&str, &str) {
     static_regex!(OPENING, r"^\s*<(think|thinking|reasoning|thought)>");
     let Some(opening) = OPENING.captures(text) else { return split_at_lone_closing(text) };
     text.split_once(&format!("</{}>", &opening[1])).unwrap_or((text, ""))
 }
 
-/// Some servers put the opening tag into the prompt. A closing one that a JSON string quotes, or that no object
-/// follows, ends nothing.
+/// Splits at a closing tag that has no opening one, since some servers put that into the prompt. A tag that a JSON
+/// string quotes, or that no object follows, ends nothing.
 fn split_at_lone_closing(text: &str) -> (&str, &str) {
     static_regex!(CLOSING, r"</(?:think|thinking|reasoning|thought)>");
     let is_quoted = |at: usize| {
         let mut starts = text[..at].match_indices('{').map(|(start, _)| start);
         starts.any(|start| object_at(&text[start..]).is_some_and(|(_, length)| start + length > at))
     };
-    match CLOSING.find(text).filter(|tag| text[tag.end()..].contains('{') && !is_quoted(tag.start())) {
-        Some(tag) => (&text[..tag.start()], &text[tag.end()..]),
-        None => ("", text),
+    match CLOSING.find(text) {
+        Some(tag) if text[tag.end()..].contains('{') && !is_quoted(tag.start()) => {
+            (&text[..tag.start()], &text[tag.end()..])
+        }
+        _ => ("", text),
     }
 }
 
-/// Of an object that is broken, the whole objects inside it are still found.
+/// Splits text into objects and the text between them. Whole objects inside a broken one are still found.
 pub fn pieces(text: &str) -> Vec<Piece<'_>> {
     let mut pieces = Vec::new();
     let mut taken = 0;
@@ -53,12 +56,14 @@ fn object_at(text: &str) -> Option<(Map<String, Value>, usize)> {
     let value = values.next()?.ok()?;
     let length = values.byte_offset();
     let written_keys = STRING.replace_all(&text[..length], "").matches(':').count();
-    match (written_keys == count_keys(&value), value) {
-        (true, Value::Object(object)) => Some((object, length)),
+    let repeats_a_key = written_keys != count_keys(&value);
+    match value {
+        Value::Object(object) if !repeats_a_key => Some((object, length)),
         _ => None,
     }
 }
 
+/// The number of keys in a value, at every depth.
 fn count_keys(value: &Value) -> usize {
     match value {
         Value::Object(object) => object.len() + object.values().map(count_keys).sum::<usize>(),

@@ -1,26 +1,20 @@
 //! Whether a model's words say that something is wrong with the code as it is.
 
-use super::wording::{affirmed, severity_in_prose};
+use super::labels::{denies_fault, denies_severity, severity_in_prose};
+use super::negation::without_denials;
 use crate::domain::Severity;
 use crate::text::static_regex;
 
-static_regex!(NEGATION, r"(?i)\b(?:no|not|never|nothing|none|neither|cannot|without|instead|rather)\b|n['’]t");
-// What was, might be or has been tried.
-static_regex!(
-    HEDGE,
-    r"(?i)\b(?:tried|attempted|probed|considered|previous(?:ly)?|old|formerly|used to|was|were|would|if)\b"
-);
-
-/// Whether a sentence says that something grave is wrong now.
+/// Whether the text names a severe fault as present, such as an injection or a bug.
 pub(super) fn alleges_fault(text: &str) -> bool {
     static_regex!(
         FAULT,
         r"(?i)\b(?:vulnerab|injection|xss|csrf|ssrf|exploit|violat|breaks\b|bug\b|(?:must|should|has to|needs to) be fixed|(?:must|should|do|can) ?not (?:be )?merge|findings? (?:still )?(?:stands?|holds?|is valid)\b)"
     );
-    any_clause(text, |clause| FAULT.is_match(&affirmed(clause)) || labels_grave(clause))
+    any_clause(text, |clause| FAULT.is_match(&without_denials(clause)) || has_high_label(clause))
 }
 
-/// Whether it describes a fault without calling it one.
+/// Whether the text describes a fault without calling it one, as in "the name is not escaped".
 pub(super) fn hints_at_fault(text: &str) -> bool {
     static_regex!(
         LACK,
@@ -52,13 +46,13 @@ pub(super) fn hints_at_fault(text: &str) -> bool {
     );
     // What follows a colon explains, and denies nothing before it.
     let is_denied = |clause: &str, end: usize| {
-        NEGATION.is_match(&clause[..clause[end..].find(": ").map_or(clause.len(), |colon| end + colon)])
+        is_negated(&clause[..clause[end..].find(": ").map_or(clause.len(), |colon| end + colon)])
     };
     any_clause(text, |clause| LACK.is_match(clause) || HARM.find(clause).is_some_and(|it| !is_denied(clause, it.end())))
 }
 
-/// Whether it states outright that the code has a fault. To name one, as in what was tried or was wrong before, only
-/// raises a doubt.
+/// Whether the text states outright that the code has a fault. Only to name one, as in what was tried or was wrong
+/// before, is not enough.
 pub(super) fn states_fault(text: &str) -> bool {
     static_regex!(
         STATED,
@@ -70,28 +64,32 @@ pub(super) fn states_fault(text: &str) -> bool {
     static_regex!(GUARD, r"(?i)\b(?:protect|prevent|guard|defen[cs]|mitigat|bug ?fix|regression test)");
     static_regex!(VETO, r"(?i)\b(?:must|should|do|can) ?not (?:be )?merge");
     let is_stated = |clause: &str| {
-        let is_named = alleges_fault(clause) && (STATED.is_match(clause) || labels_grave(clause));
-        is_named && !GUARD.is_match(clause) && !NEGATION.is_match(clause) && !HEDGE.is_match(clause)
+        let is_named = alleges_fault(clause) && (STATED.is_match(clause) || has_high_label(clause));
+        is_named && !GUARD.is_match(clause) && !is_negated(clause) && !is_hedged(clause)
     };
     any_clause(text, |clause| VETO.is_match(clause) || clause.split(", so ").any(is_stated))
 }
 
-/// The same for a fault that it describes without calling it one.
+/// Whether the text describes a fault as `hints_at_fault` does, and without a hedge.
 pub(super) fn describes_fault(text: &str) -> bool {
-    any_clause(text, |clause| !HEDGE.is_match(clause) && hints_at_fault(clause))
+    any_clause(text, |clause| !is_hedged(clause) && hints_at_fault(clause))
 }
 
-fn labels_grave(clause: &str) -> bool {
-    severity_in_prose(clause) == Some(Severity::High)
+/// Whether the text says that its subject is no fault, or no severe one, and does not take that back.
+pub fn plays_down(text: &str) -> bool {
+    static_regex!(SOUND, r"(?i)\b(?:is|are|looks?|seems?) (?:fine|ok|okay|safe|correct|good|sound|harmless)\b");
+    static_regex!(TURN, r"(?i)\b(?:but|however|yet|except|unless|only)\b");
+    let is_cleared = SOUND.is_match(text) || denies_fault(text);
+    !TURN.is_match(text) && (denies_severity(text) || (is_cleared && !alleges_fault(text)))
 }
 
-/// For a text that speaks of an earlier fault: whether it also alleges a new one.
+/// Whether a text that speaks of an earlier fault also alleges a new one.
 pub(super) fn alleges_another_fault(text: &str) -> bool {
     static_regex!(ANOTHER, r"(?i)\b(?:an?other|a new|a second|introduces)\b[^.;]*");
-    ANOTHER.find_iter(&affirmed(text)).any(|rest| alleges_fault(rest.as_str()) || hints_at_fault(rest.as_str()))
+    ANOTHER.find_iter(&without_denials(text)).any(|rest| alleges_fault(rest.as_str()) || hints_at_fault(rest.as_str()))
 }
 
-/// Tries each clause that is about the code as it is, less the faults that it calls mended.
+/// Whether `alleges` holds for a clause about the code as it is now. Faults that are called fixed are taken out first.
 fn any_clause(text: &str, alleges: impl Fn(&str) -> bool) -> bool {
     static_regex!(
         NOT_NOW,
@@ -105,7 +103,7 @@ fn any_clause(text: &str, alleges: impl Fn(&str) -> bool) -> bool {
         | \?\s*$"
     );
     static_regex!(
-        MENDED,
+        FIXED,
         r"(?ix) \b(?:(?:stop|remov|clos|avoid|eliminat|mitigat|resolv|address|patch|block|prevent|replac|correct|handl
               |escap|mend)(?:e?s|p?ed|p?ing)
               |fixed|fixing|fix\ (?:for|of)|against|(?:safe|free)\ (?:from|of)|rules\ out|no\ longer|earlier|previous
@@ -123,6 +121,26 @@ fn any_clause(text: &str, alleges: impl Fn(&str) -> bool) -> bool {
         CLAUSE_END,
         r"[.!;]\s|\n|\b(?:but|however|although|and (?:also )?(?:introduces|opens|leaves|creates|allows|found))\b"
     );
-    let is_alleging = |clause: &str| !NOT_NOW.is_match(clause) && alleges(&MENDED.replace_all(clause, " "));
+    let is_alleging = |clause: &str| !NOT_NOW.is_match(clause) && alleges(&FIXED.replace_all(clause, " "));
     CLAUSE_END.split(&text.replace("? ", "?\n")).any(is_alleging)
+}
+
+/// Whether the clause has a label such as "critical".
+fn has_high_label(clause: &str) -> bool {
+    severity_in_prose(clause) == Some(Severity::High)
+}
+
+/// Whether the clause has a word of negation.
+fn is_negated(clause: &str) -> bool {
+    static_regex!(NEGATION, r"(?i)\b(?:no|not|never|nothing|none|neither|cannot|without|instead|rather)\b|n['’]t");
+    NEGATION.is_match(clause)
+}
+
+/// Whether the clause speaks of what was, might be or has been tried.
+fn is_hedged(clause: &str) -> bool {
+    static_regex!(
+        HEDGE,
+        r"(?i)\b(?:tried|attempted|probed|considered|previous(?:ly)?|old|formerly|used to|was|were|would|if)\b"
+    );
+    HEDGE.is_match(clause)
 }

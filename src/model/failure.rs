@@ -1,0 +1,47 @@
+//! Why a request gave no reply, sorted by what is worth trying next.
+
+use crate::text;
+
+/// The advice that ends a message about an unusable reply.
+pub const RETRY: &str = "Run the review again, or name another model.";
+
+/// Why a request gave no reply. The text is for the user.
+#[derive(Clone, Debug)]
+pub enum Failure {
+    /// This request failed; another may succeed.
+    Question(String),
+    /// The prompt does not fit the model's context; a shorter one may.
+    TooLong(String),
+    /// A time-out or a server's error, which says nothing of the next request.
+    Transient(String),
+    /// No request can succeed, as with a wrong key.
+    Outage(String),
+    /// The reply has no text.
+    Empty,
+}
+
+impl Failure {
+    /// The message for the user.
+    pub fn reason(self) -> String {
+        match self {
+            Self::Question(reason) | Self::TooLong(reason) | Self::Transient(reason) | Self::Outage(reason) => reason,
+            Self::Empty => format!("The model's reply was empty. {RETRY}"),
+        }
+    }
+
+    /// The reply ended at the limit on its tokens.
+    pub(super) fn cut_off() -> Self {
+        Self::Question("The model's reply was cut off at its length limit; raise `max-reply-tokens`.".into())
+    }
+
+    /// No reply came within the time-out.
+    pub(super) fn timed_out() -> Self {
+        Self::Transient("The model did not answer in time; raise TIERCEL_MODEL_TIMEOUT.".into())
+    }
+
+    /// The reply has more than `limit` bytes.
+    pub(super) fn too_large(limit: usize) -> Self {
+        let size = text::size(limit);
+        Self::Question(format!("The model's reply is larger than {size}; raise `tiercel.limits.model-reply`."))
+    }
+}
