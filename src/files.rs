@@ -4,12 +4,13 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Write};
 #[cfg(unix)]
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use tempfile::{Builder, NamedTempFile, TempDir};
 
 use crate::domain::{Problem, Result};
+use crate::repo_path::RepoPath;
 
 /// What the names of this run's temporary files start with, and no other run's.
 static TEMPORARY_PREFIX: LazyLock<String> =
@@ -20,19 +21,22 @@ pub fn replace(file: &Path, content: &[u8]) -> io::Result<()> {
     put(file, content, None)
 }
 
-/// The same for a user's file, which keeps its mode.
+/// Like `replace`, for a user's file, which keeps its mode.
 pub fn rewrite(file: &Path, content: &[u8]) -> io::Result<()> {
     put(file, content, Some(file.metadata()?.permissions()))
 }
 
+/// Writes a temporary file beside `file`, and renames it over that.
 fn put(file: &Path, content: &[u8], mode: Option<std::fs::Permissions>) -> io::Result<()> {
     let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(Path::new(".")))?;
     draft.write_all(content)?;
-    mode.map_or(Ok(()), |mode| draft.as_file().set_permissions(mode))?;
+    if let Some(mode) = mode {
+        draft.as_file().set_permissions(mode)?;
+    }
     draft.persist(file).map(drop).map_err(|error| error.error)
 }
 
-/// Makes a folder that other users cannot enter.
+/// A builder for a temporary folder that other users cannot enter.
 pub fn private_folder<'a>() -> Builder<'a, 'a> {
     let mut builder = Builder::new();
     builder.prefix(TEMPORARY_PREFIX.as_str());
@@ -41,10 +45,12 @@ pub fn private_folder<'a>() -> Builder<'a, 'a> {
     builder
 }
 
+/// Makes a private folder that is removed when it is dropped.
 pub fn temporary_folder() -> Result<TempDir> {
     private_folder().tempdir().map_err(no_temporary_room)
 }
 
+/// Makes a file whose name ends in `suffix`, and that is removed when it is dropped.
 pub fn temporary_file(suffix: &str) -> io::Result<NamedTempFile> {
     Builder::new().prefix(TEMPORARY_PREFIX.as_str()).suffix(suffix).tempfile()
 }
@@ -59,14 +65,15 @@ pub fn remove_temporary_files() {
     }
 }
 
+/// The problem for a temporary file that could not be made.
 pub fn no_temporary_room(error: io::Error) -> Problem {
     let variable = if cfg!(windows) { "TMP" } else { "TMPDIR" };
     Problem::new(format!("no temporary file could be made: {error}"), format!("point {variable} at a writable folder"))
 }
 
-/// Whether a path that somebody wrote leads down from its folder, and never out of it.
+/// SHIM: use `RepoPath::stays_inside`.
 pub fn stays_inside(path: &str) -> bool {
-    Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    RepoPath::new(path).stays_inside()
 }
 
 /// Follows symlinks. Unlike `Path::canonicalize`, it gives no `\\?\` path, which Windows programs do not understand.
@@ -76,12 +83,12 @@ pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
 
 /// A path as git, `sh` and reports spell it.
 pub fn with_slashes(path: &Path) -> PathBuf {
-    if cfg!(windows) { path.to_string_lossy().replace('\\', "/").into() } else { path.into() }
+    if cfg!(windows) { RepoPath::forward_slashes(&path.to_string_lossy()).into() } else { path.into() }
 }
 
-/// The same for a path that a model or a tool has printed.
+/// SHIM: use `RepoPath::forward_slashes`.
 pub fn slashed(path: &str) -> String {
-    with_slashes(path.as_ref()).to_string_lossy().into_owned()
+    RepoPath::forward_slashes(path)
 }
 
 /// Where `file` really is under `root`. `None` if a symlink leads it elsewhere.
@@ -90,7 +97,7 @@ pub fn real_path_under(root: &Path, file: impl AsRef<Path>) -> Option<PathBuf> {
     real.strip_prefix(root.canonicalize().ok()?).ok().map(with_slashes)
 }
 
-/// A path in a git tree.
+/// The file system's name for a path in a git tree, which need not be UTF-8.
 pub fn path_of_bytes(name: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(name).into();
@@ -98,6 +105,7 @@ pub fn path_of_bytes(name: &[u8]) -> PathBuf {
     crate::text::escape_bytes(name).replace('\\', "%5C").into()
 }
 
+/// Whether the file can be run as a program.
 pub fn is_executable(file: &Path) -> bool {
     #[cfg(unix)]
     return file.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o100 != 0);
@@ -106,6 +114,7 @@ pub fn is_executable(file: &Path) -> bool {
     std::fs::read(file).is_ok_and(|bytes| bytes.starts_with(b"#!"))
 }
 
+/// Makes `link` a symlink to `original`, which may be a file or a folder.
 pub fn symlink(original: &Path, link: &Path) -> io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(original, link);

@@ -2,6 +2,8 @@
 
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 
+use crate::repo_path::RepoPath;
+
 /// An ordered list of globs in which the last match wins. An empty list holds every path.
 #[derive(Clone, Debug, Default)]
 pub struct PathSet {
@@ -17,6 +19,7 @@ impl PartialEq for PathSet {
     }
 }
 
+/// A glob that does not compile, and why.
 #[derive(Debug)]
 pub struct BadGlob {
     pub glob: String,
@@ -24,14 +27,17 @@ pub struct BadGlob {
 }
 
 impl BadGlob {
+    /// What to do about it.
     pub const HELP: &str = "write a glob such as `src/**/*.ts`; `[[]` matches a literal `[`";
 
+    /// Names the glob and its fault.
     pub fn message(&self) -> String {
         format!("`{}` is not a valid glob: {}", self.glob, self.cause)
     }
 }
 
 impl PathSet {
+    /// Compiles globs of Tiercel's own dialect, in which `*` stays within a folder and `!` excludes.
     pub fn new(written: Vec<String>) -> Result<Self, BadGlob> {
         Self::compile(written, |_, bare| {
             let strict = |form: &String| {
@@ -41,12 +47,12 @@ impl PathSet {
         })
     }
 
-    /// ast-grep's dialect, in which `*` crosses folders. Each glob comes with whether it ignores case.
+    /// Compiles globs of ast-grep's dialect, in which `*` crosses folders. Each comes with whether it ignores case.
     pub fn loose(globs: Vec<(String, bool)>) -> Result<Self, BadGlob> {
         let (written, any_case): (Vec<_>, Vec<_>) = globs.into_iter().unzip();
         Self::compile(written, |index, bare| {
             Ok(vec![
-                GlobBuilder::new(bare.trim_start_matches("./"))
+                GlobBuilder::new(RepoPath::normalize(bare).as_str())
                     .backslash_escape(true)
                     .case_insensitive(any_case[index])
                     .build()?,
@@ -54,6 +60,7 @@ impl PathSet {
         })
     }
 
+    /// Builds the set. `forms` is given each glob's index and its text without `!`, and compiles it.
     fn compile(
         written: Vec<String>,
         forms: impl Fn(usize, &str) -> Result<Vec<Glob>, globset::Error>,
@@ -63,7 +70,7 @@ impl PathSet {
         for (index, glob) in written.iter().enumerate() {
             let bad = |cause: String| BadGlob { glob: glob.clone(), cause };
             let bare = glob.strip_prefix('!').unwrap_or(glob);
-            if bare.is_empty() || bare.split('/').any(|part| part == "..") {
+            if bare.is_empty() || RepoPath::new(bare).has_parent_part() {
                 return Err(bad("it names no path inside the repository".into()));
             }
             for form in forms(index, bare).map_err(|error| bad(error.kind().to_string()))? {
@@ -76,11 +83,12 @@ impl PathSet {
         Ok(Self { written, compiled, includes })
     }
 
+    /// The globs as the user wrote them.
     pub fn written(&self) -> &[String] {
         &self.written
     }
 
-    /// Every path that it holds starts with one of these.
+    /// The text before each glob's first wildcard. Every path in the set starts with one of these.
     pub fn literal_starts(&self) -> Vec<String> {
         let forms = self.written.iter().filter(|glob| !glob.starts_with('!')).flat_map(|glob| expand(glob));
         let starts: Vec<_> =
@@ -88,6 +96,7 @@ impl PathSet {
         if starts.is_empty() { vec![String::new()] } else { starts }
     }
 
+    /// Whether the last glob that matches includes the path. With no match, whether all globs only exclude.
     pub fn contains(&self, path: &str) -> bool {
         match self.compiled.matches(path).last() {
             Some(&index) => self.includes[index],
@@ -96,6 +105,7 @@ impl PathSet {
     }
 }
 
+/// The plain globs that one of ours stands for. A bare name matches at any depth, and a folder its contents.
 fn expand(glob: &str) -> Vec<String> {
     let body = glob.trim_end_matches('/');
     if matches!(body, "" | ".") {
@@ -107,7 +117,7 @@ fn expand(glob: &str) -> Vec<String> {
         None => format!("**/{body}"),
     };
     let inside = format!("{rooted}/**");
-    let last_part = body.rsplit('/').next().unwrap_or(body);
+    let last_part = RepoPath::new(body).file_name();
     if glob.ends_with('/') {
         vec![inside]
     } else if last_part.contains(['*', '?']) {

@@ -8,7 +8,8 @@ use crate::domain::LineRange;
 
 /// Declares a regular expression that is part of the program, compiled when it is first used.
 macro_rules! static_regex {
-    ($visibility:vis $name:ident, $pattern:expr) => {
+    ($(#[$doc:meta])* $visibility:vis $name:ident, $pattern:expr) => {
+        $(#[$doc])*
         #[allow(clippy::expect_used)]
         $visibility static $name: std::sync::LazyLock<regex::Regex> =
             std::sync::LazyLock::new(|| regex::Regex::new($pattern).expect("the expression is a constant"));
@@ -16,9 +17,10 @@ macro_rules! static_regex {
 }
 pub(crate) use static_regex;
 
-/// The same for bytes, which need not be text. There `.` matches any byte.
+/// Like `static_regex!`, for bytes, which need not be text. There `.` matches any byte.
 macro_rules! static_bytes_regex {
-    ($name:ident, $pattern:literal) => {
+    ($(#[$doc:meta])* $name:ident, $pattern:literal) => {
+        $(#[$doc])*
         #[allow(clippy::expect_used)]
         static $name: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
             regex::bytes::Regex::new(concat!("(?s-u)", $pattern)).expect("the expression is a constant")
@@ -32,6 +34,7 @@ pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
+/// Whether the bytes start with a byte order mark of UTF-16.
 pub fn is_utf16(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0xFF, 0xFE]) || bytes.starts_with(&[0xFE, 0xFF])
 }
@@ -51,18 +54,22 @@ impl Lines {
         Self { text, starts }
     }
 
+    /// The whole text.
     pub fn as_str(&self) -> &str {
         &self.text
     }
 
+    /// How many lines there are. An empty text has none.
     pub fn count(&self) -> u32 {
         self.starts.len() as u32
     }
 
+    /// The line that holds the byte at `offset`.
     pub fn line_at(&self, offset: usize) -> u32 {
         self.starts.partition_point(|&start| start <= offset).max(1) as u32
     }
 
+    /// The first and last line that a span of bytes touches.
     pub fn lines_of(&self, span: &Range<usize>) -> LineRange {
         let last = span.end.saturating_sub(1).max(span.start);
         LineRange { start: self.line_at(span.start), end: self.line_at(last) }
@@ -77,16 +84,18 @@ impl Lines {
         start..start + bare.len()
     }
 
+    /// The text of these lines, without the last line ending.
     pub fn get(&self, lines: LineRange) -> &str {
         &self.text[self.span_of(lines)]
     }
 
+    /// The text of one line, without its ending. Empty past the last line.
     pub fn line(&self, line: u32) -> &str {
         self.get(LineRange::single(line))
     }
 }
 
-/// At most `limit` characters, the last an ellipsis where some were cut.
+/// Cuts a text to at most `limit` characters, the last an ellipsis where some were cut.
 pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     if text.chars().nth(limit).is_none() {
         return text.into();
@@ -94,17 +103,17 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     text.chars().take(limit.saturating_sub(1)).chain(['…']).collect::<String>().into()
 }
 
-/// Every run of white space becomes one space.
+/// Trims a text, and makes every run of white space one space.
 pub fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// "1 file", "2 files".
+/// A number with its noun: "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// "`a`, `b`, `c` and 4 more".
+/// Lists the first few names and counts the rest: "`a`, `b`, `c` and 4 more".
 pub fn name_some(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 3;
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
@@ -114,6 +123,7 @@ pub fn name_some(names: &[impl AsRef<str>]) -> String {
     }
 }
 
+/// A number of bytes in the largest unit that fits, rounded down: "3 KB".
 pub fn size(bytes: usize) -> String {
     match bytes {
         ..1024 => count(bytes, "byte"),
@@ -122,11 +132,12 @@ pub fn size(bytes: usize) -> String {
     }
 }
 
+/// The first seven digits of a commit's hash.
 pub fn short_sha(sha: &str) -> &str {
     sha.get(..7).unwrap_or(sha)
 }
 
-/// The candidate that `word` is most likely a slip for.
+/// The candidate that `word` is most likely a typo for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();
     let tolerance = (word.chars().count() / 4).clamp(1, 3);
@@ -176,6 +187,7 @@ pub fn fenced(language: &str, text: &str) -> String {
     format!("{ticks}{language}\n{text}{line_end}{ticks}")
 }
 
+/// The most backticks that stand in a row.
 fn longest_tick_run(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }

@@ -18,14 +18,17 @@ impl Repo {
 
     /// The names that the checked-out branch has had and no other has taken, the latest first.
     pub fn former_branch_names(&self) -> Vec<String> {
-        let (mut name, mut names) = (self.branch(), Vec::new());
+        let mut name = self.branch();
+        let mut names = Vec::new();
         let git = self.git();
         let Ok(log) = git.reflog(&format!("refs/heads/{name}")) else { return names };
         for message in log.iter().filter_map(|entry| entry.message_bytes().map(text::escape_bytes)) {
             let old = message.strip_prefix("Branch: renamed refs/heads/");
             if let Some(old) = old.and_then(|rest| rest.strip_suffix(&format!(" to refs/heads/{name}"))) {
                 name = old.to_owned();
-                names.extend(git.find_branch(old, BranchType::Local).is_err().then(|| name.clone()));
+                if git.find_branch(old, BranchType::Local).is_err() {
+                    names.push(name.clone());
+                }
             }
         }
         names

@@ -8,10 +8,12 @@ use git2::Oid;
 use super::Repo;
 use crate::domain::{Problem, Result};
 
-/// Most branches fork within the first of these depths.
+/// The steps by which a fetch goes deeper. Most branches fork within the first.
 const DEPTHS: [&str; 3] = ["--depth=32", "--deepen=256", "--deepen=4096"];
+/// The ref that the base branch is fetched into.
 const BASE_REF: &str = "refs/tiercel/base";
 
+/// Where a repository's missing commits are fetched from.
 pub struct Remote<'a> {
     repo: &'a Repo,
     address: String,
@@ -29,6 +31,7 @@ pub enum Base<'a> {
     Nothing,
 }
 
+/// How a head is related to its base.
 pub struct Ancestry {
     /// Where the base is now.
     pub base_tip: Oid,
@@ -52,7 +55,10 @@ impl<'a> Remote<'a> {
                 let tip = || Ok(self.repo.git().refname_to_id(BASE_REF)?);
                 let found =
                     self.fetch_until_forked(&[format!("+refs/heads/{name}:{BASE_REF}"), head.to_string()], head, tip)?;
-                (tip()?, earlier.filter(|_| found == Some(head)).map_or(Ok(found), from_commit)?)
+                match earlier {
+                    Some(earlier) if found == Some(head) => (tip()?, from_commit(earlier)?),
+                    _ => (tip()?, found),
+                }
             }
         };
         if merge_base.is_none() {
@@ -64,6 +70,7 @@ impl<'a> Remote<'a> {
         Ok(Ancestry { base_tip, merge_base })
     }
 
+    /// Fetches `wanted` ever deeper, until the merge base of `base` and `head` is certain. Returns it.
     fn fetch_until_forked(&self, wanted: &[String], head: Oid, base: impl Fn() -> Result<Oid>) -> Result<Option<Oid>> {
         for depth in DEPTHS.into_iter().chain(["--unshallow"]) {
             // A depth would make a complete clone shallow.
@@ -77,7 +84,7 @@ impl<'a> Remote<'a> {
         self.repo.merge_base(base()?, head)
     }
 
-    /// A common commit in a shallow history is the merge base only if no cut-off line leads past it.
+    /// Whether the merge base may be later than `found`. In a shallow history it may, if a cut-off line leads past it.
     fn may_hide_a_later_fork(&self, tips: &[Oid], found: Option<Oid>) -> Result<bool> {
         let git = self.repo.git();
         let boundary = fs::read_to_string(git.commondir().join("shallow")).unwrap_or_default();
@@ -86,17 +93,22 @@ impl<'a> Remote<'a> {
             return Ok(false);
         }
         let mut walk = git.revwalk()?;
-        tips.iter().try_for_each(|tip| walk.push(*tip))?;
-        found.into_iter().try_for_each(|commit| walk.hide(commit))?;
+        for tip in tips {
+            walk.push(*tip)?;
+        }
+        if let Some(commit) = found {
+            walk.hide(commit)?;
+        }
         Ok(walk.any(|commit| commit.is_ok_and(|commit| boundary.contains(&commit))))
     }
 
+    /// Runs one `git fetch`.
     fn run_fetch(&self, depth: Option<&str>, wanted: &[String]) -> Result<()> {
         let mut arguments = vec!["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
         arguments.extend(depth);
         arguments.extend(["--", &self.address]);
         arguments.extend(wanted.iter().map(String::as_str));
-        self.repo.run_git(&arguments)?;
+        self.repo.run_remote_git(&arguments)?;
         self.repo.reopen()
     }
 }

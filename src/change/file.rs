@@ -1,18 +1,15 @@
 //! One changed file, and its two sides.
 
 use std::borrow::Cow;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
-use git2::Oid;
+use super::FileVersion;
+use crate::domain::{FileChange, FileStatus};
 
-use super::{Repo, diff};
-use crate::domain::{FileChange, FileStatus, Result};
-
+/// A file that a change adds, deletes, edits or renames.
 #[derive(Clone, Debug)]
 pub struct ChangedFile {
-    pub(super) old: Option<Version>,
-    pub(super) new: Option<Version>,
+    pub(super) old: Option<FileVersion>,
+    pub(super) new: Option<FileVersion>,
     /// The new name, or the old one of a deleted file.
     pub path: String,
     /// The earlier name of a renamed file.
@@ -21,58 +18,14 @@ pub struct ChangedFile {
     pub is_pure_rename: bool,
 }
 
-/// One side of a changed file.
-#[derive(Clone, Debug)]
-pub(super) struct Version {
-    /// The name as the file system knows it, which need not be UTF-8.
-    pub(super) raw_path: PathBuf,
-    /// `None` for what has to be read from the working tree.
-    pub(super) blob: Option<Oid>,
-    pub(super) form: Form,
-    /// Known only where there is a blob.
-    pub(super) executable: bool,
-    /// The index's blob, where the file on disk is known not to differ from it.
-    pub(super) same_in_index: Option<Oid>,
-    /// What git makes of the file on disk, kept since it takes a process to find out.
-    pub(super) converted: Arc<OnceLock<Result<Vec<u8>>>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
-    File,
-    Symlink,
-    Submodule,
-}
-
-impl Version {
-    /// `None` for a folder.
-    pub(super) fn stored(path: &Path, blob: Oid, mode: i32) -> Option<Self> {
-        let form = diff::form_of(mode)?;
-        Some(Self { blob: Some(blob), executable: mode & 0o100 != 0, ..Self::on_disk(path.into(), form) })
-    }
-
-    pub(super) fn on_disk(raw_path: PathBuf, form: Form) -> Self {
-        Self { raw_path, blob: None, form, executable: false, same_in_index: None, converted: Arc::default() }
-    }
-
-    pub(super) fn is_executable(&self, repo: &Repo) -> bool {
-        match self.blob {
-            Some(_) => self.executable,
-            None => crate::files::is_executable(&repo.root().join(&self.raw_path)),
-        }
-    }
-}
-
 impl ChangedFile {
-    pub(super) fn new(old: Option<Version>, new: Option<Version>) -> Self {
-        let name = |version: &Option<Version>| {
-            version.as_ref().map(|version| crate::text::escape_bytes(version.raw_path.as_os_str().as_encoded_bytes()))
-        };
-        let path = name(&new).or_else(|| name(&old)).unwrap_or_default();
-        let old_path = name(&old).filter(|old_path| *old_path != path);
+    pub(super) fn new(old: Option<FileVersion>, new: Option<FileVersion>) -> Self {
+        let path = new.as_ref().or(old.as_ref()).map(FileVersion::path).unwrap_or_default();
+        let old_path = old.as_ref().map(FileVersion::path).filter(|old_path| *old_path != path);
         Self { old, new, path, old_path, is_pure_rename: false }
     }
 
+    /// The same file without its old side, so that every line is new.
     pub(super) fn as_added(&self) -> Self {
         Self::new(None, self.new.clone())
     }
@@ -101,6 +54,7 @@ impl ChangedFile {
         self.old_path.iter().chain([&self.path])
     }
 
+    /// Whether it is added, deleted, renamed or modified.
     pub fn status(&self) -> FileStatus {
         match (&self.old, &self.new) {
             (None, _) => FileStatus::Added,
@@ -110,6 +64,7 @@ impl ChangedFile {
         }
     }
 
+    /// Its names and status, as a result stores them.
     pub fn summary(&self) -> FileChange {
         FileChange { path: self.path.clone(), status: self.status(), old_path: self.old_path.clone() }
     }

@@ -6,6 +6,7 @@ use super::Repo;
 use crate::syntax;
 use crate::text::static_regex;
 
+/// The most bytes that a pointer file has.
 const LONGEST_POINTER: usize = 200;
 /// Endings of text files, besides those of source code.
 const TEXT_ENDINGS: [&str; 18] = [
@@ -29,13 +30,14 @@ const TEXT_ENDINGS: [&str; 18] = [
     "svelte",
 ];
 
+/// What git stores in place of a file that is in LFS.
 pub(super) struct Pointer {
     hash: String,
     pub size: usize,
 }
 
 impl Pointer {
-    /// `None` unless these bytes are a pointer and nothing else.
+    /// Reads a pointer. `None` unless these bytes are a pointer and nothing else.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         static_regex!(
             POINTER,
@@ -56,7 +58,7 @@ impl Pointer {
     }
 }
 
-/// Where the content is missing, the name is all there is to go by.
+/// Whether the file's name suggests text. Where the content is missing, the name is all there is to go by.
 pub(super) fn is_named_as_text(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let has_text_ending = name.rsplit_once('.').is_some_and(|(_, ending)| TEXT_ENDINGS.contains(&ending));

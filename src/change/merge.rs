@@ -6,8 +6,9 @@ use super::Repo;
 
 impl Repo {
     /// The latest commit of `branch` that the merge under way brings in, if `HEAD` does not have it already.
-    pub(super) fn incoming_from(&self, branch: Oid) -> Option<Oid> {
-        let (head, mut merged) = (self.head()?, Vec::new());
+    pub(super) fn incoming_merge_commit(&self, branch: Oid) -> Option<Oid> {
+        let head = self.head()?;
+        let mut merged = Vec::new();
         let note = |commit: &Oid| {
             merged.push(*commit);
             true

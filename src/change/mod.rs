@@ -1,26 +1,32 @@
-//! The change under review: which files differ, and how.
+//! The change under review: which files differ and how, and the files of the tree that it leads to.
 
+mod assume_unchanged;
 mod branch;
+mod commit_diff;
 mod content;
 mod diff;
 mod encoding;
 mod fetch;
 mod file;
-mod frozen;
+mod file_source;
 mod generated;
+mod git_program;
 mod ignores;
 mod lfs;
 mod merge;
 mod moves;
+mod omission;
 mod reading;
 mod renames;
-mod replica;
 mod repo;
+mod repo_tree;
 mod reports;
 mod scratch;
-mod snapshot;
 mod stored;
-mod trees;
+mod temp_checkout;
+mod text_change;
+mod text_file;
+mod version;
 mod workspace;
 
 use std::borrow::Cow;
@@ -28,18 +34,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use content::Hunk;
-pub use content::{Content, TextChange, unified_diff};
+pub use content::Content;
 pub use fetch::{Base, Remote};
 pub use file::ChangedFile;
-use file::{Form, Version};
+pub use file_source::{Entry, FileSource};
 pub use generated::Generated;
 pub use git2::Oid;
-use reading::Omission;
-pub use replica::TempCheckout;
+use omission::Omission;
 pub use repo::{Access, Commit, Repo, is_outside_git};
+pub use repo_tree::{FileContent, RepoTree, TreeFile};
 pub use scratch::Scratch;
-pub use snapshot::{Entry, FileSource};
+pub use temp_checkout::TempCheckout;
+pub use text_change::{TextChange, unified_diff};
+pub use text_file::TextFile;
+use version::{FileKind, FileVersion};
 pub use workspace::{Checked, Workspace};
 
 use crate::domain::{Fingerprint, Problem, Result};
@@ -65,6 +73,7 @@ pub struct Selection {
     pub only: BTreeSet<String>,
 }
 
+/// The files that differ between a base and a target.
 pub struct Change<'a> {
     pub repo: &'a Repo,
     /// `None` where everything counts as added.
@@ -80,11 +89,14 @@ pub struct Change<'a> {
     reports: Vec<ChangedFile>,
     /// Whether it is one commit's worth of a branch that may have earlier ones.
     is_part_of_branch: bool,
-    /// The files that something has asked for in vain, although they may be text.
+    /// The files that were asked for and could not be read, although they may be text.
     omitted: Mutex<BTreeMap<Omission, BTreeSet<String>>>,
+    /// All files of `target`.
+    tree: RepoTree<'a>,
 }
 
 impl<'a> Change<'a> {
+    /// The change that a person's options describe.
     pub fn select(repo: &'a Repo, selection: &Selection) -> Result<Self> {
         let target = match &selection.head {
             Some(head) => Target::Commit(repo.resolve(head, "--head")?),
@@ -93,18 +105,8 @@ impl<'a> Change<'a> {
         };
         let head = repo.commit_under(target);
         // What a merge under way brings in from the base is no part of the change.
-        let incoming = || {
-            let branch = selection.base.clone().or_else(|| repo.default_branch().ok())?;
-            repo.incoming_from(repo.resolve(&branch, "--base").ok()?)
-        };
-        let incoming = (selection.head.is_none() && !selection.all).then(incoming).flatten();
-        let base = match (&selection.base, head) {
-            _ if selection.all => None,
-            _ if incoming.is_some() => incoming,
-            (Some(base), _) => Some(fork_point(repo, base, head)?),
-            (None, Some(_)) if target != Target::Index => Some(fork_point(repo, &repo.default_branch()?, head)?),
-            (None, _) => head,
-        };
+        let incoming = selection.incoming_merge_commit(repo);
+        let base = if incoming.is_some() { incoming } else { selection.base_commit(repo, target, head)? };
         let mut change = Self::between(repo, base, target)?;
         change.is_part_of_branch = target == Target::Index && selection.base.is_none() && !selection.all;
         if change.is_part_of_branch && incoming.is_some() {
@@ -115,19 +117,37 @@ impl<'a> Change<'a> {
         Ok(change)
     }
 
+    /// The change from `base` to `target`, with renames paired and Tiercel's own reports left out.
     pub fn between(repo: &'a Repo, base: Option<Oid>, target: Target) -> Result<Self> {
         let mut files = diff::changed_files(repo, base, target)?;
-        let reports = reports::take(repo, &mut files, reports::usual_folder());
+        let reports = reports::take(repo, &mut files, reports::default_folder());
         let mut files = renames::pair(repo, files)?;
         for file in files.iter_mut().filter(|file| file.old_path.is_some()) {
             let new = file.new.as_ref().map(|version| stored::blob_id(repo, version)).transpose()?;
             file.is_pure_rename = new == file.old.as_ref().and_then(|old| old.blob);
         }
         files.sort_by(|left, right| left.path.cmp(&right.path));
-        let (excluded, unfiltered, omitted) = Default::default();
-        Ok(Self { repo, base, target, files, excluded, unfiltered, reports, is_part_of_branch: false, omitted })
+        Ok(Self {
+            repo,
+            base,
+            target,
+            files,
+            excluded: Vec::new(),
+            unfiltered: None,
+            reports,
+            is_part_of_branch: false,
+            omitted: Mutex::default(),
+            tree: RepoTree::new(repo, target),
+        })
     }
 
+    /// Every file of the reviewed side, changed or not. All who hold this change share what is read of it.
+    pub fn tree(&self) -> &RepoTree<'a> {
+        &self.tree
+    }
+
+    /// Moves the files that `globs` holds from `files` to `excluded`.
+    ///
     /// A rename across the boundary is a deletion or an addition to those who see only one side of it.
     pub fn exclude(&mut self, globs: &PathSet) {
         let all = std::mem::take(&mut self.files);
@@ -153,12 +173,14 @@ impl<'a> Change<'a> {
 
     /// The files that the whole branch changes, excluded or not. Under `--staged`, its earlier commits count too.
     pub fn files_of_branch(&self) -> Result<Cow<'_, [ChangedFile]>> {
-        let fork = || fork_point(self.repo, &self.repo.default_branch()?, self.base);
-        match self.is_part_of_branch.then(fork) {
-            Some(Ok(fork)) => Ok(Self::between(self.repo, Some(fork), self.target)?.files.into()),
-            // With no default branch to go by, the staged files are all that is known.
-            _ => Ok(self.unfiltered().into()),
+        if self.is_part_of_branch
+            && let Ok(branch) = self.repo.default_branch()
+            && let Ok(fork) = fork_point(self.repo, &branch, self.base)
+        {
+            return Ok(Self::between(self.repo, Some(fork), self.target)?.files.into());
         }
+        // With no default branch to go by, the staged files are all that is known.
+        Ok(self.unfiltered().into())
     }
 
     /// Whether git lists this path as changed, be it hidden from checks or not.
@@ -170,28 +192,31 @@ impl<'a> Change<'a> {
     pub fn omissions(&self) -> Result<Vec<String>> {
         let mut omitted = process::lock(&self.omitted).clone();
         if self.target == Target::WorkingTree {
-            omitted.insert(Omission::Overlooked, self.repo.overlooked_edits()?);
-            omitted.insert(Omission::Nested, self.repo.nested.get().cloned().unwrap_or_default());
+            omitted.insert(Omission::HiddenEdit, self.repo.hidden_edits()?);
+            omitted
+                .insert(Omission::NestedRepository, self.repo.nested_repositories.get().cloned().unwrap_or_default());
         }
         Ok(omitted.iter().filter_map(|(why, paths)| why.notice(paths)).collect())
     }
 
+    /// The changed file with this path, be it excluded or not.
     pub fn file(&self, path: &str) -> Option<&ChangedFile> {
         [&self.files, &self.excluded]
             .into_iter()
             .find_map(|files| files.get(files.binary_search_by(|file| file.path.as_str().cmp(path)).ok()?))
     }
 
-    /// `None` for a deleted file.
+    /// The ID that the file's new side has as a blob, or would have. `None` for a deleted file.
     pub fn content_id(&self, file: &ChangedFile) -> Result<Option<Oid>> {
         file.new.as_ref().map(|version| stored::blob_id(self.repo, version)).transpose()
     }
 
+    /// Where the file is in the working tree.
     pub fn on_disk(&self, file: &ChangedFile) -> PathBuf {
         self.repo.root().join(file.new.as_ref().map_or(Path::new(&file.path), |version| &version.raw_path))
     }
 
-    /// Every file of the reviewed tree, as if it were new.
+    /// SHIM: use `tree`.
     pub fn whole_tree(&self) -> Result<Self> {
         Self::between(self.repo, None, self.target)
     }
@@ -217,12 +242,37 @@ impl<'a> Change<'a> {
         }
     }
 
-    /// Earlier names to later ones.
+    /// Maps the old name of each renamed file to its new one.
     pub fn renames(&self) -> HashMap<String, String> {
         self.files.iter().filter_map(|file| Some((file.old_path.clone()?, file.path.clone()))).collect()
     }
 }
 
+impl Selection {
+    /// The commit of the base branch that an uncommitted merge brings in, where the review covers that merge.
+    fn incoming_merge_commit(&self, repo: &Repo) -> Option<Oid> {
+        if self.head.is_some() || self.all {
+            return None;
+        }
+        let branch = self.base.clone().or_else(|| repo.default_branch().ok())?;
+        repo.incoming_merge_commit(repo.resolve(&branch, "--base").ok()?)
+    }
+
+    /// The commit that `target` is compared with. `None` where everything counts as added.
+    fn base_commit(&self, repo: &Repo, target: Target, head: Option<Oid>) -> Result<Option<Oid>> {
+        if self.all {
+            return Ok(None);
+        }
+        let branch = match &self.base {
+            Some(base) => base.clone(),
+            None if head.is_some() && target != Target::Index => repo.default_branch()?,
+            None => return Ok(head),
+        };
+        fork_point(repo, &branch, head).map(Some)
+    }
+}
+
+/// The merge base of `base` and `head`, or the tip of `base` where there is no commit yet.
 fn fork_point(repo: &Repo, base: &str, head: Option<Oid>) -> Result<Oid> {
     let tip = repo.resolve(base, "--base")?;
     let Some(head) = head else { return Ok(tip) };

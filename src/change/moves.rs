@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Change;
 use crate::domain::{FileStatus, Result};
+use crate::repo_path::RepoPath;
 
 impl Change<'_> {
     /// Where `folder` has gone, if nothing is left in it and at least half of its files have their names in one
@@ -22,13 +23,16 @@ impl Change<'_> {
         }
         let mut arrivals: BTreeMap<&str, usize> = BTreeMap::new();
         for file in self.files.iter().filter(|file| matches!(file.status(), FileStatus::Added | FileStatus::Renamed)) {
-            for (above, _) in splits(&file.path).filter(|(_, rest)| gone.contains(rest)) {
+            for (above, _) in RepoPath::new(&file.path).ancestors().filter(|(_, rest)| gone.contains(rest)) {
                 *arrivals.entry(above).or_default() += 1;
             }
         }
         let most = arrivals.values().copied().max().filter(|most| most * 2 >= gone.len());
         arrivals.retain(|_, count| Some(*count) == most);
-        Ok(arrivals.keys().next().filter(|_| arrivals.len() == 1).map(|&above| above.to_owned()))
+        if arrivals.len() > 1 {
+            return Ok(None);
+        }
+        Ok(arrivals.into_keys().next().map(str::to_owned))
     }
 
     /// The folder that has moved to `folder`, if one has.
@@ -51,7 +55,7 @@ impl Change<'_> {
     fn empties(&self, folder: &str, gone: &HashSet<&str>) -> Result<bool> {
         let counts = |path: &str| path.strip_prefix(folder).is_some_and(|rest| !rest.starts_with('.'));
         let mut has_file = self.files.iter().any(|file| file.status() != FileStatus::Deleted && counts(&file.path));
-        if let Some(base) = self.base.filter(|_| !has_file) {
+        if !has_file && let Some(base) = self.base {
             self.repo.walk(base, |path, is_folder| {
                 if is_folder {
                     return folder.starts_with(path) || counts(path);
@@ -62,9 +66,4 @@ impl Change<'_> {
         }
         Ok(!has_file)
     }
-}
-
-/// Each folder above a path, the root included, with the rest of the path.
-fn splits(path: &str) -> impl Iterator<Item = (&str, &str)> {
-    std::iter::once(0).chain(path.match_indices('/').map(|(slash, _)| slash + 1)).map(|end| path.split_at(end))
 }

@@ -1,19 +1,19 @@
-use std::collections::BTreeSet;
-use std::ffi::{OsStr, OsString};
+//! A git repository: opening it, and reading its refs, commits and blobs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock};
-use std::time::Duration;
 
 use git2::{BranchType, ErrorCode, Oid, Repository, RepositoryOpenFlags};
 
-use super::Target;
-use super::frozen::Frozen;
+use super::{FileVersion, Target};
 use crate::domain::{Problem, Result};
-use crate::process::{self, Code, Finished, Program, Variables};
+use crate::process::{self, Variables};
 use crate::text;
 
+/// What is said of a folder that no repository holds.
 const OUTSIDE_GIT: &str = "is not in a git repository";
-const GIT_TIMEOUT: Duration = Duration::from_secs(15 * 60);
 
 /// How to reach a repository, as the environment tells it.
 #[derive(Clone, Default)]
@@ -26,16 +26,19 @@ pub struct Access {
     pub any_owner: bool,
 }
 
+/// An open repository with a working tree. Threads can share it.
 pub struct Repo {
     git: Mutex<Repository>,
     root: PathBuf,
-    git_folder: PathBuf,
+    pub(super) git_folder: PathBuf,
     pub(super) access: Access,
-    pub(super) frozen: OnceLock<Result<Frozen>>,
+    /// The index entries that git does not compare with the disk, by path, once they have been listed.
+    pub(super) assumed_unchanged: OnceLock<Result<BTreeMap<String, FileVersion>>>,
     /// The untracked folders that are repositories of their own, once the working tree has been listed.
-    pub(super) nested: OnceLock<BTreeSet<String>>,
+    pub(super) nested_repositories: OnceLock<BTreeSet<String>>,
 }
 
+/// A commit's full hash and its message.
 pub struct Commit {
     pub id: String,
     pub message: String,
@@ -55,6 +58,7 @@ impl From<git2::Error> for Problem {
 }
 
 impl Repo {
+    /// Opens the repository that holds `folder`.
     pub fn open(folder: &Path, access: Access) -> Result<Self> {
         // Like git itself, it trusts an object that it reads to have its hash.
         git2::opts::strict_hash_verification(false);
@@ -63,8 +67,7 @@ impl Repo {
             #[allow(unsafe_code)]
             unsafe { git2::opts::set_verify_owner_validation(false) }?;
         }
-        let git = Repository::open_ext(folder, RepositoryOpenFlags::CROSS_FS, [] as [&OsStr; 0])
-            .map_err(|error| cannot_open(folder, &error))?;
+        let git = discover(folder).map_err(|error| cannot_open(folder, &error))?;
         let Some(root) = git.workdir().map(|root| root.components().collect()) else {
             let message = format!("`{}` is a bare repository", folder.display());
             return Err(Problem::new(message, "run Tiercel in a clone that has a working tree"));
@@ -72,7 +75,12 @@ impl Repo {
         Ok(Self::new(git, root, access))
     }
 
-    /// An empty one to fetch into.
+    /// Whether no repository holds `folder`, as opposed to one that cannot be opened.
+    pub fn is_missing(folder: &Path) -> bool {
+        discover(folder).is_err_and(|error| OpenFailure::of(&error) == OpenFailure::OutsideGit)
+    }
+
+    /// Makes an empty repository to fetch into.
     pub fn create(folder: &Path, access: Access) -> Result<Self> {
         Repository::init(folder)?;
         Self::open(folder, access)
@@ -84,8 +92,8 @@ impl Repo {
             git: Mutex::new(git),
             root,
             access,
-            frozen: OnceLock::new(),
-            nested: OnceLock::new(),
+            assumed_unchanged: OnceLock::new(),
+            nested_repositories: OnceLock::new(),
         }
     }
 
@@ -99,11 +107,14 @@ impl Repo {
             )
         };
         let root = crate::files::real_path(folder).map_err(|_| unusable("does not exist"))?;
-        let (mut pending, mut seen) = (vec![root.clone()], 0);
+        let mut pending = vec![root.clone()];
+        let mut seen = 0;
         while let Some(next) = pending.pop() {
             for entry in std::fs::read_dir(next).into_iter().flatten().flatten() {
                 seen += 1;
-                pending.extend(entry.file_type().is_ok_and(|kind| kind.is_dir()).then(|| entry.path()));
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    pending.push(entry.path());
+                }
             }
             if seen > MOST_ENTRIES {
                 return Err(unusable("is no git repository, and is too large to be taken for a project"));
@@ -114,16 +125,18 @@ impl Repo {
         Ok(Self::new(git, root, Access::default()))
     }
 
-    /// libgit2 reads the shallow boundary once, so a fetch calls for a new handle.
+    /// Opens the repository anew. libgit2 reads the shallow boundary once, so a fetch calls for a new handle.
     pub(super) fn reopen(&self) -> Result<()> {
         *self.git() = Repository::open(&self.root)?;
         Ok(())
     }
 
+    /// Locks the libgit2 handle. A second call on the same thread would deadlock while the first is held.
     pub(super) fn git(&self) -> MutexGuard<'_, Repository> {
         process::lock(&self.git)
     }
 
+    /// The top folder of the working tree.
     pub fn root(&self) -> &Path {
         &self.root
     }
@@ -133,6 +146,7 @@ impl Repo {
         self.git_folder.join("tiercel")
     }
 
+    /// Whether git's ignore rules cover the path.
     pub fn ignores(&self, path: &str) -> bool {
         self.git().is_path_ignored(path).unwrap_or(false)
     }
@@ -149,7 +163,8 @@ impl Repo {
 
     /// The files and whole folders on disk that git ignores.
     pub fn ignored(&self) -> Result<Vec<PathBuf>> {
-        let (git, mut options) = (self.git(), git2::DiffOptions::new());
+        let git = self.git();
+        let mut options = git2::DiffOptions::new();
         let listed = git.diff_index_to_workdir(None, Some(options.include_ignored(true).include_untracked(true)))?;
         let ignored = listed.deltas().filter(|delta| delta.status() == git2::Delta::Ignored);
         Ok(ignored.filter_map(|delta| Some(delta.new_file().path()?.components().collect())).collect())
@@ -168,15 +183,17 @@ impl Repo {
         }
     }
 
+    /// Whether the clone lacks the older part of its history.
     pub fn is_shallow(&self) -> bool {
         self.git().is_shallow()
     }
 
-    /// `None` before the first commit.
+    /// The checked-out commit. `None` before the first commit.
     pub fn head(&self) -> Option<Oid> {
         self.git().head().ok()?.target()
     }
 
+    /// git's `user.name`, or a stand-in where it is not set.
     pub fn user_name(&self) -> String {
         self.git()
             .config()
@@ -184,6 +201,7 @@ impl Repo {
             .unwrap_or_else(|_| "the local user".into())
     }
 
+    /// The target's own commit, or the checked-out one for the index and the working tree.
     pub fn commit_under(&self, target: Target) -> Option<Oid> {
         match target {
             Target::Commit(commit) => Some(commit),
@@ -191,7 +209,7 @@ impl Repo {
         }
     }
 
-    /// `option` is the flag that `revision` came from.
+    /// The commit that `revision` names. `option` is the flag that it came from, for the error.
     pub fn resolve(&self, revision: &str, option: &str) -> Result<Oid> {
         let git = self.git();
         if let Ok(commit) = git.revparse_single(revision).and_then(|object| object.peel_to_commit()) {
@@ -208,6 +226,7 @@ impl Repo {
         Err(Problem::new(format!("{option} `{revision}` is not a commit in this repository"), help))
     }
 
+    /// The name of the default branch: `origin/HEAD`, else a usual name, else the only branch.
     pub fn default_branch(&self) -> Result<String> {
         let git = self.git();
         let configured = git.config().and_then(|config| config.get_string("init.defaultBranch")).ok();
@@ -227,6 +246,7 @@ impl Repo {
         }
     }
 
+    /// The latest commit that the two have in common, if there is one.
     pub fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
         match self.git().merge_base(one, other) {
             Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
@@ -234,7 +254,7 @@ impl Repo {
         }
     }
 
-    /// Read from the commit's own text, since a shallow clone hides parents that it lacks.
+    /// A commit's parents, read from its own text, since a shallow clone hides parents that it lacks.
     pub fn parents(&self, commit: Oid) -> Result<Vec<Oid>> {
         let git = self.git();
         let commit = git.find_commit(commit)?;
@@ -242,7 +262,7 @@ impl Repo {
         Ok(header.lines().filter_map(|line| line.strip_prefix("parent ")?.parse().ok()).collect())
     }
 
-    /// Oldest first, merges left out.
+    /// The commits that `head` has and `base` has not, oldest first, merges left out.
     pub(super) fn commits_between(&self, base: Oid, head: Oid) -> Result<Vec<Commit>> {
         let git = self.git();
         let mut walk = git.revwalk()?;
@@ -259,7 +279,9 @@ impl Repo {
         Ok(commits)
     }
 
-    /// Shows `visit` the commit's paths, with whether each is a folder. After a `false` it leaves a folder unopened, or for a file, stops.
+    /// Shows `visit` the commit's paths, with whether each is a folder. A folder's path ends in `/`.
+    ///
+    /// After a `false` it leaves a folder unopened, or for a file, stops. So it need not list the whole tree.
     pub fn walk(&self, commit: Oid, mut visit: impl FnMut(&str, bool) -> bool) -> Result<()> {
         let git = self.git();
         let mut pending = vec![(String::new(), git.find_commit(commit)?.tree_id())];
@@ -278,86 +300,79 @@ impl Repo {
         Ok(())
     }
 
+    /// The bytes of a blob.
     pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>> {
         let found = self.git().find_blob(id).map(|blob| blob.content().to_vec());
         match found {
             // A partial clone lacks blobs, and only git can fetch them.
-            Err(error) if error.code() == ErrorCode::NotFound => self.run_git(&["cat-file", "blob", &id.to_string()]),
+            Err(error) if error.code() == ErrorCode::NotFound => {
+                self.run_remote_git(&["cat-file", "blob", &id.to_string()])
+            }
             found => Ok(found?),
         }
     }
-
-    /// Runs a git command that reaches the remote.
-    pub(super) fn run_git(&self, arguments: &[&str]) -> Result<Vec<u8>> {
-        let finished = self.start_git(arguments.iter().map(OsString::from).collect(), &self.access.variables);
-        let finished = finished.map_err(|cause| Problem::new(cause, "install git and put it on PATH"))?;
-        output_of(finished).map_err(|cause| {
-            Problem::new(
-                format!("`git {}` failed: {cause}", arguments.first().unwrap_or(&"")),
-                "check that the remote can be reached; on GitHub the token needs `contents: read`",
-            )
-        })
-    }
-
-    /// Runs git on this working tree and its usual index, whatever a hook's environment says. An error is the cause.
-    pub(super) fn ask_git(&self, arguments: &[&OsStr], more: &[(&str, &Path)]) -> Result<Vec<u8>, String> {
-        let mut variables = self.access.variables.clone();
-        variables.retain(|(name, _)| !process::is_named(name, "GIT_INDEX_FILE"));
-        let own = [("GIT_DIR", self.git_folder.as_path()), ("GIT_WORK_TREE", &self.root)];
-        variables.extend(own.iter().chain(more).map(|(name, value)| (name.into(), value.into())));
-        output_of(self.start_git(arguments.iter().map(OsString::from).collect(), &variables)?)
-    }
-
-    fn start_git(&self, arguments: Vec<OsString>, variables: &Variables) -> Result<Finished, String> {
-        let program = Program {
-            code: Code::Named("git"),
-            arguments,
-            folder: &self.root,
-            variables,
-            input: None,
-            timeout: GIT_TIMEOUT,
-            output_limit: usize::MAX,
-        };
-        program.run().map_err(|error| format!("git could not be started: {error}"))
-    }
 }
 
-fn output_of(finished: Finished) -> Result<Vec<u8>, String> {
-    match finished.status {
-        Some(status) if status.success() => Ok(finished.stdout),
-        Some(_) => Err(text::squeeze(&String::from_utf8_lossy(&finished.stderr))),
-        None => Err("it timed out".to_owned()),
-    }
-}
-
+/// The names of the branches of one kind, or of all.
 fn branch_names(git: &Repository, kind: Option<BranchType>) -> Vec<String> {
     let branches = git.branches(kind).into_iter().flatten().flatten();
     branches.filter_map(|(branch, _)| Some(text::escape_bytes(branch.name_bytes().ok()?))).collect()
 }
 
+/// SHIM: use `Repo::is_missing`.
 pub fn is_outside_git(problem: &Problem) -> bool {
     problem.message.ends_with(OUTSIDE_GIT)
 }
 
+/// Opens the repository in `folder` or above it.
+fn discover(folder: &Path) -> Result<Repository, git2::Error> {
+    Repository::open_ext(folder, RepositoryOpenFlags::CROSS_FS, [] as [&OsStr; 0])
+}
+
+/// Why libgit2 could not open a repository.
+#[derive(PartialEq)]
+enum OpenFailure {
+    OtherOwner,
+    Reftable,
+    Sha256,
+    OutsideGit,
+    Other,
+}
+
+impl OpenFailure {
+    /// Classifies libgit2's error, which has no code for a format that it cannot read.
+    fn of(error: &git2::Error) -> Self {
+        let cause = error.message();
+        if error.code() == ErrorCode::Owner {
+            Self::OtherOwner
+        } else if cause.contains("refstorage") {
+            Self::Reftable
+        } else if cause.contains("sha256") || cause.contains("objectformat") {
+            Self::Sha256
+        } else if error.code() == ErrorCode::NotFound {
+            Self::OutsideGit
+        } else {
+            Self::Other
+        }
+    }
+}
+
+/// Says why the repository of `folder` cannot be opened, and what to do.
 fn cannot_open(folder: &Path, error: &git2::Error) -> Problem {
-    let (folder, cause) = (folder.display(), error.message());
-    let (fault, help) = if error.code() == ErrorCode::Owner {
-        (
-            "belongs to another user".into(),
-            format!("if you trust it, run `git config --global --add safe.directory {folder}`"),
-        )
-    } else if cause.contains("refstorage") {
-        (
-            "keeps its refs in a reftable, which cannot be read".into(),
-            "run `git refs migrate --ref-format=files`".into(),
-        )
-    } else if cause.contains("sha256") || cause.contains("objectformat") {
-        ("uses SHA-256 object names, which cannot be read".into(), "review a SHA-1 repository".into())
-    } else if error.code() == ErrorCode::NotFound {
-        let help = "run Tiercel inside one or pass `-C DIR`; in a workflow, run `actions/checkout` first";
-        (OUTSIDE_GIT.into(), help.into())
-    } else {
-        (format!("cannot be opened: {cause}"), "check it with `git status`".into())
-    };
-    Problem::new(format!("`{folder}` {fault}"), help)
+    let folder = folder.display();
+    let problem = |fault: &str, help: &str| Problem::new(format!("`{folder}` {fault}"), help);
+    match OpenFailure::of(error) {
+        OpenFailure::OtherOwner => problem(
+            "belongs to another user",
+            &format!("if you trust it, run `git config --global --add safe.directory {folder}`"),
+        ),
+        OpenFailure::Reftable => {
+            problem("keeps its refs in a reftable, which cannot be read", "run `git refs migrate --ref-format=files`")
+        }
+        OpenFailure::Sha256 => problem("uses SHA-256 object names, which cannot be read", "review a SHA-1 repository"),
+        OpenFailure::OutsideGit => {
+            problem(OUTSIDE_GIT, "run Tiercel inside one or pass `-C DIR`; in a workflow, run `actions/checkout` first")
+        }
+        OpenFailure::Other => problem(&format!("cannot be opened: {}", error.message()), "check it with `git status`"),
+    }
 }

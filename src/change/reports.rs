@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use super::{Change, ChangedFile, Form, Repo, Version, stored};
+use super::{Change, ChangedFile, FileKind, FileVersion, Repo, stored};
 use crate::domain::REVIEWS_FOLDER;
+use crate::repo_path::RepoPath;
 use crate::text::static_regex;
 
+/// The size in bytes beyond which a file is not taken for a report.
 const LARGEST_REPORT: usize = 64 << 20;
 
 impl Change<'_> {
@@ -32,17 +34,18 @@ pub(super) fn take(repo: &Repo, files: &mut Vec<ChangedFile>, folder: &Path) -> 
     files.extract_if(.., is_one).collect()
 }
 
-pub(super) fn usual_folder() -> &'static Path {
+/// Where reports are written unless the user names another folder.
+pub(super) fn default_folder() -> &'static Path {
     Path::new(REVIEWS_FOLDER)
 }
 
-/// It has to have a report's name, and what Tiercel writes into such a file.
-pub(super) fn is_report(repo: &Repo, version: &Version, folder: &Path) -> bool {
+/// Whether a file under `folder` has a report's name, and holds what Tiercel writes into such a file.
+pub(super) fn is_report(repo: &Repo, version: &FileVersion, folder: &Path) -> bool {
     static_regex!(NAME, r"\A(?:(?:pr-[0-9]+/)?FINDINGS\.[0-9]+\.md|FINDINGS/[0-9]+/(?:[^/]+\.md|beads\.jsonl))\z");
     static_regex!(STAMP, r"\n<!-- tiercel:(?:findings|bead) v[0-9]+ -->\s*\z");
     let Ok(name) = version.raw_path.strip_prefix(folder) else { return false };
-    let name = crate::files::slashed(&name.to_string_lossy());
-    if version.form != Form::File || !NAME.is_match(&name) {
+    let name = RepoPath::forward_slashes(&name.to_string_lossy());
+    if version.kind != FileKind::File || !NAME.is_match(&name) {
         return false;
     }
     let is_bead = |line: &str| {
@@ -53,7 +56,8 @@ pub(super) fn is_report(repo: &Repo, version: &Version, folder: &Path) -> bool {
         .is_some_and(|text| if name.ends_with(".md") { STAMP.is_match(&text) } else { text.lines().all(is_bead) })
 }
 
-fn text_of(repo: &Repo, version: &Version) -> Option<String> {
+/// The text of a possible report. `None` if it is unreadable, too large or not UTF-8.
+fn text_of(repo: &Repo, version: &FileVersion) -> Option<String> {
     let bytes = stored::unconverted(repo, version, LARGEST_REPORT).ok()?;
     String::from_utf8(bytes).ok().filter(|text| text.len() <= LARGEST_REPORT)
 }

@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use super::{Access, Change, Repo, Target};
 use crate::domain::{Problem, Result};
 
+/// An empty repository in a temporary folder, in which examples are reviewed.
 pub struct Scratch {
     repo: Repo,
     _folder: TempDir,
@@ -28,6 +29,7 @@ impl Scratch {
         Change::between(&self.repo, base, Target::Commit(self.commit(path, after).map_err(invalid)?))
     }
 
+    /// Makes a commit that has no parent and holds this one file.
     fn commit(&self, path: &str, text: &str) -> Result<Oid, git2::Error> {
         let git = self.repo.git();
         let empty = git.find_tree(git.treebuilder(None)?.write()?)?;

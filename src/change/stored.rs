@@ -8,13 +8,13 @@ use std::path::Path;
 
 use git2::{AttrCheckFlags, AttrValue, ErrorCode, ObjectType, Odb, Oid};
 
-use super::{Form, Repo, Version};
+use super::{FileKind, FileVersion, Repo};
 use crate::domain::{Problem, Result};
 use crate::files;
 
-/// A file on disk may be cut one byte past `limit`.
-pub(super) fn bytes(repo: &Repo, version: &Version, limit: usize) -> Result<Vec<u8>> {
-    if version.blob.is_some() || version.form != Form::File {
+/// The bytes that git has of a version, or would store. A file on disk may be cut one byte past `limit`.
+pub(super) fn bytes(repo: &Repo, version: &FileVersion, limit: usize) -> Result<Vec<u8>> {
+    if version.blob.is_some() || version.kind != FileKind::File {
         return unconverted(repo, version, limit);
     }
     // This also spares a review of every file the search for each one's attributes.
@@ -33,20 +33,20 @@ pub(super) fn bytes(repo: &Repo, version: &Version, limit: usize) -> Result<Vec<
 }
 
 /// The ID that a file has as a blob, or would have.
-pub(super) fn blob_id(repo: &Repo, version: &Version) -> Result<Oid> {
+pub(super) fn blob_id(repo: &Repo, version: &FileVersion) -> Result<Oid> {
     let on_disk = || Ok(Oid::hash_object(ObjectType::Blob, &bytes(repo, version, usize::MAX)?)?);
     version.blob.or(version.same_in_index).map_or_else(on_disk, Ok)
 }
 
 /// The blob, or the file as it is on disk. A symlink gives its target and is never followed.
-pub(super) fn unconverted(repo: &Repo, version: &Version, limit: usize) -> Result<Vec<u8>> {
+pub(super) fn unconverted(repo: &Repo, version: &FileVersion, limit: usize) -> Result<Vec<u8>> {
     let path = repo.root().join(&version.raw_path);
-    let from_disk = || match version.form {
-        Form::Symlink => Ok(fs::read_link(&path)?.into_os_string().into_encoded_bytes()),
-        _ => read_past(&path, limit),
+    let from_disk = || match version.kind {
+        FileKind::Symlink => Ok(fs::read_link(&path)?.into_os_string().into_encoded_bytes()),
+        _ => read_up_to(&path, limit),
     };
-    match (version.form, version.blob) {
-        (Form::Submodule, id) => Ok(id.map(|id| id.as_bytes().to_vec()).unwrap_or_default()),
+    match (version.kind, version.blob) {
+        (FileKind::Submodule, id) => Ok(id.map(|id| id.as_bytes().to_vec()).unwrap_or_default()),
         (_, Some(id)) => repo.blob(id),
         (_, None) => from_disk().map_err(|error| {
             let message = format!("`{}` cannot be read: {error}", version.raw_path.display());
@@ -56,10 +56,18 @@ pub(super) fn unconverted(repo: &Repo, version: &Version, limit: usize) -> Resul
 }
 
 /// Reads to one byte past `limit`, which tells a file that is too large.
-pub(super) fn read_past(file: &Path, limit: usize) -> io::Result<Vec<u8>> {
+pub(super) fn read_up_to(file: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(file)?.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Whether a version has the executable bit, in git or on disk.
+pub(super) fn is_executable(repo: &Repo, version: &FileVersion) -> bool {
+    match version.blob {
+        Some(_) => version.executable,
+        None => files::is_executable(&repo.root().join(&version.raw_path)),
+    }
 }
 
 /// The name of the filter that `.gitattributes` gives a path.
@@ -88,7 +96,7 @@ fn convert_with_git(repo: &Repo, path: &Path) -> Result<Vec<u8>> {
     let objects = files::temporary_folder()?;
     let arguments = ["-c", "core.safecrlf=false", "hash-object", "-w", "--"].map(AsRef::as_ref);
     let variables = [("GIT_OBJECT_DIRECTORY", objects.path())];
-    let printed = repo.ask_git(&[&arguments[..], &[path.as_os_str()]].concat(), &variables).map_err(|cause| {
+    let printed = repo.run_local_git(&[&arguments[..], &[path.as_os_str()]].concat(), &variables).map_err(|cause| {
         Problem::new(
             format!("`{}` cannot be read as git would store it: {cause}", path.display()),
             "mend its filter or its line in `.gitattributes`, so that `git add` takes it",
@@ -100,6 +108,7 @@ fn convert_with_git(repo: &Repo, path: &Path) -> Result<Vec<u8>> {
     Ok(object.data().to_vec())
 }
 
+/// Whether any line ends in CRLF.
 fn has_crlf(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, b"\r\n").is_some()
 }

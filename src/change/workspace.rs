@@ -4,22 +4,22 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use super::reading::{self, Side};
-use super::{
-    Change, ChangedFile, Content, Entry, FileSource, Form, Hunk, Oid, Target, TextChange, Version, content, stored,
-};
+use super::reading::{self, SideContent};
+use super::text_change::{Hunk, hunks, unix_endings};
+use super::{Change, ChangedFile, Content, Entry, FileKind, FileSource, FileVersion, Oid, Target, TextChange, stored};
 use crate::domain::Result;
 use crate::files;
 use crate::text::{self, Lines};
 
+/// The checkout in which a change's commands run.
 pub struct Workspace<'a> {
     change: &'a Change<'a>,
     /// Names in the head to names on disk, for files that the base has renamed meanwhile.
     moved: HashMap<String, String>,
     /// Files that have edits on disk which the review does not cover.
-    unsaved: HashSet<String>,
-    /// Those of which git has been told to overlook that.
-    overlooked: BTreeSet<String>,
+    unreviewed_edits: HashSet<String>,
+    /// Files whose edits on disk `skip-worktree` or `assume-unchanged` hides from git.
+    hidden_edits: BTreeSet<String>,
     /// The checked-out commit, where that merges the head.
     merge: Option<Oid>,
 }
@@ -38,11 +38,12 @@ pub struct Checked {
 }
 
 impl<'a> Workspace<'a> {
-    /// `None` where the head is not checked out. With `merged`, a merge of the head will do.
+    /// The workspace of a change. `None` where the head is not checked out. With `merged`, a merge of the head will do.
     pub fn of(change: &'a Change<'a>, merged: bool) -> Result<Option<Self>> {
         let repo = change.repo;
-        let overlooked = if merged { BTreeSet::new() } else { repo.overlooked_edits()? };
-        let mut workspace = Self { change, moved: HashMap::new(), unsaved: HashSet::new(), overlooked, merge: None };
+        let hidden_edits = if merged { BTreeSet::new() } else { repo.hidden_edits()? };
+        let mut workspace =
+            Self { change, moved: HashMap::new(), unreviewed_edits: HashSet::new(), hidden_edits, merge: None };
         match (change.target, repo.head()) {
             (Target::WorkingTree, _) => return Ok(Some(workspace)),
             (Target::Index, _) => {}
@@ -61,12 +62,13 @@ impl<'a> Workspace<'a> {
                 (Target::Index, None) => git.diff_index_to_workdir(None, None),
                 _ => git.diff_tree_to_workdir_with_index(Some(&git.head()?.peel_to_tree()?), None),
             }?;
-            workspace.unsaved =
+            workspace.unreviewed_edits =
                 edits.deltas().filter_map(|delta| delta.old_file().path_bytes().map(text::escape_bytes)).collect();
         }
         Ok(Some(workspace))
     }
 
+    /// The top folder of the checkout.
     pub fn root(&self) -> &Path {
         self.change.repo.root()
     }
@@ -74,24 +76,28 @@ impl<'a> Workspace<'a> {
     /// Why a command would not read the version of a file that is under review, and what to do.
     pub fn mismatch(&self, file: &ChangedFile) -> Option<String> {
         let path = &file.path;
-        let remedy = match () {
-            () if self.overlooked.contains(path) => format!(
+        let remedy = if self.hidden_edits.contains(path) {
+            format!(
                 "run `git update-index --no-skip-worktree {path}` or the same with `--no-assume-unchanged`, then stash them"
-            ),
-            () if self.differs_on_disk(file) => "set them aside with `git stash --keep-index`".into(),
-            () => return None,
+            )
+        } else if self.differs_on_disk(file) {
+            "set them aside with `git stash --keep-index`".into()
+        } else {
+            return None;
         };
         Some(format!("`{path}` has edits on disk that are not under review; {remedy}."))
     }
 
+    /// Whether the file on disk is not the version under review.
     fn differs_on_disk(&self, file: &ChangedFile) -> bool {
         // libgit2 runs no filter, so it takes a filtered file that was only touched for an edited one.
-        let is_as_reviewed = |version: &Version| {
-            let (repo, on_disk) = (self.change.repo, Version::on_disk(version.raw_path.clone(), version.form));
+        let is_as_reviewed = |version: &FileVersion| {
+            let repo = self.change.repo;
+            let on_disk = FileVersion::on_disk(version.raw_path.clone(), version.kind);
             stored::needs_git(repo, &version.raw_path).unwrap_or(false)
                 && stored::blob_id(repo, &on_disk).is_ok_and(|id| Some(id) == version.blob)
         };
-        self.unsaved.contains(&file.path) && !file.new.as_ref().is_some_and(is_as_reviewed)
+        self.unreviewed_edits.contains(&file.path) && !file.new.as_ref().is_some_and(is_as_reviewed)
     }
 
     /// Whether a sparse checkout keeps a changed file off the disk.
@@ -110,19 +116,19 @@ impl<'a> Workspace<'a> {
     /// Looks up a path as a tool printed it. Only the repository's own files are found.
     pub fn find(&self, printed: &str, limit: usize) -> Result<Option<Checked>> {
         let Some(relative) = self.relative(printed) else { return Ok(None) };
-        let path = text::escape_bytes(relative.as_os_str().as_encoded_bytes());
         let repo = self.change.repo;
-        let version = Version::on_disk(relative, Form::File);
+        let version = FileVersion::on_disk(relative, FileKind::File);
+        let path = version.path();
         let head_path = self.moved.iter().find(|(_, on_disk)| **on_disk == path).map_or(&path, |(in_head, _)| in_head);
         let changed = self.change.file(head_path);
         if changed.is_none() && repo.git().is_path_ignored(&version.raw_path)? {
             return Ok(None);
         }
         let bytes = stored::unconverted(repo, &version, limit)?;
-        let Side::Text(on_disk) = reading::of_bytes(&version.raw_path, &bytes, limit) else { return Ok(None) };
+        let SideContent::Text(on_disk) = reading::of_bytes(&version.raw_path, &bytes, limit) else { return Ok(None) };
         // What git stores encrypted is not quoted.
         if stored::needs_git(repo, &version.raw_path)?
-            && !matches!(reading::read(repo, &version, limit)?, Side::Text(_))
+            && !matches!(reading::read(repo, &version, limit)?, SideContent::Text(_))
         {
             return Ok(None);
         }
@@ -138,7 +144,7 @@ impl<'a> Workspace<'a> {
             (None, _) => Some(TextChange::unchanged(head_path, on_disk.clone())),
         };
         let head_text = in_head.as_ref().map_or("", |text| text.new.as_str());
-        let to_head = content::hunks(&content::unix_endings(&on_disk), &content::unix_endings(head_text))?;
+        let to_head = hunks(&unix_endings(&on_disk), &unix_endings(head_text))?;
         let on_disk = Lines::new(on_disk);
         let lines_on_disk = on_disk.count();
         // A command may have rewritten the file, and what it wrote is not the base's.
@@ -150,6 +156,7 @@ impl<'a> Workspace<'a> {
         Ok(Some(Checked { in_head: in_head.map(Arc::new), path, lines_on_disk, in_merge, to_head }))
     }
 
+    /// The real path from the root of a printed one. `None` outside the repository, and under `.git`.
     fn relative(&self, printed: &str) -> Option<PathBuf> {
         // Resolving symlinks keeps a printed path from reaching a file outside the repository.
         let relative = files::real_path_under(self.root(), printed)?;
@@ -158,7 +165,7 @@ impl<'a> Workspace<'a> {
 }
 
 impl Checked {
-    /// `None` for a line that only the file on disk has.
+    /// The head's number for a line of the file on disk. `None` for a line that only the file on disk has.
     pub fn line_in_head(&self, line: u32) -> Option<u32> {
         let Some(hunk) = self.to_head.iter().rev().find(|hunk| hunk.old_start <= line) else {
             return Some(line);

@@ -68,11 +68,18 @@ struct Surroundings {
 }
 
 impl Outline {
+    /// Parses `text` and outlines it. `None` if the parser gives up.
     pub fn of(text: &str, language: Language) -> Option<Self> {
-        let tree = Tree::parse(text, language).ok()?;
-        let (mut outline, mut defined) = (Self::default(), HashSet::new());
+        Tree::parse(text, language).ok().as_ref().map(Self::of_tree)
+    }
+
+    /// Outlines a file in one walk of its syntax tree.
+    pub fn of_tree(tree: &Tree) -> Self {
+        let mut outline = Self::default();
+        // Where the names that are being defined start.
+        let mut defined = HashSet::new();
         let mut surroundings = vec![Surroundings::default()];
-        let mut pending = vec![(tree.0.root(), 0)];
+        let mut pending = vec![(tree.root(), 0)];
         while let Some((node, mut around)) = pending.pop() {
             match &*node.kind() {
                 "comment" | "line_comment" | "block_comment" => {
@@ -105,7 +112,7 @@ impl Outline {
             pending.extend(node.children().map(|child| (child, around)));
             pending[known..].reverse();
         }
-        Some(outline)
+        outline
     }
 
     /// Notes what `node` defines. Returns the surroundings of its children, if they are new.

@@ -1,4 +1,6 @@
-//! Reads named files from a folder or from a commit in the same way, symlinks followed.
+//! Reads named files from a folder, the working tree or a commit in the same way, symlinks followed.
+//!
+//! This is for configuration: it gives raw bytes and lists nothing in advance. Code is read with `RepoTree`.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fs;
@@ -7,13 +9,15 @@ use std::path::{Path, PathBuf};
 
 use git2::{ErrorCode, Oid};
 
-use super::diff::form_of;
-use super::{Form, Repo, Version};
+use super::{FileKind, FileVersion, Repo};
 use crate::domain::{Problem, Result};
+use crate::repo_path::RepoPath;
 use crate::text;
 
+/// How many symlinks one path may pass through, as on Linux.
 const MOST_LINKS: usize = 40;
 
+/// Where files are read from.
 pub enum FileSource<'a> {
     Folder(PathBuf),
     /// The files on disk, and from the index those that a sparse checkout leaves out.
@@ -21,6 +25,7 @@ pub enum FileSource<'a> {
     Commit(&'a Repo, Oid),
 }
 
+/// What is found under a path.
 pub enum Entry {
     Missing,
     File(Vec<u8>),
@@ -30,9 +35,11 @@ pub enum Entry {
     Unreachable(&'static str),
 }
 
+/// The entry for a symlink whose target is missing, or that leads in a circle.
 const BROKEN_LINK: Entry = Entry::Unreachable("is a symlink that leads to nothing");
 
 impl FileSource<'_> {
+    /// Reads the file or folder at `path`.
     pub fn get(&self, path: &str) -> Result<Entry> {
         match self {
             Self::Folder(root) => on_disk(&root.join(path)).map_err(|error| {
@@ -55,6 +62,7 @@ impl FileSource<'_> {
     }
 }
 
+/// Reads a file or folder from the disk.
 fn on_disk(path: &Path) -> std::io::Result<Entry> {
     match path.metadata() {
         Ok(metadata) if metadata.is_dir() => {
@@ -72,17 +80,21 @@ fn on_disk(path: &Path) -> std::io::Result<Entry> {
     }
 }
 
+/// Reads from the disk, and adds from the index what a sparse checkout leaves out.
 fn in_working_tree(repo: &Repo, path: &str) -> Result<Entry> {
-    let (disk, frozen) = (FileSource::Folder(repo.root().into()), repo.frozen()?);
-    if frozen.is_empty() {
+    let disk = FileSource::Folder(repo.root().into());
+    let assumed_unchanged = repo.assumed_unchanged()?;
+    if assumed_unchanged.is_empty() {
         return disk.get(path);
     }
     let Some(real) = without_links(repo, path)? else { return disk.get(path) };
     let folder = if real.is_empty() { String::new() } else { format!("{real}/") };
-    let inside = frozen.range(folder.clone()..).map_while(|(path, _)| path.strip_prefix(&folder));
+    let inside = assumed_unchanged.range(folder.clone()..).map_while(|(path, _)| path.strip_prefix(&folder));
     let mut names: BTreeSet<_> = inside.filter_map(|rest| rest.split('/').next()).map(str::to_owned).collect();
-    match (disk.get(&real)?, frozen.get(&real)) {
-        (Entry::Missing, Some(Version { form: Form::File, blob: Some(blob), .. })) => repo.blob(*blob).map(Entry::File),
+    match (disk.get(&real)?, assumed_unchanged.get(&real)) {
+        (Entry::Missing, Some(FileVersion { kind: FileKind::File, blob: Some(blob), .. })) => {
+            repo.blob(*blob).map(Entry::File)
+        }
         (Entry::Missing, Some(_)) => Ok(Entry::Unreachable("is a submodule that the sparse checkout leaves out")),
         (Entry::Missing, None) if names.is_empty() => disk.get(path),
         (Entry::Missing, None) => Ok(Entry::Folder(names.into_iter().collect())),
@@ -97,7 +109,8 @@ fn in_working_tree(repo: &Repo, path: &str) -> Result<Entry> {
 /// Follows the symlinks in a path, also those that are only in the index. `None` if one leaves the repository.
 fn without_links(repo: &Repo, path: &str) -> Result<Option<String>> {
     let mut pending: VecDeque<String> = path.split('/').map(str::to_owned).collect();
-    let (mut parts, mut links) = (Vec::new(), 0);
+    let mut parts = Vec::new();
+    let mut links = 0;
     while let Some(part) = pending.pop_front() {
         match part.as_str() {
             "" | "." => continue,
@@ -109,9 +122,11 @@ fn without_links(repo: &Repo, path: &str) -> Result<Option<String>> {
             _ => parts.push(part),
         }
         let so_far = parts.join("/");
-        let target = match (fs::read_link(repo.root().join(&so_far)), repo.frozen()?.get(&so_far)) {
-            (Ok(target), _) => crate::files::slashed(&target.to_string_lossy()),
-            (_, Some(Version { form: Form::Symlink, blob: Some(blob), .. })) => text::decode(&repo.blob(*blob)?),
+        let target = match (fs::read_link(repo.root().join(&so_far)), repo.assumed_unchanged()?.get(&so_far)) {
+            (Ok(target), _) => RepoPath::forward_slashes(&target.to_string_lossy()),
+            (_, Some(FileVersion { kind: FileKind::Symlink, blob: Some(blob), .. })) => {
+                text::decode(&repo.blob(*blob)?)
+            }
             _ => continue,
         };
         links += 1;
@@ -119,11 +134,14 @@ fn without_links(repo: &Repo, path: &str) -> Result<Option<String>> {
             return Ok(None);
         }
         parts.pop();
-        target.rsplit('/').for_each(|part| pending.push_front(part.into()));
+        for part in target.rsplit('/') {
+            pending.push_front(part.into());
+        }
     }
     Ok(Some(parts.join("/")))
 }
 
+/// Walks a commit's tree down `path`, following symlinks that stay inside it.
 fn in_commit(repo: &Repo, commit: Oid, path: &str) -> Result<Entry> {
     const OUTSIDE: Entry = Entry::Unreachable("is a symlink that leaves the repository");
     let mut folders = vec![repo.git().find_commit(commit)?.tree_id()];
@@ -149,21 +167,23 @@ fn in_commit(repo: &Repo, commit: Oid, path: &str) -> Result<Entry> {
             }
             found => found?,
         };
-        match form_of(mode) {
+        match FileKind::of_mode(mode) {
             None => folders.push(id),
-            Some(Form::File) if parts.is_empty() => return repo.blob(id).map(Entry::File),
-            Some(Form::File) => return Ok(Entry::Missing),
-            Some(Form::Submodule) => {
+            Some(FileKind::File) if parts.is_empty() => return repo.blob(id).map(Entry::File),
+            Some(FileKind::File) => return Ok(Entry::Missing),
+            Some(FileKind::Submodule) => {
                 return Ok(Entry::Unreachable("is in a submodule, whose files a commit does not hold"));
             }
-            Some(Form::Symlink) if links == MOST_LINKS => return Ok(BROKEN_LINK),
-            Some(Form::Symlink) => {
+            Some(FileKind::Symlink) if links == MOST_LINKS => return Ok(BROKEN_LINK),
+            Some(FileKind::Symlink) => {
                 links += 1;
                 let target = text::decode(&repo.blob(id)?);
                 if target.starts_with('/') {
                     return Ok(OUTSIDE);
                 }
-                target.rsplit('/').for_each(|part| parts.push_front((part.into(), true)));
+                for part in target.rsplit('/') {
+                    parts.push_front((part.into(), true));
+                }
             }
         }
     }

@@ -9,11 +9,13 @@ use git2::build::CheckoutBuilder;
 use git2::{DiffOptions, Index, IndexEntry, IndexTime, Oid, Repository, RepositoryInitOptions, Signature, Time};
 use tempfile::TempDir;
 
-use super::{Change, Form, Target, Version, diff, reports, stored};
+use super::{Change, FileKind, FileVersion, Target, diff, reports, stored};
 use crate::domain::{Result, WrittenFile};
 use crate::{files, text};
 
+/// How many of the files that a program wrote are reported.
 const MOST_WRITTEN_FILES: usize = 50;
+/// How many bytes of each are read.
 const LARGEST_WRITTEN_FILE: u64 = 100_000;
 
 /// A repository of two commits, the base and the head, with nothing of the original's configuration.
@@ -25,7 +27,7 @@ pub struct TempCheckout {
 }
 
 impl TempCheckout {
-    /// `rename` gives each file the path that it has in the copy.
+    /// Copies a change into `folder`. `rename` gives each file the path that it has in the copy.
     pub fn of(change: &Change<'_>, folder: TempDir, rename: fn(&Path) -> PathBuf) -> Result<Self> {
         let mut options = RepositoryInitOptions::new();
         let git = Repository::init_opts(folder.path(), options.external_template(false).initial_head("head"))?;
@@ -39,7 +41,7 @@ impl TempCheckout {
         Ok(Self { git, trees, folder })
     }
 
-    /// Puts the head into the replica's own folder.
+    /// Puts the head into the copy's own folder.
     pub fn check_out(&self) -> Result<&Path> {
         self.git.checkout_head(Some(CheckoutBuilder::new().force()))?;
         Ok(self.folder.path())
@@ -69,13 +71,14 @@ impl TempCheckout {
         Ok(edits.deltas().filter_map(|delta| read(delta.new_file().path()?)).take(MOST_WRITTEN_FILES).collect())
     }
 
-    /// A new folder, called `name` if that is free.
+    /// Makes a temporary folder for a copy, called `name` if that is free.
     pub fn folder(name: Option<&str>) -> Result<TempDir> {
         let named = name.and_then(|name| files::private_folder().prefix(name).rand_bytes(0).tempdir().ok());
         named.map_or_else(files::temporary_folder, Ok)
     }
 }
 
+/// Copies trees from the real repository into the temporary one.
 struct Copier<'a> {
     change: &'a Change<'a>,
     git: &'a Repository,
@@ -85,13 +88,13 @@ struct Copier<'a> {
 }
 
 impl Copier<'_> {
+    /// Copies one side, without submodules and Tiercel's own reports. `None` gives an empty tree.
     fn tree(&mut self, side: Option<Target>) -> Result<Oid> {
-        let all = side.map(|target| diff::changed_files(self.change.repo, None, target)).transpose()?;
+        let repo = self.change.repo;
+        let versions = side.map(|target| diff::all_files(repo, target)).transpose()?.unwrap_or_default();
         let mut index = Index::new()?;
-        for version in all.iter().flatten().filter_map(|file| file.new.as_ref()) {
-            if version.form != Form::Submodule
-                && !reports::is_report(self.change.repo, version, reports::usual_folder())
-            {
+        for version in &versions {
+            if version.kind != FileKind::Submodule && !reports::is_report(repo, version, reports::default_folder()) {
                 // The index refuses a path that would leave the folder or enter `.git`.
                 index.add(&self.entry(version)?)?;
             }
@@ -99,22 +102,23 @@ impl Copier<'_> {
         Ok(index.write_tree_to(self.git)?)
     }
 
-    fn entry(&mut self, version: &Version) -> Result<IndexEntry> {
+    /// Copies a file's blob, and makes the index entry that names it.
+    fn entry(&mut self, version: &FileVersion) -> Result<IndexEntry> {
         let repo = self.change.repo;
         let id = match version.blob.and_then(|blob| self.copied.get(&blob)) {
             Some(id) => *id,
             None => self.git.blob(&stored::bytes(repo, version, usize::MAX)?)?,
         };
-        self.copied.extend(version.blob.map(|blob| (blob, id)));
-        let mode = match (version.form, version.is_executable(repo)) {
-            (Form::Symlink, _) => 0o120_000,
+        if let Some(blob) = version.blob {
+            self.copied.insert(blob, id);
+        }
+        let mode = match (version.kind, stored::is_executable(repo, version)) {
+            (FileKind::Symlink, _) => 0o120_000,
             (_, true) => 0o100_755,
             (_, false) => 0o100_644,
         };
-        let (path, never) = (
-            files::with_slashes(&(self.rename)(&version.raw_path)).into_os_string().into_encoded_bytes(),
-            IndexTime::new(0, 0),
-        );
+        let path = files::with_slashes(&(self.rename)(&version.raw_path)).into_os_string().into_encoded_bytes();
+        let never = IndexTime::new(0, 0);
         Ok(IndexEntry {
             ctime: never,
             mtime: never,

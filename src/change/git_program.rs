@@ -1,0 +1,59 @@
+//! Runs the `git` program, for what libgit2 cannot do.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::time::Duration;
+
+use super::Repo;
+use crate::domain::{Problem, Result};
+use crate::process::{self, Code, Finished, Program, Variables};
+use crate::text;
+
+/// How long one run of `git` may take.
+const GIT_TIMEOUT: Duration = Duration::from_secs(15 * 60);
+
+impl Repo {
+    /// Runs a git command that reaches the remote.
+    pub(super) fn run_remote_git(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        let finished = self.start_git(arguments.iter().map(OsString::from).collect(), &self.access.variables);
+        let finished = finished.map_err(|cause| Problem::new(cause, "install git and put it on PATH"))?;
+        output_of(finished).map_err(|cause| {
+            Problem::new(
+                format!("`git {}` failed: {cause}", arguments.first().unwrap_or(&"")),
+                "check that the remote can be reached; on GitHub the token needs `contents: read`",
+            )
+        })
+    }
+
+    /// Runs git on this working tree and its usual index, whatever a hook's environment says. An error is the cause.
+    pub(super) fn run_local_git(&self, arguments: &[&OsStr], more: &[(&str, &Path)]) -> Result<Vec<u8>, String> {
+        let mut variables = self.access.variables.clone();
+        variables.retain(|(name, _)| !process::is_named(name, "GIT_INDEX_FILE"));
+        let own = [("GIT_DIR", self.git_folder.as_path()), ("GIT_WORK_TREE", self.root())];
+        variables.extend(own.iter().chain(more).map(|(name, value)| (name.into(), value.into())));
+        output_of(self.start_git(arguments.iter().map(OsString::from).collect(), &variables)?)
+    }
+
+    /// Runs `git` in the root and waits for it. An error is the cause.
+    fn start_git(&self, arguments: Vec<OsString>, variables: &Variables) -> Result<Finished, String> {
+        let program = Program {
+            code: Code::Named("git"),
+            arguments,
+            folder: self.root(),
+            variables,
+            input: None,
+            timeout: GIT_TIMEOUT,
+            output_limit: usize::MAX,
+        };
+        program.run().map_err(|error| format!("git could not be started: {error}"))
+    }
+}
+
+/// What a successful run printed, or else the cause of its failure.
+fn output_of(finished: Finished) -> Result<Vec<u8>, String> {
+    match finished.status {
+        Some(status) if status.success() => Ok(finished.stdout),
+        Some(_) => Err(text::squeeze(&String::from_utf8_lossy(&finished.stderr))),
+        None => Err("it timed out".to_owned()),
+    }
+}
