@@ -51,7 +51,7 @@ fn a_companion_in_an_earlier_commit_of_the_branch_counts_for_what_is_staged() {
 
 #[test]
 fn every_hook_that_is_offered_runs_on_a_commit_that_only_deletes() {
-    let manual = include_str!("../../../docs/coverage.md");
+    let manual = include_str!("../../../docs/pre-commit.md");
     let own = manual.split("```yaml").find(|fence| fence.contains("repo: local")).unwrap().split("```").next().unwrap();
     let [own, shipped] = [own, include_str!("../../../.pre-commit-hooks.yaml")]
         .map(|text| serde_yaml::from_str::<serde_json::Value>(text).unwrap());

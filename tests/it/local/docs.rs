@@ -63,6 +63,39 @@ fn the_example_checks_and_configuration_are_read_as_described() {
     assert_eq!(project.tiercel(&["list"]).stderr, "");
 }
 
+#[test]
+fn the_tutorials_local_steps_print_what_it_shows() {
+    const PAGE: &str = "docs/tutorial.md";
+    let project = Project::empty();
+    let binary = std::path::Path::new(env!("CARGO_BIN_EXE_tiercel"));
+    let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    project.write(project.home.join(".gitconfig"), "[user]\nname = Test\nemail = test@example.invalid\n");
+    let (commands, outputs) = (fences(PAGE, "sh"), fences(PAGE, "text"));
+    let follow = |step: usize, folder: &std::path::Path, exit_code: i32| {
+        let mut shell = cleared("sh");
+        shell.args(["-ec", &commands[step]]).current_dir(folder).env("HOME", &project.home).env("PATH", &path);
+        assert_contains(&Run::of(&mut shell).exits(exit_code).stdout, &outputs[step]);
+    };
+
+    let shop = project.beside("shop");
+    follow(0, shop.parent().unwrap(), 0);
+    project.write(shop.join(".claude/checks/team.gate.md"), &fences(PAGE, "markdown")[0]);
+    follow(1, &shop, 0);
+    follow(2, &shop, 1);
+    follow(3, &shop, 0);
+}
+
+#[test]
+fn each_task_pages_checks_load_by_themselves_and_pass_their_examples() {
+    let pages =
+        ["change-rules", "checks", "commands", "fixes", "large-repositories", "old-code", "patterns", "testing"];
+    for example in pages.iter().flat_map(|page| fences(&format!("docs/{page}.md"), "markdown")) {
+        let project = Project::with(&[("src/a.ts", ""), ("web/a.py", ""), ("CHANGELOG.md", "")]);
+        project.write(".claude/checks/team.gate.md", &example);
+        assert_eq!(project.tiercel(&["test"]).exits(0).stderr, "", "{example}");
+    }
+}
+
 /// Every match of `pattern`'s group in `text`.
 fn all(pattern: &str, text: &str) -> BTreeSet<String> {
     regex::Regex::new(pattern).unwrap().captures_iter(text).map(|found| found[1].to_owned()).collect()
