@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use crate::domain::{
-    Evaluation, Finding, FindingId, Kind, Outcome, Report, Stage, Status, Trial, TrialResult, Verdict,
+    Evaluation, Finding, FindingId, Impact, Kind, Outcome, Report, ReportedFinding, Stage, Status, TrackedFinding,
+    Trial, TrialResult, Verdict,
 };
 use crate::ledger::{CheckState, Entry, Ledger};
 
@@ -20,8 +21,8 @@ pub fn standing(ledger: &Ledger) -> Standing<'_> {
     let (blocking, advisory): (Vec<_>, Vec<_>) = ledger
         .entries
         .iter()
-        .filter(|entry| entry.is_open() || ledger.is_blocker(entry))
-        .partition(|entry| ledger.is_blocker(entry));
+        .filter(|entry| entry.is_open() || ledger.impact(entry) == Impact::Blocks)
+        .partition(|entry| ledger.impact(entry) == Impact::Blocks);
     let blockers = blocking.len() + ledger.unlisted.blocking;
     let is_required = |check: &&CheckState| ledger.fail_on.blocks(check.tier) && !is_accepted(ledger, check.kind);
     let errors: Vec<_> = ledger.checks.iter().filter(|check| check.outcome.is_error()).filter(is_required).collect();
@@ -38,28 +39,68 @@ pub fn standing(ledger: &Ledger) -> Standing<'_> {
 pub fn is_accepted(ledger: &Ledger, kind: Kind) -> bool {
     kind == Kind::Adversarial
         && ledger.accepted.is_some()
-        && ledger.current_hunt().is_some_and(|hunt| hunt.stage == Stage::Capped)
+        && ledger.current_adversarial().is_some_and(|adversarial| adversarial.stage == Stage::Capped)
 }
 
-/// `ids` are what [`Ledger::record`] gave this evaluation's findings.
-pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) -> Report {
-    let strict = ledger.strict_ignores;
-    evaluation.findings.truncate(ids.len());
-    for (finding, id) in evaluation.findings.iter_mut().zip(ids) {
-        // A finding that the ledger has no room for has no ID, and nobody can have justified it.
-        let entry = ledger.entry(*id).filter(|entry| entry.fingerprint == finding.fingerprint);
-        let blocks = ledger.fail_on.blocks(finding.tier);
-        (finding.status, finding.resolution) = match entry {
-            Some(entry) => (entry.status, entry.resolution.clone()),
-            None => Entry::first_standing(finding, strict && blocks),
-        };
-        finding.id = entry.map(|entry| entry.id);
-        let by_tier = blocks && finding.status == Status::Open && ledger.overridden.is_none();
-        finding.blocking = entry.map_or(by_tier, |entry| ledger.blocks(entry));
+/// Joins an evaluation with what the ledger has made of it. `ids` are what [`Ledger::record`] gave its findings.
+pub fn report(evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) -> Report {
+    let own = evaluation.findings.into_iter().zip(ids).map(|(finding, id)| with_state(finding, *id, ledger));
+    let findings = own.chain(earlier_findings(ids, ledger)).collect();
+    let mut adversarial = evaluation.adversarial;
+    if let Some(state) = &mut adversarial {
+        state.converged = ledger.adversarial.as_ref().is_some_and(|recorded| recorded.converged);
     }
-    // An earlier finding is listed where it has just gone, where another workflow has found it, or where its check
-    // broke and it may well be there still.
-    let own: HashSet<_> = ids.iter().collect();
+    let mut checks = evaluation.checks;
+    for check in checks.iter_mut().filter(|check| is_accepted(ledger, check.kind)) {
+        let by = ledger.accepted.as_deref().unwrap_or_default();
+        check.outcome =
+            Outcome::skipped(format!("Not reviewed: {by} has accepted the last round's findings for this head."));
+    }
+    Report {
+        verdict: standing(ledger).verdict,
+        overridden: ledger.overridden.clone(),
+        base: evaluation.base,
+        head: evaluation.head,
+        tier: evaluation.tier,
+        fail_on: evaluation.fail_on,
+        rules_from: evaluation.rules_from,
+        etiquette: evaluation.etiquette,
+        checks,
+        findings,
+        files: evaluation.files,
+        hunks: evaluation.hunks,
+        usage: evaluation.usage,
+        notices: evaluation.notices,
+        warnings: evaluation.warnings,
+        adversarial,
+        plans: evaluation.plans,
+        shard: evaluation.shard,
+        basis: evaluation.basis,
+        sketches: evaluation.sketches,
+    }
+}
+
+/// One of this run's findings, with the state of its entry.
+fn with_state(finding: Finding, id: FindingId, ledger: &Ledger) -> ReportedFinding {
+    if let Some(entry) = ledger.entry(id).filter(|entry| entry.fingerprint == finding.fingerprint) {
+        let mut reported = ledger.reported(entry);
+        // The entry has only a shortened copy.
+        reported.tracked.finding = finding;
+        reported.tracked.stale = false;
+        return reported;
+    }
+    // A finding that the ledger has no room for has no ID, and nobody can have justified it.
+    let strict = ledger.strict_ignores && ledger.fail_on.blocks(finding.tier);
+    let (status, resolution) = Entry::first_standing(&finding, strict);
+    let tracked = TrackedFinding { status, resolution, ..TrackedFinding::unrecorded(finding) };
+    let impact = ledger.blocking_rule().impact_by_tier(tracked.tier, tracked.presence());
+    ReportedFinding { tracked, blocking: impact == Impact::Blocks && ledger.overridden.is_none() }
+}
+
+/// The entries that a report lists beside this run's own: those that have just gone, that another workflow has found,
+/// or whose check broke, so that they may well be there still.
+fn earlier_findings(own: &[FindingId], ledger: &Ledger) -> Vec<ReportedFinding> {
+    let own: HashSet<_> = own.iter().collect();
     let broke = |entry: &Entry| ledger.checks.iter().any(|check| check.id == entry.check && check.outcome.is_error());
     let is_news = |entry: &&Entry| {
         if entry.is_gone() {
@@ -68,23 +109,7 @@ pub fn report(mut evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) ->
             entry.status == Status::Open && !own.contains(&entry.id) && (!entry.stale || broke(entry))
         }
     };
-    let earlier = |entry: &Entry| Finding { blocking: ledger.blocks(entry), ..entry.finding() };
-    evaluation.findings.extend(ledger.entries.iter().filter(is_news).map(earlier));
-
-    if let Some(hunt) = &mut evaluation.adversarial {
-        hunt.converged = ledger.hunt.as_ref().is_some_and(|hunt| hunt.converged);
-    }
-    for check in evaluation.checks.iter_mut().filter(|check| is_accepted(ledger, check.kind)) {
-        let by = ledger.accepted.as_deref().unwrap_or_default();
-        check.outcome =
-            Outcome::Skipped(format!("Not reviewed: {by} has accepted the last round's findings for this head."));
-    }
-    Report {
-        schema: Report::SCHEMA,
-        verdict: standing(ledger).verdict,
-        overridden: ledger.overridden.clone(),
-        evaluation,
-    }
+    ledger.entries.iter().filter(is_news).map(|entry| ledger.reported(entry)).collect()
 }
 
 /// A wrong example counts as blocked. One that could not be tried counts as an error where its check is required.

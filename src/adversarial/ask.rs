@@ -34,7 +34,7 @@ impl Interview<'_, '_> {
     pub fn conduct(&mut self, conversation: &mut Option<Resumable>) -> Review {
         let earlier = conversation.take().filter(|earlier| earlier.model == self.model.name && is_plain(earlier));
         // An agent runs the change's code, which a fork's may not where there is a token that can write.
-        if self.model.is_agent() && self.context.means.shell.forbidden.is_none() {
+        if self.model.is_agent() && self.context.source_context.may_run_code {
             return self.explore(earlier.as_ref(), conversation).unwrap_or_else(Review::failed);
         }
         let passages = match self.passages() {
@@ -49,7 +49,7 @@ impl Interview<'_, '_> {
     }
 
     fn explore(&mut self, earlier: Option<&Resumable>, next: &mut Option<Resumable>) -> Result<Review, Failure> {
-        let Context { change, means, policy, .. } = self.context;
+        let Context { change, source_context, policy, .. } = self.context;
         let folder = TempCheckout::folder(earlier.map(|earlier| earlier.folder.as_str())).map_err(failure)?;
         let replica = TempCheckout::of(change, folder, defused).map_err(failure)?;
         let folder = replica.check_out().map_err(failure)?;
@@ -72,7 +72,7 @@ impl Interview<'_, '_> {
                 reply_schema: structured::object(&fields.iter().map(|(name, it)| (*name, it)).collect::<Vec<_>>()),
             };
             let resume = conversation.take();
-            let errand = Errand { question, folder, variables: means.shell.variables(), resume: resume.as_deref() };
+            let errand = Errand { question, folder, variables: source_context.variables, resume: resume.as_deref() };
             let (text, id) = self.model.explore(errand, &policy.limits, self.transcript)?;
             conversation = id.filter(|id| is_plain_word(id));
             Ok(text)

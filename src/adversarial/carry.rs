@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::code::Code;
 use super::{Context, cite};
 use crate::change::TextChange;
-use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result};
+use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result, TrackedFinding};
 use crate::text;
 
 pub(super) struct Known {
-    pub finding: Finding,
+    pub finding: TrackedFinding,
     /// Whether its line is still there, as it was.
     pub is_found: bool,
     /// Whether its file has changed since it was last raised, white space aside.
@@ -25,16 +25,20 @@ pub(super) fn all(context: &Context<'_>) -> Result<Vec<Known>> {
 }
 
 pub(super) fn standing(context: &Context<'_>) -> Result<Vec<Finding>> {
-    Ok(all(context)?.iter().filter(|known| known.finding.is_standing()).map(|known| known.finding.afresh()).collect())
+    Ok(all(context)?
+        .iter()
+        .filter(|known| known.finding.is_standing())
+        .map(|known| known.finding.to_finding())
+        .collect())
 }
 
-fn follow(context: &Context<'_>, earlier: &Finding) -> Result<Known> {
-    let (sources, mut finding) = (&context.sources, earlier.clone());
-    let trace = earlier.assessment.as_ref().map(|assessment| &assessment.trace);
+fn follow(context: &Context<'_>, earlier: &TrackedFinding) -> Result<Known> {
+    let (sources, mut finding) = (&context.sources, earlier.to_finding());
+    let trace = earlier.assessment().map(|assessment| &assessment.trace);
     let anchor = trace.and_then(|trace| trace.line.as_ref());
-    let near = earlier.line.unwrap_or(1);
+    let near = earlier.line().unwrap_or(1);
 
-    let mut text = earlier.path.as_deref().map(|path| sources.text(path)).transpose()?.flatten();
+    let mut text = earlier.path().map(|path| sources.text(path)).transpose()?.flatten();
     if let Some(anchor) = anchor.filter(|anchor| text.as_ref().and_then(|it| find_line(it, anchor, near)).is_none()) {
         text = new_home(context, anchor, near, text.is_some())?.or(text);
     }
@@ -47,7 +51,7 @@ fn follow(context: &Context<'_>, earlier: &Finding) -> Result<Known> {
     {
         (text, commented) = (Some(home), Some(line));
     }
-    if let Some(text) = text.as_ref().filter(|text| earlier.line.is_some() && text.new.count() > 0) {
+    if let Some(text) = text.as_ref().filter(|text| earlier.line().is_some() && text.new.count() > 0) {
         let line = found.or(commented).unwrap_or(near.min(text.new.count()));
         sources.place(&mut finding, text, &text.new.span_of(LineRange::single(line)));
         finding.excerpt.take_if(|_| found.is_none());
@@ -63,7 +67,8 @@ fn follow(context: &Context<'_>, earlier: &Finding) -> Result<Known> {
             Some(hash) => !Code::of(text).has_at(line, hash),
             None => Some(&cite::anchor(&text.new, line)) != anchor,
         });
-    let has_moved = finding.path != earlier.path;
+    let has_moved = finding.path() != earlier.path();
+    let finding = TrackedFinding { finding, ..earlier.clone() };
     Ok(Known { finding, is_found: found.is_some(), is_file_revised, is_code_revised, has_moved })
 }
 

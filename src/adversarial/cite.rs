@@ -6,9 +6,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::change::{Change, Content, TextChange};
-use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result};
-use crate::evaluate::{DiffChunk, Quoted, Redactor, RepoTools, excerpt, neighbours};
+use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Location, Result};
+use crate::evaluate::{DiffChunk, Quoted, RepoTools};
 use crate::model::reply::Claim;
+use crate::redact::Redactor;
+use crate::source::{excerpt, neighbours};
 use crate::text::{self, Lines};
 
 /// How like its line a quote has to be to pass for a slip of the pen, from 0 to 1.
@@ -131,7 +133,7 @@ impl<'a> Sources<'a> {
     /// Gives `finding` the place and excerpt of `span`.
     pub fn place(&self, finding: &mut Finding, text: &TextChange, span: &Range<usize>) {
         let lines = text.new.lines_of(span);
-        (finding.path, finding.line, finding.end_line) = (Some(text.path.clone()), Some(lines.start), Some(lines.end));
+        finding.location = Location::Lines(text.path.clone(), lines);
         finding.excerpt = Some(excerpt(&Lines::new(self.redactor.mask(text.new.as_str()).into_owned()), span));
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Context;
 use crate::change::TextChange;
 use crate::domain::{Fingerprint, LineRange, Result};
-use crate::evaluate::bare::{self, is_document};
+use crate::source::bare::{self, is_document};
 use crate::syntax::{self, Language, Tree};
 use crate::text::Lines;
 

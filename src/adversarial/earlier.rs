@@ -25,8 +25,8 @@ pub(super) fn fate(
     program: &Fingerprint,
 ) -> Fate {
     let earlier = &known.finding;
-    let Some(assessment) = earlier.assessment.as_ref().filter(|_| earlier.is_standing()) else { return Fate::Gone };
-    let mut finding = earlier.afresh();
+    let Some(assessment) = earlier.assessment().filter(|_| earlier.is_standing()) else { return Fate::Gone };
+    let mut finding = earlier.to_finding();
     if earlier.status == Status::Justified {
         let is_line_gone = assessment.trace.line.is_some() && !known.is_found;
         return if is_line_gone { Fate::Gone } else { Fate::Stays(finding.into(), None) };
@@ -68,13 +68,14 @@ pub(super) fn fate(
 pub(super) fn continued(prover: &Prover<'_, '_>, claim: Finding, known: &Known) -> Finding {
     let earlier = &known.finding;
     let mut finding = Finding { fingerprint: earlier.fingerprint.clone(), anchor: earlier.anchor.clone(), ..claim };
-    let before = earlier.assessment.as_ref().filter(|before| earlier.status == Status::Open && before.doubt.is_none());
-    let (Some(now), Some(before)) = (&mut finding.assessment, before) else {
+    let before = earlier.assessment().filter(|before| earlier.status == Status::Open && before.doubt.is_none());
+    let (Some(detail), Some(before)) = (finding.adversarial_mut(), before) else {
         prover.test(&mut finding);
         return finding;
     };
 
-    let mut kept = earlier.afresh();
+    let now = &mut detail.assessment;
+    let mut kept = earlier.to_finding();
     let proof = if before.proven || now.doubt.is_some() { retest(prover, known, &mut kept) } else { Proof::Unsettled };
     if now.doubt.is_some() {
         return kept;
@@ -84,11 +85,11 @@ pub(super) fn continued(prover: &Prover<'_, '_>, claim: Finding, known: &Known) 
         (now.category, now.severity) = (now.category.min(before.category), now.severity.min(before.severity));
     }
     let holds = is_proven(&kept);
-    match kept.assessment {
+    match kept.assessment().cloned() {
         Some(tested) if holds || (now.repro.is_none() && proof == Proof::Refuted) => {
             (now.repro, now.proven, now.unproven, now.doubt) =
                 (tested.repro, tested.proven, tested.unproven, tested.doubt);
-            finding.detail = kept.detail;
+            detail.evidence = kept.evidence().map(str::to_owned);
         }
         tested => {
             if now.repro.is_none() && !is_revised && !known.has_moved {
@@ -103,7 +104,7 @@ pub(super) fn continued(prover: &Prover<'_, '_>, claim: Finding, known: &Known) 
 /// Runs an earlier finding's script again. One that passes because its file has only moved shows nothing any more.
 fn retest(prover: &Prover<'_, '_>, known: &Known, finding: &mut Finding) -> Proof {
     let proof = prover.test(finding);
-    match &mut finding.assessment {
+    match finding.adversarial_mut().map(|detail| &mut detail.assessment) {
         Some(assessment) if proof == Proof::Refuted && known.has_moved && !known.is_code_revised => {
             (assessment.doubt, assessment.repro) = (None, None);
             Proof::Unsettled
@@ -114,5 +115,5 @@ fn retest(prover: &Prover<'_, '_>, known: &Known, finding: &mut Finding) -> Proo
 
 /// Whether it was proven by a script that is still there, and has not passed since.
 fn is_proven(finding: &Finding) -> bool {
-    finding.assessment.as_ref().is_some_and(|assessment| assessment.proven && assessment.repro.is_some())
+    finding.assessment().is_some_and(|assessment| assessment.proven && assessment.repro.is_some())
 }

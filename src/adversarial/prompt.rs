@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Context;
-use crate::domain::{Category, Finding, Keyword, Remark, Resolution, Severity};
+use crate::domain::{Category, Keyword, Remark, Resolution, Severity, TrackedFinding};
 use crate::model::structured::{integer, list_of, one_of, string};
 use crate::text;
 
@@ -41,7 +41,7 @@ pub(super) fn fields() -> [(&'static str, Value); 6] {
 }
 
 /// `earlier` are the ledger's findings, at their present lines.
-pub(super) fn preamble(context: &Context<'_>, round: u32, earlier: &[&Finding]) -> String {
+pub(super) fn preamble(context: &Context<'_>, round: u32, earlier: &[&TrackedFinding]) -> String {
     let section = |title: &str, lines: Vec<String>| match lines.is_empty() {
         true => String::new(),
         false => format!("# {title}\n\n{}\n\n", text::fenced("data", &context.redactor.mask(&lines.join("\n")))),
@@ -49,7 +49,8 @@ pub(super) fn preamble(context: &Context<'_>, round: u32, earlier: &[&Finding]) 
     let history = &context.brief.history;
     let criterion =
         |(label, text): &(String, String)| format!("{label}:\n{}\n", text::clip(text.trim(), LONGEST_CRITERIA));
-    let questions = history.hunt.questions.iter().map(|question| json!({ "by": "you", "asked": question }).to_string());
+    let questions =
+        history.state.questions.iter().map(|question| json!({ "by": "you", "asked": question }).to_string());
     let remark = |Remark { about, by, text }: &Remark| json!({ "by": by, "about": about, "said": text }).to_string();
     [
         format!("This is round {round}.\n\n"),
@@ -60,15 +61,15 @@ pub(super) fn preamble(context: &Context<'_>, round: u32, earlier: &[&Finding]) 
     .concat()
 }
 
-fn entry(finding: &Finding) -> Value {
-    let assessment = finding.assessment.as_ref();
+fn entry(finding: &TrackedFinding) -> Value {
+    let assessment = finding.assessment();
     let mut entry = json!({
         "id": finding.id,
         "status": finding.status,
         "category": assessment.map(|assessment| assessment.category),
         "severity": assessment.map(|assessment| assessment.severity),
-        "file": finding.path,
-        "line": finding.line,
+        "file": finding.path(),
+        "line": finding.line(),
         "description": finding.message,
     });
     if let Some(doubt) = assessment.and_then(|assessment| assessment.doubt.as_ref()) {

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 
 use super::Context;
 use crate::change::TempCheckout;
-use crate::domain::{Finding, Problem, Result};
+use crate::domain::{AdversarialDetail, Finding, Problem, Result};
 use crate::process::Finished;
 use crate::sandbox::Sandbox;
 use crate::{files, text};
@@ -41,9 +41,12 @@ impl<'a, 'run> Prover<'a, 'run> {
 
     /// Notes the result on the finding. An earlier proof stands until its script is seen to pass.
     pub fn test(&self, finding: &mut Finding) -> Proof {
-        let Some(assessment) = finding.assessment.as_mut().filter(|assessment| assessment.doubt.is_none()) else {
+        let Some(AdversarialDetail { assessment, evidence, .. }) = finding.adversarial_mut() else {
             return Proof::Unsettled;
         };
+        if assessment.doubt.is_some() {
+            return Proof::Unsettled;
+        }
         let Some(script) = assessment.repro.clone() else { return Proof::Unsettled };
         assessment.unproven = None;
         let on_both = || match self.run(&script, true)? {
@@ -61,12 +64,13 @@ impl<'a, 'run> Prover<'a, 'run> {
         };
         match result {
             Ok(Some(output)) => {
-                (assessment.proven, finding.detail) = (true, Some(output));
+                assessment.proven = true;
+                *evidence = Some(output);
                 Proof::Proven
             }
             Ok(None) => {
                 if std::mem::take(&mut assessment.proven) {
-                    finding.detail = None;
+                    *evidence = None;
                 }
                 assessment.doubt = Some("its reproduction script passes on the head".into());
                 Proof::Refuted
@@ -107,14 +111,14 @@ impl<'a, 'run> Prover<'a, 'run> {
     }
 
     fn set_up(&self) -> Result<(Sandbox, TempCheckout), String> {
-        let Context { brief, change, means, .. } = self.context;
+        let Context { brief, change, source_context, .. } = self.context;
         if !brief.options.prove {
             return Err(NOT_ALLOWED.into());
         }
-        if means.shell.forbidden.is_some() {
+        if !source_context.may_run_code {
             return Err("a fork's code is not run in a job that can write".into());
         }
-        let sandbox = Sandbox::new(means.shell.variables(), change.repo.root())
+        let sandbox = Sandbox::new(source_context.variables, change.repo.root())
             .map_err(|why| format!("there is no sandbox here: {why}"))?;
         let replica = TempCheckout::folder(None)
             .and_then(|folder| TempCheckout::of(change, folder, std::path::Path::to_path_buf));

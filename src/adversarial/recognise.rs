@@ -29,18 +29,18 @@ pub(super) fn pair(claims: &[(Finding, Option<FindingId>)], known: &[Known]) -> 
 
 fn likeness(claim: &Finding, named: Option<FindingId>, known: &Known) -> Option<(bool, bool, usize, bool)> {
     let earlier = &known.finding;
-    let category = |finding: &Finding| finding.assessment.as_ref().map(|assessment| assessment.category);
-    let (is_named, same_path) = (named.is_some() && named == earlier.id, claim.path == earlier.path);
+    let category = |finding: &Finding| finding.assessment().map(|assessment| assessment.category);
+    let (is_named, same_path) = (named.is_some() && named == earlier.id, claim.path() == earlier.path());
     let wording = shared_words(&claim.message, &earlier.message, "");
     let is_alike = wording >= ALIKE;
     let code = claim.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
     let sameness = compare(&earlier.message, &claim.message, code, is_named);
 
-    let places = claim.lines().zip(earlier.line).filter(|_| same_path);
+    let places = claim.lines().zip(earlier.line()).filter(|_| same_path);
     let same_line =
         known.is_found && places.is_some_and(|(lines, line)| lines.intersection(LineRange::single(line)).is_some());
     let is_near = places.is_some_and(|(lines, line)| lines.start.abs_diff(line) <= NEAR);
-    let is_unplaced = claim.line.is_none() || earlier.line.is_none();
+    let is_unplaced = claim.line().is_none() || earlier.line().is_none();
     let is_same = match earlier.status {
         // One that has gone may have been justified before, and would be so again if it came back.
         _ if earlier.status != Status::Open && (sameness != Sameness::Same || is_graver(claim, earlier)) => false,
@@ -48,7 +48,7 @@ fn likeness(claim: &Finding, named: Option<FindingId>, known: &Known) -> Option<
         _ if category(claim) != category(earlier) => same_line && is_alike,
         _ if same_line => true,
         Status::Justified if is_unplaced => is_named || same_path,
-        _ if is_unplaced => is_alike || (is_named && (same_path || claim.path.is_none())),
+        _ if is_unplaced => is_alike || (is_named && (same_path || claim.path().is_none())),
         // A like line next to a justified one is its twin, and needs a reason of its own. So does an edited line.
         Status::Justified => known.is_found && is_near && !is_twin(claim, earlier),
         Status::Open => [is_named, is_near, is_alike].iter().filter(|holds| **holds).count() >= 2,
@@ -58,7 +58,7 @@ fn likeness(claim: &Finding, named: Option<FindingId>, known: &Known) -> Option<
 }
 
 fn is_graver(claim: &Finding, earlier: &Finding) -> bool {
-    claim.assessment.as_ref().zip(earlier.assessment.as_ref()).is_none_or(|(now, before)| {
+    claim.assessment().zip(earlier.assessment()).is_none_or(|(now, before)| {
         now.severity < before.severity || now.category < before.category || (now.is_grave() && !before.is_grave())
     })
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::domain::{Category, Finding, FindingId, Keyword, Severity};
+use crate::domain::{Category, FindingId, Keyword, Severity, TrackedFinding};
 use crate::model::Failure;
 use crate::model::reply::{self, Claim, Flaw, Form, RETRY, Reply};
 use crate::text::{self, static_regex};
@@ -23,7 +23,7 @@ pub(super) struct Review {
 
 impl Review {
     /// `earlier` are the ledger's findings.
-    pub fn of(reply: Reply, earlier: &[Finding]) -> Self {
+    pub fn of(reply: Reply, earlier: &[TrackedFinding]) -> Self {
         let ids = |key| reply.retracted(key).into_iter().filter_map(|(id, reason)| Some((id.parse().ok()?, reason)));
         let words = |item: &&Value| item.as_str().or(item["question"].as_str()).map(|text| text.trim().to_owned());
         let texts = |key| reply.all(key).iter().filter_map(words).filter(|text| !text.is_empty()).collect::<Vec<_>>();

@@ -10,7 +10,8 @@ use super::proof::Prover;
 use super::reply::{self, Review};
 use super::{Context, cite, prompt, recognise};
 use crate::domain::{
-    Anchor, Assessment, Depth, Finding, FindingId, Fingerprint, Hunt, Result, Status, Trace, Transcript, Withdrawal,
+    AdversarialDetail, AdversarialState, Anchor, Assessment, Depth, Finding, FindingId, FindingSource, Fingerprint,
+    Location, Result, Status, Trace, Transcript, Withdrawal,
 };
 use crate::model::reply::Claim;
 use crate::model::{Failure, NO_MODEL};
@@ -25,15 +26,17 @@ const SHOWN_STDERR_LINES: usize = 10;
 /// The findings, and why the reviewer failed on some or all of the change. Such a round does not count.
 pub(super) fn run(
     context: &Context<'_>,
-    hunt: &mut Hunt,
+    state: &mut AdversarialState,
     transcript: &mut Transcript,
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<Finding>, Option<String>)> {
-    let Some(model) = context.means.models.adversarial() else { return Ok((Vec::new(), Some(NO_MODEL.into()))) };
-    let (round, known) = (hunt.iteration + 1, carry::all(context)?);
+    let Some(model) = context.source_context.models.adversarial() else {
+        return Ok((Vec::new(), Some(NO_MODEL.into())));
+    };
+    let (round, known) = (state.iteration + 1, carry::all(context)?);
     tracing::info!("adversarial review, round {round}: asking {}", model.name);
     let preamble = prompt::preamble(context, round, &known.iter().map(|known| &known.finding).collect::<Vec<_>>());
-    let mut review = Interview { context, model, preamble, transcript }.conduct(&mut hunt.memory.conversation);
+    let mut review = Interview { context, model, preamble, transcript }.conduct(&mut state.memory.conversation);
     (transcript.round, transcript.model) = (round, model.name.clone());
     let Transcript { events, stderr, reply: raw, files, .. } = transcript;
     for text in [events, stderr, raw].into_iter().chain(files.iter_mut().map(|file| &mut file.text)) {
@@ -43,24 +46,26 @@ pub(super) fn run(
     let mut round = Round {
         context,
         known,
-        depth: hunt.depth,
+        depth: state.depth,
         program: code::program_hash(context)?,
         prover: Prover::new(context),
         warnings: std::mem::take(&mut review.warnings),
     };
-    let findings = round.weigh(&review, &mut hunt.withdrawn)?;
+    let findings = round.weigh(&review, &mut state.withdrawn)?;
     let mut said = HashSet::new();
     let new_warnings = round.warnings.iter().filter(|warning| said.insert(*warning));
-    warnings.extend(new_warnings.map(|warning| format!("{}: {}", Hunt::check(), context.redactor.mask(warning))));
+    warnings.extend(
+        new_warnings.map(|warning| format!("{}: {}", AdversarialState::check(), context.redactor.mask(warning))),
+    );
     if let Some(failure) = review.failure {
         return Ok((findings, Some(explain(failure, &transcript.stderr))));
     }
 
-    hunt.summary = tidy(context, &review.summary);
-    hunt.questions = review.questions.iter().take(MOST_QUESTIONS).map(|question| tidy(context, question)).collect();
-    hunt.iteration += 1;
-    hunt.memory.spent = if hunt.depth == Depth::Full { hunt.memory.spent + 1 } else { 0 };
-    (hunt.memory.reviewed, hunt.memory.heard) = (Some(context.digest.clone()), context.dialogue());
+    state.summary = tidy(context, &review.summary);
+    state.questions = review.questions.iter().take(MOST_QUESTIONS).map(|question| tidy(context, question)).collect();
+    state.iteration += 1;
+    state.memory.spent = if state.depth == Depth::Full { state.memory.spent + 1 } else { 0 };
+    (state.memory.reviewed, state.memory.heard) = (Some(context.digest.clone()), context.dialogue());
     Ok((findings, None))
 }
 
@@ -109,7 +114,7 @@ impl Round<'_, '_> {
                     let id = known.finding.id.map(|id| id.to_string()).unwrap_or_default();
                     let words = text::clip(&claim.message, 200);
                     self.warnings.push(format!("{id} is justified, so this is not raised again: {words}"));
-                    known.finding.afresh()
+                    known.finding.to_finding()
                 }
                 Some(known) => earlier::continued(&self.prover, claim, known),
             });
@@ -131,7 +136,7 @@ impl Round<'_, '_> {
             }
         }
         for finding in &mut findings {
-            finding.tier = finding.assessment.as_ref().map_or(finding.tier, Assessment::tier);
+            finding.tier = finding.assessment().map_or(finding.tier, Assessment::tier);
         }
         Ok(findings)
     }
@@ -140,13 +145,11 @@ impl Round<'_, '_> {
     fn cited(&mut self, claims: &[Claim]) -> Result<Vec<(Finding, Option<FindingId>)>> {
         let mut cited =
             claims.iter().map(|claim| Ok((self.finding(claim)?, claim.id.parse().ok()))).collect::<Result<Vec<_>>>()?;
-        cited.sort_by_key(|(finding, _)| {
-            finding.assessment.as_ref().map(|it| (!it.is_grave(), it.severity, it.category))
-        });
+        cited.sort_by_key(|(finding, _)| finding.assessment().map(|it| (!it.is_grave(), it.severity, it.category)));
         let mut seen = HashSet::new();
         cited.retain(|(finding, _)| {
-            let category = finding.assessment.as_ref().map(|assessment| assessment.category);
-            seen.insert((finding.path.clone(), finding.line, category, text::squeeze(&finding.message)))
+            let category = finding.assessment().map(|assessment| assessment.category);
+            seen.insert((finding.path().map(str::to_owned), finding.line(), category, text::squeeze(&finding.message)))
         });
         if cited.len() > MOST_CLAIMS {
             self.warnings.push(format!("only the gravest {MOST_CLAIMS} of {} findings are kept", cited.len()));
@@ -179,19 +182,23 @@ impl Round<'_, '_> {
         let message = Some(tidy(context, &claim.message)).filter(|message| !message.is_empty());
         let removed = |lines: String| text::first_lines(lines.lines().map(|line| format!("- {line}")).collect(), 20);
         let unnamed = Anchor::of(&[], &Default::default());
+        let tier = assessment.tier();
+        let detail = AdversarialDetail {
+            assessment,
+            advice: Some(tidy(context, &claim.suggestion)).filter(|advice| !advice.is_empty()),
+            evidence: citation.removed.map(|lines| tidy(context, &removed(lines))),
+        };
         let mut finding = Finding {
-            path: text.map(|text| text.path.clone()),
-            suggestion: Some(tidy(context, &claim.suggestion)).filter(|advice| !advice.is_empty()),
-            detail: citation.removed.map(|lines| tidy(context, &removed(lines))),
+            location: text.map_or(Location::Nowhere, |text| Location::File(text.path.clone())),
+            source: FindingSource::Adversarial(Box::new(detail)),
             ..Finding::new(
-                Hunt::check(),
-                assessment.tier(),
+                AdversarialState::check(),
+                tier,
                 message.unwrap_or("no description was given".into()),
                 unnamed.text.clone(),
                 unnamed,
             )
         };
-        finding.assessment = Some(assessment);
         if let Some((text, span)) = text.zip(citation.span.as_ref()) {
             context.sources.place(&mut finding, text, span);
         }
@@ -200,16 +207,16 @@ impl Round<'_, '_> {
 
     /// Gives a new finding an identity that no other has had. It keeps it wherever it goes.
     fn named(&self, mut finding: Finding, others: &[Finding]) -> Finding {
-        let assessment = finding.assessment.as_ref();
+        let assessment = finding.assessment();
         let line =
             assessment.and_then(|assessment| assessment.trace.line.as_ref()).map_or("", |anchor| anchor.text.as_str());
         let category = assessment.map_or("", |assessment| crate::domain::Keyword::word(assessment.category));
         let taken =
-            || others.iter().chain(self.known.iter().map(|known| &known.finding)).map(|other| &other.fingerprint);
+            || others.iter().chain(self.known.iter().map(|known| &*known.finding)).map(|other| &other.fingerprint);
         let candidate = |occurrence: usize| {
             Fingerprint::of(&[
                 finding.check.as_str(),
-                finding.path.as_deref().unwrap_or_default(),
+                finding.path().unwrap_or_default(),
                 line,
                 category,
                 &occurrence.to_string(),

@@ -7,7 +7,7 @@ use crate::change::Scratch;
 use crate::checks::cases::Case;
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{LineRange, Problem, Result, Score, Scores, Usage};
-use crate::evaluate::{self, Observer, RunContext};
+use crate::evaluate::{Observer, RunContext};
 use crate::model::Models;
 use crate::process::lock;
 use crate::text;
@@ -32,19 +32,20 @@ impl Observer for Witness<'_> {
     }
 }
 
-pub fn score(cases: &[Case], overrides: &Overrides, means: &RunContext<'_>) -> Result<Scores> {
-    if means.models.for_tier(crate::domain::Tier::Gate).is_none() {
+pub fn score(cases: &[Case], overrides: &Overrides, run_context: &RunContext<'_>) -> Result<Scores> {
+    if run_context.models.for_tier(crate::domain::Tier::Gate).is_none() {
         return Err(Problem::new("there is no model to score", "name one with `--model` or TIERCEL_MODEL"));
     }
     let (scratch, mut scores) = (Scratch::new()?, Scores::default());
     for (index, case) in cases.iter().enumerate() {
-        means.observer.progress(index, cases.len());
+        run_context.observer.progress(index, cases.len());
         let catalog = Catalog::of_one_judgment(&case.check, overrides)?;
         let change = scratch.change(&case.path, case.before.as_deref(), case.after.as_str())?;
-        let witness = Witness { case, models: means.models, first: Mutex::default() };
-        let (spent_before, started) = (means.models.usage(), Instant::now());
-        let evaluation = evaluate::evaluate(&catalog, &change, &RunContext { observer: &witness, ..*means })?;
-        let (spent, ended) = (means.models.usage(), Instant::now());
+        let witness = Witness { case, models: run_context.models, first: Mutex::default() };
+        let (spent_before, started) = (run_context.models.usage(), Instant::now());
+        let (evaluation, _) =
+            super::sources::run_checks(&catalog, &change, &RunContext { observer: &witness, ..*run_context })?;
+        let (spent, ended) = (run_context.models.usage(), Instant::now());
 
         let add = |score: &mut Score, found: &[LineRange], unusable: bool, spent: Usage, ended: Instant| {
             score.add(
@@ -66,6 +67,6 @@ pub fn score(cases: &[Case], overrides: &Overrides, means: &RunContext<'_>) -> R
         scores.cases += 1;
         scores.not_evaluated.extend(reason.map(|reason| format!("{}: {reason}", case.name)));
     }
-    means.observer.progress(cases.len(), cases.len());
+    run_context.observer.progress(cases.len(), cases.len());
     Ok(scores)
 }

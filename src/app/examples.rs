@@ -3,12 +3,12 @@
 use crate::change::{Change, Scratch};
 use crate::checks::{Catalog, Check, Example, Settings, Subject};
 use crate::domain::{Kind, Outcome, PullRequestInfo, Result, Trial, TrialResult};
-use crate::evaluate::{self, RunContext};
+use crate::evaluate::RunContext;
 use crate::globs::PathSet;
 use crate::{fix, syntax, text};
 
 /// A judgment is asked `repeat` times about each example.
-pub fn run(mut catalog: Catalog, means: &RunContext<'_>, repeat: usize) -> Result<Vec<Trial>> {
+pub fn run(mut catalog: Catalog, run_context: &RunContext<'_>, repeat: usize) -> Result<Vec<Trial>> {
     let scratch = Scratch::new()?;
     let mut trials = Vec::new();
     for mut check in std::mem::take(&mut catalog.checks)
@@ -51,10 +51,10 @@ pub fn run(mut catalog: Catalog, means: &RunContext<'_>, repeat: usize) -> Resul
                 labels: labels.filter(|label| !label.is_empty()).collect(),
                 ..PullRequestInfo::default()
             };
-            let means = &RunContext { pull_request: Some(Ok(&pull)), ..*means };
+            let run_context = &RunContext { pull_request: Some(Ok(&pull)), ..*run_context };
             // A review would pass over a file outside the check's paths.
             let rounds = if is_covered { rounds } else { 0 };
-            let outcomes = (0..rounds).map(|_| outcome(&catalog, &change, means));
+            let outcomes = (0..rounds).map(|_| outcome(&catalog, &change, run_context));
             let check = &catalog.checks[0];
             trials.push(Trial {
                 check: check.id.clone(),
@@ -79,8 +79,9 @@ fn is_covered(check: &Check, example: &Example) -> bool {
 }
 
 /// A pattern that finds what it should is still wrong if its fix breaks the example.
-fn outcome(catalog: &Catalog, change: &Change<'_>, means: &RunContext<'_>) -> Result<Outcome> {
-    let outcome = evaluate::evaluate(catalog, change, means)?.checks.remove(0).outcome;
+fn outcome(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext<'_>) -> Result<Outcome> {
+    let (mut evaluation, _) = super::sources::run_checks(catalog, change, run_context)?;
+    let outcome = evaluation.checks.remove(0).outcome;
     let fault =
         |replacement: String| format!("Its fix gives {}, which does not parse.", text::code(replacement.trim()));
     Ok(fix::breaking_replacement(&catalog.checks[0], change)?.map(fault).map_or(outcome, Outcome::Error))
@@ -89,7 +90,7 @@ fn outcome(catalog: &Catalog, change: &Change<'_>, means: &RunContext<'_>) -> Re
 fn result(example: &Example, outcomes: &[Outcome]) -> TrialResult {
     let flagged = outcomes.iter().filter(|outcome| **outcome == Outcome::Fail).count();
     match outcomes.iter().find(|outcome| outcome.reason().is_some()) {
-        Some(Outcome::Skipped(reason)) => TrialResult::Skipped { reason: reason.clone() },
+        Some(Outcome::Skipped(reason)) => TrialResult::Skipped { reason: reason.as_str().to_owned() },
         Some(outcome) => TrialResult::Error { reason: outcome.reason().unwrap_or_default().to_owned() },
         None if (1..outcomes.len()).contains(&flagged) => TrialResult::Flips { flagged, runs: outcomes.len() },
         None if (flagged > 0) == example.is_incorrect => TrialResult::Pass,

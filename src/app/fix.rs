@@ -56,9 +56,13 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
     for round in 0..MOST_ROUNDS {
         // A model is asked only where its suggestions are wanted, and only about the code as it first was.
         let with_suggestions = with_suggestions && round == 0;
-        let means = if with_suggestions { request.means } else { RunContext { models: &no_models, ..request.means } };
+        let run_context = if with_suggestions {
+            request.run_context
+        } else {
+            RunContext { models: &no_models, ..request.run_context }
+        };
         let before = Before::of(&change)?;
-        let report = review::look(&catalog, &change, &Request { means, ..request.clone() })?;
+        let report = review::look(&catalog, &change, &Request { run_context, ..request.clone() })?;
         // A check's command may have edited a file under the findings.
         change = review::discover(repo, request)?.1;
         left_alone.extend(before.changed_since(&change)?);
@@ -73,7 +77,7 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
             }
         }
         fixed.commands.extend(evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()));
-        fixed.warnings.extend(evaluate::run_fixes(&catalog, &change, &means, &report)?);
+        fixed.warnings.extend(evaluate::run_fixes(&catalog, &change, &run_context, &report)?);
 
         change = review::discover(repo, request)?.1;
         let changed = before.changed_since(&change)?;
@@ -95,5 +99,5 @@ fn refusal(repo: &Repo) -> Option<String> {
 
 /// `--fail-fast` is for the last review. Here it would hide what a later check can mend.
 fn to_the_end<'a>(request: &Request<'a>) -> Request<'a> {
-    Request { means: RunContext { fail_fast: false, ..request.means }, ..request.clone() }
+    Request { run_context: RunContext { fail_fast: false, ..request.run_context }, ..request.clone() }
 }

@@ -24,7 +24,7 @@ impl Fixer<'_> {
             |what: String| Problem::new(format!("the `--fix-with` command {what}"), "mend it and run the review again");
         let folder = files::temporary_folder()?;
         let file = folder.path().join("findings.json");
-        let open: Vec<_> = report.open_findings().collect();
+        let open: Vec<_> = report.open_findings().map(json::v1::Finding::from).collect();
         std::fs::write(&file, json::versioned(&serde_json::json!({ "findings": open })))
             .map_err(|error| failed(format!("cannot be given its findings: {error}")))?;
 

@@ -34,5 +34,5 @@ pub(super) fn notices(ledger: &Ledger, decisions: &[Decision], ended: &[Decision
 fn succeeds(entry: &Entry, gone: &Entry) -> bool {
     entry.is_open()
         && (&entry.check, entry.changed_in) == (&gone.check, gone.changed_in)
-        && (entry.path == gone.path || entry.anchor.text == gone.anchor.text)
+        && (entry.path() == gone.path() || entry.anchor.text == gone.anchor.text)
 }

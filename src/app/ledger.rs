@@ -46,7 +46,7 @@ pub fn accept(repo: &Repo) -> Result<Ledger> {
 fn at_the_cap(ledger: &Ledger) -> Result<()> {
     let too_early =
         || Problem::new("the adversarial review is not waiting for a choice", "run `tiercel review --adversarial`");
-    ledger.current_hunt().filter(|hunt| hunt.awaits_choice()).map(drop).ok_or_else(too_early)
+    ledger.current_adversarial().filter(|adversarial| adversarial.awaits_choice()).map(drop).ok_or_else(too_early)
 }
 
 fn no_such_finding(id: FindingId) -> Problem {

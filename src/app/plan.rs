@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::change::{Change, Repo, Target};
 use crate::checks::{Catalog, DEFAULT_SKELETON, Overrides};
 use crate::domain::{Problem, Result, Strictness, Tier};
-use crate::evaluate::{Redactor, RunContext};
+use crate::evaluate::{RunContext, redactor_before_checks};
 use crate::ledger::LocalLedger;
 use crate::plan::{Critic, Criticism, Skeleton};
 use crate::{files, text};
@@ -21,7 +21,7 @@ pub struct Request<'a> {
     pub root: PathBuf,
     pub home: Option<&'a Path>,
     pub overrides: Overrides,
-    pub means: RunContext<'a>,
+    pub run_context: RunContext<'a>,
 }
 
 /// The findings get their IDs and statuses, and are followed by those that have been addressed since the last run.
@@ -44,17 +44,22 @@ pub fn criticise(repo: Option<&Repo>, request: &Request<'_>) -> Result<Criticism
     let stored = |read: fn(&Repo) -> Result<LocalLedger>| repo.map_or_else(|| Ok(LocalLedger::default()), read);
     let history = stored(LocalLedger::read)?.ledger.plan_history();
     let change = repo.map(|repo| Change::between(repo, repo.head(), Target::WorkingTree)).transpose()?;
-    let redactor = Redactor::of_known_shapes(&catalog, request.means.secrets);
+    let redactor = redactor_before_checks(&catalog, request.run_context.secrets);
     let mut critic = Critic::new(&skeleton, request.level.unwrap_or(policy.level), limits, &redactor, &history);
-    (critic.model, critic.change) = (request.means.models.for_tier(Tier::Gate), change.as_ref());
+    (critic.model, critic.change) = (request.run_context.models.for_tier(Tier::Gate), change.as_ref());
     let mut criticism =
         critic.criticise(&name(request), &text, request.validate_only.then_some("--validate-only is given"))?;
 
     if repo.is_some() && criticism.failure.is_none() {
         let mut stored = stored(if request.keeps_record { LocalLedger::read_for_update } else { LocalLedger::read })?;
         let head = repo.and_then(Repo::head).map(|head| head.to_string()).unwrap_or_default();
-        stored.ledger.record_plan(&criticism.state, &mut criticism.findings, &head, &stored.decisions);
-        criticism.findings.iter_mut().for_each(|finding| _ = finding.id.take_if(|_| !request.keeps_record));
+        let findings: Vec<_> = criticism.findings.iter().map(|finding| finding.to_finding()).collect();
+        criticism.findings = stored.ledger.record_plan(&criticism.state, &findings, &head, &stored.decisions);
+        if !request.keeps_record {
+            for finding in &mut criticism.findings {
+                finding.tracked.id = None;
+            }
+        }
         stored.save()?;
     }
     Ok(criticism)

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Outcome, Problem, Report, Result};
-use crate::ledger::{Ledger, Occasion, result_file};
+use crate::ledger::{Ledger, Occasion};
+use crate::report::result_file;
 use crate::verdict;
 
 pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
@@ -27,9 +28,12 @@ pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
     // Each shard has whole files, so this is the order of a review in one piece.
     let by_path = merged.shard.take().is_some();
     let places: HashMap<_, _> = merged.checks.iter().map(|check| check.id.clone()).zip(0..).collect();
-    let is_by_file = |finding: &&Finding| by_path && finding.assessment.is_none();
+    let is_by_file = |finding: &&Finding| by_path && finding.assessment().is_none();
     merged.findings.sort_by_cached_key(|finding| {
-        (places.get(&finding.check).copied(), Some(finding).filter(is_by_file).map(|finding| finding.path.clone()))
+        (
+            places.get(&finding.check).copied(),
+            Some(finding).filter(is_by_file).map(|finding| finding.path().map(str::to_owned)),
+        )
     });
     if let Some(check) = merged.checks.iter().find(|check| {
         check.outcome == Outcome::Fail && !merged.findings.iter().any(|finding| finding.check == check.id)

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::adversarial::{AdversarialInput, Cadence, History, Options};
+use crate::adversarial::{AdversarialInput, Cadence, Options};
 use crate::change::{Change, Entry, FileSource, Repo, Selection, Target};
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{Limits, Report, Result, Stage, Verdict};
 use crate::evaluate::{self, Estimate, RunContext};
 use crate::ledger::{Absence, Decision, Ledger, LocalLedger, Occasion, Twins, transcripts};
 use crate::report::store;
+use crate::source::AdversarialHistory;
 use crate::verdict;
 
 #[derive(Clone)]
@@ -16,7 +17,7 @@ pub struct Request<'a> {
     pub selection: Selection,
     pub overrides: Overrides,
     pub home: Option<&'a Path>,
-    pub means: RunContext<'a>,
+    pub run_context: RunContext<'a>,
     pub adversarial: Option<Options>,
     /// Writes a file for each finding, whatever the configuration says.
     pub beads: bool,
@@ -36,10 +37,11 @@ pub struct Reviewed {
 impl Reviewed {
     /// Whether a coding agent could help the adversarial loop on, after this many reviews.
     pub fn wants_a_fixer(&self, reviews: u32) -> bool {
-        let Some(hunt) = self.ledger.current_hunt() else { return false };
-        let has_work = (hunt.stage == Stage::Reviewed && !hunt.converged) || self.report.blockers().next().is_some();
-        let is_over = hunt.stage == Stage::Failed
-            || hunt.awaits_choice()
+        let Some(adversarial) = self.ledger.current_adversarial() else { return false };
+        let has_work =
+            (adversarial.stage == Stage::Reviewed && !adversarial.converged) || self.report.blockers().next().is_some();
+        let is_over = adversarial.stage == Stage::Failed
+            || adversarial.awaits_choice()
             || self.report.overridden.is_some()
             || reviews >= self.max_rounds;
         has_work && !is_over
@@ -48,7 +50,7 @@ impl Reviewed {
 
 pub fn estimate(repo: &Repo, request: &Request<'_>) -> Result<(Estimate, Limits)> {
     let (catalog, change) = discover(repo, request)?;
-    Ok((evaluate::estimate(&catalog, &change, &request.means)?, catalog.policy.limits))
+    Ok((evaluate::estimate(&catalog, &change, &request.run_context)?, catalog.policy.limits))
 }
 
 pub(super) fn discover<'a>(repo: &'a Repo, request: &Request<'_>) -> Result<(Catalog, Change<'a>)> {
@@ -94,10 +96,10 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
     let known = if on_branch { LocalLedger::read(repo)? } else { LocalLedger::default() };
     let brief = request.adversarial.map(|options| brief(options, request, change, &known)).transpose()?;
     let blockers = known.ledger.grave_findings();
-    let means =
-        RunContext { blockers: &blockers, is_waived: &|findings| known.ledger.waives(findings), ..request.means };
+    let run_context =
+        RunContext { blockers: &blockers, is_waived: &|findings| known.ledger.waives(findings), ..request.run_context };
     let (evaluation, transcript) =
-        super::examine(catalog, change, &means, brief.as_ref(), &known.ledger.plan_history())?;
+        super::sources::run_all(catalog, change, &run_context, brief.as_ref(), &known.ledger.plan_history())?;
     if let Some(transcript) = transcript.filter(|_| request.output_folder.is_some()) {
         transcripts::save(&repo.private_folder(), &LocalLedger::name(repo), &transcript)?;
     }
@@ -135,16 +137,16 @@ fn conclude(catalog: &Catalog, change: &Change<'_>, request: &Request<'_>) -> Re
 
     let mut report = verdict::report(evaluation, &ids, &stored.ledger);
     let ended = if report.verdict == Verdict::Pass { &[] } else { ended.as_slice() };
-    report.evaluation.notices.extend(super::lapses::notices(&stored.ledger, &stored.decisions, ended));
+    report.notices.extend(super::lapses::notices(&stored.ledger, &stored.decisions, ended));
     let is_first = known == 0 && report.verdict == Verdict::Blocked;
     let elsewhere = is_first.then(|| stored.branch_that_justifies(&report.blockers().collect::<Vec<_>>())).flatten();
-    report.evaluation.notices.extend(elsewhere.map(|branch| {
+    report.notices.extend(elsewhere.map(|branch| {
         format!("A finding that is justified on `{branch}` is open here, since each branch has its own ledger.")
     }));
     // They are notices now, in every format.
     stored.ledger.lapses.clear();
-    for finding in &mut report.evaluation.findings {
-        finding.id.take_if(|id| !keeps_record && id.0 > known);
+    for finding in &mut report.findings {
+        finding.tracked.id.take_if(|id| !keeps_record && id.0 > known);
     }
     let findings_file = request
         .output_folder
@@ -166,7 +168,7 @@ fn brief(
     if absence(repo, change.target, stored, &change.base.map(|base| base.to_string()).unwrap_or_default())
         == Absence::Absorbed
     {
-        history = History { findings: Vec::new(), remarks: Vec::new(), ..history };
+        history = AdversarialHistory { findings: Vec::new(), remarks: Vec::new(), ..history };
     }
     Ok(AdversarialInput {
         options,

@@ -1,6 +1,6 @@
 //! What merging the shards of one review takes beyond merging any results.
 
-use crate::domain::{CheckResult, Coverage, Outcome, Problem, Result, Shard, ShardMark};
+use crate::domain::{CheckResult, Coverage, Outcome, Problem, Result, Shard, ShardMark, SkipReason};
 
 const REMEDY: &str = "pass each shard's result once, all from the same run of the workflow";
 
@@ -31,7 +31,7 @@ pub(super) fn require_whole(marks: &[(String, Option<ShardMark>)]) -> Result<()>
 /// Two shards have each seen some of a check's files, so a gap in either is a gap in the whole.
 pub(super) fn join(known: &CheckResult, other: &CheckResult) -> Option<CheckResult> {
     let is_gap = |check: &CheckResult| {
-        matches!(&check.outcome, Outcome::Skipped(reason) if reason != crate::evaluate::VOUCHED)
+        matches!(&check.outcome, Outcome::Skipped(SkipReason::Other(_)))
             && check.coverage == Coverage::Partial
             && check.left_to.is_none()
     };

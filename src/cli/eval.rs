@@ -44,7 +44,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
     }
     let given = arguments.model.overrides();
     let overrides = Overrides { max_requests: given.max_requests.or(Some(cases.len() * REQUESTS_A_CASE)), ..given };
-    let scores = eval::score(&cases, &overrides, &arguments.model.equip(environment, &[], None)?.means())?;
+    let scores = eval::score(&cases, &overrides, &arguments.model.equip(environment, &[], None)?.run_context())?;
     print(&if arguments.format == Format::Json { json::versioned(&scores) } else { trials::scores(&scores) })?;
     // Scores of a model that never answered say nothing about it.
     Ok(if scores.unverified.errors == scores.cases { Verdict::Error } else { Verdict::Pass })

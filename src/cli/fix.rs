@@ -40,8 +40,9 @@ impl Arguments {
         if self.fix {
             let fixed = fix::apply(repo, request, self.apply_suggestions)?;
             warn(&fixed.warnings);
-            let means = format!("{} and {}", count(fixed.edits, "rewrite"), count(fixed.commands.len(), "fix command"));
-            tracing::info!("fixed {} with {means}", count(fixed.files.len(), "file"));
+            let run_context =
+                format!("{} and {}", count(fixed.edits, "rewrite"), count(fixed.commands.len(), "fix command"));
+            tracing::info!("fixed {} with {run_context}", count(fixed.files.len(), "file"));
         }
         Ok(None)
     }

@@ -4,7 +4,7 @@ use super::{Environment, Format, print};
 use crate::app;
 use crate::domain::{FindingId, Result, Verdict};
 use crate::ledger::{LocalLedger, transcripts};
-use crate::report::{hunt, json, ledger_table};
+use crate::report::{adversarial, json, ledger_table};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -72,7 +72,7 @@ pub fn run(command: Command, environment: &Environment) -> Result<Verdict> {
     print(&match format {
         Format::Terminal => {
             ledger_table::render(&repo.branch(), &ledger)
-                + &rounds.as_deref().map(hunt::transcripts).unwrap_or_default()
+                + &rounds.as_deref().map(adversarial::transcripts).unwrap_or_default()
         }
         Format::Json => json::ledger(&repo.branch(), &ledger, rounds.as_deref()),
     })?;

@@ -78,7 +78,7 @@ impl Equipment {
         self
     }
 
-    pub fn means(&self) -> RunContext<'_> {
+    pub fn run_context(&self) -> RunContext<'_> {
         RunContext { observer: &self.progress, ..RunContext::new(&self.shell, &self.models, &self.secrets) }
     }
 }

@@ -90,7 +90,7 @@ impl Arguments {
             root,
             home: home.as_deref(),
             overrides: self.model.overrides(),
-            means: equipment.means(),
+            run_context: equipment.run_context(),
         };
         criticise(repo.as_ref(), &request)
     }

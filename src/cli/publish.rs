@@ -23,6 +23,6 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         return github::run(environment, files);
     }
     let report = results::standalone(results::merge(&files)?);
-    print(&json::render(&report))?;
+    print(&json::report(&report))?;
     Ok(report.verdict)
 }

@@ -99,7 +99,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
             .model
             .equip(environment, &arguments.pass_env, Some(repo.root()))?
             .with_log(arguments.log(environment));
-        let request = arguments.request(selection.clone(), environment, &repo, equipment.means());
+        let request = arguments.request(selection.clone(), environment, &repo, equipment.run_context());
         let request = Request { home: home.as_deref(), ..request };
         if arguments.estimate {
             let (estimate, limits) = estimate(&repo, &request)?;
@@ -120,7 +120,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         }
         print(&match arguments.format {
             Format::Terminal => terminal::render(&reviewed.report, &reviewed.ledger, &footer(&repo, &reviewed)),
-            Format::Json => json::render(&reviewed.report),
+            Format::Json => json::report(&reviewed.report),
             Format::Sarif => sarif::render(&reviewed.report),
             Format::Rdjson => rdjson::render(&reviewed.report),
             Format::Markdown => summary::render(&reviewed.ledger, false) + "\n",
@@ -151,7 +151,7 @@ impl Arguments {
         selection: Selection,
         environment: &Environment,
         repo: &Repo,
-        means: RunContext<'a>,
+        run_context: RunContext<'a>,
     ) -> Request<'a> {
         let own = Overrides {
             ceiling: self.tier,
@@ -169,7 +169,7 @@ impl Arguments {
             selection,
             overrides,
             home: None,
-            means: RunContext { fail_fast: self.fail_fast, ..means },
+            run_context: RunContext { fail_fast: self.fail_fast, ..run_context },
             adversarial: self.rounds.options(),
             beads: self.beads,
             output_folder: (!self.no_write).then_some(output_folder),
@@ -179,11 +179,10 @@ impl Arguments {
 
 fn footer(repo: &Repo, Reviewed { report, findings_file, .. }: &Reviewed) -> Vec<String> {
     let mut footer = Vec::new();
-    if report.evaluation.files.is_empty() {
+    if report.files.is_empty() {
         footer.push("Nothing has changed. `--base REF` reviews earlier commits, and `--all` every file.".to_owned());
     }
-    if report.evaluation.checks.iter().any(|check| check.outcome.is_error() && check.outcome.reason() == Some(NO_MODEL))
-    {
+    if report.checks.iter().any(|check| check.outcome.is_error() && check.outcome.reason() == Some(NO_MODEL)) {
         footer
             .push("Name a model with `--model` or TIERCEL_MODEL, or keep prose checks out of `.gate.md` files.".into());
     }

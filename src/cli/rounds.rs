@@ -9,7 +9,7 @@ use crate::app::fixer::Fixer;
 use crate::app::review::Reviewed;
 use crate::change::{Repo, Selection};
 use crate::domain::{Depth, Result, Stage};
-use crate::report::{self, escape, hunt, ledger_table};
+use crate::report::{self, adversarial, escape, ledger_table};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -44,7 +44,7 @@ impl Arguments {
         run: u32,
     ) -> Result<bool> {
         let Some(command) = self.fix_with.as_ref().filter(|_| reviewed.wants_a_fixer(run)) else { return Ok(false) };
-        say(&format!("{}\n\n", hunt::terminal(&reviewed.ledger)));
+        say(&format!("{}\n\n", adversarial::terminal(&reviewed.ledger)));
         let acted = Fixer { command, variables: environment.for_agents() }.run(repo, selection, &reviewed.report)?;
         if !acted {
             tracing::warn!("warning: the `--fix-with` command changed nothing, so the loop stops");
@@ -57,15 +57,16 @@ impl Arguments {
 pub fn prompt(repo: &Repo, reviewed: &Reviewed) -> Result<bool> {
     let ledger = &reviewed.ledger;
     let is_attended = std::io::stdin().is_terminal() && std::io::stdout().is_terminal() && reviewed.is_recorded;
-    let Some(hunt) =
-        ledger.current_hunt().filter(|_| is_attended && ledger.overridden.is_none() && ledger.accepted.is_none())
+    let Some(adversarial) = ledger
+        .current_adversarial()
+        .filter(|_| is_attended && ledger.overridden.is_none() && ledger.accepted.is_none())
     else {
         return Ok(false);
     };
-    let first = match hunt.stage {
+    let first = match adversarial.stage {
         Stage::Failed => "[r]etry",
         _ if ledger.awaits_choice() => "[a]ccept, [c]ontinue",
-        _ if hunt.depth == Depth::Full && !hunt.converged => "[c]ontinue once you have edited",
+        _ if adversarial.depth == Depth::Full && !adversarial.converged => "[c]ontinue once you have edited",
         _ => return Ok(false),
     };
     loop {

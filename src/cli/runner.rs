@@ -83,7 +83,7 @@ impl Runner<'_> {
             }
         };
         let files = [
-            ("result-file", format!("{private}/result.json"), json::render(report)),
+            ("result-file", format!("{private}/result.json"), json::report(report)),
             ("findings-file", path, findings_file::render(report, number)),
         ];
         for (output, path, content) in files {

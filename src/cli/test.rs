@@ -33,13 +33,13 @@ pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
         Catalog::whole(&repo, environment.home().as_deref(), &arguments.rules.add_to(overrides, environment))?;
     super::warn(&catalog.warnings);
     let equipment = arguments.model.equip(environment, &[], (arguments.repeat == 1).then_some(repo.root()))?;
-    let means = equipment.means();
-    let trials = examples::run(catalog, &means, arguments.repeat.into())?;
+    let run_context = equipment.run_context();
+    let trials = examples::run(catalog, &run_context, arguments.repeat.into())?;
     let verdict = verdict::of_trials(&trials);
     print(&match arguments.format {
         Format::Terminal => trials::examples(&trials),
         Format::Json => {
-            json::versioned(&json!({ "verdict": verdict, "examples": trials, "usage": means.models.usage() }))
+            json::versioned(&json!({ "verdict": verdict, "examples": trials, "usage": run_context.models.usage() }))
         }
     })?;
     Ok(verdict)

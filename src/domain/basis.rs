@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ceiling, CheckId, Evaluation, FailOn, Tag, Tier};
+use super::{Ceiling, CheckId, FailOn, Tag, Tier};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -44,13 +44,6 @@ pub struct MadeUnder {
     pub rules_from: Option<String>,
     pub pull_request: BTreeMap<PullRequestPart, Tag>,
     pub excusing_labels: BTreeMap<String, bool>,
-}
-
-impl MadeUnder {
-    pub fn of(evaluation: &Evaluation) -> Option<Self> {
-        let Basis { pull_request, excusing_labels, .. } = evaluation.basis.clone()?;
-        Some(Self { rules_from: evaluation.rules_from.clone(), pull_request, excusing_labels })
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -56,16 +56,63 @@ pub enum Outcome {
     Pass,
     Fail,
     /// Not evaluated, and that is harmless.
-    Skipped(String),
+    Skipped(SkipReason),
     /// Not evaluated in full. What it did find is still reported.
     Error(String),
 }
 
+/// Why a check was not evaluated, where that is harmless.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SkipReason {
+    /// An earlier review of the pull request's head passed the gate, and nothing else is known of it.
+    AlreadyPassed,
+    /// Any reason that is only shown, in words.
+    Other(String),
+}
+
+impl SkipReason {
+    /// Ledgers and result files know `AlreadyPassed` by these words, so they cannot change.
+    const ALREADY_PASSED: &str = "Not run again: the pull request's head has passed the gate.";
+
+    /// Reads a reason that a ledger or a result file holds.
+    fn from_stored(text: String) -> Self {
+        if text == Self::ALREADY_PASSED { Self::AlreadyPassed } else { Self::Other(text) }
+    }
+
+    /// The reason as it is shown and stored.
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::AlreadyPassed => Self::ALREADY_PASSED,
+            Self::Other(text) => text,
+        }
+    }
+}
+
 impl Outcome {
+    /// Skipped for a reason that nothing acts on.
+    pub fn skipped(reason: impl Into<String>) -> Self {
+        Self::Skipped(SkipReason::Other(reason.into()))
+    }
+
+    /// Masks or shortens its reason, if it has one. A reason that `edit` leaves alone keeps its type.
+    pub fn edit_reason(&mut self, edit: impl FnOnce(&str) -> String) {
+        match self {
+            Self::Pass | Self::Fail => {}
+            Self::Error(reason) => *reason = edit(reason),
+            Self::Skipped(reason) => {
+                let edited = edit(reason.as_str());
+                if edited != reason.as_str() {
+                    *reason = SkipReason::Other(edited);
+                }
+            }
+        }
+    }
+
     pub fn reason(&self) -> Option<&str> {
         match self {
             Self::Pass | Self::Fail => None,
-            Self::Skipped(reason) | Self::Error(reason) => Some(reason),
+            Self::Skipped(reason) => Some(reason.as_str()),
+            Self::Error(reason) => Some(reason),
         }
     }
 
@@ -86,7 +133,7 @@ impl Outcome {
 /// Scripts read `reason` as a string on every check.
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-struct StoredOutcome {
+pub struct StoredOutcome {
     status: CheckStatus,
     /// Why the check was skipped or could not be evaluated; otherwise empty.
     reason: String,
@@ -107,7 +154,7 @@ impl From<Outcome> for StoredOutcome {
         let (status, reason) = match outcome {
             Outcome::Pass => (CheckStatus::Pass, String::new()),
             Outcome::Fail => (CheckStatus::Fail, String::new()),
-            Outcome::Skipped(reason) => (CheckStatus::Skipped, reason),
+            Outcome::Skipped(reason) => (CheckStatus::Skipped, reason.as_str().to_owned()),
             Outcome::Error(reason) => (CheckStatus::Error, reason),
         };
         Self { status, reason }
@@ -119,7 +166,7 @@ impl From<StoredOutcome> for Outcome {
         match stored.status {
             CheckStatus::Pass => Self::Pass,
             CheckStatus::Fail => Self::Fail,
-            CheckStatus::Skipped => Self::Skipped(stored.reason),
+            CheckStatus::Skipped => Self::Skipped(SkipReason::from_stored(stored.reason)),
             CheckStatus::Error => Self::Error(stored.reason),
         }
     }
@@ -138,14 +185,12 @@ pub enum Coverage {
     Disabled,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+/// What one check came to in one review.
+#[derive(Clone, Debug)]
 pub struct CheckResult {
     pub id: CheckId,
     pub tier: Tier,
     pub kind: Kind,
-    #[serde(flatten)]
-    #[cfg_attr(test, schemars(with = "StoredOutcome"))]
     pub outcome: Outcome,
     pub coverage: Coverage,
     /// The first paragraph of the check's text.
@@ -153,6 +198,13 @@ pub struct CheckResult {
     /// The file and line that define the check.
     pub source: String,
     /// The group or shard whose job runs the check, where that is not this one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_to: Option<String>,
+}
+
+impl CheckResult {
+    /// The result of a gate check that no check file defines: the adversarial review, or the critique of a plan.
+    pub fn built_in(id: CheckId, kind: Kind, outcome: Outcome, coverage: Coverage) -> Self {
+        let source = "built in".into();
+        Self { id, tier: Tier::Gate, kind, outcome, coverage, description: String::new(), source, left_to: None }
+    }
 }

@@ -1,15 +1,16 @@
+//! What the sources of findings made of one commit.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Approval, Basis, Ceiling, CheckId, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Hunt, Keyword, LineRange,
-    PlanState, ShardMark, Sketch, Tag, Tier,
+    AdversarialState, Basis, Ceiling, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Keyword, LineRange,
+    MadeUnder, PlanState, ShardMark, Sketch, Tag, Tier,
 };
 
 /// What was found on one commit. It knows no history.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[derive(Clone, Debug)]
 pub struct Evaluation {
     /// The commit that the change is measured from; empty where it is measured from nothing.
     pub base: String,
@@ -30,18 +31,13 @@ pub struct Evaluation {
     /// Ways in which a pull request touches the means of its own review.
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub adversarial: Option<Hunt>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adversarial: Option<AdversarialState>,
     pub plans: Vec<PlanState>,
     /// Present where this is only one part of a review.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<ShardMark>,
     /// Present where a workflow made it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
     /// For some of the changed files, what tells whether a later head has renamed them.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub sketches: BTreeMap<String, Sketch>,
 }
 
@@ -98,54 +94,6 @@ impl Usage {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Pass,
-    Blocked,
-    Error,
-}
-
-impl Keyword for Verdict {
-    const WORDS: &'static [(&'static str, Self)] =
-        &[("pass", Self::Pass), ("blocked", Self::Blocked), ("error", Self::Error)];
-}
-
-/// The result of a review.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Report {
-    /// The version of this format. Fields may be added without changing it.
-    pub schema: u32,
-    pub verdict: Verdict,
-    /// Who cleared this head's blockers and errors, and why.
-    #[serde(rename = "override")]
-    pub overridden: Option<Approval>,
-    #[serde(flatten)]
-    pub evaluation: Evaluation,
-}
-
-impl Report {
-    pub const SCHEMA: u32 = 1;
-
-    pub fn open_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.evaluation.findings.iter().filter(|finding| finding.is_open())
-    }
-
-    pub fn blockers(&self) -> impl Iterator<Item = &Finding> {
-        self.evaluation.findings.iter().filter(|finding| finding.blocking)
-    }
-
-    pub fn advisories(&self) -> impl Iterator<Item = &Finding> {
-        self.open_findings().filter(|finding| !finding.blocking)
-    }
-
-    pub fn check(&self, id: &CheckId) -> Option<&CheckResult> {
-        self.evaluation.checks.iter().find(|check| check.id == *id)
-    }
-}
-
 impl Evaluation {
     /// Keeps the checks in the order of their tiers.
     pub fn add_gate_check(&mut self, check: CheckResult) {
@@ -154,18 +102,13 @@ impl Evaluation {
 
     /// Equal for two runs that found the same on the same head, however it was worded.
     pub fn digest(&self) -> Fingerprint {
-        let mut parts = vec![self.head.as_str(), self.fail_on.word()];
-        for check in &self.checks {
-            parts.extend([check.id.as_str(), check.tier.word(), check.outcome.word()]);
-        }
-        parts.extend(
-            self.findings.iter().filter(|finding| finding.is_present()).map(|finding| finding.fingerprint.as_str()),
-        );
-        let round = self.adversarial.as_ref().map(|hunt| (hunt.iteration.to_string(), hunt.memory.change.as_ref()));
-        parts.extend(
-            round.iter().flat_map(|(number, change)| [number.as_str(), change.map_or("", Fingerprint::as_str)]),
-        );
-        Fingerprint::of(&parts)
+        result_digest(&self.head, self.fail_on, &self.checks, self.findings.iter(), self.adversarial.as_ref())
+    }
+
+    /// The part of its basis that can change with no push. None unless a workflow made it.
+    pub fn made_under(&self) -> Option<MadeUnder> {
+        let Basis { pull_request, excusing_labels, .. } = self.basis.clone()?;
+        Some(MadeUnder { rules_from: self.rules_from.clone(), pull_request, excusing_labels })
     }
 
     /// The same, and different also for another base, other labels or the like, or another number in a message.
@@ -176,4 +119,27 @@ impl Evaluation {
         let read = self.basis.iter().flat_map(|basis| basis.pull_request.values()).map(|part| part.0.as_str());
         Tag::of(&[digest.as_str(), &self.base].into_iter().chain(particulars).chain(read).collect::<Vec<_>>())
     }
+}
+
+/// Hashes what a review found and none of its wording. Ledgers and check runs store it, so the recipe is fixed.
+pub(super) fn result_digest<'a>(
+    head: &str,
+    fail_on: FailOn,
+    checks: &[CheckResult],
+    findings: impl Iterator<Item = &'a Finding>,
+    adversarial: Option<&AdversarialState>,
+) -> Fingerprint {
+    let mut parts = vec![head, fail_on.word()];
+    for check in checks {
+        parts.extend([check.id.as_str(), check.tier.word(), check.outcome.word()]);
+    }
+    for finding in findings {
+        parts.push(finding.fingerprint.as_str());
+    }
+    let round;
+    if let Some(state) = adversarial {
+        round = state.iteration.to_string();
+        parts.extend([round.as_str(), state.memory.change.as_ref().map_or("", Fingerprint::as_str)]);
+    }
+    Fingerprint::of(&parts)
 }

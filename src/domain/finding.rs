@@ -1,75 +1,87 @@
+//! A finding as its source observed it. What became of it afterwards is in `tracked.rs`.
+
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Assessment, CheckId, Critique, Extent, FindingId, Fingerprint, Keyword, Tier};
+use super::{Anchor, Assessment, CheckId, Critique, Extent, Fingerprint, LineRange, Location, Tier};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
+/// One fault that was seen on one commit. It has no ID and no status: a ledger adds those beside it.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
-    /// Its name in the ledger, if it is in one.
-    pub id: Option<FindingId>,
     pub check: CheckId,
     pub tier: Tier,
-    /// From the repository root.
-    pub path: Option<String>,
-    /// Counted from 1, in the reviewed head.
-    pub line: Option<u32>,
-    pub end_line: Option<u32>,
+    pub location: Location,
     pub message: String,
-    /// Text to replace the lines from `line` to `end_line`. The adversarial reviewer's is advice in words.
-    pub suggestion: Option<String>,
     pub fingerprint: Fingerprint,
-    /// Whether this finding holds the gate shut.
-    pub blocking: bool,
-    pub status: Status,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub resolution: Option<Resolution>,
-    /// Left from an earlier run, because its check met an error this time.
-    #[serde(default)]
-    pub stale: bool,
     pub anchor: Anchor,
     /// A hash of what else tells it from another on the same text, such as the numbers in a tool's message.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub particulars: Option<Fingerprint>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extent: Option<Extent>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub excerpt: Option<Excerpt>,
-    /// Evidence that is not in the head: a command's output, or removed lines.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ignore: Option<Ignore>,
-    #[serde(flatten)]
-    pub assessment: Option<Assessment>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub critique: Option<Critique>,
+    pub source: FindingSource,
+}
+
+/// Which of the three sources raised a finding, with what only that source says of one.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FindingSource {
+    /// A check from a check file.
+    Check(CheckDetail),
+    Adversarial(Box<AdversarialDetail>),
+    Plan(Critique),
+}
+
+/// What a written check adds to its finding.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CheckDetail {
+    /// Code to put in place of the finding's lines.
+    pub replacement: Option<String>,
+    /// Text that is not in the head: a command's output, or removed lines.
+    pub evidence: Option<String>,
+}
+
+/// What the adversarial reviewer adds to its finding.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AdversarialDetail {
+    pub assessment: Assessment,
+    /// How to fix it, in words.
+    pub advice: Option<String>,
+    /// Text that is not in the head: the reproduction script's output, or removed lines.
+    pub evidence: Option<String>,
+}
+
+impl FindingSource {
+    /// Reads the separate fields of a stored format, where `suggestion` is advice if there is an assessment, else code.
+    pub fn from_parts(
+        assessment: Option<Assessment>,
+        critique: Option<Critique>,
+        suggestion: Option<String>,
+        evidence: Option<String>,
+    ) -> Self {
+        match (critique, assessment) {
+            (Some(critique), _) => Self::Plan(critique),
+            (None, Some(assessment)) => {
+                Self::Adversarial(Box::new(AdversarialDetail { assessment, advice: suggestion, evidence }))
+            }
+            (None, None) => Self::Check(CheckDetail { replacement: suggestion, evidence }),
+        }
+    }
 }
 
 impl Finding {
-    /// An open finding that has no place yet.
+    /// A written check's finding with no location and nothing optional, for struct update syntax to fill in.
     pub fn new(check: CheckId, tier: Tier, message: String, fingerprint: Fingerprint, anchor: Anchor) -> Self {
         Self {
-            id: None,
             check,
             tier,
-            path: None,
-            line: None,
-            end_line: None,
+            location: Location::Nowhere,
             message,
-            suggestion: None,
             fingerprint,
-            blocking: false,
-            status: Status::Open,
-            resolution: None,
-            stale: false,
             anchor,
             particulars: None,
             extent: None,
             excerpt: None,
-            detail: None,
             ignore: None,
-            assessment: None,
-            critique: None,
+            source: FindingSource::Check(CheckDetail::default()),
         }
     }
 
@@ -78,98 +90,107 @@ impl Finding {
         self.ignore.as_ref().filter(|ignore| !(strict && ignore.added))
     }
 
-    /// Whether the reviewed head was seen to have it.
-    pub fn is_present(&self) -> bool {
-        !self.stale && self.is_standing()
+    /// Its file, unless it is about the change as a whole.
+    pub fn path(&self) -> Option<&str> {
+        match &self.location {
+            Location::Nowhere => None,
+            Location::File(path) | Location::Lines(path, _) => Some(path),
+        }
     }
 
-    /// Whether it was there when it was last looked for.
-    pub fn is_standing(&self) -> bool {
-        matches!(self.status, Status::Open | Status::Justified)
-    }
-
-    /// As an evaluation has it, with nothing that a ledger made of it.
-    pub fn afresh(&self) -> Self {
-        Self { id: None, status: Status::Open, resolution: None, stale: false, ..self.clone() }
-    }
-
-    /// What the adversarial reviewer or the plan critic calls it.
-    pub fn label(&self) -> Option<String> {
-        self.assessment.as_ref().map(Assessment::label).or(self.critique.as_ref().map(Critique::label))
-    }
-
-    /// The suggestion, where it is code.
-    pub fn replacement(&self) -> Option<&str> {
-        self.suggestion.as_deref().filter(|_| self.assessment.is_none())
-    }
-
+    /// Its lines in the reviewed head, if it has any.
     pub fn lines(&self) -> Option<LineRange> {
-        let start = self.line?;
-        Some(LineRange { start, end: self.end_line.unwrap_or(start) })
+        match self.location {
+            Location::Nowhere | Location::File(_) => None,
+            Location::Lines(_, lines) => Some(lines),
+        }
+    }
+
+    /// The first of its lines.
+    pub fn line(&self) -> Option<u32> {
+        self.lines().map(|lines| lines.start)
     }
 
     /// `path:line`, or as much of it as is known.
-    pub fn location(&self) -> Option<String> {
-        let path = self.path.as_ref()?;
-        Some(self.line.map_or_else(|| path.clone(), |line| format!("{path}:{line}")))
+    pub fn location_label(&self) -> Option<String> {
+        match &self.location {
+            Location::Nowhere => None,
+            Location::File(path) => Some(path.clone()),
+            Location::Lines(path, lines) => Some(format!("{path}:{}", lines.start)),
+        }
     }
 
-    pub fn is_open(&self) -> bool {
-        self.status == Status::Open && !self.stale
+    /// Whether a written check raised it. Those are found afresh by every run, which the others may not be.
+    pub fn is_from_check(&self) -> bool {
+        matches!(self.source, FindingSource::Check(_))
     }
-}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Open,
-    Fixed,
-    Justified,
-    Withdrawn,
-}
+    /// The adversarial reviewer's rating, if the finding is that reviewer's.
+    pub fn assessment(&self) -> Option<&Assessment> {
+        match &self.source {
+            FindingSource::Adversarial(detail) => Some(&detail.assessment),
+            FindingSource::Check(_) | FindingSource::Plan(_) => None,
+        }
+    }
 
-impl Keyword for Status {
-    const WORDS: &'static [(&'static str, Self)] =
-        &[("open", Self::Open), ("fixed", Self::Fixed), ("justified", Self::Justified), ("withdrawn", Self::Withdrawn)];
-}
+    /// The adversarial reviewer's part, for the steps that build a finding or shorten its stored copy.
+    pub fn adversarial_mut(&mut self) -> Option<&mut AdversarialDetail> {
+        match &mut self.source {
+            FindingSource::Adversarial(detail) => Some(detail),
+            FindingSource::Check(_) | FindingSource::Plan(_) => None,
+        }
+    }
 
-/// How a finding came to be closed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Resolution {
-    /// The first reviewed commit that no longer had it.
-    Commit {
-        commit: String,
-    },
-    Justification(Approval),
-    IgnoreComment {
-        reason: String,
-    },
-    /// Someone resolved the thread of an advisory finding.
-    ThreadResolved {
-        by: String,
-    },
-    CheckRemoved,
-    /// The base has moved past the commit that had it.
-    LeftChange,
-    /// The adversarial reviewer took it back.
-    Retracted {
-        reason: String,
-    },
-}
+    /// The plan critic's rating, if the finding is on a plan.
+    pub fn critique(&self) -> Option<&Critique> {
+        match &self.source {
+            FindingSource::Plan(critique) => Some(critique),
+            FindingSource::Check(_) | FindingSource::Adversarial(_) => None,
+        }
+    }
 
-/// A person's word, and their reason.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Approval {
-    pub by: String,
-    pub reason: String,
+    /// What the adversarial reviewer or the plan critic calls it, such as "high security".
+    pub fn label(&self) -> Option<String> {
+        match &self.source {
+            FindingSource::Check(_) => None,
+            FindingSource::Adversarial(detail) => Some(detail.assessment.label()),
+            FindingSource::Plan(critique) => Some(critique.label()),
+        }
+    }
+
+    /// Code to put in place of its lines.
+    pub fn replacement(&self) -> Option<&str> {
+        match &self.source {
+            FindingSource::Check(detail) => detail.replacement.as_deref(),
+            FindingSource::Adversarial(_) | FindingSource::Plan(_) => None,
+        }
+    }
+
+    /// How to fix it, in words.
+    pub fn advice(&self) -> Option<&str> {
+        match &self.source {
+            FindingSource::Adversarial(detail) => detail.advice.as_deref(),
+            FindingSource::Check(_) | FindingSource::Plan(_) => None,
+        }
+    }
+
+    /// The replacement or the advice, for the formats that have one field for both.
+    pub fn suggestion(&self) -> Option<&str> {
+        self.replacement().or(self.advice())
+    }
+
+    /// Text that is not in the head: what a command or a script printed, or removed lines.
+    pub fn evidence(&self) -> Option<&str> {
+        match &self.source {
+            FindingSource::Check(detail) => detail.evidence.as_deref(),
+            FindingSource::Adversarial(detail) => detail.evidence.as_deref(),
+            FindingSource::Plan(_) => None,
+        }
+    }
 }
 
 /// The source from the finding's first line on, shortened and with secrets masked.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Excerpt {
     pub text: String,
@@ -185,23 +206,4 @@ pub struct Ignore {
     pub reason: String,
     /// Whether the reviewed change itself adds or edits the comment.
     pub added: bool,
-}
-
-/// Lines counted from 1, both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct LineRange {
-    pub start: u32,
-    pub end: u32,
-}
-
-impl LineRange {
-    pub fn single(line: u32) -> Self {
-        Self { start: line, end: line }
-    }
-
-    pub fn intersection(self, other: Self) -> Option<Self> {
-        let (start, end) = (self.start.max(other.start), self.end.min(other.end));
-        (start <= end).then_some(Self { start, end })
-    }
 }

@@ -1,36 +1,46 @@
 //! The values that every stage shares.
 
+mod adversarial;
 mod basis;
+mod blocking;
 mod check;
 mod evaluation;
 mod extent;
 mod finding;
-mod hunt;
 mod identity;
+mod location;
 mod plan;
 mod policy;
 mod problem;
+mod report;
 mod shard;
 mod sketch;
+mod status;
 mod submission;
+mod tracked;
 mod trial;
 
-pub use basis::{Basis, KindTags, MadeUnder, PullRequestPart, ReviewInputs};
-pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome};
-pub use evaluation::{Evaluation, FileChange, FileStatus, Report, Usage, Verdict};
-pub use extent::Extent;
-pub use finding::{Approval, Excerpt, Finding, Ignore, LineRange, Resolution, Status};
-pub use hunt::{
-    Assessment, Category, Depth, Hunt, Remark, Resumable, Severity, Stage, Thresholds, Trace, Transcript, Withdrawal,
-    WrittenFile,
+pub use adversarial::{
+    AdversarialState, Assessment, Category, Depth, Remark, Resumable, Severity, Stage, Thresholds, Trace, Transcript,
+    Withdrawal, WrittenFile,
 };
+pub use basis::{Basis, KindTags, MadeUnder, PullRequestPart, ReviewInputs};
+pub use blocking::{BlockingRule, Impact};
+pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome, SkipReason, StoredOutcome};
+pub use evaluation::{Evaluation, FileChange, FileStatus, Usage};
+pub use extent::Extent;
+pub use finding::{AdversarialDetail, CheckDetail, Excerpt, Finding, FindingSource, Ignore};
 pub use identity::{Anchor, FindingId, Fingerprint, Tag, hash_parts, short_hash};
+pub use location::{LineRange, Location};
 pub use plan::{Area, Critique, PlanState, Priority, Recommendation, StepNode, Strictness};
 pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
+pub use report::{Report, Verdict};
 pub use shard::{Shard, ShardMark};
 pub use sketch::Sketch;
+pub use status::{Approval, Resolution, Status};
 pub use submission::PullRequestInfo;
+pub use tracked::{Presence, ReportedFinding, TrackedFinding};
 pub use trial::{Score, Scores, Trial, TrialResult};
 
 /// Where reports are written. Nothing under it is ever reviewed.

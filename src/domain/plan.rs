@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CheckId, Finding, Fingerprint, Keyword, Status, Tier};
+use super::{CheckId, Fingerprint, Keyword, Tier};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -77,22 +77,6 @@ pub struct Critique {
 }
 
 impl Critique {
-    /// Whether accepting it would be enough.
-    pub fn can_be_accepted(&self) -> bool {
-        !self.holds_back(true, true)
-    }
-
-    /// Whether it keeps its plan from being approved. `any_high` says that the plan has a HIGH, accepted or not,
-    /// and so an area that fails.
-    pub fn holds_back(&self, accepted: bool, any_high: bool) -> bool {
-        match self.priority {
-            Priority::P0 => true,
-            Priority::High => !accepted || self.area == Area::SourceVerification,
-            Priority::Medium => !accepted && any_high,
-            Priority::Low => false,
-        }
-    }
-
     /// "HIGH source verification".
     pub fn label(&self) -> String {
         format!("{} {}", self.priority.word(), self.area.word().replace('_', " "))
@@ -110,28 +94,6 @@ pub enum Recommendation {
 impl Keyword for Recommendation {
     const WORDS: &'static [(&'static str, Self)] =
         &[("APPROVE", Self::Approve), ("REVISE", Self::Revise), ("ESCALATE", Self::Escalate)];
-}
-
-impl Recommendation {
-    /// `findings` are one plan's, with their statuses.
-    pub fn of(findings: &[Finding]) -> Self {
-        let present = || {
-            findings
-                .iter()
-                .filter(|finding| finding.is_present())
-                .filter_map(|finding| Some((finding.critique.as_ref()?, finding.status)))
-        };
-        let any = |priority| present().any(|(critique, _)| critique.priority == priority);
-        match () {
-            () if any(Priority::P0) => Self::Escalate,
-            () if present()
-                .any(|(critique, status)| critique.holds_back(status == Status::Justified, any(Priority::High))) =>
-            {
-                Self::Revise
-            }
-            () => Self::Approve,
-        }
-    }
 }
 
 /// One plan, as the latest run saw it.

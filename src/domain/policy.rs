@@ -92,21 +92,6 @@ pub enum FailOn {
     Never,
 }
 
-impl FailOn {
-    pub fn blocks(self, tier: Tier) -> bool {
-        match self {
-            Self::Gate => tier == Tier::Gate,
-            Self::Quality => tier <= Tier::Quality,
-            Self::Polish => true,
-            Self::Never => false,
-        }
-    }
-
-    pub fn tiers_blocked(self) -> usize {
-        Tier::ALL.into_iter().filter(|tier| self.blocks(*tier)).count()
-    }
-}
-
 impl Keyword for FailOn {
     const WORDS: &'static [(&'static str, Self)] =
         &[("gate", Self::Gate), ("quality", Self::Quality), ("polish", Self::Polish), ("never", Self::Never)];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::ignore::CommentInMerge;
 use crate::change::TextChange;
-use crate::domain::{Coverage, Extent, Finding, LineRange, Outcome};
+use crate::domain::{Coverage, Extent, Finding, LineRange, Outcome, SkipReason};
 use crate::text;
 
 /// What running one check came to.
@@ -83,9 +83,10 @@ impl CheckOutput {
         match (&self.fault, self.gap_reason(), &self.idle) {
             (Some(fault), ..) => Outcome::Error(fault.clone()),
             (_, Some(reason), _) if blocks || failed => Outcome::Error(reason),
-            (_, Some(reason), _) => Outcome::Skipped(reason),
+            (_, Some(reason), _) => Outcome::skipped(reason),
             _ if failed => Outcome::Fail,
-            (.., Some(idle)) => Outcome::Skipped(idle.clone()),
+            _ if self.vouched => Outcome::Skipped(SkipReason::AlreadyPassed),
+            (.., Some(idle)) => Outcome::skipped(idle.clone()),
             _ => Outcome::Pass,
         }
     }

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::redact::Redactor;
 use super::verify::LONGEST_MESSAGE;
 use super::{CheckOutput, RawFinding};
 use crate::checks::{Check, Subject};
-use crate::domain::{CheckId, Coverage, Evaluation, Finding, Kind, KindTags, Outcome, Tag};
+use crate::domain::{
+    CheckDetail, CheckId, Coverage, Evaluation, Finding, FindingSource, Kind, KindTags, Location, Outcome, SkipReason,
+    Tag,
+};
+use crate::redact::Redactor;
 use crate::text;
-
-pub const VOUCHED: &str = "Not run again: the pull request's head has passed the gate.";
 
 /// Which checks a loan is of.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +46,7 @@ impl ReuseKind {
 pub struct ReusedResults {
     pub kind: ReuseKind,
     pub outcomes: HashMap<CheckId, (Outcome, Coverage)>,
+    /// Those that the other run saw, justified or not.
     pub findings: Vec<Finding>,
     /// Whether the other run had more findings than it kept.
     pub truncated: bool,
@@ -67,7 +69,7 @@ impl ReusedResults {
         if !self.kind.takes_in(check) {
             return None;
         }
-        let vouched = || CheckOutput { vouched: true, ..CheckOutput::idle(VOUCHED) };
+        let vouched = || CheckOutput { vouched: true, ..CheckOutput::default() };
         // It may have passed by an exemption that has since been taken away.
         let Some((outcome, coverage)) = self.outcomes.get(&check.id) else {
             return (self.passed && check.settings.unless.is_empty()).then(vouched);
@@ -78,7 +80,7 @@ impl ReusedResults {
                 CheckOutput { cut_short: *coverage == Coverage::Partial, ..CheckOutput::default() }
             }
             (Outcome::Skipped(_), Coverage::Full) => CheckOutput::idle(&reason),
-            (Outcome::Skipped(_), _) if reason == VOUCHED => vouched(),
+            (Outcome::Skipped(SkipReason::AlreadyPassed), _) => vouched(),
             _ if self.kind == ReuseKind::SettledJudgments
                 || (*coverage == Coverage::Disabled && !check.settings.unless.is_empty()) =>
             {
@@ -86,7 +88,7 @@ impl ReusedResults {
             }
             _ => CheckOutput::gap(reason),
         };
-        let own = self.findings.iter().filter(|finding| finding.check == check.id && finding.is_present());
+        let own = self.findings.iter().filter(|finding| finding.check == check.id);
         attempt.borrowed = own.map(|finding| tamed(finding, check, redactor)).collect();
         if *outcome == Outcome::Fail && (attempt.borrowed.is_empty() || self.truncated) {
             let message = Some("failed in an earlier run, whose findings are not all known here".into());
@@ -99,16 +101,15 @@ impl ReusedResults {
 /// The other run may be a fork's, so only what a finding needs is copied, and within bounds.
 fn tamed(finding: &Finding, check: &Check, redactor: &Redactor) -> Finding {
     let is_inside = |path: &&str| path.len() < 1000 && path.split('/').all(|part| !matches!(part, "" | "." | ".."));
-    let path = finding.path.as_deref().filter(is_inside);
-    let line = finding.line.filter(|line| path.is_some() && (1..=i32::MAX as u32).contains(line));
+    let path = finding.path().filter(is_inside);
+    let line = finding.line().filter(|line| (1..=i32::MAX as u32).contains(line));
     let message = redactor.clip(&finding.message, LONGEST_MESSAGE);
+    let evidence = finding.evidence().map(|evidence| redactor.clip(evidence, 12_000));
     Finding {
-        path: path.map(str::to_owned),
-        line,
-        end_line: line,
+        location: Location::from_parts(path.map(str::to_owned), line, None),
         particulars: finding.particulars.clone(),
         extent: finding.extent.clone(),
-        detail: finding.detail.as_ref().map(|detail| redactor.clip(detail, 12_000)),
+        source: FindingSource::Check(CheckDetail { replacement: None, evidence }),
         ignore: finding
             .ignore
             .clone()

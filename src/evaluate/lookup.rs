@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::describe_file;
 use crate::change::{Change, ChangedFile, Content};
-use crate::evaluate::redact::Redactor;
 use crate::globs::PathSet;
 use crate::model::structured::{self, or_default};
+use crate::redact::Redactor;
 use crate::text::{self, Lines};
 
 pub(super) const INSTRUCTIONS: &str = include_str!("lookup.md");

@@ -1,7 +1,6 @@
 //! Runs checks on a change. It prints nothing, and knows of earlier runs only what `RunContext` tells it.
 
 mod attempt;
-pub mod bare;
 mod command;
 mod expression;
 mod ignore;
@@ -10,13 +9,12 @@ mod loan;
 mod lookup;
 mod passage;
 mod pattern;
-mod redact;
 mod research;
 mod rule;
 mod schedule;
+mod secrets;
 mod setting;
 mod shard;
-mod sketches;
 mod statement;
 mod verify;
 
@@ -25,20 +23,21 @@ use std::collections::{HashMap, HashSet};
 
 pub use command::{Shell, is_the_runners};
 pub use judgment::Estimate;
-pub use loan::{ReuseKind, ReusedResults, VOUCHED};
+pub use loan::{ReuseKind, ReusedResults};
 pub use lookup::RepoTools;
 pub use passage::{DiffChunk, Quoted, describe_file};
 pub use pattern::{Reader, hits};
-pub use redact::Redactor;
 pub use research::Research;
-pub use verify::{excerpt, neighbours};
+pub use secrets::redactor_before_checks;
 
 use crate::change::{Change, ChangedFile};
-use crate::checks::{Catalog, Check, Policy};
+use crate::checks::{Catalog, Check};
 use crate::domain::{
-    CheckResult, Coverage, Evaluation, Finding, Kind, Outcome, PullRequestInfo, Report, Result, Scope,
+    CheckResult, Coverage, Finding, Kind, Outcome, PullRequestInfo, Report, Result, Scope, ShardMark, TrackedFinding,
 };
 use crate::model::Models;
+use crate::redact::{self, Redactor}; // SHIM: `command/` takes both from here.
+use crate::source::SourceResult;
 use attempt::{CheckOutput, Place, RawFinding};
 use schedule::Schedule;
 use verify::Evidence;
@@ -59,7 +58,7 @@ pub struct RunContext<'a> {
     pub fail_fast: bool,
     pub observer: &'a dyn Observer,
     /// The last review's blockers, justified or not. A model's goes only if its code changes or it is refuted.
-    pub blockers: &'a [Finding],
+    pub blockers: &'a [TrackedFinding],
     /// Whether people have justified all of a check's findings, so that the checks which need it may run.
     pub is_waived: &'a (dyn Fn(&[Finding]) -> bool + Sync),
 }
@@ -99,33 +98,29 @@ struct Task<'a> {
     scope: Scope,
 }
 
-pub fn evaluate(catalog: &Catalog, change: &Change<'_>, means: &RunContext<'_>) -> Result<Evaluation> {
-    evaluate_and_mask(catalog, change, means).map(|(evaluation, _)| evaluation)
-}
-
-/// Also returns what masks the secrets that the checks came across, for further sources of findings.
-pub fn evaluate_and_mask(
+/// Runs the written checks. The state says which shard this is; the redactor knows the secrets that they came across.
+pub fn evaluate(
     catalog: &Catalog,
     change: &Change<'_>,
-    means: &RunContext<'_>,
-) -> Result<(Evaluation, Redactor)> {
+    run_context: &RunContext<'_>,
+) -> Result<(SourceResult<Option<ShardMark>>, Redactor)> {
     let policy = &catalog.policy;
-    let mut schedule = Schedule::new(catalog, change, means)?;
+    let mut schedule = Schedule::new(catalog, change, run_context)?;
     // All patterns run up front, so that each file is parsed once.
     let mut matched = pattern::run_all(schedule.waiting(), change, &policy.limits)?;
-    let redactor = Redactor::new(catalog, &matched, means.secrets);
+    let redactor = secrets::redactor(catalog, &matched, run_context.secrets);
     let mut evidence = Evidence::new(&redactor, change, policy.limits.source_file);
-    let commands = command::Runner::new(means, change, &policy.limits, &redactor);
+    let commands = command::Runner::new(run_context, change, &policy.limits, &redactor);
 
-    let judgments = judgment::Context::new(change, policy, &redactor, means.observer);
+    let judgments = judgment::Context::new(change, policy, &redactor, run_context.observer);
 
-    while let Some((kind, batch)) = schedule.next_batch(!means.fail_fast) {
+    while let Some((kind, batch)) = schedule.next_batch(!run_context.fail_fast) {
         let (mut done, mut to_run) = (Vec::new(), Vec::new());
         for task in batch {
             let without_running = schedule
                 .obstacle(task.check)
                 .map(CheckOutput::gap)
-                .or_else(|| means.loans.iter().find_map(|loan| loan.attempt(task.check, &redactor)));
+                .or_else(|| run_context.loans.iter().find_map(|loan| loan.attempt(task.check, &redactor)));
             match without_running {
                 Some(attempt) => done.push((task.check, attempt)),
                 None => to_run.push(task),
@@ -141,10 +136,10 @@ pub fn evaluate_and_mask(
                     redactor: &redactor,
                     attempt: matched.remove(&task.check.id).unwrap_or_default(),
                 })
-                .map(|rules| rules.apply(means))
+                .map(|rules| rules.apply(run_context))
                 .collect::<Result<_>>()?,
             Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
-            _ => judgments.run(&to_run, means)?,
+            _ => judgments.run(&to_run, run_context)?,
         };
         for (check, mut attempt) in done.into_iter().chain(to_run.iter().map(|task| task.check).zip(attempts)) {
             let blocks = policy.fail_on.blocks(check.tier);
@@ -153,17 +148,17 @@ pub fn evaluate_and_mask(
             let unignored: Vec<_> = found.filter(|finding| finding.honoured_ignore(strict).is_none()).collect();
             let failed = !unignored.is_empty();
             let is_needed = || catalog.checks.iter().any(|other| other.needs.contains(&check.id));
-            let is_waived = || (means.is_waived)(&unignored.iter().copied().cloned().collect::<Vec<_>>());
-            let stands = failed && !((means.fail_fast || is_needed()) && is_waived());
+            let is_waived = || (run_context.is_waived)(&unignored.iter().copied().cloned().collect::<Vec<_>>());
+            let stands = failed && !((run_context.fail_fast || is_needed()) && is_waived());
             let passed = !stands && attempt.fault.is_none() && attempt.gaps.is_empty();
             schedule.settle(check, attempt.outcome(blocks, failed), attempt.coverage(), passed);
-            if means.fail_fast && blocks && stands {
+            if run_context.fail_fast && blocks && stands {
                 schedule.stop();
             }
         }
     }
     evidence.warnings.extend(ignore::slips::warnings(catalog, change));
-    Ok((assemble(catalog, change, means, &schedule, evidence, &redactor), redactor))
+    Ok((assemble(catalog, &schedule, evidence, &redactor), redactor))
 }
 
 /// The checks that have both a fix command and an open finding.
@@ -178,15 +173,15 @@ pub fn fixable<'a>(catalog: &'a Catalog, report: &Report) -> impl Iterator<Item 
 pub fn run_fixes(
     catalog: &Catalog,
     change: &Change<'_>,
-    means: &RunContext<'_>,
+    run_context: &RunContext<'_>,
     report: &Report,
 ) -> Result<Vec<String>> {
     let (schedule, redactor) =
-        (Schedule::new(catalog, change, means)?, Redactor::of_known_shapes(catalog, means.secrets));
+        (Schedule::new(catalog, change, run_context)?, redactor_before_checks(catalog, run_context.secrets));
     let mut warnings = Vec::new();
     for task in schedule.waiting().iter().filter(|task| fixable(catalog, report).any(|check| check.id == task.check.id))
     {
-        let runner = command::Runner::new(means, change, &catalog.policy.limits, &redactor);
+        let runner = command::Runner::new(run_context, change, &catalog.policy.limits, &redactor);
         let fault = runner.fix(task)?;
         warnings.extend(fault.map(|fault| format!("the fix of `{}` did not run: {fault}", task.check.id)));
     }
@@ -194,37 +189,30 @@ pub fn run_fixes(
 }
 
 /// What the judgments would cost if every check that they need passed. Nothing is run, and no model is asked.
-pub fn estimate(catalog: &Catalog, change: &Change<'_>, means: &RunContext<'_>) -> Result<Estimate> {
-    let mut schedule = Schedule::new(catalog, change, means)?;
+pub fn estimate(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext<'_>) -> Result<Estimate> {
+    let mut schedule = Schedule::new(catalog, change, run_context)?;
     let matched = pattern::run_all(schedule.waiting(), change, &catalog.policy.limits)?;
-    let redactor = Redactor::new(catalog, &matched, means.secrets);
-    let judgments = judgment::Context::new(change, &catalog.policy, &redactor, means.observer);
+    let redactor = secrets::redactor(catalog, &matched, run_context.secrets);
+    let judgments = judgment::Context::new(change, &catalog.policy, &redactor, run_context.observer);
     let mut estimate = Estimate::default();
-    while let Some((kind, batch)) = schedule.next_batch(!means.fail_fast) {
+    while let Some((kind, batch)) = schedule.next_batch(!run_context.fail_fast) {
         if kind == Kind::Judgment {
-            judgments.estimate(&batch, means, &mut estimate)?;
+            judgments.estimate(&batch, run_context, &mut estimate)?;
         }
-        batch
-            .iter()
-            .for_each(|task| schedule.settle(task.check, Outcome::Skipped(String::new()), Coverage::Partial, true));
+        batch.iter().for_each(|task| schedule.settle(task.check, Outcome::skipped(""), Coverage::Partial, true));
     }
     Ok(estimate)
 }
 
+/// Puts the checks' results and findings in the order of the catalogue.
 fn assemble(
     catalog: &Catalog,
-    change: &Change<'_>,
-    means: &RunContext<'_>,
     schedule: &Schedule<'_>,
     evidence: Evidence<'_>,
     redactor: &Redactor,
-) -> Evaluation {
-    let Policy { ceiling, fail_on, etiquette, .. } = catalog.policy;
+) -> SourceResult<Option<ShardMark>> {
     let result = |check: &Check| {
-        let (mut outcome, coverage) = schedule.result_of(check);
-        if let Outcome::Skipped(reason) | Outcome::Error(reason) = &mut outcome {
-            *reason = redactor.mask(reason).into_owned();
-        }
+        let (outcome, coverage) = schedule.result_of(check);
         let description = redactor.clip(&check.description, 500);
         CheckResult {
             id: check.id.clone(),
@@ -239,30 +227,17 @@ fn assemble(
     };
     let mut seen = HashSet::new();
     let warnings = catalog.warnings.iter().chain(&evidence.warnings).filter(|warning| seen.insert(*warning));
-    let warnings = warnings.map(|warning| redactor.mask(warning).into_owned()).collect();
+    let warnings = warnings.cloned().collect();
     let mut findings = evidence.findings;
     let places: HashMap<_, _> = catalog.checks.iter().map(|check| &check.id).zip(0..).collect();
     findings.sort_by_cached_key(|finding| places.get(&finding.check).copied());
-    let sha = |commit: Option<_>| commit.as_ref().map(ToString::to_string);
-    Evaluation {
-        base: sha(change.base).unwrap_or_default(),
-        head: sha(change.repo.commit_under(change.target)).unwrap_or_default(),
-        tier: ceiling,
-        fail_on,
-        rules_from: sha(catalog.commit),
-        etiquette,
+    SourceResult {
         checks: catalog.checks.iter().map(result).collect(),
-        basis: None,
-        sketches: sketches::of(change, &findings, catalog),
         findings,
-        files: change.files.iter().map(ChangedFile::summary).collect(),
         hunks: evidence.hunks,
-        usage: means.models.usage(),
-        notices: [catalog.notices.as_slice(), &schedule.exemptions].concat(),
         warnings,
-        adversarial: None,
-        plans: Vec::new(),
-        shard: schedule.mark.clone(),
+        notices: [catalog.notices.as_slice(), &schedule.exemptions].concat(),
+        state: schedule.mark.clone(),
     }
 }
 

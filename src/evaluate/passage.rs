@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::change::{ChangedFile, TextChange};
 use crate::domain::{Keyword, LineRange, Scope};
-use crate::evaluate::redact::Redactor;
+use crate::redact::Redactor;
 use crate::syntax::{self, Tree};
 use crate::text::Lines;
 

@@ -21,10 +21,10 @@ pub(super) struct Rules<'a> {
 
 impl Rules<'_> {
     /// Adds to what the check's patterns have found on added lines.
-    pub fn apply(mut self, means: &RunContext<'_>) -> Result<CheckOutput> {
+    pub fn apply(mut self, run_context: &RunContext<'_>) -> Result<CheckOutput> {
         let (check, files) = (self.task.check, &self.task.files);
         let Some(patterns) = check.patterns() else { return Ok(self.attempt) };
-        match (check.settings.on, means.pull_request) {
+        match (check.settings.on, run_context.pull_request) {
             (Subject::Added, _) => self.required_in_files(patterns)?,
             (Subject::Removed, _) => files.iter().try_for_each(|file| self.removed_lines(patterns, file))?,
             (Subject::Paths, _) => {

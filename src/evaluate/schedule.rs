@@ -27,7 +27,7 @@ struct Settled {
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(catalog: &'a Catalog, change: &'a Change<'_>, means: &RunContext<'_>) -> Result<Self> {
+    pub fn new(catalog: &'a Catalog, change: &'a Change<'_>, run_context: &RunContext<'_>) -> Result<Self> {
         let mut schedule = Self {
             waiting: Vec::new(),
             settled: HashMap::new(),
@@ -39,24 +39,19 @@ impl<'a> Schedule<'a> {
         let mut generated = Generated::at_base_of(change);
         for check in &catalog.checks {
             if let Some(off) = &check.off {
-                schedule.settle(check, Outcome::Skipped(off.reason()), off.coverage(), true);
+                schedule.settle(check, Outcome::skipped(off.reason()), off.coverage(), true);
                 continue;
             }
             let files = files_of(check, change, &mut generated)?;
             if files.is_empty() {
-                schedule.settle(
-                    check,
-                    Outcome::Skipped("No changed file is in its paths.".into()),
-                    Coverage::Full,
-                    true,
-                );
+                schedule.settle(check, Outcome::skipped("No changed file is in its paths."), Coverage::Full, true);
             } else if let Some(exemption) =
-                check.settings.unless.iter().find(|exemption| applies(exemption, change, means))
+                check.settings.unless.iter().find(|exemption| applies(exemption, change, run_context))
             {
                 schedule.exemptions.push(format!("`{}` does not apply, by its `unless: {exemption}`.", check.id));
                 schedule.settle(
                     check,
-                    Outcome::Skipped(format!("Not applicable, by its `unless: {exemption}`.")),
+                    Outcome::skipped(format!("Not applicable, by its `unless: {exemption}`.")),
                     Coverage::Disabled,
                     true,
                 );
@@ -74,7 +69,7 @@ impl<'a> Schedule<'a> {
         if let Some(own) = catalog.shard {
             schedule.mark = Some(shard::mark(own, &schedule.waiting, change)?);
             for (check, owner) in shard::deal(own, &mut schedule.waiting, catalog, change) {
-                schedule.settle(check, Outcome::Skipped(format!("Left to shard {owner}.")), Coverage::Partial, true);
+                schedule.settle(check, Outcome::skipped(format!("Left to shard {owner}.")), Coverage::Partial, true);
                 schedule.left_to.insert(&check.id, owner.to_string());
             }
         }
@@ -93,7 +88,7 @@ impl<'a> Schedule<'a> {
         );
         for task in self.waiting.extract_if(.., |task| !ours.contains(&task.check.id)).collect::<Vec<_>>() {
             let group = group_of(task.check).cloned().unwrap_or_default();
-            self.settle(task.check, Outcome::Skipped(format!("Left to the group `{group}`.")), Coverage::Partial, true);
+            self.settle(task.check, Outcome::skipped(format!("Left to the group `{group}`.")), Coverage::Partial, true);
             self.left_to.insert(&task.check.id, group);
         }
     }
@@ -174,12 +169,12 @@ fn files_of<'a>(
 }
 
 /// Anyone can name a fork's branch, so there the name excuses nothing.
-fn applies(exemption: &Exemption, change: &Change<'_>, means: &RunContext<'_>) -> bool {
-    match (exemption, means.pull_request) {
+fn applies(exemption: &Exemption, change: &Change<'_>, run_context: &RunContext<'_>) -> bool {
+    match (exemption, run_context.pull_request) {
         (Exemption::Label(name), Some(Ok(pull))) => pull.labels.iter().any(|label| label.eq_ignore_ascii_case(name)),
         (Exemption::Author(login), Some(Ok(pull))) => pull.author.eq_ignore_ascii_case(login),
         (Exemption::Branch(names), Some(Ok(pull))) => !pull.from_fork && names.contains(&pull.branch),
-        (Exemption::Branch(names), None) => !means.shell.in_workflow && names.contains(&change.repo.branch()),
+        (Exemption::Branch(names), None) => !run_context.shell.in_workflow && names.contains(&change.repo.branch()),
         _ => false,
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::statement;
 use super::verify::anchor_of;
-use super::{bare, statement};
 use crate::change::TextChange;
 use crate::checks::Check;
 use crate::domain::{Extent, Kind, short_hash};
+use crate::source::bare;
 use crate::syntax;
 use crate::text::{self, Lines};
 

@@ -5,21 +5,20 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use super::ignore::{CommentInMerge, Comments, Directive};
-use super::redact::{self, Redactor};
 use super::setting::Setting;
 use super::{CheckOutput, Place, RawFinding};
 use crate::change::{Change, TextChange};
 use crate::checks::Check;
-use crate::domain::{Anchor, CheckId, Excerpt, Finding, Fingerprint, Ignore, Kind, LineRange};
+use crate::domain::{
+    Anchor, CheckDetail, CheckId, Finding, FindingSource, Fingerprint, Ignore, Kind, LineRange, Location,
+};
+use crate::redact::{self, Redactor};
+use crate::source::{EXCERPT_REACH, excerpt, neighbours, surroundings};
 use crate::text::{self, Lines};
 
 pub(super) const LONGEST_SUGGESTION: usize = 8000;
 pub(super) const LONGEST_MESSAGE: usize = 2000;
 const LONGEST_CLAIM: usize = 400;
-const EXCERPT_LINES: u32 = 8;
-/// The bytes of an excerpt kept before the offending text, and from its start on.
-const EXCERPT_REACH: (usize, usize) = (200, 800);
-
 pub(super) struct Evidence<'a> {
     redactor: &'a Redactor,
     comments: Comments<'a>,
@@ -77,18 +76,19 @@ impl<'a> Evidence<'a> {
         if let Some(claims) = extent.as_mut().map(|extent| &mut extent.claims) {
             *claims = claims.iter().filter(|_| may_quote).map(|claim| redactor.clip(claim, LONGEST_CLAIM)).collect();
         }
+        let replacement = raw_finding.suggestion.as_ref();
+        let replacement =
+            replacement.filter(|text| may_quote && text.len() <= LONGEST_SUGGESTION && redactor.mask(text) == **text);
+        let evidence = if may_quote { raw_finding.detail.clone() } else { None };
         let mut finding = Finding {
             particulars: particulars(&raw_finding),
             extent,
-            suggestion: raw_finding
-                .suggestion
-                .filter(|text| may_quote && text.len() <= LONGEST_SUGGESTION && redactor.mask(text) == *text),
-            detail: raw_finding.detail.filter(|_| may_quote).map(|detail| redactor.mask(&detail).into_owned()),
+            source: FindingSource::Check(CheckDetail { replacement: replacement.cloned(), evidence }),
             ..Finding::new(check.id.clone(), check.tier, message, fingerprint, anchor)
         };
         match raw_finding.place {
             Place::Nowhere => {}
-            Place::File(path) => finding.path = Some(path),
+            Place::File(path) => finding.location = Location::File(path),
             Place::Span(text, span) => {
                 // What is found among removed lines only borrows the line that follows them.
                 if check.kind() == Kind::Command || raw_finding.identity.is_empty() {
@@ -131,7 +131,7 @@ impl<'a> Evidence<'a> {
             .as_ref()
             .unwrap_or(&text.new);
         self.hunks.entry(text.path.clone()).or_insert_with(|| text.shown_lines());
-        (finding.path, finding.line, finding.end_line) = (Some(text.path.clone()), Some(lines.start), Some(lines.end));
+        finding.location = Location::Lines(text.path.clone(), lines);
 
         if quote_match {
             let matched = &masked.as_str()[span.clone()];
@@ -142,7 +142,11 @@ impl<'a> Evidence<'a> {
             );
         }
         // A rewrite would repeat the secret that shares its lines.
-        finding.suggestion.take_if(|_| masked.get(lines) != text.new.get(lines));
+        if let FindingSource::Check(detail) = &mut finding.source
+            && masked.get(lines) != text.new.get(lines)
+        {
+            detail.replacement = None;
+        }
         finding.excerpt = match (check.settings.redact, check.kind()) {
             (false, _) => Some(excerpt(masked, span)),
             (true, Kind::Pattern) => {
@@ -211,38 +215,10 @@ fn particulars(raw_finding: &RawFinding) -> Option<Fingerprint> {
     (!parts.is_empty()).then(|| Fingerprint::of(&parts))
 }
 
-/// The nearest lines above and below that say something: not blank, and more than a brace.
-pub fn neighbours(text: &Lines, span: &Range<usize>) -> [String; 2] {
-    const REACH: usize = 10;
-    let lines = text.lines_of(span);
-    let telling = |line| {
-        Some(text::squeeze(&text::clip(text.line(line), 200))).filter(|line| line.contains(char::is_alphanumeric))
-    };
-    let above = (1..lines.start).rev().take(REACH).find_map(telling);
-    let below = (lines.end + 1..=text.count()).take(REACH).find_map(telling);
-    [above.unwrap_or_default(), below.unwrap_or_default()]
-}
-
 fn position(raw_finding: &RawFinding) -> (&str, usize) {
     match &raw_finding.place {
         Place::Nowhere => ("", 0),
         Place::File(path) => (path, 0),
         Place::Span(text, span) => (&text.path, span.start),
     }
-}
-
-/// The lines around `span`, cut where they are so long that no person wrote them.
-fn surroundings(text: &Lines, span: &Range<usize>, most_lines: u32) -> Range<usize> {
-    let lines = text.lines_of(span);
-    let whole =
-        text.span_of(LineRange { start: lines.start, end: lines.end.min(lines.start.saturating_add(most_lines - 1)) });
-    let start = text.as_str().ceil_char_boundary(whole.start.max(span.start.saturating_sub(EXCERPT_REACH.0)));
-    let end = text.as_str().floor_char_boundary(whole.end.min(span.start + EXCERPT_REACH.1));
-    start.min(end)..end
-}
-
-pub fn excerpt(text: &Lines, span: &Range<usize>) -> Excerpt {
-    let kept = surroundings(text, span, EXCERPT_LINES);
-    let within = |offset: usize| offset.clamp(kept.start, kept.end) - kept.start;
-    Excerpt { text: text.as_str()[kept.clone()].to_owned(), start: within(span.start), end: within(span.end) }
 }

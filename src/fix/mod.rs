@@ -61,7 +61,7 @@ pub struct Mender<'a> {
 impl Mender<'_> {
     /// Why a file is left as it is goes into `warnings`.
     pub fn patches(&self, left_alone: &BTreeSet<String>, warnings: &mut Vec<String>) -> Result<Vec<Patch>> {
-        let paths: BTreeSet<_> = self.report.open_findings().filter_map(|finding| finding.path.as_deref()).collect();
+        let paths: BTreeSet<_> = self.report.open_findings().filter_map(|finding| finding.path()).collect();
         let mut patches = Vec::new();
         for file in paths.into_iter().filter_map(|path| self.change.file(path)) {
             let patch = self.patch(file, warnings)?;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Mender;
 use crate::change::{ChangedFile, TextChange};
-use crate::domain::{CheckId, Finding, Kind, Result};
+use crate::domain::{CheckId, Kind, ReportedFinding, Result};
 use crate::evaluate::{Reader, hits};
 use crate::syntax::{Edit, Harm, edit};
 
@@ -21,7 +21,7 @@ pub(super) fn to_a_standstill(
     warnings: &mut Vec<String>,
 ) -> Result<(String, usize)> {
     let Mender { catalog, report, .. } = mender;
-    let open: Vec<_> = report.open_findings().filter(|finding| finding.path.as_ref() == Some(&file.path)).collect();
+    let open: Vec<_> = report.open_findings().filter(|finding| finding.path() == Some(&file.path)).collect();
     let has_run = |id: &CheckId| report.check(id).is_some_and(|result| result.outcome.reason().is_none());
     let mut readers: Vec<_> = catalog
         .checks
@@ -30,7 +30,7 @@ pub(super) fn to_a_standstill(
         .filter_map(|check| Reader::of(check, file, catalog.policy.scope))
         .collect();
 
-    let is_suggested = |finding: &&&Finding| {
+    let is_suggested = |finding: &&&ReportedFinding| {
         mender.with_suggestions && report.check(&finding.check).is_some_and(|check| check.kind == Kind::Judgment)
     };
     let (source, mut suggestions) = (text.new.as_str(), Vec::new());
@@ -66,12 +66,12 @@ struct Passes<'a> {
 }
 
 impl<'a> Passes<'a> {
-    fn new(readers: &'a [Reader<'a>], original: &'a TextChange, open: &[&Finding]) -> Self {
+    fn new(readers: &'a [Reader<'a>], original: &'a TextChange, open: &[&ReportedFinding]) -> Self {
         let mut spared = Vec::new();
         for (index, found) in hits(readers, original).unwrap_or_default().into_iter().enumerate() {
             let is_open = |start: usize| {
                 open.iter().any(|finding| {
-                    finding.check == readers[index].check.id && finding.line == Some(original.new.line_at(start))
+                    finding.check == readers[index].check.id && finding.line() == Some(original.new.line_at(start))
                 })
             };
             spared.extend(found.iter().filter(|hit| !is_open(hit.span.start)).map(|hit| (index, hit.span.start)));

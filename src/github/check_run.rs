@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{ApiResult, Client};
-use crate::domain::{Finding, Report, Verdict};
+use crate::domain::{Report, ReportedFinding, Verdict};
 use crate::report::inline;
 use crate::text;
 
@@ -38,10 +38,10 @@ struct Output {
 
 /// Posts the report's annotations, or those that an earlier run with the same findings did not get to.
 pub fn post(client: &Client, page: &Page<'_>, report: &Report) -> ApiResult<()> {
-    let located = report.evaluation.findings.iter().filter(|finding| finding.is_present());
+    let located = report.findings.iter().filter(|finding| finding.is_present());
     let annotations: Vec<_> =
         located.filter_map(|finding| annotation(report, finding)).take(MOST_ANNOTATIONS).collect();
-    let digest = report.evaluation.digest().to_string();
+    let digest = report.digest().to_string();
     let existing = || Ok(latest(client, page.head)?.filter(|run| run.external_id.as_ref() == Some(&digest)));
     // Each request appends its annotations, and the last completes the run.
     let request = |sent: usize| {
@@ -114,7 +114,7 @@ fn latest(client: &Client, head: &str) -> ApiResult<Option<CheckRun>> {
     Ok(listing.check_runs.into_iter().filter(is_own).max_by_key(|run| run.id))
 }
 
-fn annotation(report: &Report, finding: &Finding) -> Option<Value> {
+fn annotation(report: &Report, finding: &ReportedFinding) -> Option<Value> {
     let lines = finding.lines().unwrap_or(crate::domain::LineRange::single(1));
     let level = match (finding.blocking, finding.is_open()) {
         (true, _) => "failure",
@@ -122,7 +122,7 @@ fn annotation(report: &Report, finding: &Finding) -> Option<Value> {
         (false, false) => "notice",
     };
     Some(json!({
-        "path": finding.path.as_ref()?,
+        "path": finding.path()?,
         "start_line": lines.start,
         "end_line": lines.end,
         "annotation_level": level,

@@ -54,7 +54,7 @@ pub fn commit(
         _ if onto_pull => (pull.head_branch.as_str(), REVIEWS_FOLDER.to_owned()),
         _ => (BRANCH, format!("{REVIEWS_FOLDER}/pr-{}", pull.number)),
     };
-    let stamp = format!("Tiercel-Result: {}", report.evaluation.digest());
+    let stamp = format!("Tiercel-Result: {}", report.digest());
     let done = |number, tip: &str| {
         let new_head = tip.parse().ok().filter(|_| onto_pull);
         Ok(Some(Committed { path: format!("{folder}/{}", store::name(number)), number, new_head }))
@@ -64,7 +64,7 @@ pub fn commit(
     for _ in 0..ATTEMPTS {
         let reference: Option<Value> = client.get_if_there(&format!("git/ref/heads/{}", encoded(branch)))?;
         let tip = reference.as_ref().and_then(|reference| reference["object"]["sha"].as_str());
-        let still_reviewed = |tip: Oid| pulls::is_same_change(client, &report.evaluation.head, tip);
+        let still_reviewed = |tip: Oid| pulls::is_same_change(client, &report.head, tip);
         if onto_pull && !tip.and_then(|tip| tip.parse().ok()).map_or(Ok(false), still_reviewed)? {
             return Ok(None);
         }
@@ -76,7 +76,7 @@ pub fn commit(
         }
         let number = store::next_number(names);
         let path = format!("{folder}/{}", store::name(number));
-        let message = format!("Add {path}\n\nReviewed: {}\n{stamp}", report.evaluation.head);
+        let message = format!("Add {path}\n\nReviewed: {}\n{stamp}", report.head);
         let commit = make_commit(client, tip, &path, &findings_file::render(report, number), &message)?;
         // Never forced: a ref that moved meanwhile refuses, and the next attempt builds on where it is.
         let moved: ApiResult<Value> = match tip {

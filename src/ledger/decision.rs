@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Entry, Ledger};
-use crate::domain::{Approval, Extent, Finding, FindingId, Remark, Resolution, Status, Tag};
+use crate::domain::{Approval, Extent, Finding, FindingId, Impact, Remark, Resolution, Status, Tag, TrackedFinding};
 
 pub const REASON_EXAMPLES: [&str; 3] = [
     "it conflicts with a non-goal: \"offline use is a stated non-goal of this service\"",
@@ -73,12 +73,13 @@ impl Ledger {
             }
         }
         decisions.iter().for_each(|decision| self.apply_one(decision));
-        self.settle_hunt();
+        self.update_adversarial();
         // An override answers only for what the justifications have left.
         for decision in decisions {
             let Decision::Override { approval, covers } = decision else { continue };
             let is_seen = |seen: &Vec<Tag>| {
-                self.obstacles(|entry| self.is_blocker(entry)).all(|tag| seen.contains(&tag)) || self.has_only(seen)
+                self.obstacles(|entry| self.impact(entry) == Impact::Blocks).all(|tag| seen.contains(&tag))
+                    || self.has_only(seen)
             };
             if covers.as_ref().is_none_or(is_seen) {
                 self.overridden = Some(approval.clone());
@@ -100,7 +101,9 @@ impl Ledger {
                 self.lapses.push(Lapse { id: Some(*id), by: approval.by.clone(), cause: LapseCause::Outgrown });
             }
             Decision::Justify { id, approval, .. } => self.close(*id, Resolution::Justification(approval.clone())),
-            Decision::Quiet { id, by } if self.entry(*id).is_some_and(|entry| !self.could_block(entry)) => {
+            Decision::Quiet { id, by }
+                if self.entry(*id).is_some_and(|entry| self.impact(entry) == Impact::Advisory) =>
+            {
                 self.close(*id, Resolution::ThreadResolved { by: by.clone() });
             }
             Decision::OtherBase { id, by } => {
@@ -119,7 +122,7 @@ impl Ledger {
 
     /// What an override that is given now is for. None where the ledger has had no room to name all of it.
     pub fn shown_obstacles(&self) -> Option<Vec<Tag>> {
-        let is_shown = |entry: &Entry| !entry.is_gone() && self.could_block(entry);
+        let is_shown = |entry: &Entry| !entry.is_gone() && self.impact(entry) != Impact::Advisory;
         (self.unlisted.blocking == 0).then(|| self.obstacles(is_shown).collect())
     }
 
@@ -145,8 +148,12 @@ impl Ledger {
     }
 
     /// The findings that were there when they were last looked for, and that block unless they are justified.
-    pub fn grave_findings(&self) -> Vec<Finding> {
-        self.entries.iter().filter(|entry| !entry.is_gone() && self.could_block(entry)).map(Entry::finding).collect()
+    pub fn grave_findings(&self) -> Vec<TrackedFinding> {
+        self.entries
+            .iter()
+            .filter(|entry| !entry.is_gone() && self.impact(entry) != Impact::Advisory)
+            .map(Entry::tracked)
+            .collect()
     }
 
     /// Whether every one of a check's findings has been justified, as it is now.

@@ -1,16 +1,16 @@
 //! Tells when a finding has become more than its justification was for.
 
 use super::Entry;
-use crate::domain::{Anchor, Assessment, Extent, Finding, Resolution, Status};
+use crate::domain::{Extent, Finding, Resolution, Status};
 use crate::model::reply::{Sameness, compare};
 
 impl Entry {
     /// Whether `finding`, which continues this entry, is graver, reaches further, says more or is in other code.
     pub(super) fn is_outgrown_by(&self, finding: &Finding) -> bool {
-        let assessments = finding.assessment.as_ref().zip(self.assessment.as_ref());
-        let critiques = finding.critique.as_ref().zip(self.critique.as_ref());
+        let assessments = finding.assessment().zip(self.assessment());
+        let critiques = finding.critique().zip(self.critique());
         finding.tier < self.tier
-            || (finding.path != self.path && !self.is_same_anywhere())
+            || (finding.path() != self.path() && !self.is_same_anywhere())
             || assessments.is_some_and(|(now, then)| now.severity < then.severity)
             || critiques.is_some_and(|(now, then)| now.priority < then.priority)
             || finding.extent.as_ref().zip(self.known_extent()).is_some_and(|(now, then)| !then.covers(now))
@@ -21,7 +21,7 @@ impl Entry {
 
     /// An adversarial finding has no twins, and a test keeps its name wherever it fails.
     pub(super) fn is_same_anywhere(&self) -> bool {
-        self.assessment.is_some() || self.anchor.is_name()
+        self.assessment().is_some() || self.anchor.is_name()
     }
 
     /// A closed finding keeps the extent that it was closed with, and may grow back to that.
@@ -32,7 +32,7 @@ impl Entry {
 
     /// An entry that was stored without one may have its size at the start of its message.
     fn known_extent(&self) -> Option<Extent> {
-        let is_of_whole_change = self.path.is_none() && !self.anchor.is_name();
+        let is_of_whole_change = self.path().is_none() && !self.anchor.is_name();
         let size = || self.message.split(' ').next()?.parse().ok().filter(|_| is_of_whole_change);
         self.extent.clone().or_else(|| size().map(Extent::of_size))
     }
@@ -54,10 +54,11 @@ impl Entry {
 
     /// Once its code has gone, the same text between other lines is new code.
     fn comes_back_elsewhere_as(&self, finding: &Finding) -> bool {
-        let around = |anchor: &Anchor, assessment: &Option<Assessment>| {
-            assessment.as_ref().and_then(|assessment| assessment.trace.line.as_ref()).unwrap_or(anchor).around
+        let around = |finding: &Finding| {
+            let traced = finding.assessment().and_then(|assessment| assessment.trace.line.as_ref());
+            traced.unwrap_or(&finding.anchor).around
         };
         matches!(self.resolution, Some(Resolution::Commit { .. } | Resolution::LeftChange))
-            && around(&self.anchor, &self.assessment) != around(&finding.anchor, &finding.assessment)
+            && around(&self.finding) != around(finding)
     }
 }

@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::marker::{VERSION, refuse_newer};
 use super::{Decision, Ledger, transcripts};
 use crate::change::Repo;
-use crate::domain::{Finding, FindingId, Problem, Result, Status, Tag};
+use crate::domain::{FindingId, Problem, ReportedFinding, Result, Status, Tag};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
@@ -55,7 +55,7 @@ impl LocalLedger {
     }
 
     /// Another branch on which one of these findings is justified.
-    pub fn branch_that_justifies(&self, findings: &[&Finding]) -> Option<String> {
+    pub fn branch_that_justifies(&self, findings: &[&ReportedFinding]) -> Option<String> {
         let is_among_them = |entry: &super::Entry| {
             entry.status == Status::Justified && findings.iter().any(|it| it.fingerprint == entry.fingerprint)
         };

@@ -94,13 +94,23 @@ impl FindingMark {
 
 impl From<&Entry> for FindingMark {
     fn from(entry: &Entry) -> Self {
-        let Entry { id, raised_in: run, check, tier, path, line, fingerprint, anchor, particulars, extent, .. } =
-            entry.clone();
         let claim = |assessment| {
             (Assessment { repro: None, ..assessment }, crate::text::clip(&entry.message, 200).into_owned())
         };
-        let claim = entry.assessment.clone().map(claim);
-        Self { id, run, check, tier, path, line, fingerprint, anchor, claim, particulars, extent }
+        let claim = entry.assessment().cloned().map(claim);
+        Self {
+            id: entry.id,
+            run: entry.raised_in,
+            check: entry.check.clone(),
+            tier: entry.tier,
+            path: entry.path().map(str::to_owned),
+            line: entry.line(),
+            fingerprint: entry.fingerprint.clone(),
+            anchor: entry.anchor.clone(),
+            claim,
+            particulars: entry.particulars.clone(),
+            extent: entry.extent.clone(),
+        }
     }
 }
 

@@ -27,19 +27,25 @@ pub(super) fn pair(
         files.iter().filter(|file| file.status != FileStatus::Deleted).map(|file| file.path.as_str()).collect();
     // A line whose file has left the change need not be said again elsewhere, so long as no justification goes along.
     let may_have_moved = |entry: &Entry| {
-        let has_left = entry.line.is_some() && entry.path.as_deref().is_some_and(|path| !existing.contains(path));
+        let has_left = entry.line().is_some() && entry.path().is_some_and(|path| !existing.contains(path));
         entry.is_same_anywhere() || (has_left && entry.status != Status::Justified)
     };
 
     for same_path in [true, false] {
         for neighbours in NEIGHBOURS {
-            let key = |check: &CheckId, anchor: &Anchor, path: &Option<String>, particulars: Option<&Fingerprint>| {
+            let key = |check: &CheckId, anchor: &Anchor, path: Option<&str>, particulars: Option<&Fingerprint>| {
                 let around = [0, 1].map(|side| neighbours[side].then_some(anchor.around[side]));
-                (check.clone(), anchor.text.clone(), path.clone().filter(|_| same_path), around, particulars.cloned())
+                (
+                    check.clone(),
+                    anchor.text.clone(),
+                    path.filter(|_| same_path).map(str::to_owned),
+                    around,
+                    particulars.cloned(),
+                )
             };
             let mut buckets: BTreeMap<_, (Vec<usize>, Vec<usize>)> = BTreeMap::new();
             for (index, finding) in findings.iter().enumerate().filter(|(index, _)| paired[*index].is_none()) {
-                let key = key(&finding.check, &finding.anchor, &finding.path, finding.particulars.as_ref());
+                let key = key(&finding.check, &finding.anchor, finding.path(), finding.particulars.as_ref());
                 buckets.entry(key).or_default().0.push(index);
             }
             for (index, entry) in entries
@@ -49,7 +55,7 @@ pub(super) fn pair(
             {
                 // One line in common is too little to bring back a fixed twin while a live one may be waiting.
                 let is_candidate = !entry.is_gone() || neighbours[0] == neighbours[1];
-                let key = key(&entry.check, &entry.anchor, &entry.path, particulars[index]);
+                let key = key(&entry.check, &entry.anchor, entry.path(), particulars[index]);
                 if let Some(bucket) = buckets.get_mut(&key).filter(|_| is_candidate) {
                     bucket.1.push(index);
                 }
@@ -58,7 +64,7 @@ pub(super) fn pair(
                 // Where it is unclear which twin went, the open one stays: a justification must not pass to it.
                 earlier.sort_by_key(|&index| (entries[index].is_gone(), entries[index].status != Status::Open));
                 earlier.truncate(current.len());
-                earlier.sort_by_key(|&index| (&entries[index].path, entries[index].line, index));
+                earlier.sort_by_key(|&index| (entries[index].path(), entries[index].line(), index));
                 for (finding, entry) in current.into_iter().zip(earlier) {
                     (paired[finding], taken[entry]) = (Some(entry), true);
                 }
@@ -102,7 +108,7 @@ pub(super) fn continue_failures(
                 let entry = &entries[at];
                 entry.check == finding.check
                     && entry.status == Status::Open
-                    && entry.path.is_none()
+                    && entry.path().is_none()
                     && !entry.anchor.is_name()
                     && entry.seen_by.is_empty()
                     && !paired.contains(&Some(at))
@@ -115,7 +121,7 @@ pub(super) fn continue_failures(
 }
 
 pub(super) fn is_unexplained_failure(finding: &Finding, evaluation: &Evaluation) -> bool {
-    finding.path.is_none()
+    finding.path().is_none()
         && !finding.anchor.is_name()
         && evaluation.checks.iter().any(|check| check.id == finding.check && check.kind == Kind::Command)
 }

@@ -1,13 +1,13 @@
 //! What the ledger knows of plans.
 
 use super::{Entry, Ledger};
-use crate::domain::{Finding, PlanState, Priority, Recommendation, Status};
-use crate::plan::History;
+use crate::domain::{PlanState, Recommendation};
+use crate::source::PlanHistory;
 
 impl Ledger {
-    pub fn plan_history(&self) -> History {
-        let findings = self.entries.iter().filter(|entry| entry.critique.is_some()).map(Entry::finding).collect();
-        History { plans: self.plans.clone(), findings }
+    pub fn plan_history(&self) -> PlanHistory {
+        let findings = self.entries.iter().filter(|entry| entry.critique().is_some()).map(Entry::tracked).collect();
+        PlanHistory { plans: self.plans.clone(), findings }
     }
 
     /// The plans of the latest review.
@@ -20,23 +20,7 @@ impl Ledger {
         if self.checks.iter().any(|state| state.id == check && state.outcome.is_error()) {
             return Recommendation::Escalate;
         }
-        Recommendation::of(
-            &self.entries.iter().filter(|entry| entry.check == check).map(Entry::finding).collect::<Vec<Finding>>(),
-        )
-    }
-
-    /// Whether a finding on a plan, with the status given, keeps that plan from being approved.
-    pub(super) fn holds_back(&self, entry: &Entry, status: Status) -> bool {
-        let is_high = |other: &Entry| {
-            other.check == entry.check
-                && !other.is_gone()
-                && !other.stale
-                && other.critique.as_ref().is_some_and(|critique| critique.priority == Priority::High)
-        };
-        entry
-            .critique
-            .as_ref()
-            .is_some_and(|critique| critique.holds_back(status == Status::Justified, self.entries.iter().any(is_high)))
+        Recommendation::of(self.presences().filter(|(finding, _)| finding.check == check))
     }
 
     pub(super) fn note_plan(&mut self, plan: &PlanState) {

@@ -3,7 +3,7 @@
 use super::marker::FindingMark;
 use super::reconcile::new_entry;
 use super::{Entry, Ledger};
-use crate::domain::{Finding, FindingId};
+use crate::domain::{Finding, FindingId, FindingSource, Location};
 
 impl Ledger {
     /// Finds the entry that a marker stands for, or makes one. Those in `taken` stand for other markers.
@@ -15,7 +15,7 @@ impl Ledger {
             let id = entry.id;
             // An entry that is being rebuilt takes the extent of its latest justification.
             if let Some(entry) = self.entry_mut(id).filter(|entry| entry.changed_in == 0 && mark.extent.is_some()) {
-                entry.extent.clone_from(&mark.extent);
+                entry.finding.extent.clone_from(&mark.extent);
             }
             return id;
         }
@@ -23,9 +23,8 @@ impl Ledger {
         self.last_id = self.last_id.max(id.0);
         let (assessment, message) = mark.claim.clone().unzip();
         let finding = Finding {
-            path: mark.path.clone(),
-            line: mark.line,
-            assessment,
+            location: Location::from_parts(mark.path.clone(), mark.line, None),
+            source: FindingSource::from_parts(assessment, None, None, None),
             particulars: mark.particulars.clone(),
             extent: mark.extent.clone(),
             ..Finding::new(
@@ -47,7 +46,7 @@ impl Ledger {
         let known = self
             .entries
             .iter()
-            .find(|entry| mark.is_of(entry) && entry.path == mark.path && !taken.contains(&entry.id));
+            .find(|entry| mark.is_of(entry) && entry.path() == mark.path.as_deref() && !taken.contains(&entry.id));
         match known {
             Some(entry) => entry.id,
             None => {

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{CheckState, Decision, Entry, Failure, Ledger, Peer, Thread, Unlisted, matching};
 use crate::domain::{
-    Area, Coverage, Evaluation, Finding, FindingId, Fingerprint, Kind, Outcome, PlanState, Problem, Resolution, Status,
-    Tag,
+    Area, BlockingRule, CheckDetail, Coverage, Evaluation, Finding, FindingId, FindingSource, Fingerprint, Impact,
+    Kind, Location, PlanState, Problem, ReportedFinding, Resolution, Status, Tag, Thresholds, TrackedFinding,
 };
 use crate::text;
 
@@ -77,7 +77,7 @@ impl Ledger {
             self.note_files(evaluation);
         }
         self.keep_output(evaluation, &ids);
-        self.settle_hunt();
+        self.update_adversarial();
         ids
     }
 
@@ -86,23 +86,35 @@ impl Ledger {
         let is_commands = |finding: &Finding| {
             evaluation.checks.iter().any(|check| check.id == finding.check && check.kind == Kind::Command)
         };
-        self.entries.iter_mut().filter(|entry| !entry.is_kept_whole()).for_each(|entry| entry.detail = None);
+        for entry in &mut self.entries {
+            if let FindingSource::Check(detail) = &mut entry.finding.source {
+                detail.evidence = None;
+            }
+        }
         let mut shown: Vec<_> = evaluation
             .findings
             .iter()
             .zip(ids)
-            .filter(|(finding, _)| finding.detail.is_some() && is_commands(finding))
+            .filter(|(finding, _)| finding.evidence().is_some() && is_commands(finding))
             .collect();
         shown.sort_by_key(|(finding, _)| (finding.tier, finding.anchor.is_name()));
         for (finding, id) in shown.into_iter().take(MOST_OUTPUTS) {
             let Some(entry) = self.entry_mut(*id) else { continue };
-            entry.detail = finding.detail.as_deref().map(|detail| text::clip(detail, LONGEST_OUTPUT).into_owned());
+            if let FindingSource::Check(detail) = &mut entry.finding.source {
+                detail.evidence = finding.evidence().map(|output| text::clip(output, LONGEST_OUTPUT).into_owned());
+            }
         }
     }
 
-    /// Records one plan's findings and leaves the rest of the ledger alone. They get their IDs and statuses, and
-    /// those that have gone are added to them.
-    pub fn record_plan(&mut self, plan: &PlanState, findings: &mut Vec<Finding>, head: &str, decisions: &[Decision]) {
+    /// Records one plan's findings and leaves the rest of the ledger alone. Returns them with their states,
+    /// followed by those that have gone.
+    pub fn record_plan(
+        &mut self,
+        plan: &PlanState,
+        findings: &[Finding],
+        head: &str,
+        decisions: &[Decision],
+    ) -> Vec<ReportedFinding> {
         let (check, paired) = (plan.check(), matching::pair(&self.entries, findings, &[], &[]));
         self.run += 1;
         self.note_plan(plan);
@@ -113,17 +125,22 @@ impl Ledger {
                 if !entry.stale {
                     (entry.status, entry.resolution, entry.changed_in) =
                         (Status::Fixed, Some(Resolution::Commit { commit: head.into() }), self.run);
-                    gone.push(Finding { line: None, ..entry.finding() });
+                    // Its line is one of an earlier version of the plan.
+                    let mut tracked = entry.tracked();
+                    tracked.finding.location = Location::from_parts(entry.path().map(str::to_owned), None, None);
+                    gone.push(ReportedFinding { tracked, blocking: false });
                 }
             }
         }
         let ids = self.enter(findings, &paired, &Occasion::default());
         self.apply(decisions);
-        for (finding, entry) in findings.iter_mut().zip(ids.into_iter().filter_map(|id| self.entry(id))) {
-            (finding.id, finding.status, finding.resolution) = (Some(entry.id), entry.status, entry.resolution.clone());
-            finding.blocking = self.holds_back(entry, entry.status);
-        }
-        findings.extend(gone);
+        let rule = BlockingRule::for_every_tier(Thresholds::default());
+        let with_state = |(finding, entry): (&Finding, &Entry)| ReportedFinding {
+            tracked: TrackedFinding { finding: finding.clone(), ..entry.tracked() },
+            blocking: rule.impact(finding, entry.presence(), self.presences()) == Impact::Blocks,
+        };
+        let entries = ids.into_iter().filter_map(|id| self.entry(id));
+        findings.iter().zip(entries).map(with_state).chain(gone).collect()
     }
 
     /// `paired` has the index of the entry that each finding continues.
@@ -147,7 +164,7 @@ impl Ledger {
                 resolution,
                 changed_in: if earlier.is_gone() { self.run } else { earlier.changed_in },
                 thread: earlier.thread,
-                extent: earlier.extent_after(finding),
+                finding: Finding { extent: earlier.extent_after(finding), ..shortened(finding) },
                 grew_at: if earlier.is_outgrown_by(finding) { Some(occasion.after(earlier)) } else { earlier.grew_at },
                 seen_by: BTreeSet::from_iter(earlier.seen_by.iter().chain(&occasion.reviewer))
                     .into_iter()
@@ -198,9 +215,8 @@ impl Ledger {
     fn describe(&mut self, evaluation: &Evaluation, occasion: &Occasion) {
         let state = |check: &crate::domain::CheckResult| {
             let mut outcome = check.outcome.clone();
-            if let Outcome::Skipped(reason) | Outcome::Error(reason) = &mut outcome {
-                *reason = text::clip(reason, if check.kind == Kind::Adversarial { 2000 } else { 300 }).into_owned();
-            }
+            let longest = if check.kind == Kind::Adversarial { 2000 } else { 300 };
+            outcome.edit_reason(|reason| text::clip(reason, longest).into_owned());
             CheckState {
                 id: check.id.clone(),
                 tier: check.tier,
@@ -222,7 +238,7 @@ impl Ledger {
         self.checks = evaluation.checks.iter().map(state).collect();
         (self.fail_on, self.etiquette) = (evaluation.fail_on, evaluation.etiquette);
         evaluation.plans.iter().for_each(|plan| self.note_plan(plan));
-        self.hunt = evaluation.adversarial.clone().or(self.hunt.take());
+        self.adversarial = evaluation.adversarial.clone().or(self.adversarial.take());
         self.has_had_rules |= evaluation.basis.as_ref().is_some_and(|basis| basis.inputs.rules.is_some());
         self.merge_base.clone_from(&evaluation.base);
         (self.files, self.usage) = (evaluation.files.len(), evaluation.usage);
@@ -237,12 +253,12 @@ impl Ledger {
             evaluation.findings.iter().filter(|finding| matching::is_unexplained_failure(finding, evaluation));
         let still_failing: HashSet<_> = still_failing.map(|finding| &finding.check).collect();
         for (entry, _) in self.entries.iter_mut().zip(missing).filter(|(entry, missing)| *missing && !entry.is_gone()) {
-            let mut withdrawals = evaluation.adversarial.iter().flat_map(|hunt| &hunt.withdrawn);
+            let mut withdrawals = evaluation.adversarial.iter().flat_map(|adversarial| &adversarial.withdrawn);
             // A run without the adversarial review, or without an organisation's rules, says nothing of their findings.
-            let is_unasked = entry.assessment.is_some()
-                || (entry.critique.is_some() && occasion.keeps_plans)
+            let is_unasked = entry.assessment().is_some()
+                || (entry.critique().is_some() && occasion.keeps_plans)
                 || (self.has_had_rules && occasion.lacks_rules);
-            let is_cut_off = (entry.path.is_none() && still_failing.contains(&entry.check))
+            let is_cut_off = (entry.path().is_none() && still_failing.contains(&entry.check))
                 || evaluation.plans.iter().any(|plan| plan.check() == entry.check && is_unchecked(entry, plan));
             let known = coverage.get(&entry.check).filter(|_| !is_cut_off);
             let (status, resolution) = match evaluation
@@ -277,44 +293,46 @@ impl Ledger {
 
 /// A failed skeleton says nothing of what was found beyond it before.
 fn is_unchecked(entry: &Entry, plan: &PlanState) -> bool {
-    plan.is_cut_short && entry.critique.as_ref().is_some_and(|critique| critique.area != Area::Skeleton)
+    plan.is_cut_short && entry.critique().is_some_and(|critique| critique.area != Area::Skeleton)
 }
 
 pub(super) fn stored_message(finding: &Finding) -> String {
     let longest = match () {
-        () if finding.assessment.is_some() || finding.critique.is_some() => usize::MAX,
-        () if finding.anchor.is_name() || finding.path.is_none() => LONGEST_SOLE_MESSAGE,
+        () if !finding.is_from_check() => usize::MAX,
+        () if finding.anchor.is_name() || finding.path().is_none() => LONGEST_SOLE_MESSAGE,
         () => LONGEST_MESSAGE,
     };
     text::clip(&text::squeeze(&finding.message), longest).into_owned()
 }
 
+/// What a ledger keeps of a finding. The reviewer's or the critic's may never be found afresh, so it keeps its details.
+fn shortened(finding: &Finding) -> Finding {
+    let source = match &finding.source {
+        FindingSource::Check(_) => FindingSource::Check(CheckDetail::default()),
+        whole => whole.clone(),
+    };
+    Finding {
+        location: Location::from_parts(finding.path().map(str::to_owned), finding.line(), None),
+        message: stored_message(finding),
+        excerpt: None,
+        source,
+        ..finding.clone()
+    }
+}
+
+/// An open entry for a finding that `run` has raised at `time`.
 pub(super) fn new_entry(id: FindingId, finding: &Finding, run: u32, time: i64) -> Entry {
-    let is_kept_whole = finding.assessment.is_some() || finding.critique.is_some();
     Entry {
         id,
-        check: finding.check.clone(),
-        tier: finding.tier,
-        path: finding.path.clone(),
-        line: finding.line,
-        message: stored_message(finding),
-        fingerprint: finding.fingerprint.clone(),
-        anchor: finding.anchor.clone(),
-        particulars: finding.particulars.clone(),
-        extent: finding.extent.clone(),
+        finding: shortened(finding),
         grew_at: None,
         seen_by: Vec::new(),
         status: Status::Open,
         resolution: None,
-        ignore: finding.ignore.clone(),
         stale: false,
         raised_in: run,
         raised_at: time,
         changed_in: run,
         thread: Thread::None,
-        assessment: finding.assessment.clone(),
-        critique: finding.critique.clone(),
-        suggestion: finding.suggestion.clone().filter(|_| is_kept_whole),
-        detail: finding.detail.clone().filter(|_| is_kept_whole),
     }
 }

@@ -46,23 +46,23 @@ impl Ledger {
             by_path: evaluation.files.iter().map(|file| (file.path.as_str(), file)).collect(),
             by_old_path: evaluation.files.iter().filter_map(|file| Some((file.old_path.as_deref()?, file))).collect(),
         };
-        let paths: BTreeSet<_> = self.entries.iter().filter_map(|entry| entry.path.as_deref()).collect();
+        let paths: BTreeSet<_> = self.entries.iter().filter_map(|entry| entry.path()).collect();
         let (mut renamed, mut taken) = (HashMap::new(), HashSet::new());
         for path in paths {
             if let Some(file) = search.successor_of(path).filter(|file| taken.insert(&file.path)) {
                 renamed.insert(path.to_owned(), &file.path);
             }
         }
-        for path in self.entries.iter_mut().filter_map(|entry| entry.path.as_mut()) {
+        for path in self.entries.iter_mut().filter_map(|entry| entry.finding.location.path_mut()) {
             renamed.get(path).into_iter().for_each(|new| path.clone_from(new));
         }
     }
 
     pub(super) fn note_files(&mut self, evaluation: &Evaluation) {
-        let paths: HashSet<_> = self.entries.iter().filter_map(|entry| entry.path.as_ref()).collect();
+        let paths: HashSet<_> = self.entries.iter().filter_map(|entry| entry.path()).collect();
         let known = &mut self.known_files;
-        known.with_findings.retain(|path, _| paths.contains(path));
-        for file in evaluation.files.iter().filter(|file| paths.contains(&file.path)) {
+        known.with_findings.retain(|path, _| paths.contains(path.as_str()));
+        for file in evaluation.files.iter().filter(|file| paths.contains(file.path.as_str())) {
             let earlier = known.with_findings.remove(&file.path).and_then(|earlier| earlier.sketch);
             let sketch = evaluation.sketches.get(&file.path).cloned().or(earlier);
             known.with_findings.insert(file.path.clone(), KnownFile { in_base: name_in_base(file).cloned(), sketch });
@@ -121,10 +121,10 @@ impl<'e> Search<'_, 'e> {
             return newcomers.filter(|file| likeness(file) >= LEAST_LIKENESS).max_by_key(|file| likeness(file));
         }
         // With no sketch to go by, a finding has to stand between the same two lines as before.
-        let own: Vec<_> = self.entries.iter().filter(|entry| entry.path.as_deref() == Some(path)).collect();
+        let own: Vec<_> = self.entries.iter().filter(|entry| entry.path() == Some(path)).collect();
         let in_same_place = self.evaluation.findings.iter().filter(|finding| {
-            is_gone && finding.line.is_some() && own.iter().any(|entry| entry.anchor == finding.anchor)
+            is_gone && finding.line().is_some() && own.iter().any(|entry| entry.anchor == finding.anchor)
         });
-        in_same_place.filter_map(|finding| self.by_path.get(finding.path.as_deref()?).copied()).find(is_new)
+        in_same_place.filter_map(|finding| self.by_path.get(finding.path()?).copied()).find(is_new)
     }
 }

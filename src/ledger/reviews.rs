@@ -62,7 +62,7 @@ impl Ledger {
         let peers = std::mem::take(&mut self.reviews).into_iter().filter_map(known).collect();
         let carried = Carried { peers, checks: std::mem::take(&mut self.checks), evaluation };
         for entry in &mut self.entries {
-            entry.seen_by.retain(|reviewer| carried.stands(reviewer, &entry.check));
+            entry.seen_by.retain(|reviewer| carried.stands(reviewer, &entry.finding.check));
         }
         carried
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::{Entry, LocalLedger};
 use crate::change::{Change, Content, TextChange};
 use crate::domain::{Anchor, Finding, FindingId, LineRange, Result};
-use crate::evaluate::neighbours;
+use crate::source::neighbours;
 use crate::text::Lines;
 
 /// The neighbours of each line that is compared. More twins than this are only counted.
@@ -29,7 +29,7 @@ impl Twins {
     pub fn all(findings: &[Finding], change: &Change<'_>, limit: usize) -> Result<Vec<Self>> {
         let mut by_file: BTreeMap<_, BTreeMap<_, Vec<usize>>> = BTreeMap::new();
         for (index, finding) in findings.iter().enumerate().filter(|(_, finding)| !finding.anchor.is_name()) {
-            if let Some(path) = finding.path.as_ref().filter(|_| finding.assessment.is_none()) {
+            if let Some(path) = finding.path().filter(|_| finding.assessment().is_none()) {
                 by_file.entry(path).or_default().entry(&finding.anchor.text).or_default().push(index);
             }
         }
@@ -72,7 +72,8 @@ impl Twins {
     }
 
     fn has(&self, entry: &Entry) -> bool {
-        entry.anchor.text == self.anchors[0].text && entry.path.as_ref().is_some_and(|path| self.paths.contains(path))
+        entry.anchor.text == self.anchors[0].text
+            && entry.path().is_some_and(|path| self.paths.iter().any(|own| own == path))
     }
 
     /// How many of its two neighbours an entry shares with the likest unreported line, and with the likest finding.

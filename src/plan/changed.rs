@@ -1,35 +1,35 @@
 //! Criticises the plans that a change adds or edits.
 
 use super::verify::Underway;
-use super::{Critic, History, Skeleton, unticked};
+use super::{Critic, Skeleton, unticked};
 use crate::change::{Change, ChangedFile, Content, Entry, FileSource};
 use crate::checks::Catalog;
 use crate::domain::{
-    CheckResult, Coverage, Evaluation, FileStatus, Kind, Outcome, PlanState, Problem, Recommendation, Result, Tier,
+    CheckResult, Coverage, FileStatus, Kind, Outcome, PlanState, Problem, Recommendation, Result, Tier,
 };
-use crate::evaluate::{Redactor, RunContext};
+use crate::source::{PlanHistory, SourceContext, SourceResult};
 use crate::text;
 
+/// Criticises each plan in the change, as a gate check of its own.
 pub fn review_changed(
     catalog: &Catalog,
     change: &Change<'_>,
-    means: &RunContext<'_>,
-    redactor: &Redactor,
-    history: &History,
-    evaluation: &mut Evaluation,
-) -> Result<()> {
+    source_context: &SourceContext<'_>,
+    history: &PlanHistory,
+) -> Result<SourceResult<Vec<PlanState>>> {
+    let mut result = SourceResult::<Vec<PlanState>>::default();
     let (policy, limits) = (&catalog.policy.plans, &catalog.policy.limits);
     let is_plan = |file: &&ChangedFile| file.status() != FileStatus::Deleted && policy.covers(&file.path);
     // With no base, old plans would be held against source that they have long since changed.
     let plans: Vec<_> =
         change.files.iter().filter(is_plan).filter(|_| change.base.is_some() && !catalog.is_selective).collect();
     if plans.is_empty() {
-        return Ok(());
+        return Ok(result);
     }
     let skeleton = skeleton(catalog, change)?;
-    let mut critic = Critic::new(&skeleton, policy.level, limits, redactor, history);
-    let model = means.models.for_tier(Tier::Gate);
-    (critic.model, critic.change) = (model.filter(|_| means.withheld.is_none()), Some(change));
+    let mut critic = Critic::new(&skeleton, policy.level, limits, source_context.redactor, history);
+    let model = source_context.models.for_tier(Tier::Gate);
+    (critic.model, critic.change) = (model.filter(|_| source_context.withheld.is_none()), Some(change));
     critic.underway = underway(change, catalog)?;
 
     for file in plans {
@@ -48,37 +48,25 @@ pub fn review_changed(
                 let only_ticks = unticked(&text.old.as_str().replace("\r\n", "\n")) == unticked(&new);
                 let criticism =
                     critic.criticise(&file.path, &new, only_ticks.then_some("the change only ticks boxes"))?;
-                let withheld = means.withheld.filter(|_| model.is_some() && criticism.is_examined);
+                let withheld = source_context.withheld.filter(|_| model.is_some() && criticism.is_examined);
+                let recommendation = criticism.recommendation();
                 let outcome = match criticism.failure.or(withheld.map(str::to_owned)) {
                     Some(reason) => Outcome::Error(reason),
-                    None if Recommendation::of(&criticism.findings) == Recommendation::Approve => Outcome::Pass,
+                    None if recommendation == Recommendation::Approve => Outcome::Pass,
                     None => Outcome::Fail,
                 };
-                evaluation.hunks.insert(file.path.clone(), text.shown_lines());
-                evaluation
-                    .warnings
-                    .extend(criticism.warnings.iter().map(|warning| format!("{}: {warning}", file.path)));
-                evaluation.findings.extend(criticism.findings);
+                result.hunks.insert(file.path.clone(), text.shown_lines());
+                result.warnings.extend(criticism.warnings.iter().map(|warning| format!("{}: {warning}", file.path)));
+                result.findings.extend(criticism.findings.into_iter().map(|reported| reported.tracked.finding));
                 state = criticism.state;
                 let coverage = if outcome.is_error() { Coverage::Partial } else { Coverage::Full };
                 (outcome, coverage)
             }
         };
-        let check = CheckResult {
-            left_to: None,
-            id: state.check(),
-            tier: Tier::Gate,
-            kind: Kind::Plan,
-            outcome,
-            coverage,
-            description: String::new(),
-            source: "built in".into(),
-        };
-        evaluation.add_gate_check(check);
-        evaluation.plans.push(state);
+        result.checks.push(CheckResult::built_in(state.check(), Kind::Plan, outcome, coverage));
+        result.state.push(state);
     }
-    evaluation.usage = means.models.usage();
-    Ok(())
+    Ok(result)
 }
 
 /// The template comes from where the rules do, so that a pull request cannot relax it.

@@ -24,10 +24,13 @@ pub use violation::Violation;
 
 use crate::change::Change;
 use crate::domain::{
-    Anchor, Area, Critique, Finding, Fingerprint, Limits, LineRange, PlanState, Priority, Result, StepNode, Strictness,
+    Anchor, Area, Critique, Finding, FindingSource, Fingerprint, Limits, LineRange, Location, PlanState, Priority,
+    ReportedFinding, Result, StepNode, Strictness, TrackedFinding,
 };
-use crate::evaluate::{Redactor, RepoTools, excerpt};
+use crate::evaluate::RepoTools;
 use crate::model::Model;
+use crate::redact::Redactor;
+use crate::source::{PlanHistory, excerpt};
 use crate::text::{self, Lines, static_regex};
 use document::Plan;
 use opinion::{Consultation, Part};
@@ -38,19 +41,12 @@ use verify::{Ground, Underway};
 const MOST_GRAPH_STEPS: usize = 100;
 const LONGEST_MESSAGE: usize = 2000;
 
-/// What the ledger knows of plans.
-#[derive(Default)]
-pub struct History {
-    pub plans: Vec<PlanState>,
-    pub findings: Vec<Finding>,
-}
-
 pub struct Critic<'a> {
     skeleton: &'a Skeleton,
     level: Strictness,
     limits: &'a Limits,
     redactor: &'a Redactor,
-    history: &'a History,
+    history: &'a PlanHistory,
     pub model: Option<&'a Model>,
     /// The change whose head is the plan's source. With none, only the skeleton is checked.
     pub change: Option<&'a Change<'a>>,
@@ -89,7 +85,7 @@ impl<'a> Critic<'a> {
         level: Strictness,
         limits: &'a Limits,
         redactor: &'a Redactor,
-        history: &'a History,
+        history: &'a PlanHistory,
     ) -> Self {
         Self {
             skeleton,
@@ -145,7 +141,9 @@ impl<'a> Critic<'a> {
             criticism.is_examined = true;
         }
         criticism.state.not_judged.extend(stop.map(|reason| format!("Nothing but the skeleton is checked: {reason}.")));
-        criticism.findings = self.findings(&plan, &criticism.state, issues, carried);
+        let findings = self.findings(&plan, &criticism.state, issues, carried);
+        let unrecorded = |finding| ReportedFinding { tracked: TrackedFinding::unrecorded(finding), blocking: false };
+        criticism.findings = findings.into_iter().map(unrecorded).collect();
         Ok(criticism)
     }
 
@@ -176,7 +174,7 @@ impl<'a> Critic<'a> {
         let places = Places::of(plan, &all);
         let part_of = |finding: &Finding| places.part_of(finding);
         let is_standing =
-            |finding: &&Finding| finding.check == check && finding.is_standing() && part_of(finding).is_some();
+            |finding: &&TrackedFinding| finding.check == check && finding.is_standing() && part_of(finding).is_some();
         let earlier: Vec<_> = self.history.findings.iter().filter(is_standing).collect();
         state.judged.retain(|anchor, _| all.iter().any(|part| part.anchor == *anchor));
         let mut changed: Vec<&Part> =
@@ -222,17 +220,18 @@ impl<'a> Critic<'a> {
         }
 
         // It is found again by its line's text, which is part of its identity.
-        let carry = |finding: &&Finding| {
+        let carry = |finding: &&TrackedFinding| {
             let part = part_of(finding).filter(|part| changed.iter().all(|asked| asked.anchor != part.anchor))?;
             let is_its_line =
                 |line: &&u32| recognise::Line::new(plan, state, &part.anchor, **line).subject_of(finding).is_some();
             let line = part.lines.iter().find(is_its_line).or(part.lines.first()).copied();
-            let critique = finding.critique.clone().map(|critique| Critique {
+            let critique = Critique {
                 judged_in: Some(part.anchor.clone()),
                 raised_in: recognise::first_anchor(finding).filter(|first| *first != part.anchor).map(Into::into),
-                ..critique
-            });
-            Some(Finding { line, critique, ..finding.afresh() })
+                ..finding.critique()?.clone()
+            };
+            let location = Location::from_parts(Some(state.path.clone()), line, None);
+            Some(Finding { location, source: FindingSource::Plan(critique), ..finding.to_finding() })
         };
         Ok(earlier.iter().filter_map(carry).collect())
     }
@@ -255,8 +254,8 @@ impl<'a> Critic<'a> {
                 findings.retain(|carried| carried.anchor.text != anchor.text);
                 let message = self.redactor.clip(&issue.message, LONGEST_MESSAGE);
                 findings.push(Finding {
-                    line: Some(issue.line),
-                    critique: Some(Critique {
+                    location: Location::Lines(state.path.clone(), LineRange::single(issue.line)),
+                    source: FindingSource::Plan(Critique {
                         priority: issue.priority,
                         area: issue.area,
                         judged_in: issue.judged_in,
@@ -269,11 +268,11 @@ impl<'a> Critic<'a> {
         }
         let masked = Lines::new(self.redactor.mask(plan.text.as_str()).into_owned());
         for finding in &mut findings {
-            finding.line = finding.line.filter(|line| *line <= masked.count());
-            (finding.path, finding.end_line) = (Some(state.path.clone()), finding.line);
-            finding.excerpt = finding.line.map(|line| excerpt(&masked, &masked.span_of(LineRange::single(line))));
+            let line = finding.line().filter(|line| *line <= masked.count());
+            finding.location = Location::from_parts(Some(state.path.clone()), line, None);
+            finding.excerpt = line.map(|line| excerpt(&masked, &masked.span_of(LineRange::single(line))));
         }
-        findings.sort_by_key(|finding| (finding.critique.as_ref().map(|critique| critique.priority), finding.line));
+        findings.sort_by_key(|finding| (finding.critique().map(|critique| critique.priority), finding.line()));
         findings
     }
 }

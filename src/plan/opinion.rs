@@ -5,11 +5,12 @@ use std::ops::Range;
 use super::document::Plan;
 use super::place::Places;
 use super::{Issue, unticked};
-use crate::domain::{Area, Finding, Fingerprint, Keyword, Limits, Priority, Severity, Transcript};
-use crate::evaluate::{Redactor, RepoTools, Research};
+use crate::domain::{Area, Fingerprint, Keyword, Limits, Priority, Severity, TrackedFinding, Transcript};
+use crate::evaluate::{RepoTools, Research};
 use crate::model::reply::{Claim, Flaw, RETRY, Reply};
 use crate::model::structured::{integer, list_of, one_of, string};
 use crate::model::{Failure, Model};
+use crate::redact::Redactor;
 use crate::text::{self, squeeze, static_regex};
 
 const LONGEST_BACKGROUND: usize = 60_000;
@@ -64,7 +65,7 @@ pub(super) struct Consultation<'a, 'run> {
     pub parsed: &'a [Issue],
     pub doubts: &'a [(usize, String)],
     /// What a model said of the plan before.
-    pub earlier: &'a [&'a Finding],
+    pub earlier: &'a [&'a TrackedFinding],
     /// Those of its issues that silence must not close.
     pub unrevised: &'a [Claim],
 }
@@ -144,7 +145,7 @@ impl Consultation<'_, '_> {
         lines.sort_unstable();
         let parsed = self.parsed.iter().filter(|issue| lines.binary_search(&issue.line).is_ok());
         let doubts = self.doubts.iter().filter(|(step, _)| parts.iter().any(|part| part.step == Some(*step)));
-        let is_asked = |finding: &&&Finding| {
+        let is_asked = |finding: &&&TrackedFinding| {
             self.places.part_of(finding).is_some_and(|own| parts.iter().any(|part| part.anchor == own.anchor))
         };
         [

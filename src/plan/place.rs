@@ -39,7 +39,7 @@ impl<'a> Places<'a> {
 
     /// A finding's part and the lines of its step or section, if that says what it said when the model read it.
     pub fn as_read(&self, finding: &Finding) -> Option<(&'a Part, &'a [u32])> {
-        let critique = finding.critique.as_ref()?;
+        let critique = finding.critique()?;
         let same =
             self.all.iter().filter(|(.., hashes)| critique.read_as.as_ref().is_some_and(|it| hashes.contains(it)));
         let (part, lines, _) = same.min_by_key(|(part, ..)| critique.judged_in.as_ref() != Some(&part.anchor))?;
@@ -48,7 +48,7 @@ impl<'a> Places<'a> {
 
     /// That part, or else the one with its anchor.
     pub fn part_of(&self, finding: &Finding) -> Option<&'a Part> {
-        let anchor = finding.critique.as_ref()?.judged_in.as_ref()?;
+        let anchor = finding.critique()?.judged_in.as_ref()?;
         self.as_read(finding).map(|(part, _)| part).or_else(|| self.parts.iter().find(|part| part.anchor == *anchor))
     }
 }

@@ -3,9 +3,10 @@
 use super::document::Plan;
 use super::opinion::{self, Part};
 use super::place::Places;
-use super::{History, Issue, anchor, unticked};
-use crate::domain::{Area, Finding, Fingerprint, Keyword, PlanState, Priority, Status};
+use super::{Issue, anchor, unticked};
+use crate::domain::{Area, Finding, Fingerprint, Keyword, PlanState, Priority, Status, TrackedFinding};
 use crate::model::reply::{Claim, Sameness, compare};
+use crate::source::PlanHistory;
 use crate::text::squeeze;
 
 /// How many issues of one area a line is searched for, over all its versions.
@@ -25,7 +26,7 @@ impl<'a> Line<'a> {
 
     /// The subject of a finding, if it was raised on this line.
     pub fn subject_of(&self, finding: &Finding) -> Option<String> {
-        let area = finding.critique.as_ref()?.area;
+        let area = finding.critique()?.area;
         let step = first_anchor(finding).unwrap_or(self.step);
         let is_its = |subject: &String| anchor(self.state, area, step, subject).text == finding.anchor.text;
         let under = |bullet: &str| {
@@ -48,7 +49,7 @@ impl<'a> Line<'a> {
 
 /// The anchor of its step that is part of a finding's identity.
 pub(super) fn first_anchor(finding: &Finding) -> Option<&str> {
-    let critique = finding.critique.as_ref()?;
+    let critique = finding.critique()?;
     critique.raised_in.as_deref().or(critique.judged_in.as_deref())
 }
 
@@ -59,11 +60,11 @@ pub(super) fn unrevised(
     places: &Places<'_>,
     path: &str,
     parts: &[&Part],
-    history: &History,
+    history: &PlanHistory,
 ) -> Vec<Claim> {
     let has_history = history.plans.iter().any(|state| state.path == path && !state.judged.is_empty());
-    let claim = |finding: &Finding| {
-        let critique = finding.critique.as_ref().filter(|critique| critique.priority <= Priority::High)?;
+    let claim = |finding: &TrackedFinding| {
+        let critique = finding.critique().filter(|critique| critique.priority <= Priority::High)?;
         let state = history.plans.iter().find(|state| state.check() == finding.check)?;
         if has_history && state.path != path {
             return None;
@@ -98,7 +99,7 @@ pub(super) fn identify(
     places: &Places<'_>,
     state: &PlanState,
     mut issues: Vec<Issue>,
-    known: &[&Finding],
+    known: &[&TrackedFinding],
 ) -> Vec<Issue> {
     issues.sort_by_key(|issue| issue.priority);
     let mut distinct: Vec<Issue> = Vec::new();
@@ -125,7 +126,7 @@ pub(super) fn identify(
                 issue.subject = Some(subject);
                 issue.raised_in = first_anchor(finding).filter(|first| *first != step).map(Into::into);
                 taken.push(finding.anchor.text.clone());
-                if let Some(critique) = finding.critique.as_ref().filter(|_| finding.status == Status::Justified) {
+                if let Some(critique) = finding.critique().filter(|_| finding.status == Status::Justified) {
                     // It stays as its justification's author read it, so that small rewordings cannot add up.
                     (issue.message, issue.priority) = (finding.message.clone(), critique.priority);
                 }
@@ -142,8 +143,8 @@ pub(super) fn identify(
 }
 
 /// One that has gone may have been accepted before, and would be so again if it came back.
-fn repeats(issue: &Issue, finding: &Finding, line: &Line<'_>, needs_same_words: bool) -> bool {
-    let Some(critique) = finding.critique.as_ref().filter(|critique| critique.area == issue.area) else { return false };
+fn repeats(issue: &Issue, finding: &TrackedFinding, line: &Line<'_>, needs_same_words: bool) -> bool {
+    let Some(critique) = finding.critique().filter(|critique| critique.area == issue.area) else { return false };
     match compare(&finding.message, &issue.message, &line.text, false) {
         Sameness::Same => finding.status == Status::Open || issue.priority >= critique.priority,
         Sameness::Unknown => finding.status == Status::Open && !needs_same_words,

@@ -8,7 +8,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::escape::{self, code, markdown};
-use crate::domain::{Finding, Keyword, Report};
+use crate::domain::{Keyword, Report, ReportedFinding};
 use crate::text::{self, static_regex};
 
 pub const FOLDER: &str = "FINDINGS";
@@ -45,31 +45,31 @@ pub fn write(report: &Report, folder: &Path) -> io::Result<()> {
 }
 
 /// Beads takes 500 bytes, and `--dedup` goes by the title.
-fn title(finding: &Finding) -> String {
-    let place = finding.location().map(|place| format!(" at {place}")).unwrap_or_default();
+fn title(finding: &ReportedFinding) -> String {
+    let place = finding.location_label().map(|place| format!(" at {place}")).unwrap_or_default();
     let title =
         text::squeeze(&escape::printable(&format!("{}{place}: {}", finding.check, text::clip(&finding.message, 100))));
     title[..title.floor_char_boundary(500)].into()
 }
 
-fn body(report: &Report, finding: &Finding) -> String {
+fn body(report: &Report, finding: &ReportedFinding) -> String {
     static_regex!(PLACE, r"[\w./-]+\.\w+:[0-9]+");
     let check = report.check(&finding.check);
     let rule =
         check.map(|check| format!(" {} ({})", markdown(&check.description), code(&check.source))).unwrap_or_default();
     let context = format!("From the {} check {}.{rule}", finding.tier.word(), code(finding.check.as_str()));
-    let evidence = finding.excerpt.iter().map(|excerpt| &excerpt.text).chain(&finding.detail);
+    let evidence = finding.excerpt.iter().map(|excerpt| excerpt.text.as_str()).chain(finding.evidence());
     let evidence: String =
         evidence.map(|text| format!("\n\n{}", text::fenced("text", &escape::printable(text)))).collect();
 
-    let cited = [&finding.message]
+    let cited = [finding.message.as_str()]
         .into_iter()
-        .chain(&finding.detail)
+        .chain(finding.evidence())
         .flat_map(|text| PLACE.find_iter(text))
         .map(|place| place.as_str().to_owned());
     let mut seen = HashSet::new();
     let places: Vec<_> = finding
-        .location()
+        .location_label()
         .into_iter()
         .chain(cited)
         .filter(|place| seen.insert(place.clone()))
@@ -77,15 +77,15 @@ fn body(report: &Report, finding: &Finding) -> String {
         .collect();
     let files = if places.is_empty() { "It concerns the change as a whole.".into() } else { places.join("\n") };
 
-    let remedy = match (finding.replacement(), &finding.suggestion) {
+    let remedy = match (finding.replacement(), finding.advice()) {
         (Some(code), _) => {
             format!("Replace those lines with:\n\n{}\n\n", text::fenced("text", &escape::printable(code)))
         }
         (None, advice) => advice.iter().map(|advice| format!("{}\n\n", markdown(advice))).collect(),
     };
-    let command = if finding.assessment.is_some() {
+    let command = if finding.assessment().is_some() {
         "--adversarial".into()
-    } else if finding.critique.is_some() {
+    } else if finding.critique().is_some() {
         String::new()
     } else {
         format!("--check '{}'", finding.check)

@@ -1,6 +1,6 @@
 //! The open findings, as a task for a coding agent.
 
-use crate::domain::{Finding, Report};
+use crate::domain::{Report, ReportedFinding};
 use crate::text;
 
 const TASK: &str = "A review of this working tree raised the findings below. Fix each one in the code, and change nothing else. \
@@ -12,16 +12,16 @@ pub fn render(report: &Report) -> String {
     format!("{TASK}\n\n{}\n", findings.join("\n\n"))
 }
 
-fn item(report: &Report, finding: &Finding) -> String {
-    let assessment = finding.assessment.as_ref();
+fn item(report: &Report, finding: &ReportedFinding) -> String {
+    let assessment = finding.assessment();
     let fields = [
         ("check", Some(finding.check.to_string())),
         ("rule", report.check(&finding.check).map(|check| check.description.clone()).filter(|rule| !rule.is_empty())),
         ("kind", finding.label()),
-        ("where", finding.location()),
+        ("where", finding.location_label()),
         ("finding", Some(finding.message.clone())),
-        ("suggestion", finding.suggestion.clone()),
-        ("output", finding.detail.clone()),
+        ("suggestion", finding.suggestion().map(str::to_owned)),
+        ("output", finding.evidence().map(str::to_owned)),
         ("reproduction", assessment.and_then(|assessment| assessment.repro.clone())),
     ];
     let lines: Vec<_> = fields.into_iter().filter_map(|(name, value)| Some(format!("{name}: {}", value?))).collect();

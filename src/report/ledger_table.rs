@@ -11,9 +11,9 @@ pub fn render(branch: &str, ledger: &Ledger) -> String {
     if ledger.run == 0 {
         return format!("`{branch}` has not been reviewed yet; run `tiercel review`.\n");
     }
-    let details = match super::hunt::terminal(ledger) {
-        hunt if !hunt.is_empty() && ledger.hunted().next().is_some() => hunt,
-        hunt => format!("{hunt}\n{}", table(ledger)).trim_matches('\n').to_owned(),
+    let details = match super::adversarial::terminal(ledger) {
+        adversarial if !adversarial.is_empty() && ledger.adversarial_entries().next().is_some() => adversarial,
+        adversarial => format!("{adversarial}\n{}", table(ledger)).trim_matches('\n').to_owned(),
     };
     let headline = log_line(&super::headline(ledger));
     let text = format!(
@@ -28,8 +28,11 @@ pub fn render(branch: &str, ledger: &Ledger) -> String {
 pub fn in_full(ledger: &Ledger) -> String {
     let item = |entry: &Entry| {
         let [id, status, weight, _, check, place, _] = row(entry);
-        let notes =
-            [Some(entry.message.clone()), entry.suggestion.clone(), entry.resolution.as_ref().map(super::resolution)];
+        let notes = [
+            Some(entry.message.clone()),
+            entry.suggestion().map(str::to_owned),
+            entry.resolution.as_ref().map(super::resolution),
+        ];
         let notes: String = notes.iter().flatten().map(|note| format!("  {}\n", log_line(note))).collect();
         format!("\n{BOLD}{id} {status}{BOLD:#}  {weight}  {check}  {place}\n{notes}")
     };
@@ -57,8 +60,8 @@ pub(super) fn table(ledger: &Ledger) -> String {
 fn row(entry: &Entry) -> [String; 7] {
     let status =
         if entry.stale { format!("{} (not re-checked)", entry.status.word()) } else { entry.status.word().into() };
-    let weight = entry.finding().label().unwrap_or_else(|| entry.tier.word().into());
-    let place = entry.finding().location().unwrap_or_default();
+    let weight = entry.label().unwrap_or_else(|| entry.tier.word().into());
+    let place = entry.location_label().unwrap_or_default();
     let note =
         entry.resolution.as_ref().map_or_else(|| text::clip(&entry.message, 120).into_owned(), super::resolution);
     [entry.id.to_string(), status, weight, entry.raised_in.to_string(), entry.check.to_string(), place, note]

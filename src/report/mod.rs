@@ -1,10 +1,10 @@
 //! One file for each way of showing a result. Nothing here decides anything.
 
+pub mod adversarial;
 pub mod beads;
 pub mod escape;
 pub mod findings_file;
 pub mod handover;
-pub mod hunt;
 pub mod init;
 pub mod inline;
 pub mod json;
@@ -14,6 +14,7 @@ pub mod plan;
 pub mod problem;
 pub mod rdjson;
 pub mod replies;
+pub mod result_file;
 pub mod sarif;
 pub mod store;
 pub mod summary;
@@ -27,7 +28,12 @@ use crate::text::{self, count};
 use crate::verdict;
 
 /// How the headline of an overridden review starts.
-pub const OVERRIDDEN: &str = "Overridden by";
+const OVERRIDDEN: &str = "Overridden by";
+
+/// Whether a headline that is read back from the gate's status is an override's. Nothing else there says so.
+pub fn is_override_headline(headline: &str) -> bool {
+    headline.starts_with(OVERRIDDEN)
+}
 
 /// The verdict and its cause in one line of plain text.
 pub fn headline(ledger: &Ledger) -> String {

@@ -1,10 +1,11 @@
 //! What the critic says of a plan: as JSON, at a terminal, and in a pull request's summary.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::escape::{code, log_line, markdown};
+use super::json::v1::PlanIssue;
 use super::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW};
-use crate::domain::{Area, Critique, Finding, Keyword, PlanState, Priority, Recommendation, Status};
+use crate::domain::{Area, Critique, Keyword, PlanState, Priority, Recommendation, ReportedFinding, Status};
 use crate::ledger::Ledger;
 use crate::plan::{Criticism, Violation};
 use crate::text;
@@ -17,23 +18,9 @@ pub fn json(criticism: &Criticism, is_read: bool) -> String {
     let Criticism { state, violations, findings, failure, warnings, .. } = criticism;
     let count = |wanted: fn(&Violation) -> bool| violations.iter().filter(|violation| wanted(violation)).count();
     let complies = is_read && count(Violation::fails_the_gate) == 0;
-    let describe = |finding: &Finding| {
-        let critique = finding.critique.as_ref();
-        let line = finding.line.map(|line| format!("line {line}: ")).unwrap_or_default();
-        json!({
-            "priority": critique.map(|critique| critique.priority),
-            "category": critique.map(|critique| critique.area),
-            "description": format!("{line}{}", finding.message),
-            "id": finding.id,
-            "line": finding.line,
-            "accepted": finding.status == Status::Justified,
-        })
-    };
-    let issues: Vec<Value> = match failure {
-        Some(reason) => vec![
-            json!({ "priority": Priority::P0, "category": Area::Skeleton, "description": reason, "id": null, "line": null, "accepted": false }),
-        ],
-        None => findings.iter().filter(|finding| finding.is_present()).map(describe).collect(),
+    let issues: Vec<_> = match failure {
+        Some(reason) => vec![PlanIssue::of_failure(reason)],
+        None => findings.iter().filter(|finding| finding.is_present()).map(PlanIssue::from).collect(),
     };
     super::json::render(&json!({
         "skeleton_compliant": complies,
@@ -46,7 +33,7 @@ pub fn json(criticism: &Criticism, is_read: bool) -> String {
         "areas": serde_json::Map::from_iter(Area::GRADED.map(|area| (area.word().to_owned(), criticism.grade(area).into()))),
         "issues": issues,
         "recommendation": criticism.recommendation(),
-        "addressed": findings.iter().filter(|finding| finding.status == Status::Fixed).map(describe).collect::<Vec<_>>(),
+        "addressed": findings.iter().filter(|finding| finding.status == Status::Fixed).map(PlanIssue::from).collect::<Vec<_>>(),
         "not_judged": state.not_judged,
         "graph": mermaid(state),
         "warnings": warnings,
@@ -58,7 +45,7 @@ pub fn terminal(criticism: &Criticism) -> String {
     let note = |label: &str, text: &str| format!("{YELLOW}{label}{YELLOW:#}: {}\n", log_line(text));
     // Elsewhere the warnings that matter have become issues.
     let unraised = violations.iter().filter(|violation| !violation.fails_the_gate() && !is_examined);
-    let closed = |finding: &Finding| {
+    let closed = |finding: &ReportedFinding| {
         let how = finding
             .resolution
             .as_ref()
@@ -67,7 +54,7 @@ pub fn terminal(criticism: &Criticism) -> String {
         let id = finding.id.map(|id| format!("{id} ")).unwrap_or_default();
         format!("{DIM}{}{DIM:#}\n", log_line(&format!("{id}{how}: {}", text::clip(&finding.message, 100))))
     };
-    let is_shown = |finding: &&Finding| finding.is_open() || finding.blocking;
+    let is_shown = |finding: &&ReportedFinding| finding.is_open() || finding.blocking;
     let mut parts = vec![
         Some(mermaid(state))
             .filter(|_| state.steps.len() > 1 && *is_examined)
@@ -95,7 +82,7 @@ pub fn terminal(criticism: &Criticism) -> String {
     let (style, sign) = if verdict == Recommendation::Approve { (GREEN, '✓') } else { (RED, '✗') };
     let can_be_accepted = |critique: &Critique| critique.priority == Priority::High && critique.can_be_accepted();
     let acceptable =
-        findings.iter().find(|finding| finding.is_open() && finding.critique.as_ref().is_some_and(can_be_accepted));
+        findings.iter().find(|finding| finding.is_open() && finding.critique().is_some_and(can_be_accepted));
     let hint = acceptable
         .and_then(|finding| finding.id)
         .map(|id| format!("\n  {DIM}To accept an issue: tiercel ledger justify {id} \"REASON\"{DIM:#}"));

@@ -2,21 +2,21 @@
 
 use serde_json::{Value, json};
 
-use crate::domain::{CheckResult, Finding, Report, Tier};
+use crate::domain::{CheckResult, Report, ReportedFinding, Tier};
 
 pub fn render(report: &Report) -> String {
     // The format has no other way to say that a check did not run.
     let unevaluated = |check: &CheckResult| {
-        let severity = if report.evaluation.fail_on.blocks(check.tier) { "ERROR" } else { "WARNING" };
+        let severity = if report.fail_on.blocks(check.tier) { "ERROR" } else { "WARNING" };
         let message = format!("Not evaluated: {}", check.outcome.reason().unwrap_or_default());
         json!({ "message": message, "severity": severity, "code": { "value": check.id } })
     };
-    let errors = report.evaluation.checks.iter().filter(|check| check.outcome.is_error()).map(unevaluated);
+    let errors = report.checks.iter().filter(|check| check.outcome.is_error()).map(unevaluated);
     let diagnostics: Vec<_> = report.blockers().chain(report.advisories()).map(diagnostic).chain(errors).collect();
     super::json::render(&json!({ "source": { "name": "tiercel" }, "diagnostics": diagnostics }))
 }
 
-fn diagnostic(finding: &Finding) -> Value {
+fn diagnostic(finding: &ReportedFinding) -> Value {
     let severity = match finding.tier {
         _ if finding.blocking => "ERROR",
         Tier::Polish => "INFO",
@@ -24,7 +24,7 @@ fn diagnostic(finding: &Finding) -> Value {
     };
     let mut diagnostic =
         json!({ "message": finding.message, "severity": severity, "code": { "value": finding.check } });
-    if let Some(path) = &finding.path {
+    if let Some(path) = finding.path() {
         diagnostic["location"] = json!({ "path": path });
     }
     if let Some(lines) = finding.lines() {
@@ -34,8 +34,8 @@ fn diagnostic(finding: &Finding) -> Value {
         }
         diagnostic["location"]["range"] = range;
     }
-    if let Some(detail) = &finding.detail {
-        diagnostic["original_output"] = detail.as_str().into();
+    if let Some(detail) = finding.evidence() {
+        diagnostic["original_output"] = detail.into();
     }
     diagnostic
 }

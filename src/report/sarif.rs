@@ -3,12 +3,12 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::domain::{CheckResult, Finding, Report, Resolution, Status, Verdict};
+use crate::domain::{CheckResult, Report, ReportedFinding, Resolution, Status, Verdict};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn render(report: &Report) -> String {
-    let checks = &report.evaluation.checks;
+    let checks = &report.checks;
     let rule = |check: &CheckResult| {
         let description = if check.description.is_empty() { check.id.as_str() } else { &check.description };
         json!({ "id": check.id, "shortDescription": { "text": description }, "properties": { "tier": check.tier, "kind": check.kind } })
@@ -17,10 +17,8 @@ pub fn render(report: &Report) -> String {
     let unevaluated = checks.iter().filter(|check| check.outcome.is_error()).map(|check| {
         json!({ "level": "error", "message": { "text": format!("{}: {}", check.id, check.outcome.reason().unwrap_or_default()) } })
     });
-    let warnings =
-        report.evaluation.warnings.iter().map(|warning| json!({ "level": "warning", "message": { "text": warning } }));
-    let results =
-        report.evaluation.findings.iter().filter(|finding| finding.is_present()).map(|finding| result(report, finding));
+    let warnings = report.warnings.iter().map(|warning| json!({ "level": "warning", "message": { "text": warning } }));
+    let results = report.findings.iter().filter(|finding| finding.is_present()).map(|finding| result(report, finding));
     super::json::render(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -35,7 +33,7 @@ pub fn render(report: &Report) -> String {
     }))
 }
 
-fn result(report: &Report, finding: &Finding) -> Value {
+fn result(report: &Report, finding: &ReportedFinding) -> Value {
     let level = match finding.tier {
         _ if finding.blocking => "error",
         crate::domain::Tier::Polish => "note",
@@ -52,10 +50,9 @@ fn result(report: &Report, finding: &Finding) -> Value {
     let of_check = || {
         report.check(&finding.check)?.source.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)))
     };
-    if let Some((path, line)) = finding.path.as_deref().map(|path| (path, finding.line.unwrap_or(1))).or_else(of_check)
-    {
+    if let Some((path, line)) = finding.path().map(|path| (path, finding.line().unwrap_or(1))).or_else(of_check) {
         let artifact = json!({ "uri": utf8_percent_encode(path, ESCAPED).to_string() });
-        let region = json!({ "startLine": line, "endLine": finding.end_line.unwrap_or(line) });
+        let region = json!({ "startLine": line, "endLine": finding.lines().map_or(line, |lines| lines.end) });
         result["locations"] = json!([{ "physicalLocation": { "artifactLocation": artifact, "region": region } }]);
         if let Some(code) = finding.replacement() {
             let replacement = json!({ "deletedRegion": region, "insertedContent": { "text": code } });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::escape::{cell, code, markdown, printable};
-use crate::domain::{Coverage, Keyword, Kind, Status, Verdict};
+use crate::domain::{Coverage, Impact, Keyword, Kind, Status, Verdict};
 use crate::ledger::{Entry, Ledger};
 use crate::text::{self, count};
 use crate::verdict::{self, Standing};
@@ -36,7 +36,7 @@ pub fn render(ledger: &Ledger, commands: bool) -> String {
     }
     parts.extend(super::news(ledger).filter(|_| ledger.run > 1).map(|news| format!("**In this push:** {news}.")));
     parts.extend(super::plan::summary(ledger));
-    parts.extend(super::hunt::summary(ledger, commands));
+    parts.extend(super::adversarial::summary(ledger, commands));
     parts.extend(not_run(ledger));
     parts.extend(ledger.notices.iter().map(|notice| format!("> [!IMPORTANT]\n> {}", markdown(notice))));
     parts.extend(folded(
@@ -83,10 +83,13 @@ fn open_findings(ledger: &Ledger, standing: &Standing<'_>) -> Option<String> {
             output.unwrap_or_default()
         )
     };
-    let open = ledger.entries.iter().filter(|entry| if blocking { ledger.is_blocker(entry) } else { entry.is_open() });
+    let open = ledger
+        .entries
+        .iter()
+        .filter(|entry| if blocking { ledger.impact(entry) == Impact::Blocks } else { entry.is_open() });
     let mut open: Vec<_> = open.collect();
     // A command's failure that has no place has no thread or annotation either, so it must not be left out here.
-    open.sort_by_key(|entry| entry.path.is_some() || entry.detail.is_none());
+    open.sort_by_key(|entry| entry.path().is_some() || entry.evidence().is_none());
     open.truncate(LISTED);
     open.sort_by_key(|entry| entry.id);
     let mut items: Vec<_> = open.into_iter().map(item).collect();
@@ -98,15 +101,15 @@ fn open_findings(ledger: &Ledger, standing: &Standing<'_>) -> Option<String> {
 
 /// What a command printed of a finding, as a part of its list item.
 fn output(entry: &Entry) -> Option<String> {
-    let detail = entry.detail.as_ref().filter(|_| !entry.is_kept_whole())?;
+    let detail = entry.evidence().filter(|_| entry.is_from_check())?;
     let fence = text::fenced("text", &printable(detail));
     // A located finding's message says what matters.
-    let shown = if entry.path.is_some() { folded("Output", vec![fence])? } else { fence };
+    let shown = if entry.path().is_some() { folded("Output", vec![fence])? } else { fence };
     Some(format!("\n\n  {}\n", shown.replace('\n', "\n  ")))
 }
 
 fn how_to_clear(ledger: &Ledger, standing: &Standing<'_>) -> String {
-    let first = ledger.entries.iter().find(|entry| entry.is_open() && ledger.would_block(entry));
+    let first = ledger.entries.iter().find(|entry| entry.is_open() && ledger.impact(entry) == Impact::Blocks);
     let who = if ledger.etiquette.self_justify { "" } else { "have someone other than the author " };
     let usual = match first.filter(|_| standing.verdict == Verdict::Blocked) {
         Some(entry) => format!("push a fix, or {who}comment `/tiercel justify {} REASON`", entry.id),
@@ -153,7 +156,7 @@ fn table(ledger: &Ledger, mut room: usize) -> Option<String> {
         let status = match &entry.resolution {
             Some(resolution) => markdown(&super::resolution(resolution)),
             None if entry.stale => "open, not re-checked".into(),
-            None if ledger.would_block(entry) => "**open, blocks**".into(),
+            None if ledger.impact(entry) >= Impact::BlocksIfOpen => "**open, blocks**".into(),
             None => format!("open ({})", entry.tier.word()),
         };
         let cells = [
@@ -167,7 +170,9 @@ fn table(ledger: &Ledger, mut room: usize) -> Option<String> {
         format!("| {} |", cells.map(|text| cell(&text)).join(" | "))
     };
     let mut entries: Vec<_> = ledger.entries.iter().collect();
-    entries.sort_by_key(|entry| (entry.is_gone(), entry.status != Status::Open, !ledger.would_block(entry)));
+    entries.sort_by_key(|entry| {
+        (entry.is_gone(), entry.status != Status::Open, ledger.impact(entry) < Impact::BlocksIfOpen)
+    });
     let rows = entries
         .into_iter()
         .map(row)
@@ -197,11 +202,11 @@ fn footer(ledger: &Ledger, commands: bool) -> String {
 }
 
 fn source(entry: &Entry) -> String {
-    entry.finding().label().unwrap_or_else(|| code(entry.check.as_str()))
+    entry.label().unwrap_or_else(|| code(entry.check.as_str()))
 }
 
 fn place(entry: &Entry) -> Option<String> {
-    entry.finding().location().map(|place| code(&text::clip(&place, 200)))
+    entry.location_label().map(|place| code(&text::clip(&place, 200)))
 }
 
 fn folded(label: &str, lines: Vec<String>) -> Option<String> {

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::{AnsiColor, Style};
 
 use super::escape::{log, log_line};
-use crate::domain::{CheckResult, Coverage, Finding, Keyword, Outcome, Report, Status, Tier, Verdict};
+use crate::domain::{CheckResult, Coverage, Keyword, Outcome, Report, ReportedFinding, Status, Tier, Verdict};
 use crate::ledger::Ledger;
 use crate::text::{self, count};
 
@@ -20,14 +20,13 @@ pub(super) const GREEN: Style = AnsiColor::Green.on_default().bold();
 
 /// `footer` lines follow the verdict.
 pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
-    let evaluation = &report.evaluation;
     let lapses: Vec<_> = ledger.lapses.iter().map(super::lapse).collect();
-    let remarks = evaluation
+    let remarks = report
         .notices
         .iter()
         .chain(&lapses)
         .map(|notice| ("notice", notice))
-        .chain(evaluation.warnings.iter().map(|warning| ("warning", warning)));
+        .chain(report.warnings.iter().map(|warning| ("warning", warning)));
     let mut parts = vec![
         remarks
             .map(|(kind, remark)| format!("{YELLOW}{kind}{YELLOW:#}: {}", log_line(remark)))
@@ -56,7 +55,7 @@ pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
             }
         }
     }
-    parts.push(super::hunt::terminal(ledger));
+    parts.push(super::adversarial::terminal(ledger));
     parts.push(Tier::ALL.into_iter().filter_map(|tier| tally(report, tier)).collect::<Vec<_>>().join("\n"));
 
     let (style, sign) = match report.verdict {
@@ -64,7 +63,7 @@ pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
         Verdict::Blocked => (RED, '✗'),
         Verdict::Error => (RED, '!'),
     };
-    let footer: String = super::usage(evaluation.usage)
+    let footer: String = super::usage(report.usage)
         .iter()
         .chain(footer)
         .map(|line| format!("\n  {DIM}{}{DIM:#}", log_line(line)))
@@ -75,14 +74,14 @@ pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
 }
 
 /// With its `check`, the rule is explained too.
-pub(super) fn excerpt(check: Option<&CheckResult>, finding: &Finding) -> String {
-    let assessment = finding.assessment.as_ref();
+pub(super) fn excerpt(check: Option<&CheckResult>, finding: &ReportedFinding) -> String {
+    let assessment = finding.assessment();
     let weight = finding.label().unwrap_or_else(|| finding.tier.word().into());
     let level = if finding.blocking { Level::ERROR } else { Level::WARNING }.with_name(weight);
     let title = level.primary_title(log_line(&text::squeeze(&finding.message))).id(log_line(&name(finding)));
     let mut group = Group::with_title(title);
-    let path = finding.path.as_deref().map(log_line);
-    match (path, finding.line, &finding.excerpt) {
+    let path = finding.path().map(log_line);
+    match (path, finding.line(), &finding.excerpt) {
         (Some(path), Some(line), Some(excerpt)) => {
             let (source, span) = displayable(&excerpt.text, excerpt.start..excerpt.end);
             group = group.element(
@@ -97,7 +96,7 @@ pub(super) fn excerpt(check: Option<&CheckResult>, finding: &Finding) -> String 
         (None, ..) => {}
     }
     let description = check.map(|check| &check.description).filter(|text| !text.is_empty());
-    let caveat = assessment.and_then(super::hunt::caveat);
+    let caveat = assessment.and_then(super::adversarial::caveat);
     let notes = [
         ("note", caveat.as_deref()),
         ("note", (finding.status == Status::Justified).then_some(super::plan::STILL_HOLDS)),
@@ -105,11 +104,11 @@ pub(super) fn excerpt(check: Option<&CheckResult>, finding: &Finding) -> String 
             "script",
             assessment.filter(|assessment| assessment.proven).and_then(|assessment| assessment.repro.as_deref()),
         ),
-        ("output", finding.detail.as_deref()),
+        ("output", finding.evidence()),
         ("rule", description.map(String::as_str)),
         (
             "fix",
-            finding.suggestion.as_deref().map(|code| {
+            finding.suggestion().map(|code| {
                 if code.trim().is_empty() {
                     "remove it"
                 } else if code.contains('\n') {
@@ -136,8 +135,8 @@ pub(super) fn displayable(source: &str, span: Range<usize>) -> (String, Range<us
     (text, start..end.max(start))
 }
 
-fn name(finding: &Finding) -> String {
-    if finding.critique.is_some() {
+fn name(finding: &ReportedFinding) -> String {
+    if finding.critique().is_some() {
         return finding.id.map_or_else(|| "plan".into(), |id| id.to_string());
     }
     finding.id.map_or_else(|| finding.check.to_string(), |id| format!("{id} {}", finding.check))
@@ -146,7 +145,6 @@ fn name(finding: &Finding) -> String {
 /// Findings that are not open: justified, or gone since the last run.
 fn closed(report: &Report) -> String {
     let (justified, gone): (Vec<_>, Vec<_>) = report
-        .evaluation
         .findings
         .iter()
         .filter(|finding| finding.resolution.is_some())
@@ -154,7 +152,7 @@ fn closed(report: &Report) -> String {
     let mut lines = Vec::new();
     for findings in [gone, justified] {
         for finding in findings.iter().take(SHOWN_PER_CHECK) {
-            let place = finding.location().map(|place| format!(" {place}")).unwrap_or_default();
+            let place = finding.location_label().map(|place| format!(" {place}")).unwrap_or_default();
             let how = finding
                 .resolution
                 .as_ref()
@@ -162,8 +160,8 @@ fn closed(report: &Report) -> String {
                 .map_or_else(|| "fixed".into(), super::resolution);
             let caveat = finding.ignore.as_ref().filter(|ignore| {
                 ignore.added
-                    && report.evaluation.fail_on.blocks(finding.tier)
-                    && report.evaluation.rules_from.is_none()
+                    && report.fail_on.blocks(finding.tier)
+                    && report.rules_from.is_none()
                     && finding.status == Status::Justified
             });
             lines.push(format!("{DIM}{}{DIM:#}", log_line(&format!("{}{place}: {how}", name(finding)))));
@@ -182,7 +180,7 @@ fn closed(report: &Report) -> String {
 fn not_run(report: &Report) -> String {
     let mut by_reason: BTreeMap<(bool, &str), Vec<&str>> = BTreeMap::new();
     let is_unfinished = |check: &&CheckResult| check.coverage == Coverage::Partial && check.outcome.reason().is_some();
-    for check in report.evaluation.checks.iter().filter(is_unfinished) {
+    for check in report.checks.iter().filter(is_unfinished) {
         by_reason
             .entry((check.outcome.is_error(), check.outcome.reason().unwrap_or_default()))
             .or_default()
@@ -200,9 +198,9 @@ fn not_run(report: &Report) -> String {
 }
 
 fn tally(report: &Report, tier: Tier) -> Option<String> {
-    let checks: Vec<&CheckResult> = report.evaluation.checks.iter().filter(|check| check.tier == tier).collect();
+    let checks: Vec<&CheckResult> = report.checks.iter().filter(|check| check.tier == tier).collect();
     let number = |wanted: fn(&Outcome) -> bool| checks.iter().filter(|check| wanted(&check.outcome)).count();
-    let trouble = if report.evaluation.fail_on.blocks(tier) { RED } else { YELLOW };
+    let trouble = if report.fail_on.blocks(tier) { RED } else { YELLOW };
     let counts = [
         (number(|outcome| *outcome == Outcome::Fail), "failed", trouble),
         (number(Outcome::is_error), "in error", trouble),

@@ -1,19 +1,19 @@
 //! Annotations printed to a workflow's log, which need no permission.
 
 use super::inline;
-use crate::domain::{Finding, Problem, Report};
+use crate::domain::{Problem, Report, ReportedFinding};
 
 /// A step shows no more of each level.
 const SHOWN: usize = 10;
 
 pub fn findings(report: &Report) -> String {
-    let annotate = |level, finding: &Finding| {
+    let annotate = |level, finding: &ReportedFinding| {
         let number = |line: Option<u32>| line.map(|line| line.to_string());
         let properties = [
             ("title", Some(finding.check.to_string())),
-            ("file", finding.path.clone()),
-            ("line", number(finding.line)),
-            ("endLine", number(finding.end_line)),
+            ("file", finding.path().map(str::to_owned)),
+            ("line", number(finding.line())),
+            ("endLine", number(finding.lines().map(|lines| lines.end))),
         ];
         command(level, &properties, &inline::annotation(report, finding))
     };

@@ -157,7 +157,7 @@ pub(super) fn require_same_inputs(results: &Evaluation, own: &ReviewInputs) -> R
 /// Also if the pull request or the rules are no longer as that job saw them.
 pub(super) fn require_current(job: &Job, results: &Evaluation, pull: &PullRequestInfo) -> Result<()> {
     require_same_base(results, pull)?;
-    match MadeUnder::of(results).map(|then| drift(job, &then, pull)).transpose()? {
+    match results.made_under().map(|then| drift(job, &then, pull)).transpose()? {
         Some(Drift::In(part)) => Err(outdated(part)),
         _ => Ok(()),
     }

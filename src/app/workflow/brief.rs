@@ -17,17 +17,16 @@ pub(super) fn for_pull_request(
 ) -> Result<Option<AdversarialInput>> {
     let ledger = history::stored_ledger(conversation)?.unwrap_or_default();
     let inherited = || {
-        ledger
-            .hunt
-            .as_ref()
-            .filter(|_| inherit)
-            .map(|hunt| Options { depth: Some(hunt.depth).filter(|_| hunt.iteration > 0), prove: false })
+        ledger.adversarial.as_ref().filter(|_| inherit).map(|adversarial| Options {
+            depth: Some(adversarial.depth).filter(|_| adversarial.iteration > 0),
+            prove: false,
+        })
     };
     let Some(options) = job.inputs()?.adversarial.or_else(inherited) else { return Ok(None) };
 
     let last_override = ledger.overridden.clone();
     let (ledger, decisions) = settle::decided_ledger(job, conversation, head)?;
-    let history = crate::adversarial::History { last_override, ..ledger.history(&decisions) };
+    let history = crate::source::AdversarialHistory { last_override, ..ledger.history(&decisions) };
 
     let mut criteria =
         vec![("The pull request".to_owned(), format!("{}\n\n{}", conversation.title, conversation.body))];

@@ -101,7 +101,7 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
         brief.cadence = Cadence::Vouched;
     }
 
-    let means = RunContext {
+    let run_context = RunContext {
         withheld,
         loans: &loans,
         pull_request,
@@ -110,8 +110,13 @@ pub(super) fn evaluate(job: &Job, mut subject: Subject<'_>) -> Result<Evaluation
         is_waived: &|findings| subject.ledger.waives(findings),
         ..RunContext::new(&shell, &inputs.models, &job.secrets)
     };
-    let (mut evaluation, transcript) =
-        crate::app::examine(&catalog, &change, &means, subject.brief.as_ref(), &subject.ledger.plan_history())?;
+    let (mut evaluation, transcript) = crate::app::sources::run_all(
+        &catalog,
+        &change,
+        &run_context,
+        subject.brief.as_ref(),
+        &subject.ledger.plan_history(),
+    )?;
     outlook::excuse_repairs(&mut evaluation, &catalog);
     // A fork's own run has no secrets, and the job of another group may have a model.
     let is_own_and_whole = submission.is_some_and(|pull| !pull.from_fork) && catalog.groups.is_empty();

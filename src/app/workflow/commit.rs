@@ -51,7 +51,7 @@ fn review(job: &Job, mut subject: Subject<'_>, merges: Option<u64>, posts_as: Op
     let decisions = merges.map(|number| carry_over(job, number, &mut subject)).transpose()?.unwrap_or_default();
     let mut ledger = subject.ledger.clone();
     subject.brief = job.inputs.as_ref().ok().and_then(|inputs| inputs.adversarial).map(|options| {
-        let is_settled = matches!(subject.earlier, Earlier::Ledger(_)) && ledger.current_hunt().is_some();
+        let is_settled = matches!(subject.earlier, Earlier::Ledger(_)) && ledger.current_adversarial().is_some();
         let cadence = if is_settled { Cadence::Never } else { Cadence::EachHead };
         AdversarialInput { options, cadence, history: ledger.history(&decisions), criteria: Vec::new() }
     });

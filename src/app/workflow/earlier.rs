@@ -2,11 +2,11 @@
 
 use super::gate_log::GateLog;
 use super::{Job, history};
-use crate::domain::{Basis, CheckId, Coverage, Outcome, Result, Tag};
+use crate::domain::{Basis, CheckId, Coverage, Outcome, Presence, Result, SkipReason, Tag};
 use crate::evaluate::{ReuseKind, ReusedResults};
 use crate::github::conversation::Conversation;
 use crate::github::stamp::Voucher;
-use crate::ledger::{CheckState, Entry, Ledger, Unlisted};
+use crate::ledger::{CheckState, Ledger, Unlisted};
 
 #[derive(Default)]
 pub(super) enum Earlier {
@@ -46,7 +46,8 @@ impl Earlier {
             Self::Nothing => {}
             Self::Ledger(ledger) => {
                 loan.outcomes = ledger.checks.iter().filter_map(|check| borrower.take(check, ledger)).collect();
-                loan.findings = ledger.entries.iter().map(Entry::finding).collect();
+                let present = ledger.entries.iter().filter(|entry| entry.presence() != Presence::NotSeen);
+                loan.findings = present.map(|entry| entry.finding.clone()).collect();
                 loan.truncated = ledger.unlisted != Unlisted::default();
             }
             Self::Passes(passes) => {
@@ -65,7 +66,7 @@ impl Earlier {
             Self::Ledger(ledger) => {
                 ledger.checks.iter().any(|check| {
                     check.kind == crate::domain::Kind::Adversarial
-                        && check.outcome.reason() == Some(crate::evaluate::VOUCHED)
+                        && check.outcome == Outcome::Skipped(SkipReason::AlreadyPassed)
                 }) && borrower.merge_base.is_none_or(|base| base == ledger.merge_base)
             }
             Self::Passes(passes) => passes.iter().any(|(pass, had_one)| *had_one && borrower.has_base_of(pass)),

@@ -11,7 +11,7 @@ pub(super) fn excuse_repairs(evaluation: &mut Evaluation, catalog: &Catalog) {
     for check in evaluation.checks.iter_mut().filter(|check| catalog.outlook.superseded.contains(&check.id)) {
         let Outcome::Error(reason) = &check.outcome else { continue };
         let consequence = if catalog.outlook.is_only_rules {
-            check.outcome = Outcome::Skipped(reason.clone());
+            check.outcome = Outcome::skipped(reason.clone());
             "That does not block a pull request which edits only rules and replaces it."
         } else {
             "Keep what that version needs until this pull request is merged, or edit the rules in one of their own."

@@ -5,7 +5,7 @@ use super::pull_request::Review;
 use super::replay::Judge;
 use super::settle::Decided;
 use super::{Conclusion, cannot_read, checkout, gating, history, overtaken, settle, threads};
-use crate::domain::{Evaluation, FindingId, MadeUnder, Result};
+use crate::domain::{Evaluation, FindingId, Result};
 use crate::github::conversation::{CommentId, Conversation};
 use crate::github::stamp::{Ending, Progress, Stamp};
 use crate::github::{findings_commit, pulls};
@@ -135,7 +135,7 @@ impl<'a> Publisher<'a> {
         };
         self.ids = ledger.record_result(&pull.head.to_string(), &self.evaluation, &occasion);
         ledger.model_allowed = self.model_allowed;
-        ledger.made_under = self.evaluation.as_ref().ok().and_then(MadeUnder::of);
+        ledger.made_under = self.evaluation.as_ref().ok().and_then(Evaluation::made_under);
         self.judge.has_reviewed = true;
         if self.unknown(log, ledger).is_some() {
             gating::fail_for_another(ledger);

@@ -35,7 +35,7 @@ impl Recompute<'_> {
     pub fn from(&self, ledger: &Ledger) -> Result<Gate> {
         let Self { job, conversation, heads, log, stamp, is_current, is_altered } = *self;
         let shown = log.shown();
-        let is_overridden = shown.is_some_and(|shown| shown.description.starts_with(report::OVERRIDDEN));
+        let is_overridden = shown.is_some_and(|shown| report::is_override_headline(&shown.description));
         let has_waivers = log.standing().filter_map(|run| run.result()).any(|result| result.ending != Ending::Clean);
         // An override may have stood in for a review that did not finish.
         let unfinished =

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Job;
 use crate::change::Oid;
-use crate::domain::{Approval, FindingId, Fingerprint, Remark, Result, Tag};
+use crate::domain::{Approval, FindingId, Fingerprint, Impact, Remark, Result, Tag};
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::github::event::PullRequest;
 use crate::github::pulls::{self, Role};
@@ -150,7 +150,9 @@ impl<'j> Judge<'j> {
                 Answer::Heard
             }
             Command::Accept { .. } if hearing.is_author && !ledger.etiquette.self_justify => Answer::OwnChangeToAccept,
-            Command::Accept { .. } if !ledger.current_hunt().is_some_and(|hunt| hunt.awaits_choice()) => {
+            Command::Accept { .. }
+                if !ledger.current_adversarial().is_some_and(|adversarial| adversarial.awaits_choice()) =>
+            {
                 Answer::NothingToAccept
             }
             Command::Accept { sha } => match self.head_named(&sha, hearing, ledger) {
@@ -214,8 +216,8 @@ impl Hearing<'_> {
             ids.push(self.thread_finding.ok_or(Answer::NoId)?);
         }
         let entries = || ids.iter().filter_map(|id| ledger.entry(*id));
-        if let Some(blocker) =
-            entries().find(|entry| self.is_author && !ledger.etiquette.self_justify && ledger.could_block(entry))
+        if let Some(blocker) = entries()
+            .find(|entry| self.is_author && !ledger.etiquette.self_justify && ledger.impact(entry) != Impact::Advisory)
         {
             return Err(Answer::OwnBlocker(blocker.id));
         }
@@ -223,7 +225,7 @@ impl Hearing<'_> {
         let mut answer = Answer::Justified(ids.clone());
         for entry in entries() {
             // What has no place or name is about the change as a whole, which another base makes another change.
-            if !self.is_for_this_base && entry.path.is_none() && !entry.anchor.is_name() {
+            if !self.is_for_this_base && entry.path().is_none() && !entry.anchor.is_name() {
                 self.decisions.push(Decision::OtherBase { id: Some(entry.id), by: approval.by.clone() });
                 answer = Answer::OtherBase;
                 continue;

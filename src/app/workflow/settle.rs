@@ -92,7 +92,7 @@ pub(super) fn write_check_run(job: &Job, ledger: &Ledger, report: Option<&Report
         Some(report) => check_run::post(&job.client, &page, report),
         None => check_run::refresh(&job.client, &page),
     };
-    if report.is_some_and(|report| report.evaluation.findings.len() > check_run::MOST_ANNOTATIONS) {
+    if report.is_some_and(|report| report.findings.len() > check_run::MOST_ANNOTATIONS) {
         job.warn(format!(
             "only the first {} findings are annotated; FINDINGS.N.md has them all",
             check_run::MOST_ANNOTATIONS

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Job;
-use crate::domain::{Finding, FindingId, LineRange, Report, Resolution, Status};
+use crate::domain::{FindingId, LineRange, Report, ReportedFinding, Resolution, Status};
 use crate::github::comments;
 use crate::github::conversation::Thread;
 use crate::github::review::{self, InlineComment};
@@ -46,7 +46,7 @@ pub(super) fn open_new(job: &Job, number: u64, report: &Report, room: usize, led
             format!("Tiercel: {} on {}.", text::count(comments.len(), "new comment"), text::short_sha(&ledger.head));
         review::post(&job.client, number, &ledger.head, &body, &comments).map(|()| ids)
     };
-    let posted = match post(&report.evaluation.hunks) {
+    let posted = match post(&report.hunks) {
         // GitHub's diff differs from git's. What it does not show stays in the annotations and the summary.
         Err(error) if error.status == Some(422) => {
             review::commentable_lines(&job.client, number).and_then(|hunks| post(&hunks))
@@ -60,12 +60,12 @@ pub(super) fn open_new(job: &Job, number: u64, report: &Report, room: usize, led
 
 fn comment(
     report: &Report,
-    finding: &Finding,
+    finding: &ReportedFinding,
     hunks: &BTreeMap<String, Vec<LineRange>>,
     ledger: &Ledger,
 ) -> Option<(FindingId, InlineComment)> {
     let entry = ledger.entry(finding.id?).filter(|entry| entry.thread == ledger::Thread::None)?;
-    let (path, whole) = (finding.path.clone()?, finding.lines()?);
+    let (path, whole) = (finding.path()?.to_owned(), finding.lines()?);
     let lines = hunks.get(&path)?.iter().find_map(|hunk| hunk.intersection(whole))?;
     let body = format!("{}\n{}", FindingMark::from(entry).encode(), inline::comment(report, finding, lines == whole));
     Some((entry.id, InlineComment { path, lines, body }))

@@ -5,17 +5,18 @@ use std::sync::Arc;
 
 use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
-use crate::domain::{Anchor, FileStatus, Finding, LineRange, Result, Status};
-use crate::evaluate::verify::{anchor_of, neighbours};
-use crate::evaluate::{DiffChunk, Place, bare};
+use crate::domain::{Anchor, FileStatus, Finding, LineRange, Result, Status, TrackedFinding};
+use crate::evaluate::verify::anchor_of;
+use crate::evaluate::{DiffChunk, Place};
 use crate::model::reply::{Claim, Sameness, compare};
+use crate::source::{bare, neighbours};
 use crate::text::{self, Lines};
 
 /// The ledger knows a finding's first line only. A longer quote than this is not looked for.
 const LONGEST_QUOTE: u32 = 30;
 
 pub(super) struct Earlier<'a> {
-    pub finding: &'a Finding,
+    pub finding: &'a TrackedFinding,
     /// Whether its own file no longer has its code, which may then be in any other.
     has_left: bool,
 }
@@ -27,8 +28,8 @@ enum Site {
 }
 
 impl<'a> Earlier<'a> {
-    pub fn of(finding: &'a Finding, change: &Change<'_>, limit: usize) -> Result<Self> {
-        let file = finding.path.as_deref().and_then(|path| change.file(path));
+    pub fn of(finding: &'a TrackedFinding, change: &Change<'_>, limit: usize) -> Result<Self> {
+        let file = finding.path().and_then(|path| change.file(path));
         let has_left = match file.map(|file| change.content(file, limit)).transpose()? {
             Some(Content::Text(text)) => site(finding, &Arc::new(text)).is_none(),
             _ => file.is_none_or(|file| file.status() == FileStatus::Deleted),
@@ -39,7 +40,7 @@ impl<'a> Earlier<'a> {
     /// As a claim, if it is on the passage's file, between the same two lines as before.
     pub fn claim(&self, checks: &[&Check], passage: &DiffChunk) -> Option<Claim> {
         let (finding, text) = (self.finding, &passage.text);
-        let is_here = self.has_left || finding.path.as_ref() == Some(&text.path);
+        let is_here = self.has_left || finding.path() == Some(&text.path);
         let is_asked = is_here && checks.iter().any(|check| check.id == finding.check);
         let (line, quote) = match is_asked.then(|| site(finding, text))?? {
             Site::Head(lines) => (lines.start, passage.masked_lines(lines)),
@@ -63,11 +64,11 @@ impl<'a> Earlier<'a> {
     }
 }
 
-fn site(finding: &Finding, text: &Arc<TextChange>) -> Option<Site> {
+fn site(finding: &TrackedFinding, text: &Arc<TextChange>) -> Option<Site> {
     in_head(finding, text).map(Site::Head).or_else(|| among_removed(finding, text).map(Site::Removed))
 }
 
-fn in_head(finding: &Finding, text: &TextChange) -> Option<LineRange> {
+fn in_head(finding: &TrackedFinding, text: &TextChange) -> Option<LineRange> {
     let under_other_comments = || {
         let anchor = finding.extent.as_ref()?.bare.as_ref().filter(|_| finding.status == Status::Open)?;
         let tree = bare::parse(&text.path, &text.new);
@@ -81,7 +82,9 @@ fn lines_with(wanted: &Anchor, finding: &Finding, text: &Lines) -> Option<LineRa
     let follows_same_line = |start: &u32| anchor(LineRange::single(*start)).around[0] == wanted.around[0];
     let candidates = (1..=text.count()).filter(follows_same_line).flat_map(|start| from(start, text.count()));
     let same = candidates.filter(|lines| anchor(*lines) == *wanted);
-    same.min_by_key(|lines| (text.line(lines.start).trim().is_empty(), lines.start.abs_diff(finding.line.unwrap_or(1))))
+    same.min_by_key(|lines| {
+        (text.line(lines.start).trim().is_empty(), lines.start.abs_diff(finding.line().unwrap_or(1)))
+    })
 }
 
 fn among_removed(finding: &Finding, text: &Arc<TextChange>) -> Option<LineRange> {

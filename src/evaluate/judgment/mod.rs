@@ -65,8 +65,8 @@ impl<'a> Context<'a> {
     }
 
     /// One attempt for each task, in order.
-    pub fn run(&self, tasks: &[Task<'_>], means: &RunContext<'_>) -> Result<Vec<CheckOutput>> {
-        let (requests, mut attempts) = self.plan(tasks, means)?;
+    pub fn run(&self, tasks: &[Task<'_>], run_context: &RunContext<'_>) -> Result<Vec<CheckOutput>> {
+        let (requests, mut attempts) = self.plan(tasks, run_context)?;
         let (done, total) = (AtomicUsize::new(0), requests.iter().filter(|request| request.model.is_ok()).count());
         let answer = |request: &Request<'_>| {
             let model = match request.model {
@@ -89,8 +89,8 @@ impl<'a> Context<'a> {
         Ok(attempts)
     }
 
-    pub fn estimate(&self, tasks: &[Task<'_>], means: &RunContext<'_>, estimate: &mut Estimate) -> Result<()> {
-        for request in &self.plan(tasks, means)?.0 {
+    pub fn estimate(&self, tasks: &[Task<'_>], run_context: &RunContext<'_>, estimate: &mut Estimate) -> Result<()> {
+        for request in &self.plan(tasks, run_context)?.0 {
             match (Inquiry { context: self, request, passage: &request.passage }).unanswered(request.model.ok()) {
                 None => estimate.cached += 1,
                 Some(question) => {
@@ -103,18 +103,23 @@ impl<'a> Context<'a> {
     }
 
     /// The requests, by the earliest tier that each serves, and what is known of each task without them.
-    fn plan<'t>(&self, tasks: &'t [Task<'_>], means: &RunContext<'t>) -> Result<(Vec<Request<'t>>, Vec<CheckOutput>)> {
+    fn plan<'t>(
+        &self,
+        tasks: &'t [Task<'_>],
+        run_context: &RunContext<'t>,
+    ) -> Result<(Vec<Request<'t>>, Vec<CheckOutput>)> {
         let limit = self.policy.limits.source_file;
         let mut attempts: Vec<_> = tasks
             .iter()
             .map(|_| CheckOutput::idle("No changed file in its paths has written text to judge."))
             .collect();
-        let judged = means.blockers.iter().filter(|finding| tasks.iter().any(|task| task.check.id == finding.check));
+        let judged =
+            run_context.blockers.iter().filter(|finding| tasks.iter().any(|task| task.check.id == finding.check));
         let blockers: Arc<[_]> =
             judged.map(|finding| Earlier::of(finding, self.change, limit)).collect::<Result<_>>()?;
         let mut generated = Generated::at_base_of(self.change);
         let (mut requests, mut preambles) = (Vec::new(), BTreeMap::new());
-        for ((.., scope), (file, askers)) in readers(tasks, means) {
+        for ((.., scope), (file, askers)) in readers(tasks, run_context) {
             if generated.covers(file)? {
                 continue;
             }
@@ -130,11 +135,11 @@ impl<'a> Context<'a> {
             let checks: Vec<_> = askers.iter().map(|&task| tasks[task].check).collect();
             let preamble: &Arc<str> =
                 preambles.entry(askers.clone()).or_insert_with(|| prompt::preamble(&checks, &self.library).into());
-            let model = means
+            let model = run_context
                 .models
                 .for_tier(checks[0].tier)
                 .ok_or(NO_MODEL)
-                .and_then(|model| means.withheld.map_or(Ok(model), Err));
+                .and_then(|model| run_context.withheld.map_or(Ok(model), Err));
             for passage in DiffChunk::split(text, scope, self.redactor) {
                 requests.push(Request {
                     tasks: askers.clone(),
@@ -155,10 +160,10 @@ impl<'a> Context<'a> {
 type Readers<'a> = BTreeMap<(&'a str, Option<&'a str>, &'static str, Scope), (&'a ChangedFile, Vec<usize>)>;
 
 /// The tasks that show one model one file in the same way. They come in the order of their tiers.
-fn readers<'a>(tasks: &'a [Task<'_>], means: &RunContext<'a>) -> Readers<'a> {
+fn readers<'a>(tasks: &'a [Task<'_>], run_context: &RunContext<'a>) -> Readers<'a> {
     let mut readers = Readers::new();
     for (index, task) in tasks.iter().enumerate() {
-        let model = means.models.for_tier(task.check.tier).map(|model| model.name.as_str());
+        let model = run_context.models.for_tier(task.check.tier).map(|model| model.name.as_str());
         for file in &task.files {
             let scope = if file.status() == FileStatus::Added { Scope::Added } else { task.scope };
             readers.entry((&file.path, model, file.status().word(), scope)).or_insert((file, Vec::new())).1.push(index);

@@ -3,16 +3,16 @@
 use super::escape::{self, log, log_line, markdown};
 use super::ledger_table;
 use super::terminal::{BOLD, DIM};
-use crate::domain::{Assessment, Depth, Hunt, Kind, Stage, Transcript};
+use crate::domain::{AdversarialState, Assessment, Depth, Kind, Stage, Transcript};
 use crate::ledger::Ledger;
 use crate::text::{self, count};
 
 /// The ledger's totals and table, what is new and resolved, and what a person can do next.
 pub fn terminal(ledger: &Ledger) -> String {
-    let Some(hunt) = ledger.current_hunt() else { return String::new() };
-    let mut lines = vec![format!("{BOLD}Adversarial review{BOLD:#}: {}", log_line(&state(ledger, hunt)))];
-    lines.extend(remarks(hunt).map(|(label, text)| format!("  {DIM}{label}:{DIM:#} {}", log_line(&text))));
-    if ledger.hunted().next().is_some() {
+    let Some(adversarial) = ledger.current_adversarial() else { return String::new() };
+    let mut lines = vec![format!("{BOLD}Adversarial review{BOLD:#}: {}", log_line(&state(ledger, adversarial)))];
+    lines.extend(remarks(adversarial).map(|(label, text)| format!("  {DIM}{label}:{DIM:#} {}", log_line(&text))));
+    if ledger.adversarial_entries().next().is_some() {
         let news = super::news(ledger).map(|news| format!(" This round: {news}.")).unwrap_or_default();
         lines.extend([format!("  Ledger: {}.{news}\n", super::totals(ledger)), ledger_table::table(ledger)]);
     }
@@ -22,10 +22,10 @@ pub fn terminal(ledger: &Ledger) -> String {
             ("override", "tiercel ledger override \"REASON\""),
             ("go on", "tiercel ledger continue"),
         ],
-        () if has_failed(ledger, hunt) => {
+        () if has_failed(ledger, adversarial) => {
             &[("retry", "run the review again"), ("override", "tiercel ledger override \"REASON\"")]
         }
-        () if !hunt.questions.is_empty() => &[("answer", "tiercel ledger answer \"TEXT\"")],
+        () if !adversarial.questions.is_empty() => &[("answer", "tiercel ledger answer \"TEXT\"")],
         () => &[],
     };
     lines.extend((!choices.is_empty()).then(String::new));
@@ -35,18 +35,18 @@ pub fn terminal(ledger: &Ledger) -> String {
 
 /// `commands` says that there is a pull request to give them on.
 pub fn summary(ledger: &Ledger, commands: bool) -> Option<String> {
-    let hunt = ledger.current_hunt()?;
-    let mut parts = vec![format!("**Adversarial review:** {}", markdown(&state(ledger, hunt)))];
-    parts.extend(remarks(hunt).map(|(label, text)| format!("> **{label}:** {}", markdown(&text))));
+    let adversarial = ledger.current_adversarial()?;
+    let mut parts = vec![format!("**Adversarial review:** {}", markdown(&state(ledger, adversarial)))];
+    parts.extend(remarks(adversarial).map(|(label, text)| format!("> **{label}:** {}", markdown(&text))));
     let head = &ledger.head;
     if commands && ledger.awaits_choice() {
         parts.push(format!(
             "Choose one: accept the findings as they stand, override, or go on.\n\n\
              ```\n/tiercel accept {head}\n/tiercel override {head} REASON\n/tiercel continue\n```"
         ));
-    } else if commands && has_failed(ledger, hunt) {
+    } else if commands && has_failed(ledger, adversarial) {
         parts.push("To retry, comment `/tiercel review`.".into());
-    } else if commands && !hunt.questions.is_empty() {
+    } else if commands && !adversarial.questions.is_empty() {
         parts.push(
             "Reply with `/tiercel answer TEXT`. The reviewer reads it at the next push or `/tiercel review`.".into(),
         );
@@ -85,31 +85,33 @@ pub(super) fn folded_script(assessment: &Assessment) -> Option<String> {
     Some(format!("<details><summary>Reproduction script</summary>\n\n{script}\n\n</details>"))
 }
 
-fn has_failed(ledger: &Ledger, hunt: &Hunt) -> bool {
-    hunt.stage == Stage::Failed && ledger.overridden.is_none()
+fn has_failed(ledger: &Ledger, adversarial: &AdversarialState) -> bool {
+    adversarial.stage == Stage::Failed && ledger.overridden.is_none()
 }
 
-fn state(ledger: &Ledger, hunt: &Hunt) -> String {
-    let round = if hunt.depth == Depth::Full { format!("round {}", hunt.iteration) } else { "one pass".into() };
+fn state(ledger: &Ledger, adversarial: &AdversarialState) -> String {
+    let round =
+        if adversarial.depth == Depth::Full { format!("round {}", adversarial.iteration) } else { "one pass".into() };
     let skipped =
         ledger.checks.iter().find(|check| check.kind == Kind::Adversarial).and_then(|check| check.outcome.reason());
-    match (hunt.stage, &ledger.overridden, &ledger.accepted) {
+    match (adversarial.stage, &ledger.overridden, &ledger.accepted) {
         (Stage::Skipped, ..) => format!("skipped. {}", skipped.unwrap_or_default()),
         (_, Some(approval), _) => format!("ended by {}'s override.", approval.by),
         (Stage::Failed, ..) => "this head has not been reviewed.".into(),
-        _ if hunt.converged => format!("{round}, converged."),
+        _ if adversarial.converged => format!("{round}, converged."),
         (.., Some(by)) => format!("{round}, not converged; {by} has accepted this state."),
         (Stage::Capped, ..) => format!("{round} was the last, and this head has not been reviewed."),
-        _ if hunt.depth == Depth::Single => format!("{round}, with open findings."),
-        _ => format!("{round}, not converged; {} left.", count(hunt.rounds_left as usize, "round")),
+        _ if adversarial.depth == Depth::Single => format!("{round}, with open findings."),
+        _ => format!("{round}, not converged; {} left.", count(adversarial.rounds_left as usize, "round")),
     }
 }
 
-fn remarks(hunt: &Hunt) -> impl Iterator<Item = (&'static str, String)> {
-    let is_current = hunt.stage == Stage::Reviewed;
-    let summary = Some(("Reviewer", hunt.summary.clone())).filter(|(_, text)| is_current && !text.is_empty());
-    let questions = hunt.questions.iter().filter(move |_| is_current).map(|question| ("Question", question.clone()));
-    let overrides = hunt
+fn remarks(adversarial: &AdversarialState) -> impl Iterator<Item = (&'static str, String)> {
+    let is_current = adversarial.stage == Stage::Reviewed;
+    let summary = Some(("Reviewer", adversarial.summary.clone())).filter(|(_, text)| is_current && !text.is_empty());
+    let questions =
+        adversarial.questions.iter().filter(move |_| is_current).map(|question| ("Question", question.clone()));
+    let overrides = adversarial
         .overrides
         .iter()
         .rev()

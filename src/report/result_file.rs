@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::marker::refuse_newer;
-use crate::domain::{Evaluation, Finding, Problem, Report, Result, SourceFile};
+use super::json::v1;
+use crate::domain::{Evaluation, Problem, Result, SourceFile};
+use crate::ledger::marker::refuse_newer;
 use crate::text;
 
 const LARGEST_FILE: usize = 256 << 20;
@@ -44,10 +45,6 @@ pub fn read(path: &Path) -> Result<Evaluation> {
         Problem::new(format!("{}:{}: {message}", file.name, error.line()), REMEDY)
     };
     let document: Value = serde_json::from_str(&file.text).map_err(not_a_result)?;
-    refuse_newer(&file.name, document["schema"].as_u64().unwrap_or(0), Report::SCHEMA)?;
-    let mut evaluation = serde_json::from_str::<Report>(&file.text).map_err(not_a_result)?.evaluation;
-    // What another ledger made of the findings has no standing here.
-    evaluation.findings =
-        evaluation.findings.into_iter().filter(Finding::is_present).map(|finding| finding.afresh()).collect();
-    Ok(evaluation)
+    refuse_newer(&file.name, document["schema"].as_u64().unwrap_or(0), v1::VERSION)?;
+    Ok(serde_json::from_str::<v1::Report>(&file.text).map_err(not_a_result)?.into_evaluation())
 }

@@ -1,62 +1,52 @@
 //! Masks secrets in everything that leaves a run, whichever check came across them.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
+use regex::Regex;
 
-use super::{CheckOutput, Place, expression};
-use crate::checks::{Catalog, Expression};
-use crate::domain::CheckId;
+use crate::regex_search::{self, SearchPattern, Unescaped};
 use crate::text::Lines;
 
 /// Shorter texts occur by chance, and masking them everywhere would garble the report.
 const SHORTEST_SECRET: usize = 6;
 
+/// Knows a run's secrets, by value and by shape, and masks them in any text.
 pub struct Redactor {
     established: Secrets,
     /// Those of a pull request's own checks, which must not be able to hide code from a model.
     proposed: Secrets,
 }
 
-#[derive(Default)]
-struct Secrets {
-    shapes: Vec<Expression>,
+/// A set of secrets to mask.
+pub struct Secrets {
+    shapes: Vec<SecretShape>,
     values: Option<AhoCorasick>,
 }
 
-impl Redactor {
-    pub(super) fn new(catalog: &Catalog, matched: &BTreeMap<CheckId, CheckOutput>, known: &[String]) -> Self {
-        let gather = |proposed: bool, mut shapes: Vec<Expression>, known: &[String]| {
-            let mut values: BTreeSet<&str> = known.iter().map(String::as_str).collect();
-            for check in catalog.checks.iter().filter(|check| check.settings.redact && check.proposed == proposed) {
-                shapes.extend(
-                    check
-                        .patterns()
-                        .filter(|_| !check.is_built_in())
-                        .into_iter()
-                        .flat_map(|patterns| patterns.expressions.clone()),
-                );
-                for raw_finding in matched.get(&check.id).into_iter().flat_map(|attempt| &attempt.raw_findings) {
-                    // Line by line, since a tool may print one line of a key.
-                    if let Place::Span(text, span) = &raw_finding.place {
-                        values.extend(text.new.as_str()[span.clone()].lines().map(str::trim));
-                    }
-                }
-            }
-            values.retain(|value| value.len() >= SHORTEST_SECRET);
-            Secrets { shapes, values: (!values.is_empty()).then(|| AhoCorasick::new(values).ok()).flatten() }
-        };
-        Self {
-            established: gather(false, catalog.secret_shapes.clone(), known),
-            proposed: gather(true, Vec::new(), &[]),
-        }
+/// A regular expression whose every match is a secret.
+pub struct SecretShape {
+    pub regex: Regex,
+    /// Whether it is matched against the whole text, not against each line.
+    pub spans_lines: bool,
+}
+
+impl SearchPattern for SecretShape {
+    fn regex(&self) -> &Regex {
+        &self.regex
     }
 
-    /// For text that no check has been run on.
-    pub fn of_known_shapes(catalog: &Catalog, known: &[String]) -> Self {
-        Self::new(catalog, &BTreeMap::new(), known)
+    fn spans_lines(&self) -> bool {
+        self.spans_lines
+    }
+}
+
+impl Redactor {
+    /// Masks both sets in output, and only the `established` one in what a model reads.
+    pub fn new(established: Secrets, proposed: Secrets) -> Self {
+        Self { established, proposed }
     }
 
     /// Puts `*` over each secret, byte for byte, so that offsets and lines stay true.
@@ -65,7 +55,7 @@ impl Redactor {
     }
 
     /// The secrets in a text, line by line, so that each can be known again in an excerpt.
-    pub(super) fn secrets_in<'t>(&self, text: &'t str) -> Vec<&'t str> {
+    pub fn secrets_in<'t>(&self, text: &'t str) -> Vec<&'t str> {
         let spans = [self.established.spans(text), self.proposed.spans(text)].concat();
         let lines = spans.into_iter().flat_map(|span| text[span].lines()).map(str::trim);
         lines.filter(|line| line.len() >= SHORTEST_SECRET).collect()
@@ -76,12 +66,21 @@ impl Redactor {
         crate::text::clip(&self.mask(text), limit).into_owned()
     }
 
+    /// Masks source that a model is to read.
     pub fn mask_for_model(&self, lines: &Lines) -> Lines {
         Lines::new(cover(lines.as_str(), self.established.spans(lines.as_str())).into_owned())
     }
 }
 
 impl Secrets {
+    /// The matches of `shapes`, and those of `values` that are long enough not to occur by chance.
+    pub fn new(shapes: Vec<SecretShape>, mut values: BTreeSet<&str>) -> Self {
+        values.retain(|value| value.len() >= SHORTEST_SECRET);
+        let values = if values.is_empty() { None } else { AhoCorasick::new(values).ok() };
+        Self { shapes, values }
+    }
+
+    /// The bytes of each secret in `text`. They may overlap.
     fn spans(&self, text: &str) -> Vec<Range<usize>> {
         let mut spans: Vec<_> = self
             .values
@@ -91,16 +90,17 @@ impl Secrets {
             .collect();
         let mut lines = None;
         for shape in self.shapes.iter().filter(|shape| shape.regex.is_match(text)) {
-            spans.extend(expression::spans(shape, lines.get_or_insert_with(|| Lines::new(text.to_owned()))));
+            spans.extend(regex_search::spans(shape, lines.get_or_insert_with(|| Lines::new(text.to_owned()))));
         }
-        if let Some(unescaped) = (!self.shapes.is_empty()).then(|| expression::Unescaped::of(text)).flatten() {
+        if let Some(unescaped) = (!self.shapes.is_empty()).then(|| Unescaped::of(text)).flatten() {
             spans.extend(self.shapes.iter().flat_map(|shape| unescaped.spans(shape)));
         }
         spans
     }
 }
 
-pub(super) fn cover(text: &str, spans: Vec<Range<usize>>) -> Cow<'_, str> {
+/// Puts `*` over each byte of `spans` but line breaks.
+pub fn cover(text: &str, spans: Vec<Range<usize>>) -> Cow<'_, str> {
     if spans.is_empty() {
         return text.into();
     }

@@ -13,7 +13,7 @@ const MOST_FILES: usize = 100;
 
 /// Files with a finding come first. On a pull request added files follow, since a fixed finding may come back in one.
 pub(super) fn of(change: &Change<'_>, findings: &[Finding], catalog: &Catalog) -> BTreeMap<String, Sketch> {
-    let with_findings = findings.iter().filter_map(|finding| change.file(finding.path.as_ref()?));
+    let with_findings = findings.iter().filter_map(|finding| change.file(finding.path()?));
     let added = change.files.iter().filter(|file| catalog.commit.is_some() && file.status() == FileStatus::Added);
     let mut seen = HashSet::new();
     let is_wanted = |file: &&ChangedFile| file.status() != FileStatus::Deleted && seen.insert(file.path.clone());

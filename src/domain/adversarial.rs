@@ -107,15 +107,6 @@ impl Default for Thresholds {
     }
 }
 
-impl Thresholds {
-    /// Whether `finding` blocks. It is one of `open`.
-    pub fn are_met<'a>(self, finding: &Assessment, open: impl Iterator<Item = &'a Assessment>) -> bool {
-        let threshold = if finding.category == Category::Security { self.security } else { self.correctness };
-        let alike = open.filter(|other| other.is_grave() && other.category == finding.category);
-        finding.is_grave() && threshold.is_some_and(|threshold| alike.count() >= threshold)
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -150,7 +141,8 @@ pub enum Stage {
 /// Where the adversarial review of a branch or pull request stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub struct Hunt {
+#[serde(rename = "Hunt", expecting = "struct Hunt")]
+pub struct AdversarialState {
     pub depth: Depth,
     /// The rounds that have been finished.
     pub iteration: u32,
@@ -204,7 +196,7 @@ pub struct Withdrawal {
     pub reason: String,
 }
 
-impl Hunt {
+impl AdversarialState {
     pub fn check() -> CheckId {
         CheckId::short("adversarial", "review")
     }

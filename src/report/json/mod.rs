@@ -1,5 +1,7 @@
 //! `--format json` and the result file.
 
+pub mod v1;
+
 use serde::Serialize;
 use serde_json::json;
 
@@ -13,6 +15,11 @@ pub fn render(value: &impl Serialize) -> String {
         + "\n"
 }
 
+/// A review's result, as `--format json` prints it and the result file holds it.
+pub fn report(report: &Report) -> String {
+    render(&v1::Report::from(report))
+}
+
 /// An object's fields, after the version of their shape.
 pub fn versioned(fields: &impl Serialize) -> String {
     #[derive(Serialize)]
@@ -21,17 +28,12 @@ pub fn versioned(fields: &impl Serialize) -> String {
         #[serde(flatten)]
         fields: T,
     }
-    render(&Versioned { schema: Report::SCHEMA, fields })
+    render(&Versioned { schema: v1::VERSION, fields })
 }
 
 /// `tiercel ledger show --format json`.
 pub fn ledger(branch: &str, ledger: &Ledger, rounds: Option<&[Transcript]>) -> String {
-    let finding = |entry: &Entry| {
-        let mut finding = json!(entry.finding());
-        finding["blocking"] = ledger.blocks(entry).into();
-        finding["run"] = entry.raised_in.into();
-        finding
-    };
+    let finding = |entry: &Entry| v1::LedgerFinding { finding: (&ledger.reported(entry)).into(), run: entry.raised_in };
     let mut shown = json!({
         "branch": branch,
         "run": ledger.run,
@@ -39,7 +41,7 @@ pub fn ledger(branch: &str, ledger: &Ledger, rounds: Option<&[Transcript]>) -> S
         "verdict": (ledger.run > 0).then(|| verdict::standing(ledger).verdict),
         "override": ledger.overridden,
         "findings": ledger.entries.iter().map(finding).collect::<Vec<_>>(),
-        "adversarial": ledger.hunt,
+        "adversarial": ledger.adversarial,
     });
     if let Some(rounds) = rounds {
         shown["rounds"] = json!(rounds);
@@ -51,7 +53,7 @@ pub fn ledger(branch: &str, ledger: &Ledger, rounds: Option<&[Transcript]>) -> S
 mod tests {
     use std::path::Path;
 
-    use crate::domain::Report;
+    use super::v1::Report;
 
     #[test]
     fn the_published_schema_is_that_of_the_report() {

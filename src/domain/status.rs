@@ -1,0 +1,54 @@
+//! What has become of a finding: whether it is open, and how it was closed.
+
+use serde::{Deserialize, Serialize};
+
+use super::Keyword;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Open,
+    Fixed,
+    Justified,
+    Withdrawn,
+}
+
+impl Keyword for Status {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("open", Self::Open), ("fixed", Self::Fixed), ("justified", Self::Justified), ("withdrawn", Self::Withdrawn)];
+}
+
+/// How a finding came to be closed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Resolution {
+    /// The first reviewed commit that no longer had it.
+    Commit {
+        commit: String,
+    },
+    Justification(Approval),
+    IgnoreComment {
+        reason: String,
+    },
+    /// Someone resolved the thread of an advisory finding.
+    ThreadResolved {
+        by: String,
+    },
+    CheckRemoved,
+    /// The base has moved past the commit that had it.
+    LeftChange,
+    /// The adversarial reviewer took it back.
+    Retracted {
+        reason: String,
+    },
+}
+
+/// A person's word, and their reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Approval {
+    pub by: String,
+    pub reason: String,
+}

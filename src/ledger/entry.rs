@@ -1,0 +1,184 @@
+//! One finding in a ledger, and the form in which it is stored.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::{
+    Anchor, Assessment, CheckId, Critique, Extent, Finding, FindingId, FindingSource, Fingerprint, Ignore, Location,
+    Presence, Resolution, Status, Tag, Tier, TrackedFinding,
+};
+
+/// A finding and its state across runs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredEntry", into = "StoredEntry")]
+pub struct Entry {
+    pub id: FindingId,
+    /// As it was last seen, and shortened: its first line only, and no excerpt or replacement.
+    pub finding: Finding,
+    pub status: Status,
+    pub resolution: Option<Resolution>,
+    /// Its check did not run in full on the latest head, so nothing new is known of it.
+    pub stale: bool,
+    /// The run that raised it.
+    pub raised_in: u32,
+    /// A command that was written before this time cannot have meant it.
+    pub raised_at: i64,
+    /// When it last became graver or larger. A justification that is older was for less.
+    pub grew_at: Option<i64>,
+    /// The reviewers that have found it on this head.
+    pub seen_by: Vec<Tag>,
+    /// The run in which it last appeared or went.
+    pub changed_in: u32,
+    pub thread: Thread,
+}
+
+/// What Tiercel last did with a finding's thread. What people did with it since is theirs to decide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Thread {
+    #[default]
+    None,
+    Opened,
+    Resolved,
+}
+
+impl Entry {
+    /// Its status and staleness, as the blocking rule takes them.
+    pub fn presence(&self) -> Presence {
+        Presence::of(self.status, self.stale)
+    }
+
+    /// Whether the reviewed head was seen to have it, and it is not justified.
+    pub fn is_open(&self) -> bool {
+        self.presence() == Presence::Open
+    }
+
+    /// Whether it is fixed or withdrawn.
+    pub fn is_gone(&self) -> bool {
+        matches!(self.status, Status::Fixed | Status::Withdrawn)
+    }
+
+    /// A finding's status before anybody has said anything.
+    pub fn first_standing(finding: &Finding, strict: bool) -> (Status, Option<Resolution>) {
+        match finding.honoured_ignore(strict) {
+            Some(ignore) => (Status::Justified, Some(Resolution::IgnoreComment { reason: ignore.reason.clone() })),
+            None => (Status::Open, None),
+        }
+    }
+
+    /// A copy of the finding with the part of its state that matters outside the ledger.
+    pub fn tracked(&self) -> TrackedFinding {
+        TrackedFinding {
+            finding: self.finding.clone(),
+            id: Some(self.id),
+            status: self.status,
+            resolution: self.resolution.clone(),
+            stale: self.stale,
+        }
+    }
+}
+
+impl Deref for Entry {
+    type Target = Finding;
+
+    fn deref(&self) -> &Finding {
+        &self.finding
+    }
+}
+
+/// An entry as every release has written it. No field may be renamed, moved or removed.
+#[derive(Serialize, Deserialize)]
+#[serde(expecting = "struct Entry")]
+struct StoredEntry {
+    id: FindingId,
+    check: CheckId,
+    tier: Tier,
+    path: Option<String>,
+    line: Option<u32>,
+    message: String,
+    fingerprint: Fingerprint,
+    anchor: Anchor,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    particulars: Option<Fingerprint>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    extent: Option<Extent>,
+    status: Status,
+    resolution: Option<Resolution>,
+    ignore: Option<Ignore>,
+    stale: bool,
+    raised_in: u32,
+    raised_at: i64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    grew_at: Option<i64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    seen_by: Vec<Tag>,
+    changed_in: u32,
+    thread: Thread,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    assessment: Option<Assessment>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    suggestion: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    critique: Option<Critique>,
+}
+
+impl From<Entry> for StoredEntry {
+    fn from(entry: Entry) -> Self {
+        let finding = entry.finding;
+        Self {
+            path: finding.path().map(str::to_owned),
+            line: finding.line(),
+            assessment: finding.assessment().cloned(),
+            suggestion: finding.suggestion().map(str::to_owned),
+            detail: finding.evidence().map(str::to_owned),
+            critique: finding.critique().cloned(),
+            check: finding.check,
+            tier: finding.tier,
+            message: finding.message,
+            fingerprint: finding.fingerprint,
+            anchor: finding.anchor,
+            particulars: finding.particulars,
+            extent: finding.extent,
+            ignore: finding.ignore,
+            id: entry.id,
+            status: entry.status,
+            resolution: entry.resolution,
+            stale: entry.stale,
+            raised_in: entry.raised_in,
+            raised_at: entry.raised_at,
+            grew_at: entry.grew_at,
+            seen_by: entry.seen_by,
+            changed_in: entry.changed_in,
+            thread: entry.thread,
+        }
+    }
+}
+
+impl From<StoredEntry> for Entry {
+    fn from(stored: StoredEntry) -> Self {
+        let finding = Finding {
+            location: Location::from_parts(stored.path, stored.line, None),
+            particulars: stored.particulars,
+            extent: stored.extent,
+            ignore: stored.ignore,
+            source: FindingSource::from_parts(stored.assessment, stored.critique, stored.suggestion, stored.detail),
+            ..Finding::new(stored.check, stored.tier, stored.message, stored.fingerprint, stored.anchor)
+        };
+        Self {
+            finding,
+            id: stored.id,
+            status: stored.status,
+            resolution: stored.resolution,
+            stale: stored.stale,
+            raised_in: stored.raised_in,
+            raised_at: stored.raised_at,
+            grew_at: stored.grew_at,
+            seen_by: stored.seen_by,
+            changed_in: stored.changed_in,
+            thread: stored.thread,
+        }
+    }
+}
