@@ -4,19 +4,25 @@ use crate::domain::{LineRange, Result, SourceFile};
 use crate::text::Lines;
 use crate::yaml::{Node, Yaml};
 
+/// The cases that ship with Tiercel, as YAML.
 pub const BUILT_IN: &str = include_str!("../../eval/cases.yaml");
+/// The keys that a case may have.
 const KEYS: [&str; 5] = ["check", "path", "before", "after", "flaws"];
 
+/// A change to one file, a check, and the lines that a model should flag.
 pub struct Case {
     pub name: String,
+    /// The text of the judgment check.
     pub check: String,
     pub path: String,
+    /// The file before the change. `None` for a new file.
     pub before: Option<String>,
     pub after: Lines,
     /// The lines that break the check. A clean case has none.
     pub flaws: Vec<LineRange>,
 }
 
+/// Parses a YAML file of cases.
 pub fn read(file: &SourceFile) -> Result<Vec<Case>> {
     let yaml = Yaml::parse(file, &file.text, 1)?;
     let root = yaml.root();
@@ -25,10 +31,11 @@ pub fn read(file: &SourceFile) -> Result<Vec<Case>> {
         .into_iter()
         .find(|entry| entry.key == "cases");
     let cases = cases.ok_or_else(|| root.problem("there is no `cases` key", "put each case under it, by name"))?;
-    cases.entries("cases: { some-name: { … } }")?.iter().map(case).collect()
+    cases.entries("cases: { some-name: { … } }")?.iter().map(parse_case).collect()
 }
 
-fn case(node: &Node<'_>) -> Result<Case> {
+/// Parses one entry under `cases:`.
+fn parse_case(node: &Node<'_>) -> Result<Case> {
     let fields = node.entries("{ check: …, path: …, after: … }")?;
     if let Some(unknown) = fields.iter().find(|field| !KEYS.contains(&field.key.as_str())) {
         return Err(unknown.unknown_key(&node.key, &KEYS));
@@ -40,10 +47,9 @@ fn case(node: &Node<'_>) -> Result<Case> {
             .ok_or_else(|| node.problem(format!("`{}` has no `{key}`", node.key), "add it, as text"))
     };
     let after = Lines::new(required("after")?);
-    let locate = |quote: &String| {
-        let start = after.as_str().find(quote.as_str()).filter(|_| !quote.is_empty());
-        let missing = || node.problem(format!("the flaw `{quote}` is not in `after`"), "copy it from there");
-        start.map(|start| after.lines_of(&(start..start + quote.len()))).ok_or_else(missing)
+    let locate = |quote: &String| match after.as_str().find(quote.as_str()) {
+        Some(start) if !quote.is_empty() => Ok(after.lines_of(&(start..start + quote.len()))),
+        _ => Err(node.problem(format!("the flaw `{quote}` is not in `after`"), "copy it from there")),
     };
     let quotes = field("flaws")
         .map_or(Some(Vec::new()), Node::list)

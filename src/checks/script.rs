@@ -6,22 +6,24 @@ use crate::process::Interpreter;
 use crate::shell;
 use crate::tool_output::Custom;
 
+/// The scripts of a command check, and the formats of their output.
 pub struct Commands {
-    /// Each runs, and counts, by itself.
+    /// Each runs by itself, and has its own result.
     pub scripts: Vec<Script>,
-    /// What `### Format` teaches.
+    /// The output formats that `### Format` defines.
     pub formats: Vec<Custom>,
     /// All the scripts, one after another.
     pub text: String,
 }
 
+/// A shell script from a check file.
 pub struct Script {
     pub text: String,
     pub shell: Interpreter,
     /// For each of its lines, the line of the check file.
     pub lines: Vec<usize>,
-    /// What has to run for a quoted command to do what its sentence says, where that is not `text`.
-    pub(super) meant: Option<String>,
+    /// What runs in place of `text`, where a quoted command as written would not do what its sentence says.
+    pub(super) rewritten: Option<String>,
 }
 
 impl Commands {
@@ -30,14 +32,15 @@ impl Commands {
         Self { scripts, formats: Vec::new(), text }
     }
 
-    /// Takes in the fences under `### Format`. That heading may be prose, so what is no format only gets a warning.
-    pub(super) fn learn(&mut self, fences: &[&Fence], warnings: &mut Vec<Warning>) {
+    /// Adds the formats in the fences under `### Format`. That heading may be prose, so an invalid one only gets a
+    /// warning.
+    pub(super) fn add_formats(&mut self, fences: &[&Fence], warnings: &mut Vec<Warning>) {
         let help = "write one expression a line, such as `^(?<path>\\S+) line (?<line>\\d+): (?<message>.*)`";
         for fence in fences {
             if fence.language != "regex" {
-                let looks_like_one = fence.text.contains("<path>");
-                let warning = Warning::new(fence.line, "this fence is read as prose", "open it with ```regex");
-                warnings.extend(looks_like_one.then_some(warning));
+                if fence.text.contains("<path>") {
+                    warnings.push(Warning::unused_fence(fence.line, "open it with ```regex"));
+                }
                 continue;
             }
             for (expression, line) in
@@ -51,6 +54,7 @@ impl Commands {
         }
     }
 
+    /// Warns of shell constructs that are unlikely to do what their author expects.
     pub(super) fn warn_of_pitfalls(&self, warnings: &mut Vec<Warning>) {
         for script in &self.scripts {
             for pitfall in shell::pitfalls(&script.text, script.shell) {
@@ -63,27 +67,29 @@ impl Commands {
 impl Script {
     /// A command that prose quotes on this line. Editors of prose put in no-break spaces, which a shell would not split at.
     pub(super) fn quoted(command: &str, line: usize) -> Self {
-        Self { text: command.replace('\u{a0}', " "), shell: Interpreter::Sh, lines: vec![line], meant: None }
+        Self { text: command.replace('\u{a0}', " "), shell: Interpreter::Sh, lines: vec![line], rewritten: None }
     }
 
-    pub(super) fn into_meant(mut self) -> Self {
-        self.text = self.meant.take().unwrap_or(self.text);
+    /// The script with its rewritten text, if it has one.
+    pub(super) fn into_rewritten(mut self) -> Self {
+        self.text = self.rewritten.take().unwrap_or(self.text);
         self
     }
 
-    /// Both in one shell.
-    pub(super) fn followed_by(mut self, mut next: Self) -> Self {
-        (self, next) = (self.into_meant(), next.into_meant());
-        self.text = format!("{}\n{}", self.text, next.text);
-        self.lines.extend(next.lines);
+    /// Joins two scripts so that they run in one shell.
+    pub(super) fn followed_by(self, next: Self) -> Self {
+        let mut joined = self.into_rewritten();
+        let next = next.into_rewritten();
+        joined.text = format!("{}\n{}", joined.text, next.text);
+        joined.lines.extend(next.lines);
         if next.shell == Interpreter::Bash {
-            self.shell = Interpreter::Bash;
+            joined.shell = Interpreter::Bash;
         }
-        self
+        joined
     }
 
-    /// The check file's line for one of its own, which are counted from 0.
-    pub fn line(&self, own: usize) -> usize {
-        self.lines.get(own).or(self.lines.last()).copied().unwrap_or(1)
+    /// The check file's line for the script's line `index`, which is counted from 0.
+    pub fn line(&self, index: usize) -> usize {
+        self.lines.get(index).or(self.lines.last()).copied().unwrap_or(1)
     }
 }

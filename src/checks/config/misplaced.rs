@@ -1,24 +1,15 @@
 //! Configuration that stands where it is not read: at the wrong depth, below the front matter or in another file.
 
-use super::{Config, NAMESPACE_KEYS, POLICY_KEYS};
-use crate::checks::settings::slips;
+use super::keys::{NAMESPACE_KEYS, parent_of};
+use super::{Config, has_config_keys};
 use crate::checks::warning::Warning;
 use crate::domain::SourceFile;
 use crate::text;
 use crate::yaml::{Node, Yaml};
 
-/// The key under which `key` belongs, if it is one of ours.
-pub(super) fn parent_of(key: &str) -> Option<&'static str> {
-    match slips::normalized(key).as_str() {
-        "tier" | "beads" => Some("checks"),
-        key if POLICY_KEYS.contains(&key) => Some("tiercel"),
-        key if super::LIMIT_KEYS.contains(&key) => Some("tiercel.limits"),
-        _ => None,
-    }
-}
-
-/// The remedy for a top-level key that is neither `checks` nor `tiercel`. `None` where it may be another tool's.
-pub(super) fn at_the_top(entry: &Node<'_>, has_ours: bool) -> Option<String> {
+/// How to fix a key of `root` that is neither `checks` nor `tiercel`. `None` where it may be another tool's.
+pub(super) fn help_for_top_level_key(entry: &Node<'_>, root: &Node<'_>) -> Option<String> {
+    let has_config = has_config_keys(root);
     if let Some(meant) = text::nearest(&entry.key, ["checks", "tiercel"]) {
         return Some(format!("did you mean `{meant}`?"));
     }
@@ -27,18 +18,17 @@ pub(super) fn at_the_top(entry: &Node<'_>, has_ours: bool) -> Option<String> {
     }
     let children = entry.entries("").unwrap_or_default();
     if !children.is_empty() && children.iter().all(|child| NAMESPACE_KEYS.contains(&child.key.as_str())) {
-        let is_ours = has_ours || children.iter().any(|child| child.key != "paths");
+        let is_ours = has_config || children.iter().any(|child| child.key != "paths");
         return is_ours.then(|| "indent it under `checks:`".into());
     }
-    if entry.key == "disable" && has_ours {
+    if entry.key == "disable" && has_config {
         return Some("indent it under its namespace, as in `checks: { starter: { disable: true } }`".into());
     }
     let parent = parent_of(&entry.key)?;
     let mut trial = Config::default();
-    let is_valid =
-        if parent == "checks" { trial.set_under_checks(entry) } else { trial.set_policy(entry, &mut Vec::new()) }
-            .is_ok();
-    (has_ours || is_valid || entry.key.contains(['-', '_'])).then(|| format!("indent it under `{parent}:`"))
+    let applied =
+        if parent == "checks" { trial.set_under_checks(entry) } else { trial.policy.set(entry, &mut Vec::new()) };
+    (has_config || applied.is_ok() || entry.key.contains(['-', '_'])).then(|| format!("indent it under `{parent}:`"))
 }
 
 /// Warns of each `checks:` or `tiercel:` block from the offset `from` on.
@@ -55,7 +45,7 @@ pub(in crate::checks) fn warn_of_unread(file: &SourceFile, from: usize, help: &s
         };
         if Yaml::parse(file, &block, 1).is_ok_and(is_configuration) {
             let message = format!("`{key}` is not read here");
-            warnings.push(Warning::new(file.line_at(from) + index, message, help).shown(file));
+            warnings.push(Warning::new(file.line_at(from) + index, message, help).render(file));
         }
     }
 }

@@ -4,17 +4,19 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Folder, Format, Location, existing};
-use crate::checks::discover::CheckFile;
-use crate::checks::{Check, Method, Off, Patterns, pattern};
+use super::{Depth, Folder, Format, Location, existing};
+use crate::checks::check::Method;
+use crate::checks::check_file::CheckFile;
+use crate::checks::{Check, Off, Patterns, pattern};
 use crate::domain::{Result, SourceFile, Tier};
 use crate::globs::{BadGlob, PathSet};
 use crate::syntax::{self, Flaw, Language, Rule};
 use crate::{text, yaml};
 
+/// Each rule is one pattern check, whose severity gives its tier.
 pub(super) const FORMAT: Format = Format { name: "ast-grep", by_default: false, at_any_depth: true, find, parse };
 
-/// The helpers of each rule are the configuration, then the shared sub-rules.
+/// Lists the files under `ruleDirs`. The helpers of each rule are the configuration, then the shared sub-rules.
 fn find(folder: &dyn Folder) -> Result<Vec<Location>> {
     let Some(name) = existing(folder, &["sgconfig.yml", "sgconfig.yaml"])?.into_iter().next() else {
         return Ok(Vec::new());
@@ -23,11 +25,13 @@ fn find(folder: &dyn Folder) -> Result<Vec<Location>> {
     let config = yaml::documents(&source)?.into_iter().next().unwrap_or_default();
     let under = |key: &str| {
         let folders = config[key].as_array().into_iter().flatten().filter_map(Value::as_str);
-        let files = folders
-            .map(|path| folder.files(path.trim_start_matches("./").trim_end_matches('/'), &[".yml", ".yaml"], true));
+        let files = folders.map(|path| {
+            folder.files(path.trim_start_matches("./").trim_end_matches('/'), &[".yml", ".yaml"], Depth::Recursive)
+        });
         files.collect::<Result<Vec<_>>>().map(|files| files.concat())
     };
-    let (rules, helpers) = (under("ruleDirs")?, [vec![name], under("utilDirs")?].concat());
+    let rules = under("ruleDirs")?;
+    let helpers = [vec![name], under("utilDirs")?].concat();
     if rules.is_empty() {
         return Err(source.problem(
             source.line_holding("ruleDirs", 0),
@@ -39,13 +43,15 @@ fn find(folder: &dyn Folder) -> Result<Vec<Location>> {
     Ok(rules.into_iter().map(|path| Location { path, helpers: helpers.clone() }).collect())
 }
 
+/// Makes a check of each YAML document in a file of rules.
 fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
     let source = Arc::new(file.source.clone());
     let mut helpers = file.helpers.iter();
     let remapped = helpers.next().map(language_globs).transpose()?.unwrap_or_default();
     let shared = helpers.map(yaml::documents).collect::<Result<Vec<_>>>()?.concat();
 
-    let (mut checks, mut line) = (Vec::new(), 0);
+    let mut checks = Vec::new();
+    let mut line = 0;
     for document in yaml::documents(&source)?.iter().filter(|document| !document.is_null()) {
         let word = |key: &str| document[key].as_str().unwrap_or_default().trim();
         let id = Some(word("id")).filter(|id| id.contains(char::is_alphanumeric)).unwrap_or(&file.name);
@@ -57,21 +63,12 @@ fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
                 bad.help.unwrap_or("`ast-grep scan` says more of what is wrong with it"),
             )
         })?;
-        for flaw in rule.flaws.iter().filter(|_| word("severity") != "off") {
-            let (Flaw::Pattern { text, .. } | Flaw::UnknownVariable(text)) = flaw;
-            let line = source.line_holding(text.trim().lines().next().unwrap_or_default(), line - 1);
-            warnings.push(pattern::problem_of(flaw, &source, line).to_string());
+        if word("severity") != "off" {
+            warn_of_flaws(&rule, &source, line, warnings);
         }
 
-        let globs = |key: &str, sign: &'static str| {
-            let glob = move |item: &Value| {
-                Some((format!("{sign}{}", item.as_str().or(item["glob"].as_str())?), item["caseInsensitive"] == true))
-            };
-            document[key].as_array().into_iter().flatten().filter_map(glob)
-        };
         let mut check = Check::new(file, &source, id, line);
-        check.settings.paths = PathSet::loose(globs("files", "").chain(globs("ignores", "!")).collect())
-            .map_err(|bad| invalid(bad.message(), BadGlob::HELP))?;
+        check.settings.paths = rule_paths(document).map_err(|bad| invalid(bad.message(), BadGlob::HELP))?;
         check.description = text::squeeze(word("note").split("\n\n").next().unwrap_or_default());
         // Any edit to the rule makes it another, for a pull request's purposes.
         check.text = document.to_string();
@@ -81,7 +78,7 @@ fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
             "warning" => Tier::Quality,
             _ => Tier::Polish,
         };
-        check.off = (word("severity") == "off").then(|| Off::ByItsOwnWord("Its severity is `off`.".into()));
+        check.off = (word("severity") == "off").then(|| Off::ByItsOwnFile("Its severity is `off`.".into()));
         check.method =
             Method::Pattern(Patterns { rules: vec![rule], suppressed_as: Some(id.into()), ..Patterns::default() });
         checks.push(check);
@@ -89,6 +86,7 @@ fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
+/// The configuration's `languageGlobs`: files that are parsed as a language which their ending does not give.
 fn language_globs(config: &SourceFile) -> Result<Vec<(PathSet, Language)>> {
     let settings = yaml::documents(config)?.into_iter().next().unwrap_or_default();
     let entry = |(name, globs): (&String, &Value)| {
@@ -105,4 +103,26 @@ fn language_globs(config: &SourceFile) -> Result<Vec<(PathSet, Language)>> {
         .filter(|(_, globs)| globs[0].is_string())
         .map(entry)
         .collect()
+}
+
+/// Warns of the parts of `rule`, which starts on `rule_line`, that may never match.
+fn warn_of_flaws(rule: &Rule, source: &SourceFile, rule_line: usize, warnings: &mut Vec<String>) {
+    for flaw in &rule.flaws {
+        let (Flaw::Pattern { text, .. } | Flaw::UnknownVariable(text)) = flaw;
+        let line = source.line_holding(text.trim().lines().next().unwrap_or_default(), rule_line - 1);
+        warnings.push(pattern::flaw_problem(flaw, source, line).to_string());
+    }
+}
+
+/// The paths that a rule's `files` and `ignores` select.
+fn rule_paths(document: &Value) -> Result<PathSet, BadGlob> {
+    let mut globs = Vec::new();
+    for (key, sign) in [("files", ""), ("ignores", "!")] {
+        for item in document[key].as_array().into_iter().flatten() {
+            if let Some(glob) = item.as_str().or(item["glob"].as_str()) {
+                globs.push((format!("{sign}{glob}"), item["caseInsensitive"] == true));
+            }
+        }
+    }
+    PathSet::loose(globs)
 }

@@ -1,16 +1,17 @@
 //! `.continue/checks/*.md`.
 
-use super::prose::Prose;
-use super::{Format, each};
+use super::markdown_rule::MarkdownRule;
+use super::{Depth, Format, without_helpers};
 
+/// Each file is one judgment check, for all paths.
 pub(super) const FORMAT: Format = Format {
     name: "continue",
     by_default: true,
     at_any_depth: false,
-    find: |folder| folder.files(".continue/checks", &[".md"], false).map(each),
+    find: |folder| folder.files(".continue/checks", &[".md"], Depth::Flat).map(without_helpers),
     parse: |file, warnings| {
-        let prose = Prose::read(file)?;
-        prose.warn_of_our_syntax(warnings);
-        Ok(vec![prose.check(None, Default::default())])
+        let rule = MarkdownRule::read(file)?;
+        rule.warn_of_tiercel_syntax(warnings);
+        Ok(vec![rule.check(None, Default::default())])
     },
 };

@@ -1,35 +1,31 @@
 //! `.github/copilot-instructions.md` and `.github/instructions/**/*.instructions.md`.
 
-use super::prose::Prose;
-use super::{Format, each, existing, from_the_top};
+use super::markdown_rule::MarkdownRule;
+use super::{Depth, Format, existing, translate_glob, without_helpers};
 use crate::checks::Off;
 
+/// The file of instructions that applies to every path.
 const FOR_ALL: &str = ".github/copilot-instructions.md";
 
+/// Each file is one judgment check, for its `applyTo` globs.
 pub(super) const FORMAT: Format = Format {
     name: "copilot",
     by_default: false,
     at_any_depth: false,
     find: |folder| {
-        Ok(each(
-            [existing(folder, &[FOR_ALL])?, folder.files(".github/instructions", &[".instructions.md"], true)?]
-                .concat(),
-        ))
+        let mut files = existing(folder, &[FOR_ALL])?;
+        files.extend(folder.files(".github/instructions", &[".instructions.md"], Depth::Recursive)?);
+        Ok(without_helpers(files))
     },
     parse: |file, _| {
-        let prose = Prose::read(file)?;
-        let mut check = prose
-            .check(file.name.strip_suffix(".instructions").map(str::to_owned), prose.globs("applyTo", from_the_top)?);
-        let reason = match () {
-            () if prose.list("excludeAgent").iter().any(|agent| agent == "code-review") => {
-                "Its `excludeAgent` keeps it out of reviews."
-            }
-            () if prose.list("applyTo").is_empty() && !file.source.name.ends_with(FOR_ALL) => {
-                "It has no `applyTo`, so Copilot applies it to no file."
-            }
-            () => return Ok(vec![check]),
-        };
-        check.off = Some(Off::ByItsOwnWord(reason.into()));
+        let rule = MarkdownRule::read(file)?;
+        let name = file.name.strip_suffix(".instructions").map(str::to_owned);
+        let mut check = rule.check(name, rule.globs("applyTo", translate_glob)?);
+        if rule.list("excludeAgent").iter().any(|agent| agent == "code-review") {
+            check.off = Some(Off::ByItsOwnFile("Its `excludeAgent` keeps it out of reviews.".into()));
+        } else if rule.list("applyTo").is_empty() && !file.source.name.ends_with(FOR_ALL) {
+            check.off = Some(Off::ByItsOwnFile("It has no `applyTo`, so Copilot applies it to no file.".into()));
+        }
         Ok(vec![check])
     },
 };

@@ -1,5 +1,6 @@
 //! Tells a command from other code by its text alone.
 
+use crate::checks::word_list::is_among;
 use crate::text::static_regex;
 
 /// Programs whose names are no ordinary word of a sentence.
@@ -7,14 +8,15 @@ const TOOLS: &str = "actionlint bash bazel biome buf bun bunx cargo clang-format
     docker dotnet eslint flake8 gcc git gofmt gofumpt goimports golangci-lint gradle hadolint isort jest ktlint markdownlint mocha mvn \
     mypy nix nox npm npx nx phpstan phpunit pip pnpm pre-commit prettier pylint pyright pytest rspec rubocop ruff \
     rustfmt sbt semgrep sh shellcheck staticcheck stylelint swiftlint tox tsc uv uvx vitest yamllint yarn zsh";
-/// Programs that are known as such only in code.
-const WORDS: &str = "black bundle cd dart diff exit flutter go grep helm just make mise mix node php poetry python \
+/// Programs whose names are also ordinary words, and so count only in code and with arguments.
+const AMBIGUOUS_TOOLS: &str = "black bundle cd dart diff exit flutter go grep helm just make mise mix node php poetry python \
     python3 rake rg ruby swift task terraform test turbo zig";
+/// The endings of files that are run as programs.
 const SCRIPT_ENDINGS: [&str; 3] = [".sh", ".bash", ".ps1"];
 
 /// What a piece of code looks like, from the most to the least like a command.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) enum Code {
+pub(super) enum CodeKind {
     /// `make lint`, `./ci.sh`, `tool --check`.
     Command,
     /// `tool check`: a program that is not known, with arguments.
@@ -27,7 +29,8 @@ pub(super) enum Code {
     Source,
 }
 
-impl Code {
+impl CodeKind {
+    /// Classifies a code span.
     pub fn of(code: &str) -> Self {
         let is_preamble =
             |word: &&str| matches!(*word, "!" | "$") || word.split_once('=').is_some_and(|(name, _)| is_constant(name));
@@ -43,7 +46,8 @@ impl Code {
         }
         let is_script = program.starts_with("./")
             || (program.contains('/') && SCRIPT_ENDINGS.iter().any(|ending| program.ends_with(ending)));
-        let is_known = is_tool(program) || (!arguments.is_empty() && is_among(WORDS, program)) || program == "make";
+        let is_known =
+            is_tool(program) || (!arguments.is_empty() && is_among(AMBIGUOUS_TOOLS, program)) || program == "make";
         if is_script || is_known || arguments.iter().any(|word| word.starts_with("--")) {
             Self::Command
         } else if is_constant(program) {
@@ -58,6 +62,7 @@ impl Code {
     }
 }
 
+/// Whether `word` is a well-known program.
 pub(super) fn is_tool(word: &str) -> bool {
     is_among(TOOLS, word)
 }
@@ -77,7 +82,7 @@ pub(super) fn is_wrapper(line: &str) -> bool {
     program.contains('/') || is_among("npm pnpm yarn bun make just task tox nox nx turbo pre-commit", program)
 }
 
-/// A command with `_` for each byte in quotes.
+/// `command` with `_` for each byte that is quoted or escaped.
 pub(super) fn without_strings(command: &str) -> String {
     static_regex!(STRING, r#"'[^']*'|"(?:[^"\\]|\\.)*"|\\."#);
     STRING.replace_all(command, |found: &regex::Captures<'_>| "_".repeat(found[0].len())).into_owned()
@@ -92,11 +97,7 @@ pub(super) fn has_placeholder(command: &str) -> bool {
     GAP.is_match(&without_strings(command))
 }
 
-/// Whether `word` is in a list with spaces between.
-pub(super) fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|known| known == word)
-}
-
+/// Whether `word` is spelt like `RUST_LOG`.
 fn is_constant(word: &str) -> bool {
     word.len() > 1
         && word.starts_with(|sign: char| sign.is_ascii_uppercase())

@@ -1,11 +1,11 @@
 //! The front matter of a check file, which holds only `paths`.
 
-use crate::checks::Origin;
-use crate::checks::discover::CheckFile;
-use crate::checks::settings::{self, slips};
+use crate::checks::check_file::{CheckFile, Origin};
+use crate::checks::settings::{self, near_misses};
 use crate::domain::Result;
 use crate::globs::PathSet;
 use crate::markdown;
+use crate::yaml::Node;
 
 /// The file's paths, and the offset at which its body starts.
 pub(super) fn read(file: &CheckFile, warnings: &mut Vec<String>) -> Result<(PathSet, usize)> {
@@ -13,28 +13,30 @@ pub(super) fn read(file: &CheckFile, warnings: &mut Vec<String>) -> Result<(Path
     let mut paths = PathSet::default();
     let Some(yaml) = yaml else { return Ok((paths, body_start)) };
     for entry in yaml.root().entries("paths: [\"src/**\"]")? {
-        let key = slips::normalized(&entry.key);
-        let help = match key.as_str() {
-            _ if entry.key == "paths" => {
-                paths = entry.globs()?;
-                let slips = slips::in_globs(paths.written());
-                warnings.extend(slips.map(|(message, help)| entry.problem(message, help).to_string()));
-                continue;
+        if entry.key == "paths" {
+            paths = entry.globs()?;
+            if let Some((message, help)) = near_misses::mistake_in_globs(paths.written()) {
+                warnings.push(entry.problem(message, help).to_string());
             }
-            "tier" if file.origin == Origin::Criteria => continue,
-            "checks" | "tiercel" | "fail-on" => "configuration goes in the front matter of CLAUDE.md".into(),
-            "files" => "globs go under `paths`".into(),
-            _ => match slips::meant_key(&key) {
-                Some("paths") => "did you mean `paths`?".into(),
-                Some(meant) if settings::is_key(meant) => format!("put `{meant}:` under each check's heading"),
-                _ => {
-                    let value = entry.strings().unwrap_or_default().join(", ");
-                    let Some(help) = slips::remedy(&key, &value) else { continue };
-                    help.to_owned()
-                }
-            },
-        };
-        warnings.push(entry.problem(format!("`{}` is ignored", entry.key), help).to_string());
+        } else if let Some(help) = help_for_other_key(&entry, &file.origin) {
+            warnings.push(entry.problem(format!("`{}` is ignored", entry.key), help).to_string());
+        }
     }
     Ok((paths, body_start))
+}
+
+/// How to fix a key other than `paths`. `None` where it does not look meant for Tiercel, or is read elsewhere.
+fn help_for_other_key(entry: &Node<'_>, origin: &Origin) -> Option<String> {
+    let key = near_misses::normalize_key(&entry.key);
+    match (key.as_str(), near_misses::intended_key(&key)) {
+        ("tier", _) if *origin == Origin::Criteria => None,
+        ("checks" | "tiercel" | "fail-on", _) => Some("configuration goes in the front matter of CLAUDE.md".into()),
+        ("files", _) => Some("globs go under `paths`".into()),
+        (_, Some("paths")) => Some("did you mean `paths`?".into()),
+        (_, Some(meant)) if settings::is_key(meant) => Some(format!("put `{meant}:` under each check's heading")),
+        _ => {
+            let value = entry.strings().unwrap_or_default().join(", ");
+            near_misses::help_for_unknown_key(&key, &value).map(str::to_owned)
+        }
+    }
 }

@@ -1,23 +1,14 @@
 //! Gives each block of a check the role that the heading or label above it sets.
 
-use super::code::is_among;
-use super::orders::{Intro, Paragraph};
-use super::shell::{self, FenceKind};
-use super::slug;
-use crate::checks::examples;
-use crate::markdown::{self, Block, BlockKind};
+use super::fence_kind::{self, FenceKind};
+use super::prose::{Intro, Paragraph};
+use crate::checks::directive::{Directive, changes_meaning};
+use crate::checks::example_label::label_in;
+use crate::checks::slug::slug;
+use crate::checks::word_list::is_among;
+use crate::markdown::{self, Block, BlockKind, Fence, Inline};
 
-/// A heading that tells Tiercel what to do with the fences under it.
-#[derive(Clone, Copy, PartialEq)]
-pub(in crate::checks) enum Directive {
-    Run,
-    Pattern,
-    Require,
-    Except,
-    Fix,
-    Format,
-}
-
+/// How closely a heading or a label follows the documented form of its directive.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Spelling {
     /// As the manual has it. What is wrong under it is an error.
@@ -26,11 +17,14 @@ pub(super) enum Spelling {
     Loose,
 }
 
+/// What the heading or the label above a block makes of it.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     /// Above the first subheading.
     Lead,
+    /// Under a directive.
     Under(Directive, Spelling),
+    /// Under a label such as "Incorrect".
     Example,
     /// Under a heading such as "Usage" or "How to fix".
     Advice,
@@ -38,17 +32,20 @@ pub(super) enum Role {
     Other,
 }
 
+/// A Markdown block of a check, with its context.
 pub(super) struct Part<'a> {
     pub block: &'a Block,
     /// The whole lines on which it stands.
     pub written: &'a str,
     pub role: Role,
+    /// What the paragraph above says of it.
     pub intro: Intro,
     /// The words of a prose block.
     pub paragraph: Option<Paragraph<'a>>,
 }
 
 impl Part<'_> {
+    /// Whether it is a paragraph that starts with a bullet or a number.
     pub fn is_list_item(&self) -> bool {
         let bare = self.written.trim_start().trim_start_matches(|sign: char| sign.is_ascii_digit());
         let is_numbered = bare.len() < self.written.trim_start().len();
@@ -63,58 +60,7 @@ impl Part<'_> {
     }
 }
 
-impl Directive {
-    /// The directive that a heading or a label names, whatever its case, number and ornaments.
-    pub fn named(title: &str) -> Option<Self> {
-        const NAMES: [(Directive, &str); 6] = [
-            (Directive::Run, "run run-command run-commands run-this"),
-            (Directive::Pattern, "pattern patterns regex forbidden-pattern forbidden-patterns"),
-            (Directive::Require, "require requires required required-pattern required-patterns must-match"),
-            (Directive::Except, "except exception exceptions"),
-            (Directive::Fix, "fix autofix auto-fix"),
-            (Directive::Format, "format formats output-format"),
-        ];
-        let is_name = |word: &&str| word.chars().count() > 1 && !word.starts_with(char::is_numeric) && *word != "step";
-        let name = |part: &str| slug(part).split('-').filter(is_name).collect::<Vec<_>>().join("-");
-        let title = title.replace(" - ", ":").replace(" for ", ":");
-        let mut parts = title.split([':', '(', '—', '–']).map(name).filter(|part| !part.is_empty());
-        let first = parts.next()?;
-        let (directive, _) = NAMES.into_iter().find(|(_, names)| is_among(names, &first))?;
-        parts.all(|remark| !is_qualified(&remark)).then_some(directive)
-    }
-
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Run => "run",
-            Self::Pattern => "pattern",
-            Self::Require => "require",
-            Self::Except => "except",
-            Self::Fix => "fix",
-            Self::Format => "format",
-        }
-    }
-
-    pub fn takes_patterns(self) -> bool {
-        matches!(self, Self::Pattern | Self::Require | Self::Except)
-    }
-
-    /// The directive that a paragraph's last line names as a label: `**Run**`, `Pattern:`, `###Run`.
-    pub fn labelled(written: &str) -> Option<Self> {
-        let last = written.trim_end().lines().next_back()?.trim();
-        let is_label = last.ends_with([':', '*', '_']) || last.trim_start_matches(['-', '*', ' ']).starts_with('#');
-        let is_word = written.trim().chars().all(char::is_alphabetic);
-        let says_more = last.contains(['`', ',']) || last.split_whitespace().count() > 5;
-        Self::named(last).filter(|_| (is_label || is_word) && !says_more)
-    }
-}
-
-/// Whether a slug has a word that may turn a directive into its opposite, or into advice.
-fn is_qualified(slug: &str) -> bool {
-    const WORDS: &str = "allow allowed except exception exceptions ignore ignored require required good correct ok \
-        fix fixing optional optionally manual manually locally example examples output";
-    slug.split('-').any(|word| is_among(WORDS, word))
-}
-
+/// The role that a heading gives the blocks under it. `parent` is the role under the heading above it.
 fn heading_role(level: usize, title: &str, parent: Role) -> Role {
     const EXACT: &str = "run pattern patterns require requires required except fix format formats output-format";
     const ADVICE: &str =
@@ -124,85 +70,39 @@ fn heading_role(level: usize, title: &str, parent: Role) -> Role {
         (Some(directive), _) if level == 3 && is_among(EXACT, &name) => Role::Under(directive, Spelling::Exact),
         (Some(Directive::Run), Role::Example | Role::Advice | Role::Under(Directive::Fix, _)) => Role::Other,
         (Some(directive), _) => Role::Under(directive, Spelling::Loose),
-        _ if examples::label(title).is_some() => Role::Example,
+        _ if label_in(title).is_some() => Role::Example,
         (_, Role::Example | Role::Advice) => parent,
         (_, Role::Under(Directive::Fix, _)) => Role::Advice,
         _ if name.split('-').any(|word| is_among(ADVICE, word)) => Role::Advice,
-        (_, Role::Under(directive, _)) if directive.takes_patterns() && !is_qualified(&name) => {
+        (_, Role::Under(directive, _)) if directive.takes_patterns() && !changes_meaning(&name) => {
             Role::Under(directive, Spelling::Loose)
         }
         _ => Role::Other,
     }
 }
 
-/// `first` is the role of what stands above the first subheading.
+/// Gives each of the `blocks` of `text` its role. `first` is the role of what stands above the first subheading.
 pub(super) fn outline<'a>(text: &'a str, blocks: &'a [Block], first: Role) -> Vec<Part<'a>> {
+    let mut context = Context {
+        headings: Vec::new(),
+        section: first,
+        label: None,
+        intro: Intro::None,
+        has_fence: false,
+        shows_other_code: false,
+    };
     let mut parts: Vec<Part<'a>> = Vec::new();
-    let mut headings: Vec<(usize, Role)> = Vec::new();
-    // The role under the nearest heading, and the one that a label gives to the fences that follow it.
-    let (mut section, mut label) = (first, None);
-    let (mut intro, mut has_fence) = (Intro::None, false);
-    // Among examples in another language, a shell command is no example.
-    let mut shows_other_code = false;
     for block in blocks {
-        let start = text[..block.span.start].rfind('\n').map_or(0, |end| end + 1);
-        let end = block.span.start + text[block.span.clone()].trim_end().len();
-        let written = &text[start..text[end..].find('\n').map_or(text.len(), |length| end + length)];
-        let mut part = Part { block, written, role: label.unwrap_or(section), intro, paragraph: None };
-        let above = parts.last().and_then(|above| above.paragraph.as_ref());
+        let role = context.label.unwrap_or(context.section);
+        let mut part = Part { block, written: whole_lines(text, block), role, intro: context.intro, paragraph: None };
         match &block.kind {
-            BlockKind::Heading { level, text: title } => {
-                headings.retain(|(above, _)| above < level);
-                section = heading_role(*level, title, headings.last().map_or(Role::Lead, |(_, role)| *role));
-                headings.push((*level, section));
-                shows_other_code &= section == Role::Example && examples::label(title).is_none();
-                (part.role, label, intro, has_fence) = (section, None, Intro::None, false);
-            }
+            BlockKind::Heading { level, text: title } => context.read_heading(&mut part, *level, title),
             BlockKind::Prose(inlines) => {
-                let paragraph = Paragraph::new(inlines);
-                let is_advice = paragraph.is_advice() || above.is_some_and(Paragraph::is_advice);
-                let own_intro = paragraph.intro();
-                let continues = paragraph.lone_code().is_some();
-                part.paragraph = Some(paragraph);
-                let continues = continues || part.is_list_item();
-                // Words between an example's label and its fence explain it.
-                let awaits_fence = label == Some(Role::Example) && above.is_some();
-                if !continues || label == Some(Role::Example) {
-                    part.role = section;
-                }
-                if !continues {
-                    (part.intro, intro) = (Intro::None, Intro::None);
-                    label = label.filter(|_| awaits_fence);
-                }
-                if own_intro != Intro::None && (!continues || written.trim_end().ends_with(':')) {
-                    intro = own_intro;
-                }
-                if let Some(directive) = Directive::labelled(written) {
-                    label = label_role(directive, section, is_advice);
-                } else if examples::label(&markdown::plain(inlines)).is_some() {
-                    // "Do this:" straight under a directive introduces its fence.
-                    if has_fence || !matches!(section, Role::Under(..)) {
-                        label = Some(Role::Example);
-                    }
-                    if has_fence && matches!(section, Role::Under(Directive::Run, _)) {
-                        section = Role::Other;
-                    }
-                }
+                let above = parts.last().and_then(|above| above.paragraph.as_ref());
+                context.read_prose(&mut part, inlines, above);
             }
-            BlockKind::Fence(fence) => {
-                let holds_patterns = matches!(section, Role::Under(directive, _) if directive.takes_patterns());
-                if holds_patterns && part.role == Role::Example && FenceKind::of(fence) == FenceKind::Pattern {
-                    part.role = section;
-                }
-                if section == Role::Example && label.is_none() {
-                    if shows_other_code && shell::holds_commands(fence) {
-                        part.role = Role::Other;
-                    }
-                    shows_other_code |= FenceKind::of(fence) == FenceKind::Other && !shell::holds_commands(fence);
-                }
-                has_fence = true;
-            }
-            BlockKind::Aside if shows_other_code && label.is_none() => part.role = Role::Other,
+            BlockKind::Fence(fence) => context.read_fence(&mut part, fence),
+            BlockKind::Aside if context.shows_other_code && context.label.is_none() => part.role = Role::Other,
             BlockKind::Aside => {}
         }
         parts.push(part);
@@ -210,14 +110,108 @@ pub(super) fn outline<'a>(text: &'a str, blocks: &'a [Block], first: Role) -> Ve
     parts
 }
 
-/// `None` where the label changes nothing.
-fn label_role(directive: Directive, section: Role, is_advice: bool) -> Option<Role> {
-    match (directive, section) {
-        (_, Role::Under(same, _)) if same == directive => None,
-        (Directive::Run, Role::Under(Directive::Fix, _) | Role::Advice) => None,
-        // It may be a step of some procedure that the check describes.
-        (Directive::Run, Role::Example | Role::Other) => Some(Role::Other),
-        (Directive::Run, _) if is_advice => Some(Role::Other),
-        _ => Some(Role::Under(directive, Spelling::Loose)),
+/// The level of a block that is a heading.
+pub(super) fn heading_level(block: &Block) -> Option<usize> {
+    match block.kind {
+        BlockKind::Heading { level, .. } => Some(level),
+        _ => None,
+    }
+}
+
+/// The whole lines of `text` on which `block` stands.
+fn whole_lines<'a>(text: &'a str, block: &Block) -> &'a str {
+    let start = text[..block.span.start].rfind('\n').map_or(0, |end| end + 1);
+    let end = block.span.start + text[block.span.clone()].trim_end().len();
+    &text[start..text[end..].find('\n').map_or(text.len(), |length| end + length)]
+}
+
+/// What the blocks read so far mean for the next one.
+struct Context {
+    /// The level and the role of each heading that is still open.
+    headings: Vec<(usize, Role)>,
+    /// The role under the nearest heading.
+    section: Role,
+    /// The role that a line such as `**Run:**` gives to the fences after it.
+    label: Option<Role>,
+    intro: Intro,
+    /// Whether there has been a fence since the nearest heading.
+    has_fence: bool,
+    /// Whether the examples are in another language, so that a shell command among them is no example.
+    shows_other_code: bool,
+}
+
+impl Context {
+    /// Starts a new section.
+    fn read_heading(&mut self, part: &mut Part<'_>, level: usize, title: &str) {
+        self.headings.retain(|(above, _)| *above < level);
+        self.section = heading_role(level, title, self.headings.last().map_or(Role::Lead, |(_, role)| *role));
+        self.headings.push((level, self.section));
+        self.shows_other_code &= self.section == Role::Example && label_in(title).is_none();
+        self.label = None;
+        self.intro = Intro::None;
+        self.has_fence = false;
+        part.role = self.section;
+    }
+
+    /// Reads a paragraph, which may end, continue or start an introduction or a label.
+    fn read_prose<'a>(&mut self, part: &mut Part<'a>, inlines: &'a [Inline], above: Option<&Paragraph<'_>>) {
+        let paragraph = Paragraph::new(inlines);
+        let is_advice = paragraph.is_advice() || above.is_some_and(Paragraph::is_advice);
+        let own_intro = paragraph.intro();
+        let is_lone_code = paragraph.lone_code().is_some();
+        part.paragraph = Some(paragraph);
+
+        let continues = is_lone_code || part.is_list_item();
+        let is_under_example_label = self.label == Some(Role::Example);
+        if !continues || is_under_example_label {
+            part.role = self.section;
+        }
+        if !continues {
+            part.intro = Intro::None;
+            self.intro = Intro::None;
+            // Words between an example's label and its fence explain it.
+            let awaits_fence = is_under_example_label && above.is_some();
+            if !awaits_fence {
+                self.label = None;
+            }
+        }
+        if own_intro != Intro::None && (!continues || part.written.trim_end().ends_with(':')) {
+            self.intro = own_intro;
+        }
+
+        if let Some(directive) = Directive::labelled(part.written) {
+            self.label = match (directive, self.section) {
+                (_, Role::Under(same, _)) if same == directive => None,
+                (Directive::Run, Role::Under(Directive::Fix, _) | Role::Advice) => None,
+                // It may be a step of some procedure that the check describes.
+                (Directive::Run, Role::Example | Role::Other) => Some(Role::Other),
+                (Directive::Run, _) if is_advice => Some(Role::Other),
+                _ => Some(Role::Under(directive, Spelling::Loose)),
+            };
+        } else if label_in(&markdown::plain(inlines)).is_some() {
+            // "Do this:" straight under a directive introduces its fence.
+            if self.has_fence || !matches!(self.section, Role::Under(..)) {
+                self.label = Some(Role::Example);
+            }
+            if self.has_fence && matches!(self.section, Role::Under(Directive::Run, _)) {
+                self.section = Role::Other;
+            }
+        }
+    }
+
+    /// Reads a fence, whose contents may show that it is no example after all.
+    fn read_fence(&mut self, part: &mut Part<'_>, fence: &Fence) {
+        let takes_patterns = matches!(self.section, Role::Under(directive, _) if directive.takes_patterns());
+        if takes_patterns && part.role == Role::Example && FenceKind::of(fence) == FenceKind::Pattern {
+            part.role = self.section;
+        }
+        if self.section == Role::Example && self.label.is_none() {
+            let holds_commands = fence_kind::holds_commands(fence);
+            if self.shows_other_code && holds_commands {
+                part.role = Role::Other;
+            }
+            self.shows_other_code |= FenceKind::of(fence) == FenceKind::Other && !holds_commands;
+        }
+        self.has_fence = true;
     }
 }

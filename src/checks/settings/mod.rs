@@ -1,14 +1,18 @@
 //! The `key: value` lines under a check's heading, and the values that they take.
 
 pub(super) mod lines;
-pub(super) mod slips;
+pub(super) mod near_misses;
+mod scan;
+mod value;
 
 use std::time::Duration;
 
-use crate::domain::{FileStatus, Keyword, Problem, Result, Scope};
-use crate::globs::{self, BadGlob, PathSet};
+use crate::domain::{FileStatus, Keyword, Scope};
+use crate::globs::PathSet;
 use crate::text;
+use value::{BadValue, Value, compile_globs};
 
+/// The keys of the settings.
 const KEYS: [&str; 14] = [
     "paths",
     "needs",
@@ -26,29 +30,33 @@ const KEYS: [&str; 14] = [
     "report",
 ];
 
+/// The settings of one check, each named as its key is.
 #[derive(Clone, PartialEq)]
 pub struct Settings {
     pub paths: PathSet,
+    /// The names of the checks that have to pass first.
     pub needs: Vec<String>,
     pub scope: Option<Scope>,
     pub timeout: Duration,
+    /// Whether what its patterns match is a secret, and is masked.
     pub redact: bool,
     pub on: Subject,
-    /// The statuses that count; all where empty.
+    /// The statuses of the files that it looks at; all where empty.
     pub files: Vec<FileStatus>,
-    /// One of these has to change alongside.
+    /// The files of which one has to change alongside.
     pub with: Option<PathSet>,
     pub max_lines: Option<usize>,
     pub max_files: Option<usize>,
     pub unless: Vec<Exemption>,
-    /// Empty, or ending in `/`.
+    /// The folder that it runs in, which is empty or ends in `/`.
     pub dir: String,
+    /// The group by which a job selects it.
     pub group: Option<String>,
     /// The report files that its command writes; none where no glob is written.
     pub reports: PathSet,
 }
 
-/// What a check's patterns are held against.
+/// What a check's patterns are matched against: the value of `on:`.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Subject {
     #[default]
@@ -74,11 +82,13 @@ impl Keyword for Subject {
 }
 
 impl Subject {
+    /// Whether it is the commits or the pull request itself, and not the changed files.
     pub fn is_outside_the_files(self) -> bool {
         matches!(self, Self::Commits | Self::Title | Self::Body | Self::Labels)
     }
 }
 
+/// A kind of pull request that a check does not apply to: an item of `unless:`.
 #[derive(Clone, PartialEq)]
 pub enum Exemption {
     Label(String),
@@ -87,6 +97,7 @@ pub enum Exemption {
 }
 
 impl Exemption {
+    /// Parses `label:NAME`, `author:LOGIN` or `branch:GLOB`.
     fn parse(written: &str) -> Option<Self> {
         let (kind, name) = written.split_once(':')?;
         let name = Some(name.trim().trim_matches(['"', '\''])).filter(|name| !name.is_empty())?;
@@ -109,9 +120,18 @@ impl std::fmt::Display for Exemption {
     }
 }
 
+/// Whether a check has had a line with the same key before.
+#[derive(Clone, Copy, PartialEq)]
+enum Occurrence {
+    First,
+    Repeated,
+}
+
 impl Settings {
+    /// How long a command may run without a `timeout:`.
     pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 
+    /// The default settings, for these paths.
     pub(super) fn with_paths(paths: PathSet) -> Self {
         Self {
             paths,
@@ -141,131 +161,87 @@ impl Settings {
         matches!(key, "paths" | "needs" | "files" | "with" | "unless" | "report")
     }
 
-    /// `None` unless each item is plainly the name of report files: a line that starts with "report:" may be prose.
+    /// Adds `items` to the report files, if each plainly names some: a line that starts with "report:" may be prose.
     fn with_reports(&self, items: Vec<String>) -> Option<PathSet> {
         text::static_regex!(
             REPORT,
             r"^[^ ]+(?: [^ ]*/[^ ]*)*(?:\.(?:xml|sarif|json|jsonl|rdjsonl?)|[*}/])$|^[^ .]+(?:/[^ ./]+)+$"
         );
         let is_report = |item: &String| REPORT.is_match(item) && !item.starts_with('/');
-        let all = [self.reports.written(), &items].concat();
-        (!items.is_empty() && items.iter().all(is_report)).then(|| PathSet::new(all).ok())?
+        if items.is_empty() || !items.iter().all(is_report) {
+            return None;
+        }
+        PathSet::new([self.reports.written(), &items].concat()).ok()
     }
 
-    fn set(
-        &mut self,
-        key: &str,
-        value: &str,
-        is_repeated: bool,
-        problem: impl Fn(&str, String, String) -> Problem,
-    ) -> Result<()> {
-        let invalid = |help: String| problem(value, format!("`{key}` cannot be `{value}`"), help);
-        let word = value.trim_matches(['"', '\'', '`']);
-        let list = || {
-            let bracketed = value.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-            let items = globs::split_list(bracketed.unwrap_or(value));
-            let empty = || {
-                problem(
-                    "",
-                    format!("`{key}` is empty"),
-                    "list its items with commas between, or remove the line".into(),
-                )
-            };
-            if items.is_empty() { Err(empty()) } else { Ok(items) }
-        };
-        let number =
-            || word.replace([',', '_'], "").parse().map_err(|_| invalid("write a whole number, such as `500`".into()));
+    /// Applies one `key: value` line. `key` is one of `KEYS`.
+    fn set(&mut self, key: &str, value: &str, occurrence: Occurrence) -> Result<(), BadValue> {
+        let value = Value { key, text: value };
+        let word = value.word();
         match key {
-            "paths" => {
-                let mut written = alternatives(list()?);
-                let is_exclusion = |glob: &String| glob.starts_with('!');
-                let earlier = self.paths.written();
-                // Exclusions alone refine the file's paths; anything else replaces them.
-                if written.iter().all(is_exclusion) {
-                    written.splice(0..0, earlier.iter().cloned());
-                } else if is_repeated {
-                    // An exclusion on the line above holds for these globs too.
-                    let (excluded, included): (Vec<_>, Vec<_>) = earlier.iter().cloned().partition(is_exclusion);
-                    let ends_with_exclusion = earlier.last().is_none_or(is_exclusion);
-                    written = if ends_with_exclusion && earlier.is_sorted_by_key(is_exclusion) {
-                        [included, written, excluded].concat()
-                    } else {
-                        [earlier, &written].concat()
-                    };
-                }
-                self.paths =
-                    PathSet::new(written).map_err(|bad| problem(&bad.glob, bad.message(), BadGlob::HELP.into()))?;
-            }
-            "needs" => self.needs.extend(list()?),
-            "on" => self.on = Subject::from_word(word).ok_or_else(|| invalid(Subject::choices()))?,
-            "files" => {
-                let words = list()?;
-                let statuses =
-                    words.iter().flat_map(|item| item.split('|')).map(|word| FileStatus::from_word(word.trim()));
-                let statuses: Vec<_> = statuses
-                    .collect::<Option<_>>()
-                    .ok_or_else(|| invalid(format!("{}; globs go under `paths:`", FileStatus::choices())))?;
-                self.files.extend(statuses);
-            }
+            "paths" => self.paths = compile_globs(combine_paths(self.paths.written(), value.globs()?, occurrence))?,
+            "needs" => self.needs.extend(value.list()?),
+            "on" => self.on = value.keyword()?,
+            "files" => self.files.extend(value.statuses()?),
             "with" => {
-                let written = [self.with.as_ref().map_or(&[][..], PathSet::written), &alternatives(list()?)].concat();
-                self.with =
-                    Some(PathSet::new(written).map_err(|bad| problem(&bad.glob, bad.message(), BadGlob::HELP.into()))?)
+                let earlier = self.with.as_ref().map_or(&[][..], PathSet::written);
+                self.with = Some(compile_globs([earlier, &value.globs()?].concat())?);
             }
             "report" => {
-                self.reports =
-                    self.with_reports(list()?).ok_or_else(|| invalid("name XML, SARIF or JSON files".into()))?
+                let reports = self.with_reports(value.list()?);
+                self.reports = reports.ok_or_else(|| value.invalid("name XML, SARIF or JSON files"))?;
             }
-            "max-lines" => self.max_lines = Some(number()?),
-            "max-files" => self.max_files = Some(number()?),
+            "max-lines" => self.max_lines = Some(value.number()?),
+            "max-files" => self.max_files = Some(value.number()?),
             "unless" => {
-                for item in list()? {
+                for item in value.list()? {
                     let help = "write `label:NAME`, `author:LOGIN` or `branch:GLOB`, with commas between";
-                    self.unless.push(
-                        Exemption::parse(&item)
-                            .ok_or_else(|| problem(&item, format!("`unless` cannot be `{item}`"), help.into()))?,
-                    );
+                    let invalid = || BadValue::new(&item, format!("`unless` cannot be `{item}`"), help);
+                    self.unless.push(Exemption::parse(&item).ok_or_else(invalid)?);
                 }
             }
-            "dir" if word.is_empty() || !crate::files::stays_inside(word) => {
-                return Err(invalid("name a folder inside the repository, such as `web`".into()));
-            }
-            "dir" => {
-                self.dir =
-                    word.split('/').filter(|part| !matches!(*part, "" | ".")).flat_map(|part| [part, "/"]).collect()
-            }
+            "dir" => self.dir = value.folder()?,
             "group" if word.is_empty() || word.contains([',', ' ']) => {
-                return Err(invalid("write one word, such as `web`".into()));
+                return Err(value.invalid("write one word, such as `web`"));
             }
             "group" => self.group = Some(word.into()),
-            "scope" => self.scope = Some(Scope::from_word(word).ok_or_else(|| invalid(Scope::choices()))?),
-            "redact" => self.redact = bool::from_word(word).ok_or_else(|| invalid(bool::choices()))?,
+            "scope" => self.scope = Some(value.keyword()?),
+            "redact" => self.redact = value.keyword()?,
             _ => {
-                self.timeout =
-                    duration(word).ok_or_else(|| invalid("write a time such as `90s`, `5m` or `1h`".into()))?
+                let help = "write a time such as `90s`, `5m` or `1h`";
+                self.timeout = parse_duration(word).ok_or_else(|| value.invalid(help))?;
             }
         }
         Ok(())
     }
 }
 
-/// Globs with "or" between them are a list too.
-fn alternatives(items: Vec<String>) -> Vec<String> {
-    let split = |item: String| {
-        let listed = item.strip_prefix("or ").unwrap_or(&item).replace(" or ", ",").replace(" OR ", ",");
-        let globs = globs::split_list(&listed);
-        if globs.iter().any(|glob| glob.contains(' ')) { vec![item] } else { globs }
-    };
-    items.into_iter().flat_map(split).collect()
-}
-
+/// Whether `key` is exactly the key of a setting.
 pub(super) fn is_key(key: &str) -> bool {
     KEYS.contains(&key)
 }
 
-/// A bare number is seconds.
-pub(super) fn duration(text: &str) -> Option<Duration> {
+/// Parses a time above zero, such as `90s` or `5m`. A bare number is seconds.
+pub(super) fn parse_duration(text: &str) -> Option<Duration> {
     let spelt = if text.bytes().all(|byte| byte.is_ascii_digit()) { format!("{text}s") } else { text.to_owned() };
     let duration: jiff::SignedDuration = spelt.parse().ok()?;
     Duration::try_from(duration).ok().filter(|duration| !duration.is_zero())
+}
+
+/// The globs of a check after a `paths:` line that `adds` some. The `earlier` ones are the file's, or the line's above.
+fn combine_paths(earlier: &[String], adds: Vec<String>, occurrence: Occurrence) -> Vec<String> {
+    let is_exclusion = |glob: &String| glob.starts_with('!');
+    // Exclusions alone refine the file's paths; anything else replaces them.
+    if adds.iter().all(is_exclusion) {
+        return [earlier, &adds].concat();
+    }
+    if occurrence == Occurrence::First {
+        return adds;
+    }
+    // An exclusion on the line above holds for these globs too.
+    if earlier.last().is_none_or(is_exclusion) && earlier.is_sorted_by_key(is_exclusion) {
+        let (excluded, included): (Vec<_>, Vec<_>) = earlier.iter().cloned().partition(is_exclusion);
+        return [included, adds, excluded].concat();
+    }
+    [earlier, &adds].concat()
 }

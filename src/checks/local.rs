@@ -1,0 +1,118 @@
+//! Loads the catalog for a run outside a pull request: from the working tree and the user's home folder.
+
+use std::path::Path;
+
+use super::builder::CatalogBuilder;
+use super::catalog::Catalog;
+use super::check_file::{CheckFile, Origin};
+use super::discover::{RuleSource, folders_above, root_folder_only};
+use super::foreign::Format;
+use super::overrides::Overrides;
+use super::{folder_moves, parse, unmatched};
+use crate::change::{Change, FileSource, Repo, Target};
+use crate::domain::{FileStatus, Result, SourceFile, Tier};
+
+impl Catalog {
+    /// A gate that holds one judgment. Whatever `text` says, it is never a command or a pattern.
+    pub fn of_one_judgment(text: &str, overrides: &Overrides) -> Result<Self> {
+        let source = SourceFile { name: "the case".into(), text: "## rule\n".into() };
+        let file = CheckFile::new(source, "checks", Tier::Gate, Origin::BuiltIn);
+        let mut builder = CatalogBuilder::new()?;
+        builder.checks = parse::parse(&file, &mut Vec::new())?;
+        for check in &mut builder.checks {
+            check.text = text.to_owned();
+        }
+        builder.build(overrides)
+    }
+
+    /// The starter checks, with no configuration.
+    pub fn starter() -> Result<Self> {
+        CatalogBuilder::new()?.build(&Overrides::default())
+    }
+
+    /// The configuration and the starter checks, for a command that runs none of the team's.
+    pub fn settings_only(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        read_config(&rule_sources(FileSource::Folder(root.into()), root, home))?.build(overrides)
+    }
+
+    /// Every rule in a working tree, over those in the user's home folder.
+    pub fn whole(repo: &Repo, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        let tree = whole_tree(repo)?;
+        load(&tree, &tree, home, overrides)
+    }
+
+    /// Like `whole`, less the rules of folders that `change` does not touch, which are slow to find in a large tree.
+    pub fn local(change: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
+        // What an error misses, such as a check that another needs, may be in one of those folders.
+        let catalog = load(change, change, home, overrides)
+            .or_else(|_| load(change, &whole_tree(change.repo)?, home, overrides))?;
+        // So may a check that needs one which the change has renamed or removed.
+        let mut edited =
+            change.files.iter().filter(|file| file.status() != FileStatus::Added).flat_map(|file| file.names());
+        if edited.any(|path| path.contains(".claude/"))
+            && let Ok(builder) = read_rules(&whole_tree(change.repo)?, home, overrides)
+        {
+            builder.build(overrides)?;
+        }
+        Ok(catalog)
+    }
+
+    /// The formats that are read on request only, and that the working tree has rules in.
+    pub fn formats_on_offer(repo: &Repo) -> Result<Vec<&'static Format>> {
+        let sources = rule_sources(FileSource::WorkingTree(repo), repo.root(), None);
+        let policy = read_config(&sources)?.config.policy;
+        let folders = folders_above(&whole_tree(repo)?, &policy, []);
+        let found = sources.iter().flat_map(|source| source.formats_in(&folders));
+        Ok(found.filter(|format| !policy.reads(format)).collect())
+    }
+}
+
+/// The working tree as a change that adds every file.
+fn whole_tree(repo: &Repo) -> Result<Change<'_>> {
+    Change::between(repo, None, Target::WorkingTree)
+}
+
+/// The catalog for `change`, with the rules of the folders above the files of `searched`.
+fn load(change: &Change<'_>, searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<Catalog> {
+    let mut catalog = read_rules(searched, home, overrides)?.build(overrides)?;
+    folder_moves::follow(&mut catalog, change)?;
+    unmatched::warn(&mut catalog, change)?;
+    Ok(catalog)
+}
+
+/// The user's home folder, unless it is the project's `root`, and then the project. The later one wins.
+fn rule_sources<'a>(project: FileSource<'a>, root: &Path, home: Option<&Path>) -> Vec<RuleSource<'a>> {
+    let mut sources = Vec::new();
+    if let Some(home) = home.filter(|home| *home != root) {
+        sources.push(RuleSource::new(FileSource::Folder(home.into()), "~/", Origin::User));
+    }
+    sources.push(RuleSource::new(project, "", Origin::Team));
+    sources
+}
+
+/// A builder with the configuration of `sources`, and only the starter checks.
+fn read_config(sources: &[RuleSource<'_>]) -> Result<CatalogBuilder> {
+    let mut builder = CatalogBuilder::new()?;
+    for source in sources {
+        for file in source.config_files(&mut builder.warnings)? {
+            builder.config.overlay(&file, &mut builder.warnings)?;
+        }
+    }
+    Ok(builder)
+}
+
+/// A builder with the user's checks, and over them those of the folders above the files of `searched`.
+fn read_rules(searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<CatalogBuilder> {
+    let sources = rule_sources(FileSource::WorkingTree(searched.repo), searched.repo.root(), home);
+    let mut builder = read_config(&sources)?;
+    builder.config.policy.imports.extend(&overrides.imports);
+    let project_folders = folders_above(searched, &builder.config.policy, builder.config.folders());
+    let size_limit = builder.config.policy.limits.check_file;
+    for source in &sources {
+        let folders = if source.origin == Origin::Team { &project_folders } else { &root_folder_only() };
+        let files = source.check_files(folders, &builder.config, size_limit, &mut builder.warnings)?;
+        let checks = parse::parse_all(files, &mut builder.warnings)?;
+        builder.add_overriding(checks);
+    }
+    Ok(builder)
+}
