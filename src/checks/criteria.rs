@@ -13,6 +13,7 @@ use super::warning::Warning;
 use crate::change::FileSource;
 use crate::domain::{Keyword, Problem, Result, SourceFile, Tier};
 use crate::markdown::{self, Block, BlockKind};
+use crate::repo_path::RepoPath;
 use crate::text::{self, static_regex};
 
 /// Where an issue's folder keeps its acceptance criteria.
@@ -58,7 +59,7 @@ struct IdsInLine {
 impl Criteria {
     /// Reads the criteria in the folder `issue`. `None` where it has no such file.
     pub fn read(issue: &Path, size_limit: usize, warnings: &mut Vec<String>) -> Result<Option<Self>> {
-        let prefix = format!("{}/", crate::files::slashed(&issue.to_string_lossy()).trim_end_matches('/'));
+        let prefix = format!("{}/", RepoPath::forward_slashes(&issue.to_string_lossy()).trim_end_matches('/'));
         let folder = RuleSource::new(FileSource::Folder(issue.into()), &prefix, Origin::Criteria);
         let Some(source) = folder.text_file(CRITERIA_FILE, size_limit)? else { return Ok(None) };
         let mut criteria = Self {

@@ -1,6 +1,7 @@
 //! Where in the repository a check applies.
 
 use crate::globs::PathSet;
+use crate::repo_path::RepoPath;
 
 /// The folder that a check applies to, and the limits on its paths that come from outside its own `paths:`.
 #[derive(Clone, Default)]
@@ -52,7 +53,7 @@ impl PathScope {
         for glob in globs {
             let (sign, bare) = glob.strip_prefix('!').map_or(("", glob.as_str()), |bare| ("!", bare));
             let depth = if bare.trim_end_matches('/').contains('/') || bare == "**" { "" } else { "**/" };
-            rooted.push(format!("{sign}{root}{depth}{}", bare.trim_start_matches("./").trim_start_matches('/')));
+            rooted.push(format!("{sign}{root}{depth}{}", RepoPath::normalize(bare).as_str().trim_start_matches('/')));
         }
         rooted
     }

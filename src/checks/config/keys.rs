@@ -46,7 +46,7 @@ pub(super) fn parent_of(key: &str) -> Option<&'static str> {
 
 /// Where `key` is a setting that belongs under another parent, makes the help of `problem` say so.
 pub(super) fn with_parent_hint(problem: Problem, key: &str) -> Problem {
-    match misplaced::parent_of(key) {
+    match parent_of(key) {
         Some(parent) => Problem { help: format!("`{key}` goes under `{parent}`"), ..problem },
         None if key == "tiercel" => Problem { help: "`tiercel:` goes at the start of its line".into(), ..problem },
         None if NAMESPACE_KEYS.contains(&key) => {

@@ -19,6 +19,7 @@ use super::check::Check;
 use super::foreign::Format;
 use crate::domain::{Result, SourceFile};
 use crate::markdown::{self, BlockKind};
+use crate::repo_path::RepoPath;
 use crate::text;
 use crate::yaml::{Node, Yaml};
 use keys::with_parent_hint;
@@ -93,7 +94,7 @@ impl Config {
 
     /// The folders of the namespaces that it names.
     pub fn folders(&self) -> Vec<String> {
-        let is_inside = |name: &&String| !name.split('/').any(str::is_empty) && crate::files::stays_inside(name);
+        let is_inside = |name: &&String| !name.split('/').any(str::is_empty) && RepoPath::new(name).stays_inside();
         self.namespaces.keys().filter(is_inside).filter_map(|name| Some(name[..=name.rfind('/')?].to_owned())).collect()
     }
 
@@ -135,7 +136,7 @@ impl Config {
 
     /// The warning for a configured namespace that none of `checks` is in.
     fn empty_namespace_warning(&self, name: &str, namespace: &Namespace, checks: &[Check]) -> Option<String> {
-        let format = Format::named(name.rsplit('/').next().unwrap_or(name));
+        let format = Format::named(RepoPath::new(name).file_name());
         if let Some(format) = format.filter(|format| !self.policy.reads(format)) {
             let help = format!("add `{}` to `tiercel.import`", format.name);
             return Some(format!("{}: the rules of `{name}` are not read; {help}", namespace.written_at));

@@ -6,6 +6,7 @@ use crate::change::{Change, Oid, Repo};
 use crate::checks::config::{PROJECT_FILES, Policy};
 use crate::checks::foreign;
 use crate::domain::{REVIEWS_FOLDER, Result};
+use crate::repo_path::RepoPath;
 
 /// Beside `foreign::TOP_NAMES`, the names under which rules are kept.
 const RULE_NAMES: [&str; 6] =
@@ -24,9 +25,10 @@ pub(in crate::checks) fn folders_above(
 ) -> BTreeSet<String> {
     let paths = change.files.iter().flat_map(|file| file.names());
     let paths = paths.filter(|path| !policy.excludes(path));
-    let above = |path: &'_ str| path.match_indices('/').map(|(slash, _)| path[..=slash].to_owned()).collect::<Vec<_>>();
+
     let may_have_rules = |folder: &String| !folder.split('/').any(|name| matches!(name, "node_modules" | ".claude"));
-    paths.flat_map(|path| above(path)).filter(may_have_rules).chain(more).chain([String::new()]).collect()
+    let above = paths.flat_map(|path| RepoPath::new(path).ancestors().skip(1)).map(|(folder, _)| folder.to_owned());
+    above.filter(may_have_rules).chain(more).chain([String::new()]).collect()
 }
 
 /// The folders of a commit that may have rules of their own, found in one walk.

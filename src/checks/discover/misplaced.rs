@@ -8,6 +8,7 @@ use crate::checks::Origin;
 use crate::checks::config::{self, PROJECT_FILES};
 use crate::checks::foreign::{Depth, Folder};
 use crate::domain::{Result, SourceFile};
+use crate::repo_path::RepoPath;
 use crate::{markdown, text};
 
 /// The help for a misplaced check file.
@@ -64,7 +65,7 @@ impl FolderSearch<'_> {
 
     /// Whether `path` is the folder `wanted` on a file system that ignores case, as `Checks` is `checks`.
     fn is_same_folder(&self, path: &str, wanted: &str, siblings: &[String]) -> Result<bool> {
-        let is_listed = siblings.iter().any(|name| wanted.rsplit('/').next() == Some(name));
+        let is_listed = siblings.iter().any(|name| RepoPath::new(wanted).file_name() == name);
         Ok(path.eq_ignore_ascii_case(wanted) && !is_listed && matches!(self.entry(wanted)?, Entry::Folder(_)))
     }
 
@@ -201,7 +202,7 @@ impl FolderSearch<'_> {
 
         let is_data = [".yml", ".yaml", ".toml", ".json"].iter().any(|ending| path.ends_with(ending));
         is_data
-            && (path.rsplit('/').next().is_some_and(is_settings_file)
+            && (is_settings_file(RepoPath::new(path).file_name())
                 || self.try_read(path).is_some_and(|file| KEY.is_match(&file.text)))
     }
 

@@ -10,6 +10,7 @@ use crate::checks::check_file::CheckFile;
 use crate::checks::{Check, Off, Patterns, pattern};
 use crate::domain::{Result, SourceFile, Tier};
 use crate::globs::{BadGlob, PathSet};
+use crate::repo_path::RepoPath;
 use crate::syntax::{self, Flaw, Language, Rule};
 use crate::{text, yaml};
 
@@ -26,7 +27,7 @@ fn find(folder: &dyn Folder) -> Result<Vec<Location>> {
     let under = |key: &str| {
         let folders = config[key].as_array().into_iter().flatten().filter_map(Value::as_str);
         let files = folders.map(|path| {
-            folder.files(path.trim_start_matches("./").trim_end_matches('/'), &[".yml", ".yaml"], Depth::Recursive)
+            folder.files(RepoPath::normalize(path).as_str().trim_end_matches('/'), &[".yml", ".yaml"], Depth::Recursive)
         });
         files.collect::<Result<Vec<_>>>().map(|files| files.concat())
     };

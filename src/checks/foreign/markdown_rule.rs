@@ -100,7 +100,7 @@ impl<'a> MarkdownRule<'a> {
         let text = source.text[self.body..].trim();
         let first_paragraph = || {
             markdown::blocks(text, 0).iter().find_map(|block| {
-                if let BlockKind::MarkdownRule(inlines) = &block.kind { Some(markdown::plain(inlines)) } else { None }
+                if let BlockKind::Prose(inlines) = &block.kind { Some(markdown::plain(inlines)) } else { None }
             })
         };
         let name = name.filter(|name| name.contains(char::is_alphanumeric)).unwrap_or_else(|| self.file.name.clone());

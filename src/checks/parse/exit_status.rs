@@ -7,7 +7,7 @@ use crate::checks::word_list::is_among;
 use crate::shell::program_of;
 use crate::text;
 
-/// What prose asks of a command.
+/// What prose asks of a command's status and output.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Expectation {
     /// "must pass".

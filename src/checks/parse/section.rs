@@ -34,7 +34,7 @@ pub(super) fn split(text: &str, from: usize, name: &str, warnings: &mut Vec<Warn
         let first = &group[0];
         let next = groups.get(index + 1).map(|next| &next[0]);
         let end = next.map_or(text.len(), |next| next.span.start);
-        if let BlockKind::Heading { heading_level: 2, text: title } = &first.kind {
+        if let BlockKind::Heading { level: 2, text: title } = &first.kind {
             let heading = &text[first.span.clone()];
             sections.push(Section {
                 title: title.clone(),

@@ -15,6 +15,7 @@ mod repair;
 use super::{Catalog, Check, Overrides, folder_moves, unmatched};
 use crate::change::{Change, Oid};
 use crate::domain::Result;
+use crate::repo_path::RepoPath;
 use crate::text;
 use configs::Configs;
 use loader::Loader;
@@ -60,5 +61,5 @@ fn script_names(check: &Check, path: &str) -> bool {
     let Some(script) = check.script() else { return false };
     let Some(relative) = path.strip_prefix(&check.territory.root) else { return false };
     let mut words = script.split(|character: char| character.is_whitespace() || ";&|()'\"=".contains(character));
-    words.any(|word| word.trim_start_matches("./") == relative)
+    words.any(|word| RepoPath::normalize(word).as_str() == relative)
 }

@@ -2,6 +2,7 @@
 
 use crate::domain::{FileStatus, Keyword};
 use crate::globs::{self, BadGlob, PathSet};
+use crate::repo_path::RepoPath;
 
 /// The text after a setting's colon.
 pub(super) struct Value<'a> {
@@ -74,7 +75,7 @@ impl<'a> Value<'a> {
     /// A folder inside the repository, which is empty or ends in `/`.
     pub fn folder(&self) -> Result<String, BadValue> {
         let word = self.word();
-        if word.is_empty() || !crate::files::stays_inside(word) {
+        if word.is_empty() || !RepoPath::new(word).stays_inside() {
             return Err(self.invalid("name a folder inside the repository, such as `web`"));
         }
         Ok(word.split('/').filter(|part| !matches!(*part, "" | ".")).flat_map(|part| [part, "/"]).collect())

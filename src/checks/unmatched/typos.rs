@@ -7,6 +7,7 @@ use super::repo_files::RepoFiles;
 use crate::checks::Check;
 use crate::domain::Result;
 use crate::globs::PathSet;
+use crate::repo_path::RepoPath;
 use crate::{syntax, text};
 
 /// How many entries are looked at for a glob that may match at any depth.
@@ -108,7 +109,7 @@ pub(super) fn warnings<'c>(checks: impl Iterator<Item = &'c Check>, files: &Repo
 impl<'c> Glob<'c> {
     /// Takes apart `form`, which is one expansion of the braces in `written`.
     fn new(check: &'c Check, root: &'c str, written: &'c str, form: &str) -> Self {
-        let form = form.trim_start_matches("./");
+        let form = RepoPath::normalize(form).as_str();
         let is_rooted = form.trim_end_matches('/').contains('/');
         let form = form.trim_start_matches('/');
         let literal = form.split(['*', '?']).next().unwrap_or_default();

@@ -43,8 +43,8 @@ impl<'a> Paragraph<'a> {
         for inline in inlines {
             match inline {
                 Inline::Text(text) => prose.push_str(&text.to_lowercase().replace('`', "").replace('’', "'")),
-                Inline::CodeKind(code) if code == "0" => prose.push('0'),
-                Inline::CodeKind(code) => {
+                Inline::Code(code) if code == "0" => prose.push('0'),
+                Inline::Code(code) => {
                     prose.push_str(&format!("`{}`", codes.len()));
                     codes.push(code.strip_prefix("$ ").unwrap_or(code));
                 }

@@ -5,12 +5,16 @@ use super::wording::{grammar, may_require, speaks_of_silence};
 use crate::checks::Script;
 use crate::checks::parse::exit_status::{self, Expectation};
 use crate::checks::word_list::has_word;
+use crate::repo_path::RepoPath;
 use crate::text::static_regex;
 
-/// What a sentence asks of a command. The first group is set where it asks for silence.
-static_regex!(VERDICT, &grammar(r"\b(?:(SILENT)|PASSES)\b"));
-/// "in `web/`" or "from the `web` directory". The groups are the span's number and the word for a folder.
 static_regex!(
+    /// What a sentence asks of a command. The first group is set where it asks for silence.
+    VERDICT,
+    &grammar(r"\b(?:(SILENT)|PASSES)\b")
+);
+static_regex!(
+    /// "in `web/`" or "from the `web` directory". The groups are the span's number and the word for a folder.
     FOLDER,
     r"(?-u:\b)(?:in|inside|from|under|within) (?:the )?`([0-9]+)`( (?:directory|folder|subdirectory|subfolder))?"
 );
@@ -51,7 +55,7 @@ impl Paragraph<'_> {
         let folder = *self.codes.get(found[1].parse::<usize>().ok()?)?;
         let is_plain = folder.chars().all(|sign| sign.is_alphanumeric() || "/._-".contains(sign))
             && !folder.starts_with('-')
-            && crate::files::stays_inside(folder);
+            && RepoPath::new(folder).stays_inside();
         let is_for_all = self.spans(sentence).len() == 2
             || (VERDICT.find_iter(sentence).count() == 1
                 && !sentence[found.get_match().end()..].contains('`')
