@@ -7,6 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use crate::domain::{Result, SourceFile};
 use crate::yaml::Yaml;
 
+/// A heading, a fence, a paragraph or the like, and where it stands.
 #[derive(Debug)]
 pub struct Block {
     pub kind: BlockKind,
@@ -15,6 +16,7 @@ pub struct Block {
     pub span: Range<usize>,
 }
 
+/// What a block is, with its content.
 #[derive(Debug)]
 pub enum BlockKind {
     /// Only headings outside lists and quotes.
@@ -29,6 +31,7 @@ pub enum BlockKind {
     Aside,
 }
 
+/// A fenced block of code.
 #[derive(Debug)]
 pub struct Fence {
     /// The first word after the opening ticks, in lower case.
@@ -38,9 +41,11 @@ pub struct Fence {
     pub text: String,
     /// The line of the opening ticks.
     pub line: usize,
+    /// Whether it has closing ticks.
     pub closed: bool,
 }
 
+/// A run of prose: plain text, or a code span.
 #[derive(Debug)]
 pub enum Inline {
     Text(String),
@@ -96,7 +101,9 @@ pub fn blocks(text: &str, from: usize) -> Vec<Block> {
         .into_offset_iter()
         .map(|(event, span)| (event, span.start + from..span.end + from));
     let mut blocks: Vec<Block> = Vec::new();
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    // The offset up to which `line` has counted the line breaks.
+    let mut counted = 0;
     let mut list_depth = 0_usize;
     let mut in_prose = false;
     while let Some((event, span)) = events.next() {
@@ -150,6 +157,7 @@ pub fn blocks(text: &str, from: usize) -> Vec<Block> {
     blocks
 }
 
+/// Makes a `Fence` of its info string and content. `source` is the block as it is written.
 fn fence(info: &str, text: String, source: &str, line: usize) -> Fence {
     let mut words = info.split_whitespace().map(str::to_owned);
     Fence {
@@ -188,35 +196,57 @@ pub fn plain(inlines: &[Inline]) -> String {
     inlines.iter().map(part).collect()
 }
 
-/// In a Markdown example, a fence that names a language opens another, even with as few ticks as the outer one.
-/// The outer one is respelt with tildes.
+/// Respells with tildes each Markdown example that holds fences of its own, so that a parser nests them.
+///
+/// In such an example, a fence that names a language opens another, even with as few ticks as the outer one.
 pub fn nest_fences(source: &str) -> String {
     let mut text = source.to_owned();
-    let (mut open, mut depth, mut is_nested, mut offset): (Option<(Range<usize>, bool)>, _, _, _) = (None, 0, false, 0);
+    let mut open: Option<OpenFence> = None;
+    let mut offset = 0;
     for line in source.split_inclusive('\n') {
         let bare = line.trim_start_matches(' ');
         let info = bare.trim_start_matches('`');
         let ticks = offset + line.len() - bare.len()..offset + line.len() - info.len();
         offset += line.len();
-        match &open {
-            _ if ticks.len() < 3 || info.contains('`') => {}
-            None => {
-                (open, depth, is_nested) = (Some((ticks, matches!(info.trim(), "markdown" | "md" | "mdx"))), 0, false)
+        if ticks.len() < 3 || info.contains('`') {
+            continue;
+        }
+        let Some(outer) = &mut open else {
+            let is_markdown = matches!(info.trim(), "markdown" | "md" | "mdx");
+            open = Some(OpenFence { ticks, is_markdown, depth: 0, has_inner: false });
+            continue;
+        };
+        if ticks.len() < outer.ticks.len() {
+            continue;
+        }
+        if !info.trim().is_empty() {
+            if outer.is_markdown {
+                outer.depth += 1;
+                outer.has_inner = true;
             }
-            Some((outer, _)) if ticks.len() < outer.len() => {}
-            Some((_, is_markdown)) if !info.trim().is_empty() => {
-                (depth, is_nested) = (depth + usize::from(*is_markdown), *is_markdown)
-            }
-            Some(_) if depth > 0 => depth -= 1,
-            Some((outer, _)) => {
-                for span in [outer.clone(), ticks].into_iter().filter(|_| is_nested) {
+        } else if outer.depth > 0 {
+            outer.depth -= 1;
+        } else {
+            if outer.has_inner {
+                for span in [outer.ticks.clone(), ticks] {
                     text.replace_range(span.clone(), &"~".repeat(span.len()));
                 }
-                open = None;
             }
+            open = None;
         }
     }
     text
+}
+
+/// An outermost fence whose end `nest_fences` has not reached yet.
+struct OpenFence {
+    /// The bytes of its opening ticks.
+    ticks: Range<usize>,
+    is_markdown: bool,
+    /// How many fences are open inside it.
+    depth: usize,
+    /// Whether any has been.
+    has_inner: bool,
 }
 
 /// The markers of the list items in `span` that are not nested, boxes included. Any number may start a list.
@@ -226,6 +256,7 @@ pub fn bullets(text: &str, blocks: &[Block], span: Range<usize>) -> Vec<Range<us
     found.filter(|marker| marker.start >= span.start && !is_fenced(blocks, marker.start)).collect()
 }
 
+/// Whether an offset lies in one of the fences among `blocks`.
 pub fn is_fenced(blocks: &[Block], offset: usize) -> bool {
     blocks.iter().any(|block| matches!(block.kind, BlockKind::Fence(_)) && block.span.contains(&offset))
 }

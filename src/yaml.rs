@@ -7,6 +7,7 @@ use crate::domain::{Keyword, Problem, Result, SourceFile};
 use crate::globs::{self, BadGlob, PathSet};
 use crate::text;
 
+/// A YAML document in a file that a user wrote.
 pub struct Yaml<'a> {
     file: &'a SourceFile,
     text: &'a str,
@@ -15,20 +16,22 @@ pub struct Yaml<'a> {
 }
 
 impl<'a> Yaml<'a> {
-    /// `text` is the part of `file` that starts on `first_line`.
+    /// Parses `text`, which is the part of `file` that starts on `first_line`, and applies its `<<` merges.
     pub fn parse(file: &'a SourceFile, text: &'a str, first_line: usize) -> Result<Self> {
         let parsed = serde_yaml::from_str::<Value>(text).and_then(|mut root| root.apply_merge().map(|()| root));
         let root = parsed.map_err(|error| invalid(file, text, first_line, &error))?;
         Ok(Self { file, text, first_line, root })
     }
 
+    /// The top-level value.
     pub fn root(&self) -> Node<'_> {
         Node { yaml: self, value: &self.root, key: "front matter".into(), keys: Vec::new() }
     }
 
     /// Each value that is not a map of further values.
     pub fn leaves(&self) -> Vec<Leaf> {
-        let (mut leaves, mut pending) = (Vec::new(), vec![self.root()]);
+        let mut leaves = Vec::new();
+        let mut pending = vec![self.root()];
         while let Some(node) = pending.pop() {
             if node.is_map() {
                 pending.extend(node.entries("").unwrap_or_default().into_iter().rev());
@@ -59,6 +62,7 @@ impl<'a> Yaml<'a> {
     }
 }
 
+/// A value that is no map, and the keys that lead to it.
 pub struct Leaf {
     pub keys: Vec<String>,
     /// As YAML.
@@ -133,6 +137,7 @@ pub fn documents(file: &SourceFile) -> Result<Vec<serde_json::Value>> {
     documents.collect::<Result<_, serde_yaml::Error>>().map_err(|error| invalid(file, &file.text, 1, &error))
 }
 
+/// The problem for a parser's error, at its line of `file`.
 fn invalid(file: &SourceFile, text: &str, first_line: usize, error: &serde_yaml::Error) -> Problem {
     let whole = error.to_string();
     let cause = whole.split(" at line ").next().unwrap_or(&whole);
@@ -160,6 +165,7 @@ fn invalid(file: &SourceFile, text: &str, first_line: usize, error: &serde_yaml:
     )
 }
 
+/// A value of a document, which can point at its own line.
 pub struct Node<'a> {
     yaml: &'a Yaml<'a>,
     value: &'a Value,
@@ -169,6 +175,7 @@ pub struct Node<'a> {
 }
 
 impl<'a> Node<'a> {
+    /// Whether it holds keys and values.
     pub fn is_map(&self) -> bool {
         self.value.is_mapping()
     }
@@ -191,11 +198,13 @@ impl<'a> Node<'a> {
         Ok(entries.iter().map(child).collect())
     }
 
+    /// The value as one of the words of `K`. An error lists them.
     pub fn keyword<K: Keyword>(&self) -> Result<K> {
         let word = self.scalar().unwrap_or_default();
         K::from_word(&word).ok_or_else(|| self.problem(format!("`{}` cannot be `{word}`", self.key), K::choices()))
     }
 
+    /// The value as text, if it is a string, a boolean or a number.
     pub fn scalar(&self) -> Option<String> {
         scalar(self.value)
     }
@@ -209,10 +218,12 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// The value as a list of scalars, if it is one.
     pub fn list(&self) -> Option<Vec<String>> {
         self.value.as_sequence()?.iter().map(scalar).collect()
     }
 
+    /// The value as a list of globs. An error points at the glob that does not compile.
     pub fn globs(&self) -> Result<PathSet> {
         let key = &self.key;
         let written = self.strings().ok_or_else(|| {
@@ -225,17 +236,19 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// The problem for a key that `parent` does not have, with the likeliest of the `known` ones.
     pub fn unknown_key(&self, parent: &str, known: &[&str]) -> Problem {
         let all = format!("the keys are `{}`", known.join("`, `"));
         let help = text::suggest(&self.key, known.iter().copied(), &all);
         self.problem(format!("`{parent}` has no key `{}`", self.key), help)
     }
 
+    /// A problem that points at this value's key.
     pub fn problem(&self, message: impl Into<String>, help: impl Into<String>) -> Problem {
         self.yaml.file.problem(self.line(), "", message, help)
     }
 
-    /// `file:line`.
+    /// Where its key stands, as `file:line`.
     pub fn place(&self) -> String {
         format!("{}:{}", self.yaml.file.name, self.line())
     }
@@ -247,6 +260,7 @@ impl<'a> Node<'a> {
     }
 }
 
+/// A string, a boolean or a number as text.
 fn scalar(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),

@@ -3,6 +3,7 @@
 use super::document::{Heading, List, Plan};
 use crate::text::static_regex;
 
+/// The anchor and title of each section that the built-in template requires.
 const SECTIONS: [(&str, &str); 5] = [
     ("plan-metadata", "Plan Metadata"),
     ("phase-overview", "Phase Overview"),
@@ -10,8 +11,11 @@ const SECTIONS: [(&str, &str); 5] = [
     (STEPS, "Execution Steps"),
     ("deliverables", "Deliverables"),
 ];
+/// The anchor of the section that holds the steps.
 const STEPS: &str = "execution-steps";
+/// The metadata fields that a plan must have, if its template lists them.
 const REQUIRED_FIELDS: [&str; 3] = ["Owner", "Status", "Last updated"];
+/// The metadata fields that any plan may have.
 const OTHER_FIELDS: [&str; 4] = ["Target branch", "Tracking", "Tracking issue", "Tracking issue/PR"];
 
 /// What the format's own template holds beside its rules: advice, optional sections, and a field that it has retired.
@@ -30,6 +34,7 @@ const STOCK_EXTRAS: [&str; 12] = [
     "Beads Root",
 ];
 
+/// The sections, metadata fields and step labels that a plan is held to.
 pub struct Skeleton {
     pub sections: Vec<Section>,
     pub required_fields: Vec<&'static str>,
@@ -38,6 +43,7 @@ pub struct Skeleton {
     template: Option<String>,
 }
 
+/// A section that a plan must have.
 pub struct Section {
     pub title: String,
     pub anchor: Option<String>,
@@ -58,10 +64,11 @@ impl Default for Skeleton {
 }
 
 impl Skeleton {
-    /// Its outermost sections are required, unless their heading says that they are optional.
+    /// Reads a template. Its outermost sections are required, unless their heading says that they are optional.
     pub fn of(text: &str) -> Self {
         static_regex!(OPTIONAL, r"(?i)optional|\(if |^step\b|^\[[DQ]");
-        let (template, built_in) = (Plan::read(text), Self::default());
+        let template = Plan::read(text);
+        let built_in = Self::default();
         let is_stock = built_in.sections.iter().all(|section| section.find(&template).is_some());
         let is_extra = |name: Option<&str>| is_stock && name.is_some_and(|name| STOCK_EXTRAS.contains(&name));
 
@@ -87,10 +94,12 @@ impl Skeleton {
         }
     }
 
+    /// Whether a step needs this label, which it does if the template has it in bold.
     pub fn asks_for(&self, label: &str) -> bool {
         self.template.as_ref().is_none_or(|text| text.contains(&format!("**{label}")))
     }
 
+    /// Whether a step needs this list.
     pub fn asks_for_list(&self, list: List) -> bool {
         self.asks_for(match list {
             List::Tasks => "Tasks",
@@ -111,11 +120,15 @@ impl Section {
         };
         let exact = plan.anchors.iter().find(|(name, _)| name == anchor);
         let found = exact.or_else(|| plan.anchors.iter().find(|(name, _)| name.ends_with(&format!("-{anchor}"))));
-        found.map(|(_, line)| *line).or(plan.steps.first().filter(|_| anchor == STEPS).map(|step| step.lines.start))
+        match found {
+            Some((_, line)) => Some(*line),
+            None if anchor == STEPS => plan.steps.first().map(|step| step.lines.start),
+            None => None,
+        }
     }
 }
 
-/// "X.Y.0 Design Decisions" is "Design Decisions".
+/// A title without its number: "X.Y.0 Design Decisions" is "Design Decisions".
 fn unnumbered(title: &str) -> &str {
     static_regex!(NUMBER, r"^(?:[0-9]+|[XYN]\b)(?:\.(?:[0-9]+|[XYN]\b))*\.?\s+");
     &title[NUMBER.find(title).map_or(0, |number| number.end())..]

@@ -8,10 +8,20 @@ use super::skeleton::Skeleton;
 use crate::domain::Strictness;
 use crate::text::{self, static_regex};
 
-static_regex!(CITED_DECISION, r"\[(D[0-9]{2,})\]");
-static_regex!(STEP_IN_PROSE, r"(?i)\bstep\s+[0-9]");
+static_regex!(
+    /// A citation such as `[D01]`.
+    CITED_DECISION,
+    r"\[(D[0-9]{2,})\]"
+);
+static_regex!(
+    /// A step that is named by its number, and not by its anchor.
+    STEP_IN_PROSE,
+    r"(?i)\bstep\s+[0-9]"
+);
+/// From this many lines on, splitting the plan is suggested.
 const LONG_PLAN: u32 = 2000;
 
+/// Applies the rules to one plan, and collects the violations.
 struct Validator<'a> {
     plan: &'a Plan,
     skeleton: &'a Skeleton,
@@ -20,17 +30,19 @@ struct Validator<'a> {
     found: Vec<Violation>,
 }
 
+/// The violations that are reported at `level`, by line, with those that fail the gate first.
 pub fn validate(plan: &Plan, skeleton: &Skeleton, level: Strictness) -> Vec<Violation> {
     let mut validator = Validator { plan, skeleton, anchors: HashMap::new(), found: plan.near_misses.clone() };
-    validator.anchors();
-    validator.metadata();
-    validator.decisions();
+    validator.check_anchors();
+    validator.check_sections();
+    validator.check_metadata();
+    validator.check_decisions();
     for step in &plan.steps {
-        validator.dependencies(step);
-        validator.references(step);
-        validator.parts(step);
+        validator.check_dependencies(step);
+        validator.check_references(step);
+        validator.check_parts(step);
     }
-    validator.cycles();
+    validator.check_cycles();
     if plan.text.count() >= LONG_PLAN {
         validator.add("I001", LONG_PLAN, format!("the plan has {} lines; consider splitting it", plan.text.count()));
     }
@@ -41,26 +53,30 @@ pub fn validate(plan: &Plan, skeleton: &Skeleton, level: Strictness) -> Vec<Viol
 }
 
 impl Validator<'_> {
+    /// Records a violation.
     fn add(&mut self, code: &'static str, line: u32, message: String) {
         self.found.push(Violation { code, line, message });
     }
 
-    fn anchors(&mut self) {
+    /// E005 and E006: anchors are valid and unique. Fills `anchors`, which the later rules read.
+    fn check_anchors(&mut self) {
         for (name, line) in &self.plan.anchors {
-            match self.anchors.get(name.as_str()) {
+            if !is_anchor(name) {
                 // Any other character makes it no anchor at all, which P005 says.
-                _ if name.starts_with('-') && is_anchor(&format!("a{name}")) => self.add(
-                    "E005",
-                    *line,
-                    format!("the anchor `{name}` starts with `-`; start it with a letter or a digit"),
-                ),
-                _ if !is_anchor(name) => {}
-                Some(first) => {
-                    self.add("E006", *line, format!("the anchor `{name}` is also on line {first}; rename one"))
+                if name.starts_with('-') && is_anchor(&format!("a{name}")) {
+                    let message = format!("the anchor `{name}` starts with `-`; start it with a letter or a digit");
+                    self.add("E005", *line, message);
                 }
-                None => drop(self.anchors.insert(name, *line)),
+            } else if let Some(first) = self.anchors.get(name.as_str()) {
+                self.add("E006", *line, format!("the anchor `{name}` is also on line {first}; rename one"));
+            } else {
+                self.anchors.insert(name, *line);
             }
         }
+    }
+
+    /// E001: the plan has each section that the skeleton requires.
+    fn check_sections(&mut self) {
         for section in self.skeleton.sections.iter().filter(|section| section.find(self.plan).is_none()) {
             let anchor =
                 section.anchor.as_ref().map(|anchor| format!(" with the anchor `{{#{anchor}}}`")).unwrap_or_default();
@@ -68,7 +84,8 @@ impl Validator<'_> {
         }
     }
 
-    fn metadata(&mut self) {
+    /// E002, E003, P004 and W006: the metadata has the required fields, only known ones, and real values.
+    fn check_metadata(&mut self) {
         let Self { plan, skeleton, .. } = *self;
         let line =
             plan.metadata.first().map(|row| row.line).or(self.anchors.get("plan-metadata").copied()).unwrap_or(1);
@@ -94,10 +111,13 @@ impl Validator<'_> {
         }
     }
 
-    fn decisions(&mut self) {
+    /// W001, W002 and W011: each decision and question has a status, and a step cites what is decided.
+    fn check_decisions(&mut self) {
         let references: String = self.plan.steps.iter().filter_map(|step| step.references.as_deref()).collect();
         for decision in &self.plan.decisions {
-            let (id, line, is_question) = (&decision.id, decision.line, decision.id.starts_with('Q'));
+            let id = &decision.id;
+            let line = decision.line;
+            let is_question = id.starts_with('Q');
             match decision.status {
                 None if is_question => self.add(
                     "W002",
@@ -107,8 +127,8 @@ impl Validator<'_> {
                 None => self.add("W001", line, format!("[{id}] has no status; end its heading with (DECIDED)")),
                 Some(_) => {}
             }
-            let is_settled = !is_question && !matches!(decision.status.as_deref(), Some("OPEN" | "DEFERRED"));
-            if is_settled && !references.contains(&format!("[{id}]")) {
+            let is_decided = !is_question && !matches!(decision.status.as_deref(), Some("OPEN" | "DEFERRED"));
+            if is_decided && !references.contains(&format!("[{id}]")) {
                 self.add(
                     "W011",
                     line,
@@ -118,8 +138,11 @@ impl Validator<'_> {
         }
     }
 
-    fn dependencies(&mut self, step: &Step) {
-        let (name, line, anchors) = (step.name(), step.lines.start, step.dependencies());
+    /// E010, E017 and W007: a step names the steps that it depends on, by their anchors.
+    fn check_dependencies(&mut self, step: &Step) {
+        let name = step.name();
+        let line = step.lines.start;
+        let anchors = step.dependencies();
         for anchor in anchors.iter().filter(|anchor| !self.plan.steps.iter().any(|other| other.anchor == **anchor)) {
             let exists = self.anchors.contains_key(anchor);
             if !exists {
@@ -150,9 +173,11 @@ impl Validator<'_> {
         }
     }
 
-    fn references(&mut self, step: &Step) {
+    /// E004, E018, W012 and W013: a step cites decisions and sections that exist.
+    fn check_references(&mut self, step: &Step) {
         static_regex!(VAGUE, r"(?i)see (?:above|below|design)|\bn/a\b");
-        let (name, line) = (step.name(), step.lines.start);
+        let name = step.name();
+        let line = step.lines.start;
         let Some(references) = &step.references else {
             if self.skeleton.asks_for("References") {
                 self.add(
@@ -183,7 +208,8 @@ impl Validator<'_> {
         }
     }
 
-    fn parts(&mut self, step: &Step) {
+    /// W003, W004, W009 and W010: a step has the parts that the skeleton asks for.
+    fn check_parts(&mut self, step: &Step) {
         let lacks = |list| step.boxes(list).next().is_none() && self.skeleton.asks_for_list(list);
         let parts = [
             ("W003", step.parent.is_none() && lacks(List::Checkpoint), "checkpoint items"),
@@ -196,14 +222,16 @@ impl Validator<'_> {
         }
     }
 
-    /// Steps that need nothing unsettled are peeled off. What is left leads into a cycle.
-    fn cycles(&mut self) {
+    /// E011: the dependencies form no cycle.
+    ///
+    /// Follows unchecked dependencies until it meets a step again, or reaches one that has none, which is then checked.
+    fn check_cycles(&mut self) {
         let steps = &self.plan.steps;
         let needs: Vec<_> = steps.iter().map(|step| self.plan.needs(step)).collect();
-        let mut settled = vec![false; steps.len()];
-        while let Some(stuck) = settled.iter().position(|done| !done) {
-            let mut path = vec![stuck];
-            while let Some(&next) = needs[path[path.len() - 1]].iter().find(|&&need| !settled[need]) {
+        let mut is_checked = vec![false; steps.len()];
+        while let Some(first) = is_checked.iter().position(|done| !done) {
+            let mut path = vec![first];
+            while let Some(&next) = needs[path[path.len() - 1]].iter().find(|&&need| !is_checked[need]) {
                 if let Some(start) = path.iter().position(|&step| step == next) {
                     path.drain(..start);
                     let names: Vec<_> =
@@ -213,12 +241,14 @@ impl Validator<'_> {
                         steps[next].lines.start,
                         format!("the dependencies form a cycle, {}; remove one", names.join(" -> ")),
                     );
-                    path.iter().for_each(|&step| settled[step] = true);
+                    for &step in &path {
+                        is_checked[step] = true;
+                    }
                     break;
                 }
                 path.push(next);
             }
-            settled[path[path.len() - 1]] = true;
+            is_checked[path[path.len() - 1]] = true;
         }
     }
 }

@@ -4,22 +4,27 @@ use std::fmt;
 
 use crate::domain::Strictness;
 
+/// One place where a plan breaks a rule of its format.
 #[derive(Clone)]
 pub struct Violation {
+    /// Such as `E001`. Its letter gives the class.
     pub code: &'static str,
     pub line: u32,
     pub message: String,
 }
 
 impl Violation {
+    /// Whether it is an error, which is reported at every level.
     pub fn is_error(&self) -> bool {
         self.code.starts_with('E')
     }
 
+    /// Whether it is about a line that the parser nearly understood.
     pub fn is_diagnostic(&self) -> bool {
         self.code.starts_with('P')
     }
 
+    /// Whether it keeps the plan from being examined any further.
     pub fn fails_the_gate(&self) -> bool {
         self.is_error() || self.is_diagnostic()
     }

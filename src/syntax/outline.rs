@@ -3,11 +3,34 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use ast_grep_core::tree_sitter::StrDoc;
+use super::{Language, Node, Tree};
 
-use super::{Language, Tree};
-
-type Node<'a> = ast_grep_core::Node<'a, StrDoc<Language>>;
+/// The kinds of node that define a function, in any of the grammars. Methods need more care, and are not among them.
+const FUNCTION_KINDS: [&str; 8] = [
+    "function_item",
+    "function_signature_item",
+    "macro_definition",
+    "function_declaration",
+    "function_signature",
+    "generator_function_declaration",
+    "function_definition",
+    "method_elem",
+];
+/// The kinds of node that define a type.
+const TYPE_KINDS: [&str; 12] = [
+    "struct_item",
+    "enum_item",
+    "union_item",
+    "trait_item",
+    "type_item",
+    "class_declaration",
+    "class_definition",
+    "abstract_class_declaration",
+    "interface_declaration",
+    "type_alias_declaration",
+    "enum_declaration",
+    "type_spec",
+];
 
 /// Languages whose files can use each other's names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +42,7 @@ pub enum Family {
 }
 
 impl Family {
+    /// The family of a language. `None` for one that is not outlined.
     pub fn of(language: Language) -> Option<Self> {
         match language {
             Language::Rust => Some(Self::Rust),
@@ -30,7 +54,7 @@ impl Family {
     }
 }
 
-/// All ranges are bytes of the file.
+/// The definitions, imports, names, comments and strings of a file. All ranges are bytes of the file.
 #[derive(Default)]
 pub struct Outline {
     pub definitions: Vec<Definition>,
@@ -41,17 +65,20 @@ pub struct Outline {
     pub strings: Vec<Range<usize>>,
 }
 
+/// A function, type, value, field or variant that a file defines.
 #[derive(Clone, Debug)]
 pub struct Definition {
     pub name: String,
     pub kind: DefinitionKind,
     /// The type that it is a member of.
     pub owner: Option<String>,
+    /// The whole definition, with its body.
     pub span: Range<usize>,
     /// For a type: it may have members that it does not list, by inheritance or embedding.
     pub is_open: bool,
 }
 
+/// What a definition defines. A method is a function, and a constant or global is a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DefinitionKind {
     Function,
@@ -61,8 +88,9 @@ pub enum DefinitionKind {
     Variant,
 }
 
+/// The type and function that a node stands in.
 #[derive(Clone, Default)]
-struct Surroundings {
+struct Scope {
     owner: Option<String>,
     in_function: bool,
 }
@@ -78,7 +106,7 @@ impl Outline {
         let mut outline = Self::default();
         // Where the names that are being defined start.
         let mut defined = HashSet::new();
-        let mut surroundings = vec![Surroundings::default()];
+        let mut scopes = vec![Scope::default()];
         let mut pending = vec![(tree.root(), 0)];
         while let Some((node, mut around)) = pending.pop() {
             match &*node.kind() {
@@ -98,13 +126,15 @@ impl Outline {
                     outline.imports.push(node.range())
                 }
                 kind if kind.contains("identifier") && node.is_leaf() => {
-                    outline.names.extend(Some(node.range()).filter(|span| !defined.contains(&span.start)));
+                    if !defined.contains(&node.range().start) {
+                        outline.names.push(node.range());
+                    }
                 }
                 _ if !node.is_named() => continue,
                 _ => {
-                    if let Some(inner) = outline.define(&node, &surroundings[around], &mut defined) {
-                        surroundings.push(inner);
-                        around = surroundings.len() - 1;
+                    if let Some(inner) = outline.define(&node, &scopes[around], &mut defined) {
+                        scopes.push(inner);
+                        around = scopes.len() - 1;
                     }
                 }
             }
@@ -116,47 +146,29 @@ impl Outline {
     }
 
     /// Notes what `node` defines. Returns the surroundings of its children, if they are new.
-    fn define(&mut self, node: &Node<'_>, around: &Surroundings, defined: &mut HashSet<usize>) -> Option<Surroundings> {
+    fn define(&mut self, node: &Node<'_>, around: &Scope, defined: &mut HashSet<usize>) -> Option<Scope> {
         use DefinitionKind::{Field, Function, Type, Value, Variant};
-        let mut owner = around.owner.clone().filter(|_| !around.in_function);
+        let mut owner = if around.in_function { None } else { around.owner.clone() };
         let mut names: Vec<_> = Vec::new();
         let kind = match &*node.kind() {
             "impl_item" => {
-                return Some(Surroundings { owner: Some(type_name(&node.field("type")?.text())), in_function: false });
+                return Some(Scope { owner: Some(type_name(&node.field("type")?.text())), in_function: false });
             }
             "arrow_function" | "function_expression" | "func_literal" | "lambda" => {
-                return Some(Surroundings { in_function: true, ..around.clone() });
+                return Some(Scope { in_function: true, ..around.clone() });
             }
             "method_declaration" => {
                 let receiver = node.field("receiver")?.text().into_owned();
                 owner = Some(type_name(receiver.split('[').next()?.rsplit([' ', '*', '(']).next()?));
                 Function
             }
-            "function_item"
-            | "function_signature_item"
-            | "macro_definition"
-            | "function_declaration"
-            | "function_signature"
-            | "generator_function_declaration"
-            | "function_definition"
-            | "method_elem" => Function,
+            kind if FUNCTION_KINDS.contains(&kind) => Function,
             "method_definition" | "method_signature" | "abstract_method_signature" => {
                 // A method of an object literal belongs to no named type.
                 owner = owner.or(Some(String::new()));
                 Function
             }
-            "struct_item"
-            | "enum_item"
-            | "union_item"
-            | "trait_item"
-            | "type_item"
-            | "class_declaration"
-            | "class_definition"
-            | "abstract_class_declaration"
-            | "interface_declaration"
-            | "type_alias_declaration"
-            | "enum_declaration"
-            | "type_spec" => Type,
+            kind if TYPE_KINDS.contains(&kind) => Type,
             "const_item" | "static_item" | "const_spec" | "var_spec" | "variable_declarator" if !around.in_function => {
                 Value
             }
@@ -169,16 +181,21 @@ impl Outline {
             "required_parameter" | "optional_parameter"
                 if node.children().any(|child| matches!(&*child.kind(), "accessibility_modifier" | "readonly")) =>
             {
-                (owner, names) = (around.owner.clone(), Vec::from_iter(node.field("pattern")));
+                // TypeScript's `constructor(private store: Store)` defines a field.
+                owner = around.owner.clone();
+                names.extend(node.field("pattern"));
                 Field
             }
             "assignment" | "assignment_expression" => {
                 let left = node.field("left")?;
                 let is_own = left.field("object").is_some_and(|object| matches!(&*object.text(), "self" | "this"));
-                match left.field("attribute").or_else(|| left.field("property")).filter(|_| is_own) {
-                    Some(name) => (owner, names) = (Some(around.owner.clone()?), vec![name]),
-                    None if !around.in_function && node.kind() == "assignment" => names.push(left),
-                    None => return None,
+                if is_own && let Some(name) = left.field("attribute").or_else(|| left.field("property")) {
+                    owner = Some(around.owner.clone()?);
+                    names.push(name);
+                } else if !around.in_function && node.kind() == "assignment" {
+                    names.push(left);
+                } else {
+                    return None;
                 }
                 if owner.is_some() { Field } else { Value }
             }
@@ -199,8 +216,8 @@ impl Outline {
             });
         }
         match kind {
-            Type => Some(Surroundings { owner: Some(names.first()?.text().into_owned()), in_function: false }),
-            Function => Some(Surroundings { owner: owner.or(around.owner.clone()), in_function: true }),
+            Type => Some(Scope { owner: Some(names.first()?.text().into_owned()), in_function: false }),
+            Function => Some(Scope { owner: owner.or(around.owner.clone()), in_function: true }),
             Value | Field | Variant => None,
         }
     }
@@ -211,16 +228,18 @@ impl Outline {
     }
 }
 
+/// Whether a variable's value is a module that `require` or `import()` loads.
 fn is_dynamic_import(value: &str) -> bool {
     ["require(", "await import("].iter().any(|start| value.starts_with(start))
 }
 
-/// `Store` from `crate::Store<T>`.
+/// A type's bare name: `Store` from `crate::Store<T>`.
 fn type_name(written: &str) -> String {
     let bare = written.split(['<', '[', ')']).next().unwrap_or_default();
     bare.rsplit([':', '&', ' ']).next().unwrap_or_default().to_owned()
 }
 
+/// Whether a type may have members that it does not list, as an alias, a subclass or by embedding.
 fn has_unlisted_members(definition: &Node<'_>) -> bool {
     const PLAIN_BASES: [&str; 5] = ["(object)", "(NamedTuple)", "(TypedDict)", "(BaseModel)", "(Protocol)"];
     let is_embedded = |node: Node<'_>| node.kind() == "field_declaration" && node.field("name").is_none();

@@ -1,23 +1,69 @@
-//! The format is defined line by line, so a near miss is told from prose here. Markdown says where the fences are.
+//! Parses a plan. The format is defined line by line, so a near miss is told from prose here.
+//! Markdown only says where the fences are.
 
 use super::{Decision, Fence, Heading, Item, List, Plan, Row, Step, is_anchor};
 use crate::markdown::{self, Block, BlockKind};
 use crate::plan::Violation;
 use crate::text::{Lines, static_regex};
 
-static_regex!(ANCHOR, r"\{#([^}]+)\}");
-static_regex!(HEADING, r"^(#{1,6})\s+(.*?)\s*(?:\{#([^}]+)\})?\s*$");
-static_regex!(STEP, r"^Step\s+([0-9]+(?:\.[0-9]+)?):?\s*(\S.*)$");
-static_regex!(DECISION, r"^\[([DQ][0-9]+)\]\s*(.+?)\s*(?:\((\w+)\))?$");
-static_regex!(PHASE, r"^Phase\s+[0-9.]+:\s*\S");
-static_regex!(NEARLY_STEP, r"(?i)^#{1,6}\s+step\s+[0-9]");
-static_regex!(NEARLY_DECISION, r"(?i)^\s*#{1,6}\s*\[[DQ][0-9]+\]");
-static_regex!(NEARLY_PHASE, r"(?i)^#{1,6}\s+phase\s+[0-9.]+:");
-static_regex!(NEARLY_COMMIT, r"(?i)^\*{0,2}commit\*{0,2}:");
-static_regex!(LABEL, r"^\*\*([A-Z][a-z]+(?: on)?):\*\*\s*(.*)$");
-static_regex!(ITEM, r"^(\s*)(?:[-*+]|[0-9]+\.)\s+(?:\[([ xX])\]\s*)?(\S.*)$");
+static_regex!(
+    /// An anchor, `{#name}`.
+    ANCHOR,
+    r"\{#([^}]+)\}"
+);
+static_regex!(
+    /// A heading: its marks, its title and its anchor.
+    HEADING,
+    r"^(#{1,6})\s+(.*?)\s*(?:\{#([^}]+)\})?\s*$"
+);
+static_regex!(
+    /// A step's title: its number and its words.
+    STEP,
+    r"^Step\s+([0-9]+(?:\.[0-9]+)?):?\s*(\S.*)$"
+);
+static_regex!(
+    /// A decision's or question's title: its ID, its words and its status.
+    DECISION,
+    r"^\[([DQ][0-9]+)\]\s*(.+?)\s*(?:\((\w+)\))?$"
+);
+static_regex!(
+    /// The phase's title.
+    PHASE,
+    r"^Phase\s+[0-9.]+:\s*\S"
+);
+static_regex!(
+    /// A line that is meant as a step's heading.
+    NEARLY_STEP,
+    r"(?i)^#{1,6}\s+step\s+[0-9]"
+);
+static_regex!(
+    /// A line that is meant as a decision's heading.
+    NEARLY_DECISION,
+    r"(?i)^\s*#{1,6}\s*\[[DQ][0-9]+\]"
+);
+static_regex!(
+    /// A line that is meant as the phase's heading.
+    NEARLY_PHASE,
+    r"(?i)^#{1,6}\s+phase\s+[0-9.]+:"
+);
+static_regex!(
+    /// A line that is meant as a Commit line.
+    NEARLY_COMMIT,
+    r"(?i)^\*{0,2}commit\*{0,2}:"
+);
+static_regex!(
+    /// A label in bold, and what follows it.
+    LABEL,
+    r"^\*\*([A-Z][a-z]+(?: on)?):\*\*\s*(.*)$"
+);
+static_regex!(
+    /// A list item: its indentation, its box's mark and its text.
+    ITEM,
+    r"^(\s*)(?:[-*+]|[0-9]+\.)\s+(?:\[([ xX])\]\s*)?(\S.*)$"
+);
 
 impl Plan {
+    /// Parses a plan. It never fails: what is wrong with the text is for `validate` to say.
     pub fn read(text: &str) -> Self {
         let whole = Lines::new(text.to_owned());
         let fences: Vec<_> = markdown::blocks(text, 0).into_iter().filter_map(|block| fence(block, &whole)).collect();
@@ -27,7 +73,9 @@ impl Plan {
                 Some(fence) if fence.lines.contains(&number) => reader.read_fenced(line, number),
                 _ => reader.read(line, number),
             }
-            if let Some(step) = reader.plan.steps.last_mut().filter(|_| reader.in_step) {
+            if reader.in_step
+                && let Some(step) = reader.plan.steps.last_mut()
+            {
                 step.lines.end = number + 1;
             }
         }
@@ -35,13 +83,16 @@ impl Plan {
     }
 }
 
+/// The block as a `Fence`, if it is one.
 fn fence(block: Block, whole: &Lines) -> Option<Fence> {
     let BlockKind::Fence(fence) = block.kind else { return None };
-    let (lines, language) = (whole.lines_of(&block.span), fence.language.split(',').next()?.into());
+    let lines = whole.lines_of(&block.span);
+    let language = fence.language.split(',').next()?.into();
     Some(Fence { language, text: fence.text, lines: lines.start..lines.end + 1 })
 }
 
 impl List {
+    /// The list that a label or a heading names.
     fn labelled(label: &str) -> Option<Self> {
         match label.trim_end_matches(':').to_lowercase().as_str() {
             "tasks" => Some(Self::Tasks),
@@ -54,19 +105,32 @@ impl List {
     }
 }
 
+/// The state of the parser between two lines.
 #[derive(Default)]
 struct Reader {
     plan: Plan,
+    /// Whether the last step is still open.
     in_step: bool,
+    /// The list that the next item belongs to.
     list: List,
+    /// The caption that the next item stands under.
     caption: String,
-    /// Whether the line above belongs to an item, and whether to the metadata table.
+    /// Whether the line above belongs to an item.
     in_item: bool,
-    in_metadata: bool,
-    has_metadata: bool,
+    metadata: MetadataTable,
+}
+
+/// Where the parser is with regard to the metadata table.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum MetadataTable {
+    #[default]
+    Before,
+    Inside,
+    After,
 }
 
 impl Reader {
+    /// Reads a line outside the fences.
     fn read(&mut self, line: &str, number: u32) {
         // Also in a code span, as the format's own validator has it.
         for name in ANCHOR.captures_iter(line).map(|found| found[1].to_owned()) {
@@ -78,7 +142,16 @@ impl Reader {
         let in_item = std::mem::take(&mut self.in_item);
         let is_understood = self.read_metadata(line, number)
             || self.read_heading(line, number)
-            || self.read_step_line(line, number, in_item);
+            || self.read_step_line(line, number)
+            || (in_item && self.read_continuation(line));
+        if !is_understood {
+            self.read_caption(line);
+            self.note_near_miss(line, number);
+        }
+    }
+
+    /// Records it if a line that was not understood nearly has one of the format's shapes.
+    fn note_near_miss(&mut self, line: &str, number: u32) {
         let near_misses = [
             ("P001", &NEARLY_STEP, "this is nearly a step heading; write `#### Step N: Title {#step-n}`"),
             (
@@ -93,17 +166,17 @@ impl Reader {
                 "this is nearly a Commit line; in a step, write **Commit:** and the message in backticks",
             ),
         ];
-        if let Some((code, _, message)) =
-            near_misses.iter().find(|(_, shape, _)| !is_understood && shape.is_match(line))
-        {
+        if let Some((code, _, message)) = near_misses.iter().find(|(_, shape, _)| shape.is_match(line)) {
             self.near_miss(code, number, message);
         }
     }
 
+    /// Records a near miss under its code.
     fn near_miss(&mut self, code: &'static str, line: u32, message: &str) {
         self.plan.near_misses.push(Violation { code, line, message: message.into() });
     }
 
+    /// Reads a line inside a fence, where one of the format's headings suggests that the fence is not closed.
     fn read_fenced(&mut self, line: &str, number: u32) {
         if [&NEARLY_STEP, &NEARLY_DECISION, &NEARLY_PHASE].iter().any(|shape| shape.is_match(line)) {
             let message = "this heading is inside a code fence; close the fence above it, or reword the example";
@@ -111,113 +184,143 @@ impl Reader {
         }
     }
 
-    /// The metadata is the first table under its heading, or else the first of fields and values.
+    /// Reads a row of the metadata, which is the first table under its heading, or else the first of fields and values.
+    /// Returns whether the line is one.
     fn read_metadata(&mut self, line: &str, number: u32) -> bool {
         let cells: Vec<_> = line.strip_prefix('|').unwrap_or_default().split('|').map(str::trim).collect();
         let [name, value, ..] = cells[..] else {
-            self.in_metadata = false;
+            if self.metadata == MetadataTable::Inside {
+                self.metadata = MetadataTable::After;
+            }
             return false;
         };
-        if self.in_metadata && !(name.contains('-') && name.trim_matches(['-', ':']).is_empty()) {
-            self.plan.metadata.push(Row { name: name.into(), value: value.into(), line: number });
-        }
+        let is_rule = name.contains('-') && name.trim_matches(['-', ':']).is_empty();
         let is_under_heading =
             self.plan.headings.last().is_some_and(|heading| heading.title.to_lowercase().contains("metadata"));
-        if !self.has_metadata && (is_under_heading || (name, value) == ("Field", "Value")) {
-            (self.in_metadata, self.has_metadata) = (true, true);
+        match self.metadata {
+            MetadataTable::Before if is_under_heading || (name, value) == ("Field", "Value") => {
+                self.metadata = MetadataTable::Inside;
+            }
+            MetadataTable::Inside if !is_rule => {
+                self.plan.metadata.push(Row { name: name.into(), value: value.into(), line: number });
+            }
+            _ => {}
         }
-        self.in_metadata
+        self.metadata == MetadataTable::Inside
     }
 
-    /// Returns whether it is one of the format's own headings.
+    /// Reads a heading. Returns whether it is one of the format's own.
     fn read_heading(&mut self, line: &str, number: u32) -> bool {
         let Some(found) = HEADING.captures(line) else { return false };
-        let (level, title) = (found[1].len(), &found[2]);
+        let level = found[1].len();
+        let title = &found[2];
         let anchor = found.get(3).map(|anchor| anchor.as_str().to_owned()).filter(|anchor| is_anchor(anchor));
         self.plan.headings.push(Heading { level, title: title.into(), anchor: anchor.clone(), line: number });
 
-        if let Some(step) = STEP.captures(title).filter(|_| (3..=5).contains(&level)) {
-            let steps = &mut self.plan.steps;
-            let parent = steps.iter().rposition(|other| !other.number.contains('.')).filter(|_| step[1].contains('.'));
-            let anchor = anchor.unwrap_or_else(|| format!("step-{}", step[1].replace('.', "-")));
-            steps.push(Step {
+        if (3..=5).contains(&level)
+            && let Some(step) = STEP.captures(title)
+        {
+            self.open_step(Step {
                 number: step[1].into(),
                 title: step[2].into(),
-                anchor,
+                anchor: anchor.unwrap_or_else(|| format!("step-{}", step[1].replace('.', "-"))),
                 lines: number..number,
-                parent,
                 level,
                 ..Step::default()
             });
-            (self.in_step, self.list, self.caption) = (true, List::Tasks, String::new());
             return true;
         }
-        match List::labelled(title) {
-            Some(list) => self.list = list,
-            None if self.plan.steps.last().is_some_and(|step| level > step.level || title.starts_with("Step ")) => {
-                self.caption = title.into()
-            }
-            None => self.in_step = false,
+        if let Some(list) = List::labelled(title) {
+            self.list = list;
+        } else if self.plan.steps.last().is_some_and(|step| level > step.level || title.starts_with("Step ")) {
+            self.caption = title.into();
+        } else {
+            self.in_step = false;
         }
-        let decision = DECISION.captures(title).filter(|_| level == 4);
-        let status = |found: &regex::Captures<'_>| found.get(3).map(|status| status.as_str().to_owned());
-        self.plan.decisions.extend(decision.iter().map(|found| Decision {
-            id: found[1].into(),
-            status: status(found),
-            line: number,
-        }));
-        decision.is_some() || (level == 2 && PHASE.is_match(title))
+        if level == 4
+            && let Some(decision) = DECISION.captures(title)
+        {
+            let status = decision.get(3).map(|status| status.as_str().to_owned());
+            self.plan.decisions.push(Decision { id: decision[1].into(), status, line: number });
+            return true;
+        }
+        level == 2 && PHASE.is_match(title)
     }
 
-    fn read_step_line(&mut self, line: &str, number: u32, in_item: bool) -> bool {
-        let Some(step) = self.plan.steps.last_mut().filter(|_| self.in_step) else { return false };
-        let mut item = |list, caption: &str, text: &str, ticked, indent| {
-            let parent = step
-                .items
-                .iter()
-                .rposition(|other| other.indent < indent || other.list != list)
-                .filter(|&index| step.items[index].list == list);
-            step.items.push(Item {
-                list,
-                text: text.trim().into(),
-                line: number,
-                ticked,
-                parent,
-                caption: caption.into(),
-                indent,
-            });
-        };
+    /// Starts a step. One with a dot in its number is a substep of the last that has none.
+    fn open_step(&mut self, mut step: Step) {
+        if step.number.contains('.') {
+            step.parent = self.plan.steps.iter().rposition(|other| !other.number.contains('.'));
+        }
+        self.plan.steps.push(step);
+        self.in_step = true;
+        self.list = List::Tasks;
+        self.caption.clear();
+    }
+
+    /// The step that the current line belongs to.
+    fn current_step(&mut self) -> Option<&mut Step> {
+        if self.in_step { self.plan.steps.last_mut() } else { None }
+    }
+
+    /// Reads an item or a label of the current step. Returns whether the line is one.
+    fn read_step_line(&mut self, line: &str, number: u32) -> bool {
+        if !self.in_step {
+            return false;
+        }
         if let Some(found) = ITEM.captures(line) {
-            item(self.list, &self.caption, &found[3], found.get(2).map(|mark| mark.as_str() != " "), found[1].len());
+            self.add_item(&found[3], number, found.get(2).map(|mark| mark.as_str() != " "), found[1].len());
             self.in_item = true;
             return true;
         }
-        let label = LABEL.captures(line);
-        let (label, rest) = label.as_ref().map_or(("", ""), |found| (&found[1], found[2].trim()));
-        match (label, List::labelled(label)) {
-            (_, Some(list)) => {
-                (self.list, self.caption) = (list, String::new());
-                // The template's own hints stand in brackets.
-                if !rest.is_empty() && !rest.starts_with('(') {
-                    item(list, "", rest, None, 0);
-                }
+        let Some(found) = LABEL.captures(line) else { return false };
+        let label = &found[1];
+        let rest = found[2].trim();
+        if let Some(list) = List::labelled(label) {
+            self.list = list;
+            self.caption.clear();
+            // The template's own hints stand in brackets.
+            if !rest.is_empty() && !rest.starts_with('(') {
+                self.add_item(rest, number, None, 0);
             }
-            ("Depends on", _) => step.depends_on = Some(rest.into()),
-            ("References", _) if !rest.is_empty() => step.references = Some(rest.into()),
-            ("Commit", _) if rest.strip_prefix('`').is_some_and(|message| message.find('`') > Some(0)) => {
+            return true;
+        }
+        let Some(step) = self.current_step() else { return false };
+        match label {
+            "Depends on" => step.depends_on = Some(rest.into()),
+            "References" if !rest.is_empty() => step.references = Some(rest.into()),
+            "Commit" if rest.strip_prefix('`').is_some_and(|message| message.find('`') > Some(0)) => {
                 step.has_commit = true
             }
-            _ if in_item && line.starts_with([' ', '\t']) && !line.trim().is_empty() => {
-                step.items.last_mut().into_iter().for_each(|item| item.text.extend([" ", line.trim()]));
-                self.in_item = true;
-            }
-            _ => {
-                if line.starts_with(['*', '_', '`']) || line.trim_end().ends_with(':') {
-                    self.caption = line.trim().into();
-                }
-                return false;
-            }
+            _ => return false,
         }
         true
+    }
+
+    /// Adds an item to the current list of the current step.
+    fn add_item(&mut self, text: &str, line: u32, ticked: Option<bool>, indent: usize) {
+        let list = self.list;
+        let caption = self.caption.clone();
+        let Some(step) = self.current_step() else { return };
+        let above = step.items.iter().rposition(|other| other.indent < indent || other.list != list);
+        let parent = above.filter(|&index| step.items[index].list == list);
+        step.items.push(Item { list, text: text.trim().into(), line, ticked, parent, caption, indent });
+    }
+
+    /// Appends an indented line to the item above it. Returns whether the line is one.
+    fn read_continuation(&mut self, line: &str) -> bool {
+        let is_indented = line.starts_with([' ', '\t']) && !line.trim().is_empty();
+        if is_indented && let Some(item) = self.current_step().and_then(|step| step.items.last_mut()) {
+            item.text.extend([" ", line.trim()]);
+            self.in_item = true;
+        }
+        self.in_item
+    }
+
+    /// Takes any other line of a step for a caption, if it is emphasised, is code or ends in a colon.
+    fn read_caption(&mut self, line: &str) {
+        if self.in_step && (line.starts_with(['*', '_', '`']) || line.trim_end().ends_with(':')) {
+            self.caption = line.trim().into();
+        }
     }
 }

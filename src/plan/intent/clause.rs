@@ -5,6 +5,7 @@ use regex::Captures;
 use super::{Sentence, Term};
 use crate::text::static_regex;
 
+/// The kind of verb that a clause starts with.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Verb {
     Create,
@@ -15,15 +16,23 @@ pub(super) enum Verb {
     In,
 }
 
+/// The words for `Verb::Create`, as alternatives of an expression.
 const CREATE: &str = "add|added|create|created|new|write|implement|implemented|define|introduce|generate|generated|scaffold|extract|copy";
+/// The words for `Verb::Change`.
 const CHANGE: &str = "modify|modified|update|updated|edit|edited|change|changed|refactor|refactored|rewrite|rewritten|simplify|simplified|\
     extend|extended|fix|fixed|adjust|convert|replace|replaced|make|switch|migrate|use|give|enhance|enhanced";
+/// The words for `Verb::Delete`.
 const DELETE: &str = "delete|deleted|remove|removed|drop";
+/// The words for `Verb::Move`.
 const MOVE: &str = "rename|renamed|move|moved";
+/// An expression for the articles and adjectives between a verb and its object.
 pub(super) const FILLER: &str = "(?:(?:the|a|an|all|both|entire|whole|old|existing|unused|legacy|now-unused|deprecated|obsolete|dead|private|public|source|unit|stale|new) )*";
+/// An expression for the nouns that mark a symbol as code.
 pub(super) const KIND: &str = "(?:function|fn|method|struct|class|interface|type alias|type|enum|trait|const|constant|static|field|property|variant|helper|test)s?";
+/// An expression for the words for a parameter.
 pub(super) const PARAMETER: &str = "(?:parameter|param|argument|arg)s?";
 
+/// Splits a sentence at its punctuation, and wherever "and", "then" or a comma leads to another verb.
 pub(super) fn clauses(sentence: &Sentence) -> Vec<Sentence> {
     static_regex!(
         BREAK,
@@ -31,7 +40,8 @@ pub(super) fn clauses(sentence: &Sentence) -> Vec<Sentence> {
             r"(: |; |\. | -{{1,2}} | ?[—–] ?)|((?:,? and |,? then |, )(?:also )?)(?:{CREATE}|{CHANGE}|{DELETE}|{MOVE})\b"
         )
     );
-    let (mut clauses, mut start) = (Vec::new(), 0);
+    let mut clauses = Vec::new();
+    let mut start = 0;
     for found in BREAK.captures_iter(&sentence.shape) {
         let Some(gap) = found.get(1).or(found.get(2)) else { continue };
         // "Delete the tests: `a`, `b`" is one clause.
@@ -48,18 +58,20 @@ pub(super) fn clauses(sentence: &Sentence) -> Vec<Sentence> {
 }
 
 /// A clause as a verb, its direct objects and the rest.
-pub(super) struct Parts<'a> {
+pub(super) struct ClauseParts<'a> {
     pub clause: &'a Sentence,
     pub verb: Verb,
+    /// The verb as it is written.
     pub word: &'a str,
     pub objects: &'a [Term],
     /// Whether the objects are called functions, types or the like.
     pub has_kind: bool,
+    /// What follows the objects.
     pub rest: Sentence,
 }
 
-impl<'a> Parts<'a> {
-    /// `None` where it starts with no verb that is known.
+impl<'a> ClauseParts<'a> {
+    /// Takes a clause apart. `None` where it starts with no verb that is known.
     pub fn of(clause: &'a Sentence) -> Option<Self> {
         static_regex!(
             OBJECTS,
@@ -82,6 +94,7 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// The terms of `clause` that a group of a match on its shape covers.
 pub(super) fn terms<'a>(clause: &'a Sentence, found: &Captures<'_>, group: usize) -> &'a [Term] {
     found.get(group).map_or(&[], |group| clause.terms_in(group.range()))
 }

@@ -1,65 +1,63 @@
 //! What a clause does to files.
 
-use super::clause::{Parts, Verb, terms};
-use super::{Deed, Reader, Sentence, Term, has_extension};
+use super::clause::{ClauseParts, Verb, terms};
+use super::{Operation, Reader, Sentence, Term, has_extension};
 use crate::plan::document::List;
 use crate::text::static_regex;
 
 impl Reader<'_> {
-    pub(super) fn moves_in_commands(&mut self) {
+    /// Reads each `mv a b` in the item.
+    pub(super) fn read_move_commands(&mut self) {
         static_regex!(MOVED, r"\b(?:git )?mv ([\w./-]+) ([\w./-]+)");
         for found in MOVED.captures_iter(&self.item.text) {
-            self.add(Deed::MoveFile(found[1].into(), found[2].into()), false);
+            self.add(Operation::MoveFile(found[1].into(), found[2].into()));
         }
     }
 
-    /// "… in `src/a.rs`".
-    pub(super) fn place(&mut self, clause: &Sentence, verb: Option<Verb>) {
+    /// Reads where a clause happens, as in "… in `src/a.rs`", if it names just one such place.
+    pub(super) fn read_location(&mut self, clause: &Sentence, verb: Option<Verb>) {
         static_regex!(WHERE, r"\b(in|inside|from|to|into|of) (?:the )?(?:file )?(F)(?:$|[, ])");
         let places: Vec<_> = WHERE.captures_iter(&clause.shape).collect();
-        if let [place] = &places[..]
-            && let Some(path) = terms(clause, place, 2).iter().find_map(Term::file).filter(|path| has_extension(path))
-        {
-            let is_edited = matches!(
-                (verb, &place[1]),
-                (Some(Verb::Change | Verb::Delete | Verb::Move), "in" | "inside") | (Some(Verb::Delete), "from")
-            );
-            let is_listed = self.item.list == List::Artifacts && verb.is_none() && &place[1] == "in";
-            if is_edited
-                || is_listed
-                || matches!(
-                    (verb, &place[1]),
-                    (Some(Verb::Create), "to" | "in" | "into") | (Some(Verb::In), "in" | "inside")
-                )
-            {
-                (self.focus.file, self.is_stated) = (Some(path.into()), true);
-                self.add(if is_edited { Deed::ChangeFile(path.into()) } else { Deed::AddToFile(path.into()) }, false);
+        let [place] = &places[..] else { return };
+        let path = terms(clause, place, 2).iter().find_map(Term::file);
+        let Some(path) = path.filter(|path| has_extension(path)) else { return };
+        let operation = match (verb, &place[1]) {
+            (Some(Verb::Change | Verb::Delete | Verb::Move), "in" | "inside") | (Some(Verb::Delete), "from") => {
+                Operation::ChangeFile
             }
-        }
+            (Some(Verb::Create), "to" | "in" | "into") | (Some(Verb::In), "in" | "inside") => Operation::AddToFile,
+            (None, "in") if self.item.list == List::Artifacts => Operation::AddToFile,
+            _ => return,
+        };
+        self.state_file(Some(path));
+        self.add(operation(path.into()));
     }
 
-    /// "`src/a.rs` (modified)", or "`src/a.rs`: …".
-    pub(super) fn without_verb(&mut self, clause: &Sentence, is_first: bool) {
+    /// Reads an item that starts with a file and no verb: "`src/a.rs` (modified)", or "`src/a.rs`: …".
+    pub(super) fn read_leading_file(&mut self, clause: &Sentence) {
         static_regex!(
             MARK,
             r"(?i)^\W*[\w.@/+-]+\W+(?:(?<new>new(?: file| module|\)|$)|created\b)|(?<gone>(?:deleted?|removed?)\W*$)|(?:modif|updat|edit|chang|rewrit|remov|replac|refactor)\w*\b)"
         );
-        let Some(path) =
-            clause.terms.first().and_then(Term::file).filter(|_| is_first && clause.shape.starts_with('F'))
-        else {
+        if !clause.shape.starts_with('F') {
             return;
+        }
+        let Some(path) = clause.terms.first().and_then(Term::file) else { return };
+        self.state_file(Some(path));
+        let operation = match MARK.captures(&self.item.text) {
+            Some(mark) if mark.name("new").is_some() => Operation::CreateFile,
+            Some(mark) if mark.name("gone").is_some() => Operation::DeleteFile,
+            Some(_) => Operation::ChangeFile,
+            None => Operation::NameFile,
         };
-        (self.focus.file, self.is_stated) = (Some(path.into()), true);
-        let deed = match MARK.captures(&self.item.text) {
-            Some(mark) if mark.name("new").is_some() => Deed::CreateFile,
-            Some(mark) if mark.name("gone").is_some() => Deed::DeleteFile,
-            Some(_) => Deed::ChangeFile,
-            None => Deed::NameFile,
-        };
-        self.add(deed(path.into()), false);
+        self.add(operation(path.into()));
     }
 
-    pub(super) fn files(&mut self, Parts { verb, word, objects, rest, has_kind, .. }: &Parts<'_>) {
+    /// Reads what the verb does to the files that are its objects.
+    pub(super) fn read_file_objects(
+        &mut self,
+        ClauseParts { verb, word, objects, rest, has_kind, .. }: &ClauseParts<'_>,
+    ) {
         static_regex!(
             WHOLE,
             r"^(?:$|,|(?:files?|directory|folder|module|entirely|completely|and|since|because|once|now|as|after|if)\b)"
@@ -71,27 +69,29 @@ impl Reader<'_> {
         static_regex!(TO, r"^(?:files? |directory |folder )?(?:to|into|as|->|→) (?:the )?F");
         let paths: Vec<_> = objects.iter().filter_map(Term::file).collect();
         for path in &paths {
-            let deed = match verb {
+            let operation = match verb {
                 Verb::Create
                     if matches!(*word, "create" | "created" | "new") && WHOLE.is_match(&rest.shape)
                         || rest.shape.starts_with("with") =>
                 {
-                    Deed::CreateFile
+                    Operation::CreateFile
                 }
-                Verb::Create => Deed::NameFile,
-                Verb::Change if *word != "use" && !ONLY_MENTIONED.is_match(&rest.shape) => Deed::ChangeFile,
+                Verb::Create => Operation::NameFile,
+                Verb::Change if *word != "use" && !ONLY_MENTIONED.is_match(&rest.shape) => Operation::ChangeFile,
                 // "Delete the `a.rs` tests" leaves the file.
-                Verb::Delete if WHOLE.is_match(&rest.shape) && (!has_kind || path.contains("test")) => Deed::DeleteFile,
-                Verb::Move
-                    if let Some(to) = rest.terms.first().and_then(Term::file).filter(|_| TO.is_match(&rest.shape)) =>
-                {
-                    self.add(Deed::MoveFile((*path).into(), to.into()), false);
+                Verb::Delete if WHOLE.is_match(&rest.shape) && (!has_kind || path.contains("test")) => {
+                    Operation::DeleteFile
+                }
+                Verb::Move if TO.is_match(&rest.shape) => {
+                    if let Some(to) = rest.terms.first().and_then(Term::file) {
+                        self.add(Operation::MoveFile((*path).into(), to.into()));
+                    }
                     continue;
                 }
                 _ => continue,
             };
-            (self.focus.file, self.is_stated) = (Some((*path).into()).filter(|_| paths.len() == 1), true);
-            self.add(deed((*path).into()), false);
+            self.state_file((paths.len() == 1).then_some(*path));
+            self.add(operation((*path).into()));
         }
     }
 }

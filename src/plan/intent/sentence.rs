@@ -1,13 +1,17 @@
 //! Reduces a line of a plan to its shape: its words in lower case, with `F` for a file or folder, `S` for a symbol
 //! and `C` for other code.
 
+use crate::repo_path::RepoPath;
 use crate::text::static_regex;
 
+/// The endings that make a word a file's name.
 const EXTENSIONS: &str = "rs ts tsx js jsx mjs cjs mts cts py pyi go md json jsonl toml yaml yml html css scss sh txt lock swift c h cc cpp \
     hpp java kt rb sql proto xml plist cfg ini vue svelte mod sum bak";
+/// The names of files that have no ending.
 const BARE_NAMES: [&str; 7] =
     ["Makefile", "Dockerfile", "Justfile", "justfile", "LICENSE", ".gitignore", ".gitattributes"];
 
+/// A name in code, as a plan writes it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
     pub name: String,
@@ -17,6 +21,7 @@ pub struct Symbol {
     pub arguments: Option<String>,
 }
 
+/// What a capital in a sentence's shape stands for.
 #[derive(Clone, Debug)]
 pub enum Term {
     File(String),
@@ -24,6 +29,7 @@ pub enum Term {
     Code,
 }
 
+/// A line of a plan, in a form that expressions can match without knowing its names.
 #[derive(Clone, Default)]
 pub struct Sentence {
     /// Asides in brackets are left out.
@@ -33,9 +39,11 @@ pub struct Sentence {
 }
 
 impl Sentence {
+    /// Reduces a text to its shape and terms.
     pub fn read(text: &str) -> Self {
         static_regex!(PIECE, r#"``.+?``|`[^`]+`|"[^"`]*"|[\w.@/-]*\w/?(?:::\w+)*(?:\(\))?|."#);
-        let (mut sentence, mut depth) = (Self::default(), 0_usize);
+        let mut sentence = Self::default();
+        let mut depth = 0_usize;
         for piece in PIECE.find_iter(text).map(|piece| piece.as_str()) {
             match piece {
                 "(" => depth += 1,
@@ -49,6 +57,7 @@ impl Sentence {
         sentence
     }
 
+    /// Appends a word, a code span or a quotation: as a term if it is one, and otherwise in lower case.
     fn push(&mut self, piece: &str) {
         let is_code = piece.len() > 2 && piece.starts_with('`');
         let bare = if is_code { piece.trim_matches('`').trim() } else { piece };
@@ -76,26 +85,31 @@ impl Sentence {
         &self.terms[before(span.start)..before(span.end)]
     }
 
+    /// The sentence that these bytes of the shape make.
     pub fn part(&self, span: std::ops::Range<usize>) -> Self {
         Self { shape: self.shape[span.clone()].trim().to_owned(), terms: self.terms_in(span).to_vec() }
     }
 
+    /// Whether one of its terms is a file or folder.
     pub fn names_a_file(&self) -> bool {
         self.shape.contains('F')
     }
 }
 
 impl Term {
+    /// The path, if it is a file or folder.
     pub fn file(&self) -> Option<&str> {
         if let Self::File(path) = self { Some(path) } else { None }
     }
 
+    /// The symbol, if it is one.
     pub fn symbol(&self) -> Option<&Symbol> {
         if let Self::Symbol(symbol) = self { Some(symbol) } else { None }
     }
 }
 
 impl Symbol {
+    /// Reads a name, a path to one, a call or a declaration.
     fn read(code: &str) -> Option<Self> {
         static_regex!(
             DECLARED,
@@ -108,21 +122,18 @@ impl Symbol {
         Some(Self { name: text("name")?, owner: text("owner").or(text("receiver")), arguments: text("arguments") })
     }
 
+    /// The symbol as a code span for a message, with its owner.
     pub fn written(&self) -> String {
-        crate::text::code(
-            &self.owner.iter().map(|owner| format!("{owner}::")).chain([self.name.clone()]).collect::<String>(),
-        )
+        match &self.owner {
+            Some(owner) => crate::text::code(&format!("{owner}::{}", self.name)),
+            None => crate::text::code(&self.name),
+        }
     }
 }
 
-/// Whether a name is unlikely to be a plain word, or to be shared by chance.
-pub fn is_distinctive(name: &str) -> bool {
-    name.trim_matches('_').contains('_')
-        || name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
-}
-
+/// Whether a path is surely a file's, by a known ending or name.
 pub fn has_extension(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = RepoPath::new(path).file_name();
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension);
     BARE_NAMES.contains(&name)
         || extension.is_some_and(|extension| EXTENSIONS.split(' ').any(|known| known == extension))

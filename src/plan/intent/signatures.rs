@@ -1,11 +1,12 @@
 //! Whether a clause changes a signature, and how surely that breaks its callers.
 
 use super::clause::{PARAMETER, terms};
-use super::{Breakage, Deed, Reader, Sentence, Term};
+use super::{Breakage, Operation, Reader, Sentence, Symbol, Term};
 use crate::text::static_regex;
 
 impl Reader<'_> {
-    pub(super) fn signatures(&mut self, clause: &Sentence) {
+    /// Reads a change to the signatures of the symbols that the clause names, or else of the context's symbol.
+    pub(super) fn read_signature_changes(&mut self, clause: &Sentence) {
         static_regex!(
             NAMED,
             &format!(
@@ -17,7 +18,7 @@ impl Reader<'_> {
             )
         );
         static_regex!(
-            OF_FOCUS,
+            OF_CONTEXT,
             &format!(
                 r"^(?:(?:add|remove|drop) .*\b{PARAMETER}(?:$|,)|(?:change|update) (?:the |its )?(?:signature|return type))"
             )
@@ -26,45 +27,50 @@ impl Reader<'_> {
             NOT_A_CHANGE,
             r"\bcalls?\b|\bcall sites?\b|\binvocation|\bunchanged\b|\bsame signature\b|\bpass(?:ing)?\b"
         );
-        static_regex!(OPTIONAL, r"(?i)optional|default|variadic|keyword-only|\?:|\w ?= ?\S|\.\.\.|\*\*?\w");
 
         let found = NAMED.captures(&clause.shape);
         let head = found.as_ref().map_or(clause.shape.as_str(), |found| {
             &clause.shape[..clause.shape.floor_char_boundary(found.get_match().end() + 6)]
         });
+        if NOT_A_CHANGE.is_match(head) {
+            return;
+        }
         let symbols: Vec<_> = match &found {
-            _ if NOT_A_CHANGE.is_match(head) => return,
             Some(found) => {
                 (1..=3).flat_map(|group| terms(clause, found, group)).filter_map(Term::symbol).cloned().collect()
             }
-            None => self.focus.symbol.iter().filter(|_| OF_FOCUS.is_match(&clause.shape)).cloned().collect(),
+            None if OF_CONTEXT.is_match(&clause.shape) => self.context.symbol.iter().cloned().collect(),
+            None => return,
         };
-        let has = |group: &str| found.as_ref().and_then(|found| found.name(group));
-        let breakage = match has("respelt").and_then(|to| clause.terms_in(to.range()).first()?.symbol()) {
-            Some(to)
-                if !symbols
-                    .iter()
-                    .any(|from| from.name == to.name && to.arguments.is_some() && from.arguments != to.arguments) =>
-            {
+        let group = |name: &str| found.as_ref().and_then(|found| found.name(name));
+        // "Change `f` to `g`" is about a signature only if both have one name, and the second has other arguments.
+        if let Some(to) = group("respelt").and_then(|to| clause.terms_in(to.range()).first()?.symbol()) {
+            let differs = |from: &Symbol| from.name == to.name && from.arguments != to.arguments;
+            if to.arguments.is_none() || !symbols.iter().any(differs) {
                 return;
             }
-            _ if has("returns").is_some()
-                && !["instead of", "rather than"].iter().any(|words| clause.shape.contains(words)) =>
-            {
-                Breakage::Possible
-            }
-            _ if clause.shape.starts_with("rename") => Breakage::Possible,
-            // "Accept" may be said of values as well as of parameters.
-            _ if clause.shape.contains(" accept")
-                && !["param", "arg", "signature", " S", " C"]
-                    .iter()
-                    .any(|word| clause.shape.rsplit(" accept").next().is_some_and(|rest| rest.contains(word))) =>
-            {
-                Breakage::Possible
-            }
-            _ if OPTIONAL.is_match(&self.item.text) => Breakage::UnlessOptional,
-            _ => Breakage::Certain,
-        };
-        symbols.into_iter().for_each(|symbol| self.add(Deed::ChangeSignature(symbol, breakage), true));
+        }
+        let only_says_what_it_returns = group("returns").is_some()
+            && !["instead of", "rather than"].iter().any(|words| clause.shape.contains(words));
+        let breakage = if only_says_what_it_returns { Breakage::Possible } else { self.breakage(clause) };
+        for symbol in symbols {
+            self.add_on_code(Operation::ChangeSignature(symbol, breakage));
+        }
+    }
+
+    /// How surely the change of a signature that the clause describes breaks its callers.
+    fn breakage(&self, clause: &Sentence) -> Breakage {
+        static_regex!(OPTIONAL, r"(?i)optional|default|variadic|keyword-only|\?:|\w ?= ?\S|\.\.\.|\*\*?\w");
+        // "Accept" may be said of values as well as of parameters.
+        let may_accept_values = clause.shape.rsplit_once(" accept").is_some_and(|(_, accepted)| {
+            !["param", "arg", "signature", " S", " C"].iter().any(|word| accepted.contains(word))
+        });
+        if clause.shape.starts_with("rename") || may_accept_values {
+            Breakage::Possible
+        } else if OPTIONAL.is_match(&self.item.text) {
+            Breakage::UnlessOptional
+        } else {
+            Breakage::Certain
+        }
     }
 }

@@ -2,76 +2,64 @@
 
 use regex::Captures;
 
-use super::clause::{FILLER, KIND, Parts, Verb, terms};
-use super::{Deed, Reader, Sentence, Symbol, Term};
+use super::clause::{ClauseParts, FILLER, KIND, Verb, terms};
+use super::{Action, Operation, Reader, Sentence, Symbol, Term};
 use crate::text::static_regex;
 
 impl Reader<'_> {
-    pub(super) fn symbols(&mut self, Parts { clause, verb, word, objects, has_kind, rest }: &Parts<'_>) {
-        static_regex!(
-            DEFINITION_GOES,
-            r"^(?:$|,|(?:entirely|completely|altogether|itself|and (?:its|their|all)|along with|since|because|once|now|as)\b|(?:from|in) (?:the )?(?:F|the codebase)|(?<member>(?:from|on|of) (?:the )?S(?: struct| class| enum| interface| type| trait)?$))"
-        );
+    /// Reads the symbols that a clause works inside: "add a field to `Store`", "fix the loop in `parse`".
+    pub(super) fn read_enclosing_symbols(&mut self, ClauseParts { clause, verb, word, .. }: &ClauseParts<'_>) {
         static_regex!(EXTENDED, &format!(r"^add .*\b{KIND} (?:to|on|in) (?:the )?(?:existing )?(S)"));
-        static_regex!(RENAMED, r"^(?:to|as|->|→) S");
-        if let Some(found) = EXTENDED.captures(&clause.shape) {
-            terms(clause, &found, 1)
-                .iter()
-                .filter_map(Term::symbol)
-                .for_each(|owner| self.add(Deed::Change(owner.clone()), true));
-        }
         static_regex!(PLACE, r"^[^F]*?\b(?:in|inside|from) (?:the )?(S)");
+        if let Some(found) = EXTENDED.captures(&clause.shape) {
+            for owner in terms(clause, &found, 1).iter().filter_map(Term::symbol) {
+                self.add_on_code(Operation::Change(owner.clone()));
+            }
+        }
         let is_edit = matches!(verb, Verb::Change | Verb::Delete) && !matches!(*word, "use" | "make");
-        if let Some(found) = PLACE
-            .captures(&clause.shape)
-            .filter(|found| is_edit && !found[0].contains(" to ") && !found[0].contains(" with "))
+        if is_edit
+            && let Some(found) = PLACE.captures(&clause.shape)
+            && !found[0].contains(" to ")
+            && !found[0].contains(" with ")
         {
-            terms(clause, &found, 1)
-                .iter()
-                .filter_map(Term::symbol)
-                .for_each(|place| self.add(Deed::Touch(place.clone()), false));
-        }
-        let symbols: Vec<_> = objects.iter().filter_map(Term::symbol).collect();
-        for &symbol in &symbols {
-            let is_code = *has_kind || symbol.arguments.is_some();
-            let goes = DEFINITION_GOES.captures(&rest.shape).filter(|_| *verb == Verb::Delete);
-            let deed = match (verb, goes) {
-                (Verb::Create, _) => continue,
-                (_, _) if *word == "use" => continue,
-                // "Remove `x` from `f`" takes a line out of a function, unless `x` is called a member.
-                (_, Some(goes)) if goes.name("member").is_some() => match rest.terms.first().and_then(Term::symbol) {
-                    Some(owner) if owner.name.starts_with(char::is_uppercase) => {
-                        Deed::Remove(Symbol { owner: Some(owner.name.clone()), ..symbol.clone() })
-                    }
-                    _ => Deed::Change(symbol.clone()),
-                },
-                (_, Some(_)) => Deed::Remove(symbol.clone()),
-                (Verb::Move, _) if word.starts_with("rename") && RENAMED.is_match(&rest.shape) => {
-                    Deed::Rename(symbol.clone())
-                }
-                _ => Deed::Change(symbol.clone()),
-            };
-            self.add(deed, is_code);
-        }
-        if let ([symbol], Verb::Change | Verb::In) = (&symbols[..], verb) {
-            self.focus.symbol =
-                Some((*symbol).clone()).filter(|_| rest.shape.is_empty() || rest.shape.starts_with("in F"));
+            for place in terms(clause, &found, 1).iter().filter_map(Term::symbol) {
+                self.add(Operation::Touch(place.clone()));
+            }
         }
     }
 
-    /// "`parse` is rewritten".
-    pub(super) fn changed_symbol(&mut self, clause: &Sentence) {
+    /// Reads what the verb does to the symbols that are its objects.
+    pub(super) fn read_symbol_objects(&mut self, parts: &ClauseParts<'_>) {
+        let symbols: Vec<_> = parts.objects.iter().filter_map(Term::symbol).collect();
+        for &symbol in &symbols {
+            if let Some(operation) = operation_on(symbol, parts) {
+                let is_code = parts.has_kind || symbol.arguments.is_some();
+                self.actions.push(Action { is_code, ..self.action(operation) });
+            }
+        }
+        if let ([symbol], Verb::Change | Verb::In) = (&symbols[..], parts.verb) {
+            // After "update `parse`:", the next clauses are about that symbol.
+            let is_topic = parts.rest.shape.is_empty() || parts.rest.shape.starts_with("in F");
+            self.context.symbol = is_topic.then(|| (*symbol).clone());
+        }
+    }
+
+    /// Reads a change in the passive voice: "`parse` is rewritten".
+    pub(super) fn read_passive_change(&mut self, clause: &Sentence) {
         static_regex!(
             IS_CHANGED,
             r"^S(?: \w+)? (?:is )?(?:rewritten|updated|modified|refactored|simplified|extended)\b"
         );
-        if let Some(symbol) = clause.terms.first().and_then(Term::symbol).filter(|_| IS_CHANGED.is_match(&clause.shape))
+        if let Some(symbol) = clause.terms.first().and_then(Term::symbol)
+            && IS_CHANGED.is_match(&clause.shape)
         {
-            self.add(Deed::Change(symbol.clone()), symbol.arguments.is_some());
+            let is_code = symbol.arguments.is_some();
+            self.actions.push(Action { is_code, ..self.action(Operation::Change(symbol.clone())) });
         }
     }
 
-    pub(super) fn type_replacements(&mut self, clause: &Sentence) {
+    /// Reads "replace `Old` with `New`" and its like, where both are spelt as types.
+    pub(super) fn read_type_replacement(&mut self, clause: &Sentence) {
         static_regex!(
             OLD_THEN_NEW,
             &format!(
@@ -95,7 +83,34 @@ impl Reader<'_> {
         if let Some([old, new]) = OLD_THEN_NEW.captures(&clause.shape).map(named).or_else(reversed).as_deref()
             && [old, new].iter().all(|symbol| symbol.name.starts_with(char::is_uppercase) && symbol.arguments.is_none())
         {
-            self.add(Deed::ReplaceType { old: old.clone(), new: new.clone() }, true);
+            self.add_on_code(Operation::ReplaceType { old: old.clone(), new: new.clone() });
         }
     }
+}
+
+/// What a clause does to a symbol that is its object. `None` if the symbol is new, or only used.
+fn operation_on(symbol: &Symbol, ClauseParts { verb, word, rest, .. }: &ClauseParts<'_>) -> Option<Operation> {
+    static_regex!(
+        DEFINITION_GOES,
+        r"^(?:$|,|(?:entirely|completely|altogether|itself|and (?:its|their|all)|along with|since|because|once|now|as)\b|(?:from|in) (?:the )?(?:F|the codebase)|(?<member>(?:from|on|of) (?:the )?S(?: struct| class| enum| interface| type| trait)?$))"
+    );
+    static_regex!(RENAMED, r"^(?:to|as|->|→) S");
+    if *verb == Verb::Create || *word == "use" {
+        return None;
+    }
+    if *verb == Verb::Delete
+        && let Some(found) = DEFINITION_GOES.captures(&rest.shape)
+    {
+        if found.name("member").is_none() {
+            return Some(Operation::Remove(symbol.clone()));
+        }
+        // "Remove `x` from `f`" takes a line out of a function, unless `f` is spelt as a type.
+        if let Some(owner) = rest.terms.first().and_then(Term::symbol)
+            && owner.name.starts_with(char::is_uppercase)
+        {
+            return Some(Operation::Remove(Symbol { owner: Some(owner.name.clone()), ..symbol.clone() }));
+        }
+    }
+    let is_renamed = *verb == Verb::Move && word.starts_with("rename") && RENAMED.is_match(&rest.shape);
+    Some(if is_renamed { Operation::Rename(symbol.clone()) } else { Operation::Change(symbol.clone()) })
 }

@@ -4,304 +4,245 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::resolve::{self, Target, Use};
+use super::breaking_edits::{self, BreakingEdit, EditKind};
 use super::scope::names_in_code;
-use super::{Outcome, Walk};
+use super::{Simulation, Verification};
 use crate::domain::Priority;
-use crate::plan::intent::{Breakage, Deed};
-use crate::plan::source::{Defined, File, mentions};
-use crate::syntax::{DefinitionKind, Family};
+use crate::plan::intent::{Breakage, Operation};
+use crate::repo_path::RepoPath;
+use crate::symbols::{Confidence, FileId, IndexedFile, Reference, ReferenceFinder, mentions};
+use crate::syntax::DefinitionKind;
 use crate::text::{self, code, static_regex};
 
 /// Past this many files for one symbol, the rest are not looked at.
 const MOST_FILES: usize = 10;
+/// How many files are parsed side by side before the count is looked at again.
+const BATCH_SIZE: usize = 64;
 
-struct Edit<'a> {
-    target: Target<'a>,
-    line: u32,
-    /// With none, the symbol goes.
-    signature: Option<Breakage>,
-    /// "removes `x`".
-    deed: String,
-    /// The file that it goes with, which stands for all its symbols.
-    with_file: bool,
-}
-
-pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
-    module_declarations(walk, step, outcome);
-    let mut raised = HashSet::new();
-    for edit in edits(walk, step) {
-        let (source, name) = (walk.ground.source, &edit.target.defined.definition.name);
-        let companions = walk.companions(step);
-        let sweeping = if edit.signature.is_some() { companions.clone() } else { walk.so_far(step).collect() };
-        let is_meant = |other: usize| companions.contains(&other) || walk.scopes[other].mentions(name);
-        if sweeping.iter().any(|&other| is_meant(other) && walk.scopes[other].sweeps(|text| mentions(text, name))) {
+/// Checks the users of each definition that a step breaks.
+pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
+    let mut reported = HashSet::new();
+    for edit in &breaking_edits::of_step(simulation, step) {
+        let check = EditCheck::new(simulation, step, edit);
+        if check.is_every_use_covered() {
             continue;
         }
-        let is_unnamed = |file: &usize| {
-            walk.tree.path_after(*file, *walk.so_far(step).end()).is_some()
-                && *file != edit.target.defined.file
-                && !companions.iter().any(|&other| walk.scopes[other].files.contains(file))
-        };
-        let unnamed: Vec<_> = source.holding(name).into_iter().filter(is_unnamed).collect();
+        let finder = ReferenceFinder::new(simulation.input.source, edit.site);
+        check.check_unnamed_files(&finder, &mut reported, verification);
+        if edit.changes_signature() {
+            check.check_postponed_calls(&finder, verification);
+        }
+    }
+}
+
+/// The check of one breaking edit.
+struct EditCheck<'a> {
+    simulation: &'a Simulation<'a>,
+    step: usize,
+    edit: &'a BreakingEdit<'a>,
+    commit_group: Vec<usize>,
+    /// The steps that may update a user: those of the same commit and, for what is removed, all earlier ones.
+    updating_steps: Vec<usize>,
+}
+
+impl<'a> EditCheck<'a> {
+    fn new(simulation: &'a Simulation<'a>, step: usize, edit: &'a BreakingEdit<'a>) -> Self {
+        let commit_group = simulation.commit_group(step);
+        let updating_steps =
+            if edit.changes_signature() { commit_group.clone() } else { simulation.steps_through(step).collect() };
+        Self { simulation, step, edit, commit_group, updating_steps }
+    }
+
+    /// Whether a step says that it updates all users, wherever they are.
+    fn is_every_use_covered(&self) -> bool {
+        let name = self.edit.name();
+        self.updating_steps.iter().any(|other| {
+            let scope = &self.simulation.scopes[*other];
+            (self.commit_group.contains(other) || scope.mentions(name))
+                && scope.covers_every_use(|text| mentions(text, name))
+        })
+    }
+
+    /// Whether the file holds the definition, or is named by a step of the same commit.
+    fn is_named(&self, file: FileId) -> bool {
+        file == self.edit.site.file || self.simulation.any_works_on_file(&self.commit_group, file)
+    }
+
+    /// What an issue is about: the name, or the deletion that takes it along.
+    fn subject(&self) -> &'a str {
+        if self.edit.kind == EditKind::FileDeletion { &self.edit.description } else { self.edit.name() }
+    }
+
+    /// Reports the uses in files that the commit does not name. `reported` keeps it to one issue a subject and file.
+    fn check_unnamed_files(
+        &self,
+        finder: &ReferenceFinder<'_>,
+        reported: &mut HashSet<(String, FileId)>,
+        verification: &mut Verification,
+    ) {
+        let last = self.simulation.group_end(self.step);
+        let mut files = finder.candidate_files();
+        files.retain(|&file| self.simulation.planned.path_after(file, last).is_some() && !self.is_named(file));
         let mut count = 0;
-        for files in unnamed.chunks(64) {
-            let uses: Vec<_> = files.par_iter().map(|&file| (file, edit.target.uses_in(source, file))).collect();
-            for (file, uses) in uses {
-                let key = (if edit.with_file { edit.deed.clone() } else { name.clone() }, file);
-                if count < MOST_FILES && !raised.contains(&key) && judge(walk, step, &edit, file, uses, outcome) {
-                    raised.insert(key);
+        for batch in files.chunks(BATCH_SIZE) {
+            let found: Vec<_> = batch.par_iter().map(|&file| (file, finder.references_in(file))).collect();
+            for (file, references) in found {
+                let key = (self.subject().to_owned(), file);
+                if !reported.contains(&key) && self.check_file(file, references, verification) {
+                    reported.insert(key);
                     count += 1;
                 }
-            }
-            if count == MOST_FILES {
-                break;
-            }
-        }
-        if edit.signature.is_some() {
-            left_to_later(walk, step, &edit, outcome);
-        }
-    }
-}
-
-fn edits<'a>(walk: &Walk<'a>, step: usize) -> Vec<Edit<'a>> {
-    let (source, mut edits) = (walk.ground.source, Vec::new());
-    for action in walk.actions[step].iter().filter(|action| !action.is_hedged) {
-        let (symbol, signature, verb) = match &action.deed {
-            Deed::ChangeSignature(symbol, breakage) => (symbol, Some(*breakage), "changes the signature of"),
-            Deed::Remove(symbol) if !is_remade(walk, step, &symbol.name) => (symbol, None, "removes"),
-            Deed::Rename(symbol) => (symbol, None, "renames"),
-            Deed::DeleteFile(path) => {
-                let files = (0..source.files.len()).filter(|&file| {
-                    walk.tree.deleted_in(file) == Some(step) && source.files[file].path.contains(path.as_str())
-                });
-                for file in files {
-                    let definitions = source.files[file].outline().definitions.iter();
-                    for definition in definitions
-                        .filter(|definition| definition.owner.is_none() && !is_remade(walk, step, &definition.name))
-                    {
-                        let is_used_elsewhere = source.holding(&definition.name).len() > 1;
-                        let target = is_used_elsewhere.then(|| {
-                            Target::among(
-                                source,
-                                Defined { file, definition },
-                                source.definitions(&definition.name, None),
-                            )
-                        });
-                        let deed = format!("deletes {}", code(&source.files[file].path));
-                        edits.extend(target.map(|target| Edit {
-                            target,
-                            line: action.line,
-                            signature: None,
-                            deed,
-                            with_file: true,
-                        }));
-                    }
+                if count == MOST_FILES {
+                    return;
                 }
-                continue;
             }
-            _ => continue,
+        }
+    }
+
+    /// Records an issue or a doubt for the uses in one file. Returns whether it was an issue.
+    fn check_file(&self, id: FileId, references: Vec<Reference>, verification: &mut Verification) -> bool {
+        let Self { simulation, step, edit, .. } = *self;
+        let file = &simulation.input.source.files[id];
+        let broken = self.broken_references(file, references);
+        let Some(first) = broken.first() else { return false };
+        let as_sure = broken.iter().filter(|reference| reference.confidence == first.confidence);
+        let places = as_sure.take(3).map(|reference| file.location(reference.offset)).collect::<Vec<_>>().join(", ");
+
+        let works_there = |other: &usize| {
+            simulation.scopes[*other].files.contains(&id)
+                || broken.iter().any(|reference| self.works_on_user(*other, file, reference))
         };
-        let Some(target) = resolve::target(walk, step, symbol, action) else { continue };
-        let family = source.files[target.defined.file].family;
-        let is_callable = target.defined.definition.kind != DefinitionKind::Field
-            && (target.defined.definition.kind != DefinitionKind::Type || family != Some(Family::Rust));
-        let is_optional =
-            signature == Some(Breakage::UnlessOptional) && matches!(family, Some(Family::Script | Family::Python));
-        if signature.is_none() || (is_callable && !is_optional) {
-            let deed = format!(
-                "{verb} {} ({})",
-                symbol.written(),
-                source.files[target.defined.file].place(target.defined.definition.span.start)
+        let earlier: Vec<_> = simulation.steps_through(step).filter(works_there).collect();
+        let may_be_updated = !edit.changes_signature() && !earlier.is_empty();
+        if may_be_updated && earlier.iter().any(|&other| simulation.scopes[other].mentions(edit.name())) {
+            return false;
+        }
+        if may_be_updated || first.confidence == Confidence::Possible {
+            let doubt = format!(
+                "{} {}. That name also occurs at {places}, which it does not mention.",
+                simulation.step_name(step),
+                edit.description
             );
-            edits.push(Edit { target, line: action.line, signature, deed, with_file: false });
+            verification.doubts.push((step, doubt));
+            return false;
         }
+
+        let later = (simulation.group_end(step) + 1..simulation.scopes.len())
+            .filter(works_there)
+            .min_by_key(|&other| !simulation.scopes[other].mentions(edit.name()));
+        let subject = ["use", self.subject(), &file.path];
+        verification.add_issue(self.priority(file, &earlier), edit.line, &subject, self.message(&places, later));
+        true
     }
-    edits
-}
 
-/// Whether the name lives on: moved, written anew, or kept as an alias.
-fn is_remade(walk: &Walk<'_>, step: usize, name: &str) -> bool {
-    let remade = regex::Regex::new(&format!(
-        r"(?i:\b(?:move|add|create|define|implement|re-?export|keep))\w* (?:[\w-]+ ){{0,3}}`(?:\w+ )*{name}\b"
-    ));
-    let mut texts = walk
-        .companions(step)
-        .into_iter()
-        .flat_map(|other| &walk.scopes[other].work)
-        .filter(|text| mentions(text, name))
-        .peekable();
-    texts.peek().is_some() && remade.is_ok_and(|remade| texts.any(|text| remade.is_match(text)))
-}
+    /// The references that the edit breaks and that no step updates in time, the surest first.
+    fn broken_references(&self, file: &IndexedFile, mut references: Vec<Reference>) -> Vec<Reference> {
+        let edit = self.edit;
+        let total = references.len();
+        references
+            .retain(|reference| !self.updating_steps.iter().any(|&other| self.works_on_user(other, file, reference)));
+        // Whoever edits the callers in a file mends its import too, and an import does not mind a new signature.
+        if edit.changes_signature() || references.len() < total {
+            references.retain(|reference| !reference.is_import);
+        }
+        // A type's signature is its constructor's, so only a call breaks.
+        if edit.changes_signature() && edit.site.definition.kind == DefinitionKind::Type {
+            references.retain(|reference| file.text()[reference.offset + edit.name().len()..].starts_with('('));
+        }
+        references.sort_by_key(|reference| (reference.confidence, reference.is_import));
+        references
+    }
 
-/// Raises the uses in one file that the step does not name. Returns whether there were any.
-fn judge(
-    walk: &Walk<'_>,
-    step: usize,
-    edit: &Edit<'_>,
-    index: usize,
-    mut uses: Vec<Use>,
-    outcome: &mut Outcome,
-) -> bool {
-    let (file, definition) = (&walk.ground.source.files[index], edit.target.defined.definition);
-    let name = &definition.name;
-    let is_in_hand = |other: usize, found: &Use| {
+    /// Whether a step works on a function or type that holds the reference.
+    fn works_on_user(&self, step: usize, file: &IndexedFile, reference: &Reference) -> bool {
+        let scope = &self.simulation.scopes[step];
         file.outline()
-            .around(found.offset)
-            .any(|around| around.name != *name && walk.scopes[other].works_on(&around.name, &file.path))
-    };
-    let (companions, so_far) = (walk.companions(step), walk.so_far(step));
-    let in_hand: Vec<_> = if edit.signature.is_some() { companions.clone() } else { so_far.clone().collect() };
-    let total = uses.len();
-    uses.retain(|found| !in_hand.iter().any(|&other| is_in_hand(other, found)));
-    // Whoever edits the callers in a file mends its import too, and an import does not mind a new signature.
-    let minds_imports = edit.signature.is_none() && uses.len() == total;
-    let is_constructed = |found: &Use| {
-        definition.kind != DefinitionKind::Type || file.text.as_str()[found.offset + name.len()..].starts_with('(')
-    };
-    uses.retain(|found| (minds_imports || !found.is_import) && (edit.signature.is_none() || is_constructed(found)));
-    uses.sort_by_key(|found| (!found.is_certain, found.is_import));
-    let Some(first) = uses.first() else { return false };
-
-    let places: Vec<_> = uses
-        .iter()
-        .filter(|found| found.is_certain == first.is_certain)
-        .take(3)
-        .map(|found| file.place(found.offset))
-        .collect();
-    let (step_name, places) = (walk.name(step), places.join(", "));
-    let names_file = |other: &usize| {
-        walk.scopes[*other].files.contains(&index) || uses.iter().any(|found| is_in_hand(*other, found))
-    };
-    let earlier: Vec<_> = so_far.clone().filter(names_file).collect();
-    let is_dealt_with = edit.signature.is_none() && earlier.iter().any(|&other| walk.scopes[other].mentions(name));
-    if is_dealt_with {
-        return false;
-    }
-    if !first.is_certain || (edit.signature.is_none() && !earlier.is_empty()) {
-        outcome.doubts.push((
-            step,
-            format!("{step_name} {}. That name also occurs at {places}, which it does not mention.", edit.deed),
-        ));
-        return false;
+            .around(reference.offset)
+            .any(|around| around.name != self.edit.name() && scope.works_on(&around.name, &file.path))
     }
 
-    static_regex!(REWRITES, r"(?i)\b(?:rewrit|remov|delet|replac)");
-    let may_be_gone = earlier.iter().any(|&other| {
-        walk.scopes[other]
-            .work
+    /// High, unless the use may not break, one of the `earlier` steps may have removed it, or a note admits to it.
+    fn priority(&self, file: &IndexedFile, earlier: &[usize]) -> Priority {
+        static_regex!(REWRITES, r"(?i)\b(?:rewrit|remov|delet|replac)");
+        let may_be_gone = earlier
             .iter()
-            .any(|text| REWRITES.is_match(text) && (mentions(text, name) || text.contains(&file.path)))
-    });
-    let plan = walk.ground.plan;
-    let notes = plan.excerpt(&plan.steps[step].lines).lines().filter(|line| line.starts_with('>'));
-    let is_admitted =
-        notes.into_iter().any(|note| file.path.rsplit('/').next().is_some_and(|file_name| note.contains(file_name)));
-    let priority = if edit.signature == Some(Breakage::Possible) || may_be_gone || is_admitted {
-        Priority::Medium
-    } else {
-        Priority::High
-    };
-
-    let later =
-        (so_far.end() + 1..plan.steps.len()).filter(names_file).min_by_key(|&other| !walk.scopes[other].mentions(name));
-    let (rule, use_word) = if edit.signature.is_some() { ("V2", "call") } else { ("V4", "use") };
-    let subject = if edit.with_file { format!("{use_word} of its {}", code(name)) } else { use_word.into() };
-    let fault = match later {
-        Some(later) => format!("is not touched until {}, so the build breaks in between", walk.name(later)),
-        None => "belongs to no step".into(),
-    };
-    let message = format!("{rule}: {step_name} {}, but the {subject} at {places} {fault}.", edit.deed);
-    outcome.raise(priority, edit.line, &["use", if edit.with_file { &edit.deed } else { name }, &file.path], message);
-    true
-}
-
-/// A caller in a file that the step does name, which a later step says by name that it will bring in line.
-fn left_to_later(walk: &Walk<'_>, step: usize, edit: &Edit<'_>, outcome: &mut Outcome) {
-    static_regex!(
-        CATCHES_UP,
-        r"(?i)\b(?:update|fix|adjust|change)\b.*\b(?:calls?|callers?|call sites?|pass|new signature)\b"
-    );
-    let (source, name, companions) = (walk.ground.source, &edit.target.defined.definition.name, walk.companions(step));
-    let changes_it = |other: &usize| {
-        walk.actions[*other]
-            .iter()
-            .any(|action| matches!(&action.deed, Deed::ChangeSignature(symbol, _) if symbol.name == *name))
-    };
-    let later = (walk.so_far(step).end() + 1..walk.scopes.len()).take_while(|other| !changes_it(other));
-    let tasks: Vec<_> = later
-        .flat_map(|other| walk.scopes[other].work.iter().map(move |text| (other, text)))
-        .filter(|(_, text)| mentions(text, name) && CATCHES_UP.is_match(text))
-        .collect();
-    let is_named = |file: &usize| {
-        *file == edit.target.defined.file || companions.iter().any(|&other| walk.scopes[other].files.contains(file))
-    };
-    for index in source.holding(name).into_iter().filter(|file| !tasks.is_empty() && is_named(file)) {
-        let file = &source.files[index];
-        for found in edit.target.uses_in(source, index).iter().filter(|found| found.is_certain) {
-            let Some(caller) = file.outline().around(found.offset).last().filter(|caller| caller.name != *name) else {
-                continue;
-            };
-            let is_in_hand = companions.iter().any(|&other| walk.scopes[other].mentions(&caller.name));
-            if let Some((later, _)) = tasks.iter().find(|(_, text)| !is_in_hand && names_in_code(text, &caller.name)) {
-                let (place, later) = (file.place(found.offset), walk.name(*later));
-                let message = format!(
-                    "V2: {} {}, but the call at {place} is left to {later}, so the build breaks in between.",
-                    walk.name(step),
-                    edit.deed
-                );
-                let priority =
-                    if edit.signature == Some(Breakage::Possible) { Priority::Medium } else { Priority::High };
-                outcome.raise(priority, edit.line, &["use", name, &file.path], text::squeeze(&message));
-            }
-        }
+            .flat_map(|&other| &self.simulation.scopes[other].work)
+            .any(|text| REWRITES.is_match(text) && (mentions(text, self.edit.name()) || text.contains(&file.path)));
+        let plan = self.simulation.input.plan;
+        let mut notes = plan.excerpt(&plan.steps[self.step].lines).lines().filter(|line| line.starts_with('>'));
+        let is_admitted = notes.any(|note| note.contains(RepoPath::new(&file.path).file_name()));
+        if may_be_gone || is_admitted { Priority::Medium } else { self.highest_priority() }
     }
-}
 
-/// Rust names a module's file in its parent.
-fn module_declarations(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
-    let (source, last) = (walk.ground.source, *walk.so_far(step).end());
-    let line_of = |file: &File| {
-        walk.actions[step]
-            .iter()
-            .find(|action| matches!(&action.deed, Deed::DeleteFile(path) if file.path.contains(path.as_str())))
-    };
-    for (_, gone) in source.files.iter().enumerate().filter(|(index, _)| walk.tree.deleted_in(*index) == Some(step)) {
-        let Some((module, action)) =
-            gone.path.strip_suffix("/mod.rs").or(gone.path.strip_suffix(".rs")).zip(line_of(gone))
-        else {
-            continue;
+    /// The priority of a broken use for which the plan has no excuse.
+    fn highest_priority(&self) -> Priority {
+        if self.edit.kind == EditKind::Signature(Breakage::Possible) { Priority::Medium } else { Priority::High }
+    }
+
+    /// The message for the uses at `places`, which the step `later` updates too late, or none at all.
+    fn message(&self, places: &str, later: Option<usize>) -> String {
+        let (rule, usage) = match self.edit.kind {
+            EditKind::Signature(_) => ("V2", "call".to_owned()),
+            EditKind::Removal => ("V4", "use".to_owned()),
+            EditKind::FileDeletion => ("V4", format!("use of its {}", code(self.edit.name()))),
         };
-        let (folder, name) = module.rsplit_once('/').unwrap_or(("", module));
-        let is_replaced = [".rs", "/mod.rs"]
-            .iter()
-            .flat_map(|end| walk.tree.ever_named(&format!("{module}{end}")))
-            .any(|file| walk.tree.path_after(file, last).is_some());
-        for (index, parent) in
-            source.holding(name).into_iter().map(|index| (index, &source.files[index])).filter(|_| !is_replaced)
-        {
-            let is_parent = parent
-                .path
-                .strip_prefix(folder)
-                .is_some_and(|rest| ["mod.rs", "lib.rs", "main.rs", ".rs"].contains(&rest.trim_start_matches('/')));
-            let is_in_hand = walk.so_far(step).any(|other| {
-                walk.scopes[other].files.contains(&index)
-                    || walk.scopes[other].work.iter().any(|text| text.contains(&format!("mod {name}")))
-            });
-            if let Some(offset) = parent
-                .text
-                .as_str()
-                .find(&format!("mod {name};"))
-                .filter(|_| is_parent && !is_in_hand && walk.tree.path_after(index, last).is_some())
-            {
-                let message = format!(
-                    "V4: {} deletes {}, but not its declaration at {}.",
-                    walk.name(step),
-                    code(&gone.path),
-                    parent.place(offset)
-                );
-                outcome.raise(Priority::High, action.line, &["module", &gone.path], message);
+        let fault = match later {
+            Some(later) => {
+                format!("is not touched until {}, so the build breaks in between", self.simulation.step_name(later))
+            }
+            None => "belongs to no step".into(),
+        };
+        let step_name = self.simulation.step_name(self.step);
+        format!("{rule}: {step_name} {}, but the {usage} at {places} {fault}.", self.edit.description)
+    }
+
+    /// Reports the callers in files that the commit does name, which a later step says by name that it will update.
+    fn check_postponed_calls(&self, finder: &ReferenceFinder<'_>, verification: &mut Verification) {
+        let Self { simulation, step, edit, .. } = *self;
+        let tasks = self.later_caller_updates();
+        if tasks.is_empty() {
+            return;
+        }
+        for id in finder.candidate_files().into_iter().filter(|&file| self.is_named(file)) {
+            let file = &simulation.input.source.files[id];
+            for call in finder.references_in(id).iter().filter(|call| call.confidence == Confidence::Certain) {
+                let Some(caller) = file.outline().around(call.offset).last() else { continue };
+                let is_updated = self.commit_group.iter().any(|&other| simulation.scopes[other].mentions(&caller.name));
+                if caller.name == edit.name() || is_updated {
+                    continue;
+                }
+                if let Some((later, _)) = tasks.iter().find(|(_, text)| names_in_code(text, &caller.name)) {
+                    let message = text::squeeze(&format!(
+                        "V2: {} {}, but the call at {} is left to {}, so the build breaks in between.",
+                        simulation.step_name(step),
+                        edit.description,
+                        file.location(call.offset),
+                        simulation.step_name(*later)
+                    ));
+                    let subject = ["use", edit.name(), &file.path];
+                    verification.add_issue(self.highest_priority(), edit.line, &subject, message);
+                }
             }
         }
+    }
+
+    /// The later tasks that update calls of the name, each with its step, up to the next change of its signature.
+    fn later_caller_updates(&self) -> Vec<(usize, &'a String)> {
+        static_regex!(
+            UPDATES_CALLS,
+            r"(?i)\b(?:update|fix|adjust|change)\b.*\b(?:calls?|callers?|call sites?|pass|new signature)\b"
+        );
+        let simulation = self.simulation;
+        let name = self.edit.name();
+        let changes_it_again = |other: &usize| {
+            simulation.actions[*other]
+                .iter()
+                .any(|action| matches!(&action.operation, Operation::ChangeSignature(symbol, _) if symbol.name == name))
+        };
+        (simulation.group_end(self.step) + 1..simulation.scopes.len())
+            .take_while(|other| !changes_it_again(other))
+            .flat_map(|other| simulation.scopes[other].work.iter().map(move |text| (other, text)))
+            .filter(|(_, text)| mentions(text, name) && UPDATES_CALLS.is_match(text))
+            .collect()
     }
 }

@@ -4,15 +4,20 @@ use std::ops::Range;
 
 use super::grep::Grep;
 use super::scope::names_in_code;
-use super::{Outcome, Walk};
+use super::{Simulation, Verification};
 use crate::domain::Priority;
 use crate::plan::document::List;
-use crate::plan::source::File;
+use crate::plan::intent::Sentence;
+use crate::repo_path::RepoPath;
+use crate::symbols::IndexedFile;
+use crate::syntax::Definition;
 use crate::text::{code, static_regex};
 
+/// How many of the remaining hits a message names.
 const MOST_PLACES: usize = 3;
 
-pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
+/// Reports each search in the step's checkpoint that is to find nothing, and would still find something.
+pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
     static_regex!(COMMAND, r"`([^`]*\b(?:[ef]?grep|rg) [^`]*)`([^`]*)");
     static_regex!(
         NOTHING,
@@ -22,131 +27,132 @@ pub(super) fn check(walk: &Walk<'_>, step: usize, outcome: &mut Outcome) {
         WITH_EXCEPTIONS,
         r"(?i)\b(?:except|excluding|other than|outside|only|apart|besides|acceptable|ignoring|aside)\b"
     );
-    for item in walk.ground.plan.steps[step].items_in(List::Checkpoint) {
+    for item in simulation.input.plan.steps[step].items_in(List::Checkpoint) {
         for found in COMMAND.captures_iter(&item.text) {
-            let (command, before) = (&found[1], &item.text[..found.get_match().start()]);
+            let before = &item.text[..found.get_match().start()];
+            let command = &found[1];
+            let after = &found[2];
             let expects_nothing = command.starts_with('!')
-                || NOTHING.is_match(&found[2])
-                || (found[2].trim().len() < 3 && NOTHING.is_match(before));
-            let Some(grep) = Grep::read(command).filter(|_| expects_nothing) else { continue };
-            let Some((priority, places)) = survivors(walk, step, &grep) else { continue };
+                || NOTHING.is_match(after)
+                || (after.trim().len() < 3 && NOTHING.is_match(before));
+            if !expects_nothing {
+                continue;
+            }
+            let Some(grep) = Grep::read(command) else { continue };
+            let Some((priority, places)) = remaining_hits(simulation, step, &grep) else { continue };
             let facts = format!(
                 "{} expects {} to find nothing, but no step up to it takes out {places}",
-                walk.name(step),
+                simulation.step_name(step),
                 code(command)
             );
-            if WITH_EXCEPTIONS.is_match(&found[2]) {
-                outcome.doubts.push((step, format!("{facts}.")));
+            if WITH_EXCEPTIONS.is_match(after) {
+                verification.doubts.push((step, format!("{facts}.")));
             } else {
-                outcome.raise(priority, item.line, &["checkpoint", command], format!("V5: {facts}."));
+                verification.add_issue(priority, item.line, &["checkpoint", command], format!("V5: {facts}."));
             }
         }
     }
 }
 
-/// The hits that are left once the step is done: how sure that is, and where they are.
-fn survivors(walk: &Walk<'_>, step: usize, grep: &Grep) -> Option<(Priority, String)> {
-    let (scopes, last) = (&walk.scopes[walk.so_far(step)], *walk.so_far(step).end());
-    let is_swept = scopes
-        .iter()
-        .any(|scope| scope.work.iter().any(|text| grep.matches(text)) && scope.sweeps(|text| grep.matches(text)));
-    let mut left = Vec::new();
-    for (index, file) in walk.ground.source.files.iter().enumerate() {
-        let Some(path) = walk.tree.path_after(index, last).filter(|path| grep.reads(path)) else { continue };
-        let work: Vec<_> =
-            scopes.iter().filter(|scope| scope.files.contains(&index)).flat_map(|scope| &scope.work).collect();
-        let is_in_hand = |hit: &Range<usize>| {
-            file.outline()
-                .around(hit.start)
-                .any(|around| scopes.iter().flat_map(|scope| &scope.work).any(|text| names_in_code(text, &around.name)))
+/// The hits that are left once the step is done, at most one a file: the highest priority, and where they are.
+fn remaining_hits(simulation: &Simulation<'_>, step: usize, grep: &Grep) -> Option<(Priority, String)> {
+    let last = simulation.group_end(step);
+    let scopes = &simulation.scopes[..=last];
+    let is_every_use_covered = scopes.iter().any(|scope| {
+        scope.work.iter().any(|text| grep.matches(text)) && scope.covers_every_use(|text| grep.matches(text))
+    });
+    let is_worked_on = |definition: &Definition| {
+        scopes.iter().flat_map(|scope| &scope.work).any(|text| names_in_code(text, &definition.name))
+    };
+    let mut remaining = Vec::new();
+    for (id, file) in simulation.input.source.files.iter().enumerate() {
+        let Some(path) = simulation.planned.path_after(id, last).filter(|path| grep.reads(path)) else { continue };
+        let work_on_file: Vec<_> =
+            scopes.iter().filter(|scope| scope.files.contains(&id)).flat_map(|scope| &scope.work).collect();
+        // `None` for a hit that a step will take out.
+        let priority_of = |hit: &Range<usize>| {
+            if file.path == simulation.input.plan_path {
+                Some(Priority::Medium)
+            } else if !work_on_file.is_empty() {
+                if is_every_use_covered { None } else { overlooked_prose(file, hit, &work_on_file, grep) }
+            } else if file.outline().around(hit.start).any(is_worked_on) && !is_prose(file, hit) {
+                None
+            } else {
+                Some(if is_every_use_covered { Priority::Medium } else { Priority::High })
+            }
         };
-        let survivor = grep.hits(path, file.text.as_str()).find_map(|hit| {
-            let priority = match () {
-                () if file.path == walk.ground.plan_path => Priority::Medium,
-                () if work.is_empty() && is_in_hand(&hit) && !is_prose(file, &hit) => return None,
-                () if work.is_empty() => {
-                    if is_swept {
-                        Priority::Medium
-                    } else {
-                        Priority::High
-                    }
-                }
-                () if is_swept => return None,
-                () => overlooked(file, &hit, &work, grep)?,
-            };
-            Some((priority, format!("{} at {}", describe(file, &hit), file.place(hit.start))))
-        });
-        left.extend(survivor);
-        if left.iter().filter(|(priority, _)| *priority == Priority::High).count() > MOST_PLACES {
+        if let Some((priority, hit)) = grep.hits(path, file.text()).find_map(|hit| Some((priority_of(&hit)?, hit))) {
+            remaining.push((priority, format!("{} at {}", describe(file, &hit), file.location(hit.start))));
+        }
+        if remaining.iter().filter(|(priority, _)| *priority == Priority::High).count() > MOST_PLACES {
             break;
         }
     }
-    left.sort();
-    let places: Vec<_> = left.iter().take(MOST_PLACES).map(|(_, place)| place.as_str()).collect();
-    Some((left.first()?.0, places.join(", ") + if left.len() > MOST_PLACES { " and more" } else { "" }))
+    remaining.sort();
+    let places: Vec<_> = remaining.iter().take(MOST_PLACES).map(|(_, place)| place.as_str()).collect();
+    Some((remaining.first()?.0, places.join(", ") + if remaining.len() > MOST_PLACES { " and more" } else { "" }))
 }
 
-/// In a file that a step edits, the compiler leads the coder to every use, but not to a comment or a string.
-fn overlooked(file: &File, hit: &Range<usize>, work: &[&String], grep: &Grep) -> Option<Priority> {
+/// The priority of a hit in a file that `work` edits, if that work would overlook it.
+///
+/// The compiler leads the coder to every use, but not to a comment or a string.
+fn overlooked_prose(file: &IndexedFile, hit: &Range<usize>, work: &[&String], grep: &Grep) -> Option<Priority> {
+    if !is_prose(file, hit) {
+        return None;
+    }
+    let outline = file.outline();
+    let mut definitions = outline.around(hit.start).chain(documented_definition(file, hit));
+    if definitions.any(|definition| work.iter().any(|task| names_in_code(task, &definition.name)))
+        || work.iter().any(|task| edits_prose(task, file, hit, grep))
+    {
+        return None;
+    }
+    // Only a search for a name shows that the step is about code, and so has forgotten the prose.
+    let text = file.text();
+    let mut code_spans = outline.names.iter().chain(outline.definitions.iter().map(|definition| &definition.span));
+    let is_name =
+        code_spans.any(|span| text[span.clone()].lines().next().is_some_and(|line| line.contains(&text[hit.clone()])));
+    Some(if is_name { Priority::High } else { Priority::Medium })
+}
+
+/// The definition right under a hit, with only comments and attributes between. A comment goes with that definition.
+fn documented_definition<'a>(file: &'a IndexedFile, hit: &Range<usize>) -> Option<&'a Definition> {
+    let next = file.outline().definitions.iter().find(|definition| definition.span.start >= hit.end)?;
+    let end = file.text()[..next.span.start].rfind('\n').unwrap_or(0).max(hit.end);
+    let mut between = file.text()[hit.end..end].lines().skip(1);
+    between.all(|line| line.trim_start().starts_with(['/', '#', '*', '@'])).then_some(next)
+}
+
+/// Whether a task says that it edits the file's comments or strings, quotes the hit, or edits the test that holds it.
+fn edits_prose(task: &str, file: &IndexedFile, hit: &Range<usize>, grep: &Grep) -> bool {
     static_regex!(
-        TIDIES,
+        EDITS_PROSE,
         r"(?i)\b(?:comments?|doc\w*|strings?|literals?|messages?|texts?|mentions?|references|occurrences|rewrit\w+|find-replace)\b"
     );
-    let text = file.text.as_str();
-    let (outline, name) = (Some(file.outline()).filter(|_| is_prose(file, hit))?, file.path.rsplit('/').next()?);
-    let is_about_it = |task: &str| task.contains(name) || !crate::plan::intent::Sentence::read(task).names_a_file();
-    // A comment goes with the definition under it.
-    let next = outline.definitions.iter().find(|definition| definition.span.start >= hit.end);
-    let is_decoration = |line: &str| line.trim_start().starts_with(['/', '#', '*', '@']);
-    let documented = next.filter(|next| {
-        text[hit.end..text[..next.span.start].rfind('\n').unwrap_or(0).max(hit.end)].lines().skip(1).all(is_decoration)
-    });
-    let named: Vec<_> = outline
-        .around(hit.start)
-        .chain(documented)
-        .filter(|around| work.iter().any(|task| names_in_code(task, &around.name)))
-        .collect();
     static_regex!(EDITS_TESTS, r"(?i)\b(?:delete|remove|update)\b.*\btests?\b");
+    let is_about_file = task.contains(RepoPath::new(&file.path).file_name()) || !Sentence::read(task).names_a_file();
     let is_in_test = file.path.contains("test")
-        || outline.around(hit.start).any(|around| around.name.to_lowercase().contains("test"));
-    let is_quoted = |task: &str| {
-        task.split(['`', '"'])
-            .skip(1)
-            .step_by(2)
-            .any(|quoted| grep.matches(quoted) && quoted.contains([' ', '/', '-', '.', '"', '\'']))
-    };
-    match () {
-        () if !named.is_empty()
-            || work.iter().any(|task| {
-                is_about_it(task)
-                    && (TIDIES.is_match(task) || is_quoted(task) || (is_in_test && EDITS_TESTS.is_match(task)))
-            }) =>
-        {
-            None
-        }
-        // Only a search for a name shows that the step is about code, and so has forgotten the prose.
-        () if outline
-            .names
-            .iter()
-            .chain(outline.definitions.iter().map(|definition| &definition.span))
-            .any(|span| text[span.clone()].lines().next().is_some_and(|line| line.contains(&text[hit.clone()]))) =>
-        {
-            Some(Priority::High)
-        }
-        () => Some(Priority::Medium),
-    }
+        || file.outline().around(hit.start).any(|around| around.name.to_lowercase().contains("test"));
+    let mut quotes = task.split(['`', '"']).skip(1).step_by(2);
+    let quotes_it = quotes.any(|quoted| grep.matches(quoted) && quoted.contains([' ', '/', '-', '.', '"', '\'']));
+    is_about_file && (EDITS_PROSE.is_match(task) || quotes_it || (is_in_test && EDITS_TESTS.is_match(task)))
 }
 
-fn is_prose(file: &File, hit: &Range<usize>) -> bool {
+/// Whether a hit is in a comment or a string.
+fn is_prose(file: &IndexedFile, hit: &Range<usize>) -> bool {
     file.outline().comments.iter().chain(&file.outline().strings).any(|span| span.contains(&hit.start))
 }
 
-fn describe(file: &File, hit: &Range<usize>) -> &'static str {
-    let holds = |spans: &[Range<usize>]| spans.iter().any(|span| span.contains(&hit.start));
-    match () {
-        () if holds(&file.outline().comments) => "the comment",
-        () if holds(&file.outline().strings) => "the string",
-        () if file.path.contains("test") => "the test",
-        () => "the line",
+/// What a message calls the place of a hit.
+fn describe(file: &IndexedFile, hit: &Range<usize>) -> &'static str {
+    let holds_hit = |spans: &[Range<usize>]| spans.iter().any(|span| span.contains(&hit.start));
+    if holds_hit(&file.outline().comments) {
+        "the comment"
+    } else if holds_hit(&file.outline().strings) {
+        "the string"
+    } else if file.path.contains("test") {
+        "the test"
+    } else {
+        "the line"
     }
 }

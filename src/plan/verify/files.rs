@@ -1,198 +1,248 @@
-//! V1 for files: what each step finds, creates, moves and deletes.
+//! V1 for files: applies what each step creates, moves and deletes, and reports what is not there as it says.
 
-use super::tree::{Tree, ends_with_path, file_name};
-use super::{Ground, Outcome};
+use super::planned_files::{FileHistory, PlannedFiles, file_name};
+use super::{Ground, Verification};
 use crate::domain::{Area, Priority};
 use crate::plan::Issue;
-use crate::plan::document::List;
-use crate::plan::intent::{Action, Deed, has_extension};
+use crate::plan::document::{List, Step};
+use crate::plan::intent::{self, Action, Operation, has_extension};
+use crate::repo_path::RepoPath;
 use crate::text::{code, static_regex};
 
-impl Tree {
-    /// Carries out one step, and raises what does not exist as it says.
-    pub fn follow(&mut self, ground: &Ground<'_>, step: usize, actions: &[Action], outcome: &mut Outcome) {
-        let mut missing = Vec::new();
-        for action in actions {
-            match &action.deed {
-                Deed::ChangeFile(path) | Deed::DeleteFile(path) | Deed::MoveFile(path, _)
-                    if self.find(path).is_empty() =>
-                {
-                    missing.push((action, path))
-                }
-                Deed::ChangeFile(path) => self.check_dependency(ground, step, action, path, outcome),
-                Deed::CreateFile(path)
-                    if has_extension(path)
-                        && !action.is_hedged
-                        && !ground.underway.paths.contains(path)
-                        && !deletes(actions, path)
-                        && self.is_original(path) =>
-                {
-                    let message =
-                        format!("V1: {} creates {}, which already exists.", ground.plan.steps[step].name(), code(path));
-                    outcome.raise(Priority::Medium, action.line, &["exists", path], message);
-                }
-                _ => {}
-            }
+/// Applies the file operations of one step to `planned`, and records its issues.
+pub(super) fn apply(
+    input: &Ground<'_>,
+    step: usize,
+    actions: &[Action],
+    planned: &mut PlannedFiles,
+    verification: &mut Verification,
+) {
+    let mut run = StepRun { input, step, actions, planned, verification };
+    let missing = run.check_before();
+    run.create_and_move(&missing);
+    for (action, path) in missing {
+        if !action.is_hedged && run.planned.find(path).is_empty() {
+            run.report_missing(action, path);
         }
+    }
+    for action in actions {
+        if let Operation::DeleteFile(path) = &action.operation {
+            planned.delete(step, path);
+        }
+    }
+}
 
-        for action in actions {
-            let is_taken_for_old = |path: &String| {
-                missing.iter().any(|(_, other)| *other == path) && (self.near(path).is_some() || !fills(actions, path))
-            };
-            match &action.deed {
-                Deed::MoveFile(from, to) => self.relocate(step, from, to),
-                Deed::CreateFile(path)
-                    if self.find(path).iter().all(|&file| self.life(file).path() != path)
-                        && (path.contains('/') || self.find(path).is_empty()) =>
+/// One step, while its file operations are applied.
+struct StepRun<'a> {
+    input: &'a Ground<'a>,
+    step: usize,
+    actions: &'a [Action],
+    planned: &'a mut PlannedFiles,
+    verification: &'a mut Verification,
+}
+
+impl<'a> StepRun<'a> {
+    /// The step's name in messages.
+    fn step_name(&self) -> String {
+        self.input.plan.steps[self.step].name()
+    }
+
+    /// Holds the actions against the files as the step finds them. Returns those whose file is not there.
+    fn check_before(&mut self) -> Vec<(&'a Action, &'a str)> {
+        let mut missing = Vec::new();
+        for action in self.actions {
+            match &action.operation {
+                Operation::ChangeFile(path) | Operation::DeleteFile(path) | Operation::MoveFile(path, _)
+                    if self.planned.find(path).is_empty() =>
                 {
-                    self.add(Some(step), path)
+                    missing.push((action, path.as_str()))
                 }
-                Deed::AddToFile(path)
-                    if missing
-                        .iter()
-                        .any(|(other, name)| other.list == List::Artifacts && file_name(name) == file_name(path)) => {}
-                Deed::NameFile(path) | Deed::AddToFile(path)
-                    if self.find(path).is_empty() && !is_taken_for_old(path) =>
-                {
-                    self.check_spelling(ground, step, actions, action, path, outcome);
-                    self.add(Some(step), path);
-                }
+                Operation::ChangeFile(path) => self.check_dependency(action, path),
+                Operation::CreateFile(path) => self.check_is_new(action, path),
                 _ => {}
             }
         }
-        for (action, path) in
-            missing.into_iter().filter(|(action, path)| !action.is_hedged && self.find(path).is_empty())
+        missing
+    }
+
+    /// Reports a file that is to be created although the source has it.
+    fn check_is_new(&mut self, action: &Action, path: &String) {
+        if has_extension(path)
+            && !action.is_hedged
+            && !self.input.underway.paths.contains(path)
+            && !self.deletes_or_moves(path)
+            && self.planned.is_original(path)
         {
-            self.raise_missing(ground, step, action, path, outcome);
+            let message = format!("V1: {} creates {}, which already exists.", self.step_name(), code(path));
+            self.verification.add_issue(Priority::Medium, action.line, &["exists", path], message);
         }
-        for action in actions {
-            if let Deed::DeleteFile(path) = &action.deed {
-                self.delete(step, path);
+    }
+
+    /// Reports an edit to a new file by a step that does not depend on the one that creates it.
+    ///
+    /// Steps are carried out in any order that their dependencies allow.
+    fn check_dependency(&mut self, action: &Action, path: &str) {
+        let plan = self.input.plan;
+        let [file] = self.planned.find(path)[..] else { return };
+        let Some(creator) = self.planned.history(file).created_in() else { return };
+        if !plan.prerequisites(self.step).contains(&creator) && plan.steps.iter().any(|step| step.depends_on.is_some())
+        {
+            let message = format!(
+                "{} changes {}, but does not depend on {}, which creates it.",
+                self.step_name(),
+                code(file_name(path)),
+                plan.steps[creator].name()
+            );
+            self.verification.issues.push(Issue::new(Priority::Medium, Area::Sequencing, action.line, message));
+        }
+    }
+
+    /// Moves files, and adds those that the step creates or that it names although they are not there.
+    fn create_and_move(&mut self, missing: &[(&Action, &str)]) {
+        let is_missing_artifact = |path: &str| {
+            missing.iter().any(|(other, name)| other.list == List::Artifacts && file_name(name) == file_name(path))
+        };
+        for action in self.actions {
+            match &action.operation {
+                Operation::MoveFile(from, to) => self.planned.relocate(self.step, from, to),
+                Operation::CreateFile(path) => {
+                    let found = self.planned.find(path);
+                    let exists = found.iter().any(|&file| self.planned.history(file).path() == path);
+                    if !exists && (path.contains('/') || found.is_empty()) {
+                        self.planned.add(Some(self.step), path);
+                    }
+                }
+                Operation::AddToFile(path) if is_missing_artifact(path) => {}
+                Operation::NameFile(path) | Operation::AddToFile(path)
+                    if self.planned.find(path).is_empty() && !self.is_taken_for_old(path, missing) =>
+                {
+                    self.check_spelling(action, path);
+                    self.planned.add(Some(self.step), path);
+                }
+                _ => {}
             }
         }
     }
 
-    fn raise_missing(&self, ground: &Ground<'_>, step: usize, action: &Action, path: &str, outcome: &mut Outcome) {
-        static_regex!(
-            REARRANGES,
-            r"(?i)\b(?:mv|mov(?:e|ed|ing)|renam(?:e|ed|ing)|relocate\w*)\b.*\b(?:files?|director\w+|folders?|crates?|packages?|table)\b|\bgit mv\b"
-        );
-        let steps = &ground.plan.steps;
-        let is_underway =
-            ground.underway.paths.iter().any(|changed| ends_with_path(changed, path) || changed.starts_with(path));
-        let earlier = self.ever_named(path).first().map(|&file| self.life(file));
-        let last_step = earlier.and_then(|life| life.deleted_in.or(life.paths.last()?.0));
-        if is_underway
-            || (ground.is_ignored)(path)
-            || last_step == Some(step)
+    /// Whether the step expects the file to be there already, so that naming it does not create it.
+    fn is_taken_for_old(&self, path: &str, missing: &[(&Action, &str)]) -> bool {
+        missing.iter().any(|(_, other)| *other == path) && (self.planned.similar(path).is_some() || !self.fills(path))
+    }
+
+    /// Reports an artifact that is not said to be new, and is named much like an old file.
+    fn check_spelling(&mut self, action: &Action, path: &str) {
+        let name = file_name(path);
+        let creates_it =
+            |other: &Action| matches!(&other.operation, Operation::CreateFile(new) if file_name(new) == name);
+        if action.list != List::Artifacts || self.actions.iter().any(creates_it) {
+            return;
+        }
+        if let Some(similar) = self.planned.similar(path).filter(|similar| file_name(similar) != name) {
+            let message = format!(
+                "V1: {} lists {}, which does not exist and is not said to be new; did you mean {}?",
+                self.step_name(),
+                code(path),
+                code(similar)
+            );
+            self.verification.add_issue(Priority::Medium, action.line, &["missing", name], message);
+        }
+    }
+
+    /// Reports a file that is to be changed, moved or deleted and is not there, unless there is a good reason.
+    fn report_missing(&mut self, action: &Action, path: &str) {
+        let is_underway = |changed: &String| RepoPath::new(changed).ends_with(path) || changed.starts_with(path);
+        let former = self.planned.ever_named(path).first().map(|&file| self.planned.history(file));
+        if self.input.underway.paths.iter().any(is_underway)
+            || (self.input.is_ignored)(path)
+            || former.is_some_and(|history| history.last_step() == Some(self.step))
             || (!has_extension(path) && !path.ends_with('/'))
         {
             return;
         }
-        let so_far = ground.plan.excerpt(&(steps[0].lines.start..steps[step].lines.end));
-        let creates = |other: &&crate::plan::document::Step| {
-            let actions = if ground.plan.excerpt(&other.lines).contains(file_name(path)) {
-                crate::plan::intent::actions(other)
-            } else {
-                Vec::new()
-            };
-            actions.iter().any(|action| matches!(&action.deed, Deed::CreateFile(new) | Deed::MoveFile(_, new) if ends_with_path(new, path) || ends_with_path(path, new)))
-        };
-        let near = self.near(path);
-        let cause = match (earlier, last_step, steps[step + 1..].iter().find(creates)) {
-            (Some(life), Some(by), _) if life.deleted_in.is_some() => format!("which {} has deleted", steps[by].name()),
-            (Some(life), Some(by), _) => format!("which {} has moved to {}", steps[by].name(), code(life.path())),
-            (.., Some(later)) => format!("which does not exist until {} creates it", later.name()),
-            _ => format!(
-                "which does not exist{}",
-                near.map(|near| format!("; did you mean {}?", code(near))).unwrap_or_default()
-            ),
-        };
-        // Files may have been made or moved in words that were not understood.
-        let is_told_of =
-            ground.plan.excerpt(&(steps[0].lines.start..steps[step].lines.start)).contains(file_name(path))
-                && near.is_none();
-        let may_have_moved =
-            REARRANGES.is_match(so_far) && (near.is_none_or(|near| file_name(near) == file_name(path)));
-        let is_called_renamed = ["formerly", "renamed from", "(was "]
-            .iter()
-            .any(|words| ground.plan.text.line(action.line).contains(words));
-        let is_vague = action.list == List::Tasks && !path.contains('/') && near.is_none();
-        let is_doubtful = if earlier.is_some() {
-            action.list == List::Tasks && !path.contains('/')
-        } else {
-            is_told_of || may_have_moved || is_vague || is_called_renamed
-        };
-        let verb = match action.deed {
-            Deed::DeleteFile(_) => "deletes",
-            Deed::MoveFile(..) => "moves",
+        let similar = self.planned.similar(path);
+        let is_doubtful =
+            if former.is_some() { is_bare_name_in_task(action, path) } else { self.may_exist(action, path, similar) };
+        let priority = if is_doubtful { Priority::Medium } else { Priority::High };
+        let verb = match action.operation {
+            Operation::DeleteFile(_) => "deletes",
+            Operation::MoveFile(..) => "moves",
             _ => "changes",
         };
-        let message = format!(
-            "V1: {} {verb} {}, {cause}{}",
-            steps[step].name(),
-            code(path),
-            if cause.ends_with('?') { "" } else { "." }
-        );
-        outcome.raise(
-            if is_doubtful { Priority::Medium } else { Priority::High },
-            action.line,
-            &["missing", file_name(path)],
-            message,
-        );
+        let cause = self.why_missing(path, former, similar);
+        let message = format!("V1: {} {verb} {}, {cause}", self.step_name(), code(path));
+        self.verification.add_issue(priority, action.line, &["missing", file_name(path)], message);
     }
 
-    /// An artifact that is not said to be new, and is named much like an old file that the step never creates.
-    fn check_spelling(
-        &self,
-        ground: &Ground<'_>,
-        step: usize,
-        actions: &[Action],
-        action: &Action,
-        path: &str,
-        outcome: &mut Outcome,
-    ) {
-        let is_created = actions
-            .iter()
-            .any(|other| matches!(&other.deed, Deed::CreateFile(new) if file_name(new) == file_name(path)));
-        let near = self.near(path).filter(|near| file_name(near) != file_name(path));
-        if let Some(near) = near.filter(|_| !is_created && action.list == List::Artifacts) {
-            let message = format!(
-                "V1: {} lists {}, which does not exist and is not said to be new; did you mean {}?",
-                ground.plan.steps[step].name(),
-                code(path),
-                code(near)
-            );
-            outcome.raise(Priority::Medium, action.line, &["missing", file_name(path)], message);
+    /// The end of the message about a missing file. `former` is the file that once had this path.
+    fn why_missing(&self, path: &str, former: Option<&FileHistory>, similar: Option<&str>) -> String {
+        let steps = &self.input.plan.steps;
+        if let Some(history) = former
+            && let Some(by) = history.last_step()
+        {
+            return match history.deleted_in {
+                Some(_) => format!("which {} has deleted.", steps[by].name()),
+                None => format!("which {} has moved to {}.", steps[by].name(), code(history.path())),
+            };
+        }
+        if let Some(later) = steps[self.step + 1..].iter().find(|later| self.is_created_by(later, path)) {
+            return format!("which does not exist until {} creates it.", later.name());
+        }
+        match similar {
+            Some(similar) => format!("which does not exist; did you mean {}?", code(similar)),
+            None => "which does not exist.".into(),
         }
     }
 
-    /// Steps are carried out in any order that their dependencies allow.
-    fn check_dependency(&self, ground: &Ground<'_>, step: usize, action: &Action, path: &str, outcome: &mut Outcome) {
-        let (plan, found) = (ground.plan, self.find(path));
-        let [file] = found[..] else { return };
-        let Some(maker) = self.life(file).paths[0].0 else { return };
-        if !plan.prerequisites(step).contains(&maker) && plan.steps.iter().any(|step| step.depends_on.is_some()) {
-            let message = format!(
-                "{} changes {}, but does not depend on {}, which creates it.",
-                plan.steps[step].name(),
-                code(file_name(path)),
-                plan.steps[maker].name()
-            );
-            outcome.issues.push(Issue::new(Priority::Medium, Area::Sequencing, action.line, message));
-        }
+    /// Whether another step creates the file, or moves one to its path.
+    fn is_created_by(&self, step: &Step, path: &str) -> bool {
+        let creates_it = |action: &Action| match &action.operation {
+            Operation::CreateFile(new) | Operation::MoveFile(_, new) => {
+                RepoPath::new(new).ends_with(path) || RepoPath::new(path).ends_with(new)
+            }
+            _ => false,
+        };
+        self.input.plan.excerpt(&step.lines).contains(file_name(path)) && intent::actions(step).iter().any(creates_it)
+    }
+
+    /// Whether a file that was never seen may have been made or moved in words that were not understood.
+    fn may_exist(&self, action: &Action, path: &str, similar: Option<&str>) -> bool {
+        static_regex!(
+            MOVES_FILES,
+            r"(?i)\b(?:mv|mov(?:e|ed|ing)|renam(?:e|ed|ing)|relocate\w*)\b.*\b(?:files?|director\w+|folders?|crates?|packages?|table)\b|\bgit mv\b"
+        );
+        let plan = self.input.plan;
+        let first_line = plan.steps[0].lines.start;
+        let own_lines = &plan.steps[self.step].lines;
+        let is_mentioned_earlier = plan.excerpt(&(first_line..own_lines.start)).contains(file_name(path));
+        let may_have_moved = MOVES_FILES.is_match(plan.excerpt(&(first_line..own_lines.end)))
+            && similar.is_none_or(|similar| file_name(similar) == file_name(path));
+        let is_called_renamed =
+            ["formerly", "renamed from", "(was "].iter().any(|words| plan.text.line(action.line).contains(words));
+        may_have_moved
+            || is_called_renamed
+            || (similar.is_none() && (is_mentioned_earlier || is_bare_name_in_task(action, path)))
+    }
+
+    /// Whether a task of the step puts anything into the file.
+    fn fills(&self, path: &str) -> bool {
+        self.actions.iter().filter(|action| action.list == List::Tasks).any(|action| match &action.operation {
+            Operation::CreateFile(own) | Operation::NameFile(own) | Operation::AddToFile(own) => {
+                file_name(own) == file_name(path)
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether the step deletes the file or moves it away.
+    fn deletes_or_moves(&self, path: &str) -> bool {
+        self.actions.iter().any(|action| match &action.operation {
+            Operation::DeleteFile(gone) | Operation::MoveFile(gone, _) => gone == path,
+            _ => false,
+        })
     }
 }
 
-/// Whether a task puts anything into the file.
-fn fills(actions: &[Action], path: &str) -> bool {
-    actions.iter().filter(|action| action.list == List::Tasks).any(|action| {
-        matches!(&action.deed, Deed::CreateFile(own) | Deed::NameFile(own) | Deed::AddToFile(own) if file_name(own) == file_name(path))
-    })
-}
-
-fn deletes(actions: &[Action], path: &str) -> bool {
-    actions
-        .iter()
-        .any(|action| matches!(&action.deed, Deed::DeleteFile(gone) | Deed::MoveFile(gone, _) if gone == path))
+/// Whether a task names the file without its folder, which leaves open which file it means.
+fn is_bare_name_in_task(action: &Action, path: &str) -> bool {
+    action.list == List::Tasks && !path.contains('/')
 }

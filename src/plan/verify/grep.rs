@@ -3,27 +3,35 @@
 use regex::{Regex, RegexBuilder};
 
 use crate::globs::PathSet;
+use crate::repo_path::RepoPath;
 
+/// A search that can be run on the files in memory.
 pub(super) struct Grep {
     pattern: Regex,
     /// From `| grep -v …`, matched against each line as the first stage prints it.
     filters: Vec<Regex>,
+    /// Whether it prints line numbers, which a filter then sees.
     is_numbered: bool,
+    /// The files and folders that it is given.
     paths: PathSet,
+    /// Its `--include` and `--exclude` globs.
     names: PathSet,
     skips_hidden: bool,
 }
 
+/// The arguments of one stage of the pipeline.
 #[derive(Default)]
 struct Options {
     patterns: Vec<String>,
     paths: Vec<String>,
     includes: Vec<String>,
     excludes: Vec<String>,
+    /// The one-letter flags that are set, with `.` for `--hidden`.
     letters: String,
 }
 
 impl Grep {
+    /// Reads a search, with a `cd` before it and filters after it.
     pub fn read(command: &str) -> Option<Self> {
         let words = shlex::split(command.trim_start_matches(['!', ' ']))?;
         let (folder, words) = match &words[..] {
@@ -34,7 +42,8 @@ impl Grep {
         };
         let mut stages = words.split(|word| word == "|");
         let first = stages.next()?;
-        let (is_ripgrep, is_git) = (first.first()? == "rg", first.first()? == "git");
+        let is_ripgrep = first.first()? == "rg";
+        let is_git = first.first()? == "git";
         let mut options = Options::read(&first[usize::from(is_git)..])?;
 
         let mut filters = Vec::new();
@@ -51,7 +60,7 @@ impl Grep {
             options.paths.push(".".into());
         }
         let rooted =
-            |path: &String| format!("/{folder}{}", if path == "." { "" } else { path.trim_start_matches("./") });
+            |path: &String| format!("/{folder}{}", if path == "." { "" } else { RepoPath::normalize(path).as_str() });
         let names = options.includes.iter().cloned().chain(options.excludes.iter().map(|glob| format!("!{glob}")));
         Some(Self {
             pattern: options.regex()?,
@@ -63,42 +72,47 @@ impl Grep {
         })
     }
 
+    /// Whether the search would open this file.
     pub fn reads(&self, path: &str) -> bool {
         self.paths.contains(path)
             && self.names.contains(path)
             && !(self.skips_hidden && (path.starts_with('.') || path.contains("/.")))
     }
 
-    /// The first hit on each line.
+    /// The first hit on each line of a file that no filter takes out.
     pub fn hits<'a>(&'a self, path: &'a str, text: &'a str) -> impl Iterator<Item = std::ops::Range<usize>> {
-        let lines = text.split_inclusive('\n').take(if self.pattern.is_match(text) { usize::MAX } else { 0 });
-        let starts = lines.scan(0, |start, line| Some((std::mem::replace(start, *start + line.len()), line)));
-        starts.zip(1..).filter_map(move |((start, line), number)| {
+        let searched = if self.pattern.is_match(text) { text } else { "" };
+        let mut next_start = 0;
+        searched.split_inclusive('\n').zip(1..).filter_map(move |(line, number)| {
+            let start = next_start;
+            next_start += line.len();
             let hit = self.pattern.find(line.trim_end_matches('\n'))?;
-            let printed =
-                || if self.is_numbered { format!("{path}:{number}:{line}") } else { format!("{path}:{line}") };
-            (!self.filters.iter().any(|filter| filter.is_match(&printed())))
-                .then(|| start + hit.start()..start + hit.end())
+            let printed = if self.is_numbered { format!("{path}:{number}:{line}") } else { format!("{path}:{line}") };
+            let is_filtered = self.filters.iter().any(|filter| filter.is_match(&printed));
+            (!is_filtered).then(|| start + hit.start()..start + hit.end())
         })
     }
 
+    /// Whether the pattern is found in a text.
     pub fn matches(&self, text: &str) -> bool {
         self.pattern.is_match(text)
     }
 }
 
 impl Options {
+    /// Reads a program's name and its arguments.
     fn read(words: &[String]) -> Option<Self> {
         let (program, words) = words.split_first()?;
         let letters =
             [("grep", ""), ("egrep", "E"), ("fgrep", "F"), ("rg", "E")].iter().find(|(name, _)| name == program)?.1;
         let mut options = Self { letters: letters.into(), ..Self::default() };
-        let (mut words, mut operands) = (words.iter().filter(|word| !word.starts_with("2>")), Vec::new());
+        let mut words = words.iter().filter(|word| !word.starts_with("2>"));
+        let mut operands = Vec::new();
         while let Some(word) = words.next() {
-            let (name, value) = word
-                .split_once('=')
-                .filter(|_| word.starts_with("--"))
-                .map_or((word.as_str(), None), |(name, value)| (name, Some(value)));
+            let (name, value) = match word.split_once('=') {
+                Some((name, value)) if word.starts_with("--") => (name, Some(value)),
+                _ => (word.as_str(), None),
+            };
             let mut value = || value.map(str::to_owned).or_else(|| words.next().cloned());
             match name {
                 "-e" | "--regexp" => options.patterns.push(value()?),
@@ -122,27 +136,33 @@ impl Options {
                 "--line-number" => options.letters.push('n'),
                 "--count" | "--quiet" | "--color" => {}
                 "&&" | "||" | ";" => return None,
-                _ if name.starts_with('-') => options.letters.push_str(
-                    Some(&name[1..])
-                        .filter(|letters| letters.chars().all(|letter| "rRinlcqsoHhIEFPwv".contains(letter)))?,
-                ),
-                _ => operands.push(word.clone()),
+                _ => match name.strip_prefix('-') {
+                    Some(letters) if letters.chars().all(|letter| "rRinlcqsoHhIEFPwv".contains(letter)) => {
+                        options.letters.push_str(letters)
+                    }
+                    Some(_) => return None,
+                    None => operands.push(word.clone()),
+                },
             }
         }
         if options.patterns.is_empty() && !operands.is_empty() {
             options.patterns.push(operands.remove(0));
         }
         options.paths = operands;
-        Some(options).filter(|options| {
-            !options.patterns.is_empty() && !options.paths.iter().any(|path| path.contains(['$', '<', '>']))
-        })
+        let needs_a_shell = options.paths.iter().any(|path| path.contains(['$', '<', '>']));
+        (!options.patterns.is_empty() && !needs_a_shell).then_some(options)
     }
 
+    /// One expression for all patterns, in the dialect that the flags choose.
     fn regex(&self) -> Option<Regex> {
-        let dialect = |pattern: &String| match () {
-            () if self.letters.contains('F') => regex::escape(pattern),
-            () if self.letters.contains(['E', 'P']) => pattern.clone(),
-            () => from_basic(pattern),
+        let dialect = |pattern: &String| {
+            if self.letters.contains('F') {
+                regex::escape(pattern)
+            } else if self.letters.contains(['E', 'P']) {
+                pattern.clone()
+            } else {
+                from_basic(pattern)
+            }
         };
         let any = self.patterns.iter().map(dialect).collect::<Vec<_>>().join("|");
         let whole = if self.letters.contains('w') { format!(r"\b(?:{any})\b") } else { any };
@@ -150,16 +170,19 @@ impl Options {
     }
 }
 
-/// In a basic expression these are operators only after a backslash.
+/// Turns a POSIX basic expression into an extended one.
 fn from_basic(pattern: &str) -> String {
+    // In a basic expression these are operators only after a backslash.
     const SWAPPED: &str = "|(){}+?";
-    let (mut extended, mut characters) = (String::new(), pattern.chars());
+    let mut extended = String::new();
+    let mut characters = pattern.chars();
     while let Some(character) = characters.next() {
-        match (character, (character == '\\').then(|| characters.next()).flatten()) {
-            (_, Some(escaped)) if SWAPPED.contains(escaped) => extended.push(escaped),
-            (_, Some(escaped)) => extended.extend(['\\', escaped]),
-            (plain, None) if SWAPPED.contains(plain) => extended.extend(['\\', plain]),
-            (plain, None) => extended.push(plain),
+        let escaped = if character == '\\' { characters.next() } else { None };
+        match escaped {
+            Some(escaped) if SWAPPED.contains(escaped) => extended.push(escaped),
+            Some(escaped) => extended.extend(['\\', escaped]),
+            None if SWAPPED.contains(character) => extended.extend(['\\', character]),
+            None => extended.push(character),
         }
     }
     extended

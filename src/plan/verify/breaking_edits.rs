@@ -1,0 +1,127 @@
+//! Lists what a step does that breaks the users of a definition.
+
+use super::{Simulation, resolve};
+use crate::plan::intent::{Action, Breakage, Operation, Symbol};
+use crate::symbols::{DefinitionSite, mentions};
+use crate::syntax::{DefinitionKind, Family};
+use crate::text::code;
+
+/// An edit to a definition that its users have to follow.
+pub(super) struct BreakingEdit<'a> {
+    pub site: DefinitionSite<'a>,
+    pub kind: EditKind,
+    /// The plan's line that orders it.
+    pub line: u32,
+    /// The words for it in a message, such as "removes `x`".
+    pub description: String,
+}
+
+/// What happens to the definition.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum EditKind {
+    Signature(Breakage),
+    /// It is removed or renamed.
+    Removal,
+    /// It goes with its file, which in messages stands for all its definitions.
+    FileDeletion,
+}
+
+impl<'a> BreakingEdit<'a> {
+    /// The name that is defined.
+    pub fn name(&self) -> &'a str {
+        &self.site.definition.name
+    }
+
+    /// Whether the definition stays, with a new signature.
+    pub fn changes_signature(&self) -> bool {
+        matches!(self.kind, EditKind::Signature(_))
+    }
+}
+
+/// The breaking edits of a step. What it words with a hedge is left out.
+pub(super) fn of_step<'a>(simulation: &Simulation<'a>, step: usize) -> Vec<BreakingEdit<'a>> {
+    let mut edits = Vec::new();
+    for action in simulation.actions[step].iter().filter(|action| !action.is_hedged) {
+        let of_symbol = |symbol, kind, verb| of_symbol(simulation, step, action, symbol, kind, verb);
+        match &action.operation {
+            Operation::ChangeSignature(symbol, breakage) => {
+                edits.extend(of_symbol(symbol, EditKind::Signature(*breakage), "changes the signature of"));
+            }
+            Operation::Remove(symbol) if !is_recreated(simulation, step, &symbol.name) => {
+                edits.extend(of_symbol(symbol, EditKind::Removal, "removes"));
+            }
+            Operation::Rename(symbol) => edits.extend(of_symbol(symbol, EditKind::Removal, "renames")),
+            Operation::DeleteFile(path) => edits.extend(of_deleted_files(simulation, step, action, path)),
+            _ => {}
+        }
+    }
+    edits
+}
+
+/// The edit to one symbol. `None` if its definition is in doubt, or if a new signature breaks no caller.
+fn of_symbol<'a>(
+    simulation: &Simulation<'a>,
+    step: usize,
+    action: &Action,
+    symbol: &Symbol,
+    kind: EditKind,
+    verb: &str,
+) -> Option<BreakingEdit<'a>> {
+    let source = simulation.input.source;
+    let site = resolve::definition_meant(simulation, step, symbol, action.file.as_deref())?;
+    if let EditKind::Signature(breakage) = kind {
+        let family = source.files[site.file].family;
+        let is_callable = site.definition.kind != DefinitionKind::Field
+            && (site.definition.kind != DefinitionKind::Type || family != Some(Family::Rust));
+        let is_optional =
+            breakage == Breakage::UnlessOptional && matches!(family, Some(Family::Script | Family::Python));
+        if !is_callable || is_optional {
+            return None;
+        }
+    }
+    let description = format!("{verb} {} ({})", symbol.written(), source.location(site));
+    Some(BreakingEdit { site, kind, line: action.line, description })
+}
+
+/// An edit for each top-level definition that goes with the files at `path`, and whose name another file holds.
+fn of_deleted_files<'a>(
+    simulation: &Simulation<'a>,
+    step: usize,
+    action: &Action,
+    path: &str,
+) -> Vec<BreakingEdit<'a>> {
+    let source = simulation.input.source;
+    let mut edits = Vec::new();
+    for (id, file) in source.files.iter().enumerate() {
+        if simulation.planned.deleted_in(id) != Some(step) || !file.path.contains(path) {
+            continue;
+        }
+        for definition in &file.outline().definitions {
+            if definition.owner.is_none()
+                && !is_recreated(simulation, step, &definition.name)
+                && source.files_with_word(&definition.name).len() > 1
+            {
+                edits.push(BreakingEdit {
+                    site: DefinitionSite { file: id, definition },
+                    kind: EditKind::FileDeletion,
+                    line: action.line,
+                    description: format!("deletes {}", code(&file.path)),
+                });
+            }
+        }
+    }
+    edits
+}
+
+/// Whether the name lives on in the same commit: moved, written anew, or kept as an alias.
+fn is_recreated(simulation: &Simulation<'_>, step: usize, name: &str) -> bool {
+    let work = simulation.commit_group(step).into_iter().flat_map(|other| &simulation.scopes[other].work);
+    let texts: Vec<_> = work.filter(|text| mentions(text, name)).collect();
+    if texts.is_empty() {
+        return false;
+    }
+    let recreates = regex::Regex::new(&format!(
+        r"(?i:\b(?:move|add|create|define|implement|re-?export|keep))\w* (?:[\w-]+ ){{0,3}}`(?:\w+ )*{name}\b"
+    ));
+    recreates.is_ok_and(|recreates| texts.iter().any(|text| recreates.is_match(text)))
+}

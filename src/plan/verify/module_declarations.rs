@@ -1,0 +1,59 @@
+//! V4 for Rust modules: a step that deletes a module's file has to delete its `mod` line too.
+
+use super::{Simulation, Verification};
+use crate::domain::Priority;
+use crate::plan::intent::{Action, Operation};
+use crate::repo_path::RepoPath;
+use crate::symbols::IndexedFile;
+use crate::text::code;
+
+/// Reports each `mod` line that is left behind by a file that the step deletes.
+pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
+    for (id, file) in simulation.input.source.files.iter().enumerate() {
+        if simulation.planned.deleted_in(id) != Some(step) {
+            continue;
+        }
+        let Some(module) = file.path.strip_suffix("/mod.rs").or(file.path.strip_suffix(".rs")) else { continue };
+        let deletes_it = |action: &&Action| matches!(&action.operation, Operation::DeleteFile(path) if file.path.contains(path.as_str()));
+        let Some(action) = simulation.actions[step].iter().find(deletes_it) else { continue };
+        for place in stale_declarations(simulation, step, module) {
+            let step_name = simulation.step_name(step);
+            let message = format!("V4: {step_name} deletes {}, but not its declaration at {place}.", code(&file.path));
+            verification.add_issue(Priority::High, action.line, &["module", &file.path], message);
+        }
+    }
+}
+
+/// Where a module is still declared after the step's commit. `module` is its path without `.rs` or `/mod.rs`.
+fn stale_declarations(simulation: &Simulation<'_>, step: usize, module: &str) -> Vec<String> {
+    let last = simulation.group_end(step);
+    let exists = |file| simulation.planned.path_after(file, last).is_some();
+    let is_replaced =
+        [".rs", "/mod.rs"].iter().flat_map(|end| simulation.planned.ever_named(&format!("{module}{end}"))).any(exists);
+    if is_replaced {
+        return Vec::new();
+    }
+    let module = RepoPath::new(module);
+    let declaration = format!("mod {}", module.file_name());
+    let mut places = Vec::new();
+    for id in simulation.input.source.files_with_word(module.file_name()) {
+        let file = &simulation.input.source.files[id];
+        let is_updated = simulation.scopes[..=last]
+            .iter()
+            .any(|scope| scope.files.contains(&id) || scope.work.iter().any(|text| text.contains(&declaration)));
+        if is_module_of_folder(file, module.parent())
+            && !is_updated
+            && exists(id)
+            && let Some(offset) = file.text().find(&format!("{declaration};"))
+        {
+            places.push(file.location(offset));
+        }
+    }
+    places
+}
+
+/// Whether a file is one that declares the modules in `folder`.
+fn is_module_of_folder(file: &IndexedFile, folder: &str) -> bool {
+    let rest = file.path.strip_prefix(folder);
+    rest.is_some_and(|rest| ["mod.rs", "lib.rs", "main.rs", ".rs"].contains(&rest.trim_start_matches('/')))
+}
