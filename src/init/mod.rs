@@ -1,85 +1,74 @@
 //! What `tiercel init` would write for a repository.
 
+mod outcome;
 mod tools;
 
 use std::path::Path;
 
+pub use outcome::{Done, Initialised, Remedy};
 use tools::Tool;
 
-use crate::checks::Format;
-
-const REVIEW: &str = include_str!("../../examples/workflows/review.yml");
-const OWN_TOOLCHAIN: &str = include_str!("../../examples/workflows/own-toolchain.yml");
-const COMMANDS: &str = include_str!("../../examples/workflows/commands.yml");
+/// The review workflow for a project with no tools to install.
+const REVIEW_WORKFLOW: &str = include_str!("../../examples/workflows/review.yml");
+/// The review workflow that runs with the project's own tools.
+const OWN_TOOLCHAIN_WORKFLOW: &str = include_str!("../../examples/workflows/own-toolchain.yml");
+/// The workflow that answers commands in comments.
+const COMMANDS_WORKFLOW: &str = include_str!("../../examples/workflows/commands.yml");
+/// The skill that lets a coding agent run a review.
 const SKILL: &str = include_str!("../../skills/review/SKILL.md");
-const SET_UP_HERE: &str = "      # Set up the project's tools here.\n";
+/// The line of [`OWN_TOOLCHAIN_WORKFLOW`] that the setup steps replace.
+const SETUP_MARKER: &str = "      # Set up the project's tools here.\n";
 
+/// What the example workflows have for the Action's address.
 pub const PLACEHOLDER: &str = "OWNER/tiercel@main";
 
+/// Where the review workflow is written.
 pub const WORKFLOW: &str = ".github/workflows/tiercel.yml";
 
 /// Where `init` tells a team to write its own checks.
 pub const TEAM_CHECKS: &str = ".claude/checks/team.gate.md";
 
+/// The files that set a repository up.
 pub struct Scaffold {
     /// Each file's path and text.
     pub files: Vec<(&'static str, String)>,
+    /// The names of the tools that got a check.
     pub tools: Vec<&'static str>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Done {
-    Wrote,
-    Kept,
-    AddedTo,
-}
-
-/// How a file that git ignored was brought to its notice.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Remedy {
-    Gitignore,
-    Index,
-}
-
-pub struct Initialised {
-    pub files: Vec<(&'static str, Done)>,
-    /// Each file that git ignored, with the rule that did it.
-    pub unignored: Vec<(&'static str, String, Remedy)>,
-    /// Whether a workflow that was kept would run the tools' checks where there are no tools.
-    pub lacks_native: bool,
-    pub tools: Vec<&'static str>,
-    pub on_offer: Vec<&'static Format>,
-    /// Whether the workflows still lack the Action's address.
-    pub has_placeholder: bool,
-}
-
-/// `action` is where the Action is hosted, as `OWNER/NAME@REF`.
+/// Works out the files for the repository at `root`. `action` is where the Action is hosted, as `OWNER/NAME@REF`.
 pub fn scaffold(root: &Path, action: &str, with_skill: bool) -> Scaffold {
-    let tools = tools::found_in(root);
-    let mut set_up: Vec<_> = tools.iter().map(|tool| tool.set_up.as_str()).collect();
-    set_up.dedup();
-    let review = if tools.is_empty() { REVIEW.into() } else { OWN_TOOLCHAIN.replace(SET_UP_HERE, &set_up.concat()) };
-    let (repository, revision) = action.split_once('@').unwrap_or((action, "main"));
-    let hosted = |workflow: &str| {
-        let body = workflow.split_inclusive('\n').skip_while(|line| line.starts_with('#')).collect::<String>();
-        body.replace(PLACEHOLDER, &format!("{repository}@{revision}"))
-    };
-
-    let mut files = vec![
-        (".claude/skills/starter/CHECKS.gate.md", crate::checks::starter_text().into()),
-        (WORKFLOW, hosted(&review)),
-        (".github/workflows/tiercel-commands.yml", hosted(COMMANDS)),
-        (".claude/reviews/.gitignore", "*\n".into()),
-    ];
+    let tools = tools::detect(root);
+    let mut files = Vec::new();
     if !tools.is_empty() {
-        files.insert(
-            0,
-            (
-                ".claude/checks/tools.gate.md",
-                format!("# The project's own tools\n{}", tools.iter().map(Tool::check).collect::<String>()),
-            ),
-        );
+        let checks: String = tools.iter().map(Tool::to_markdown).collect();
+        files.push((".claude/checks/tools.gate.md", format!("# The project's own tools\n{checks}")));
     }
-    files.extend(with_skill.then(|| (".claude/skills/review/SKILL.md", SKILL.into())));
+    files.extend([
+        (".claude/skills/starter/CHECKS.gate.md", crate::checks::starter_text().into()),
+        (WORKFLOW, with_action(&review_workflow(&tools), action)),
+        (".github/workflows/tiercel-commands.yml", with_action(COMMANDS_WORKFLOW, action)),
+        (".claude/reviews/.gitignore", "*\n".into()),
+    ]);
+    if with_skill {
+        files.push((".claude/skills/review/SKILL.md", SKILL.into()));
+    }
     Scaffold { files, tools: tools.iter().map(|tool| tool.name).collect() }
+}
+
+/// The review workflow, with the steps that install `tools` if there are any.
+fn review_workflow(tools: &[Tool]) -> String {
+    if tools.is_empty() {
+        return REVIEW_WORKFLOW.into();
+    }
+    let mut steps: Vec<_> = tools.iter().map(|tool| tool.setup_step.as_str()).collect();
+    steps.dedup();
+    OWN_TOOLCHAIN_WORKFLOW.replace(SETUP_MARKER, &steps.concat())
+}
+
+/// An example workflow without its opening comment, and with the Action's real address.
+fn with_action(workflow: &str, action: &str) -> String {
+    let (repository, revision) = action.split_once('@').unwrap_or((action, "main"));
+    let body: String = workflow.split_inclusive('\n').skip_while(|line| line.starts_with('#')).collect();
+    body.replace(PLACEHOLDER, &format!("{repository}@{revision}"))
 }

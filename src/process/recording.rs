@@ -1,4 +1,6 @@
-//! Runs a program with its whole output kept on disk, and hears the signals that it writes among that output.
+//! Runs a program with its whole output kept on disk, and picks out the signals that it writes among that output.
+//!
+//! A signal here is an in-band message, by which an instrumented script says which of its commands it has reached.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -6,13 +8,15 @@ use std::ops::Range;
 use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::{GRACE, Group, Program, drain, end, is_flood, lock};
+use super::pipe::{drain, is_flood};
+use super::{GRACE_PERIOD, Group, Program, lock, shutdown};
 
 /// Starts and ends a signal.
 const SEPARATOR: u8 = 0x1E;
-const LONGEST_SIGNAL: usize = 8192;
+/// An unfinished signal of this many bytes is taken for ordinary output.
+const MAX_SIGNAL_LENGTH: usize = 8192;
 
 /// A position in stdout and one in stderr.
 pub type Offsets = [u64; 2];
@@ -20,6 +24,7 @@ pub type Offsets = [u64; 2];
 /// A program's stdout and stderr, without its signals.
 pub struct Recording([Arc<Mutex<Spool>>; 2]);
 
+/// The temporary file that holds one stream.
 struct Spool {
     file: File,
     length: u64,
@@ -40,24 +45,26 @@ pub enum Ending {
     Flooded,
 }
 
+/// What the threads that watch a program report.
 enum Event {
-    Signal { stream: usize, text: String, at: u64 },
+    Signal(HalfSignal),
     Exited(io::Result<ExitStatus>),
     Flooded,
-    Unwritable(io::Error),
+    WriteFailed(io::Error),
 }
 
 impl Program<'_> {
-    /// `hear` gets each signal. What it returns goes to the program's stdin.
+    /// Runs it to its end or its time limit. `on_signal` gets each signal with this `marker`, and what it returns goes
+    /// to the program's stdin.
     pub fn record(
         self,
         marker: &str,
-        mut hear: impl FnMut(&Recording, Signal) -> Option<&'static str>,
+        mut on_signal: impl FnMut(&Recording, Signal) -> Option<&'static str>,
     ) -> io::Result<(Recording, Ending)> {
         let spool = || tempfile::tempfile().map(|file| Arc::new(Mutex::new(Spool { file, length: 0 })));
         let recording = Recording([spool()?, spool()?]);
         let started = Instant::now();
-        let (mut child, group) = self.start()?;
+        let (mut child, group) = shutdown::start_tracked(&self)?;
         let mut stdin = child.stdin.take();
 
         let (sender, events) = mpsc::channel();
@@ -73,19 +80,16 @@ impl Program<'_> {
         thread::spawn(move || sender.send(Event::Exited(child.wait())));
 
         let mut ending = None;
-        let mut unpaired: Vec<(usize, String, u64)> = Vec::new();
-        let (mut since, mut patience) = (started, self.timeout);
+        let mut unpaired = UnpairedSignals::default();
+        let mut timer = Timer { started, length: self.timeout };
         loop {
-            let left = patience.checked_sub(since.elapsed());
+            let left = timer.left();
             match left.map_or(Err(mpsc::RecvTimeoutError::Timeout), |left| events.recv_timeout(left)) {
-                Ok(Event::Signal { stream, text, at }) => {
-                    let Some(twin) = unpaired.iter().position(|other| other.0 != stream && other.1 == text) else {
-                        unpaired.push((stream, text, at));
-                        continue;
-                    };
-                    let mut both = [unpaired.remove(twin).2; 2];
-                    both[stream] = at;
-                    if let Some((answer, stdin)) = hear(&recording, Signal { text, at: both }).zip(stdin.as_mut()) {
+                Ok(Event::Signal(half)) => {
+                    if let Some(signal) = unpaired.pair(half)
+                        && let Some(answer) = on_signal(&recording, signal)
+                        && let Some(stdin) = &mut stdin
+                    {
                         // It fails only where the program has gone.
                         let _ = stdin.write_all(answer.as_bytes());
                     }
@@ -94,26 +98,71 @@ impl Program<'_> {
                     ending.get_or_insert(status.map(Ending::Exited));
                     group.kill();
                     // A daemon that left the group may hold the pipes open for ever.
-                    (since, patience) = (Instant::now(), GRACE);
+                    timer = Timer::start(GRACE_PERIOD);
                 }
                 Ok(Event::Flooded) => ending = Some(Ok(Ending::Flooded)),
-                Ok(Event::Unwritable(error)) => ending = Some(Err(error)),
+                Ok(Event::WriteFailed(error)) => ending = Some(Err(error)),
                 Err(mpsc::RecvTimeoutError::Timeout) if ending.is_none() => {
                     ending = Some(Ok(Ending::TimedOut));
                     group.ask_to_end();
-                    (since, patience) = (Instant::now(), GRACE);
+                    timer = Timer::start(GRACE_PERIOD);
                 }
-                // Signals that have come already are still heard, however long that takes.
+                // Signals that have come already are still handled, however long that takes.
                 Err(mpsc::RecvTimeoutError::Timeout)
                     if left.is_none() && matches!(ending, Some(Ok(Ending::Exited(_)))) =>
                 {
-                    (since, patience) = (Instant::now(), GRACE / 10);
+                    timer = Timer::start(GRACE_PERIOD / 10);
                 }
                 Err(_) => break,
             }
         }
-        end(&group);
+        shutdown::kill_and_untrack(&group);
         Ok((recording, ending.unwrap_or(Ok(Ending::TimedOut))?))
+    }
+}
+
+/// A span of time that is running out.
+struct Timer {
+    started: Instant,
+    length: Duration,
+}
+
+impl Timer {
+    /// A timer that runs from now.
+    fn start(length: Duration) -> Self {
+        Self { started: Instant::now(), length }
+    }
+
+    /// The time that is left. `None` once it has run out.
+    fn left(&self) -> Option<Duration> {
+        self.length.checked_sub(self.started.elapsed())
+    }
+}
+
+/// A signal as one stream has it.
+struct HalfSignal {
+    stream: usize,
+    text: String,
+    /// How much of that stream came before it.
+    at: u64,
+}
+
+/// The signals that have come on only one stream so far.
+#[derive(Default)]
+struct UnpairedSignals(Vec<HalfSignal>);
+
+impl UnpairedSignals {
+    /// Returns the whole signal if the other stream has had it already, and otherwise keeps this half.
+    fn pair(&mut self, half: HalfSignal) -> Option<Signal> {
+        let Some(index) = self.0.iter().position(|other| other.stream != half.stream && other.text == half.text) else {
+            self.0.push(half);
+            return None;
+        };
+        let other = self.0.remove(index);
+        let mut at = Offsets::default();
+        at[half.stream] = half.at;
+        at[other.stream] = other.at;
+        Some(Signal { text: half.text, at })
     }
 }
 
@@ -125,16 +174,17 @@ impl Recording {
 
     /// Reads a part of stream 0, which is stdout, or of stream 1.
     pub fn part(&self, stream: usize, bytes: Range<u64>) -> impl Read + use<> {
-        Part { spool: Arc::clone(&self.0[stream]), bytes }
+        SpoolReader { spool: Arc::clone(&self.0[stream]), bytes }
     }
 }
 
-struct Part {
+/// Reads a range of a spool, which may still be growing.
+struct SpoolReader {
     spool: Arc<Mutex<Spool>>,
     bytes: Range<u64>,
 }
 
-impl Read for Part {
+impl Read for SpoolReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let file = &mut lock(&self.spool).file;
         file.seek(SeekFrom::Start(self.bytes.start))?;
@@ -156,18 +206,19 @@ struct Recorder {
 }
 
 impl Recorder {
+    /// Starts a thread that copies `pipe`. A flood, or a failure to write, kills `group`.
     fn start(mut self, pipe: Option<impl Read + Send + 'static>, limit: usize, group: Arc<Group>) {
         let Some(pipe) = pipe else { return };
         thread::spawn(move || {
             let mut size = 0_usize;
             drain(pipe, |piece| {
                 size = size.saturating_add(piece.len());
-                let trouble = match self.take(piece) {
-                    Err(error) => Event::Unwritable(error),
+                let failure = match self.consume(piece) {
+                    Err(error) => Event::WriteFailed(error),
                     Ok(()) if is_flood(size, limit) => Event::Flooded,
                     Ok(()) => return true,
                 };
-                let _ = self.events.send(trouble);
+                let _ = self.events.send(failure);
                 group.kill();
                 false
             });
@@ -175,7 +226,8 @@ impl Recorder {
         });
     }
 
-    fn take(&mut self, piece: &[u8]) -> io::Result<()> {
+    /// Reports the signals in the next piece of the stream, and writes the rest to the spool.
+    fn consume(&mut self, piece: &[u8]) -> io::Result<()> {
         let mut bytes = std::mem::take(&mut self.held);
         bytes.extend_from_slice(piece);
         let mut rest = bytes.as_slice();
@@ -185,19 +237,20 @@ impl Recorder {
             let text = &rest[self.opening.len()..];
             let Some(length) = memchr::memchr(SEPARATOR, text) else { break };
             let text = String::from_utf8_lossy(&text[..length]).into_owned();
-            let _ = self.events.send(Event::Signal { stream: self.stream, text, at });
+            let _ = self.events.send(Event::Signal(HalfSignal { stream: self.stream, text, at }));
             rest = &rest[self.opening.len() + length + 1..];
         }
         let is_unfinished = |&start: &usize| {
             let tail = &rest[start..];
-            tail.len() < LONGEST_SIGNAL && (self.opening.starts_with(tail) || tail.starts_with(&self.opening))
+            tail.len() < MAX_SIGNAL_LENGTH && (self.opening.starts_with(tail) || tail.starts_with(&self.opening))
         };
-        let (done, held) = rest.split_at(memchr::memrchr(SEPARATOR, rest).filter(is_unfinished).unwrap_or(rest.len()));
+        let held_from = memchr::memrchr(SEPARATOR, rest).filter(is_unfinished).unwrap_or(rest.len());
+        let (output, held) = rest.split_at(held_from);
         self.held = held.to_vec();
-        self.write(done).map(drop)
+        self.write(output).map(drop)
     }
 
-    /// Returns the spool's new length.
+    /// Appends to the spool, and returns its new length.
     fn write(&self, bytes: &[u8]) -> io::Result<u64> {
         let spool = &mut *lock(&self.spool);
         spool.file.seek(SeekFrom::End(0))?;

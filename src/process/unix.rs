@@ -1,4 +1,4 @@
-//! Process groups and signals.
+//! What differs on Unix: process groups and signals.
 
 use std::io;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -14,6 +14,7 @@ use super::{Code, Program};
 pub struct Group(Pid);
 
 impl Group {
+    /// Starts `program` in a new process group.
     pub(super) fn start(program: &Program<'_>) -> io::Result<(Child, Self)> {
         let mut command = match program.code {
             Code::Named(name) => Command::new(name),
@@ -28,11 +29,12 @@ impl Group {
         Ok((child, group))
     }
 
-    // A signal fails only where the group is already gone.
+    /// Asks its processes to end. Sending a signal fails only where the group is already gone.
     pub fn ask_to_end(&self) {
         let _ = kill_process_group(self.0, Signal::TERM);
     }
 
+    /// Ends all its processes at once.
     pub fn kill(&self) {
         let _ = kill_process_group(self.0, Signal::KILL);
     }
@@ -45,6 +47,7 @@ pub fn on_signal(act: fn(i32)) {
     }
 }
 
+/// The signal that killed a program, if one did.
 pub fn fatal_signal(status: ExitStatus) -> Option<i32> {
     status.signal()
 }

@@ -1,4 +1,4 @@
-//! Job objects, and the `sh` of Git for Windows.
+//! What differs on Windows: job objects, and the `sh` of Git for Windows.
 
 use std::io::{self, Write};
 use std::os::windows::io::AsRawHandle;
@@ -22,6 +22,7 @@ pub struct Group {
 }
 
 impl Group {
+    /// Starts `program` in a new job.
     pub(super) fn start(program: &Program<'_>) -> io::Result<(Child, Self)> {
         let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())?;
         let (mut child, script) = match program.code {
@@ -43,17 +44,19 @@ impl Group {
         Ok((child, Self { job: Mutex::new(Some(job)), _script: script }))
     }
 
-    /// Windows has no gentler way.
+    /// Kills its processes, since Windows has no gentler way.
     pub fn ask_to_end(&self) {
         self.kill();
     }
 
+    /// Ends all its processes at once.
     pub fn kill(&self) {
         lock(&self.job).take();
     }
 }
 
-/// That `sh` reads its command line by its own rules, and would expand a file name such as `[id].ts`.
+/// Writes a script and its arguments to a file. Git's `sh` reads its command line by its own rules, and would expand a
+/// file name such as `[id].ts`.
 fn script_file(program: &Program<'_>, text: &str) -> io::Result<TempPath> {
     let quoted = program.arguments.iter().map(|word| format!(" '{}'", word.to_string_lossy().replace('\'', r"'\''")));
     let mut file = crate::files::temporary_file("")?;
@@ -61,13 +64,13 @@ fn script_file(program: &Program<'_>, text: &str) -> io::Result<TempPath> {
     Ok(file.into_temp_path())
 }
 
-/// Also finds the `.cmd` files that npm installs, and never looks in the current folder.
+/// Finds a program on PATH, also as one of the `.cmd` files that npm installs, and never in the current folder.
 fn find(program: &Program<'_>, name: &str) -> io::Result<PathBuf> {
     let found = which::which_in_global(name, variable(program.variables, "PATH")).ok().and_then(|mut all| all.next());
     found.ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, format!("`{name}` is not on PATH")))
 }
 
-/// Git's installer puts only `git` on PATH.
+/// Finds `sh` on PATH or else near `git`, which is all that Git's installer puts on PATH.
 fn find_sh(program: &Program<'_>) -> io::Result<PathBuf> {
     let beside_git = || {
         let git = find(program, "git").ok()?;
@@ -92,6 +95,7 @@ pub fn on_signal(act: fn(i32)) {
     }
 }
 
+/// Always `None`: Windows does not end programs by signals.
 pub fn fatal_signal(_: ExitStatus) -> Option<i32> {
     None
 }

@@ -1,4 +1,4 @@
-//! Landlock for files and signals, seccomp for what Landlock does not see.
+//! Confines a process on Linux: Landlock for files and signals, and seccomp for what Landlock does not see.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -12,11 +12,13 @@ use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
-const SYSTEM: [&str; 9] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/proc", "/sys"];
+/// The folders that any script may read.
+const SYSTEM_FOLDERS: [&str; 9] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/proc", "/sys"];
+/// The devices that any script may read and write.
 const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
 
 /// The starts of the names in `/etc` that programs need. Others may hold keys.
-const SETTINGS: [&str; 11] = [
+const ETC_PREFIXES: [&str; 11] = [
     "ld.so",
     "ld-musl",
     "passwd",
@@ -30,8 +32,9 @@ const SETTINGS: [&str; 11] = [
     "perl",
 ];
 
-/// Sockets of every family, other processes, the kernel's keys, leaving the process group, and files' owners.
-const REFUSED: &[i64] = &[
+/// The system calls that always fail: those for sockets of every family, other processes, the kernel's keys, leaving
+/// the process group, and files' owners and attributes.
+const DENIED_SYSCALLS: &[i64] = &[
     libc::SYS_socket,
     libc::SYS_io_uring_setup,
     libc::SYS_ptrace,
@@ -57,35 +60,46 @@ const REFUSED: &[i64] = &[
     SETXATTRAT,
     REMOVEXATTRAT,
 ];
+/// The older calls that change a file's owner or times, which only x86-64 has.
 #[cfg(target_arch = "x86_64")]
-const REFUSED_HERE: &[i64] =
+const DENIED_ON_THIS_ARCH: &[i64] =
     &[libc::SYS_chown, libc::SYS_lchown, libc::SYS_utime, libc::SYS_utimes, libc::SYS_futimesat];
+/// Other architectures do not have those.
 #[cfg(not(target_arch = "x86_64"))]
-const REFUSED_HERE: &[i64] = &[];
+const DENIED_ON_THIS_ARCH: &[i64] = &[];
 
-/// Too new for libc, and the same on every architecture.
+/// The number of `fchmodat2`. This and the next two are too new for libc, and the same on every architecture.
 const FCHMODAT2: i64 = 452;
+/// The number of `setxattrat`.
 const SETXATTRAT: i64 = 463;
+/// The number of `removexattrat`.
 const REMOVEXATTRAT: i64 = 466;
 /// x86-64 answers to a second set of numbers, with this bit set.
-const X32: i64 = 0x4000_0000;
+const X32_BIT: i64 = 0x4000_0000;
 
-type Outcome<T = ()> = Result<T, Box<dyn Error>>;
+/// A result with any library's error.
+type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 
-pub(super) fn confine(writable: &Path, readable: &[PathBuf]) -> Outcome {
+/// Confines this process and all that it starts, for good.
+pub(super) fn confine(writable: &Path, readable: &[PathBuf]) -> Fallible {
     restrict_files(writable, readable).map_err(|_| "it takes Landlock, in Linux 6.2 or later")?;
     // Landlock has forbidden new privileges, so not even root gets these back.
     let none = CapabilitySet::empty();
     rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
-    restrict_calls()
+    restrict_syscalls()
 }
 
-fn restrict_files(writable: &Path, readable: &[PathBuf]) -> Outcome {
-    let is_needed = |name: &str| SETTINGS.iter().any(|start| name.starts_with(start));
+/// Allows writing only under `writable`, and reading only there, under `readable` and in the system's own files.
+fn restrict_files(writable: &Path, readable: &[PathBuf]) -> Fallible {
+    let is_needed = |name: &str| ETC_PREFIXES.iter().any(|start| name.starts_with(start));
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let settings = settings.filter(|entry| is_needed(&entry.file_name().to_string_lossy())).map(|entry| entry.path());
-    let readable =
-        SYSTEM.iter().chain(&["/etc/ssl/openssl.cnf"]).map(PathBuf::from).chain(settings).chain(readable.to_vec());
+    let readable = SYSTEM_FOLDERS
+        .iter()
+        .chain(&["/etc/ssl/openssl.cnf"])
+        .map(PathBuf::from)
+        .chain(settings)
+        .chain(readable.to_vec());
     Ruleset::default()
         // Earlier versions let any file be truncated.
         .set_compatibility(CompatLevel::HardRequirement)
@@ -100,21 +114,24 @@ fn restrict_files(writable: &Path, readable: &[PathBuf]) -> Outcome {
     Ok(())
 }
 
-fn restrict_calls() -> Outcome {
-    let when = |argument, comparison, value| -> Outcome<_> {
+/// Installs the seccomp filter, under which a denied call fails with `EPERM`.
+fn restrict_syscalls() -> Fallible {
+    let when = |argument, comparison, value| -> Fallible<_> {
         Ok(SeccompRule::new(vec![SeccompCondition::new(argument, SeccompCmpArgLen::Qword, comparison, value)?])?)
     };
     let with_bits = |argument, mask, value| when(argument, SeccompCmpOp::MaskedEq(mask), value);
     // Linkers set a mode by path, so only those that open a file to others or close it to its owner are refused.
-    let harmful_modes = |argument| -> Outcome<Vec<_>> {
+    let harmful_modes = |argument| -> Fallible<Vec<_>> {
         let set = [0o4000, 0o2000, 0o020, 0o002].map(|bit| with_bits(argument, bit, bit));
         set.into_iter().chain([with_bits(argument, 0o400, 0)]).collect()
     };
 
-    let mut rules: BTreeMap<_, _> = REFUSED.iter().chain(REFUSED_HERE).map(|call| (*call, Vec::new())).collect();
+    let mut rules: BTreeMap<_, _> =
+        DENIED_SYSCALLS.iter().chain(DENIED_ON_THIS_ARCH).map(|call| (*call, Vec::new())).collect();
     // One end of a datagram pair can still write to any named socket.
     let datagrams = [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| with_bits(1, 0xf, kind as u64));
-    rules.insert(libc::SYS_socketpair, datagrams.into_iter().collect::<Outcome<_>>()?);
+    rules.insert(libc::SYS_socketpair, datagrams.into_iter().collect::<Fallible<_>>()?);
+    // Times may be set through an open file, but not by path.
     rules.insert(libc::SYS_utimensat, vec![when(1, SeccompCmpOp::Ne, 0)?]);
     rules.extend([
         (libc::SYS_fchmod, harmful_modes(1)?),
@@ -123,7 +140,8 @@ fn restrict_calls() -> Outcome {
     ]);
     #[cfg(target_arch = "x86_64")]
     rules.insert(libc::SYS_chmod, harmful_modes(1)?);
-    rules.extend(rules.clone().into_keys().map(|call| (call | X32, Vec::new())));
+    // Under its x32 number, each of these calls is refused whatever its arguments.
+    rules.extend(rules.clone().into_keys().map(|call| (call | X32_BIT, Vec::new())));
 
     let refuse = SeccompAction::Errno(libc::EPERM as u32);
     let filter = SeccompFilter::new(rules, SeccompAction::Allow, refuse, std::env::consts::ARCH.try_into()?)?;

@@ -1,40 +1,49 @@
-//! A replacement for a piece of a file, and the ways in which one can do harm.
+//! A replacement for a piece of a file that keeps its line endings, indentation and encoding, and the reasons for
+//! which one is refused.
 
 use std::ops::Range;
 
 use crate::text;
 
 /// What a byte that is not UTF-8 is read as.
-const STRAY_BYTE: char = char::REPLACEMENT_CHARACTER;
+const INVALID_BYTE: char = char::REPLACEMENT_CHARACTER;
 
+/// Replaces the bytes at `span` with `text`.
 #[derive(Clone)]
 pub struct Edit {
     pub span: Range<usize>,
     pub text: String,
-    /// Whether the stray bytes in `text` are known to stand in the order that they had.
+    /// Whether the invalid bytes in `text` are known to stand in the order that they had.
     keeps_order: bool,
 }
 
 /// Why a match is not fixed.
 #[derive(Clone)]
 pub enum Harm {
-    /// With the text, which the pattern passes over.
+    /// The fix would lose this text, which the pattern skips.
     Drops(String),
-    /// With the variable's name.
+    /// The fix uses the variable of this name, which the match leaves without a value.
     Unbound(String),
+    /// Indenting the fix would change a string or a comment of several lines.
     Reindents,
+    /// The code would group differently, for lack of parentheses or braces.
     Regroups,
+    /// An `if`, a loop or a function would lose its body.
     EmptiesBody,
+    /// The code after the match would change its meaning.
     TakesInNeighbours,
     /// The code has a type, a modifier or another spelling that the pattern has not.
     Differs,
+    /// The match takes several lines of a notebook's cell.
     SpansCellLines,
+    /// The edit cannot be written in the file's legacy encoding.
     Encoding,
-    /// With the replacement.
+    /// The file would not parse with this replacement.
     BreaksSyntax(String),
 }
 
 impl Harm {
+    /// The explanation that the user is given.
     pub fn reason(&self) -> String {
         match self {
             Self::Drops(lost) if lost.bytes().all(|byte| byte.is_ascii_lowercase()) => {
@@ -58,7 +67,7 @@ impl Edit {
     /// Replaces `span` of `source` with `text`, which gets the line ending that is used there.
     pub fn written(source: &str, span: Range<usize>, text: &str) -> Self {
         let text = text.replace("\r\n", "\n").replace('\n', line_ending_at(source, span.start));
-        Self { span, keeps_order: text.matches(STRAY_BYTE).count() < 2, text }
+        Self { span, keeps_order: text.matches(INVALID_BYTE).count() < 2, text }
     }
 
     /// Whether it leaves whole every character of a `source` that is in a legacy encoding, and adds only ASCII.
@@ -75,25 +84,25 @@ impl Edit {
 
 /// Whether `source` was read from bytes that are neither UTF-8 nor UTF-16.
 pub fn is_in_legacy_encoding(source: &str) -> bool {
-    source.contains(STRAY_BYTE) || source.contains("\x1B$B")
+    source.contains(INVALID_BYTE) || source.contains("\x1B$B")
 }
 
 /// Puts a replacement together from a fix's own text and from pieces of the file.
 pub struct EditBuilder<'a> {
     source: &'a str,
     edit: Edit,
-    /// The end of the last piece that was copied with a stray byte in it.
-    last_stray: usize,
+    /// The end of the last piece that was copied with an invalid byte in it.
+    last_invalid_end: usize,
 }
 
 impl<'a> EditBuilder<'a> {
     pub fn new(source: &'a str, span: Range<usize>) -> Self {
-        Self { source, edit: Edit { span, text: String::new(), keeps_order: true }, last_stray: 0 }
+        Self { source, edit: Edit { span, text: String::new(), keeps_order: true }, last_invalid_end: 0 }
     }
 
     /// Adds text as it is.
     pub fn write(&mut self, text: &str) {
-        self.edit.keeps_order &= !text.contains(STRAY_BYTE);
+        self.edit.keeps_order &= !text.contains(INVALID_BYTE);
         self.edit.text.push_str(text);
     }
 
@@ -105,9 +114,9 @@ impl<'a> EditBuilder<'a> {
     /// Adds these bytes of the file.
     pub fn copy(&mut self, piece: Range<usize>) {
         let text = &self.source[piece.clone()];
-        if text.contains(STRAY_BYTE) {
-            self.edit.keeps_order &= self.last_stray <= piece.start;
-            self.last_stray = piece.end;
+        if text.contains(INVALID_BYTE) {
+            self.edit.keeps_order &= self.last_invalid_end <= piece.start;
+            self.last_invalid_end = piece.end;
         }
         self.edit.text.push_str(text);
     }
@@ -117,11 +126,13 @@ impl<'a> EditBuilder<'a> {
         self.edit.text.len()
     }
 
+    /// The edit that has been put together.
     pub fn finish(self) -> Edit {
         self.edit
     }
 }
 
+/// The offset at which this byte's line starts.
 fn line_start(source: &str, offset: usize) -> usize {
     source[..offset].rfind('\n').map_or(0, |end| end + 1)
 }
@@ -138,11 +149,12 @@ fn line_ending_at(source: &str, offset: usize) -> &'static str {
     if end.is_some_and(|end| source[..end].ends_with('\r')) { "\r\n" } else { "\n" }
 }
 
-/// A line of a fix as it is written into `source`: with tabs for each `step` of its spaces, if the file indents so.
+/// The indentation for a line of a fix that has `spaces` of its own and goes under `line_indentation`. Where the file
+/// indents with tabs, each `step` of spaces becomes a tab.
 pub fn indented_like(source: &str, line_indentation: &str, spaces: usize, step: usize) -> String {
     let first_indented = || source.lines().find(|line| line.starts_with('\t') || line.starts_with("  "));
-    let model = if line_indentation.is_empty() { first_indented().unwrap_or_default() } else { line_indentation };
-    let own = if model.starts_with('\t') {
+    let example = if line_indentation.is_empty() { first_indented().unwrap_or_default() } else { line_indentation };
+    let own = if example.starts_with('\t') {
         "\t".repeat(spaces / step) + &" ".repeat(spaces % step)
     } else {
         " ".repeat(spaces)

@@ -1,11 +1,13 @@
-//! Other spellings of what a pattern says that no second pattern can give, each as a rule about nodes.
+//! Other spellings of a pattern that no second pattern can express, each as a rule about kinds of node.
 
 use serde_json::{Value, json};
 
-use super::{Language, Tree, readings};
+use super::compiled;
+use crate::syntax::{Language, Tree};
 use crate::text::static_regex;
 
-pub(super) fn of(pattern: &str, language: Language) -> Option<Value> {
+/// The rule for the other spellings of a comment, a call or a tag, if the pattern is one.
+pub(super) fn rule_for(pattern: &str, language: Language) -> Option<Value> {
     use Language::*;
     comment(pattern, language).or_else(|| match language {
         Python | Kotlin | Swift => call(pattern, language),
@@ -14,21 +16,24 @@ pub(super) fn of(pattern: &str, language: Language) -> Option<Value> {
     })
 }
 
-/// A comment that starts with the same words, however it is spaced.
+/// Matches a comment that starts with the same words, however it is spaced.
 fn comment(pattern: &str, language: Language) -> Option<Value> {
     static_regex!(COMMENT, r"^(//+|#|--) *([^$\n]*[A-Za-z0-9])$");
-    let parts = pattern.starts_with(['/', '#', '-']).then(|| COMMENT.captures(pattern))??;
+    if !pattern.starts_with(['/', '#', '-']) {
+        return None;
+    }
+    let parts = COMMENT.captures(pattern)?;
     let tree = Tree::parse(pattern, language).ok()?;
     let kind = tree.root().child(0)?.kind().into_owned();
     let regex = format!(r"^{}\s*{}(?:[^\w-]|$)", regex::escape(&parts[1]), regex::escape(&parts[2]));
     kind.contains("comment").then(|| json!({ "kind": kind, "regex": regex }))
 }
 
-/// A call whose one argument has no brackets of the call's around it: a generator, or a trailing lambda.
+/// Matches a call whose one argument needs no brackets of its own: a generator, or a trailing lambda.
 fn call(pattern: &str, language: Language) -> Option<Value> {
     static_regex!(CALL, r#"^([A-Za-z0-9_$.]+|["'][^"']*["']\.[a-z]+)\((\$\$\$[A-Z0-9_]*|\$[A-Z_][A-Z0-9_]*)\)$"#);
     let parts = CALL.captures(pattern)?;
-    readings::compile(&parts[1].into(), language)?;
+    compiled::compile(&parts[1].into(), language)?;
     let (kind, mut argument) = match language {
         Language::Python => ("call", json!({ "field": "arguments", "kind": "generator_expression" })),
         _ => ("call_expression", json!({ "kind": "call_suffix", "regex": r"^\{" })),
@@ -40,7 +45,8 @@ fn call(pattern: &str, language: Language) -> Option<Value> {
     Some(json!({ "kind": kind, "all": [{ "has": { "nthChild": 1, "pattern": &parts[1] } }, { "has": argument }] }))
 }
 
-/// A tag with further attributes. A pattern that lists several, or has a variable, may be about those that are missing.
+/// Matches a tag that has further attributes. A pattern that lists several, or has a variable, may be about those that
+/// are missing, and gets no such rule.
 fn tag(pattern: &str, language: Language) -> Option<Value> {
     static_regex!(TAG, r#"^<([A-Za-z][A-Za-z0-9.-]*)(?: */?| +([A-Za-z-]+(?:="[^"$]*"|=\{[^{}$]*\})?) *)>$"#);
     let parts = TAG.captures(pattern)?;
@@ -51,7 +57,7 @@ fn tag(pattern: &str, language: Language) -> Option<Value> {
     let mut all = vec![json!({ "regex": format!(r"^<{}[\s/>]", regex::escape(&parts[1])) })];
     if let Some(attribute) = parts.get(2) {
         let attribute = json!({ "context": format!("<a {}></a>", attribute.as_str()), "selector": selector });
-        readings::compile(&attribute, language)?;
+        compiled::compile(&attribute, language)?;
         all.push(json!({ "has": { "pattern": attribute } }));
     }
     // What the pattern matches as it is written must not be found a second time.

@@ -1,9 +1,9 @@
-//! The places in which a piece of code can stand, for each language. `§` marks the place.
+//! The surrounding code in which a pattern is parsed, for each language. `§` marks where the pattern goes.
 
-use super::Language;
+use crate::syntax::Language;
 use crate::text;
 
-/// Of these, a pattern is read in the first where it parses.
+/// The contexts that are tried for every pattern, in order, until it parses in one.
 pub(super) fn usual(language: Language) -> &'static [&'static str] {
     use Language::*;
     match language {
@@ -80,8 +80,8 @@ pub(super) fn usual(language: Language) -> &'static [&'static str] {
     }
 }
 
-/// A pattern is also read in each of these where it parses, since code of its shape stands there too.
-pub(super) fn further(pattern: &str, language: Language) -> Vec<&'static str> {
+/// The contexts that are all tried as well for this pattern, since code of its shape stands there too.
+pub(super) fn additional(pattern: &str, language: Language) -> Vec<&'static str> {
     use Language::*;
     text::static_regex!(PAIR, r#"^(?:[\w$-]+|"[^"]*"|'[^']*')\?? ?:[^:=]"#);
     text::static_regex!(TYPED_NAME, r"^[\w$]+\??: *(?:any|unknown|never|object|string|number|boolean|[A-Z])");
