@@ -71,11 +71,6 @@ pub fn no_temporary_room(error: io::Error) -> Problem {
     Problem::new(format!("no temporary file could be made: {error}"), format!("point {variable} at a writable folder"))
 }
 
-/// SHIM: use `RepoPath::stays_inside`.
-pub fn stays_inside(path: &str) -> bool {
-    RepoPath::new(path).stays_inside()
-}
-
 /// Follows symlinks. Unlike `Path::canonicalize`, it gives no `\\?\` path, which Windows programs do not understand.
 pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
     dunce::canonicalize(path)

@@ -120,7 +120,8 @@ impl Rules<'_> {
         }
     }
 
-    /// Reports the parts that a step lacks, and tasks that leave something open. A substep may leave a part to its parent.
+    /// Reports the parts that a step lacks, and tasks that leave something open.
+    /// A substep may leave a part to its parent.
     fn check_parts(&mut self, step: &Step) {
         let family = || [step].into_iter().chain(step.parent.map(|parent| &self.plan.steps[parent]));
         let lacks =

@@ -166,7 +166,7 @@ impl<'a> ReferenceFinder<'a> {
         is_local && self.namesakes.is_empty()
     }
 
-    /// Whether, of the modules of one name that define it, the definition's is closest to `file`, and so most likely meant.
+    /// Whether the definition's module is closer to `file` than any other of its name, and so most likely meant.
     fn is_nearest_module(&self, file: &IndexedFile) -> bool {
         let home = self.defining_file();
         let shared_parts = |other: &IndexedFile| {
