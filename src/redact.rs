@@ -15,6 +15,7 @@ const SHORTEST_SECRET: usize = 6;
 
 /// Knows a run's secrets, by value and by shape, and masks them in any text.
 pub struct Redactor {
+    /// Those of the caller, and of the checks that the base has.
     established: Secrets,
     /// Those of a pull request's own checks, which must not be able to hide code from a model.
     proposed: Secrets,
@@ -61,7 +62,7 @@ impl Redactor {
         lines.filter(|line| line.len() >= SHORTEST_SECRET).collect()
     }
 
-    /// Masks before it cuts, since half a secret has no shape to be known by.
+    /// Masks `text` and cuts it to `limit`, in that order, since half a secret has no shape to be known by.
     pub fn clip(&self, text: &str, limit: usize) -> String {
         crate::text::clip(&self.mask(text), limit).into_owned()
     }
@@ -92,7 +93,9 @@ impl Secrets {
         for shape in self.shapes.iter().filter(|shape| shape.regex.is_match(text)) {
             spans.extend(regex_search::spans(shape, lines.get_or_insert_with(|| Lines::new(text.to_owned()))));
         }
-        if let Some(unescaped) = (!self.shapes.is_empty()).then(|| Unescaped::of(text)).flatten() {
+        if !self.shapes.is_empty()
+            && let Some(unescaped) = Unescaped::of(text)
+        {
             spans.extend(self.shapes.iter().flat_map(|shape| unescaped.spans(shape)));
         }
         spans
@@ -106,7 +109,11 @@ pub fn cover(text: &str, spans: Vec<Range<usize>>) -> Cow<'_, str> {
     }
     let mut bytes = text.as_bytes().to_vec();
     for span in spans {
-        bytes[span].iter_mut().filter(|byte| !matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b'*');
+        for byte in &mut bytes[span] {
+            if !matches!(byte, b'\n' | b'\r') {
+                *byte = b'*';
+            }
+        }
     }
     String::from_utf8_lossy(&bytes).into_owned().into()
 }

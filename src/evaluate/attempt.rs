@@ -1,4 +1,4 @@
-//! What one check came to, before its findings are masked and given fingerprints.
+//! The output of one check, before its findings are masked and given fingerprints.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use crate::change::TextChange;
 use crate::domain::{Coverage, Extent, Finding, LineRange, Outcome, SkipReason};
 use crate::text;
 
-/// What running one check came to.
+/// What running one check has produced: its findings, and all that kept it from running in full.
 #[derive(Default)]
 pub(super) struct CheckOutput {
     pub raw_findings: Vec<RawFinding>,
@@ -18,10 +18,10 @@ pub(super) struct CheckOutput {
     pub fault: Option<String>,
     /// Why there was nothing to evaluate.
     pub idle: Option<String>,
-    /// What another run found.
-    pub borrowed: Vec<Finding>,
-    /// Whether that run's findings are unknown, though it is known to have passed.
-    pub vouched: bool,
+    /// The findings that are taken over from another run.
+    pub reused_findings: Vec<Finding>,
+    /// Whether another run is known to have passed it, though that run's findings are unknown.
+    pub already_passed: bool,
     /// It failed without listing all that is wrong, so what it did not report may still be there.
     pub cut_short: bool,
     pub warnings: Vec<String>,
@@ -33,12 +33,15 @@ pub(super) struct RawFinding {
     pub place: Place,
     /// With none, the message quotes the matched text.
     pub message: Option<String>,
+    /// A replacement for the whole lines that it stands on.
     pub suggestion: Option<String>,
+    /// Evidence that is not in the head, such as a command's output.
     pub detail: Option<String>,
     /// What tells it from other findings on the same text.
     pub identity: String,
     /// What else tells it from them. Unlike `identity` it is no part of the fingerprint, whose recipe is fixed.
     pub particulars: Option<String>,
+    /// How much it covers, by which a later run can tell that it has grown.
     pub extent: Option<Extent>,
     /// Whether `identity` is the whole of it, as a test's name is, wherever it stands.
     pub is_named: bool,
@@ -50,6 +53,7 @@ pub(super) struct RawFinding {
     pub comment_in_merge: Option<CommentInMerge>,
 }
 
+/// Where a raw finding stands.
 #[derive(Default)]
 pub(super) enum Place {
     #[default]
@@ -60,7 +64,7 @@ pub(super) enum Place {
 }
 
 impl Place {
-    /// What is removed has no line, so its finding stands on the one that follows the gap.
+    /// The place of a finding about removed lines. They are not in the head, so it is the line that follows them.
     pub fn after_removal(text: &Arc<TextChange>, next_line: u32) -> Self {
         match next_line.min(text.new.count()) {
             0 => Self::File(text.path.clone()),
@@ -70,28 +74,35 @@ impl Place {
 }
 
 impl CheckOutput {
+    /// The output of a check that was not evaluated, for this reason.
     pub fn gap(reason: impl Into<String>) -> Self {
         Self { gaps: vec![reason.into()], ..Self::default() }
     }
 
+    /// The output of a check that had nothing to evaluate, for this reason.
     pub fn idle(reason: &str) -> Self {
         Self { idle: Some(reason.into()), ..Self::default() }
     }
 
-    /// What was not evaluated is never a pass, and at a blocking tier it is an error.
+    /// The check's outcome, given whether its tier `blocks` and whether it has `failed` with a finding. What was not
+    /// evaluated is never a pass, and at a blocking tier it is an error.
     pub fn outcome(&self, blocks: bool, failed: bool) -> Outcome {
-        match (&self.fault, self.gap_reason(), &self.idle) {
-            (Some(fault), ..) => Outcome::Error(fault.clone()),
-            (_, Some(reason), _) if blocks || failed => Outcome::Error(reason),
-            (_, Some(reason), _) => Outcome::skipped(reason),
-            _ if failed => Outcome::Fail,
-            _ if self.vouched => Outcome::Skipped(SkipReason::AlreadyPassed),
-            (.., Some(idle)) => Outcome::skipped(idle.clone()),
-            _ => Outcome::Pass,
+        if let Some(fault) = &self.fault {
+            Outcome::Error(fault.clone())
+        } else if let Some(reason) = self.gap_reason() {
+            if blocks || failed { Outcome::Error(reason) } else { Outcome::skipped(reason) }
+        } else if failed {
+            Outcome::Fail
+        } else if self.already_passed {
+            Outcome::Skipped(SkipReason::AlreadyPassed)
+        } else if let Some(reason) = &self.idle {
+            Outcome::skipped(reason.clone())
+        } else {
+            Outcome::Pass
         }
     }
 
-    /// Adds what one more part of the change came to.
+    /// Adds the output for one more part of the change.
     pub fn absorb(&mut self, other: Self) {
         self.idle = None;
         self.raw_findings.extend(other.raw_findings);
@@ -99,11 +110,13 @@ impl CheckOutput {
         self.warnings.extend(other.warnings);
     }
 
+    /// Whether its findings are all that there are, so that an earlier one that is missing counts as fixed.
     pub fn coverage(&self) -> Coverage {
-        let is_partial = self.fault.is_some() || !self.gaps.is_empty() || self.vouched || self.cut_short;
+        let is_partial = self.fault.is_some() || !self.gaps.is_empty() || self.already_passed || self.cut_short;
         if is_partial { Coverage::Partial } else { Coverage::Full }
     }
 
+    /// The first gap, and how many others there are.
     pub fn gap_reason(&self) -> Option<String> {
         let first = self.gaps.first()?;
         Some(match self.gaps.iter().filter(|gap| *gap != first).count() {

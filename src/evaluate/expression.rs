@@ -5,8 +5,7 @@ use std::ops::Range;
 use regex::Regex;
 
 use crate::checks::{Expression, Patterns};
-use crate::regex_search::SearchPattern;
-pub(super) use crate::regex_search::{Unescaped, matches, spans};
+use crate::regex_search::{SearchPattern, spans};
 use crate::text::Lines;
 
 impl SearchPattern for Expression {

@@ -6,23 +6,25 @@ use super::verify::LONGEST_MESSAGE;
 use super::{CheckOutput, RawFinding};
 use crate::checks::{Check, Subject};
 use crate::domain::{
-    CheckDetail, CheckId, Coverage, Evaluation, Finding, FindingSource, Kind, KindTags, Location, Outcome, SkipReason,
-    Tag,
+    CheckDetail, CheckId, Coverage, Evaluation, Finding, FindingSource, Ignore, Kind, KindTags, Location, Outcome,
+    SkipReason, Tag,
 };
 use crate::redact::Redactor;
+use crate::repo_path::RepoPath;
 use crate::text;
 
-/// Which checks a loan is of.
+/// The checks whose results are taken from another run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReuseKind {
     Commands,
     Judgments,
-    /// Only those that reached a verdict; the others are tried again.
+    /// Only the judgments that reached a verdict; the others are tried again.
     SettledJudgments,
     RulesAboutThePullRequest,
 }
 
 impl ReuseKind {
+    /// Whether `check` is of this kind.
     pub fn takes_in(self, check: &Check) -> bool {
         match self {
             Self::Commands => check.kind() == Kind::Command,
@@ -34,6 +36,7 @@ impl ReuseKind {
         }
     }
 
+    /// The tag of this kind's checks, which two runs must share for one to reuse the other's results.
     pub fn tag_in(self, kinds: &KindTags) -> &Tag {
         match self {
             Self::Commands => &kinds.commands,
@@ -43,6 +46,7 @@ impl ReuseKind {
     }
 }
 
+/// What another run found for one kind of check.
 pub struct ReusedResults {
     pub kind: ReuseKind,
     pub outcomes: HashMap<CheckId, (Outcome, Coverage)>,
@@ -55,65 +59,63 @@ pub struct ReusedResults {
 }
 
 impl ReusedResults {
+    /// Results in which nothing is known of any check.
     pub fn empty(kind: ReuseKind) -> Self {
         Self { kind, outcomes: HashMap::new(), findings: Vec::new(), truncated: false, passed: false }
     }
 
+    /// The results in another run's evaluation.
     pub fn of(kind: ReuseKind, other: Evaluation) -> Self {
         let outcomes = other.checks.into_iter().map(|check| (check.id, (check.outcome, check.coverage))).collect();
         Self { outcomes, findings: other.findings, ..Self::empty(kind) }
     }
 
-    /// `None` where this run has to evaluate the check itself.
+    /// The other run's output for `check`. `None` where this run has to evaluate the check itself.
     pub(super) fn attempt(&self, check: &Check, redactor: &Redactor) -> Option<CheckOutput> {
         if !self.kind.takes_in(check) {
             return None;
         }
-        let vouched = || CheckOutput { vouched: true, ..CheckOutput::default() };
+        let already_passed = || CheckOutput { already_passed: true, ..CheckOutput::default() };
         // It may have passed by an exemption that has since been taken away.
         let Some((outcome, coverage)) = self.outcomes.get(&check.id) else {
-            return (self.passed && check.settings.unless.is_empty()).then(vouched);
+            return (self.passed && check.settings.unless.is_empty()).then(already_passed);
         };
+        let has_to_run_again = self.kind == ReuseKind::SettledJudgments
+            || (*coverage == Coverage::Disabled && !check.settings.unless.is_empty());
         let reason = text::clip(outcome.reason().unwrap_or_default(), 500);
-        let mut attempt = match (outcome, coverage) {
+        let mut output = match (outcome, coverage) {
             (Outcome::Pass | Outcome::Fail, _) => {
                 CheckOutput { cut_short: *coverage == Coverage::Partial, ..CheckOutput::default() }
             }
             (Outcome::Skipped(_), Coverage::Full) => CheckOutput::idle(&reason),
-            (Outcome::Skipped(SkipReason::AlreadyPassed), _) => vouched(),
-            _ if self.kind == ReuseKind::SettledJudgments
-                || (*coverage == Coverage::Disabled && !check.settings.unless.is_empty()) =>
-            {
-                return None;
-            }
+            (Outcome::Skipped(SkipReason::AlreadyPassed), _) => already_passed(),
+            _ if has_to_run_again => return None,
             _ => CheckOutput::gap(reason),
         };
         let own = self.findings.iter().filter(|finding| finding.check == check.id);
-        attempt.borrowed = own.map(|finding| tamed(finding, check, redactor)).collect();
-        if *outcome == Outcome::Fail && (attempt.borrowed.is_empty() || self.truncated) {
+        output.reused_findings = own.map(|finding| sanitized(finding, check, redactor)).collect();
+        if *outcome == Outcome::Fail && (output.reused_findings.is_empty() || self.truncated) {
             let message = Some("failed in an earlier run, whose findings are not all known here".into());
-            attempt.raw_findings.push(RawFinding { message, ..RawFinding::default() });
+            output.raw_findings.push(RawFinding { message, ..RawFinding::default() });
         }
-        Some(attempt)
+        Some(output)
     }
 }
 
-/// The other run may be a fork's, so only what a finding needs is copied, and within bounds.
-fn tamed(finding: &Finding, check: &Check, redactor: &Redactor) -> Finding {
-    let is_inside = |path: &&str| path.len() < 1000 && path.split('/').all(|part| !matches!(part, "" | "." | ".."));
+/// Copies only what a finding needs, masked and within bounds, since the other run may be a fork's.
+fn sanitized(finding: &Finding, check: &Check, redactor: &Redactor) -> Finding {
+    let is_inside = |path: &&str| path.len() < 1000 && RepoPath::new(path).is_canonical();
     let path = finding.path().filter(is_inside);
     let line = finding.line().filter(|line| (1..=i32::MAX as u32).contains(line));
     let message = redactor.clip(&finding.message, LONGEST_MESSAGE);
     let evidence = finding.evidence().map(|evidence| redactor.clip(evidence, 12_000));
+    let ignore = finding.ignore.clone().map(|ignore| Ignore { reason: redactor.clip(&ignore.reason, 300), ..ignore });
     Finding {
         location: Location::from_parts(path.map(str::to_owned), line, None),
         particulars: finding.particulars.clone(),
         extent: finding.extent.clone(),
         source: FindingSource::Check(CheckDetail { replacement: None, evidence }),
-        ignore: finding
-            .ignore
-            .clone()
-            .map(|ignore| crate::domain::Ignore { reason: redactor.clip(&ignore.reason, 300), ..ignore }),
+        ignore,
         ..Finding::new(check.id.clone(), check.tier, message, finding.fingerprint.clone(), finding.anchor.clone())
     }
 }

@@ -8,18 +8,22 @@ use crate::change::{Change, ChangedFile, Generated};
 use crate::checks::{Catalog, Check, Exemption, Subject, with_needs};
 use crate::domain::{CheckId, Coverage, FileStatus, Kind, Outcome, Result, ShardMark};
 
+/// The checks that still have to run, and the results of those that have.
 pub(super) struct Schedule<'a> {
     waiting: Vec<Task<'a>>,
-    settled: HashMap<&'a CheckId, Settled>,
+    finished: HashMap<&'a CheckId, Finished>,
     /// The group or shard that each check is left to.
     pub left_to: HashMap<&'a CheckId, String>,
     /// Each `unless:` that has applied.
     pub exemptions: Vec<String>,
+    /// Which shard this is, and of what work.
     pub mark: Option<ShardMark>,
+    /// Whether `--fail-fast` has ended the run.
     stopped: bool,
 }
 
-struct Settled {
+/// The result of a check that has run or is skipped.
+struct Finished {
     outcome: Outcome,
     coverage: Coverage,
     /// Whether checks that need this one may run.
@@ -27,10 +31,11 @@ struct Settled {
 }
 
 impl<'a> Schedule<'a> {
+    /// Queues each check that has work in this job, and records why each other one is skipped.
     pub fn new(catalog: &'a Catalog, change: &'a Change<'_>, run_context: &RunContext<'_>) -> Result<Self> {
         let mut schedule = Self {
             waiting: Vec::new(),
-            settled: HashMap::new(),
+            finished: HashMap::new(),
             left_to: HashMap::new(),
             exemptions: Vec::new(),
             mark: None,
@@ -39,28 +44,20 @@ impl<'a> Schedule<'a> {
         let mut generated = Generated::at_base_of(change);
         for check in &catalog.checks {
             if let Some(off) = &check.off {
-                schedule.settle(check, Outcome::skipped(off.reason()), off.coverage(), true);
+                schedule.skip(check, off.reason(), off.coverage());
                 continue;
             }
             let files = files_of(check, change, &mut generated)?;
             if files.is_empty() {
-                schedule.settle(check, Outcome::skipped("No changed file is in its paths."), Coverage::Full, true);
+                schedule.skip(check, "No changed file is in its paths.", Coverage::Full);
             } else if let Some(exemption) =
                 check.settings.unless.iter().find(|exemption| applies(exemption, change, run_context))
             {
                 schedule.exemptions.push(format!("`{}` does not apply, by its `unless: {exemption}`.", check.id));
-                schedule.settle(
-                    check,
-                    Outcome::skipped(format!("Not applicable, by its `unless: {exemption}`.")),
-                    Coverage::Disabled,
-                    true,
-                );
+                schedule.skip(check, format!("Not applicable, by its `unless: {exemption}`."), Coverage::Disabled);
             } else {
-                schedule.waiting.push(Task {
-                    check,
-                    files,
-                    scope: check.settings.scope.unwrap_or(catalog.policy.scope),
-                });
+                let scope = check.settings.scope.unwrap_or(catalog.policy.scope);
+                schedule.waiting.push(Task { check, files, scope });
             }
         }
         if !catalog.groups.is_empty() {
@@ -68,19 +65,28 @@ impl<'a> Schedule<'a> {
         }
         if let Some(own) = catalog.shard {
             schedule.mark = Some(shard::mark(own, &schedule.waiting, change)?);
-            for (check, owner) in shard::deal(own, &mut schedule.waiting, catalog, change) {
-                schedule.settle(check, Outcome::skipped(format!("Left to shard {owner}.")), Coverage::Partial, true);
+            for (check, owner) in shard::keep_own(own, &mut schedule.waiting, catalog, change) {
+                schedule.skip(check, format!("Left to shard {owner}."), Coverage::Partial);
                 schedule.left_to.insert(&check.id, owner.to_string());
             }
         }
         Ok(schedule)
     }
 
-    /// Patterns in no group run in every job. Other checks in none run once, with the first group that has work.
+    /// Records that a check does not run here. That does not hold back the checks that need it.
+    fn skip(&mut self, check: &'a Check, reason: impl Into<String>, coverage: Coverage) {
+        self.settle(check, Outcome::skipped(reason), coverage, true);
+    }
+
+    /// Skips the checks of other jobs' groups. Patterns in no group run in every job. Other checks in none run once,
+    /// with the first group that has work.
     fn keep_to_groups(&mut self, catalog: &'a Catalog) {
         let first = self.waiting.iter().filter_map(|task| task.check.settings.group.as_ref()).min();
-        let group_of =
-            |check: &'a Check| check.settings.group.as_ref().or(first.filter(|_| check.kind() != Kind::Pattern));
+        let group_of = |check: &'a Check| match &check.settings.group {
+            Some(group) => Some(group),
+            None if check.kind() == Kind::Pattern => None,
+            None => first,
+        };
         let is_ours = |task: &&Task<'a>| group_of(task.check).is_none_or(|group| catalog.groups.contains(group));
         let ours = with_needs(
             &catalog.checks,
@@ -88,29 +94,31 @@ impl<'a> Schedule<'a> {
         );
         for task in self.waiting.extract_if(.., |task| !ours.contains(&task.check.id)).collect::<Vec<_>>() {
             let group = group_of(task.check).cloned().unwrap_or_default();
-            self.settle(task.check, Outcome::skipped(format!("Left to the group `{group}`.")), Coverage::Partial, true);
+            self.skip(task.check, format!("Left to the group `{group}`."), Coverage::Partial);
             self.left_to.insert(&task.check.id, group);
         }
     }
 
+    /// The checks that have not had their turn.
     pub fn waiting(&self) -> &[Task<'a>] {
         &self.waiting
     }
 
-    /// The next check whose needs are settled, with the judgments that can share its requests.
+    /// The next check whose needs have finished, with the judgments that can share its requests.
     /// Cheap kinds go first. A pull request's own checks go last and apart, so that they cannot sway the base's.
     pub fn next_batch(&mut self, across_tiers: bool) -> Option<(Kind, Vec<Task<'a>>)> {
-        let settled = &self.settled;
-        let is_ready = |task: &Task<'_>| task.check.needs.iter().all(|need| settled.contains_key(need));
+        let finished = &self.finished;
+        let is_ready = |task: &Task<'_>| task.check.needs.iter().all(|need| finished.contains_key(need));
         let rank = |Task { check, .. }: &Task<'_>| {
             (check.proposed, check.tier, check.kind() == Kind::Judgment, check.kind() == Kind::Command)
         };
         let (first, _) =
             self.waiting.iter().enumerate().filter(|(_, task)| is_ready(task)).min_by_key(|(_, task)| rank(task))?;
         let mut batch = vec![self.waiting.remove(first)];
-        let (kind, shared) = (batch[0].check.kind(), rank(&batch[0]));
+        let leader = batch[0].check;
+        let kind = leader.kind();
         let can_share = |Task { check, .. }: &Task<'_>| {
-            check.kind() == kind && check.proposed == shared.0 && (across_tiers || check.tier == shared.1)
+            check.kind() == kind && check.proposed == leader.proposed && (across_tiers || check.tier == leader.tier)
         };
         if kind == Kind::Judgment {
             batch.extend(self.waiting.extract_if(.., |task| is_ready(task) && can_share(task)));
@@ -123,21 +131,24 @@ impl<'a> Schedule<'a> {
         if self.stopped {
             return Some("Not run after an earlier blocker (--fail-fast).".into());
         }
-        let unmet = check.needs.iter().find(|need| self.settled.get(need).is_some_and(|settled| !settled.passed))?;
+        let unmet = check.needs.iter().find(|need| self.finished.get(need).is_some_and(|finished| !finished.passed))?;
         Some(format!("It needs `{unmet}`, which did not pass."))
     }
 
+    /// Records a check's result. `passed` says whether the checks that need it may run.
     pub fn settle(&mut self, check: &'a Check, outcome: Outcome, coverage: Coverage, passed: bool) {
-        self.settled.insert(&check.id, Settled { outcome, coverage, passed });
+        self.finished.insert(&check.id, Finished { outcome, coverage, passed });
     }
 
+    /// Keeps every check that is still waiting from running.
     pub fn stop(&mut self) {
         self.stopped = true;
     }
 
+    /// A check's recorded result. One that has none is an error, never a pass.
     pub fn result_of(&self, check: &Check) -> (Outcome, Coverage) {
-        match self.settled.get(&check.id) {
-            Some(settled) => (settled.outcome.clone(), settled.coverage),
+        match self.finished.get(&check.id) {
+            Some(finished) => (finished.outcome.clone(), finished.coverage),
             None => (Outcome::Error("Its turn never came.".into()), Coverage::Partial),
         }
     }
@@ -168,7 +179,7 @@ fn files_of<'a>(
     Ok(files)
 }
 
-/// Anyone can name a fork's branch, so there the name excuses nothing.
+/// Whether an `unless:` holds. Anyone can name a fork's branch, so there the name excuses nothing.
 fn applies(exemption: &Exemption, change: &Change<'_>, run_context: &RunContext<'_>) -> bool {
     match (exemption, run_context.pull_request) {
         (Exemption::Label(name), Some(Ok(pull))) => pull.labels.iter().any(|label| label.eq_ignore_ascii_case(name)),

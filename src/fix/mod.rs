@@ -1,55 +1,24 @@
 //! Works out and applies the edits that mend findings.
 
 mod encoding;
-mod rewrite;
+mod passes;
+mod patch;
+mod snapshot;
 
-use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::collections::BTreeSet;
 
-use crate::change::{self, Change, ChangedFile, Content, Oid};
+use passes::{Rewritten, not_applied};
+pub use patch::{Diff, Patch};
+use patch::{Version, changed_meanwhile};
+pub use snapshot::Before;
+
+use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Catalog, Check};
-use crate::domain::{Report, Result, Scope};
+use crate::domain::{CheckId, Kind, Report, ReportedFinding, Result, Scope};
 use crate::evaluate::{Reader, hits};
-use crate::syntax::Harm;
-use crate::{files, process};
+use crate::syntax::{self, Edit, FixRefusal, edit};
 
-/// One file as it is, and as it would be.
-pub struct Patch {
-    pub path: String,
-    file: PathBuf,
-    bytes: [Vec<u8>; 2],
-    texts: [String; 2],
-    pub edits: usize,
-}
-
-#[derive(Default)]
-pub struct Diff {
-    /// In the files' own bytes, as `git apply` wants it.
-    pub exact: Vec<u8>,
-    /// For a terminal.
-    pub readable: String,
-}
-
-/// What each changed file held when a review began.
-pub struct Before(HashMap<String, Oid>);
-
-impl Before {
-    pub fn of(change: &Change<'_>) -> Result<Self> {
-        change
-            .files
-            .iter()
-            .filter_map(|file| Some(change.content_id(file).transpose()?.map(|id| (file.path.clone(), id))))
-            .collect::<Result<_>>()
-            .map(Self)
-    }
-
-    pub fn changed_since(&self, change: &Change<'_>) -> Result<BTreeSet<String>> {
-        let now = Self::of(change)?.0;
-        // A file that is put back as it was in the base leaves the change.
-        Ok(now.keys().chain(self.0.keys()).filter(|path| self.0.get(*path) != now.get(*path)).cloned().collect())
-    }
-}
-
+/// Turns the open findings of a report into patches.
 pub struct Mender<'a> {
     pub catalog: &'a Catalog,
     pub change: &'a Change<'a>,
@@ -59,77 +28,107 @@ pub struct Mender<'a> {
 }
 
 impl Mender<'_> {
-    /// Why a file is left as it is goes into `warnings`.
+    /// A patch for each file that has something to fix, but those in `left_alone`. Why a file is left as it is goes
+    /// into `warnings`.
     pub fn patches(&self, left_alone: &BTreeSet<String>, warnings: &mut Vec<String>) -> Result<Vec<Patch>> {
         let paths: BTreeSet<_> = self.report.open_findings().filter_map(|finding| finding.path()).collect();
         let mut patches = Vec::new();
         for file in paths.into_iter().filter_map(|path| self.change.file(path)) {
-            let patch = self.patch(file, warnings)?;
-            if patch.is_some() && left_alone.contains(&file.path) {
+            let Some(patch) = self.patch(file, warnings)? else { continue };
+            if left_alone.contains(&file.path) {
                 warnings.push(changed_meanwhile(&file.path));
             } else {
-                patches.extend(patch);
+                patches.push(patch);
             }
         }
         Ok(patches)
     }
 
+    /// The patch for one file. `None` where nothing changes, or the result would not parse or cannot be encoded.
     fn patch(&self, file: &ChangedFile, warnings: &mut Vec<String>) -> Result<Option<Patch>> {
         let on_disk = self.change.on_disk(file);
         let Content::Text(text) = self.change.content_on_disk(file, self.catalog.policy.limits.source_file)? else {
             return Ok(None);
         };
         let before = text.new.as_str().to_owned();
-        let (after, edits) = rewrite::to_a_standstill(self, file, text, warnings)?;
-        let Some(old) = std::fs::read(&on_disk).ok().filter(|_| after != before) else { return Ok(None) };
-        if crate::syntax::is_broken_by(&file.path, &before, &after) {
+        let Rewritten { text: after, edits } = self.rewrite(file, &text, warnings)?;
+        if after == before {
+            return Ok(None);
+        }
+        let Ok(old_bytes) = std::fs::read(&on_disk) else { return Ok(None) };
+        if syntax::is_broken_by(&file.path, &before, &after) {
             warnings.push(format!(
                 "{} is left alone, since it would not parse once fixed; mend the check's `### Fix`",
                 file.path
             ));
             return Ok(None);
         }
-        let Some(new) = encoding::like(&old, &before, &after) else {
+        let Some(new_bytes) = encoding::encode_like(&old_bytes, &before, &after) else {
             warnings.push(format!("{} is left alone, since its fix cannot be written in its encoding", file.path));
             return Ok(None);
         };
-        Ok(Some(Patch { path: file.path.clone(), file: on_disk, bytes: [old, new], texts: [before, after], edits }))
-    }
-}
-
-impl Patch {
-    pub fn add_to(&self, diff: &mut Diff) -> Result<()> {
-        let ([old, new], [before, after]) = (&self.bytes, &self.texts);
-        diff.exact.extend(change::unified_diff(&self.path, old, new)?);
-        diff.readable +=
-            &String::from_utf8_lossy(&change::unified_diff(&self.path, before.as_bytes(), after.as_bytes())?);
-        Ok(())
+        let old = Version { bytes: old_bytes, text: before };
+        let new = Version { bytes: new_bytes, text: after };
+        Ok(Some(Patch { path: file.path.clone(), on_disk, old, new, edits }))
     }
 
-    /// An error says why the file was left alone.
-    pub fn apply(&self) -> Result<(), String> {
-        if std::fs::read(&self.file).ok().as_ref() != Some(&self.bytes[0]) {
-            return Err(changed_meanwhile(&self.path));
+    /// Makes all the fixes of one file in memory, but those of a check whose fix would match again without end.
+    fn rewrite(&self, file: &ChangedFile, text: &TextChange, warnings: &mut Vec<String>) -> Result<Rewritten> {
+        let open: Vec<_> = self.report.open_findings().filter(|finding| finding.path() == Some(&file.path)).collect();
+        let has_run = |id: &CheckId| self.report.check(id).is_some_and(|result| result.outcome.reason().is_none());
+        let checks = self.catalog.checks.iter().filter(|check| has_run(&check.id));
+        let mut matchers: Vec<_> =
+            checks.filter_map(|check| Reader::of(check, file, self.catalog.policy.scope)).collect();
+        let suggestions = self.suggested_edits(file, text, &open, warnings);
+        loop {
+            let endless = match passes::run(&matchers, text, &open, suggestions.clone(), warnings)? {
+                passes::Outcome::Stable(rewritten) => return Ok(rewritten),
+                passes::Outcome::Endless(checks) => checks,
+            };
+            for id in &endless {
+                warnings.push(format!("{id}: its fix never comes to rest in {}, so it is not applied", file.path));
+            }
+            matchers.retain(|matcher| !endless.contains(&matcher.check.id));
         }
-        process::uninterrupted(|| files::rewrite(&self.file, &self.bytes[1]))
-            .map_err(|error| format!("{} could not be written: {error}", self.path))
+    }
+
+    /// The edits that a model has suggested for the `open` findings of one file, where those are asked for.
+    fn suggested_edits(
+        &self,
+        file: &ChangedFile,
+        text: &TextChange,
+        open: &[&ReportedFinding],
+        warnings: &mut Vec<String>,
+    ) -> Vec<Edit> {
+        if !self.with_suggestions {
+            return Vec::new();
+        }
+        let is_judgment = |id| self.report.check(id).is_some_and(|check| check.kind == Kind::Judgment);
+        let source = text.new.as_str();
+        let mut edits = Vec::new();
+        for finding in open.iter().filter(|finding| is_judgment(&finding.check)) {
+            let Some((lines, code)) = finding.lines().zip(finding.replacement()) else { continue };
+            let edit = Edit::written(source, text.new.span_of(lines), code);
+            if edit::is_in_legacy_encoding(source) && !edit.keeps_legacy_characters(source) {
+                warnings.push(not_applied(&file.path, lines.start, &finding.check, &FixRefusal::Encoding));
+            } else {
+                edits.push(edit);
+            }
+        }
+        edits
     }
 }
 
 /// The first replacement by the check's fix that would leave a file of the change unable to parse.
 pub fn breaking_replacement(check: &Check, change: &Change<'_>) -> Result<Option<String>> {
     for file in &change.files {
-        let Some(reader) = Reader::of(check, file, Scope::Added) else { continue };
+        let Some(matcher) = Reader::of(check, file, Scope::Added) else { continue };
         let Content::Text(text) = change.content(file, usize::MAX)? else { continue };
-        for hit in hits(&[reader], &text).into_iter().flatten().flatten() {
-            if let Some(Err(Harm::BreaksSyntax(replacement))) = hit.edit {
+        for hit in hits(&[matcher], &text).into_iter().flatten().flatten() {
+            if let Some(Err(FixRefusal::BreaksSyntax(replacement))) = hit.edit {
                 return Ok(Some(replacement));
             }
         }
     }
     Ok(None)
-}
-
-fn changed_meanwhile(path: &str) -> String {
-    format!("{path} is left alone, since it changed during the review")
 }

@@ -19,21 +19,21 @@ pub struct Edit {
 
 /// Why a match is not fixed.
 #[derive(Clone)]
-pub enum Harm {
+pub enum FixRefusal {
     /// The fix would lose this text, which the pattern skips.
-    Drops(String),
+    DropsText(String),
     /// The fix uses the variable of this name, which the match leaves without a value.
-    Unbound(String),
+    UnboundVariable(String),
     /// Indenting the fix would change a string or a comment of several lines.
-    Reindents,
+    ReindentsLiteral,
     /// The code would group differently, for lack of parentheses or braces.
     Regroups,
     /// An `if`, a loop or a function would lose its body.
     EmptiesBody,
     /// The code after the match would change its meaning.
-    TakesInNeighbours,
+    AffectsFollowingCode,
     /// The code has a type, a modifier or another spelling that the pattern has not.
-    Differs,
+    SpellingDiffers,
     /// The match takes several lines of a notebook's cell.
     SpansCellLines,
     /// The edit cannot be written in the file's legacy encoding.
@@ -42,20 +42,20 @@ pub enum Harm {
     BreaksSyntax(String),
 }
 
-impl Harm {
+impl FixRefusal {
     /// The explanation that the user is given.
     pub fn reason(&self) -> String {
         match self {
-            Self::Drops(lost) if lost.bytes().all(|byte| byte.is_ascii_lowercase()) => {
+            Self::DropsText(lost) if lost.bytes().all(|byte| byte.is_ascii_lowercase()) => {
                 format!("it would drop `{lost}`")
             }
-            Self::Drops(_) => "it would drop a comment, or code that the pattern does not name".into(),
-            Self::Unbound(name) => format!("this match gives `${name}` no value"),
-            Self::Reindents => "it would change a string or comment of several lines".into(),
+            Self::DropsText(_) => "it would drop a comment, or code that the pattern does not name".into(),
+            Self::UnboundVariable(name) => format!("this match gives `${name}` no value"),
+            Self::ReindentsLiteral => "it would change a string or comment of several lines".into(),
             Self::Regroups => "the code around it would group differently, for lack of parentheses or braces".into(),
             Self::EmptiesBody => "it would leave a statement without its body".into(),
-            Self::TakesInNeighbours => "it would change the meaning of the code that follows the match".into(),
-            Self::Differs => "the code is written otherwise than the pattern, and would lose a part".into(),
+            Self::AffectsFollowingCode => "it would change the meaning of the code that follows the match".into(),
+            Self::SpellingDiffers => "the code is written otherwise than the pattern, and would lose a part".into(),
             Self::SpansCellLines => "the match takes several lines of a notebook's cell".into(),
             Self::Encoding => "it cannot be written in the file's encoding".into(),
             Self::BreaksSyntax(_) => "the file would not parse once fixed".into(),

@@ -13,11 +13,11 @@ mod rule;
 mod search;
 mod tree;
 
-pub use edit::{Edit, Harm};
+pub use edit::{Edit, FixRefusal};
 pub use embedded::may_hold;
 pub use language::{Language, are_related, ending_of, extension_of, language_named, language_names, language_of};
 pub use outline::{Definition, DefinitionKind, Family, Outline};
-pub use rewrite::{Original, is_broken_by};
-pub use rule::{BadRule, Flaw, Reach, Rule};
+pub use rewrite::{EditValidator, is_broken_by};
+pub use rule::{BadRule, FilePart, Flaw, Rule};
 pub use search::find;
 pub use tree::{Node, Tree};

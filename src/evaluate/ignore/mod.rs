@@ -1,51 +1,46 @@
-//! `tiercel-ignore: ID reason`, in a comment on a finding's line or the line above.
+//! Decides whether a `tiercel-ignore: ID reason` comment, on a finding's line or the line above, covers that finding.
 
+mod directive;
+mod merge;
 mod notebook;
 pub(super) mod slips;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+use directive::{Comment, comment_for};
+pub(super) use merge::{CommentInMerge, in_merge};
+
 use super::statement;
-use crate::change::{Change, Checked, Content, TextChange};
+use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
 use crate::domain::{Ignore, Kind, LineRange};
-use crate::syntax;
-use crate::text::{self, Lines};
+use crate::text::Lines;
 
-const DIRECTIVE: &str = "tiercel-ignore:";
-const COMMENT_OPENERS: [&str; 10] = ["//", "#", "/*", "*", "--", ";", "%", "<!--", "'", "REM"];
-const COMMENT_CLOSERS: [&str; 5] = ["*/}", "*/", "-->", "#}", "%>"];
-
-pub(super) enum Directive {
+/// What the ignore comment over a finding amounts to.
+pub(super) enum CommentStatus {
     Valid(Ignore),
-    /// On this line.
+    /// The comment on this line gives no reason, and so has no effect.
     WithoutReason(u32),
     /// The comment on this line is the base's, and the finding is not.
     ForOtherCode(u32),
 }
 
-/// A command sees the merge, where the base may have changed the comment over one of its findings.
-pub(super) enum CommentInMerge {
-    /// With this reason.
-    Gained(String),
-    Lost,
-}
-
 /// Finds ignore comments, and holds each against what it stood on in the base.
-pub(super) struct Comments<'a> {
+pub(super) struct IgnoreComments<'a> {
     change: &'a Change<'a>,
     largest_file: usize,
     /// The base's text of each changed file that has had one.
     in_base: HashMap<String, Lines>,
 }
 
-impl<'a> Comments<'a> {
+impl<'a> IgnoreComments<'a> {
     pub fn new(change: &'a Change<'a>, largest_file: usize) -> Self {
         Self { change, largest_file, in_base: HashMap::new() }
     }
 
-    /// `masked` is the head's text with its secrets masked. `is_new` says that the base lacks the finding.
+    /// Finds the comment for a finding on `span`. `masked` is the head's text with its secrets masked, and `is_new`
+    /// says that the base lacks the finding.
     pub fn find(
         &mut self,
         check: &Check,
@@ -53,22 +48,23 @@ impl<'a> Comments<'a> {
         masked: &Lines,
         span: &Range<usize>,
         is_new: bool,
-    ) -> Option<Directive> {
+    ) -> Option<CommentStatus> {
         let lines = text.new.lines_of(span);
-        let (line, reason) =
-            ast_greps_own(check, text, lines.start).or_else(|| ours(check, &text.path, masked, span.start))?;
+        let Comment { line, reason } = ast_grep_comment(check, text, lines.start)
+            .or_else(|| comment_for(check, &text.path, masked, span.start))?;
         if reason.is_empty() {
-            return Some(Directive::WithoutReason(line));
+            return Some(CommentStatus::WithoutReason(line));
         }
+        // A comment from the base holds only while the code that it stands over is as it was there.
         let end = if check.kind() == Kind::Judgment { lines.end } else { statement::whole(&text.new, lines).end };
         let covered = LineRange { start: line, end };
         let loses_a_line = text.hunks.iter().any(|hunk| (lines.start + 1..=end).contains(&hunk.new_start));
         let is_as_in_base = !(text.adds_any_of(covered) || loses_a_line) || self.has_only_moved(text, covered);
         let added = !is_as_in_base && text.adds_any_of(LineRange::single(line));
         Some(if added || (is_as_in_base && !is_new) {
-            Directive::Valid(Ignore { reason, added })
+            CommentStatus::Valid(Ignore { reason, added })
         } else {
-            Directive::ForOtherCode(line)
+            CommentStatus::ForOtherCode(line)
         })
     }
 
@@ -88,8 +84,8 @@ impl<'a> Comments<'a> {
     }
 }
 
-/// `ast-grep-ignore`, on the line or alone on the one above, for all imported rules or those that it lists.
-fn ast_greps_own(check: &Check, text: &TextChange, line: u32) -> Option<(u32, String)> {
+/// Finds an `ast-grep-ignore`, on the line or alone on the one above, that is for all imported rules or lists this one.
+fn ast_grep_comment(check: &Check, text: &TextChange, line: u32) -> Option<Comment> {
     let id = check.patterns()?.suppressed_as.as_ref()?;
     let is_listed = |ids: &str| ids.replace(',', " ").split_whitespace().any(|listed| listed == id);
     let silences = |&number: &u32| {
@@ -99,72 +95,12 @@ fn ast_greps_own(check: &Check, text: &TextChange, line: u32) -> Option<(u32, St
         })
     };
     let number = [line, line - 1].into_iter().filter(|&number| number > 0).find(silences)?;
-    Some((number, "ast-grep-ignore".into()))
+    Some(Comment { line: number, reason: "ast-grep-ignore".into() })
 }
 
 /// Whether a comment that the base has too stands over a finding of `check` on these lines.
 pub(super) fn has_old_comment(check: &Check, text: &TextChange, lines: LineRange) -> bool {
-    ours(check, &text.path, &text.new, text.new.span_of(lines).start).is_some_and(|(line, _)| {
+    comment_for(check, &text.path, &text.new, text.new.span_of(lines).start).is_some_and(|Comment { line, .. }| {
         !text.adds_any_of(LineRange::single(line)) || text.old.as_str().contains(text.new.line(line).trim())
     })
-}
-
-/// `line` is the finding's in the merge. None where the head's comment, or its lack of one, holds.
-pub(super) fn in_merge(check: &Check, file: &Checked, line: u32) -> Option<CommentInMerge> {
-    let reason_at = |text: &Lines, line| {
-        let start = (1..=text.count()).contains(&line).then(|| text.span_of(LineRange::single(line)).start)?;
-        ours(check, &file.path, text, start).map(|(_, reason)| reason).filter(|reason| !reason.is_empty())
-    };
-    let (merged, in_head) = (file.in_merge.as_ref()?, file.in_head.as_ref().zip(file.line_in_head(line)));
-    match (reason_at(merged, line), in_head) {
-        (None, _) => Some(CommentInMerge::Lost),
-        (_, Some((text, line)))
-            if text.adds_any_of(LineRange::single(line)) || reason_at(&text.new, line).is_some() =>
-        {
-            None
-        }
-        // Above a line that only the base has, the comment may still be the head's own.
-        (Some(reason), None) if file.in_head.as_ref().is_some_and(|text| adds_comment(text, &reason)) => None,
-        (Some(reason), _) => Some(CommentInMerge::Gained(reason)),
-    }
-}
-
-fn adds_comment(text: &TextChange, reason: &str) -> bool {
-    text.added_lines().map(|line| text.new.line(line)).any(|line| line.contains(DIRECTIVE) && line.contains(reason))
-}
-
-/// The line and the reason of the comment for a finding that starts at the byte `at`.
-fn ours(check: &Check, path: &str, masked: &Lines, at: usize) -> Option<(u32, String)> {
-    let own = masked.line_at(at);
-    let candidates = if syntax::ending_of(path).as_deref() == Some("ipynb") {
-        notebook::lines_at(masked, at)
-    } else {
-        [own, own - 1].into_iter().filter(|&line| line > 0).map(|line| (line, masked.line(line).into())).collect()
-    };
-    candidates.into_iter().enumerate().find_map(|(above, (number, line))| {
-        let (before, rest) = line.split_once(DIRECTIVE)?;
-        let (mut ids, reason) = parts_of(rest);
-        // A comment at the end of the line above is about that line.
-        let is_for_it = comment_opener(before).is_some_and(|opener| above == 0 || stands_alone(before, opener));
-        (is_for_it && ids.any(|id| check.answers_to(id))).then(|| (number, text::clip(reason, 300).into_owned()))
-    })
-}
-
-/// The mark that `before` ends with, if a comment starts there.
-fn comment_opener(before: &str) -> Option<&'static str> {
-    let opener =
-        COMMENT_OPENERS.into_iter().find(|opener| before.trim_end().trim_end_matches('!').ends_with(opener))?;
-    let in_string = before.matches('"').count() % 2 == 1 || (opener == "'" && !stands_alone(before, opener));
-    (!in_string).then_some(opener)
-}
-
-fn stands_alone(before: &str, opener: &str) -> bool {
-    !before.trim_end().trim_end_matches(opener).contains(char::is_alphanumeric)
-}
-
-/// The IDs and the reason in what follows the directive.
-fn parts_of(rest: &str) -> (impl Iterator<Item = &str>, &str) {
-    let (ids, reason) = rest.trim().split_once(char::is_whitespace).unwrap_or((rest.trim(), ""));
-    let reason = COMMENT_CLOSERS.iter().fold(reason.trim(), |reason, closer| reason.trim_end_matches(closer).trim());
-    (ids.split(',').map(|id| id.trim_end_matches(':')), reason.trim_start_matches(['-', '—', ':', ' ']))
 }

@@ -1,4 +1,4 @@
-//! A notebook's lines of code, which stand inside JSON strings.
+//! Finds a notebook's lines of code, which stand inside JSON strings.
 
 use crate::domain::LineRange;
 use crate::text::{Lines, static_regex};

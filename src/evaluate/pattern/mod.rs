@@ -1,107 +1,133 @@
 //! Matches every pattern check against the changed files, reading and parsing each file once.
 
+mod hits;
+mod matcher;
 mod near_miss;
-mod reader;
-mod vet;
+mod validate_edits;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use hits::hits;
+use hits::{Hit, unvalidated_hits};
+pub use matcher::Reader;
 use rayon::prelude::*;
-use reader::Hit;
-pub use reader::Reader;
 
+use super::verify::LONGEST_SUGGESTION;
 use super::{CheckOutput, Place, RawFinding, Task};
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::domain::{CheckId, Limits, Result, Scope};
 use crate::syntax::{Edit, edit};
 use crate::text::Lines;
 
-/// For each check. One example shows what to mend.
-const MOST_WARNINGS: usize = 1;
+/// How many near misses are named for each check. One example shows what to mend.
+const MAX_WARNINGS: usize = 1;
 
 /// What one check makes of one file.
-enum Reading {
-    /// With the text of each match that the change removes, where the check asks what is new.
-    Sightings(Vec<RawFinding>, Vec<String>),
+enum FileResult {
+    Searched {
+        raw_findings: Vec<RawFinding>,
+        /// The text of each match that the change removes, under `scope: new`.
+        removed: Vec<String>,
+    },
+    /// Why the file could not be searched.
     Gap(String),
     Warning(String),
 }
 
+/// How often the change removes a match of each check, by the match's text without white space.
+type RemovedMatches<'a> = HashMap<(&'a CheckId, String), usize>;
+
+/// Runs the pattern checks among `tasks` on the lines that the change adds.
 pub(super) fn run_all(
     tasks: &[Task<'_>],
     change: &Change<'_>,
     limits: &Limits,
 ) -> Result<BTreeMap<CheckId, CheckOutput>> {
-    let mut attempts = BTreeMap::new();
+    let mut outputs = BTreeMap::new();
     let mut by_path: BTreeMap<&str, (&ChangedFile, Vec<Reader<'_>>)> = BTreeMap::new();
     for task in tasks.iter().filter(|task| task.check.patterns().is_some()) {
-        let mut attempt = CheckOutput::idle("No changed file in its paths has text that it can match.");
-        attempt.warnings = near_miss::outside_added_lines(task.check);
+        let mut output = CheckOutput::idle("No changed file in its paths has text that it can match.");
+        output.warnings = near_miss::outside_added_lines(task.check);
         for file in task.files.iter().filter_map(|file| change.file(&file.path)) {
-            let Some(reader) = Reader::of(task.check, file, task.scope) else { continue };
-            if reader.wants_text_of(file) {
-                by_path.entry(&file.path).or_insert((file, Vec::new())).1.push(reader);
-            } else if reader.reads(&file.path, "") {
+            let Some(matcher) = Reader::of(task.check, file, task.scope) else { continue };
+            if matcher.wants_text_of(file) {
+                by_path.entry(&file.path).or_insert((file, Vec::new())).1.push(matcher);
+            } else if matcher.reads(&file.path, "") {
                 // A file that is only renamed adds no line.
-                attempt.idle = None;
+                output.idle = None;
             }
         }
-        attempts.insert(task.check.id.clone(), attempt);
+        outputs.insert(task.check.id.clone(), output);
     }
 
-    let readings: Vec<_> = by_path
+    let results: Vec<_> = by_path
         .par_iter()
-        .map(|(_, (file, readers))| read_file(file, readers, change, limits))
+        .map(|(_, (file, matchers))| search_file(file, matchers, change, limits))
         .collect::<Result<_>>()?;
-    let mut removed: HashMap<(&CheckId, String), usize> = HashMap::new();
-    for (id, reading) in readings.into_iter().flatten() {
-        let attempt = attempts.entry(id.clone()).or_default();
-        match reading {
-            Reading::Sightings(raw_findings, gone) => {
-                attempt.idle = None;
-                attempt.raw_findings.extend(raw_findings);
-                gone.into_iter().for_each(|text| *removed.entry((id, text)).or_default() += 1);
-            }
-            Reading::Gap(reason) => {
-                attempt.idle = None;
-                attempt.gaps.push(reason);
-            }
-            Reading::Warning(warning) if attempt.warnings.len() < MOST_WARNINGS => attempt.warnings.push(warning),
-            Reading::Warning(_) => {}
+    let mut removed = RemovedMatches::new();
+    for (id, result) in results.into_iter().flatten() {
+        add_result(outputs.entry(id.clone()).or_default(), id, result, &mut removed);
+    }
+    for task in tasks.iter().filter(|task| task.scope == Scope::New) {
+        if let Some(output) = outputs.get_mut(&task.check.id) {
+            drop_moved(output, &task.check.id, &mut removed);
         }
     }
-    // What is added in one place as it is removed in another has moved, and is not new.
-    for task in tasks.iter().filter(|task| task.scope == Scope::New) {
-        let mut has_moved = |raw_finding: &RawFinding| {
-            let Place::Span(text, span) = &raw_finding.place else { return false };
-            let left = removed.get_mut(&(&task.check.id, without_layout(&text.new, span))).filter(|left| **left > 0);
-            left.map(|left| *left -= 1).is_some()
-        };
-        attempts
-            .get_mut(&task.check.id)
-            .into_iter()
-            .for_each(|attempt| attempt.raw_findings.retain(|raw_finding| !has_moved(raw_finding)));
-    }
-    Ok(attempts)
+    Ok(outputs)
 }
 
-fn without_layout(text: &Lines, span: &Range<usize>) -> String {
+/// Adds one file's result to the output of the check `id`.
+fn add_result<'a>(output: &mut CheckOutput, id: &'a CheckId, result: FileResult, all_removed: &mut RemovedMatches<'a>) {
+    match result {
+        FileResult::Searched { raw_findings, removed } => {
+            output.idle = None;
+            output.raw_findings.extend(raw_findings);
+            for text in removed {
+                *all_removed.entry((id, text)).or_default() += 1;
+            }
+        }
+        FileResult::Gap(reason) => {
+            output.idle = None;
+            output.gaps.push(reason);
+        }
+        FileResult::Warning(warning) if output.warnings.len() < MAX_WARNINGS => output.warnings.push(warning),
+        FileResult::Warning(_) => {}
+    }
+}
+
+/// Drops one finding for each match with the same text that is removed elsewhere: it has moved, and is not new.
+fn drop_moved<'a>(output: &mut CheckOutput, id: &'a CheckId, removed: &mut RemovedMatches<'a>) {
+    output.raw_findings.retain(|raw_finding| {
+        let Place::Span(text, span) = &raw_finding.place else { return true };
+        match removed.get_mut(&(id, without_white_space(&text.new, span))) {
+            Some(count) if *count > 0 => {
+                *count -= 1;
+                false
+            }
+            _ => true,
+        }
+    });
+}
+
+/// The lines of a match without any white space, by which it is recognised after a move.
+fn without_white_space(text: &Lines, span: &Range<usize>) -> String {
     text.get(text.lines_of(span)).split_whitespace().collect()
 }
 
-fn read_file<'a>(
+/// Reads one file, and runs all of `matchers` on it.
+fn search_file<'a>(
     file: &ChangedFile,
-    readers: &[Reader<'a>],
+    matchers: &[Reader<'a>],
     change: &Change<'_>,
     limits: &Limits,
-) -> Result<Vec<(&'a CheckId, Reading)>> {
+) -> Result<Vec<(&'a CheckId, FileResult)>> {
     let gap_for_all = |reason: String| {
-        let hindered = readers.iter().filter(|reader| reader.needs_text_of(file));
-        hindered.map(|reader| (&reader.check.id, Reading::Gap(reason.clone()))).collect()
+        let affected = matchers.iter().filter(|matcher| matcher.needs_text_of(file));
+        affected.map(|matcher| (&matcher.check.id, FileResult::Gap(reason.clone()))).collect()
     };
-    let needs_old_lines = file.old_path.is_some() || readers.iter().any(|reader| reader.sees_all);
+    let needs_old_lines = file.old_path.is_some() || matchers.iter().any(|matcher| matcher.counts_all_lines);
     let limit = limits.source_file;
     let content = if needs_old_lines { change.content(file, limit) } else { change.changed_text(file, limit) };
     let mut text = match content? {
@@ -109,63 +135,73 @@ fn read_file<'a>(
         Content::NotText => return Ok(Vec::new()),
         Content::Unread(reason) => return Ok(gap_for_all(reason)),
     };
-    let found = match hits(readers, &text) {
+    let found = match hits(matchers, &text) {
         Ok(found) => found,
         Err(cause) => return Ok(gap_for_all(super::unparsed(&file.path, &cause))),
     };
-    let mut readings = Vec::new();
-    for reader in readers {
-        let warning = near_miss::on_added_lines(reader, &text, &found);
-        readings.extend(warning.map(|warning| (&reader.check.id, Reading::Warning(warning))));
+    let mut results = Vec::new();
+    for matcher in matchers {
+        if let Some(warning) = near_miss::on_added_lines(matcher, &text, &found) {
+            results.push((&matcher.check.id, FileResult::Warning(warning)));
+        }
     }
 
-    let backwards = readers.iter().any(Reader::asks_what_is_new).then(|| {
-        let mut backwards = text.reversed();
-        std::mem::swap(&mut backwards.path, &mut backwards.base_path);
-        backwards
-    });
+    let removed = removed_matches(matchers, &text);
     // A file with a finding is held until the end, and only its head is quoted.
     text.old = Lines::default();
     let text = Arc::new(text);
-    for (reader, found) in readers.iter().zip(found) {
-        let gone = |old: &TextChange| -> Vec<_> {
-            let found = reader::matches(&[*reader], old).unwrap_or_default();
-            found.into_iter().flatten().map(|hit| without_layout(&old.new, &hit.span)).collect()
-        };
-        let gone = backwards.as_ref().filter(|_| reader.asks_what_is_new()).map(gone).unwrap_or_default();
-        if reader.reads(&text.path, text.new.as_str()) || !gone.is_empty() {
+    for ((matcher, found), removed) in matchers.iter().zip(found).zip(removed) {
+        if matcher.reads(&text.path, text.new.as_str()) || !removed.is_empty() {
             let raw_findings = found.into_iter().map(|hit| raw_finding(hit, &text)).collect();
-            readings.push((&reader.check.id, Reading::Sightings(raw_findings, gone)));
+            results.push((&matcher.check.id, FileResult::Searched { raw_findings, removed }));
         }
     }
-    Ok(readings)
+    Ok(results)
 }
 
-/// What each reader finds on the lines that count for it, with the edits that would do harm marked so. An error says
-/// why the file could not be parsed.
-pub fn hits(readers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
-    let mut hits = reader::matches(readers, text)?;
-    let edits = hits.iter_mut().flatten().filter_map(|hit| hit.edit.as_mut());
-    vet::mark_harmful(edits.collect(), &text.path, text.new.as_str());
-    Ok(hits)
-}
-
-fn raw_finding(hit: Hit, text: &Arc<TextChange>) -> RawFinding {
-    let lines = text.new.span_of(text.new.lines_of(&hit.span));
-    let whole = text.new.as_str();
-    let fits = |edit: &Edit| lines.start <= edit.span.start && edit.span.end <= lines.end;
-    let apply = |edit: Edit| {
-        Some([whole.get(lines.start..edit.span.start)?, &edit.text, whole.get(edit.span.end..lines.end)?].concat())
+/// For each matcher, the text of the matches that the change removes. They are the hits of the reversed change.
+fn removed_matches(matchers: &[Reader<'_>], text: &TextChange) -> Vec<Vec<String>> {
+    if !matchers.iter().any(Reader::offsets_removed_matches) {
+        return vec![Vec::new(); matchers.len()];
+    }
+    let mut reversed = text.reversed();
+    std::mem::swap(&mut reversed.path, &mut reversed.base_path);
+    let removed_for = |matcher: &Reader<'_>| {
+        if !matcher.offsets_removed_matches() {
+            return Vec::new();
+        }
+        let found = unvalidated_hits(&[*matcher], &reversed).unwrap_or_default();
+        found.into_iter().flatten().map(|hit| without_white_space(&reversed.new, &hit.span)).collect()
     };
-    // A rewrite of a minified line would be stored once for every match on it.
-    let is_short = lines.len() <= super::verify::LONGEST_SUGGESTION;
-    // A suggestion is UTF-8, and replaces whole lines.
-    let is_safe = |edit: &Edit| is_short && fits(edit) && !edit::is_in_legacy_encoding(&whole[lines.clone()]);
-    let suggestion = hit.edit.and_then(Result::ok).filter(is_safe).and_then(apply);
+    matchers.iter().map(removed_for).collect()
+}
+
+/// The finding that a hit makes.
+fn raw_finding(hit: Hit, text: &Arc<TextChange>) -> RawFinding {
+    let suggestion = match &hit.edit {
+        Some(Ok(edit)) => suggestion(edit, &hit.span, &text.new),
+        _ => None,
+    };
     RawFinding {
         place: Place::Span(Arc::clone(text), hit.span),
         message: hit.message,
         suggestion,
         ..RawFinding::default()
     }
+}
+
+/// The lines of the match at `span` with `edit` made in them, where that can be offered as a suggestion.
+fn suggestion(edit: &Edit, span: &Range<usize>, text: &Lines) -> Option<String> {
+    let source = text.as_str();
+    let lines = text.span_of(text.lines_of(span));
+    // A rewrite of a minified line would be stored once for every match on it.
+    if lines.len() > LONGEST_SUGGESTION {
+        return None;
+    }
+    // A suggestion replaces whole lines, and is UTF-8.
+    let fits_lines = lines.start <= edit.span.start && edit.span.end <= lines.end;
+    if !fits_lines || edit::is_in_legacy_encoding(&source[lines.clone()]) {
+        return None;
+    }
+    Some([source.get(lines.start..edit.span.start)?, &edit.text, source.get(edit.span.end..lines.end)?].concat())
 }

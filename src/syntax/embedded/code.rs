@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::syntax::{Edit, Harm, Language};
+use crate::syntax::{Edit, FixRefusal, Language};
 
 /// One piece of code, to be parsed by itself.
 pub struct Code<'a> {
@@ -40,10 +40,10 @@ impl<'a> Code<'a> {
 
     /// Turns an edit of the code into one of the file. Several lines of a notebook's cell are several JSON strings, and
     /// are not edited.
-    pub fn edit_in_file(&self, mut edit: Edit) -> Result<Edit, Harm> {
+    pub fn edit_in_file(&self, mut edit: Edit) -> Result<Edit, FixRefusal> {
         if let Origin::Json(_) = self.origin {
             if self.text[edit.span.clone()].contains('\n') {
-                return Err(Harm::SpansCellLines);
+                return Err(FixRefusal::SpansCellLines);
             }
             let quoted = serde_json::Value::from(edit.text).to_string();
             edit.text = quoted[1..quoted.len() - 1].to_owned();

@@ -9,6 +9,7 @@ pub(super) use code::{Code, Origin};
 pub(super) use script::script_language;
 
 use super::{Language, are_related, ending_of, language_of};
+use crate::repo_path::RepoPath;
 
 /// A kind of file that holds code.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,8 +29,7 @@ impl Container {
             jinja2 djhtml mako liquid twig latte tera tmpl tpl gotmpl gohtml templ cshtml vbhtml razor asp aspx ascx master \
             jsp jspx jspf gsp ftl ftlh vm jte eex heex leex marko riot edge cfm php phtml";
         // `a.html.ANY` is a template of a page, whatever its engine.
-        let is_template =
-            || path.rsplit('/').next().is_some_and(|name| name.contains(".html.")) && language_of(path).is_none();
+        let is_template = || RepoPath::new(path).file_name().contains(".html.") && language_of(path).is_none();
         match ending_of(path).as_deref() {
             None => Some(Self::Script),
             Some("astro") => Some(Self::Astro),

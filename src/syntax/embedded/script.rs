@@ -1,5 +1,6 @@
 //! Recognises the language of a script that has no file extension.
 
+use crate::repo_path::RepoPath;
 use crate::syntax::Language;
 use crate::text;
 
@@ -9,7 +10,7 @@ pub fn script_language(path: &str, text: &str) -> Option<Language> {
         INTERPRETER,
         r"(?-u)[/ ](python|uv|node|deno|bun|tsx|ts-node|ruby|php|lua|(?:ba|da|k|z)?sh)[0-9.]*(?:\s|$)"
     );
-    if matches!(path.rsplit('/').next(), Some("Rakefile" | "Gemfile" | "Fastfile" | "Podfile" | "Vagrantfile")) {
+    if matches!(RepoPath::new(path).file_name(), "Rakefile" | "Gemfile" | "Fastfile" | "Podfile" | "Vagrantfile") {
         return Some(Language::Ruby);
     }
     let first_line = text.strip_prefix("#!")?.lines().next()?;

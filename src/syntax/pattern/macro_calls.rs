@@ -5,8 +5,10 @@ use crate::text;
 /// The letter that takes the place of a macro's `!`, so that `dbg!(a)` parses as the call `dbgZ(a)`.
 pub const BANG_LETTER: &str = "Z";
 
-// A macro's name, and the bracket that opens its arguments.
-text::static_regex!(CALL, r"([a-z][a-z0-9_]*)!([(\[])");
+text::static_regex!(
+    /// A macro's name, and the bracket that opens its arguments.
+    CALL, r"([a-z][a-z0-9_]*)!([(\[])"
+);
 
 /// Whether `pattern` calls a macro.
 pub fn occur_in(pattern: &str) -> bool {

@@ -24,8 +24,10 @@ pub(super) const NAME_FORM: usize = 0;
 /// The index in [`FORMS`] of a string.
 pub(super) const STRING_FORM: usize = 1;
 
-// A placeholder's name holds the index of its form, the variable's number of `$` signs, and the variable's name.
-text::static_regex!(PLACEHOLDER, r"tiercel([0-9])_([123])_([A-Z0-9_]*)");
+text::static_regex!(
+    /// A placeholder's name holds the index of its form, the variable's number of `$` signs, and the variable's name.
+    PLACEHOLDER, r"tiercel([0-9])_([123])_([A-Z0-9_]*)"
+);
 
 /// The code that stands in for `variable`, in the form with this index.
 pub(super) fn for_variable(variable: &str, form: usize) -> String {

@@ -11,4 +11,4 @@ mod validate;
 pub use captures::NodeMatch;
 pub use syntax_errors::is_broken_by;
 pub use template::{RuleInfo, Template};
-pub use validate::Original;
+pub use validate::EditValidator;

@@ -10,13 +10,18 @@ use super::dropped::dropped_text;
 use super::grouping::{self, CopiedNode};
 use super::template::{Part, Template};
 use crate::syntax::Node;
-use crate::syntax::edit::{self, Edit, EditBuilder, Harm};
+use crate::syntax::edit::{self, Edit, EditBuilder, FixRefusal};
 use crate::syntax::tree::{is_comment, is_inside_literal};
 use crate::text;
 
 impl Template {
     /// The edit for one match. `expanded` is the span that the rule's `expandStart` and `expandEnd` give, if any.
-    pub fn edit(&self, found: &NodeMatch<'_>, source: &str, expanded: Option<Range<usize>>) -> Result<Edit, Harm> {
+    pub fn edit(
+        &self,
+        found: &NodeMatch<'_>,
+        source: &str,
+        expanded: Option<Range<usize>>,
+    ) -> Result<Edit, FixRefusal> {
         let node = found.get_node();
         let pattern = self.patterns.iter().find(|pattern| pattern.match_node(node.clone()).is_some());
         let (mut edit, copied) = self.render(found, source)?;
@@ -27,10 +32,10 @@ impl Template {
         edit.span = expanded.unwrap_or_else(|| matched_span(node, pattern));
         self.adjust_for_terminator(&mut edit, source);
         if let Some(lost) = dropped_text(found, pattern, &edit) {
-            return Err(Harm::Drops(lost));
+            return Err(FixRefusal::DropsText(lost));
         }
         if grouping::is_regrouped(node, source, &edit, &copied) {
-            return Err(Harm::Regroups);
+            return Err(FixRefusal::Regroups);
         }
         Ok(edit)
     }
@@ -48,7 +53,7 @@ impl Template {
     }
 
     /// Writes the replacement. Also returns each single node that was copied into it.
-    fn render<'a>(&self, found: &NodeMatch<'a>, source: &str) -> Result<(Edit, Vec<CopiedNode<'a>>), Harm> {
+    fn render<'a>(&self, found: &NodeMatch<'a>, source: &str) -> Result<(Edit, Vec<CopiedNode<'a>>), FixRefusal> {
         let start = found.range().start;
         let indentation =
             |spaces| edit::indented_like(source, edit::indentation_at(source, start), spaces, self.indentation_step);
@@ -87,7 +92,7 @@ impl Template {
                     } else if *may_be_empty {
                         skips_comma = self.drops_comma_if_empty(index);
                     } else {
-                        return Err(Harm::Unbound(name.clone()));
+                        return Err(FixRefusal::UnboundVariable(name.clone()));
                     }
                 }
             }
@@ -169,7 +174,7 @@ fn write_transformed(
     source: &str,
     text: &str,
     indentation: impl Fn() -> String,
-) -> Result<(), Harm> {
+) -> Result<(), FixRefusal> {
     if !text.contains('\n') {
         builder.write(text);
         return Ok(());
@@ -180,7 +185,7 @@ fn write_transformed(
     let new = indentation();
     let is_indented = !old.is_empty() || !new.is_empty();
     if is_indented && node.text().match_indices('\n').any(|(offset, _)| is_inside_literal(node, start + offset + 1)) {
-        return Err(Harm::Reindents);
+        return Err(FixRefusal::ReindentsLiteral);
     }
     builder.write(&text.replace(&format!("\n{}", old.trim_start_matches(' ')), &format!("\n{new}")));
     Ok(())

@@ -7,13 +7,13 @@ use super::grouping;
 use super::syntax_errors::{ErrorCounts, is_control_statement};
 use crate::syntax::embedded::{Code, Container, Origin};
 use crate::syntax::tree::{covers, is_comment};
-use crate::syntax::{Edit, Harm, Language, Node, Tree, language_of};
+use crate::syntax::{Edit, FixRefusal, Language, Node, Tree, language_of};
 
 /// The bytes of each statement in a tree, and whether it is by itself the body of an `if` or a loop.
 type Statements = HashMap<Range<usize>, bool>;
 
 /// A file before any edit, parsed once so that many edits can be tried on it.
-pub struct Original<'a> {
+pub struct EditValidator<'a> {
     path: &'a str,
     source: &'a str,
     counts: ErrorCounts,
@@ -21,7 +21,7 @@ pub struct Original<'a> {
     pieces: Vec<(Range<usize>, Tree)>,
 }
 
-impl<'a> Original<'a> {
+impl<'a> EditValidator<'a> {
     /// Parses the file and the code embedded in it.
     pub fn of(path: &'a str, source: &'a str) -> Self {
         use Language::*;
@@ -42,19 +42,19 @@ impl<'a> Original<'a> {
     }
 
     /// Why making all of `edits` would be unsafe, if it would. An edit that overlaps an earlier one is left out.
-    pub fn harm_of(&self, edits: &[&Edit]) -> Option<Harm> {
+    pub fn refusal_of(&self, edits: &[&Edit]) -> Option<FixRefusal> {
         let mut edits = edits.to_vec();
         edits.sort_by_key(|edit| edit.span.start);
         edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
         let edited = EditedCode::new(self.source, &(0..self.source.len()), &edits);
         let after = ErrorCounts::in_file(self.path, &edited.text);
         if after.empty_bodies > self.counts.empty_bodies {
-            return Some(Harm::EmptiesBody);
+            return Some(FixRefusal::EmptiesBody);
         }
         if after.errors > self.counts.errors {
-            return Some(Harm::BreaksSyntax(String::new()));
+            return Some(FixRefusal::BreaksSyntax(String::new()));
         }
-        self.pieces.iter().find_map(|(span, tree)| EditedCode::new(self.source, span, &edits).harm_to(tree))
+        self.pieces.iter().find_map(|(span, tree)| EditedCode::new(self.source, span, &edits).compare_with(tree))
     }
 }
 
@@ -80,7 +80,7 @@ impl EditedCode {
     }
 
     /// Compares it with `tree`, the same code before the edits, for a change of meaning around them.
-    fn harm_to(&self, tree: &Tree) -> Option<Harm> {
+    fn compare_with(&self, tree: &Tree) -> Option<FixRefusal> {
         if self.spans.is_empty() {
             return None;
         }
@@ -89,12 +89,12 @@ impl EditedCode {
         let after = edited.root();
         for (old, new) in &self.spans {
             if nodes_at(&before, old.end.saturating_sub(1)).any(|node| splits_comparison_chain(&node, old)) {
-                return Some(Harm::Regroups);
+                return Some(FixRefusal::Regroups);
             }
             if changes_head_of_list(&before, old, &self.text[new.clone()])
                 || self.comments_out(&before, &after, old, new)
             {
-                return Some(Harm::TakesInNeighbours);
+                return Some(FixRefusal::AffectsFollowingCode);
             }
         }
         // Where the parser has had to guess, statements come and go.
@@ -108,13 +108,13 @@ impl EditedCode {
             .iter()
             .any(|(old, new)| starts_at_a_word(old) && self.cuts_statement_short(&after, &new_statements, new))
         {
-            return Some(Harm::Regroups);
+            return Some(FixRefusal::Regroups);
         }
         // Each statement that no edit touches has to be the same statement, in the same role.
         statements(&before).into_iter().find_map(|(span, was_body)| match new_statements.get(&self.shifted(&span)?) {
             Some(is_body) if *is_body == was_body => None,
-            Some(true) => Some(Harm::EmptiesBody),
-            _ => Some(Harm::TakesInNeighbours),
+            Some(true) => Some(FixRefusal::EmptiesBody),
+            _ => Some(FixRefusal::AffectsFollowingCode),
         })
     }
 

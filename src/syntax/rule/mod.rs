@@ -16,7 +16,7 @@ pub use problems::{BadRule, Flaw};
 use super::embedded::{self, Container};
 use super::pattern::{Grammar, Vocabulary};
 use super::rewrite::{NodeMatch, Template};
-use super::{Edit, Harm, Language, are_related, language_of};
+use super::{Edit, FixRefusal, Language, are_related, language_of};
 use crate::globs::PathSet;
 
 /// One rule, compiled for one grammar.
@@ -47,12 +47,12 @@ pub struct Rule {
 
 /// Which part of a file a rule reads.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
+pub enum FilePart {
     Whole,
     /// The code in its language that the file holds, such as a page's scripts.
     Embedded,
     /// The code in a related language that the file holds.
-    EmbeddedRelative,
+    EmbeddedRelated,
 }
 
 impl Rule {
@@ -90,55 +90,55 @@ impl Rule {
 
     /// Whether the whole file at `path` is in its language and among its `files`.
     pub fn applies_to(&self, path: &str) -> bool {
-        self.reach(path) == Some(Reach::Whole)
+        self.part_of(path) == Some(FilePart::Whole)
     }
 
     /// What it reads of the file at `path`, if anything.
-    pub fn reach(&self, path: &str) -> Option<Reach> {
+    pub fn part_of(&self, path: &str) -> Option<FilePart> {
         let overridden =
             self.language_overrides.iter().find(|(paths, _)| paths.contains(path)).map(|(_, language)| *language);
-        let reach = if overridden.or_else(|| language_of(path)) == Some(self.language()) {
-            Reach::Whole
+        let part = if overridden.or_else(|| language_of(path)) == Some(self.language()) {
+            FilePart::Whole
         } else if overridden.is_none_or(|language| language == Language::Html)
             && Container::of(path)?.may_hold(path, self.language())
         {
-            Reach::Embedded
+            FilePart::Embedded
         } else {
             return None;
         };
-        self.files.contains(path).then_some(reach)
+        self.files.contains(path).then_some(part)
     }
 
     /// Whether it reads this file. For a file with no extension, that depends on how `text` starts.
     pub fn reads(&self, path: &str, text: &str) -> bool {
-        match self.reach(path) {
-            Some(Reach::Embedded) if Container::of(path) == Some(Container::Script) => {
+        match self.part_of(path) {
+            Some(FilePart::Embedded) if Container::of(path) == Some(Container::Script) => {
                 embedded::script_language(path, text) == Some(self.language())
             }
-            reach => reach.is_some(),
+            part => part.is_some(),
         }
     }
 
     /// How it would read a file that it does not cover but its author may have meant too: code in a related language,
     /// or, where the check's paths name the file (`is_named`), a file of no known language.
-    pub fn further_reach(&self, path: &str, is_named: bool) -> Option<Reach> {
+    pub fn near_miss_part_of(&self, path: &str, is_named: bool) -> Option<FilePart> {
         let is_for_scripts = matches!(self.language(), Language::JavaScript | Language::TypeScript);
-        let reach = match (Container::of(path), language_of(path)) {
-            (Some(Container::Page), _) if is_for_scripts => Reach::EmbeddedRelative,
-            (_, Some(language)) if are_related(self.language(), language) => Reach::Whole,
-            (None | Some(Container::Script), None) if is_named => Reach::Whole,
+        let part = match (Container::of(path), language_of(path)) {
+            (Some(Container::Page), _) if is_for_scripts => FilePart::EmbeddedRelated,
+            (_, Some(language)) if are_related(self.language(), language) => FilePart::Whole,
+            (None | Some(Container::Script), None) if is_named => FilePart::Whole,
             _ => return None,
         };
-        self.files.contains(path).then_some(reach)
+        self.files.contains(path).then_some(part)
     }
 
     /// The edit that fixes a match, or why there can be none. `None` where the rule has no fix.
-    pub(super) fn edit(&self, found: &NodeMatch<'_>, source: &str) -> Option<Result<Edit, Harm>> {
+    pub(super) fn edit(&self, found: &NodeMatch<'_>, source: &str) -> Option<Result<Edit, FixRefusal>> {
         let fix = self.fix.as_ref()?;
         if let Some(strict) = &self.strict_config
             && strict.matcher.match_node(found.get_node().clone()).is_none()
         {
-            return Some(Err(Harm::Differs));
+            return Some(Err(FixRefusal::SpellingDiffers));
         }
         let expanded = self.config.fixer.first().map(|fixer| fixer.get_replaced_range(found, &self.config.matcher));
         Some(fix.edit(found, source, expanded))

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ast_grep_core::Matcher;
 use ast_grep_core::matcher::MatcherExt;
 
-use crate::syntax::{Edit, Harm, Rule, Tree};
+use crate::syntax::{Edit, FixRefusal, Rule, Tree};
 
 /// Says whether a span of the code is of interest, so that the rest need not be searched.
 pub(super) type SpanFilter<'a> = &'a dyn Fn(&Range<usize>) -> bool;
@@ -18,14 +18,14 @@ pub struct Match {
     /// The rule's own message, with its variables filled in.
     pub message: Option<String>,
     /// The edit that fixes it, or why there can be none. `None` where the rule has no fix.
-    pub edit: Option<Result<Edit, Harm>>,
+    pub edit: Option<Result<Edit, FixRefusal>>,
 }
 
 impl Match {
     /// Withdraws its edit, for a match that was found in a respelt copy of the code.
     pub(super) fn refuse_edit(&mut self) {
         if let Some(edit) = &mut self.edit {
-            *edit = Err(Harm::Differs);
+            *edit = Err(FixRefusal::SpellingDiffers);
         }
     }
 }

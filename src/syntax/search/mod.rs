@@ -13,28 +13,28 @@ use std::ops::Range;
 use matches::{Match, SpanFilter};
 
 use super::embedded::{Code, Container};
-use super::{Reach, Rule, Tree, are_related};
+use super::{FilePart, Rule, Tree, are_related};
 
 /// Finds the matches of `rules` whose span is `wanted`. An error says why the file could not be parsed.
 pub fn find(
-    rules: &[(&Rule, Reach)],
+    rules: &[(&Rule, FilePart)],
     path: &str,
     text: &str,
     wanted: impl Fn(&Range<usize>) -> bool,
 ) -> Result<Vec<Match>, String> {
     let mut matches = Vec::new();
-    if let Some((rule, _)) = rules.iter().find(|(_, reach)| *reach == Reach::Whole) {
+    if let Some((rule, _)) = rules.iter().find(|(_, part)| *part == FilePart::Whole) {
         let code = Code::at(rule.language(), text, 0..text.len());
-        matches.extend(find_in_code(&code, rules, |_, reach| reach == Reach::Whole, &wanted)?);
+        matches.extend(find_in_code(&code, rules, |_, part| part == FilePart::Whole, &wanted)?);
     }
-    if rules.iter().any(|(_, reach)| *reach != Reach::Whole)
+    if rules.iter().any(|(_, part)| *part != FilePart::Whole)
         && let Some(container) = Container::of(path)
     {
         for code in container.code_in(path, text) {
-            let reads = |rule: &Rule, reach| match reach {
-                Reach::Whole => false,
-                Reach::Embedded => rule.language() == code.language,
-                Reach::EmbeddedRelative => are_related(rule.language(), code.language),
+            let reads = |rule: &Rule, part| match part {
+                FilePart::Whole => false,
+                FilePart::Embedded => rule.language() == code.language,
+                FilePart::EmbeddedRelated => are_related(rule.language(), code.language),
             };
             matches.extend(find_in_code(&code, rules, reads, &wanted)?);
         }
@@ -45,8 +45,8 @@ pub fn find(
 /// Searches one piece of code with the rules that `reads` selects. Spans, here and in `wanted`, are the file's.
 fn find_in_code(
     code: &Code<'_>,
-    rules: &[(&Rule, Reach)],
-    reads: impl Fn(&Rule, Reach) -> bool,
+    rules: &[(&Rule, FilePart)],
+    reads: impl Fn(&Rule, FilePart) -> bool,
     wanted: SpanFilter<'_>,
 ) -> Result<Vec<Match>, String> {
     let is_wanted = |span: &Range<usize>| wanted(&code.span_in_file(span));
@@ -54,8 +54,8 @@ fn find_in_code(
         return Ok(Vec::new());
     }
     let mut selected = Vec::new();
-    for (index, &(rule, reach)) in rules.iter().enumerate() {
-        if reads(rule, reach) && rule.may_match(&code.text) {
+    for (index, &(rule, part)) in rules.iter().enumerate() {
+        if reads(rule, part) && rule.may_match(&code.text) {
             selected.push((index, rule));
         }
     }
