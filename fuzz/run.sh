@@ -7,7 +7,7 @@ seconds=$1
 shift
 if [ $# = 0 ]; then
   mapfile -t readers < <(find ../src/tool_output/formats -name '*.rs' ! -name mod.rs -printf '%f\n' | sed 's/\.rs$//' | sort)
-  set -- "${readers[@]}" all
+  set -- "${readers[@]}" reports all
 fi
 cargo fuzz build --fuzz-dir . --sanitizer none --debug-assertions readers
 binary=$(echo target/*/release/readers)

@@ -2,12 +2,14 @@
 #![no_main]
 #![allow(dead_code, unused_imports)]
 
+#[path = "../../src/repo_path.rs"]
+mod repo_path;
 #[path = "../../src/text.rs"]
 mod text;
 #[path = "../../src/tool_output/mod.rs"]
 mod tool_output;
 
-/// All that `text` needs of the rest.
+/// Stands in for what `text` needs of the real `domain`.
 mod domain {
     #[derive(Clone, Copy)]
     pub struct LineRange {
@@ -22,34 +24,67 @@ mod domain {
     }
 }
 
+/// Stands in for what `tool_output::figures` needs of the real `syntax`, without its grammars.
+mod syntax {
+    pub fn language_of(path: &str) -> Option<()> {
+        path.ends_with(".rs").then_some(())
+    }
+}
+
 use std::sync::LazyLock;
 
-use tool_output::{Custom, READERS, Role, wording};
+use tool_output::{Custom, ParsedOutput, READERS, Role, wording};
 
+/// What is fuzzed: the name of a file in `formats/`, or `reports`, or `all`.
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").expect("READER names a reader"));
-static FORMATS: LazyLock<[Custom; 2]> = LazyLock::new(|| {
-    [r"^(?<path>\S+) line (?<line>\d+): (?<message>.*)", r"^(?<message>.*)\n +in (?<path>.*)"].map(|one| Custom::new(one).unwrap())
+/// Two formats as a check might describe them: one of one line, and one of two.
+static CUSTOM_FORMATS: LazyLock<[Custom; 2]> = LazyLock::new(|| {
+    [r"^(?<path>\S+) line (?<line>\d+): (?<message>.*)", r"^(?<message>.*)\n +in (?<path>.*)"]
+        .map(|expression| Custom::new(expression).unwrap())
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let lines: Vec<_> = text.lines().collect();
-    let reading = match READER.as_str() {
-        "sarif" | "rdjson" | "checkstyle" | "junit" => return drop(tool_output::read_report(text)),
-        "custom" => tool_output::read_with(&lines, lines.len() / 2, |page| FORMATS.iter().for_each(|format| format.read(page))),
-        "all" => {
-            for line in &lines {
-                let _ = (wording::stop_in(line), wording::is_harmless(line), wording::is_verdict(line, ""), wording::as_source(line));
-            }
-            tool_output::read(&lines, lines.len() / 2, &[])
-        }
-        name => tool_output::read_with(&lines, lines.len() / 2, |page| {
-            assert!(READERS.iter().filter(|(own, _)| *own == name).map(|(_, read)| read(page)).count() > 0, "no such reader");
-        }),
-    };
-    // What the callers index with.
-    for ((line, role), prefix) in lines.iter().zip(&reading.roles).zip(&reading.prefixes) {
-        assert!(line.is_char_boundary(*prefix));
-        assert!(!matches!(role, Role::Part(index) | Role::Body(index) if *index >= reading.diagnostics.len()));
+    if *READER == "reports" {
+        let _ = tool_output::read_report(text);
+        return;
     }
-    assert!(reading.stops.iter().filter_map(|(_, line)| *line).all(|line| line < lines.len()));
+    let lines: Vec<_> = text.lines().collect();
+    assert_indices_hold(&lines, &parse(&lines));
 });
+
+/// Runs the chosen reader, with the second half of the lines as stderr.
+fn parse(lines: &[&str]) -> ParsedOutput {
+    let stderr_from = lines.len() / 2;
+    match READER.as_str() {
+        "custom" => tool_output::read_with(lines, stderr_from, |output| {
+            for format in CUSTOM_FORMATS.iter() {
+                format.read(output);
+            }
+        }),
+        "all" => {
+            for line in lines {
+                let _ = wording::incomplete_reason(line);
+                let _ = wording::is_harmless(line);
+                let _ = wording::is_summary(line, "");
+                let _ = wording::source_candidates(line);
+            }
+            tool_output::read(lines, stderr_from, &[])
+        }
+        name => {
+            let (_, read) = READERS.iter().find(|(own, _)| *own == name).expect("no such reader");
+            tool_output::read_with(lines, stderr_from, read)
+        }
+    }
+}
+
+/// Checks every number in the result that its callers index with.
+fn assert_indices_hold(lines: &[&str], parsed: &ParsedOutput) {
+    for ((line, role), prefix_length) in lines.iter().zip(&parsed.roles).zip(&parsed.prefix_lengths) {
+        assert!(line.is_char_boundary(*prefix_length));
+        if let Role::Structured(index) | Role::FreeText(index) = role {
+            assert!(*index < parsed.diagnostics.len());
+        }
+    }
+    assert!(parsed.incomplete.iter().filter_map(|(_, line)| *line).all(|line| line < lines.len()));
+    assert!(parsed.hints.iter().all(|(_, line)| *line < lines.len()));
+}

@@ -1,11 +1,12 @@
-//! Lines whose failure nothing can notice while they run.
+//! Finds the lines of a script whose failure nothing can notice while they run.
 
-use super::idle;
-use super::instrument::statements;
+use super::cannot_fail;
+use super::nodes::statements;
 use super::programs::{commands_under, program_of};
 use crate::process::Interpreter;
 use crate::syntax::{Language, Node, Tree};
 
+/// A warning about one line of a script, with its remedy.
 pub struct Pitfall {
     /// Counted from 0.
     pub line: usize,
@@ -13,6 +14,7 @@ pub struct Pitfall {
     pub help: &'static str,
 }
 
+/// Lists a script's pitfalls, in the order of their lines. `shell` is what will run it.
 pub fn pitfalls(script: &str, shell: Interpreter) -> Vec<Pitfall> {
     // Most scripts need no parse.
     if !["[[", "-exec", "wait", "||", "&", "if ", "$", "git diff", "staged", "pre-commit"]
@@ -28,6 +30,7 @@ pub fn pitfalls(script: &str, shell: Interpreter) -> Vec<Pitfall> {
     found
 }
 
+/// The pitfall at this node, if it is one.
 fn pitfall<'a>(node: &Node<'a>, root: &Node<'a>, shell: Interpreter) -> Option<Pitfall> {
     let (message, help) = match (&*node.kind(), &*node.text()) {
         ("[[", _) if shell == Interpreter::Sh => {
@@ -45,19 +48,22 @@ fn pitfall<'a>(node: &Node<'a>, root: &Node<'a>, shell: Interpreter) -> Option<P
         {
             ("`find` drops the status of a command that ends in `\\;`", "end it in `{} +`")
         }
-        _ => idle::cause(node, root)?,
+        _ => cannot_fail::cause(node, root)?,
     };
     Some(Pitfall { line: node.start_pos().line(), message, help })
 }
 
 /// Whether what an `if`, `&&` or `||` tests is a group or a function with a check before its last command.
 fn tests_several<'a>(decision: &Node<'a>, root: &Node<'a>) -> bool {
-    let Some(tested) =
-        decision.field("condition").or(decision.child(0)).filter(|_| !decision.text().ends_with("|| true"))
-    else {
+    if decision.text().ends_with("|| true") {
         return false;
-    };
-    let tested = tested.child(1).filter(|_| tested.kind() == "negated_command").unwrap_or(tested);
+    }
+    let Some(mut tested) = decision.field("condition").or(decision.child(0)) else { return false };
+    if tested.kind() == "negated_command"
+        && let Some(inner) = tested.child(1)
+    {
+        tested = inner;
+    }
     let name = tested.field("name").map(|name| name.text().into_owned());
     let is_it = |node: &Node<'a>| {
         node.kind() == "function_definition"
@@ -66,11 +72,11 @@ fn tests_several<'a>(decision: &Node<'a>, root: &Node<'a>) -> bool {
     let group = root.dfs().find(is_it).and_then(|function| function.field("body")).unwrap_or(tested);
     let inside =
         if matches!(&*group.kind(), "subshell" | "compound_statement") { statements(&group) } else { Vec::new() };
-    let is_unheeded = |pair: &[Node<'a>]| {
+    let is_ignored = |pair: &[Node<'a>]| {
         pair[0].kind() == "command"
             && commands_under(&pair[0]).next().is_some()
             && !pair[1].text().contains("$?")
             && pair[1].text() != "return"
     };
-    inside.windows(2).any(is_unheeded)
+    inside.windows(2).any(is_ignored)
 }

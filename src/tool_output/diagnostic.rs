@@ -1,20 +1,21 @@
-//! One thing that a tool complains of.
+//! One problem that a tool reports, and the places that it names.
 
 use regex::Captures;
 
 use crate::text;
 
+/// An error, a warning or a failed test, as its tool gave it.
 #[derive(Clone, Debug, Default)]
 pub struct Diagnostic {
     /// Where it may be, likeliest first. The first that names a file of the repository counts.
-    pub mentions: Vec<Mention>,
+    pub locations: Vec<Location>,
     pub message: String,
     /// What a person needs besides the message, such as a test's output or a diff.
     pub detail: String,
     /// What tells it from another with the same message on the same line.
     pub variant: String,
     pub test: Option<Test>,
-    /// It was read by its looks alone, and is no diagnostic unless its file exists.
+    /// It was recognised by its form alone, and is no diagnostic unless its file exists.
     pub is_guess: bool,
     /// It says how a file should be, which may depend on other files. So its place does not show that it is old.
     pub is_diff: bool,
@@ -24,9 +25,9 @@ pub struct Diagnostic {
     pub package: String,
 }
 
-/// A place as the tool printed it.
+/// A place as the tool printed it. The path may be relative to any folder, or name no file at all.
 #[derive(Clone, Debug, Default)]
-pub struct Mention {
+pub struct Location {
     pub path: String,
     pub line: Option<u32>,
     pub end_line: Option<u32>,
@@ -41,53 +42,62 @@ pub struct Test {
     pub suite: String,
 }
 
-impl Mention {
+impl Location {
+    /// A whole file, given by its path or a `file:` URI.
     pub fn file(path: &str) -> Self {
         Self { path: path_of_uri(path), ..Self::default() }
     }
 
+    /// A line of a file, where the tool gives one.
     pub fn line(path: &str, line: Option<u32>) -> Self {
         Self { line, ..Self::file(path) }
     }
 
-    /// From the groups `line`, `column` and `end_line`, as far as they are there.
+    /// A place in `path`, from the groups `line`, `column` and `end_line`, as far as they are there.
     pub fn captured(path: &str, captures: &Captures<'_>) -> Self {
         let number = |name| captures.name(name).map(|digits| digits.as_str().trim().parse().unwrap_or(u32::MAX));
         Self { line: number("line"), column: number("column"), end_line: number("end_line"), ..Self::file(path) }
     }
 
-    /// The same, with the group `path`.
+    /// A place from the groups `path`, `line`, `column` and `end_line`, as far as they are there.
     pub fn of(captures: &Captures<'_>) -> Self {
         Self::captured(captures.name("path").map_or("", |path| path.as_str().trim()), captures)
     }
 }
 
 impl Diagnostic {
-    pub fn new(mentions: impl IntoIterator<Item = Mention>, message: &str) -> Self {
-        Self { mentions: mentions.into_iter().collect(), message: text::squeeze(message), ..Self::default() }
+    pub fn new(locations: impl IntoIterator<Item = Location>, message: &str) -> Self {
+        Self { locations: locations.into_iter().collect(), message: text::squeeze(message), ..Self::default() }
     }
 
-    /// From the groups `path`, `line`, `column` and `message`.
+    /// A diagnostic from the group `message`, and the groups of [`Location::of`].
     pub fn of(captures: &Captures<'_>) -> Self {
-        Self::new([Mention::of(captures)], captures.name("message").map_or("", |message| message.as_str()))
+        Self::new([Location::of(captures)], captures.name("message").map_or("", |message| message.as_str()))
     }
 
-    /// Its message is its assertion.
-    pub fn failed_test(name: &str, suite: &str, mentions: Vec<Mention>, assertion: &str) -> Self {
+    /// A diagnostic for a failed test, whose message is its assertion.
+    pub fn failed_test(name: &str, suite: &str, locations: Vec<Location>, assertion: &str) -> Self {
         let test = Test { name: text::squeeze(name), suite: suite.into() };
-        Self { test: Some(test), ..Self::new(mentions, assertion) }
+        Self { test: Some(test), ..Self::new(locations, assertion) }
     }
 }
 
-pub(super) fn path_of_uri(text: &str) -> String {
+/// The path that a `file:` URI names. Any other text stays as it is.
+fn path_of_uri(text: &str) -> String {
     // The path of `file:///C:/x` starts at the drive.
     let bare = text.strip_prefix(if cfg!(windows) { "file:///" } else { "file://" });
     match bare.or_else(|| text.strip_prefix("file:")) {
-        Some(path) => percent_encoding::percent_decode_str(path).decode_utf8_lossy().into_owned(),
+        Some(path) => percent_decode(path),
         None => text.to_owned(),
     }
 }
 
+/// Decodes escapes such as `%20`.
+pub(super) fn percent_decode(text: &str) -> String {
+    percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// Puts the rule's name, if there is one, before a message.
 pub(super) fn with_rule(rule: Option<&str>, message: &str) -> String {
     rule.map_or_else(|| message.to_owned(), |rule| format!("{rule}: {message}"))
 }

@@ -5,10 +5,11 @@ use regex::Captures;
 use crate::syntax;
 use crate::text::static_regex;
 
-/// Besides those of code.
+/// Extensions that mark a name as a file's, besides those of the languages that are parsed.
 const FILE_ENDINGS: &str = "txt toml ini cfg conf lock mod xml sql vue svelte ipynb proto gradle rst csv env mk pl pyi";
 
 static_regex!(
+    /// Temporary paths, timestamps, addresses, hashes, positions and ephemeral ports.
     INCIDENTAL,
     r"(?xi)
         (?:/private)?/(?:tmp|var/folders)/[^\s'`:)\x22]*
@@ -20,27 +21,41 @@ static_regex!(
       | (?:localhost|127\.0\.0\.1):[3-6][0-9]{4}(?-u:\b)"
 );
 static_regex!(
+    /// A range of lines in words, such as `lines 3-9`.
     RANGE,
     r"(?xi) (?:(?-u:\b)(?:lines?|rows?)[\ :=]*|^)(?<start>[0-9]+)(?:\ ?[-–]\ ?|\ to\ |\.\.)(?<end>[0-9]+)(?-u:\b)"
 );
 static_regex!(
+    /// A name with an extension and a number after it: a position in a file, or a host and its port.
     PLACE,
     r"(?xi) (?<name>[^\s'`(\[\x22]*\.(?<ending>[a-z]+))(?::\ ?|\#L|:?[(\[])
       (?<start>[0-9]+)(?:-L?(?<end>[0-9]+))?(?:[:,-]L?[0-9]+)*"
 );
-static_regex!(DURATION, r"(?i)(?-u:\b)([0-9]+(?:\.[0-9]+)?) ?(?:[mµn]?s|secs?|seconds?)(?-u:\b)");
-static_regex!(NUMBER, r"[0-9]+(?:\.[0-9]+)*");
-static_regex!(CODE, r"(?-u:\b)[A-Z]+[0-9]*(?:-[0-9a-z]+)*-?[0-9]+[0-9a-z-]*");
+static_regex!(
+    /// A number with a unit of time.
+    DURATION,
+    r"(?i)(?-u:\b)([0-9]+(?:\.[0-9]+)?) ?(?:[mµn]?s|secs?|seconds?)(?-u:\b)"
+);
+static_regex!(
+    /// An integer, a decimal or a version.
+    NUMBER,
+    r"[0-9]+(?:\.[0-9]+)*"
+);
+static_regex!(
+    /// The numbered name of a rule or an advisory.
+    CODE,
+    r"(?-u:\b)[A-Z]+[0-9]*(?:-[0-9a-z]+)*-?[0-9]+[0-9a-z-]*"
+);
 
-/// Sizes, scores, ports, versions, the lengths of ranges of lines, and the digits in names. Positions, times,
+/// Lists a message's sizes, scores, ports, versions, lengths of ranges of lines, and digits in names. Positions, times,
 /// addresses in memory and temporary paths are left out.
 pub fn all_in(message: &str) -> String {
-    NUMBER.find_iter(&steady(message)).map(|number| number.as_str()).collect::<Vec<_>>().join(" ")
+    NUMBER.find_iter(&without_incidentals(message)).map(|number| number.as_str()).collect::<Vec<_>>().join(" ")
 }
 
 /// The numbered names of rules and advisories, such as `E501` and `CVE-2020-1111`.
 pub fn codes_in(message: &str) -> String {
-    CODE.find_iter(&steady(message)).map(|code| code.as_str()).collect::<Vec<_>>().join(" ")
+    CODE.find_iter(&without_incidentals(message)).map(|code| code.as_str()).collect::<Vec<_>>().join(" ")
 }
 
 /// Each duration, in millionths of its unit. "In 12 ms" only says how long the tool ran, unless a limit is spoken of.
@@ -55,14 +70,16 @@ pub fn times_in(message: &str) -> Vec<u64> {
     durations.filter_map(|found| Some((found[1].parse::<f64>().ok()? * 1e6) as u64)).collect()
 }
 
-fn steady(message: &str) -> String {
+/// Removes positions, times and other incidental numbers, and replaces each range of lines with its length.
+fn without_incidentals(message: &str) -> String {
     let length = |found: &Captures<'_>| {
         let number = |name| found.name(name).and_then(|digits| digits.as_str().parse::<u64>().ok());
         number("start").zip(number("end")).map_or(" ".into(), |(start, end)| format!(" {} ", end.abs_diff(start)))
     };
     // After a host's name the number is a port.
     let without_position = |found: &Captures<'_>| {
-        let (name, ending) = (&found["name"], &found["ending"]);
+        let name = &found["name"];
+        let ending = &found["ending"];
         let is_known = syntax::language_of(name).is_some() || FILE_ENDINGS.split(' ').any(|known| known == ending);
         let is_file = name.split_once("://").map_or(is_known || name.contains('/'), |(_, rest)| rest.contains('/'));
         if is_file { format!("{name}{}", length(found)) } else { found[0].to_owned() }

@@ -8,14 +8,15 @@ use crate::files;
 /// Bytes of file names in one run: well under every system's limit.
 const BATCH_SIZE: usize = if cfg!(windows) { 7_000 } else { 100_000 };
 
-/// The names, from `root`. A script that takes no files has one empty batch.
-pub(super) fn batches(script: &str, root: &str, names: impl Iterator<Item = PathBuf>) -> Vec<Vec<OsString>> {
+/// Splits the files into batches that fit a command line, each named from the folder `root`. A script that takes no
+/// files has one empty batch.
+pub(super) fn batches(script: &str, root: &str, names: &[PathBuf]) -> Vec<Vec<OsString>> {
     if !takes_files(script) {
         return vec![Vec::new()];
     }
     let mut batches: Vec<Vec<OsString>> = Vec::new();
     let mut room = 0;
-    for name in names.filter_map(|name| name.strip_prefix(root).map(Path::to_path_buf).ok()) {
+    for name in names.iter().filter_map(|name| name.strip_prefix(root).map(Path::to_path_buf).ok()) {
         // Tools read `-x` as an option and `@x` as a file of options.
         let is_risky = matches!(name.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@' | b'+'));
         let argument = files::with_slashes(&if is_risky { Path::new(".").join(name) } else { name }).into_os_string();
@@ -24,11 +25,14 @@ pub(super) fn batches(script: &str, root: &str, names: impl Iterator<Item = Path
             room = BATCH_SIZE;
         }
         room = room.saturating_sub(argument.len() + 1);
-        batches.last_mut().into_iter().for_each(|batch| batch.push(argument.clone()));
+        if let Some(batch) = batches.last_mut() {
+            batch.push(argument);
+        }
     }
     batches
 }
 
+/// Whether a script uses its arguments.
 fn takes_files(script: &str) -> bool {
     // `for name; do` loops over the arguments without naming them.
     let words: Vec<_> = script

@@ -7,6 +7,7 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::change::{Change, ChangedFile, Content};
 use crate::domain::{Limits, PullRequestInfo, Result};
 
+/// Describes the change's `files`, its commits and its pull request in a temporary file.
 pub(super) fn write(
     change: &Change<'_>,
     files: &[ChangedFile],

@@ -8,31 +8,44 @@ use std::rc::Rc;
 use crate::change::Repo;
 use crate::checks::Check;
 use crate::files;
+use crate::repo_path::RepoPath;
 use crate::text::{self, Lines};
 
-pub(super) struct Checkout<'a> {
+/// The files on disk where a command runs, with caches for the look-ups that its output needs.
+pub struct Checkout<'a> {
     repo: &'a Repo,
-    /// With symlinks followed, as a shell names it.
+    /// The absolute path of the root, with symlinks followed, as a shell names it.
     pub root: PathBuf,
     /// Files that count although git may not track them yet.
     changed: Vec<String>,
-    largest_file: usize,
+    max_file_size: usize,
     is_base: bool,
     by_name: OnceCell<HashMap<String, Vec<String>>>,
+    /// The cache of [`Self::file`].
     real_paths: RefCell<HashMap<String, Option<String>>>,
+    /// The cache of [`Self::text`].
     texts: RefCell<HashMap<String, Option<Rc<Lines>>>>,
 }
 
 impl<'a> Checkout<'a> {
-    pub fn new(repo: &'a Repo, changed: Vec<String>, largest_file: usize) -> Self {
+    /// The head's checkout. `changed` are the paths of the change.
+    pub fn new(repo: &'a Repo, changed: Vec<String>, max_file_size: usize) -> Self {
         let root = files::real_path(repo.root()).unwrap_or_else(|_| repo.root().into());
-        let (by_name, real_paths, texts) = Default::default();
-        Self { repo, root, changed, largest_file, is_base: false, by_name, real_paths, texts }
+        Self {
+            repo,
+            root,
+            changed,
+            max_file_size,
+            is_base: false,
+            by_name: OnceCell::new(),
+            real_paths: RefCell::default(),
+            texts: RefCell::default(),
+        }
     }
 
     /// A copy of the merge base.
-    pub fn of_base(repo: &'a Repo, largest_file: usize) -> Self {
-        Self { is_base: true, ..Self::new(repo, Vec::new(), largest_file) }
+    pub fn of_base(repo: &'a Repo, max_file_size: usize) -> Self {
+        Self { is_base: true, ..Self::new(repo, Vec::new(), max_file_size) }
     }
 
     /// The folder that a check runs in here, from the root. It may have moved between the base and the head.
@@ -41,7 +54,7 @@ impl<'a> Checkout<'a> {
         if self.is_base && self.root.join(earlier).is_dir() { earlier } else { &check.territory.root }
     }
 
-    /// The repository's own file at this path, which is absolute or starts at the root.
+    /// Resolves a path, which is absolute or starts at the root, to one of the repository's own files.
     pub fn file(&self, path: &str) -> Option<String> {
         let find = || {
             // Resolving symlinks keeps a printed path from reaching a file outside the repository.
@@ -55,25 +68,29 @@ impl<'a> Checkout<'a> {
 
     /// The files that have the same name as this one, in any folder.
     pub fn named(&self, path: &str) -> &[String] {
-        self.by_name().get(name_of(path)).map_or(&[], Vec::as_slice)
+        self.by_name().get(RepoPath::new(path).file_name()).map_or(&[], Vec::as_slice)
     }
 
+    /// Every tracked or changed file, in no order.
     pub fn all_files(&self) -> impl Iterator<Item = &String> {
         self.by_name().values().flatten()
     }
 
+    /// The paths of those files by their names, listed on first use.
     fn by_name(&self) -> &HashMap<String, Vec<String>> {
         self.by_name.get_or_init(|| {
             let mut paths = [self.repo.tracked(), self.changed.clone()].concat();
             paths.sort_unstable();
             paths.dedup();
             let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-            paths.into_iter().for_each(|path| by_name.entry(name_of(&path).to_owned()).or_default().push(path));
+            for path in paths {
+                by_name.entry(RepoPath::new(&path).file_name().to_owned()).or_default().push(path);
+            }
             by_name
         })
     }
 
-    /// `None` where the file is missing or too large.
+    /// A file's lines, cached. `None` where it is missing or too large.
     pub fn text(&self, path: &str) -> Option<Rc<Lines>> {
         self.texts
             .borrow_mut()
@@ -82,15 +99,15 @@ impl<'a> Checkout<'a> {
             .clone()
     }
 
-    /// The same, with nothing kept.
+    /// A file's text, not cached. `None` where it is missing or too large.
     pub fn read(&self, path: &str) -> Option<String> {
         let file = self.root.join(self.file(path)?);
-        file.metadata().ok().filter(|metadata| metadata.len() <= self.largest_file as u64)?;
+        file.metadata().ok().filter(|metadata| metadata.len() <= self.max_file_size as u64)?;
         Some(text::decode(&std::fs::read(file).ok()?))
     }
 
-    /// A command may have changed the files.
-    pub fn forget_contents(&self) {
+    /// Forgets the files' contents and paths, which a command may have changed.
+    pub fn clear_cache(&self) {
         self.texts.take();
         self.real_paths.take();
     }
@@ -103,12 +120,8 @@ impl<'a> Checkout<'a> {
     }
 
     /// A text with the root taken out of its paths, so that the head's output and the base's compare.
-    pub fn unrooted(&self, text: &str) -> String {
+    pub fn strip_root(&self, text: &str) -> String {
         let without = |text: &str, root: &Path| text.replace(&*files::with_slashes(root).to_string_lossy(), "");
-        without(&without(&files::slashed(text), &self.root), self.repo.root())
+        without(&without(&RepoPath::forward_slashes(text), &self.root), self.repo.root())
     }
-}
-
-fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

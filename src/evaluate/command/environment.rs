@@ -5,13 +5,16 @@ use std::ffi::OsString;
 use crate::change::{Change, Oid};
 use crate::process::{self, Variables};
 
+/// What marks a variable as a credential anywhere in its name.
 const SECRET_PARTS: [&str; 7] = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY"];
+/// What marks it so only as a whole word of its name.
 const SECRET_WORDS: [&str; 6] = ["KEY", "KEYS", "PAT", "PASS", "AUTH", "JWT"];
-/// Inputs hold the token, and through these files a command could set the step's outputs.
+/// The variables of GitHub's runner. Inputs hold the token, and through these files a command could set the step's
+/// outputs.
 const RUNNER_PREFIXES: [&str; 7] =
     ["INPUT_", "ACTIONS_", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
 
-/// Secrets that outlast a job, as GitHub's token does not.
+/// The variables whose value may seal the cache: secrets that outlast a job, as GitHub's token does not.
 const CACHE_SECRETS: [&str; 3] = ["TIERCEL_CACHE_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
 
 /// Whether a variable is the runner's own or GitHub's, which no program that Tiercel starts for a review may have.
@@ -19,6 +22,7 @@ pub fn is_the_runners(name: &str) -> bool {
     RUNNER_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || matches!(name, "GITHUB_TOKEN" | "GH_TOKEN")
 }
 
+/// How commands may run in this review: their environment, and what is known of the checkout.
 #[derive(Clone)]
 pub struct Shell {
     variables: Variables,
@@ -30,7 +34,7 @@ pub struct Shell {
     pub stands_for: Option<Oid>,
     /// Where what commands said of a merge base is kept.
     pub cache_folder: Option<std::path::PathBuf>,
-    /// What seals that. No command is given it.
+    /// What seals that cache. No command is given it.
     pub(super) cache_secret: String,
 }
 
@@ -44,24 +48,31 @@ impl Shell {
                 || !(is_sensitive(&name.to_string_lossy()) || secrets.iter().any(holds))
         };
         let variables: Variables = inherited.iter().filter(is_allowed).cloned().collect();
-        let withheld =
-            |name: &&str| process::variable(inherited, name).filter(|_| process::variable(&variables, name).is_none());
+        let withheld = |name: &&str| match process::variable(&variables, name) {
+            Some(_) => None,
+            None => process::variable(inherited, name),
+        };
         let cache_secret = CACHE_SECRETS.iter().find_map(withheld).unwrap_or_default();
         Self { variables, in_workflow: false, forbidden: None, stands_for: None, cache_folder: None, cache_secret }
     }
 
+    /// The variables that a program may be given.
     pub fn variables(&self) -> &Variables {
         &self.variables
     }
 
+    /// Those variables, and the two that name the change's commits.
     pub(super) fn variables_for(&self, change: &Change<'_>) -> Variables {
-        let commits = [("TIERCEL_BASE", change.base), ("TIERCEL_HEAD", change.repo.commit_under(change.target))];
-        let own =
-            commits.map(|(name, commit)| (name.into(), commit.map(|id| id.to_string()).unwrap_or_default().into()));
-        self.variables.iter().cloned().chain(own).collect()
+        let mut variables = self.variables.clone();
+        for (name, commit) in [("TIERCEL_BASE", change.base), ("TIERCEL_HEAD", change.repo.commit_under(change.target))]
+        {
+            variables.push((name.into(), commit.map(|id| id.to_string()).unwrap_or_default().into()));
+        }
+        variables
     }
 }
 
+/// Whether a variable's name suggests a credential.
 fn is_sensitive(name: &str) -> bool {
     let name = name.to_uppercase();
     // These hold names of git settings, and git refuses to start if one is missing.

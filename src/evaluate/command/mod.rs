@@ -1,59 +1,59 @@
 //! Runs command checks and turns their output into findings.
 //!
-//! `run` gives each failed command its own output, `failure` accounts for each line of that, and `account` holds
-//! the result against the scope and the `baseline`. Whatever is left over is the `rest`, which blocks.
+//! 1. `execution` runs the check's scripts, and `run/` gives each command that fails its own output.
+//! 2. `failure/` parses that output, and says what each line of it is.
+//! 3. `located` finds each diagnostic in the change, and `baseline/` says which of them the merge base has too.
+//! 4. `triage` decides which count, and `findings/` words them.
+//! 5. Whatever the diagnostics leave `unexplained`, `skipped_work/` included, blocks by itself.
 
-mod account;
-mod added;
+mod added_text;
 mod arguments;
-mod base_copy;
-mod base_run;
 mod baseline;
 mod change_file;
 mod checkout;
-mod commented;
 mod environment;
-mod excerpt;
 mod execution;
 mod failure;
+mod findings;
+mod identity;
+mod invoked_script;
 mod located;
-mod log;
+mod old_ignores;
 mod output;
-mod places;
-mod reach;
-mod reports;
-mod rest;
+mod report_files;
 mod run;
-mod wrapped;
+mod skipped_work;
+mod triage;
+mod unexplained;
 
 use std::cell::OnceCell;
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 pub use environment::{Shell, is_the_runners};
 use tempfile::TempPath;
 
-use super::redact::Redactor;
 use super::{CheckOutput, RunContext, Task};
 use crate::change::{Change, Workspace};
-use crate::checks::{Origin, Script};
+use crate::checks::{Check, Origin, Script};
 use crate::domain::{Limits, Result, Scope};
 use crate::process::Variables;
+use crate::redact::Redactor;
 use crate::text;
-use account::Account;
-use added::Added;
-use base_copy::BaseCopy;
+use baseline::{BaseCopy, BaseRun};
 use checkout::Checkout;
-use execution::{Job, Setting};
-use located::Standing;
+use execution::{Execution, Executor, Job};
+use findings::FindingBuilder;
+use triage::Triage;
 
+/// Runs the command checks of one review, and holds what they share.
 pub(super) struct Runner<'a> {
-    means: &'a RunContext<'a>,
+    context: &'a RunContext<'a>,
     change: &'a Change<'a>,
     limits: &'a Limits,
     redactor: &'a Redactor,
     /// Looked at before the first command, which may itself change files.
     workspace: OnceCell<Result<Option<Workspace<'a>>>>,
+    /// The file that `TIERCEL_CHANGE` names.
     change_file: OnceCell<Result<TempPath>>,
     /// The same for an organisation's checks, with what the repository excludes.
     unfiltered_change_file: OnceCell<Result<TempPath>>,
@@ -61,144 +61,136 @@ pub(super) struct Runner<'a> {
     base_copy: OnceCell<Result<BaseCopy>>,
 }
 
+/// Whether a check's scripts are to run.
+enum Preparation<'s, 'a> {
+    Ready(&'s Workspace<'a>, Vec<Job<'s>>),
+    /// They cannot or need not, and this is the check's result.
+    Skipped(CheckOutput),
+}
+
 impl<'a> Runner<'a> {
-    pub fn new(means: &'a RunContext<'a>, change: &'a Change<'a>, limits: &'a Limits, redactor: &'a Redactor) -> Self {
-        let (workspace, change_file, unfiltered_change_file, base_copy) = Default::default();
-        Self { means, change, limits, redactor, workspace, change_file, unfiltered_change_file, base_copy }
+    pub fn new(
+        context: &'a RunContext<'a>,
+        change: &'a Change<'a>,
+        limits: &'a Limits,
+        redactor: &'a Redactor,
+    ) -> Self {
+        Self {
+            context,
+            change,
+            limits,
+            redactor,
+            workspace: OnceCell::new(),
+            change_file: OnceCell::new(),
+            unfiltered_change_file: OnceCell::new(),
+            base_copy: OnceCell::new(),
+        }
     }
 
+    /// Runs one check on the head, and on the merge base where that is needed to judge the result.
     pub fn run(&self, task: &Task<'_>) -> Result<CheckOutput> {
-        let (check, scope) = (task.check, task.check.settings.scope);
+        let check = task.check;
         let scripts = check.commands().map_or(&[][..], |commands| &commands.scripts);
         let (workspace, jobs) = match self.prepare(task, scripts)? {
-            Ok(ready) => ready,
-            Err(attempt) => return Ok(attempt),
+            Preparation::Ready(workspace, jobs) => (workspace, jobs),
+            Preparation::Skipped(result) => return Ok(result),
         };
-        // What the command builds from the head must not be lent to the base's tests.
-        let ignored = scope.map(|_| self.change.repo.ignored()).transpose()?;
-        let (checkout, variables) = (self.checkout(), self.variables(task)?);
-        let setting = self.setting(task, &checkout, &variables, check.id.to_string());
+        // Listed before the run: what the command builds from the head must not reach the base's tests.
+        let ignored = if check.settings.scope.is_some() { Some(self.change.repo.ignored()?) } else { None };
+        let checkout = self.checkout();
+        let variables = self.variables(task)?;
+        let executor = self.executor(task, &checkout, &variables, check.id.to_string());
         tracing::info!("running {}", check.id);
-        let execution = setting.run(&jobs);
-        let mut attempt = CheckOutput {
+        let execution = executor.run(&jobs);
+
+        let head = self.context.shell.stands_for.or_else(|| self.change.repo.commit_under(self.change.target));
+        let head = head.map(|head| head.to_string()).unwrap_or_default();
+        let builder = FindingBuilder { check, change: self.change, checkout: &checkout, redactor: self.redactor, head };
+        let triage = Triage::new(task, builder, &execution.failures, workspace, self.limits.source_file)?;
+        self.judge(task, &executor, &execution, triage, ignored)
+    }
+
+    /// Makes the check's result from its run on the head. `ignored` is what git ignored before that run, if known.
+    fn judge(
+        &self,
+        task: &Task<'_>,
+        executor: &Executor<'_>,
+        execution: &Execution,
+        mut triage: Triage<'_>,
+        ignored: Option<Vec<PathBuf>>,
+    ) -> Result<CheckOutput> {
+        let check = task.check;
+        let scope = check.settings.scope;
+        let mut result = CheckOutput {
             fault: execution.fault.clone(),
             warnings: execution.warnings.clone(),
             ..CheckOutput::default()
         };
-        if execution.reports.is_empty() && execution.fault.is_none() && !check.settings.reports.written().is_empty() {
-            let message = format!(
-                "the command wrote no file that `report: {}` names",
-                check.settings.reports.written().join(", ")
-            );
-            attempt.warnings.push(
-                check
-                    .file
-                    .problem(check.line, "", message, "correct the glob, or have the tool write there")
-                    .to_string(),
-            );
-        }
-
-        let located = located::locate(&execution.failures, workspace, self.limits.source_file)?;
-        let head = self.means.shell.stands_for.or_else(|| self.change.repo.commit_under(self.change.target));
-        let mut account = Account {
-            task,
-            change: self.change,
-            checkout: &checkout,
-            redactor: self.redactor,
-            added: Added::new(self.change, self.limits.source_file),
-            head: head.map(|head| head.to_string()).unwrap_or_default(),
-            failures: &execution.failures,
-            located: located
-                .into_iter()
-                .map(|one| (one.standing(task, self.change), one))
-                .map(|(standing, one)| (one, standing))
-                .collect(),
-        };
+        result.warnings.extend(missing_report_warning(check, execution));
         // Under a scope, what was not kept might have held the one line that counts.
         if scope.is_some()
-            && execution.failures.iter().any(|failure| failure.output.is_abridged && !failure.found.is_empty())
+            && execution.failures.iter().any(|failure| failure.output.is_truncated && !failure.diagnostics.is_empty())
         {
-            let tests: Vec<_> =
-                account.located.iter().map(|(one, _)| one).filter(|one| one.found.diagnostic.test.is_some()).collect();
-            attempt.raw_findings = account.findings(&tests);
-            attempt.gaps.push(format!(
+            result.raw_findings = triage.failed_tests();
+            result.gaps.push(format!(
                 "The output is larger than {}; raise `tiercel.limits.command-output`.",
                 text::size(self.limits.command_output)
             ));
-            return Ok(attempt);
+            return Ok(result);
         }
 
-        let (mut baseline, commented) = (None, commented::among(check, &account.located));
-        let is_needed = account.needs_baseline();
-        if is_needed || !commented.is_empty() {
+        let needs_baseline = triage.needs_baseline();
+        let mut baseline = None;
+        if needs_baseline || triage.has_old_ignores() {
             let ignored = ignored.map_or_else(|| self.change.repo.ignored(), Ok)?;
-            match (self.baseline(task, &setting, &execution, &ignored, &mut attempt.warnings), scope) {
-                (Ok(Ok(found)), _) => baseline = Some(found),
-                (Err(problem), Some(Scope::New)) => return Err(problem),
-                (Ok(Err(reason)), Some(Scope::New))
-                    if account.located.iter().any(|(_, standing)| *standing != Standing::Counts) =>
-                {
-                    return Ok(CheckOutput { fault: Some(format!("On the merge base: {reason}")), ..attempt });
+            match self.baseline(task, executor, execution, &ignored, &mut result.warnings) {
+                Ok(BaseRun::Done(found)) => baseline = Some(found),
+                Err(problem) if scope == Some(Scope::New) => return Err(problem),
+                Ok(BaseRun::Failed(reason)) if scope == Some(Scope::New) && !triage.all_count() => {
+                    result.fault = Some(format!("On the merge base: {reason}"));
+                    return Ok(result);
                 }
-                (Ok(Err(reason)), Some(_)) => {
-                    attempt.warnings.push(format!("{}: on the merge base: {reason}", check.id))
+                Ok(BaseRun::Failed(reason)) if scope.is_some() => {
+                    result.warnings.push(format!("{}: on the merge base: {reason}", check.id));
                 }
                 // Then nothing counts as old, and lines are judged by their words.
-                _ => {}
+                Ok(BaseRun::Failed(_)) | Err(_) => {}
             }
         }
-        if !commented.is_empty() {
-            let limit = self.limits.source_file;
-            let against = |baseline| commented::are_new(baseline, &execution.failures, self.change, &checkout, limit);
-            let are_new = baseline.as_ref().map(against).unwrap_or_default();
-            commented.iter().for_each(|&index| account.located[index].0.is_new = are_new.get(index) == Some(&true));
-            attempt.warnings.extend(are_new.is_empty().then(|| {
-                format!(
-                    "{}: it lists nothing on the merge base, so its old ignore comments are taken on trust",
-                    check.id
-                )
-            }));
-        }
-        account.settle(baseline.as_ref().filter(|_| is_needed), &mut attempt);
-        Ok(attempt)
+        triage.check_old_ignores(baseline.as_ref(), &mut result);
+        triage.finish(if needs_baseline { baseline.as_ref() } else { None }, &mut result);
+        Ok(result)
     }
 
     /// Runs the check's fix command. Returns why it could not, if it could not.
     pub fn fix(&self, task: &Task<'_>) -> Result<Option<String>> {
-        Ok(match self.prepare(task, task.check.fix_script.as_slice())? {
-            Ok((_, jobs)) => {
-                self.setting(task, &self.checkout(), &self.variables(task)?, format!("the fix of {}", task.check.id))
-                    .run(&jobs)
-                    .fault
-            }
-            Err(attempt) => attempt.fault.clone().or(attempt.gap_reason()),
-        })
+        let jobs = match self.prepare(task, task.check.fix_script.as_slice())? {
+            Preparation::Ready(_, jobs) => jobs,
+            Preparation::Skipped(result) => return Ok(result.fault.clone().or(result.gap_reason())),
+        };
+        let checkout = self.checkout();
+        let variables = self.variables(task)?;
+        let title = format!("the fix of {}", task.check.id);
+        Ok(self.executor(task, &checkout, &variables, title).run(&jobs).fault)
     }
 
-    /// The inner error is the check's result, where its scripts cannot or need not run.
-    fn prepare<'s>(
-        &'s self,
-        task: &Task<'_>,
-        scripts: &'s [Script],
-    ) -> Result<Result<(&'s Workspace<'a>, Vec<Job<'s>>), CheckOutput>> {
-        let shell = self.means.shell;
-        let fault = |reason: String| Ok(Err(CheckOutput { fault: Some(reason), ..CheckOutput::default() }));
+    /// Checks that commands may run and that the disk has the reviewed head, and gives each script its files.
+    fn prepare<'s>(&'s self, task: &Task<'_>, scripts: &'s [Script]) -> Result<Preparation<'s, 'a>> {
+        let shell = self.context.shell;
+        let fault =
+            |reason: String| Ok(Preparation::Skipped(CheckOutput { fault: Some(reason), ..CheckOutput::default() }));
         if let Some(reason) = &shell.forbidden {
-            return Ok(Err(CheckOutput::gap(reason)));
+            return Ok(Preparation::Skipped(CheckOutput::gap(reason)));
         }
-        let Some(workspace) = self
-            .workspace
-            .get_or_init(|| Workspace::of(self.change, shell.in_workflow))
-            .as_ref()
-            .map_err(Clone::clone)?
-        else {
+        let workspace = self.workspace.get_or_init(|| Workspace::of(self.change, shell.in_workflow));
+        let Some(workspace) = workspace.as_ref().map_err(Clone::clone)? else {
             return fault(
                 "The reviewed head is not checked out, and a command reads what is on disk; check it out first.".into(),
             );
         };
         for file in &task.files {
             if workspace.lacks(file)? {
-                return Ok(Err(CheckOutput::gap(outside_sparse_checkout(&file.path))));
+                return Ok(Preparation::Skipped(CheckOutput::gap(outside_sparse_checkout(&file.path))));
             }
         }
         if let Some(reason) = task.files.iter().find_map(|file| workspace.mismatch(file)) {
@@ -210,63 +202,73 @@ impl<'a> Runner<'a> {
         let has_folder = workspace.root().join(root).is_dir();
         // A folder that is deleted but for a few files leaves nothing to check.
         if !has_folder && on_disk * 2 >= task.files.len() {
-            return Ok(Err(CheckOutput::gap(format!(
+            return Ok(Preparation::Skipped(CheckOutput::gap(format!(
                 "Its folder `{root}` is gone, and the files are in no one place where it could run; \
                  move the folder as a whole first, or change the check (for a pull request, on its base branch)."
             ))));
         }
         // A file that is renamed out of the check's paths may be of a kind that its tool cannot read.
-        let own = task.files.iter().filter(|file| task.check.covers(&file.path));
-        let jobs = jobs(scripts, root, &own.filter_map(|file| workspace.name_on_disk(file)).collect::<Vec<_>>());
-        if !has_folder || jobs.iter().all(|(_, batches)| batches.is_empty()) {
-            return Ok(Err(CheckOutput::idle("No changed file in its paths still exists.")));
+        let covered = task.files.iter().filter(|file| task.check.covers(&file.path));
+        let names: Vec<_> = covered.filter_map(|file| workspace.name_on_disk(file)).collect();
+        let jobs = execution::jobs(scripts, root, &names);
+        if !has_folder || jobs.iter().all(|job| job.batches.is_empty()) {
+            return Ok(Preparation::Skipped(CheckOutput::idle("No changed file in its paths still exists.")));
         }
-        Ok(Ok((workspace, jobs)))
+        Ok(Preparation::Ready(workspace, jobs))
     }
 
+    /// The head's files, as they are on disk now.
     fn checkout(&self) -> Checkout<'a> {
         let changed = self.change.files.iter().chain(&self.change.excluded).map(|file| file.path.clone());
         Checkout::new(self.change.repo, changed.collect(), self.limits.source_file)
     }
 
-    fn setting<'s>(
+    /// What runs the task's scripts in `checkout`. `title` names the run in the log.
+    fn executor<'s>(
         &'s self,
         task: &Task<'s>,
         checkout: &'s Checkout<'s>,
         variables: &'s Variables,
         title: String,
-    ) -> Setting<'s> {
-        let (limits, redactor, observer) = (self.limits, self.redactor, self.means.observer);
-        Setting { check: task.check, checkout, variables, limits, redactor, observer, title }
+    ) -> Executor<'s> {
+        let Self { limits, redactor, context, .. } = self;
+        Executor { check: task.check, checkout, variables, limits, redactor, observer: context.observer, title }
     }
 
+    /// The environment of the task's commands, with the variables that describe the change.
     fn variables(&self, task: &Task<'_>) -> Result<Variables> {
         let (cell, files) = if task.check.is_pinned() {
             (&self.unfiltered_change_file, self.change.unfiltered())
         } else {
             (&self.change_file, self.change.files.as_slice())
         };
-        let write =
-            || change_file::write(self.change, files, self.means.pull_request.and_then(Result::ok), self.limits);
-        let file: PathBuf = cell.get_or_init(write).as_ref().map_err(Clone::clone)?.to_path_buf();
-        let rules = if let Origin::Pinned(folder) = &task.check.origin {
-            Some(("TIERCEL_RULES", folder.clone()))
-        } else {
-            None
-        };
-        let own =
-            [("TIERCEL_CHANGE", file)].into_iter().chain(rules).map(|(name, path)| (OsString::from(name), path.into()));
-        Ok(self.means.shell.variables_for(self.change).into_iter().chain(own).collect())
+        let pull_request = self.context.pull_request.and_then(Result::ok);
+        let file = cell.get_or_init(|| change_file::write(self.change, files, pull_request, self.limits));
+        let file = file.as_ref().map_err(Clone::clone)?;
+
+        let mut variables = self.context.shell.variables_for(self.change);
+        variables.push(("TIERCEL_CHANGE".into(), file.to_path_buf().into()));
+        if let Origin::Pinned(folder) = &task.check.origin {
+            variables.push(("TIERCEL_RULES".into(), folder.clone().into()));
+        }
+        Ok(variables)
     }
 }
 
+/// Warns of a check that has `report:`, ran to its end, and wrote no such file.
+fn missing_report_warning(check: &Check, execution: &Execution) -> Option<String> {
+    let globs = check.settings.reports.written();
+    if globs.is_empty() || !execution.reports.is_empty() || execution.fault.is_some() {
+        return None;
+    }
+    let message = format!("the command wrote no file that `report: {}` names", globs.join(", "));
+    Some(check.file.problem(check.line, "", message, "correct the glob, or have the tool write there").to_string())
+}
+
+/// Why a check cannot run where a sparse checkout lacks one of its files.
 fn outside_sparse_checkout(path: &str) -> String {
     let folder = path.rsplit_once('/').map_or(path, |(folder, _)| folder);
     format!(
         "`{path}` is outside the sparse checkout, and a command reads what is on disk; run `git sparse-checkout add {folder}`."
     )
-}
-
-fn jobs<'s>(scripts: &'s [Script], root: &str, files: &[PathBuf]) -> Vec<Job<'s>> {
-    scripts.iter().map(|script| (script, arguments::batches(&script.text, root, files.iter().cloned()))).collect()
 }

@@ -1,23 +1,41 @@
-//! Gradle: its failed tests, Kotlin's diagnostics and its own frame. javac's lines are left to the GNU reader.
+//! Gradle: its failed tests, Kotlin's diagnostics and its own messages. javac's lines are left to the GNU reader.
 
 use crate::text::static_regex;
-use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
+use crate::tool_output::{Diagnostic, Incomplete, Role, TaskOutput};
 
-static_regex!(TEST, r"^(?<name>[^>].* > .+) FAILED$");
-static_regex!(THROWN, r"at (?:[^ ]+\()?(?<path>[A-Za-z0-9_$]+\.(?:java|kt|groovy|scala)):(?<line>[0-9]+)\)?$");
-static_regex!(TRACE, r"^at [^ ]+\(.*\)$");
 static_regex!(
+    /// The heading of a failed test.
+    TEST,
+    r"^(?<name>[^>].* > .+) FAILED$"
+);
+static_regex!(
+    /// The place at which its exception was thrown.
+    THROWN,
+    r"at (?:[^ ]+\()?(?<path>[A-Za-z0-9_$]+\.(?:java|kt|groovy|scala)):(?<line>[0-9]+)\)?$"
+);
+static_regex!(
+    /// A stack frame.
+    TRACE,
+    r"^at [^ ]+\(.*\)$"
+);
+static_regex!(
+    /// An error or a warning of the Kotlin compiler.
     KOTLIN,
     r"^[ew]: (?<path>.+?\.kts?):(?: \()?(?<line>[0-9]+)(?::|, )(?<column>[0-9]+)(?:\):)? (?<message>.*)"
 );
-static_regex!(TOTAL, r"^[0-9]+ tests? completed, ([0-9]+) failed");
-// The causes that only sum up what has been listed.
 static_regex!(
+    /// The count of failed tests.
+    TOTAL,
+    r"^[0-9]+ tests? completed, ([0-9]+) failed"
+);
+static_regex!(
+    /// The causes of a failed build that only sum up what has been listed.
     SUMS_UP,
     r"^> (?:Compilation (?:failed|error)[;.] [Ss]ee |There were failing tests|Checkstyle rule violations were found|A failure occurred while executing org\.(?:jetbrains\.kotlin|gradle\.api\.plugins\.quality))"
 );
 static_regex!(
-    FRAME_OF_GRADLE,
+    /// Gradle's banners, progress and advice.
+    BOILERPLATE,
     r"(?x)^(?:
         >\ Task\ :[^\ ]*(?:\ [A-Z-]+)?$ | >\ Configure\ project | BUILD\ FAILED\ in\ [0-9] | [0-9]+\ actionable\ tasks?:
       | FAILURE:\ Build\ (?:failed\ with\ an\ exception|completed\ with\ [0-9]+\ failures)\.$ | [0-9]+:\ Task\ failed\ with\ an\ exception\.$
@@ -30,42 +48,46 @@ static_regex!(
     )"
 );
 
-pub(super) fn read(page: &mut Page<'_, '_>) {
-    if !["> Task :", "BUILD FAILED in", "FAILURE: Build"].iter().any(|sign| page.mentions(sign)) {
+/// Reads failed tests and Kotlin's diagnostics, and takes any other cause of failure for an early end.
+pub(super) fn read(output: &mut TaskOutput<'_, '_>) {
+    if !output.contains_any(&["> Task :", "BUILD FAILED in", "FAILURE: Build"]) {
         return;
     }
-    page.recognise("gradle");
-    let tests = page.find(&TEST);
-    for &at in &tests {
-        let Some(found) = page.captures(at, &TEST) else { continue };
-        let margin = page.indent(at);
-        let lines = page.until(at + 1, |line| page.indent(line) <= margin);
-        let class = found["name"].split(' ').next().unwrap_or_default().rsplit('.').next().unwrap_or_default();
-        let places = lines.clone().filter_map(|line| THROWN.captures(page.text(line)));
-        let own = places.map(|place| Mention::of(&place)).find(|place| place.path.starts_with(class));
-        let assertion = if lines.is_empty() { "" } else { page.text(lines.start) };
-        let test = Diagnostic::failed_test(&found["name"], "", own.into_iter().collect(), assertion);
-        let index = page.report(at, Diagnostic { detail: page.join(lines.clone()), ..test });
-        page.attach(index, lines, &TRACE);
-    }
-    for at in page.find(&KOTLIN) {
-        page.captures(at, &KOTLIN).map(|found| page.report(at, Diagnostic::of(&found)));
-    }
-    for at in 0..page.len() {
-        if page.text(at).starts_with("Here are the highlights") {
-            page.mark(page.until(at + 1, |line| !page.text(line).starts_with("- ")), Role::Known);
+    output.recognise("gradle");
+    let tests = failed_tests(output);
+    output.add_all_diagnostics(&KOTLIN);
+    for at in 0..output.len() {
+        if output.text(at).starts_with("Here are the highlights") {
+            output.mark(output.unread_until(at + 1, |line| !output.text(line).starts_with("- ")), Role::Known);
         }
         // Any other cause is a failure of the build itself.
-        let is_cause = at > 0 && page.text(at - 1) == "* What went wrong:";
-        let cause = if page.text(at).starts_with("Execution failed for task") { at + 1 } else { at };
-        if is_cause && !SUMS_UP.is_match(page.text(cause)) {
-            page.stop(cause, Stop::Early);
+        let is_cause = at > 0 && output.text(at - 1) == "* What went wrong:";
+        let cause = if output.text(at).starts_with("Execution failed for task") { at + 1 } else { at };
+        if is_cause && !SUMS_UP.is_match(output.text(cause)) {
+            output.mark_incomplete(cause, Incomplete::StoppedEarly);
         }
     }
-    if !page.mentions("BUILD FAILED") && !page.mentions("BUILD SUCCESSFUL") {
-        page.lacks_summary();
+    if !output.contains("BUILD FAILED") && !output.contains("BUILD SUCCESSFUL") {
+        output.add_incomplete(Incomplete::NoSummary);
     }
-    page.tally(&TOTAL, tests.len());
-    page.explain_all(&SUMS_UP);
-    page.explain_all(&FRAME_OF_GRADLE);
+    output.check_summaries(&TOTAL, tests);
+    output.mark_all_known(&SUMS_UP);
+    output.mark_all_known(&BOILERPLATE);
+}
+
+/// Records the failed tests, and returns how many there are.
+fn failed_tests(output: &mut TaskOutput<'_, '_>) -> usize {
+    let heads = output.find(&TEST);
+    for &at in &heads {
+        let Some(name) = output.group(at, &TEST, "name") else { continue };
+        let margin = output.indent(at);
+        let lines = output.unread_until(at + 1, |line| output.indent(line) <= margin);
+        let class = name.split(' ').next().unwrap_or_default().rsplit('.').next().unwrap_or_default();
+        let own = output.frames(lines.clone(), &THROWN).find(|frame| frame.path.starts_with(class));
+        let assertion = if lines.is_empty() { "" } else { output.text(lines.start) };
+        let test = Diagnostic::failed_test(name, "", own.into_iter().collect(), assertion);
+        let index = output.add_diagnostic(at, Diagnostic { detail: output.dedented(lines.clone()), ..test });
+        output.attach(index, lines, &TRACE);
+    }
+    heads.len()
 }

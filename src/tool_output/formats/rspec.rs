@@ -1,102 +1,142 @@
 //! RSpec's progress and documentation formats.
 
+use std::ops::Range;
+
 use crate::text::static_regex;
-use crate::tool_output::{Diagnostic, Mention, Page, Role, Stop};
+use crate::tool_output::{Diagnostic, Incomplete, Location, Role, TaskOutput};
 
 static_regex!(
+    /// The closing counts.
     SUMMARY,
     r"^[0-9]+ examples?, ([0-9]+) failures?(?:, [0-9]+ pending)?(?:, [0-9]+ errors? occurred outside of examples)?$"
 );
-static_regex!(NUMBERED, r"^[0-9]+\) (?<name>.+)$");
-static_regex!(RERUN, r"^rspec '?(?<path>.+?)(?::(?<line>[0-9]+)|(?<id>\[[0-9:]+\]))'? # ");
-static_regex!(FRAME, r"^# (?<path>.+?):(?<line>[0-9]+)(?::in .*)?$");
-static_regex!(GRAMMAR, r"^(?:# .+:[0-9]+|Failure/Error:|(?:expected|got): |[+-]|@@ )");
-static_regex!(HALTED, r"^An error occurred (?:while loading|in an? `)|errors? occurred outside of examples$");
 static_regex!(
+    /// The heading of a failed or pending example.
+    NUMBERED,
+    r"^[0-9]+\) (?<name>.+)$"
+);
+static_regex!(
+    /// The command that would run a failed example again, which holds its place.
+    RERUN,
+    r"^rspec '?(?<path>.+?)(?::(?<line>[0-9]+)|(?<id>\[[0-9:]+\]))'? # "
+);
+static_regex!(
+    /// A stack frame.
+    FRAME,
+    r"^# (?<path>.+?):(?<line>[0-9]+)(?::in .*)?$"
+);
+static_regex!(
+    /// Stack frames and the lines of a comparison.
+    GRAMMAR,
+    r"^(?:# .+:[0-9]+|Failure/Error:|(?:expected|got): |[+-]|@@ )"
+);
+static_regex!(
+    /// An error outside any example, after which some did not run.
+    HALTED,
+    r"^An error occurred (?:while loading|in an? `)|errors? occurred outside of examples$"
+);
+static_regex!(
+    /// Progress, headings and the other closing lines.
     PROGRESS,
     r"^(?:[.F*]+$|Failures:$|Failed examples:$|Pending: \(|Finished in [0-9]|Randomized with seed [0-9]+$|Run options: )|\((?:FAILED - [0-9]+|PENDING: .*)\)$"
 );
 
-pub(super) fn read(page: &mut Page<'_, '_>) {
-    if !page.mentions("Failure/Error:") && !page.mentions("Failed examples:") {
+/// Reads the failed examples, and checks that every example ran.
+pub(super) fn read(output: &mut TaskOutput<'_, '_>) {
+    if !output.contains("Failure/Error:") && !output.contains("Failed examples:") {
         return;
     }
-    page.recognise("rspec");
-    let mut reruns = page.find(&RERUN).into_iter();
-    let is_documented = page.mentions("(FAILED - ");
-    let (mut listed, mut titles_from) = (0, 0);
-    for section in 0..page.len() {
-        let is_pending = page.text(section).starts_with("Pending: (");
-        if page.matches(section, &SUMMARY) {
+    output.recognise("rspec");
+    let mut reruns = output.find(&RERUN).into_iter();
+    let is_documented = output.contains("(FAILED - ");
+    let mut listed = 0;
+    let mut titles_from = 0;
+    for section in 0..output.len() {
+        let is_pending = output.text(section).starts_with("Pending: (");
+        if output.matches(section, &SUMMARY) {
             titles_from = section;
         }
-        if !page.is_unread(section) || !(is_pending || page.text(section) == "Failures:") {
+        if !output.is_unread(section) || !(is_pending || output.text(section) == "Failures:") {
             continue;
         }
         if is_documented {
-            titles(page, titles_from..section, page.indent(section));
+            titles(output, titles_from..section, output.indent(section));
         }
         titles_from = section;
-        let margin = page.indent(section);
-        let whole =
-            page.until(section + 1, |at| page.text(at).starts_with("Finished in ") || page.text(at) == "Failures:");
-        for at in whole.filter(|&at| page.indent(at) == margin + 2).collect::<Vec<_>>() {
-            let Some(found) = page.captures(at, &NUMBERED) else { continue };
-            let lines = page.under(at);
+        for at in example_headings(output, section) {
+            let Some(name) = output.group(at, &NUMBERED, "name") else { continue };
             if is_pending {
-                let is_own = |&line: &usize| line == at || page.text(line).starts_with("# ");
-                page.mark((at..lines.end).filter(is_own).collect::<Vec<_>>(), Role::Known);
-                page.mark(lines, Role::Aside);
-                continue;
+                pending_example(output, at);
+            } else {
+                failed_example(output, at, name, reruns.next());
+                listed += 1;
             }
-            let rerun = reruns.next();
-            let example = rerun.and_then(|line| page.captures(line, &RERUN)).map(|found| Mention::of(&found));
-            // Shared examples may have one name and one line, and then RSpec gives their positions.
-            let id = rerun.and_then(|line| Some(page.captures(line, &RERUN)?.name("id")?.as_str())).unwrap_or_default();
-            let file = example.as_ref().map_or("", |example| example.path.as_str()).to_owned();
-            let frames = lines.clone().filter_map(|line| FRAME.captures(page.text(line)));
-            let own = frames.map(|frame| Mention::of(&frame)).find(|frame| frame.path == file);
-            let said = lines.clone().map(|line| page.text(line)).filter(|text| !text.is_empty());
-            let assertion = said.take_while(|text| !text.starts_with("# ") && !text.starts_with("(compared")).take(4);
-            let assertion = assertion.collect::<Vec<_>>().join(" ").replacen("Failure/Error: ", "", 1);
-            let test = Diagnostic::failed_test(
-                &found["name"],
-                &format!("{file}{id}"),
-                own.into_iter().chain(example).collect(),
-                &assertion,
-            );
-            let index = page.report(at, Diagnostic { detail: page.join(lines.clone()), ..test });
-            page.attach(index, lines, &GRAMMAR);
-            page.mark(rerun, Role::Part(index));
-            listed += 1;
         }
     }
-    // An example that ends the process is counted, and gets no mark.
-    let marks = |at| page.text(at).bytes().take_while(|mark| b".F*".contains(mark)).count();
-    let progress = page.until(0, |at| page.text(at) == "Failures:" || page.text(at).starts_with("Pending: ("));
-    let marked: usize = progress.map(marks).sum();
-    if let [summary] = page.find(&SUMMARY)[..]
-        && !is_documented
-        && marked >= listed
-        && page.text(summary).split(' ').next().and_then(|count| count.parse().ok()) > Some(marked)
-    {
-        page.stop(usize::MAX, Stop::Early);
+    if !is_documented && lacks_progress_marks(output, listed) {
+        output.add_incomplete(Incomplete::StoppedEarly);
     }
-    let has_summary = !page.find(&SUMMARY).is_empty();
-    page.stop_all(&HALTED, Stop::Early);
-    page.tally(&SUMMARY, listed);
+    let has_summary = !output.find(&SUMMARY).is_empty();
+    output.mark_all_incomplete(&HALTED, Incomplete::StoppedEarly);
+    output.check_summaries(&SUMMARY, listed);
     if !has_summary {
-        page.lacks_summary();
+        output.add_incomplete(Incomplete::NoSummary);
     }
-    page.explain_all(&PROGRESS);
+    output.mark_all_known(&PROGRESS);
 }
 
-/// The tree of groups and examples.
-fn titles(page: &mut Page<'_, '_>, lines: std::ops::Range<usize>, margin: usize) {
+/// The lines of a section that are indented as an example's heading is.
+fn example_headings(output: &TaskOutput<'_, '_>, section: usize) -> Vec<usize> {
+    let lines = output
+        .unread_until(section + 1, |at| output.text(at).starts_with("Finished in ") || output.text(at) == "Failures:");
+    lines.filter(|&at| output.indent(at) == output.indent(section) + 2).collect()
+}
+
+/// Marks the lines of an example that is pending, which is no failure.
+fn pending_example(output: &mut TaskOutput<'_, '_>, heading: usize) {
+    let lines = output.indented_under(heading);
+    output.mark_known(heading);
     for at in lines {
-        let is_title = page.indent(at) > margin || page.indent(at + 1) > margin;
-        if is_title && !page.matches(at, &PROGRESS) {
-            page.mark([at], Role::Aside);
+        output.mark([at], if output.text(at).starts_with("# ") { Role::Known } else { Role::Informational });
+    }
+}
+
+/// Records an example that failed. `rerun` is its line in the closing list.
+fn failed_example(output: &mut TaskOutput<'_, '_>, heading: usize, name: &str, rerun: Option<usize>) {
+    let lines = output.indented_under(heading);
+    let example = rerun.and_then(|line| output.captures(line, &RERUN)).map(|found| Location::of(&found));
+    let file = example.as_ref().map_or("", |example| example.path.as_str());
+    // Shared examples may have one name and one line, and then RSpec gives their positions.
+    let id = rerun.and_then(|line| output.group(line, &RERUN, "id")).unwrap_or_default();
+    let suite = format!("{file}{id}");
+    let own = output.frames(lines.clone(), &FRAME).find(|frame| frame.path == file);
+
+    let texts = lines.clone().map(|line| output.text(line)).filter(|text| !text.is_empty());
+    let message = texts.take_while(|text| !text.starts_with("# ") && !text.starts_with("(compared")).take(4);
+    let assertion = message.collect::<Vec<_>>().join(" ").replacen("Failure/Error: ", "", 1);
+    let test = Diagnostic::failed_test(name, &suite, own.into_iter().chain(example).collect(), &assertion);
+    let index = output.add_diagnostic(heading, Diagnostic { detail: output.dedented(lines.clone()), ..test });
+    output.attach(index, lines, &GRAMMAR);
+    output.mark(rerun, Role::Structured(index));
+}
+
+/// Whether the summary counts more examples than the progress has marks. One that ends the process gets no mark.
+fn lacks_progress_marks(output: &TaskOutput<'_, '_>, listed: usize) -> bool {
+    let [summary] = output.find(&SUMMARY)[..] else { return false };
+    let marks = |at| output.text(at).bytes().take_while(|mark| b".F*".contains(mark)).count();
+    let progress =
+        output.unread_until(0, |at| output.text(at) == "Failures:" || output.text(at).starts_with("Pending: ("));
+    let marked: usize = progress.map(marks).sum();
+    let counted = output.text(summary).split(' ').next().and_then(|count| count.parse().ok());
+    marked >= listed && counted > Some(marked)
+}
+
+/// Marks the tree of groups and examples that the documentation format prints.
+fn titles(output: &mut TaskOutput<'_, '_>, lines: Range<usize>, margin: usize) {
+    for at in lines {
+        let is_title = output.indent(at) > margin || output.indent(at + 1) > margin;
+        if is_title && !output.matches(at, &PROGRESS) {
+            output.mark([at], Role::Informational);
         }
     }
 }

@@ -1,0 +1,125 @@
+//! A temporary copy of the merge base, with links to what the head has installed.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::change::{Access, Change, Oid, Repo, Target, TempCheckout};
+use crate::domain::Result;
+use crate::evaluate::command::checkout::Checkout;
+use crate::files;
+use crate::process::{self, Variables};
+use crate::text::static_regex;
+
+static_regex!(
+    /// The names of caches, which are never linked: a run on the base would write to them.
+    CACHE,
+    r"(?i)^target$|cache|\.tsbuildinfo$|^\.gradle$"
+);
+static_regex!(
+    /// The names of build products, with which the base's tests would try the head's code.
+    BUILT,
+    r"^(?:build|dist|out|obj|lib|\.next|[^.]*\.(?:o|a|obj|class|out|exe|test))$"
+);
+
+/// What a check does in the copy.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// It only reads the code.
+    Lint,
+    /// It runs the code, which therefore has to be the base's throughout.
+    Tests,
+}
+
+/// The merge base, checked out in a folder that is deleted with this value.
+pub struct BaseCopy {
+    pub repo: Repo,
+    _folder: TempCheckout,
+}
+
+impl BaseCopy {
+    /// Checks out the commit `base` of the head's repository.
+    pub(super) fn of(head: &Repo, base: Oid) -> Result<Self> {
+        let whole_tree = Change::between(head, None, Target::Commit(base))?;
+        let folder = TempCheckout::of(&whole_tree, TempCheckout::folder(None)?, Path::to_path_buf)?;
+        Ok(Self { repo: Repo::open(folder.check_out()?, Access::default())?, _folder: folder })
+    }
+
+    /// Links to what git ignores in the head, such as installed packages. For tests, what was built is left out.
+    pub(super) fn link_ignored<'p>(&self, head: &Repo, ignored: impl Iterator<Item = &'p PathBuf>, purpose: Purpose) {
+        let for_tests = purpose == Purpose::Tests;
+        for path in ignored {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let original = head.root().join(path);
+            let in_copy = self.repo.root().join(path);
+            if CACHE.is_match(&name) || (for_tests && BUILT.is_match(&name)) || in_copy.symlink_metadata().is_ok() {
+                continue;
+            }
+            // It fails where the base lacks that folder, and then needs no link.
+            let _ = if for_tests && name == "node_modules" && !original.is_symlink() {
+                self.link_packages(head, &original, &in_copy)
+            } else {
+                files::symlink(&original, &in_copy)
+            };
+        }
+    }
+
+    /// Links to each package in a `node_modules` by itself, so that a workspace's own packages can be the base's.
+    fn link_packages(&self, head: &Repo, original: &Path, in_copy: &Path) -> std::io::Result<()> {
+        std::fs::create_dir(in_copy)?;
+        let root = files::real_path(head.root())?;
+        for entry in std::fs::read_dir(original)?.flatten() {
+            let package = entry.path();
+            let link = in_copy.join(entry.file_name());
+            let real = files::real_path(&package).unwrap_or_else(|_| package.clone());
+            let own = real.strip_prefix(&root).ok().filter(|own| !own.iter().any(|part| part == "node_modules"));
+            match own {
+                Some(own) => files::symlink(&self.repo.root().join(own), &link)?,
+                None if entry.file_name().to_string_lossy().starts_with('@') => {
+                    self.link_packages(head, &package, &link)?
+                }
+                None => files::symlink(&package, &link)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The environment for a run in the copy: the head's, without what would lead a tool back to the head's files.
+pub(super) fn variables(head: &Variables, head_root: &Path, base: &Checkout<'_>, purpose: Purpose) -> Variables {
+    let mut variables = head.clone();
+    variables.retain(|(name, _)| !matches!(name.to_str(), Some("GIT_DIR" | "GIT_INDEX_FILE" | "GIT_WORK_TREE")));
+    // Its cache is shared between folders, and would answer the head's next run with the copy's paths.
+    variables.retain(|(name, _)| !process::is_named(name, "GOLANGCI_LINT_CACHE"));
+    variables.push(("GOLANGCI_LINT_CACHE".into(), base.root.join(".git/golangci-lint").into()));
+    if purpose == Purpose::Tests {
+        redirect_search_paths(&mut variables, head_root, base);
+    }
+    variables
+}
+
+/// Makes the paths from which interpreters load code point into the copy.
+fn redirect_search_paths(variables: &mut Variables, head_root: &Path, base: &Checkout<'_>) {
+    let moved =
+        |path: PathBuf| path.strip_prefix(head_root).map_or_else(|_| path.clone(), |inside| base.root.join(inside));
+    // A project that is installed with `pip install -e` would be imported from the head.
+    let projects = ["pyproject.toml", "setup.py"].into_iter().flat_map(|name| base.named(name));
+    let projects: BTreeSet<_> = projects.filter_map(|file| Some(base.root.join(Path::new(file).parent()?))).collect();
+    let sources = projects
+        .into_iter()
+        .take(100)
+        .map(|folder| Some(folder.join("src")).filter(|src| src.is_dir()).unwrap_or(folder));
+    for (name, more) in [
+        ("PYTHONPATH", sources.collect()),
+        ("NODE_PATH", Vec::new()),
+        ("RUBYLIB", Vec::new()),
+        ("GITHUB_WORKSPACE", Vec::new()),
+    ] {
+        let given = process::variable(variables, name);
+        let paths: Vec<_> = given.iter().flat_map(std::env::split_paths).map(moved).chain(more).collect();
+        if let Some(value) = std::env::join_paths(paths).ok().filter(|value| !value.is_empty()) {
+            variables.retain(|(other, _)| !process::is_named(other, name));
+            variables.push((OsString::from(name), value));
+        }
+    }
+}
