@@ -35,9 +35,12 @@ pub fn matches<'t>(
         let mut had_empty = false;
         for captures in expression.regex().captures_iter(&whole[haystack.clone()]) {
             let span = captures.get_match().range();
-            // An expression such as `x*` matches nothing at every position: once a line says it all.
-            if span.is_empty() && !expression.spans_lines() && std::mem::replace(&mut had_empty, true) {
-                continue;
+            // An expression such as `x*` has an empty match at every position. One for each line is enough.
+            if span.is_empty() && !expression.spans_lines() {
+                if had_empty {
+                    continue;
+                }
+                had_empty = true;
             }
             found.push((haystack.start + span.start..haystack.start + span.end, captures));
         }
@@ -57,9 +60,9 @@ pub struct Unescaped<'t> {
 }
 
 impl<'t> Unescaped<'t> {
-    /// `None` where it has no such escape.
+    /// Blanks the escapes in `original`. `None` where it has no such escape.
     pub fn of(original: &'t str) -> Option<Self> {
-        // A terminal's colour, in any spelling; a string's escape; a URL's.
+        // An ANSI colour code in any spelling, a string's escape or a URL's, and then the start of a word.
         text::static_regex!(
             ESCAPE,
             r"(?-u)((?:\x1B|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]*m|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[nrtbfv0])|%(?:25)?[0-9a-fA-F]{2})\w[\w=:.-]{7}"
@@ -67,7 +70,9 @@ impl<'t> Unescaped<'t> {
         let mut escapes = ESCAPE.captures_iter(original).filter_map(|found| found.get(1)).peekable();
         escapes.peek()?;
         let mut blanked = original.to_owned();
-        escapes.for_each(|escape| blanked.replace_range(escape.range(), &" ".repeat(escape.len())));
+        for escape in escapes {
+            blanked.replace_range(escape.range(), &" ".repeat(escape.len()));
+        }
         Some(Self { original, blanked: Lines::new(blanked) })
     }
 

@@ -8,41 +8,51 @@ use crate::domain::{
 };
 use crate::ledger::{CheckState, Entry, Ledger};
 
-pub struct Standing<'a> {
+/// A ledger's verdict, and the counts that it follows from.
+pub struct Tally<'a> {
     pub verdict: Verdict,
-    /// Open findings at a blocking tier, an override notwithstanding.
+    /// How many findings block, or would without an override.
     pub blockers: usize,
+    /// How many open findings do not block.
     pub advisories: usize,
     /// Checks at a blocking tier that could not be evaluated.
     pub errors: Vec<&'a CheckState>,
 }
 
-pub fn standing(ledger: &Ledger) -> Standing<'_> {
-    let (blocking, advisory): (Vec<_>, Vec<_>) = ledger
-        .entries
-        .iter()
-        .filter(|entry| entry.is_open() || ledger.impact(entry) == Impact::Blocks)
-        .partition(|entry| ledger.impact(entry) == Impact::Blocks);
-    let blockers = blocking.len() + ledger.unlisted.blocking;
+/// Decides the verdict. An override passes everything, and a blocker outranks an error.
+pub fn standing(ledger: &Ledger) -> Tally<'_> {
+    let mut blockers = ledger.unlisted.blocking;
+    let mut advisories = ledger.unlisted.advisory;
+    for entry in &ledger.entries {
+        if ledger.impact(entry) == Impact::Blocks {
+            blockers += 1;
+        } else if entry.is_open() {
+            advisories += 1;
+        }
+    }
     let is_required = |check: &&CheckState| ledger.fail_on.blocks(check.tier) && !is_accepted(ledger, check.kind);
     let errors: Vec<_> = ledger.checks.iter().filter(|check| check.outcome.is_error()).filter(is_required).collect();
-    let verdict = match () {
-        () if ledger.overridden.is_some() => Verdict::Pass,
-        () if blockers > 0 => Verdict::Blocked,
-        () if ledger.failure.is_some() || !errors.is_empty() => Verdict::Error,
-        () => Verdict::Pass,
+    let verdict = if ledger.overridden.is_some() {
+        Verdict::Pass
+    } else if blockers > 0 {
+        Verdict::Blocked
+    } else if ledger.failure.is_some() || !errors.is_empty() {
+        Verdict::Error
+    } else {
+        Verdict::Pass
     };
-    Standing { verdict, blockers, advisories: advisory.len() + ledger.unlisted.advisory, errors }
+    Tally { verdict, blockers, advisories, errors }
 }
 
-/// Whether a person has taken the adversarial findings as they stand, in place of a round.
+/// Whether a check is the adversarial review, and a person has accepted its last findings in place of another round.
 pub fn is_accepted(ledger: &Ledger, kind: Kind) -> bool {
     kind == Kind::Adversarial
         && ledger.accepted.is_some()
         && ledger.current_adversarial().is_some_and(|adversarial| adversarial.stage == Stage::Capped)
 }
 
-/// Joins an evaluation with what the ledger has made of it. `ids` are what [`Ledger::record`] gave its findings.
+/// Joins an evaluation with the states that the ledger has for its findings. `ids` are what [`Ledger::record`]
+/// returned.
 pub fn report(evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) -> Report {
     let own = evaluation.findings.into_iter().zip(ids).map(|(finding, id)| with_state(finding, *id, ledger));
     let findings = own.chain(earlier_findings(ids, ledger)).collect();
@@ -91,33 +101,36 @@ fn with_state(finding: Finding, id: FindingId, ledger: &Ledger) -> ReportedFindi
     }
     // A finding that the ledger has no room for has no ID, and nobody can have justified it.
     let strict = ledger.strict_ignores && ledger.fail_on.blocks(finding.tier);
-    let (status, resolution) = Entry::first_standing(&finding, strict);
+    let (status, resolution) = Entry::initial_status(&finding, strict);
     let tracked = TrackedFinding { status, resolution, ..TrackedFinding::unrecorded(finding) };
     let impact = ledger.blocking_rule().impact_by_tier(tracked.tier, tracked.presence());
     ReportedFinding { tracked, blocking: impact == Impact::Blocks && ledger.overridden.is_none() }
 }
 
 /// The entries that a report lists beside this run's own: those that have just gone, that another workflow has found,
-/// or whose check broke, so that they may well be there still.
+/// or whose check met an error, so that they may well be there still.
 fn earlier_findings(own: &[FindingId], ledger: &Ledger) -> Vec<ReportedFinding> {
     let own: HashSet<_> = own.iter().collect();
-    let broke = |entry: &Entry| ledger.checks.iter().any(|check| check.id == entry.check && check.outcome.is_error());
-    let is_news = |entry: &&Entry| {
+    let has_check_error =
+        |entry: &Entry| ledger.checks.iter().any(|check| check.id == entry.check && check.outcome.is_error());
+    let is_listed = |entry: &&Entry| {
         if entry.is_gone() {
             entry.changed_in == ledger.run
         } else {
-            entry.status == Status::Open && !own.contains(&entry.id) && (!entry.stale || broke(entry))
+            entry.status == Status::Open && !own.contains(&entry.id) && (!entry.stale || has_check_error(entry))
         }
     };
-    ledger.entries.iter().filter(is_news).map(|entry| ledger.reported(entry)).collect()
+    ledger.entries.iter().filter(is_listed).map(|entry| ledger.reported(entry)).collect()
 }
 
-/// A wrong example counts as blocked. One that could not be tried counts as an error where its check is required.
-pub fn of_trials(trials: &[Trial]) -> Verdict {
-    let is_wrong = |trial: &Trial| matches!(trial.result, TrialResult::Fail | TrialResult::Flips { .. });
-    match () {
-        () if trials.iter().any(is_wrong) => Verdict::Blocked,
-        () if trials.iter().any(|trial| trial.required && trial.result != TrialResult::Pass) => Verdict::Error,
-        () => Verdict::Pass,
+/// The verdict of `tiercel test`. A failed example blocks. One that was not tested is an error if its check is
+/// required.
+pub fn of_examples(tests: &[Trial]) -> Verdict {
+    if tests.iter().any(|test| matches!(test.result, TrialResult::Fail | TrialResult::Flips { .. })) {
+        Verdict::Blocked
+    } else if tests.iter().any(|test| test.required && test.result != TrialResult::Pass) {
+        Verdict::Error
+    } else {
+        Verdict::Pass
     }
 }

@@ -5,6 +5,7 @@ use std::io::Write;
 use crate::evaluate::Observer;
 use crate::report::escape;
 
+/// Where the output of command checks is printed.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum CommandLog {
     #[default]

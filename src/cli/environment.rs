@@ -8,9 +8,11 @@ use crate::evaluate::is_the_runners;
 use crate::model::{Choice, Models};
 use crate::process::{self, Variables};
 
+/// The variables that are known to hold credentials.
 const SECRET_VARIABLES: [&str; 6] =
     ["CODEX_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "GITHUB_TOKEN", "GH_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"];
 
+/// The process's variables, and the folder that it is to work in.
 pub struct Environment {
     pub variables: Variables,
     /// What `-C` says.
@@ -18,15 +20,19 @@ pub struct Environment {
 }
 
 impl Environment {
+    /// Reads this process's variables. `folder` is the value of `-C`.
     pub fn read(folder: Option<PathBuf>) -> Self {
         let mut variables: Variables = std::env::vars_os().collect();
-        // There `Path` is PATH, and `Github_Token` as much a secret as GITHUB_TOKEN.
+        // On Windows `Path` is PATH, and `Github_Token` as much a secret as GITHUB_TOKEN.
         if cfg!(windows) {
-            variables.iter_mut().for_each(|(name, _)| name.make_ascii_uppercase());
+            for (name, _) in &mut variables {
+                name.make_ascii_uppercase();
+            }
         }
         Self { variables, folder }
     }
 
+    /// The value of a variable.
     pub fn get(&self, name: &str) -> Option<String> {
         process::variable(&self.variables, name)
     }
@@ -42,45 +48,52 @@ impl Environment {
         self.folder.clone().unwrap_or_default().join(path.into())
     }
 
-    /// The same, from the current folder if it is under that, for a path that reports show.
+    /// Like `path`, but relative to the current folder where it is under that, for a path that reports show.
     pub fn short_path(&self, path: &Path) -> PathBuf {
-        let (path, here) = (self.path(path), std::env::current_dir().unwrap_or_default());
+        let path = self.path(path);
+        let here = std::env::current_dir().unwrap_or_default();
         path.strip_prefix(here).ok().filter(|rest| *rest != Path::new("")).unwrap_or(&path).into()
     }
 
+    /// The user's home folder.
     pub fn home(&self) -> Option<PathBuf> {
         self.get("HOME").or_else(|| self.get("USERPROFILE")).map(PathBuf::from)
     }
 
-    pub fn repo(&self) -> Result<Repo> {
-        let index_file = self.get("GIT_INDEX_FILE").map(PathBuf::from);
-        let folder = self.folder.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| ".".into());
-        Repo::open(&folder, Access { variables: self.variables.clone(), index_file, any_owner: false })
+    /// The folder to work in: what `-C` says, or else the current one.
+    pub fn working_folder(&self) -> PathBuf {
+        self.folder.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| ".".into())
     }
 
-    /// Everything but what is the runner's and GitHub's.
+    /// Opens the repository that holds the working folder.
+    pub fn repo(&self) -> Result<Repo> {
+        let index_file = self.get("GIT_INDEX_FILE").map(PathBuf::from);
+        Repo::open(&self.working_folder(), Access { variables: self.variables.clone(), index_file, any_owner: false })
+    }
+
+    /// The variables that a coding agent gets: all but the runner's and GitHub's.
     pub fn for_agents(&self) -> Variables {
         self.variables.iter().filter(|(name, _)| !is_the_runners(&name.to_string_lossy())).cloned().collect()
     }
 
-    /// `named` wins over TIERCEL_MODEL. The cache is used only with a `working_tree` for it to stay out of.
+    /// Sets up the models that are `named`, or else those in TIERCEL_MODEL. The cache is used only with a
+    /// `working_tree` for it to stay out of.
     pub fn models(&self, named: Option<String>, working_tree: Option<&Path>) -> Result<Models> {
         let Some(names) = named.or_else(|| self.get("TIERCEL_MODEL")) else { return Ok(Models::default()) };
         Choice {
             names,
             variables: self.for_agents(),
-            cache_folder: working_tree.and_then(|root| self.cache_folder(root)),
+            cache_folder: working_tree.and_then(|root| self.cache_folder_or_warn(root)),
         }
         .models()
     }
 
-    fn cache_folder(&self, working_tree: &Path) -> Option<PathBuf> {
-        let folder = self.safe_cache_folder(working_tree);
-        if folder.is_none()
-            && ["TIERCEL_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "USERPROFILE"]
-                .iter()
-                .any(|name| self.get(name).is_some())
-        {
+    /// Like `cache_folder_outside`, with a warning where a folder is set and cannot be used.
+    fn cache_folder_or_warn(&self, working_tree: &Path) -> Option<PathBuf> {
+        let folder = self.cache_folder_outside(working_tree);
+        let is_set =
+            ["TIERCEL_CACHE_DIR", "XDG_CACHE_HOME", "HOME", "USERPROFILE"].iter().any(|name| self.get(name).is_some());
+        if folder.is_none() && is_set {
             tracing::warn!(
                 "warning: the cache is inside the working tree, so it is not used; set TIERCEL_CACHE_DIR elsewhere"
             );
@@ -88,11 +101,11 @@ impl Environment {
         folder
     }
 
-    pub fn safe_cache_folder(&self, working_tree: &Path) -> Option<PathBuf> {
+    /// The cache's folder, unless it is inside the working tree, where a change could commit results of its own.
+    pub fn cache_folder_outside(&self, working_tree: &Path) -> Option<PathBuf> {
         let users = || self.get("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(self.home()?.join(".cache")));
         let folder = self.get("TIERCEL_CACHE_DIR").map(PathBuf::from).or_else(|| Some(users()?.join("tiercel")))?;
         let folder = std::path::absolute(folder).ok()?;
-        // A change could commit verdicts of its own there.
         let root = working_tree.canonicalize().ok()?;
         let nearest = folder.ancestors().find_map(|ancestor| ancestor.canonicalize().ok())?;
         (!nearest.starts_with(root)).then_some(folder)

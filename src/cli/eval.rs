@@ -6,12 +6,13 @@ use super::{Environment, Format, model, print};
 use crate::app::eval;
 use crate::checks::{Overrides, cases};
 use crate::domain::{Problem, Result, SourceFile, Verdict};
-use crate::report::{json, trials};
+use crate::report::{json, self_test};
 use crate::text;
 
-/// A first question, one more try and a second opinion, with room for lookups.
-const REQUESTS_A_CASE: usize = 8;
+/// The default budget for each case: a first question, one more try and a second opinion, with room for lookups.
+const REQUESTS_PER_CASE: usize = 8;
 
+/// The arguments of `tiercel eval`.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A YAML file of labelled cases [default: the built-in ones, which are model-labelled]
@@ -26,6 +27,7 @@ pub struct Arguments {
     model: model::Arguments,
 }
 
+/// Scores the model on the selected cases, and prints the scores.
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     let file = match &arguments.cases {
         None => SourceFile { name: "the built-in cases".into(), text: cases::BUILT_IN.into() },
@@ -43,9 +45,9 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         return Err(Problem::new(format!("no case in {} is selected", file.name), "add one, or change `--only`"));
     }
     let given = arguments.model.overrides();
-    let overrides = Overrides { max_requests: given.max_requests.or(Some(cases.len() * REQUESTS_A_CASE)), ..given };
-    let scores = eval::score(&cases, &overrides, &arguments.model.equip(environment, &[], None)?.run_context())?;
-    print(&if arguments.format == Format::Json { json::versioned(&scores) } else { trials::scores(&scores) })?;
+    let overrides = Overrides { max_requests: given.max_requests.or(Some(cases.len() * REQUESTS_PER_CASE)), ..given };
+    let scores = eval::score(&cases, &overrides, &arguments.model.resources(environment, &[], None)?.run_context())?;
+    print(&if arguments.format == Format::Json { json::versioned(&scores) } else { self_test::scores(&scores) })?;
     // Scores of a model that never answered say nothing about it.
     Ok(if scores.unverified.errors == scores.cases { Verdict::Error } else { Verdict::Pass })
 }

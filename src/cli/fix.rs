@@ -1,4 +1,4 @@
-//! The flags of `tiercel review` that mend what it finds.
+//! The flags of `tiercel review` that fix what it finds.
 
 use super::{print_patch, warn};
 use crate::app::fix;
@@ -7,9 +7,11 @@ use crate::change::Repo;
 use crate::domain::{Result, Verdict};
 use crate::text::{self, count};
 
+/// `--fix`, `--diff` and their option.
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Fixing", group = clap::ArgGroup::new("mend").multiple(true))]
+#[command(about = None, long_about = None)]
 pub struct Arguments {
     /// Apply the checks' rewrites and fix commands, then report what is left
     #[arg(long, group = "mend", conflicts_with_all = ["head", "staged", "estimate"])]
@@ -23,7 +25,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Returns the verdict where nothing more is to be done.
+    /// Applies or prints the fixes, if that is asked for. Returns a verdict after `--diff`, which no review follows.
     pub fn run(&self, repo: &Repo, request: &Request<'_>) -> Result<Option<Verdict>> {
         if self.diff {
             let (diff, fixed, report) = fix::preview(repo, request, self.apply_suggestions)?;
@@ -40,9 +42,9 @@ impl Arguments {
         if self.fix {
             let fixed = fix::apply(repo, request, self.apply_suggestions)?;
             warn(&fixed.warnings);
-            let run_context =
+            let applied =
                 format!("{} and {}", count(fixed.edits, "rewrite"), count(fixed.commands.len(), "fix command"));
-            tracing::info!("fixed {} with {run_context}", count(fixed.files.len(), "file"));
+            tracing::info!("fixed {} with {applied}", count(fixed.files.len(), "file"));
         }
         Ok(None)
     }

@@ -18,21 +18,16 @@ use crate::github::event::Event;
 use crate::github::gate::Gate;
 use crate::github::{Client, Endpoint};
 use crate::process::{self, Variables};
+use crate::repo_path::RepoPath;
 
-/// `results` are files that other jobs made, to be posted in place of a review.
+/// Handles the workflow's event. `results` are files that other jobs made, to be posted in place of a review.
 pub fn run(environment: &Environment, results: Vec<PathBuf>) -> Result<Verdict> {
     process::hide_from_children();
     let workspace = environment.folder.clone().or_else(|| environment.get("GITHUB_WORKSPACE").map(PathBuf::from));
     let workspace = workspace.map_or_else(std::env::current_dir, std::path::absolute).unwrap_or_else(|_| ".".into());
     let runner = Runner { environment, workspace: &workspace };
 
-    let (handled, mishaps) = match event(environment) {
-        Ok(Event::Unrelated(why)) => (Ok(Handled::unrelated(&why)), Mishaps::default()),
-        event => match event.and_then(|event| Ok((job(environment, workspace.clone(), results)?, event))) {
-            Ok((job, event)) => (workflow::handle(&job, event), job.mishaps.take()),
-            Err(problem) => (Err(problem), Mishaps::default()),
-        },
-    };
+    let (handled, mishaps) = handle_event(environment, &workspace, results);
     // Without a gate to say so, only the job can show that nothing was reviewed.
     let reached_the_gate = handled.is_ok();
     let verdict = runner.report(handled, &mishaps)?;
@@ -40,8 +35,23 @@ pub fn run(environment: &Environment, results: Vec<PathBuf>) -> Result<Verdict> 
     Ok(if fails_job || !reached_the_gate { verdict } else { Verdict::Pass })
 }
 
+/// Reads the event, sets the job up and lets it handle the event. Also returns what went wrong on the way.
+fn handle_event(environment: &Environment, workspace: &Path, results: Vec<PathBuf>) -> (Result<Handled>, Mishaps) {
+    let event = match event(environment) {
+        Ok(Event::Unrelated(why)) => return (Ok(Handled::unrelated(&why)), Mishaps::default()),
+        Ok(event) => event,
+        Err(problem) => return (Err(problem), Mishaps::default()),
+    };
+    match job(environment, workspace.into(), results) {
+        Ok(job) => (workflow::handle(&job, event), job.mishaps.take()),
+        Err(problem) => (Err(problem), Mishaps::default()),
+    }
+}
+
+/// Reads the event that started the workflow.
 fn event(environment: &Environment) -> Result<Event> {
-    let (name, path) = (required(environment, "GITHUB_EVENT_NAME")?, required(environment, "GITHUB_EVENT_PATH")?);
+    let name = required(environment, "GITHUB_EVENT_NAME")?;
+    let path = required(environment, "GITHUB_EVENT_PATH")?;
     let unreadable = |cause: String| {
         Problem::new(
             format!("the event in {path} cannot be read: {cause}"),
@@ -52,13 +62,15 @@ fn event(environment: &Environment) -> Result<Event> {
     Event::parse(&name, &serde_json::from_slice(&payload).map_err(|error| unreadable(error.to_string()))?)
 }
 
+/// Builds all that handling an event takes, from the runner's variables and the Action's inputs.
 fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>) -> Result<Job> {
     let token = environment.input("github-token").or_else(|| environment.get("GITHUB_TOKEN")).ok_or_else(|| {
         Problem::new("there is no GitHub token", "pass `github-token: ${{ github.token }}`, or set GITHUB_TOKEN")
     })?;
     let address = |name: &str| required(environment, name).map(|address| address.trim_end_matches('/').to_owned());
-    let (repository, api_url, server_url) =
-        (required(environment, "GITHUB_REPOSITORY")?, address("GITHUB_API_URL")?, address("GITHUB_SERVER_URL")?);
+    let repository = required(environment, "GITHUB_REPOSITORY")?;
+    let api_url = address("GITHUB_API_URL")?;
+    let server_url = address("GITHUB_SERVER_URL")?;
     // Enterprise Server has REST under `/api/v3` and GraphQL at `/api/graphql`.
     let graphql_url =
         address("GITHUB_GRAPHQL_URL").unwrap_or_else(|_| format!("{}/graphql", api_url.trim_end_matches("/v3")));
@@ -67,30 +79,28 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
 
     let credentials = BASE64_STANDARD.encode(format!("x-access-token:{token}"));
     // In a container the workspace is another user's, and git refuses it until it is marked safe.
-    let variables = with_git_config(
-        environment.variables.clone(),
-        &[("safe.directory", &crate::files::slashed(&workspace.to_string_lossy()))],
-    );
-    let header = format!("http.{server_url}/.extraheader");
-    // The empty value drops a header that the checkout left behind: GitHub refuses two.
-    let mut for_git =
-        with_git_config(variables.clone(), &[(&header, ""), (&header, &format!("AUTHORIZATION: basic {credentials}"))]);
-    for_git.push(("GIT_TERMINAL_PROMPT".into(), "0".into()));
+    let safe_directory = RepoPath::forward_slashes(&workspace.to_string_lossy());
+    let variables = with_git_config(environment.variables.clone(), &[("safe.directory", &safe_directory)]);
+    let for_git = with_git_credentials(variables.clone(), &server_url, &credentials);
 
+    // `publish` is either a boolean or a list of result files.
     let publish = environment.input("publish").unwrap_or_default();
-    let switch = bool::from_word(&publish);
-    if results.is_empty() && switch.is_none() {
+    let publish_flag = bool::from_word(&publish);
+    if results.is_empty() && publish_flag.is_none() {
         results.extend(publish.split_whitespace().map(|file| workspace.join(file)));
     }
-    let pass_env = words(environment, "pass-env");
+    // One group's or shard's pass must not stand for the whole review.
+    let is_whole_review =
+        ["group", "shard"].iter().all(|name| environment.input(name).is_none()) || !results.is_empty();
+    let pass_env = list_input(environment, "pass-env");
     let mut shell = crate::evaluate::Shell::new(&variables, &pass_env, &environment.secrets(&[]));
-    shell.cache_folder = environment.safe_cache_folder(&workspace);
+    shell.cache_folder = environment.cache_folder_outside(&workspace);
     let client = Arc::new(Client::new(&Endpoint { api_url, graphql_url, token, repository: repository.clone() })?);
     Ok(Job {
         inputs: inputs(environment, &workspace),
         gate: Gate::new(Arc::clone(&client), run_url),
         client,
-        workflow: workflow(environment),
+        workflow: workflow_tag(environment),
         workspace,
         access: Access { variables: for_git, index_file: None, any_owner: true },
         clone_url: format!("{server_url}/{repository}.git"),
@@ -98,16 +108,14 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         observer: &CommandLog::Job,
         secrets: environment.secrets(&pass_env).into_iter().chain([credentials]).collect(),
         has_secrets_on_forks: environment.get("GITHUB_EVENT_NAME").as_deref() != Some("pull_request"),
-        // One group's or shard's pass must not stand for the whole review.
-        posts: switch.unwrap_or(true)
-            && (["group", "shard"].iter().all(|name| environment.input(name).is_none()) || !results.is_empty()),
+        posts: publish_flag.unwrap_or(true) && is_whole_review,
         results,
         mishaps: Default::default(),
     })
 }
 
-/// The same for every run of one job, whatever its event. A matrix's jobs differ only by their system.
-fn workflow(environment: &Environment) -> Tag {
+/// A hash that is the same for every run of one job, whatever its event. A matrix's jobs differ only by their system.
+fn workflow_tag(environment: &Environment) -> Tag {
     let file = environment.get("GITHUB_WORKFLOW_REF").and_then(|file| Some(file.split('@').next()?.to_owned()));
     let parts = [
         file.or_else(|| environment.get("GITHUB_WORKFLOW")),
@@ -117,7 +125,9 @@ fn workflow(environment: &Environment) -> Tag {
     Tag::of(&parts.each_ref().map(|part| part.as_deref().unwrap_or_default()))
 }
 
+/// Reads and validates the inputs that shape the review.
 fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
+    // It is used only at the end, when a wrong value can no longer be reported.
     input::<bool>(environment, "fail-job")?;
     let shard = environment.input("shard").map(|text| text.parse()).transpose();
     let shard = shard.map_err(|help| Problem::new("the `shard` input names no shard", help))?;
@@ -137,15 +147,8 @@ fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
             max_requests: number("max-requests")?,
             max_tokens: number("max-tokens")?,
             shard,
-            groups: words(environment, "group"),
-            rules: environment
-                .input("rules")
-                .unwrap_or_default()
-                .split([',', '\n'])
-                .map(str::trim)
-                .filter(|folder| !folder.is_empty())
-                .map(|folder| workspace.join(folder))
-                .collect(),
+            groups: list_input(environment, "group"),
+            rules: rule_folders(environment, workspace),
             ..Overrides::default()
         },
         models: environment.models(environment.input("model"), Some(workspace))?,
@@ -154,10 +157,19 @@ fn inputs(environment: &Environment, workspace: &Path) -> Result<Inputs> {
     })
 }
 
-fn words(environment: &Environment, name: &str) -> Vec<String> {
+/// The folders in the `rules` input, which commas or line breaks separate.
+fn rule_folders(environment: &Environment, workspace: &Path) -> Vec<PathBuf> {
+    let input = environment.input("rules").unwrap_or_default();
+    let folders = input.split([',', '\n']).map(str::trim).filter(|folder| !folder.is_empty());
+    folders.map(|folder| workspace.join(folder)).collect()
+}
+
+/// The items of an input that commas or spaces separate.
+fn list_input(environment: &Environment, name: &str) -> Vec<String> {
     environment.input(name).unwrap_or_default().replace(',', " ").split_whitespace().map(str::to_owned).collect()
 }
 
+/// An input whose value is one of a keyword's words. `None` where it is not set.
 fn input<K: Keyword>(environment: &Environment, name: &str) -> Result<Option<K>> {
     let parse = |word: String| {
         K::from_word(&word).ok_or_else(|| Problem::new(format!("the `{name}` input cannot be `{word}`"), K::choices()))
@@ -165,12 +177,23 @@ fn input<K: Keyword>(environment: &Environment, name: &str) -> Result<Option<K>>
     environment.input(name).map(parse).transpose()
 }
 
+/// A variable that the runner always sets.
 fn required(environment: &Environment, name: &str) -> Result<String> {
     let help = "`tiercel github` and `tiercel publish` run in a GitHub workflow; elsewhere, run `tiercel review`";
     environment.get(name).ok_or_else(|| Problem::new(format!("{name} is not set"), help))
 }
 
-/// Adds settings through the environment, where they reach no file and no process list.
+/// Lets git fetch from the server with these Basic credentials, and never ask for others.
+fn with_git_credentials(variables: Variables, server_url: &str, credentials: &str) -> Variables {
+    let header = format!("http.{server_url}/.extraheader");
+    // The empty value drops a header that the checkout left behind: GitHub refuses two.
+    let mut variables =
+        with_git_config(variables, &[(&header, ""), (&header, &format!("AUTHORIZATION: basic {credentials}"))]);
+    variables.push(("GIT_TERMINAL_PROMPT".into(), "0".into()));
+    variables
+}
+
+/// Adds git settings through the environment, where they reach no file and no process list.
 fn with_git_config(mut variables: Variables, settings: &[(&str, &str)]) -> Variables {
     let count = variables.extract_if(.., |(name, _)| name == "GIT_CONFIG_COUNT").last();
     let first: usize = count.and_then(|(_, count)| count.to_str()?.parse().ok()).unwrap_or(0);

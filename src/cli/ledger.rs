@@ -3,9 +3,10 @@
 use super::{Environment, Format, print};
 use crate::app;
 use crate::domain::{FindingId, Result, Verdict};
-use crate::ledger::{LocalLedger, transcripts};
-use crate::report::{adversarial, json, ledger_table};
+use crate::ledger::{Ledger, LocalLedger, transcripts};
+use crate::report::{adversarial, json, ledger_view};
 
+/// The subcommands of `tiercel ledger`.
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Show every finding of this branch, and what became of it
@@ -43,38 +44,40 @@ pub enum Command {
     Accept,
 }
 
+/// Records the decision, if the command is one, and shows the ledger.
 pub fn run(command: Command, environment: &Environment) -> Result<Verdict> {
     let repo = environment.repo()?;
-    let mut rounds = None;
-    let (ledger, format) = match command {
+    let as_table = |ledger: Ledger| ledger_view::render(&repo.branch(), &ledger);
+    let text = match command {
         Command::Show { format, raw } => {
-            rounds =
-                raw.then(|| transcripts::read_all(&repo.private_folder(), &LocalLedger::name(&repo))).transpose()?;
-            (LocalLedger::read(&repo)?.ledger, format)
+            let read_rounds = || transcripts::read_all(&repo.private_folder(), &LocalLedger::name(&repo));
+            let rounds = if raw { Some(read_rounds()?) } else { None };
+            let ledger = LocalLedger::read(&repo)?.ledger;
+            match format {
+                Format::Terminal => {
+                    as_table(ledger) + &rounds.as_deref().map(adversarial::transcripts).unwrap_or_default()
+                }
+                Format::Json => json::ledger(&repo.branch(), &ledger, rounds.as_deref()),
+            }
         }
         Command::Answer { text } => {
             let about = text.first().and_then(|word| word.parse().ok());
-            (app::ledger::answer(&repo, about, &text[usize::from(about.is_some())..].join(" "))?, Format::Terminal)
+            let text = text[usize::from(about.is_some())..].join(" ");
+            as_table(app::ledger::answer(&repo, about, &text)?)
         }
         Command::Continue => {
             app::ledger::go_on(&repo)?;
-            return print("The next `tiercel review --adversarial` starts another round.\n").map(|()| Verdict::Pass);
+            "The next `tiercel review --adversarial` starts another round.\n".into()
         }
-        Command::Accept => (app::ledger::accept(&repo)?, Format::Terminal),
-        Command::Justify { id, reason } => (app::ledger::justify(&repo, id, &reason.join(" "))?, Format::Terminal),
+        Command::Accept => as_table(app::ledger::accept(&repo)?),
+        Command::Justify { id, reason } => as_table(app::ledger::justify(&repo, id, &reason.join(" "))?),
         Command::Override { reason } => {
             let is_sha = |word: &&String| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
             let commit = reason.first().filter(is_sha).map(|sha| sha.to_lowercase());
             let reason = reason[usize::from(commit.is_some())..].join(" ");
-            (app::ledger::override_review(&repo, commit.as_deref(), &reason)?, Format::Terminal)
+            as_table(app::ledger::override_review(&repo, commit.as_deref(), &reason)?)
         }
     };
-    print(&match format {
-        Format::Terminal => {
-            ledger_table::render(&repo.branch(), &ledger)
-                + &rounds.as_deref().map(adversarial::transcripts).unwrap_or_default()
-        }
-        Format::Json => json::ledger(&repo.branch(), &ledger, rounds.as_deref()),
-    })?;
+    print(&text)?;
     Ok(Verdict::Pass)
 }

@@ -5,6 +5,7 @@ use crate::checks::{Catalog, Overrides};
 use crate::domain::{Ceiling, Result, Verdict};
 use crate::report::list;
 
+/// The arguments of `tiercel list`.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Show the checks as they would be under this tier ceiling
@@ -17,6 +18,7 @@ pub struct Arguments {
     rules: super::rules::Arguments,
 }
 
+/// Loads every check, and prints the list.
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     let overrides = Overrides { ceiling: arguments.tier, ..Overrides::default() };
     let catalog = Catalog::whole(

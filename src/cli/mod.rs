@@ -31,6 +31,7 @@ use crate::domain::{Keyword, Result, Verdict};
 use crate::report;
 use environment::Environment;
 
+/// The last line of `--help`.
 const EXIT_CODES: &str = "Exit status: 0 passed, 1 blocked, 2 could not finish.";
 
 /// Reviews a change against the checks that your team writes in Markdown.
@@ -44,6 +45,7 @@ struct Arguments {
     command: Command,
 }
 
+/// The subcommands. Their comments are `--help` text.
 #[derive(Subcommand)]
 enum Command {
     /// Set the repository up: checks for its tools, the starter checks and the workflows
@@ -73,6 +75,7 @@ enum Command {
     Confine(confine::Arguments),
 }
 
+/// The values of `--format` for every subcommand but `review`, which has `report::FORMATS`.
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Format {
     #[default]
@@ -80,6 +83,7 @@ enum Format {
     Json,
 }
 
+/// Runs the program with this process's arguments, and gives its exit code.
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse_from(pre_commit::with_names_marked(std::env::args_os().collect()));
     let environment = Environment::read(arguments.folder);
@@ -108,32 +112,37 @@ pub fn run() -> ExitCode {
     })
 }
 
+/// Prints the completion script for a shell.
 fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "tiercel", &mut script);
     print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Pass)
 }
 
+/// Sends the log to stderr, filtered by TIERCEL_LOG.
 fn start_logging(environment: &Environment) {
     let filter = EnvFilter::new(environment.get("TIERCEL_LOG").unwrap_or_else(|| "tiercel=info".into()));
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     let _ = logger.with_ansi(false).without_time().with_target(false).with_level(false).try_init();
 }
 
-/// Writes a result to stdout, in colour where that is wanted. A reader that has gone is no error.
+/// Writes a result to stdout, in colour where that is wanted. A closed pipe is no error.
 fn print(text: &str) -> Result<()> {
-    printed(anstream::stdout().write_all(text.as_bytes()))
+    ignore_broken_pipe(anstream::stdout().write_all(text.as_bytes()))
 }
 
-/// A patch goes down a pipe byte for byte, and reaches a terminal with nothing that would steer it.
+/// Prints a patch: byte for byte to a pipe, and without control characters to a terminal.
 fn print_patch(patch: &crate::fix::Diff) -> Result<()> {
-    match std::io::stdout() {
-        terminal if terminal.is_terminal() => print(&report::escape::printable(&patch.readable)),
-        mut pipe => printed(pipe.write_all(&patch.exact)),
+    let mut stdout = std::io::stdout();
+    if stdout.is_terminal() {
+        print(&report::escape::printable(&patch.readable))
+    } else {
+        ignore_broken_pipe(stdout.write_all(&patch.exact))
     }
 }
 
-fn printed(outcome: std::io::Result<()>) -> Result<()> {
+/// Turns a failed write to stdout into a problem, unless the reader has merely gone.
+fn ignore_broken_pipe(outcome: std::io::Result<()>) -> Result<()> {
     match outcome {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(crate::domain::Problem::new(
             format!("the result cannot be written: {error}"),
@@ -143,10 +152,14 @@ fn printed(outcome: std::io::Result<()>) -> Result<()> {
     }
 }
 
+/// Logs each warning on a line of its own.
 fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| tracing::warn!("warning: {}", report::escape::log_line(warning)));
+    for warning in warnings {
+        tracing::warn!("warning: {}", report::escape::log_line(warning));
+    }
 }
 
+/// The parser for a flag whose value is one of a keyword's words.
 fn keyword<K: Keyword + Send + Sync>() -> impl TypedValueParser<Value = K> {
     PossibleValuesParser::new(K::WORDS.iter().map(|(word, _)| *word))
         .try_map(|word| K::from_word(&word).ok_or("unknown word"))

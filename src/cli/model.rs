@@ -11,9 +11,11 @@ use crate::domain::Result;
 use crate::evaluate::{Observer, RunContext, Shell};
 use crate::model::Models;
 
+/// The flags of every subcommand that asks a model.
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Models")]
+#[command(about = None, long_about = None)]
 pub struct Arguments {
     /// openai/NAME, anthropic/NAME, ollama/NAME, codex, claude or command; TIER=… for one tier [default: $TIERCEL_MODEL]
     #[arg(long)]
@@ -32,8 +34,8 @@ pub struct Arguments {
     lookup_rounds: Option<usize>,
 }
 
-/// What a local command lends to the checks that it runs.
-pub struct Equipment {
+/// Owns what a `RunContext` borrows, for a local command.
+pub struct RunResources {
     models: Models,
     shell: Shell,
     secrets: Vec<String>,
@@ -41,6 +43,7 @@ pub struct Equipment {
 }
 
 impl Arguments {
+    /// The limits that these flags set.
     pub fn overrides(&self) -> Overrides {
         Overrides {
             max_requests: self.max_requests,
@@ -51,19 +54,19 @@ impl Arguments {
         }
     }
 
-    /// The cache is used only with a `working_tree` for it to stay out of.
-    pub fn equip(
+    /// Sets up the models and the shell. The cache is used only with a `working_tree` for it to stay out of.
+    pub fn resources(
         &self,
         environment: &Environment,
         pass_env: &[String],
         working_tree: Option<&Path>,
-    ) -> Result<Equipment> {
+    ) -> Result<RunResources> {
         let named = Some(self.model.join(",")).filter(|names| !names.is_empty());
         let style = ProgressStyle::with_template("asking the model {bar:30} {pos}/{len} {elapsed}")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
         let mut shell = Shell::new(&environment.variables, pass_env, &environment.secrets(&[]));
-        shell.cache_folder = working_tree.and_then(|root| environment.safe_cache_folder(root));
-        Ok(Equipment {
+        shell.cache_folder = working_tree.and_then(|root| environment.cache_folder_outside(root));
+        Ok(RunResources {
             models: environment.models(named, working_tree)?,
             shell,
             secrets: environment.secrets(pass_env),
@@ -72,18 +75,20 @@ impl Arguments {
     }
 }
 
-impl Equipment {
+impl RunResources {
+    /// Sets where the output of command checks is printed.
     pub fn with_log(mut self, log: CommandLog) -> Self {
         self.progress.log = log;
         self
     }
 
+    /// The context in which checks run with these resources.
     pub fn run_context(&self) -> RunContext<'_> {
         RunContext { observer: &self.progress, ..RunContext::new(&self.shell, &self.models, &self.secrets) }
     }
 }
 
-/// Its bar is drawn on stderr, and only where that is a terminal.
+/// Shows how far the model's requests are, as a bar on stderr where that is a terminal.
 struct Progress {
     bar: ProgressBar,
     log: CommandLog,

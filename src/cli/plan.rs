@@ -7,11 +7,12 @@ use serde::Deserialize;
 
 use super::{Environment, Format, keyword, model, print};
 use crate::app::plan::{Request, criticise};
-use crate::change::{Repo, is_outside_git};
+use crate::change::Repo;
 use crate::domain::{Problem, Recommendation, Result, Strictness, Verdict};
 use crate::plan::Criticism;
 use crate::report::plan;
 
+/// The arguments of `tiercel plan`.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The plan; `-` reads {"plan_path", "skeleton_path"} from stdin, and prints JSON
@@ -36,29 +37,32 @@ pub struct Arguments {
     model: model::Arguments,
 }
 
+/// The files to read, as they are given on stdin.
 #[derive(Deserialize)]
 struct Paths {
     plan_path: PathBuf,
     skeleton_path: Option<PathBuf>,
 }
 
+/// Criticises the plan and prints the result. As JSON there is a result even where the plan cannot be read.
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     let as_json = arguments.format.map_or(arguments.reads_stdin(), |format| format == Format::Json);
-    let criticism = arguments.criticise(environment).or_else(|problem| {
-        if as_json {
-            print(&plan::json(&Criticism { failure: Some(problem.to_string()), ..Criticism::default() }, false))?;
-        }
-        Err(problem)
-    })?;
-    print(&if as_json { plan::json(&criticism, true) } else { plan::terminal(&criticism) })?;
+    let criticism = arguments.criticise(environment);
+    if as_json && let Err(problem) = &criticism {
+        print(&plan::json_of_problem(problem))?;
+    }
+    let criticism = criticism?;
+    print(&if as_json { plan::json(&criticism) } else { plan::terminal(&criticism) })?;
     Ok(if criticism.recommendation() == Recommendation::Approve { Verdict::Pass } else { Verdict::Blocked })
 }
 
 impl Arguments {
+    /// Whether the plan is given as `-`.
     fn reads_stdin(&self) -> bool {
         self.plan.as_os_str() == "-"
     }
 
+    /// Finds the plan and its repository, and runs the critic. Outside git the working folder serves as the source.
     fn criticise(&self, environment: &Environment) -> Result<Criticism> {
         let paths = if self.reads_stdin() {
             from_stdin()?
@@ -74,13 +78,14 @@ impl Arguments {
         let (repo, is_git) = match environment.repo().or_else(|problem| beside_plan().map_err(|_| problem)) {
             Ok(repo) => (Some(repo), true),
             Err(_) if self.validate_only => (None, false),
-            Err(problem) if is_outside_git(&problem) => {
+            Err(_) if Repo::is_missing(&environment.working_folder()) => {
                 (Some(Repo::over_folder(&environment.path("."), scratch.path())?), false)
             }
             Err(problem) => return Err(problem),
         };
         let root = repo.as_ref().map_or_else(|| environment.path("."), |repo| repo.root().into());
-        let (home, equipment) = (environment.home(), self.model.equip(environment, &[], Some(&root))?);
+        let home = environment.home();
+        let resources = self.model.resources(environment, &[], Some(&root))?;
         let request = Request {
             plan,
             skeleton: skeleton.map(|path| environment.path(path)),
@@ -90,12 +95,13 @@ impl Arguments {
             root,
             home: home.as_deref(),
             overrides: self.model.overrides(),
-            run_context: equipment.run_context(),
+            run_context: resources.run_context(),
         };
         criticise(repo.as_ref(), &request)
     }
 }
 
+/// Reads the paths from the JSON on stdin.
 fn from_stdin() -> Result<Paths> {
     let unusable = |cause: String| {
         Problem::new(format!("stdin does not name a plan: {cause}"), r#"send {"plan_path": "…", "skeleton_path": "…"}"#)

@@ -6,10 +6,13 @@ use std::ffi::OsString;
 use super::Environment;
 use crate::change::{Change, Repo, Selection};
 use crate::domain::{Problem, Result};
+use crate::repo_path::RepoPath;
 use crate::text;
 
+/// The arguments that pre-commit passes to the hook.
 #[derive(clap::Args)]
 #[group(id = "pre-commit-hook")]
+#[command(about = None, long_about = None)]
 pub struct Arguments {
     /// Expect pre-commit to pass the names of its files, as it does to this repository's hooks
     #[arg(long, requires = "staged")]
@@ -23,7 +26,15 @@ impl Arguments {
     /// What to review, where the flags ask for `asked`.
     pub fn selection(&self, asked: Selection, environment: &Environment, repo: &Repo) -> Result<Selection> {
         let is_hook = asked.staged && environment.get("PRE_COMMIT").is_some();
-        let named = self.names(is_hook, repo)?;
+        let is_misspelt_flag = |name: &OsString| {
+            name.as_encoded_bytes().starts_with(b"-") && repo.root().join(name).symlink_metadata().is_err()
+        };
+        if let Some(stray) = self.files.iter().find(|name| !is_hook || is_misspelt_flag(name)) {
+            return Err(Problem::new(
+                format!("unexpected argument `{}`", stray.display()),
+                "a review takes a change, not names of files; see `tiercel review --help`",
+            ));
+        }
         if !is_hook {
             return Ok(asked);
         }
@@ -36,6 +47,7 @@ impl Arguments {
         }
 
         // Only the names tell `pre-commit run` from the same with `--all-files` or `--files`.
+        let named = self.file_names();
         let staged = Change::select(repo, &asked)?;
         if !named.iter().all(|name| staged.touches(name)) {
             return Ok(Selection { all: true, only: named, ..Selection::default() });
@@ -47,18 +59,11 @@ impl Arguments {
         Ok(asked)
     }
 
-    fn names(&self, is_hook: bool, repo: &Repo) -> Result<BTreeSet<String>> {
-        let is_misspelt_flag = |name: &OsString| {
-            name.as_encoded_bytes().starts_with(b"-") && repo.root().join(name).symlink_metadata().is_err()
-        };
-        if let Some(stray) = self.files.iter().find(|name| !is_hook || is_misspelt_flag(name)) {
-            return Err(Problem::new(
-                format!("unexpected argument `{}`", stray.display()),
-                "a review takes a change, not names of files; see `tiercel review --help`",
-            ));
-        }
-        let unmarked = |name: &OsString| text::escape_bytes(name.as_encoded_bytes()).trim_start_matches("./").into();
-        Ok(self.files.iter().map(unmarked).collect())
+    /// The files that pre-commit has named, as paths in the repository.
+    fn file_names(&self) -> BTreeSet<String> {
+        let as_path =
+            |name: &OsString| RepoPath::normalize(&text::escape_bytes(name.as_encoded_bytes())).as_str().into();
+        self.files.iter().map(as_path).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use crate::app::results;
 use crate::domain::{Result, Verdict};
 use crate::report::json;
 
+/// The arguments of `tiercel publish`.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// What `tiercel review --format json` printed, or the Action's `result-file`
@@ -17,6 +18,7 @@ pub struct Arguments {
     dry_run: bool,
 }
 
+/// Posts the merged results, or prints them with `--dry-run`.
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     let files: Vec<_> = arguments.results.iter().map(|file| environment.path(file)).collect();
     if !arguments.dry_run {

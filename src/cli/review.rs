@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use clap::builder::PossibleValue;
+
 use super::command_log::CommandLog;
 use super::{Environment, fix, keyword, model, pre_commit, print, rounds, rules};
 use crate::app::review::{Request, Reviewed, estimate, review};
@@ -10,18 +12,19 @@ use crate::checks::Overrides;
 use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Shard, Verdict};
 use crate::evaluate::RunContext;
 use crate::model::NO_MODEL;
-use crate::report::{beads, json, rdjson, sarif, summary, terminal, trials};
+use crate::report::{FORMATS, FinishedReview, Format, beads, json, self_test};
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Terminal,
-    Json,
-    Sarif,
-    Rdjson,
-    Markdown,
+impl clap::ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Self] {
+        FORMATS
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name))
+    }
 }
 
+/// The arguments of `tiercel review`.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Review what has changed since the merge base with REF
@@ -65,7 +68,7 @@ pub struct Arguments {
     #[arg(long)]
     verbose: bool,
     /// What to print
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value = Format::TERMINAL)]
     format: Format,
     /// Where to write FINDINGS.N.md [default: .claude/reviews]
     #[arg(long, value_name = "DIR")]
@@ -88,64 +91,79 @@ pub struct Arguments {
     model: model::Arguments,
 }
 
+/// Reviews the change and prints the result. It reviews again for as long as `--fix-with` or a person asks for that.
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     crate::process::hide_from_children();
-    let (repo, home) = (environment.repo()?, environment.home());
+    let repo = environment.repo()?;
+    let home = environment.home();
     let selection = arguments.hook.selection(arguments.selection(), environment, &repo)?;
-    let mut run = 0;
+    // The reviews since a person last had a say.
+    let mut unattended_runs = 0;
     loop {
         // Each round has a budget of its own, and a model that failed gets another chance.
-        let equipment = arguments
-            .model
-            .equip(environment, &arguments.pass_env, Some(repo.root()))?
-            .with_log(arguments.log(environment));
-        let request = arguments.request(selection.clone(), environment, &repo, equipment.run_context());
+        let resources = arguments.model.resources(environment, &arguments.pass_env, Some(repo.root()))?;
+        let resources = resources.with_log(arguments.log(environment));
+        let request = arguments.request(selection.clone(), environment, &repo, resources.run_context());
         let request = Request { home: home.as_deref(), ..request };
         if arguments.estimate {
-            let (estimate, limits) = estimate(&repo, &request)?;
-            let as_json = || json::versioned(&serde_json::json!({ "estimate": estimate }));
-            print(&if arguments.format == Format::Json { as_json() } else { trials::estimate(&estimate, &limits) })?;
+            print_estimate(&repo, &request, arguments.format)?;
             return Ok(Verdict::Pass);
         }
 
-        if run == 0
+        if unattended_runs == 0
             && let Some(verdict) = arguments.fix.run(&repo, &request)?
         {
             return Ok(verdict);
         }
         let reviewed = review(&repo, &request)?;
-        run += 1;
-        if arguments.rounds.fix(environment, &repo, &request.selection, &reviewed, run)? {
+        unattended_runs += 1;
+        if arguments.rounds.fix(environment, &repo, &request.selection, &reviewed, unattended_runs)? {
             continue;
         }
-        print(&match arguments.format {
-            Format::Terminal => terminal::render(&reviewed.report, &reviewed.ledger, &footer(&repo, &reviewed)),
-            Format::Json => json::report(&reviewed.report),
-            Format::Sarif => sarif::render(&reviewed.report),
-            Format::Rdjson => rdjson::render(&reviewed.report),
-            Format::Markdown => summary::render(&reviewed.ledger, false) + "\n",
-        })?;
-        if arguments.format != Format::Terminal || !rounds::prompt(&repo, &reviewed)? {
+        let footer = footer(&repo, &reviewed);
+        let finished = FinishedReview { report: &reviewed.report, ledger: &reviewed.ledger, footer: &footer };
+        print(&(arguments.format.render)(&finished))?;
+        if arguments.format.name != Format::TERMINAL || !rounds::prompt(&repo, &reviewed)? {
             return Ok(reviewed.report.verdict);
         }
-        run = 0;
+        unattended_runs = 0;
+    }
+}
+
+/// Prints what the review would cost: as JSON if that is the format, and otherwise in words.
+fn print_estimate(repo: &Repo, request: &Request<'_>, format: Format) -> Result<()> {
+    let (estimate, limits) = estimate(repo, request)?;
+    if format.name == Format::JSON {
+        print(&json::versioned(&serde_json::json!({ "estimate": estimate })))
+    } else {
+        print(&self_test::estimate(&estimate, &limits))
     }
 }
 
 impl Arguments {
+    /// Where the output of command checks goes. A workflow always gets it.
     fn log(&self, environment: &Environment) -> CommandLog {
-        match (environment.get("GITHUB_ACTIONS").as_deref(), self.verbose) {
-            (Some("true"), _) => CommandLog::JobBesideResult,
-            (_, true) => CommandLog::Plain,
-            (_, false) => CommandLog::Off,
+        if environment.get("GITHUB_ACTIONS").as_deref() == Some("true") {
+            CommandLog::JobBesideResult
+        } else if self.verbose {
+            CommandLog::Plain
+        } else {
+            CommandLog::Off
         }
     }
 
+    /// The change that the flags ask to review.
     fn selection(&self) -> Selection {
-        let (base, head) = (self.base.clone(), self.head.clone());
-        Selection { base, head, staged: self.staged, all: self.all, ..Selection::default() }
+        Selection {
+            base: self.base.clone(),
+            head: self.head.clone(),
+            staged: self.staged,
+            all: self.all,
+            ..Selection::default()
+        }
     }
 
+    /// The request for one review, with no home folder yet.
     fn request<'a>(
         &self,
         selection: Selection,
@@ -177,6 +195,7 @@ impl Arguments {
     }
 }
 
+/// The hints that follow the verdict at a terminal.
 fn footer(repo: &Repo, Reviewed { report, findings_file, .. }: &Reviewed) -> Vec<String> {
     let mut footer = Vec::new();
     if report.files.is_empty() {
@@ -192,9 +211,9 @@ fn footer(repo: &Repo, Reviewed { report, findings_file, .. }: &Reviewed) -> Vec
     if let Some(written) = findings_file {
         let shown = crate::files::with_slashes(written.strip_prefix(repo.root()).unwrap_or(written));
         footer.push(format!("Wrote {}", shown.display()));
-        footer.extend(
-            written.is_dir().then(|| format!("To track them: bd import {}/{}", shown.display(), beads::IMPORT_FILE)),
-        );
+        if written.is_dir() {
+            footer.push(format!("To track them: bd import {}/{}", shown.display(), beads::IMPORT_FILE));
+        }
     }
     footer
 }

@@ -11,9 +11,11 @@ use crate::change::{Repo, Selection};
 use crate::domain::{Depth, Result, Stage};
 use crate::report::{self, adversarial, escape, ledger_table};
 
+/// `--adversarial` and its options.
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Adversarial review")]
+#[command(about = None, long_about = None)]
 pub struct Arguments {
     /// Also have a model try to break the change
     #[arg(long)]
@@ -30,11 +32,13 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    /// The options of the adversarial review, if one is asked for.
     pub fn options(&self) -> Option<Options> {
         self.adversarial.then_some(Options { depth: self.depth, prove: self.prove })
     }
 
-    /// Hands the findings over, if that is asked for and can help. Returns whether another round is due.
+    /// Runs the `--fix-with` command on the open findings, if there is one and it can help. Returns whether another
+    /// round is due.
     pub fn fix(
         &self,
         environment: &Environment,
@@ -43,34 +47,41 @@ impl Arguments {
         reviewed: &Reviewed,
         run: u32,
     ) -> Result<bool> {
-        let Some(command) = self.fix_with.as_ref().filter(|_| reviewed.wants_a_fixer(run)) else { return Ok(false) };
-        say(&format!("{}\n\n", adversarial::terminal(&reviewed.ledger)));
-        let acted = Fixer { command, variables: environment.for_agents() }.run(repo, selection, &reviewed.report)?;
-        if !acted {
+        let Some(command) = &self.fix_with else { return Ok(false) };
+        if !reviewed.wants_a_fixer(run) {
+            return Ok(false);
+        }
+        print_to_stderr(&format!("{}\n\n", adversarial::terminal(&reviewed.ledger)));
+        let has_changed_files =
+            Fixer { command, variables: environment.for_agents() }.run(repo, selection, &reviewed.report)?;
+        if !has_changed_files {
             tracing::warn!("warning: the `--fix-with` command changed nothing, so the loop stops");
         }
-        Ok(acted)
+        Ok(has_changed_files)
     }
 }
 
-/// Offers a person at a terminal the choices. Returns whether to review again.
+/// Asks a person at a terminal how the adversarial review is to go on. Returns whether to review again.
 pub fn prompt(repo: &Repo, reviewed: &Reviewed) -> Result<bool> {
     let ledger = &reviewed.ledger;
     let is_attended = std::io::stdin().is_terminal() && std::io::stdout().is_terminal() && reviewed.is_recorded;
-    let Some(adversarial) = ledger
-        .current_adversarial()
-        .filter(|_| is_attended && ledger.overridden.is_none() && ledger.accepted.is_none())
-    else {
+    if !is_attended || ledger.overridden.is_some() || ledger.accepted.is_some() {
+        return Ok(false);
+    }
+    let Some(adversarial) = ledger.current_adversarial() else { return Ok(false) };
+    let first_choices = if adversarial.stage == Stage::Failed {
+        "[r]etry"
+    } else if ledger.awaits_choice() {
+        "[a]ccept, [c]ontinue"
+    } else if adversarial.depth == Depth::Full && !adversarial.converged {
+        "[c]ontinue once you have edited"
+    } else {
         return Ok(false);
     };
-    let first = match adversarial.stage {
-        Stage::Failed => "[r]etry",
-        _ if ledger.awaits_choice() => "[a]ccept, [c]ontinue",
-        _ if adversarial.depth == Depth::Full && !adversarial.converged => "[c]ontinue once you have edited",
-        _ => return Ok(false),
-    };
     loop {
-        let Some(choice) = ask(&format!("\n{first}, [o]verride, [s]how all, [q]uit? ")) else { return Ok(false) };
+        let Some(choice) = ask(&format!("\n{first_choices}, [o]verride, [s]how all, [q]uit? ")) else {
+            return Ok(false);
+        };
         let decided = match choice.to_lowercase().chars().next() {
             Some('q') => return Ok(false),
             Some('c') if ledger.awaits_choice() => app::ledger::go_on(repo),
@@ -85,23 +96,20 @@ pub fn prompt(repo: &Repo, reviewed: &Reviewed) -> Result<bool> {
         };
         match decided {
             Ok(_) => return Ok(true),
-            Err(problem) => say(&format!("{}\n", report::problem::render(&problem))),
+            Err(problem) => print_to_stderr(&format!("{}\n", report::problem::render(&problem))),
         }
     }
 }
 
-/// `None` at the end of the input.
+/// Asks a question and reads a line. `None` at the end of the input.
 fn ask(question: &str) -> Option<String> {
-    say(question);
+    print_to_stderr(question);
     let mut line = String::new();
-    std::io::stdin()
-        .lock()
-        .read_line(&mut line)
-        .ok()
-        .filter(|length| *length > 0)
-        .map(|_| escape::printable(line.trim()))
+    let length = std::io::stdin().lock().read_line(&mut line).ok()?;
+    (length > 0).then(|| escape::printable(line.trim()))
 }
 
-fn say(text: &str) {
+/// Writes to stderr, in colour where that is wanted. A failure is ignored.
+fn print_to_stderr(text: &str) {
     let _ = anstream::stderr().write_all(text.as_bytes());
 }

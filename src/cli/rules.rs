@@ -7,9 +7,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use super::Environment;
 use crate::checks::{FORMATS, Format, Overrides};
 
+/// `--rules`, `--import` and `--issue`.
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "More checks")]
+#[command(about = None, long_about = None)]
 pub struct Arguments {
     /// Add an organisation's checks, which the repository cannot turn off; may be repeated
     #[arg(long, value_name = "DIR")]
@@ -22,17 +24,20 @@ pub struct Arguments {
     issue: Option<PathBuf>,
 }
 
+/// The parser for the value of `--import`.
 fn format() -> impl TypedValueParser<Value = &'static Format> {
     PossibleValuesParser::new(FORMATS.map(|format| format.name))
         .try_map(|name| Format::named(&name).ok_or("unknown format"))
 }
 
 impl Arguments {
+    /// Adds what these flags say to `overrides`.
     pub fn add_to(&self, overrides: Overrides, environment: &Environment) -> Overrides {
-        let (rules, issue) = (
-            self.rules.iter().map(|folder| environment.path(folder)),
-            self.issue.as_ref().map(|folder| environment.short_path(folder)),
-        );
-        Overrides { rules: rules.collect(), imports: self.import.clone(), issue, ..overrides }
+        Overrides {
+            rules: self.rules.iter().map(|folder| environment.path(folder)).collect(),
+            imports: self.import.clone(),
+            issue: self.issue.as_ref().map(|folder| environment.short_path(folder)),
+            ..overrides
+        }
     }
 }

@@ -10,19 +10,23 @@ use crate::domain::{Keyword, Problem, REVIEWS_FOLDER, Report, Result, Verdict};
 use crate::report::{self, escape, findings_file, json, store, summary, terminal, workflow_commands};
 use crate::verdict;
 
+/// The workflow's runner, which is reached through stdout and the files that its variables name.
 pub struct Runner<'a> {
     pub environment: &'a Environment,
     pub workspace: &'a Path,
 }
 
 impl Runner<'_> {
-    /// Returns the verdict that the step exits with.
+    /// Reports how the event was handled, and what went wrong on the way. Returns the verdict that the step exits with.
     pub fn report(&self, handled: Result<Handled>, mishaps: &Mishaps) -> Result<Verdict> {
         for warning in &mishaps.warnings {
             print(&workflow_commands::warning(warning))?;
         }
-        let verdict = match handled {
-            Ok(Handled::Noted(note)) => print(&format!("{}\n", escape::log_line(&note))).map(|()| None)?,
+        let mut verdict = match handled {
+            Ok(Handled::Noted(note)) => {
+                print(&format!("{}\n", escape::log_line(&note)))?;
+                None
+            }
             Ok(Handled::Inherited(verdict)) => {
                 print("This commit only adds a FINDINGS file, so it has the gate of the commit under it.\n")?;
                 Some(verdict)
@@ -36,14 +40,19 @@ impl Runner<'_> {
             .map(|warning| format!("\n> [!WARNING]\n> {}\n", escape::markdown(warning)))
             .collect();
         self.append("GITHUB_STEP_SUMMARY", &notes)?;
-        let verdict = match (verdict, mishaps.outage.as_ref().map(|outage| self.report_problem(outage)).transpose()?) {
-            (Some(Verdict::Blocked), _) => verdict,
-            (_, lost) => lost.or(verdict),
-        };
-        verdict.map_or(Ok(()), |verdict| self.output("verdict", verdict.word()))?;
+        if let Some(outage) = &mishaps.outage {
+            let error = self.report_problem(outage)?;
+            if verdict != Some(Verdict::Blocked) {
+                verdict = Some(error);
+            }
+        }
+        if let Some(verdict) = verdict {
+            self.output("verdict", verdict.word())?;
+        }
         Ok(verdict.unwrap_or(Verdict::Pass))
     }
 
+    /// Writes a review's summary, log, annotations, outputs and files, and returns its verdict.
     fn report_review(&self, conclusion: &Conclusion) -> Result<Verdict> {
         let Conclusion { ledger, on_pull_request, .. } = conclusion;
         self.append("GITHUB_STEP_SUMMARY", &format!("{}\n", summary::render(ledger, *on_pull_request)))?;
@@ -62,6 +71,7 @@ impl Runner<'_> {
         Ok(verdict::standing(ledger).verdict)
     }
 
+    /// Shows a problem in the log and in the step summary, and returns the verdict for it.
     fn report_problem(&self, problem: &Problem) -> Result<Verdict> {
         log_problem(problem)?;
         self.append(
@@ -71,7 +81,8 @@ impl Runner<'_> {
         Ok(Verdict::Error)
     }
 
-    /// Paths are given from the workspace, so that they hold wherever that is mounted.
+    /// Writes the result and the findings file. The outputs give their paths from the workspace, so that they hold
+    /// wherever that is mounted.
     fn save_files(&self, report: &Report, conclusion: &Conclusion) -> Result<()> {
         // No commit can put a file or a symlink under `.git`.
         let private = if self.workspace.join(".git").is_dir() { ".git/tiercel" } else { REVIEWS_FOLDER };
@@ -95,6 +106,7 @@ impl Runner<'_> {
         Ok(())
     }
 
+    /// Writes a file under the workspace, and follows no symlink on the way.
     fn save(&self, path: &str, content: &str) -> io::Result<()> {
         let mut file = PathBuf::from(self.workspace);
         for part in path.split('/') {
@@ -107,13 +119,17 @@ impl Runner<'_> {
         fs::write(file, content)
     }
 
-    /// Every value is Tiercel's own, and one line long.
+    /// Sets one of the step's outputs. Every value is Tiercel's own and one line long, so none is escaped.
     fn output(&self, name: &str, value: &str) -> Result<()> {
         self.append("GITHUB_OUTPUT", &format!("{name}={value}\n"))
     }
 
+    /// Appends to the file that a variable names, if the variable is set.
     fn append(&self, variable: &str, text: &str) -> Result<()> {
-        let Some(path) = self.environment.get(variable).filter(|_| !text.is_empty()) else { return Ok(()) };
+        if text.is_empty() {
+            return Ok(());
+        }
+        let Some(path) = self.environment.get(variable) else { return Ok(()) };
         let written =
             File::options().append(true).create(true).open(&path).and_then(|mut file| file.write_all(text.as_bytes()));
         written.map_err(|error| {
@@ -122,6 +138,7 @@ impl Runner<'_> {
     }
 }
 
+/// Prints a problem to stderr, and as an annotation.
 fn log_problem(problem: &Problem) -> Result<()> {
     let _ = writeln!(anstream::stderr(), "{}", report::problem::render(problem));
     print(&workflow_commands::problem(problem))

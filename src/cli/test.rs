@@ -6,9 +6,10 @@ use super::{Environment, Format, model, print};
 use crate::app::examples;
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{Result, Verdict};
-use crate::report::{json, trials};
+use crate::report::{json, self_test};
 use crate::verdict;
 
+/// The arguments of `tiercel test`.
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Test only this check or namespace; may be repeated
@@ -26,20 +27,21 @@ pub struct Arguments {
     model: model::Arguments,
 }
 
+/// Runs the selected checks on their examples, and prints the results.
 pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
     let repo = environment.repo()?;
     let overrides = Overrides { only: arguments.checks, ..arguments.model.overrides() };
     let catalog =
         Catalog::whole(&repo, environment.home().as_deref(), &arguments.rules.add_to(overrides, environment))?;
     super::warn(&catalog.warnings);
-    let equipment = arguments.model.equip(environment, &[], (arguments.repeat == 1).then_some(repo.root()))?;
-    let run_context = equipment.run_context();
-    let trials = examples::run(catalog, &run_context, arguments.repeat.into())?;
-    let verdict = verdict::of_trials(&trials);
+    let resources = arguments.model.resources(environment, &[], (arguments.repeat == 1).then_some(repo.root()))?;
+    let run_context = resources.run_context();
+    let tests = examples::run(catalog, &run_context, arguments.repeat.into())?;
+    let verdict = verdict::of_examples(&tests);
     print(&match arguments.format {
-        Format::Terminal => trials::examples(&trials),
+        Format::Terminal => self_test::examples(&tests),
         Format::Json => {
-            json::versioned(&json!({ "verdict": verdict, "examples": trials, "usage": run_context.models.usage() }))
+            json::versioned(&json!({ "verdict": verdict, "examples": tests, "usage": run_context.models.usage() }))
         }
     })?;
     Ok(verdict)

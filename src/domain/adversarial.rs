@@ -1,10 +1,10 @@
-//! The adversarial review: what it makes of a finding, and where its loop stands.
+//! The values of the adversarial review: how a finding is rated, and the state of the loop of rounds.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Anchor, Approval, CheckId, FindingId, Fingerprint, Keyword, Tier};
 
-/// The gravest first.
+/// The kind of fault that an adversarial finding alleges, the most serious first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -24,6 +24,7 @@ impl Keyword for Category {
     ];
 }
 
+/// How much harm an adversarial finding would do, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -38,7 +39,7 @@ impl Keyword for Severity {
         &[("high", Self::High), ("medium", Self::Medium), ("low", Self::Low)];
 }
 
-/// What an adversarial finding has that others do not.
+/// The adversarial reviewer's rating of a finding, and how well it is supported.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Assessment {
@@ -46,27 +47,31 @@ pub struct Assessment {
     pub severity: Severity,
     /// Whether its script was seen to fail on the head and pass on the base.
     pub proven: bool,
-    /// Why it is advisory whatever its severity.
+    /// Why the finding is only advisory, whatever its severity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<String>,
     /// The reviewer's reproduction script.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repro: Option<String>,
-    /// Why that script settled nothing.
+    /// Why that script proved nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unproven: Option<String>,
     pub trace: Trace,
 }
 
-/// The code as it was when the reviewer last raised a finding.
+/// Hashes of the code as it was when the reviewer last raised a finding, to tell whether it has changed since.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename = "Trace", expecting = "struct Trace")]
 pub struct Trace {
+    /// The anchor of the finding's line.
     pub line: Option<Anchor>,
+    /// A hash of its file.
     pub file: Option<Fingerprint>,
     /// A hash of the function that holds its line, or of the lines around it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub code: Option<Fingerprint>,
+    /// A hash of the whole change.
     pub change: Fingerprint,
     /// A hash of the code that the whole change alters, without comments and documents.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -74,26 +79,29 @@ pub struct Trace {
 }
 
 impl Assessment {
-    /// Whether it counts towards a threshold.
+    /// Whether it counts towards a threshold: high, about security or correctness, and not in doubt.
     pub fn is_grave(&self) -> bool {
         self.severity == Severity::High && self.category <= Category::Correctness && self.doubt.is_none()
     }
 
+    /// The tier at which the finding is reported.
     pub fn tier(&self) -> Tier {
-        match self.category {
-            _ if self.is_grave() => Tier::Gate,
-            Category::Style => Tier::Polish,
-            _ => Tier::Quality,
+        if self.is_grave() {
+            Tier::Gate
+        } else if self.category == Category::Style {
+            Tier::Polish
+        } else {
+            Tier::Quality
         }
     }
 
-    /// "high security, proven".
+    /// The rating in words, such as "high security, proven".
     pub fn label(&self) -> String {
         format!("{} {}{}", self.severity.word(), self.category.word(), if self.proven { ", proven" } else { "" })
     }
 }
 
-/// How many open high findings of a category block. With none, no number does.
+/// How many open high findings of a category it takes to block. Without a number, that category never blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Thresholds {
@@ -107,6 +115,7 @@ impl Default for Thresholds {
     }
 }
 
+/// How thorough the adversarial review is: skipped, a single pass, or rounds until it converges.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -118,13 +127,13 @@ pub enum Depth {
     Full,
 }
 
-/// What a person asks for. With none, the size of the change decides.
+/// The depth that a user asks for. `None` lets the size of the change decide.
 impl Keyword for Option<Depth> {
     const WORDS: &'static [(&'static str, Self)] =
         &[("auto", None), ("single", Some(Depth::Single)), ("full", Some(Depth::Full))];
 }
 
-/// What became of the latest head.
+/// Whether the adversarial reviewer has reviewed the latest head, and if not, why.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -134,26 +143,27 @@ pub enum Stage {
     Reviewed,
     /// Not reviewed: the reviewer failed, or could not be asked.
     Failed,
-    /// Not reviewed: the rounds are spent.
+    /// Not reviewed: the limit on rounds has been reached.
     Capped,
 }
 
-/// Where the adversarial review of a branch or pull request stands.
+/// The state of the adversarial review of a branch or pull request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename = "Hunt", expecting = "struct Hunt")]
 pub struct AdversarialState {
     pub depth: Depth,
-    /// The rounds that have been finished.
+    /// How many rounds have finished.
     pub iteration: u32,
     /// Whether the reviewer has seen this head, and none of its findings is open.
     pub converged: bool,
     pub stage: Stage,
-    /// The rounds that may still be started before a person has to choose.
+    /// How many rounds may still start before a person has to accept, override or continue.
     pub rounds_left: u32,
     pub thresholds: Thresholds,
-    /// The reviewer's own words on the latest round.
+    /// The reviewer's summary of the latest round.
     pub summary: String,
+    /// What the reviewer asked the author in the latest round.
     pub questions: Vec<String>,
     /// The findings that the reviewer took back in the latest round.
     pub withdrawn: Vec<Withdrawal>,
@@ -162,33 +172,35 @@ pub struct AdversarialState {
     pub memory: Memory,
 }
 
-/// What the next round needs to know of the last.
+/// What one round records for the next.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Memory {
     /// A hash of the latest change's content, which a commit or a clean rebase leaves alone.
     pub change: Option<Fingerprint>,
-    /// The same for the last change that the reviewer saw.
+    /// The same hash for the last change that the reviewer saw.
     pub reviewed: Option<Fingerprint>,
-    /// A hash of the answers that it has been given.
+    /// A hash of the answers that people have given the reviewer.
     pub heard: Option<Fingerprint>,
-    /// The rounds of this loop so far.
+    /// How many rounds this loop has used.
     pub spent: u32,
-    /// How many requests to go on have been granted.
+    /// How many `continue` commands have been granted.
     pub extensions: usize,
     pub conversation: Option<Resumable>,
 }
 
-/// An agent's conversation.
+/// A conversation with an agent that a later round can resume.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename = "Resumable", expecting = "struct Resumable")]
 pub struct Resumable {
     pub model: String,
     pub id: String,
-    /// The name of the folder that it ran in, by which an agent files its conversations.
+    /// The name of the folder that it ran in, under which the agent stores its conversations.
     pub folder: String,
 }
 
+/// A finding that the reviewer has taken back, and why.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Withdrawal {
@@ -197,17 +209,18 @@ pub struct Withdrawal {
 }
 
 impl AdversarialState {
+    /// The ID of the built-in check that adversarial findings belong to.
     pub fn check() -> CheckId {
         CheckId::short("adversarial", "review")
     }
 
-    /// Whether no round starts until a person chooses.
+    /// Whether the rounds are used up without converging, so that a person has to accept, override or continue.
     pub fn awaits_choice(&self) -> bool {
         self.depth == Depth::Full && self.rounds_left == 0 && !self.converged
     }
 }
 
-/// What a person tells the reviewer.
+/// A message from a person to the adversarial reviewer, given with the `answer` command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Remark {
     pub about: Option<FindingId>,
@@ -215,7 +228,7 @@ pub struct Remark {
     pub text: String,
 }
 
-/// All that came out of one round, finished or not.
+/// The raw output of one round, finished or not.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
     pub round: u32,
@@ -227,6 +240,7 @@ pub struct Transcript {
     pub files: Vec<WrittenFile>,
 }
 
+/// A file that an agent wrote during a round.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WrittenFile {
     pub path: String,

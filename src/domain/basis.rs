@@ -1,4 +1,4 @@
-//! What a review in a workflow was made under, and so what its results hold for.
+//! The conditions under which a workflow's review was made. Its results are reused only under the same conditions.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ceiling, CheckId, FailOn, Tag, Tier};
 
+/// The conditions under which a workflow's review was made. Its results hold only while they do.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Basis {
@@ -15,20 +16,21 @@ pub struct Basis {
     /// The base branch's commit that was merged into the checkout, if one was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub merged_with: Option<String>,
-    /// When it began, in milliseconds since 1970.
+    /// When the review began, in milliseconds since 1970.
     #[serde(default)]
     pub began: i64,
     /// For each check that has work, a hash of its definition and of the files that it was given.
     pub checks: BTreeMap<CheckId, Tag>,
-    /// The same for all checks of each kind whose results a pass can stand in for.
+    /// The same hashes, combined by kind of check.
     pub kinds: KindTags,
     /// A hash of each part of the pull request that a rule has read.
     pub pull_request: BTreeMap<PullRequestPart, Tag>,
-    /// For each label that would excuse from a check, whether it was set.
+    /// For each label that would exempt the change from a check, whether it was set.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub excusing_labels: BTreeMap<String, bool>,
 }
 
+/// One hash for all checks of each kind whose results an earlier pass can replace.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct KindTags {
@@ -37,8 +39,9 @@ pub struct KindTags {
     pub pull_request_rules: Tag,
 }
 
-/// The part of a review's basis that can change with no push.
+/// The part of a review's basis that can change without a push.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "struct MadeUnder")]
 pub struct MadeUnder {
     /// The commit that the rules were read from.
     pub rules_from: Option<String>,
@@ -46,6 +49,7 @@ pub struct MadeUnder {
     pub excusing_labels: BTreeMap<String, bool>,
 }
 
+/// A part of a pull request that a rule can read and that can be edited without a push.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -68,20 +72,30 @@ pub struct ReviewInputs {
 }
 
 impl ReviewInputs {
-    /// Whether a review with these can find all that one with `other` can.
+    /// Whether a review with these inputs can find all that one with `other` can.
     pub fn include(&self, other: &Self) -> bool {
         let tiers_run = |ceiling: Ceiling| Tier::ALL.into_iter().filter(|tier| ceiling.admits(*tier)).count();
-        // Where an input is not set the configuration decides, and it may ask for more than the default.
-        let reaches_as_far = |own: Option<usize>, other: Option<usize>, default| match (own, other) {
-            (None, None) => true,
-            (Some(own), None) => own > default || own == Tier::ALL.len(),
-            (own, Some(other)) => own.unwrap_or(default) >= other,
-        };
-        let [own_fail_on, other_fail_on] = [self, other].map(|inputs| inputs.fail_on.map(FailOn::tiers_blocked));
-        reaches_as_far(self.tier.map(tiers_run), other.tier.map(tiers_run), tiers_run(Ceiling::default()))
-            && reaches_as_far(own_fail_on, other_fail_on, FailOn::default().tiers_blocked())
+        let runs_as_much =
+            has_as_many_tiers(self.tier.map(tiers_run), other.tier.map(tiers_run), tiers_run(Ceiling::default()));
+        let blocks_as_much = has_as_many_tiers(
+            self.fail_on.map(FailOn::tiers_blocked),
+            other.fail_on.map(FailOn::tiers_blocked),
+            FailOn::default().tiers_blocked(),
+        );
+        runs_as_much
+            && blocks_as_much
             && (other.rules.is_none() || other.rules == self.rules)
             && (self.adversarial || !other.adversarial)
             && (self.prove || !other.prove)
+    }
+}
+
+/// Compares the numbers of tiers that two inputs name. Where an input is not set the configuration decides, and it may
+/// ask for more than the `default`.
+fn has_as_many_tiers(own: Option<usize>, other: Option<usize>, default: usize) -> bool {
+    match (own, other) {
+        (None, None) => true,
+        (Some(own), None) => own > default || own == Tier::ALL.len(),
+        (own, Some(other)) => own.unwrap_or(default) >= other,
     }
 }

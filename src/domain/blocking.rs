@@ -76,7 +76,7 @@ impl BlockingRule {
         all().any(|(finding, presence)| self.impact(finding, presence, all()) == Impact::Blocks)
     }
 
-    /// Whether enough grave findings of its category are open, if this one is counted as open.
+    /// Whether enough serious findings of its category are open, if this one is counted as open.
     fn reaches_threshold<'a>(
         self,
         assessment: &Assessment,
@@ -92,7 +92,7 @@ impl BlockingRule {
     }
 }
 
-/// The impact of a finding that is grave enough to block.
+/// The impact of a finding that is serious enough to block.
 fn blocks_while_open(presence: Presence) -> Impact {
     if presence == Presence::Open { Impact::Blocks } else { Impact::BlocksIfOpen }
 }

@@ -1,23 +1,28 @@
+//! A check's ID and kind, and its result in one review.
+
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Keyword, Tier};
 
-/// `namespace#slug`, or `namespace#tier#slug` where one slug is used in two tiers.
+/// A check's ID: `namespace#slug`, or `namespace#tier#slug` where one slug is used in two tiers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct CheckId(String);
 
 impl CheckId {
+    /// The usual form, `namespace#slug`.
     pub fn short(namespace: &str, slug: &str) -> Self {
         Self(format!("{namespace}#{slug}"))
     }
 
+    /// The form with a tier, for a slug that is used in two tiers.
     pub fn tiered(namespace: &str, tier: Tier, slug: &str) -> Self {
         Self(format!("{namespace}#{}#{slug}", tier.word()))
     }
 
+    /// The ID as users write it.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -29,6 +34,7 @@ impl fmt::Display for CheckId {
     }
 }
 
+/// How a check is evaluated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -50,6 +56,7 @@ impl Keyword for Kind {
     ];
 }
 
+/// Whether a check passed, failed or was not evaluated.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "StoredOutcome", into = "StoredOutcome")]
 pub enum Outcome {
@@ -108,6 +115,7 @@ impl Outcome {
         }
     }
 
+    /// Why the check was not evaluated. `None` if it passed or failed.
     pub fn reason(&self) -> Option<&str> {
         match self {
             Self::Pass | Self::Fail => None,
@@ -116,6 +124,7 @@ impl Outcome {
         }
     }
 
+    /// The outcome's name, as the JSON has it.
     pub fn word(&self) -> &'static str {
         match self {
             Self::Pass => "pass",
@@ -125,12 +134,13 @@ impl Outcome {
         }
     }
 
+    /// Whether the check should have been evaluated in full and was not.
     pub fn is_error(&self) -> bool {
         matches!(self, Self::Error(_))
     }
 }
 
-/// Scripts read `reason` as a string on every check.
+/// A check's outcome. `reason` is a string on every check, so that scripts can rely on it.
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StoredOutcome {
@@ -139,6 +149,7 @@ pub struct StoredOutcome {
     reason: String,
 }
 
+/// Whether a check passed, failed, was harmlessly skipped or could not be evaluated.
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -172,20 +183,20 @@ impl From<StoredOutcome> for Outcome {
     }
 }
 
-/// What it means that a check did not report an earlier finding.
+/// How much of the change a check saw, which decides what it means that an earlier finding is missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Coverage {
-    /// The check saw all that it should, so the finding is fixed.
+    /// The check saw all that it should, so a missing finding is fixed.
     Full,
-    /// It did not run, or not on everything, so nothing is known.
+    /// The check did not run, or not on everything, so nothing is known of a missing finding.
     Partial,
-    /// It is disabled, so the finding is withdrawn.
+    /// The check is disabled, so a missing finding is withdrawn.
     Disabled,
 }
 
-/// What one check came to in one review.
+/// The result of one check in one review.
 #[derive(Clone, Debug)]
 pub struct CheckResult {
     pub id: CheckId,

@@ -1,4 +1,4 @@
-//! What the sources of findings made of one commit.
+//! The combined results of all sources of findings on one commit.
 
 use std::collections::BTreeMap;
 
@@ -9,12 +9,12 @@ use super::{
     MadeUnder, PlanState, ShardMark, Sketch, Tag, Tier,
 };
 
-/// What was found on one commit. It knows no history.
+/// What was found on one commit. It holds no IDs or statuses, so another job can publish it.
 #[derive(Clone, Debug)]
 pub struct Evaluation {
     /// The commit that the change is measured from; empty where it is measured from nothing.
     pub base: String,
-    /// The reviewed commit, or the one that the reviewed working tree or index stands on.
+    /// The reviewed commit, or the one that the reviewed working tree or index is based on.
     pub head: String,
     pub tier: Ceiling,
     pub fail_on: FailOn,
@@ -28,7 +28,7 @@ pub struct Evaluation {
     /// For each file with a finding, the lines of the head that its diff shows.
     pub hunks: BTreeMap<String, Vec<LineRange>>,
     pub usage: Usage,
-    /// Ways in which a pull request touches the means of its own review.
+    /// Ways in which a pull request changes the rules or the setup of its own review.
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
     pub adversarial: Option<AdversarialState>,
@@ -37,10 +37,11 @@ pub struct Evaluation {
     pub shard: Option<ShardMark>,
     /// Present where a workflow made it.
     pub basis: Option<Basis>,
-    /// For some of the changed files, what tells whether a later head has renamed them.
+    /// Samples of some changed files, by which a later run detects that they have been renamed.
     pub sketches: BTreeMap<String, Sketch>,
 }
 
+/// One changed file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct FileChange {
@@ -51,6 +52,7 @@ pub struct FileChange {
     pub old_path: Option<String>,
 }
 
+/// What the change does to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -66,17 +68,19 @@ impl Keyword for FileStatus {
         &[("added", Self::Added), ("modified", Self::Modified), ("deleted", Self::Deleted), ("renamed", Self::Renamed)];
 }
 
+/// What a review spent on models.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Usage {
     pub model_requests: usize,
     pub input_tokens: usize,
     pub output_tokens: usize,
-    /// Verdicts that were taken from a cache.
+    /// How many answers came from the cache.
     pub cached: usize,
 }
 
 impl Usage {
+    /// What has been spent since `earlier` was read from the same counter.
     pub fn since(self, earlier: Self) -> Self {
         Self {
             model_requests: self.model_requests - earlier.model_requests,
@@ -86,6 +90,7 @@ impl Usage {
         }
     }
 
+    /// Adds `other` to the totals.
     pub fn add(&mut self, other: Self) {
         self.model_requests = self.model_requests.saturating_add(other.model_requests);
         self.input_tokens = self.input_tokens.saturating_add(other.input_tokens);
@@ -95,29 +100,32 @@ impl Usage {
 }
 
 impl Evaluation {
-    /// Keeps the checks in the order of their tiers.
+    /// Inserts a gate check after the others of that tier, which keeps the checks in the order of their tiers.
     pub fn add_gate_check(&mut self, check: CheckResult) {
         self.checks.insert(self.checks.partition_point(|check| check.tier == Tier::Gate), check);
     }
 
-    /// Equal for two runs that found the same on the same head, however it was worded.
+    /// A hash that is equal for two runs that found the same on the same head, however it was worded.
     pub fn digest(&self) -> Fingerprint {
         result_digest(&self.head, self.fail_on, &self.checks, self.findings.iter(), self.adversarial.as_ref())
     }
 
-    /// The part of its basis that can change with no push. None unless a workflow made it.
+    /// The part of its basis that can change without a push. `None` unless a workflow made it.
     pub fn made_under(&self) -> Option<MadeUnder> {
         let Basis { pull_request, excusing_labels, .. } = self.basis.clone()?;
         Some(MadeUnder { rules_from: self.rules_from.clone(), pull_request, excusing_labels })
     }
 
-    /// The same, and different also for another base, other labels or the like, or another number in a message.
+    /// A stricter `digest`, which also differs for another base, another title, body or labels, or another number in a
+    /// message.
     pub fn result_tag(&self) -> Tag {
         let digest = self.digest();
-        let particulars =
-            self.findings.iter().filter_map(|finding| finding.particulars.as_ref()).map(Fingerprint::as_str);
-        let read = self.basis.iter().flat_map(|basis| basis.pull_request.values()).map(|part| part.0.as_str());
-        Tag::of(&[digest.as_str(), &self.base].into_iter().chain(particulars).chain(read).collect::<Vec<_>>())
+        let mut parts = vec![digest.as_str(), &self.base];
+        parts.extend(self.findings.iter().filter_map(|finding| finding.particulars.as_ref()).map(Fingerprint::as_str));
+        if let Some(basis) = &self.basis {
+            parts.extend(basis.pull_request.values().map(|part| part.0.as_str()));
+        }
+        Tag::of(&parts)
     }
 }
 

@@ -11,9 +11,11 @@ pub struct Finding {
     pub tier: Tier,
     pub location: Location,
     pub message: String,
+    /// Identifies it in this commit.
     pub fingerprint: Fingerprint,
+    /// Recognises it in a later commit.
     pub anchor: Anchor,
-    /// A hash of what else tells it from another on the same text, such as the numbers in a tool's message.
+    /// A hash of what distinguishes it from other findings on the same text, such as the numbers in a tool's message.
     pub particulars: Option<Fingerprint>,
     pub extent: Option<Extent>,
     pub excerpt: Option<Excerpt>,
@@ -85,7 +87,7 @@ impl Finding {
         }
     }
 
-    /// The `tiercel-ignore` comment that holds. With `strict`, one that the change adds does not.
+    /// The `tiercel-ignore` comment that applies to it. With `strict`, one that the change adds does not.
     pub fn honoured_ignore(&self, strict: bool) -> Option<&Ignore> {
         self.ignore.as_ref().filter(|ignore| !(strict && ignore.added))
     }

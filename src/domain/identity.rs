@@ -1,11 +1,11 @@
-//! The names of a finding. Pull requests store them, so no recipe here may change.
+//! The IDs and hashes that identify a finding. Pull requests store them, so no recipe here may change.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// `F1`, `F2`, …: what people call a finding on one pull request or branch.
+/// A finding's ID on one pull request or branch: `F1`, `F2` and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "String"))]
 #[serde(try_from = "String", into = "String")]
@@ -40,7 +40,7 @@ impl From<FindingId> for String {
     }
 }
 
-/// In hexadecimal. Each part's length goes in too, so that no two lists hash alike.
+/// Hashes a list of strings, in hexadecimal. Each part's length goes in too, so that no two lists hash alike.
 pub fn hash_parts(mut hasher: blake3::Hasher, parts: &[&str]) -> String {
     for part in parts {
         hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
@@ -55,12 +55,15 @@ pub fn hash_parts(mut hasher: blake3::Hasher, parts: &[&str]) -> String {
 pub struct Fingerprint(String);
 
 impl Fingerprint {
+    /// Its length.
     const DIGITS: usize = 16;
 
+    /// Hashes a list of strings.
     pub fn of(parts: &[&str]) -> Self {
         Self(hash_parts(blake3::Hasher::new(), parts)[..Self::DIGITS].to_owned())
     }
 
+    /// The hexadecimal digits.
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -81,46 +84,49 @@ impl fmt::Display for Fingerprint {
     }
 }
 
-/// A hash that is short enough to stand in a link, for telling a few things apart.
+/// A hash in 10 hexadecimal digits: short enough for a link, and enough to tell a few things apart.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Tag(pub String);
 
 impl Tag {
+    /// Hashes a list of strings.
     pub fn of(parts: &[&str]) -> Self {
         Self(hash_parts(blake3::Hasher::new(), parts)[..10].to_owned())
     }
 }
 
-/// For a set of lines or paths.
+/// A 32-bit hash, for storing a set of lines or paths in little room.
 pub fn short_hash(text: &str) -> u32 {
     let [first, second, third, fourth, ..] = *blake3::hash(text.as_bytes()).as_bytes();
     u32::from_le_bytes([first, second, third, fourth])
 }
 
-/// What recognises a finding in a later commit, wherever its lines have gone.
+/// The hashes by which a finding is recognised in a later commit, wherever its lines have moved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Anchor {
-    /// A hash of the check and the offending text. Twins share it.
+    /// A hash of the check and the offending text. Findings on identical text share it.
     pub text: Fingerprint,
-    /// Short hashes of the lines above and below, which tell twins apart.
+    /// Short hashes of the lines above and below, which tell findings on identical text apart.
     pub around: [u16; 2],
 }
 
 impl Anchor {
-    /// Stands in for the neighbouring lines of a finding that has no use for them.
+    /// The value of `around` that marks a finding as identified by a name.
     const NAMED: [u16; 2] = [u16::MAX; 2];
 
-    /// For what is known by its name wherever it is reported, as a test is.
+    /// The anchor of something that is identified by its name wherever it is reported, such as a test.
     pub fn of_name(name: &[&str]) -> Self {
         Self { text: Fingerprint::of(name), around: Self::NAMED }
     }
 
+    /// Whether it was made by `of_name`.
     pub fn is_name(&self) -> bool {
         self.around == Self::NAMED
     }
 
+    /// The anchor of offending text, given the nearest lines above and below it.
     pub fn of(offence: &[&str], neighbours: &[String; 2]) -> Self {
         Self { text: Fingerprint::of(offence), around: neighbours.each_ref().map(|line| short_hash(line) as u16) }
     }

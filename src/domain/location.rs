@@ -31,7 +31,7 @@ impl Location {
     }
 }
 
-/// Lines counted from 1, both ends included.
+/// A range of lines, counted from 1, with both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LineRange {
@@ -47,7 +47,8 @@ impl LineRange {
 
     /// The lines that both ranges hold, if there are any.
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let (start, end) = (self.start.max(other.start), self.end.min(other.end));
+        let start = self.start.max(other.start);
+        let end = self.end.min(other.end);
         (start <= end).then_some(Self { start, end })
     }
 }

@@ -12,13 +12,13 @@ mod location;
 mod plan;
 mod policy;
 mod problem;
+mod pull_request;
 mod report;
+mod self_test;
 mod shard;
 mod sketch;
 mod status;
-mod submission;
 mod tracked;
-mod trial;
 
 pub use adversarial::{
     AdversarialState, Assessment, Category, Depth, Remark, Resumable, Severity, Stage, Thresholds, Trace, Transcript,
@@ -35,13 +35,13 @@ pub use location::{LineRange, Location};
 pub use plan::{Area, Critique, PlanState, Priority, Recommendation, StepNode, Strictness};
 pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
+pub use pull_request::PullRequestInfo;
 pub use report::{Report, Verdict};
+pub use self_test::{Score, Scores, Trial, TrialResult};
 pub use shard::{Shard, ShardMark};
 pub use sketch::Sketch;
 pub use status::{Approval, Resolution, Status};
-pub use submission::PullRequestInfo;
 pub use tracked::{Presence, ReportedFinding, TrackedFinding};
-pub use trial::{Score, Scores, Trial, TrialResult};
 
 /// Where reports are written. Nothing under it is ever reviewed.
 pub const REVIEWS_FOLDER: &str = ".claude/reviews";

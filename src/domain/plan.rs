@@ -1,4 +1,4 @@
-//! What the plan critic makes of an implementation plan.
+//! The values of the plan critic: how a finding on a plan is rated, and what is recorded of each plan.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CheckId, Fingerprint, Keyword, Tier};
 
+/// How serious a finding on a plan is, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "UPPERCASE")]
@@ -24,6 +25,7 @@ impl Keyword for Priority {
 }
 
 impl Priority {
+    /// The tier at which a finding of this priority is reported.
     pub fn tier(self) -> Tier {
         match self {
             Self::P0 | Self::High => Tier::Gate,
@@ -33,6 +35,7 @@ impl Priority {
     }
 }
 
+/// The aspect of a plan that a finding is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -45,6 +48,7 @@ pub enum Area {
 }
 
 impl Area {
+    /// The areas that each get a grade. The skeleton is validated separately, before them.
     pub const GRADED: [Self; 4] =
         [Self::Completeness, Self::Implementability, Self::Sequencing, Self::SourceVerification];
 }
@@ -59,7 +63,7 @@ impl Keyword for Area {
     ];
 }
 
-/// What a finding on a plan has that others do not.
+/// The plan critic's rating of a finding, and the part of the plan that it was judged in.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Critique {
@@ -68,21 +72,22 @@ pub struct Critique {
     /// For a model's finding, the anchor of the step that it was asked about; empty for the text outside the steps.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub judged_in: Option<String>,
-    /// The anchor that this step had when the finding was raised, if that was another.
+    /// The anchor that this step had when the finding was raised, if it has changed since.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub raised_in: Option<String>,
-    /// A hash of its step or section as the model read it, whatever its number.
+    /// A hash of its step or section as the model read it, without the step's number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read_as: Option<Fingerprint>,
 }
 
 impl Critique {
-    /// "HIGH source verification".
+    /// The rating in words, such as "HIGH source verification".
     pub fn label(&self) -> String {
         format!("{} {}", self.priority.word(), self.area.word().replace('_', " "))
     }
 }
 
+/// The critic's verdict on a plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Recommendation {
@@ -104,7 +109,7 @@ pub struct PlanState {
     pub steps: Vec<StepNode>,
     /// The parts that were not judged, and why.
     pub not_judged: Vec<String>,
-    /// Whether a failed skeleton kept the rest from being checked.
+    /// Whether the skeleton failed validation, so that the rest was not checked.
     pub is_cut_short: bool,
     /// For each step's anchor, a hash of the text that a model has read.
     pub judged: BTreeMap<String, Fingerprint>,
@@ -113,6 +118,7 @@ pub struct PlanState {
     pub judged_sections: Vec<Fingerprint>,
 }
 
+/// One step in a plan's dependency graph.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct StepNode {
@@ -122,12 +128,13 @@ pub struct StepNode {
 }
 
 impl PlanState {
+    /// The ID of the built-in check that this plan's findings belong to.
     pub fn check(&self) -> CheckId {
         CheckId::short("plan", &self.path)
     }
 }
 
-/// How much the skeleton gate reports.
+/// How much the validation of a plan's skeleton reports.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strictness {
     Lenient,

@@ -1,21 +1,26 @@
+//! The settings that decide what runs and what blocks, and the limits of a run.
+
 use serde::{Deserialize, Serialize};
 
 /// A setting that users spell as one of a few words.
 pub trait Keyword: Copy + PartialEq + 'static {
+    /// Each spelling with its value. The first spelling of a value is the one that is printed.
     const WORDS: &'static [(&'static str, Self)];
 
+    /// Parses a word, whatever its case and the space around it.
     fn from_word(word: &str) -> Option<Self> {
         let word = word.trim();
         let known = Self::WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word));
         known.map(|(_, value)| *value)
     }
 
+    /// The value as users spell it.
     fn word(self) -> &'static str {
         let known = Self::WORDS.iter().find(|(_, value)| *value == self);
         known.map_or("", |(word, _)| word)
     }
 
-    /// The remedy for a word that is not one of them.
+    /// The help text for a word that is not one of `WORDS`.
     fn choices() -> String {
         let words: Vec<_> = Self::WORDS.iter().map(|(word, _)| format!("`{word}`")).collect();
         format!("use one of {}", words.join(", "))
@@ -26,7 +31,7 @@ impl Keyword for bool {
     const WORDS: &'static [(&'static str, Self)] = &[("true", true), ("false", false), ("yes", true), ("no", false)];
 }
 
-/// Ordered as the tiers run.
+/// How important a check is. The tiers run in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -37,8 +42,10 @@ pub enum Tier {
 }
 
 impl Tier {
+    /// The tiers in the order in which they run.
     pub const ALL: [Self; 3] = [Self::Gate, Self::Quality, Self::Polish];
 
+    /// The tier's name as a heading.
     pub fn title(self) -> &'static str {
         match self {
             Self::Gate => "Gate",
@@ -66,6 +73,7 @@ pub enum Ceiling {
 }
 
 impl Ceiling {
+    /// Whether checks of this tier run.
     pub fn admits(self, tier: Tier) -> bool {
         match self {
             Self::Gate => tier == Tier::Gate,
@@ -100,8 +108,10 @@ impl Keyword for FailOn {
 /// The part of a changed file in which a finding counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scope {
+    /// The lines that the change adds.
     #[default]
     Added,
+    /// The whole file.
     File,
     /// What the change introduces, wherever it is reported.
     New,
@@ -111,9 +121,10 @@ impl Keyword for Scope {
     const WORDS: &'static [(&'static str, Self)] = &[("added", Self::Added), ("file", Self::File), ("new", Self::New)];
 }
 
-/// How findings are discussed on a pull request.
+/// The settings for threads and justifications on a pull request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename = "Etiquette", expecting = "struct Etiquette")]
 pub struct Etiquette {
     /// The most threads that are open at once.
     pub max_comments: usize,
@@ -127,7 +138,7 @@ impl Default for Etiquette {
     }
 }
 
-/// Sizes are in bytes.
+/// The limits on what a run reads and spends. Sizes are in bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub check_file: usize,
@@ -138,8 +149,9 @@ pub struct Limits {
     pub model_requests: usize,
     pub model_tokens: usize,
     pub model_concurrency: usize,
+    /// How often a model may ask to read more of the repository.
     pub lookup_rounds: usize,
-    /// With none, the provider decides.
+    /// The most tokens in one reply. With `None`, the provider decides.
     pub reply_tokens: Option<usize>,
 }
 

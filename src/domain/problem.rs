@@ -1,6 +1,9 @@
+//! The one error type, and the files that an error can point into.
+
 use std::fmt;
 use std::ops::Range;
 
+/// A result whose error is a `Problem` unless another is named.
 pub type Result<T, E = Problem> = std::result::Result<T, E>;
 
 /// Why a run could not finish: what is wrong, where, and what to do about it.
@@ -11,6 +14,7 @@ pub struct Problem {
     pub place: Option<Box<Place>>,
 }
 
+/// The line of a file that a problem points at.
 #[derive(Clone, Debug)]
 pub struct Place {
     pub file: String,
@@ -53,12 +57,12 @@ impl SourceFile {
         self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
     }
 
-    /// The first line below `after` that holds `text`, or failing that the next one.
+    /// The first line below `after` that contains `text`, or else the line just below `after`.
     pub fn line_holding(&self, text: &str, after: usize) -> usize {
         after + 1 + self.text.lines().skip(after).position(|line| line.contains(text)).unwrap_or(0)
     }
 
-    /// Points at `culprit` on a line counted from 1, or at the whole line if it is not there.
+    /// A problem that points at `culprit` on a line counted from 1, or at the whole line if it is not there.
     pub fn problem(&self, line: usize, culprit: &str, message: impl Into<String>, help: impl Into<String>) -> Problem {
         let text = self.text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
         let culprit = if culprit.is_empty() || !text.contains(culprit) { text.trim() } else { culprit };

@@ -10,6 +10,7 @@ use super::{
     Keyword, LineRange, PlanState, ReportedFinding, ShardMark, Sketch, Usage,
 };
 
+/// The result of a review as a whole: it passed, a finding blocks, or it could not finish.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -57,12 +58,12 @@ impl Report {
         self.findings.iter().filter(|finding| finding.is_open())
     }
 
-    /// The findings that hold the gate shut.
+    /// The findings that block the merge.
     pub fn blockers(&self) -> impl Iterator<Item = &ReportedFinding> {
         self.findings.iter().filter(|finding| finding.blocking)
     }
 
-    /// The open findings that do not.
+    /// The open findings that do not block.
     pub fn advisories(&self) -> impl Iterator<Item = &ReportedFinding> {
         self.open_findings().filter(|finding| !finding.blocking)
     }
@@ -72,7 +73,7 @@ impl Report {
         self.checks.iter().find(|check| check.id == *id)
     }
 
-    /// Equal for two reports that show the same on the same head, however it is worded.
+    /// A hash that is equal for two reports that show the same on the same head, however it is worded.
     pub fn digest(&self) -> Fingerprint {
         let present = self.findings.iter().filter(|finding| finding.is_present()).map(|present| &present.finding);
         result_digest(&self.head, self.fail_on, &self.checks, present, self.adversarial.as_ref())

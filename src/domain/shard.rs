@@ -1,3 +1,5 @@
+//! The parts into which a review is split to run in several jobs.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -14,7 +16,7 @@ pub struct Shard {
 }
 
 impl Shard {
-    /// The shard whose turn it is with the item at `position` of a list.
+    /// The shard that gets the item at `position` of a list, when items are assigned in turn.
     pub fn owner_of(self, position: usize) -> Self {
         Self { index: (position % usize::from(self.count)) as u16 + 1, ..self }
     }
@@ -24,12 +26,11 @@ impl FromStr for Shard {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let numbers =
-            text.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-        let shard = numbers.map(|(index, count)| Self { index, count });
-        shard
-            .filter(|shard| (1..=shard.count).contains(&shard.index))
-            .ok_or("write I/N, with I from 1 to N, such as `2/4`")
+        const HELP: &str = "write I/N, with I from 1 to N, such as `2/4`";
+        let (index, count) = text.split_once('/').ok_or(HELP)?;
+        let index = index.trim().parse().map_err(|_| HELP)?;
+        let count = count.trim().parse().map_err(|_| HELP)?;
+        if (1..=count).contains(&index) { Ok(Self { index, count }) } else { Err(HELP) }
     }
 }
 
@@ -39,12 +40,12 @@ impl fmt::Display for Shard {
     }
 }
 
-/// Says that a result is one shard's.
+/// Marks a result as that of one shard.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct ShardMark {
     #[serde(flatten)]
     pub shard: Shard,
-    /// A hash of the checks, the changed files and how they were dealt out. All shards of a review have the same.
+    /// A hash of the checks, the changed files and their assignment to shards. All shards of a review have the same.
     pub work: Fingerprint,
 }

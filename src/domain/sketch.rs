@@ -1,4 +1,4 @@
-//! A small sample of a file's lines, by which it is known again under another name.
+//! A MinHash sketch of a file's lines, by which the file is recognised under another name.
 
 use std::collections::BTreeSet;
 
@@ -6,21 +6,23 @@ use serde::{Deserialize, Serialize};
 
 use super::identity::short_hash;
 
+/// How many hashes a sketch keeps.
 const SIZE: usize = 16;
 
-/// The lowest hashes of its distinct lines.
+/// A MinHash sketch of a file: the lowest hashes of its distinct lines.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Sketch(BTreeSet<u32>);
 
 impl Sketch {
+    /// Samples the lines that have a letter or a digit.
     pub fn of(text: &str) -> Self {
         let lines = text.lines().map(str::trim).filter(|line| line.contains(char::is_alphanumeric));
         Self(lines.map(short_hash).collect::<BTreeSet<_>>().into_iter().take(SIZE).collect())
     }
 
     /// About how much of the larger file the two have in common, in percent.
-    pub fn likeness(&self, other: &Self) -> usize {
+    pub fn similarity(&self, other: &Self) -> usize {
         // Nothing is known of a file's lines above the highest hash that a full sample holds.
         let limits =
             [self, other].into_iter().filter(|sketch| sketch.0.len() == SIZE).filter_map(|sketch| sketch.0.last());

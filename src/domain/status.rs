@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Keyword;
 
+/// Whether a finding is open, and if not, what closed it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -36,6 +37,7 @@ pub enum Resolution {
     ThreadResolved {
         by: String,
     },
+    /// Its check is disabled or gone.
     CheckRemoved,
     /// The base has moved past the commit that had it.
     LeftChange,
@@ -45,7 +47,7 @@ pub enum Resolution {
     },
 }
 
-/// A person's word, and their reason.
+/// Who gave a justification or an override, and their reason.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Approval {

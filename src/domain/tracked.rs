@@ -20,7 +20,7 @@ pub struct TrackedFinding {
 #[derive(Clone, Debug)]
 pub struct ReportedFinding {
     pub tracked: TrackedFinding,
-    /// Whether it holds the gate shut. After an override none does.
+    /// Whether it blocks the merge. After an override none does.
     pub blocking: bool,
 }
 
@@ -70,7 +70,7 @@ impl TrackedFinding {
         self.presence() == Presence::Open
     }
 
-    /// Whether it was there when it was last looked for.
+    /// Whether it was there when it was last looked for: open or justified, stale or not.
     pub fn is_standing(&self) -> bool {
         matches!(self.status, Status::Open | Status::Justified)
     }

@@ -1,16 +1,17 @@
 //! What the ledger knows of the adversarial review.
 
 use super::{Decision, Entry, Ledger};
-use crate::domain::{AdversarialState, FindingSource, Kind, Stage, Status};
+use crate::domain::{AdversarialState, Kind, Stage, Status};
 use crate::source::AdversarialHistory;
 
 impl Ledger {
-    /// Where the adversarial review stands, if the latest run had one.
+    /// The state of the adversarial review, if the latest run had one.
     pub fn current_adversarial(&self) -> Option<&AdversarialState> {
-        self.adversarial.as_ref().filter(|_| self.checks.iter().any(|check| check.kind == Kind::Adversarial))
+        let has_run = self.checks.iter().any(|check| check.kind == Kind::Adversarial);
+        if has_run { self.adversarial.as_ref() } else { None }
     }
 
-    /// `decisions` have been applied.
+    /// What the adversarial reviewer is told of earlier runs. `decisions` must have been applied.
     pub fn history(&self, decisions: &[Decision]) -> AdversarialHistory {
         let remark = |decision: &Decision| match decision {
             Decision::Answer { remark } => Some(remark.clone()),
@@ -26,45 +27,29 @@ impl Ledger {
         }
     }
 
+    /// The entries of the adversarial reviewer's findings.
     pub fn adversarial_entries(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| entry.assessment().is_some())
     }
 
-    /// Whether the rounds are spent and nobody has chosen yet.
+    /// Whether the rounds are used up and nobody has accepted or overridden yet.
     pub fn awaits_choice(&self) -> bool {
         self.current_adversarial().is_some_and(AdversarialState::awaits_choice)
             && self.overridden.is_none()
             && self.accepted.is_none()
     }
 
-    /// Works out what follows from the findings' statuses and from `accepted`.
-    pub(super) fn update_adversarial(&mut self) {
+    /// Updates `converged`, and which adversarial entries are stale, from their statuses and from `accepted`.
+    pub(super) fn refresh_adversarial(&mut self) {
         let stage = self.current_adversarial().map(|adversarial| adversarial.stage);
         let any_open = self.adversarial_entries().any(|entry| entry.status == Status::Open);
         if let Some(adversarial) = &mut self.adversarial {
             adversarial.converged = stage == Some(Stage::Reviewed) && !any_open;
         }
-        // An accepted state stands for this head, with its findings as they were.
-        for entry in
-            self.entries.iter_mut().filter(|entry| stage == Some(Stage::Capped) && entry.assessment().is_some())
-        {
-            entry.stale = self.accepted.is_none() && !entry.is_gone();
-        }
-    }
-
-    /// Drops what a finding can be known without. Open ones lose it last.
-    pub(super) fn slim(&mut self, open_too: bool) {
-        for entry in self.entries.iter_mut().filter(|entry| open_too || entry.status != Status::Open) {
-            let finding = &mut entry.finding;
-            match &mut finding.source {
-                FindingSource::Check(detail) => detail.evidence = None,
-                FindingSource::Adversarial(detail) => {
-                    detail.assessment.repro = None;
-                    detail.advice = None;
-                    detail.evidence = None;
-                    finding.message = crate::text::clip(&finding.message, 200).into_owned();
-                }
-                FindingSource::Plan(_) => {}
+        if stage == Some(Stage::Capped) {
+            // No round has seen this head. Once a person accepts that, the last round's findings count for it.
+            for entry in self.entries.iter_mut().filter(|entry| entry.assessment().is_some()) {
+                entry.stale = self.accepted.is_none() && !entry.is_gone();
             }
         }
     }

@@ -3,25 +3,30 @@
 use crate::domain::FindingId;
 use crate::{markdown, text};
 
+/// The word that starts a command.
 const PREFIX: &str = "/tiercel";
 
+/// A command as it was written, before anybody's permissions are checked.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    /// Without IDs it means the finding of the thread that it is in.
+    /// Accepts findings. Without IDs it means the finding of the thread that it is in.
     Justify {
         ids: Vec<FindingId>,
         reason: String,
     },
+    /// Clears the blockers and errors of the commit `sha`.
     Override {
         sha: String,
         reason: String,
     },
-    /// For the adversarial reviewer. Without an ID it is about the finding of its thread, if any.
+    /// Tells the adversarial reviewer something. Without an ID it is about the finding of its thread, if any.
     Answer {
         ids: Vec<FindingId>,
         text: String,
     },
+    /// Allows more adversarial rounds.
     Continue,
+    /// Lets the last round's findings count for the commit `sha`.
     Accept {
         sha: String,
     },
@@ -31,10 +36,12 @@ pub enum Command {
 }
 
 impl Command {
-    /// A comment holds commands only if it starts with one, so that quoting a command never gives it.
+    /// Parses a comment's commands. A comment has some only if it starts with one, so that quoting a command never
+    /// gives it.
     pub fn all_in(comment: &str) -> Vec<Self> {
         let mut commands: Vec<String> = Vec::new();
-        let (comment, mut offset) = (comment.trim_start(), 0);
+        let comment = comment.trim_start();
+        let mut offset = 0;
         let blocks = if comment.starts_with('/') { markdown::blocks(comment, 0) } else { Vec::new() };
         for line in comment.split_inclusive('\n') {
             let start = offset;
@@ -51,6 +58,7 @@ impl Command {
         commands.iter().map(|words| Self::parse(words)).collect()
     }
 
+    /// Parses the words that follow `/tiercel`.
     fn parse(words: &str) -> Self {
         let (verb, rest) = split_word(words);
         let reason =
@@ -76,6 +84,7 @@ impl Command {
     }
 }
 
+/// Splits the IDs at the start of a text from the rest.
 fn leading_ids(mut text: &str) -> (Vec<FindingId>, &str) {
     let mut ids = Vec::new();
     loop {
@@ -89,6 +98,7 @@ fn leading_ids(mut text: &str) -> (Vec<FindingId>, &str) {
     }
 }
 
+/// Splits a text's first word from the rest.
 fn split_word(text: &str) -> (&str, &str) {
     let text = text.trim_start();
     text.split_once(char::is_whitespace).unwrap_or((text, ""))

@@ -5,9 +5,15 @@ use std::ops::Deref;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    Anchor, Assessment, CheckId, Critique, Extent, Finding, FindingId, FindingSource, Fingerprint, Ignore, Location,
-    Presence, Resolution, Status, Tag, Tier, TrackedFinding,
+    Anchor, Area, Assessment, CheckDetail, CheckId, Critique, Extent, Finding, FindingId, FindingSource, Fingerprint,
+    Ignore, Location, PlanState, Presence, Resolution, Status, Tag, Tier, TrackedFinding,
 };
+use crate::text;
+
+/// The longest message that is stored for a written check's finding.
+const MAX_MESSAGE: usize = 120;
+/// The same for one that may have no thread to show the rest, such as a test's name and its assertion.
+const MAX_MESSAGE_WITHOUT_THREAD: usize = 300;
 
 /// A finding and its state across runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,18 +28,18 @@ pub struct Entry {
     pub stale: bool,
     /// The run that raised it.
     pub raised_in: u32,
-    /// A command that was written before this time cannot have meant it.
+    /// When it was raised. A command that was written earlier cannot have meant it.
     pub raised_at: i64,
-    /// When it last became graver or larger. A justification that is older was for less.
+    /// When it last became more serious or larger. An older justification no longer holds.
     pub grew_at: Option<i64>,
-    /// The reviewers that have found it on this head.
+    /// The workflows that have found it on this head.
     pub seen_by: Vec<Tag>,
     /// The run in which it last appeared or went.
     pub changed_in: u32,
     pub thread: Thread,
 }
 
-/// What Tiercel last did with a finding's thread. What people did with it since is theirs to decide.
+/// What Tiercel last did with a finding's thread. What people have done with it since is not recorded or undone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Thread {
@@ -44,6 +50,36 @@ pub enum Thread {
 }
 
 impl Entry {
+    /// An open entry for a finding that `run` has raised at `time`.
+    pub(super) fn new(id: FindingId, finding: &Finding, run: u32, time: i64) -> Self {
+        Self {
+            id,
+            finding: shortened(finding),
+            status: Status::Open,
+            resolution: None,
+            stale: false,
+            raised_in: run,
+            raised_at: time,
+            grew_at: None,
+            seen_by: Vec::new(),
+            changed_in: run,
+            thread: Thread::None,
+        }
+    }
+
+    /// Records that the finding has gone in `run`.
+    pub(super) fn close(&mut self, status: Status, resolution: Resolution, run: u32) {
+        self.status = status;
+        self.resolution = Some(resolution);
+        self.stale = false;
+        self.changed_in = run;
+    }
+
+    /// Whether it is a finding on this plan that was not looked for, because the plan's skeleton failed validation.
+    pub(super) fn is_unchecked_in(&self, plan: &PlanState) -> bool {
+        plan.is_cut_short && self.critique().is_some_and(|critique| critique.area != Area::Skeleton)
+    }
+
     /// Its status and staleness, as the blocking rule takes them.
     pub fn presence(&self) -> Presence {
         Presence::of(self.status, self.stale)
@@ -59,8 +95,9 @@ impl Entry {
         matches!(self.status, Status::Fixed | Status::Withdrawn)
     }
 
-    /// A finding's status before anybody has said anything.
-    pub fn first_standing(finding: &Finding, strict: bool) -> (Status, Option<Resolution>) {
+    /// A finding's status before any decision: open, unless a `tiercel-ignore` comment applies. With `strict`, a
+    /// comment that the change adds does not.
+    pub fn initial_status(finding: &Finding, strict: bool) -> (Status, Option<Resolution>) {
         match finding.honoured_ignore(strict) {
             Some(ignore) => (Status::Justified, Some(Resolution::IgnoreComment { reason: ignore.reason.clone() })),
             None => (Status::Open, None),
@@ -84,6 +121,34 @@ impl Deref for Entry {
 
     fn deref(&self) -> &Finding {
         &self.finding
+    }
+}
+
+/// A finding's message as a ledger stores it: on one line, and clipped if a written check will give it again.
+pub(super) fn stored_message(finding: &Finding) -> String {
+    let max_length = if !finding.is_from_check() {
+        usize::MAX
+    } else if finding.anchor.is_name() || finding.path().is_none() {
+        MAX_MESSAGE_WITHOUT_THREAD
+    } else {
+        MAX_MESSAGE
+    };
+    text::clip(&text::squeeze(&finding.message), max_length).into_owned()
+}
+
+/// What a ledger keeps of a finding. An adversarial or a plan's finding may never be found afresh, so it keeps its
+/// details.
+fn shortened(finding: &Finding) -> Finding {
+    let source = match &finding.source {
+        FindingSource::Check(_) => FindingSource::Check(CheckDetail::default()),
+        whole => whole.clone(),
+    };
+    Finding {
+        location: Location::from_parts(finding.path().map(str::to_owned), finding.line(), None),
+        message: stored_message(finding),
+        excerpt: None,
+        source,
+        ..finding.clone()
     }
 }
 

@@ -5,17 +5,15 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::marker::{VERSION, refuse_newer};
-use super::{Decision, Ledger, transcripts};
+use super::{Decision, Entry, Ledger, file_name, transcripts};
 use crate::change::Repo;
 use crate::domain::{FindingId, Problem, ReportedFinding, Result, Status, Tag};
 
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
-
+/// A branch's ledger and the decisions that were given at the command line, as one file holds them.
 #[derive(Default, Serialize, Deserialize)]
 pub struct LocalLedger {
     version: u32,
@@ -25,11 +23,11 @@ pub struct LocalLedger {
     #[serde(default)]
     pub base: String,
     /// For each entry, how many lines of the base had its text and were not reported, when it was last seen.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub(super) twins_in_base: BTreeMap<FindingId, usize>,
-    /// The latest step in the branch's reflog. Another branch of the same name has not taken it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    step: Option<Tag>,
+    #[serde(rename = "twins_in_base", default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) duplicates_in_base: BTreeMap<FindingId, usize>,
+    /// The latest entry of the branch's reflog, which a new branch of the same name would not have.
+    #[serde(rename = "step", default, skip_serializing_if = "Option::is_none")]
+    reflog_entry: Option<Tag>,
     #[serde(skip)]
     file: PathBuf,
     /// Held until this is dropped, so that two runs cannot lose each other's writes.
@@ -38,40 +36,46 @@ pub struct LocalLedger {
 }
 
 impl LocalLedger {
-    /// The checked-out branch's, also from before the branch was renamed.
+    /// Reads the checked-out branch's ledger, also from before the branch was renamed. It takes no lock, and cannot be
+    /// saved.
     pub fn read(repo: &Repo) -> Result<Self> {
-        Ok(Self::from_file(file_of(&repo.private_folder(), &Self::name(repo)))?.of_this_branch(repo))
+        Ok(Self::from_file(ledger_path(&repo.private_folder(), &Self::name(repo)))?.unless_of_deleted_branch(repo))
     }
 
-    /// An empty one, if this is of a deleted branch that had the same name.
-    fn of_this_branch(self, repo: &Repo) -> Self {
-        let Some(steps) = repo.branch_steps() else { return self };
-        let step = steps.first().cloned();
-        if self.step.as_ref().is_none_or(|known| steps.contains(known)) {
-            Self { step, ..self }
+    /// Gives an empty ledger in place of one that was left by a deleted branch of the same name.
+    fn unless_of_deleted_branch(self, repo: &Repo) -> Self {
+        let Some(reflog) = repo.branch_steps() else { return self };
+        let reflog_entry = reflog.first().cloned();
+        if self.reflog_entry.as_ref().is_none_or(|known| reflog.contains(known)) {
+            Self { reflog_entry, ..self }
         } else {
-            Self { step, file: self.file, ..Self::default() }
+            Self { reflog_entry, file: self.file, ..Self::default() }
         }
     }
 
-    /// Another branch on which one of these findings is justified.
+    /// The name of another branch on which one of these findings is justified.
     pub fn branch_that_justifies(&self, findings: &[&ReportedFinding]) -> Option<String> {
-        let is_among_them = |entry: &super::Entry| {
-            entry.status == Status::Justified && findings.iter().any(|it| it.fingerprint == entry.fingerprint)
+        let justifies_one = |entry: &Entry| {
+            entry.status == Status::Justified && findings.iter().any(|finding| finding.fingerprint == entry.fingerprint)
         };
         let files = fs::read_dir(self.file.parent()?).ok()?.flatten().map(|entry| entry.path());
         let others = files.filter(|file| *file != self.file).filter_map(|file| Self::from_file(file).ok());
-        let file = others.filter(|other| other.ledger.entries.iter().any(is_among_them)).map(|it| it.file).min()?;
-        Some(percent_decode_str(file.file_stem()?.to_str()?).decode_utf8().ok()?.into_owned())
+        let justifying = others.filter(|other| other.ledger.entries.iter().any(justifies_one));
+        let file = justifying.map(|other| other.file).min()?;
+        file_name::to_branch(file.file_stem()?.to_str()?)
     }
 
-    /// The name of the branch that it is stored under.
+    /// The name that the checked-out branch's ledger is stored under: the branch's own, or one that it had before.
     pub fn name(repo: &Repo) -> String {
-        let is_stored = |name: &String| file_of(&repo.private_folder(), name).exists();
-        let former = || repo.former_branch_names().into_iter().find(is_stored);
-        Some(repo.branch()).filter(is_stored).or_else(former).unwrap_or_else(|| repo.branch())
+        let is_stored = |name: &String| ledger_path(&repo.private_folder(), name).exists();
+        let branch = repo.branch();
+        if is_stored(&branch) {
+            return branch;
+        }
+        repo.former_branch_names().into_iter().find(is_stored).unwrap_or(branch)
     }
 
+    /// Reads a ledger's file. A missing file gives an empty ledger.
     fn from_file(file: PathBuf) -> Result<Self> {
         let damaged = |cause: &dyn std::fmt::Display| {
             Problem::new(
@@ -95,9 +99,11 @@ impl LocalLedger {
         Ok(Self { file, ..stored })
     }
 
+    /// Locks and reads the checked-out branch's ledger. That of a renamed branch is moved to the new name.
     pub fn read_for_update(repo: &Repo) -> Result<Self> {
-        let (folder, branch) = (&repo.private_folder(), &repo.branch());
-        let file = file_of(folder, branch);
+        let folder = &repo.private_folder();
+        let branch = &repo.branch();
+        let file = ledger_path(folder, branch);
         let acquire = || {
             let ledgers = file.parent().unwrap_or(folder);
             fs::create_dir_all(ledgers)?;
@@ -107,30 +113,30 @@ impl LocalLedger {
         let lock = acquire().map_err(|error| cannot_write(&file, &error))?;
         let name = Self::name(repo);
         if name != *branch {
-            fs::rename(file_of(folder, &name), &file).map_err(|error| cannot_write(&file, &error))?;
+            fs::rename(ledger_path(folder, &name), &file).map_err(|error| cannot_write(&file, &error))?;
             transcripts::rename(folder, &name, branch);
         }
-        Ok(Self { lock: Some(lock), ..Self::from_file(file)?.of_this_branch(repo) })
+        Ok(Self { lock: Some(lock), ..Self::from_file(file)?.unless_of_deleted_branch(repo) })
     }
 
     /// Replaces the file in one step. A ledger that was read without a lock is never written.
     pub fn save(&mut self) -> Result<()> {
         let has_answers = self.decisions.iter().any(|decision| matches!(decision, Decision::Answer { .. }));
         self.version = if has_answers { 2 } else { self.ledger.version() };
+        if self.lock.is_none() {
+            return Ok(());
+        }
         let write = || crate::files::replace(&self.file, &serde_json::to_vec_pretty(&*self)?);
-        self.lock.as_ref().map_or(Ok(()), |_| write()).map_err(|error| cannot_write(&self.file, &error))
+        write().map_err(|error| cannot_write(&self.file, &error))
     }
 }
 
-pub(super) fn file_name_of(branch: &str) -> String {
-    let name = utf8_percent_encode(branch, ESCAPED).to_string();
-    if name.len() > 200 { crate::domain::Fingerprint::of(&[branch]).to_string() } else { name }
+/// The file of a branch's ledger, under Tiercel's `folder` in the git directory.
+fn ledger_path(folder: &Path, branch: &str) -> PathBuf {
+    folder.join("ledgers").join(format!("{}.json", file_name::of_branch(branch)))
 }
 
-fn file_of(folder: &Path, branch: &str) -> PathBuf {
-    folder.join("ledgers").join(format!("{}.json", file_name_of(branch)))
-}
-
+/// The problem for a ledger that cannot be locked, moved or written.
 fn cannot_write(file: &Path, error: &io::Error) -> Problem {
     Problem::new(
         format!("the ledger {} cannot be written: {error}", file.display()),

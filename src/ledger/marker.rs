@@ -13,30 +13,37 @@ use crate::domain::{Anchor, Assessment, CheckId, Extent, FindingId, Fingerprint,
 
 /// The latest format that can be read.
 pub const VERSION: u32 = 2;
-/// Leaves a comment's other 25,000 characters to the summary.
-const LEDGER_ROOM: usize = 40_000;
-const LARGEST_LEDGER: usize = 16 << 20;
+/// The most characters for the ledger in a comment. It leaves the other 25,000 to the summary.
+const MAX_PACKED_LEDGER: usize = 40_000;
+/// The most bytes that a stored ledger may inflate to.
+const MAX_UNPACKED_LEDGER: usize = 16 << 20;
 
+/// A value that is stored in an HTML comment at the start of one of Tiercel's comments.
 pub trait Marker: Serialize + DeserializeOwned {
+    /// The word after `tiercel:`.
     const KIND: &str;
 
+    /// The version of the format that this value is written in.
     fn version(&self) -> u32 {
         1
     }
 
+    /// The HTML comment that holds this value.
     fn encode(&self) -> String {
         let json = serde_json::to_string(self).unwrap_or_default();
         // These occur only inside strings, where an escape means the same and cannot end the comment.
-        let inert =
+        let escaped =
             json.replace('<', "\\u003c").replace('>', "\\u003e").replace("--", "-\\u002d").replace('@', "\\u0040");
-        format!("<!-- tiercel:{} v{} {inert} -->", Self::KIND, self.version())
+        format!("<!-- tiercel:{} v{} {escaped} -->", Self::KIND, self.version())
     }
 
+    /// Whether a comment starts with a marker of this kind, readable or not.
     fn heads(comment: &str) -> bool {
         after_kind(comment, Self::KIND).is_some()
     }
 
-    /// `None` where the marker is missing or damaged. One from a later version is an error.
+    /// Reads the marker that starts a comment. `None` where it is missing or damaged; one from a later version is an
+    /// error.
     fn decode(comment: &str) -> Result<Option<Self>> {
         let Some((version, rest)) =
             after_kind(comment, Self::KIND).and_then(|rest| rest.strip_prefix('v')?.split_once(' '))
@@ -48,10 +55,12 @@ pub trait Marker: Serialize + DeserializeOwned {
     }
 }
 
+/// The rest of a comment that starts with a marker of this kind.
 fn after_kind<'a>(comment: &'a str, kind: &str) -> Option<&'a str> {
     comment.strip_prefix("<!-- tiercel:")?.strip_prefix(kind)?.strip_prefix(' ')
 }
 
+/// Fails if stored data is in a later format than is `known`. `what` names the data in the message.
 pub fn refuse_newer(what: &str, found: u64, known: u32) -> Result<()> {
     if found > u64::from(known) {
         let message = format!("{what} is in format {found}, from a newer Tiercel; this one reads up to {known}");
@@ -71,7 +80,7 @@ pub struct FindingMark {
     pub line: Option<u32>,
     pub fingerprint: Fingerprint,
     pub anchor: Anchor,
-    /// An adversarial finding's, with its message, since no check would find it again.
+    /// An adversarial finding's assessment and message, kept because no check would find it again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub claim: Option<(Assessment, String)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -85,8 +94,8 @@ impl Marker for FindingMark {
 }
 
 impl FindingMark {
-    /// Whether it could stand for `entry`, their IDs aside.
-    pub fn is_of(&self, entry: &Entry) -> bool {
+    /// Whether it could be the marker of `entry`, their IDs aside.
+    pub fn matches_entry(&self, entry: &Entry) -> bool {
         let particulars = self.particulars.as_ref().zip(entry.particulars.as_ref());
         self.anchor.text == entry.anchor.text && particulars.is_none_or(|(own, its)| own == its)
     }
@@ -126,7 +135,7 @@ pub struct ReplyMark {
     /// The pull request's base branch.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base: Option<String>,
-    /// What an override was for, where its author had a review to look at.
+    /// What an override covered, where its author had a review to look at.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overrides: Option<Vec<Tag>>,
 }
@@ -138,29 +147,36 @@ impl Marker for ReplyMark {
 /// Starts the summary: the ledger as JSON, deflated with zlib, in Base64.
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct LedgerMark(String, #[serde(skip)] u32);
+pub struct LedgerMark {
+    packed: String,
+    #[serde(skip)]
+    version: u32,
+}
 
 impl Marker for LedgerMark {
     const KIND: &str = "ledger";
 
     fn version(&self) -> u32 {
-        self.1
+        self.version
     }
 }
 
 impl LedgerMark {
+    /// Compresses a ledger.
     pub fn pack(ledger: &Ledger) -> Self {
         let json = serde_json::to_vec(ledger).unwrap_or_default();
-        Self(BASE64_STANDARD.encode(deflate::compress_to_vec_zlib(&json, 6)), ledger.version())
+        Self { packed: BASE64_STANDARD.encode(deflate::compress_to_vec_zlib(&json, 6)), version: ledger.version() }
     }
 
+    /// The ledger, unless the marker is damaged.
     pub fn unpack(&self) -> Option<Ledger> {
-        let json =
-            inflate::decompress_to_vec_zlib_with_limit(&BASE64_STANDARD.decode(&self.0).ok()?, LARGEST_LEDGER).ok()?;
+        let deflated = BASE64_STANDARD.decode(&self.packed).ok()?;
+        let json = inflate::decompress_to_vec_zlib_with_limit(&deflated, MAX_UNPACKED_LEDGER).ok()?;
         serde_json::from_slice(&json).ok()
     }
 
+    /// Whether a ledger is small enough for a comment once it is packed.
     pub fn fits(ledger: &Ledger) -> bool {
-        Self::pack(ledger).0.len() <= LEDGER_ROOM
+        Self::pack(ledger).packed.len() <= MAX_PACKED_LEDGER
     }
 }

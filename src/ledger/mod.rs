@@ -1,41 +1,49 @@
-//! What has been said about a pull request or branch so far: each finding's identity and status across runs.
+//! The history of a pull request or branch: each finding's identity and status across runs, and people's decisions.
 
 mod adversarial;
+mod close;
 mod command;
+mod context;
 mod decision;
+mod duplicates;
 mod entry;
+mod file_name;
 mod growth;
 mod local;
 pub mod marker;
 mod matching;
+mod peers;
 mod plans;
+mod reason;
 mod rebuild;
 mod reconcile;
 mod renames;
-mod reviews;
+mod shrink;
 pub mod transcripts;
-mod twins;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 pub use command::Command;
-pub use decision::{Decision, Lapse, LapseCause, REASON_EXAMPLES, says_something};
+pub use context::{Absence, Occasion};
+pub use decision::{Decision, Lapse, LapseCause};
+pub use duplicates::Twins;
 pub use entry::{Entry, Thread};
 pub use local::LocalLedger;
-pub use reconcile::{Absence, Occasion};
-pub use reviews::{CommandsRun, Peer};
-pub use twins::Twins;
+pub use peers::{CommandsRun, Peer};
+pub use reason::{REASON_EXAMPLES, says_something};
 
 use crate::domain::{
     AdversarialState, Approval, BlockingRule, CheckId, Coverage, Etiquette, FailOn, Finding, FindingId, Fingerprint,
-    Impact, Kind, MadeUnder, Outcome, PlanState, Presence, ReportedFinding, Resolution, Status, Tag, Tier, Usage,
+    Impact, Kind, MadeUnder, Outcome, PlanState, Presence, ReportedFinding, Tag, Tier, Usage,
 };
 
+/// Every finding of a pull request or branch with its status, and the latest review's other results. The verdict
+/// follows from it alone. It is stored, so no field's serialised name may change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ledger {
-    /// Counts the reviews that came to something new. A plain re-run is not one.
+    /// The number of the latest run. A re-run with the same result does not count as a new one.
     pub run: u32,
     pub head: String,
     /// The branch that the head was reviewed against.
@@ -45,6 +53,7 @@ pub struct Ledger {
     /// The commit that the change was measured from.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub merge_base: String,
+    /// The latest result's digest, by which a re-run is recognised.
     pub digest: Option<Fingerprint>,
     pub fail_on: FailOn,
     pub etiquette: Etiquette,
@@ -61,7 +70,9 @@ pub struct Ledger {
     pub last_id: u32,
     /// Open findings for which there was no room.
     pub unlisted: Unlisted,
+    /// The override that clears this head's blockers and errors.
     pub overridden: Option<Approval>,
+    /// How many files the change has.
     pub files: usize,
     pub usage: Usage,
     pub notices: Vec<String>,
@@ -77,14 +88,17 @@ pub struct Ledger {
     /// Whether any run has had an organisation's rules.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_had_rules: bool,
-    /// The workflows' results that it holds.
+    /// The latest result of each workflow that has reviewed this head.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub reviews: Vec<reviews::Review>,
+    pub reviews: Vec<peers::Review>,
+    /// What is needed to detect that a file has been renamed since the latest review.
     #[serde(default, skip_serializing_if = "renames::KnownFiles::is_empty")]
     pub known_files: renames::KnownFiles,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The conditions of the latest review that can change without a push.
+    #[serde(rename = "made_under", default, skip_serializing_if = "Option::is_none")]
     pub made_under: Option<MadeUnder>,
-    /// What each override that came before its commit's review has met with.
+    /// For each override that was given before its commit was reviewed, the blockers and errors that the first review
+    /// found.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     early_overrides: BTreeMap<Tag, Vec<Tag>>,
     /// The approvals that no longer hold, as of the latest `apply`.
@@ -92,6 +106,7 @@ pub struct Ledger {
     pub lapses: Vec<Lapse>,
 }
 
+/// What the ledger keeps of a check's latest result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CheckState {
     pub id: CheckId,
@@ -100,20 +115,22 @@ pub struct CheckState {
     #[serde(flatten)]
     pub outcome: Outcome,
     pub coverage: Coverage,
-    /// The definition and the files that the outcome holds for.
+    /// A hash of the definition and the files that the outcome holds for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Tag>,
-    /// The reviewer whose outcome it is.
+    /// The workflow that produced the outcome.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<Tag>,
 }
 
+/// The stored form of the `Problem` that stopped a review.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub message: String,
     pub help: String,
 }
 
+/// The numbers of open findings that were dropped from the ledger for lack of room.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Unlisted {
     pub blocking: usize,
@@ -121,15 +138,18 @@ pub struct Unlisted {
 }
 
 impl Ledger {
-    /// The earliest format that holds it, so that an older release refuses only what it would misread.
+    /// The earliest version of the stored format that holds it, so that an older release refuses only what it would
+    /// misread.
     pub fn version(&self) -> u32 {
         if self.adversarial.is_some() || !self.plans.is_empty() { 2 } else { 1 }
     }
 
+    /// The entry with this ID.
     pub fn entry(&self, id: FindingId) -> Option<&Entry> {
         self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.id).ok()?)
     }
 
+    /// The entry with this ID, to change.
     pub fn entry_mut(&mut self, id: FindingId) -> Option<&mut Entry> {
         let index = self.entries.binary_search_by_key(&id, |entry| entry.id).ok()?;
         self.entries.get_mut(index)
@@ -167,50 +187,5 @@ impl Ledger {
             && self.current_plans().next().is_none()
             && self.current_adversarial().is_none_or(|adversarial| adversarial.questions.is_empty())
             && !self.checks.iter().any(|check| check.outcome.is_error())
-    }
-
-    /// Drops the entries that matter least until it `fits`. Open ones stay as counts, and still block.
-    /// IDs above `given` have been shown to nobody yet, and are taken back.
-    pub fn shrink(&mut self, given: u32, fits: impl Fn(&Self) -> bool) {
-        for open_too in [false, true] {
-            if fits(self) {
-                return;
-            }
-            self.slim(open_too);
-            self.known_files = Default::default();
-        }
-        if fits(self) {
-            return;
-        }
-        let mut ranked = std::mem::take(&mut self.entries);
-        ranked.sort_by_key(|entry| {
-            let is_discussed =
-                entry.thread != Thread::None || matches!(entry.resolution, Some(Resolution::Justification(_)));
-            (
-                entry.is_gone(),
-                !is_discussed,
-                entry.status != Status::Open,
-                self.impact(entry) == Impact::Advisory,
-                entry.id,
-            )
-        });
-        let keeping = |count: usize| {
-            let mut smaller = self.clone();
-            smaller.entries = ranked[..count].to_vec();
-            smaller.entries.sort_by_key(|entry| entry.id);
-            smaller.last_id = smaller.entries.last().map_or(0, |entry| entry.id.0).max(given);
-            for entry in ranked[count..].iter().filter(|entry| entry.is_open()) {
-                if self.impact(entry) == Impact::Advisory {
-                    smaller.unlisted.advisory += 1;
-                } else {
-                    smaller.unlisted.blocking += 1;
-                }
-            }
-            smaller
-        };
-        // Whole steps, so that a few bytes more or less do not move the cut from run to run.
-        let counts: Vec<_> = (0..ranked.len()).step_by(50).collect();
-        let fitting = counts.partition_point(|&count| fits(&keeping(count)));
-        *self = keeping(counts.get(fitting.saturating_sub(1)).copied().unwrap_or(0));
     }
 }

@@ -1,16 +1,18 @@
-//! What each adversarial round left behind, kept under the git directory beside the branch's ledger.
+//! The transcript of each adversarial round, kept under the git directory beside the branch's ledger.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::local::file_name_of;
+use super::file_name;
 use super::marker::refuse_newer;
 use crate::domain::{Problem, Result, Transcript};
 
+/// The version of the stored format.
 const VERSION: u32 = 1;
 
+/// Stores a transcript under the next free number.
 pub fn save(folder: &Path, branch: &str, transcript: &Transcript) -> Result<()> {
     let folder = folder_of(folder, branch);
     let mut stored = json!(transcript);
@@ -23,7 +25,7 @@ pub fn save(folder: &Path, branch: &str, transcript: &Transcript) -> Result<()> 
     })
 }
 
-/// Oldest first.
+/// Reads a branch's transcripts, the oldest first.
 pub fn read_all(folder: &Path, branch: &str) -> Result<Vec<Transcript>> {
     let folder = folder_of(folder, branch);
     let read = |number| {
@@ -38,15 +40,17 @@ pub fn read_all(folder: &Path, branch: &str) -> Result<Vec<Transcript>> {
     numbers(&folder).into_iter().map(read).collect()
 }
 
-/// They are only a record, so where they cannot follow a renamed branch they stay.
+/// Moves the transcripts of a renamed branch. They are only a record, so a failure is ignored.
 pub(super) fn rename(folder: &Path, old: &str, new: &str) {
     _ = fs::rename(folder_of(folder, old), folder_of(folder, new));
 }
 
+/// The folder of a branch's transcripts, under Tiercel's `folder` in the git directory.
 fn folder_of(folder: &Path, branch: &str) -> PathBuf {
-    folder.join("rounds").join(file_name_of(branch))
+    folder.join("rounds").join(file_name::of_branch(branch))
 }
 
+/// The numbers of the transcripts in a folder, in ascending order.
 fn numbers(folder: &Path) -> Vec<u32> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut numbers: Vec<_> =

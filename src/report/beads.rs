@@ -8,43 +8,56 @@ use std::path::Path;
 use serde_json::json;
 
 use super::escape::{self, code, markdown};
-use crate::domain::{Keyword, Report, ReportedFinding};
+use crate::domain::{FindingSource, Keyword, Report, ReportedFinding};
 use crate::text::{self, static_regex};
 
+/// The folder that holds a numbered folder of task files for each run.
 pub const FOLDER: &str = "FINDINGS";
+/// The file for `bd import`, beside the task files.
 pub const IMPORT_FILE: &str = "beads.jsonl";
+/// Ends each task file, and gives the version of its format.
 const STAMP: &str = "<!-- tiercel:bead v1 -->";
 
-/// `folder` is new and empty.
+/// Writes the task files and the import file into `folder`, which is new and empty.
 pub fn write(report: &Report, folder: &Path) -> io::Result<()> {
-    let (mut lines, mut taken) = (String::new(), HashSet::new());
+    let mut lines = String::new();
+    let mut taken = HashSet::new();
     for finding in report.blockers().chain(report.advisories()) {
-        let stem = finding
-            .check
-            .as_str()
-            .replace(|character: char| !character.is_alphanumeric() && !"#._-".contains(character), "-");
-        let stem = &stem[..stem.floor_char_boundary(200)];
-        let numbered = |number| if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") };
-        let name = (1..).map(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default();
-
-        let (title, body) = (title(finding), body(report, finding));
-        let labels = [finding.check.as_str().split('#').next().unwrap_or_default(), "review"];
+        let title = title(finding);
+        let body = body(report, finding);
+        let namespace = finding.check.as_str().split('#').next().unwrap_or_default();
         let priority = finding.tier as usize + 1;
         // JSON is YAML, and no title can break out of it.
         let front_matter = format!(
             "title: {}\ntype: task\npriority: {priority}\nlabels: [{}, review]",
             json!(title),
-            json!(labels[0])
+            json!(namespace)
         );
-        fs::write(folder.join(name), format!("---\n{front_matter}\n---\n\n{body}\n\n{STAMP}\n"))?;
-        let reference = format!("tiercel:{}", finding.fingerprint);
-        let bead = json!({ "title": title, "description": body, "issue_type": "task", "priority": priority, "labels": labels, "external_ref": reference });
+        let file = folder.join(free_file_name(finding, &mut taken));
+        fs::write(file, format!("---\n{front_matter}\n---\n\n{body}\n\n{STAMP}\n"))?;
+        let bead = json!({
+            "title": title,
+            "description": body,
+            "issue_type": "task",
+            "priority": priority,
+            "labels": [namespace, "review"],
+            "external_ref": format!("tiercel:{}", finding.fingerprint),
+        });
         lines.push_str(&format!("{bead}\n"));
     }
     fs::write(folder.join(IMPORT_FILE), lines)
 }
 
-/// Beads takes 500 bytes, and `--dedup` goes by the title.
+/// A file name made from the finding's check that is not among those `taken`, whatever its case. It is added to them.
+fn free_file_name(finding: &ReportedFinding, taken: &mut HashSet<String>) -> String {
+    let is_unsafe = |character: char| !character.is_alphanumeric() && !"#._-".contains(character);
+    let stem = finding.check.as_str().replace(is_unsafe, "-");
+    let stem = &stem[..stem.floor_char_boundary(200)];
+    let numbered = |number| if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") };
+    (1..).map(numbered).find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+}
+
+/// A task's title. Beads takes at most 500 bytes, and `--dedup` goes by the title.
 fn title(finding: &ReportedFinding) -> String {
     let place = finding.location_label().map(|place| format!(" at {place}")).unwrap_or_default();
     let title =
@@ -52,8 +65,8 @@ fn title(finding: &ReportedFinding) -> String {
     title[..title.floor_char_boundary(500)].into()
 }
 
+/// A task's description, in Markdown.
 fn body(report: &Report, finding: &ReportedFinding) -> String {
-    static_regex!(PLACE, r"[\w./-]+\.\w+:[0-9]+");
     let check = report.check(&finding.check);
     let rule =
         check.map(|check| format!(" {} ({})", markdown(&check.description), code(&check.source))).unwrap_or_default();
@@ -61,38 +74,36 @@ fn body(report: &Report, finding: &ReportedFinding) -> String {
     let evidence = finding.excerpt.iter().map(|excerpt| excerpt.text.as_str()).chain(finding.evidence());
     let evidence: String =
         evidence.map(|text| format!("\n\n{}", text::fenced("text", &escape::printable(text)))).collect();
-
-    let cited = [finding.message.as_str()]
-        .into_iter()
-        .chain(finding.evidence())
-        .flat_map(|text| PLACE.find_iter(text))
-        .map(|place| place.as_str().to_owned());
-    let mut seen = HashSet::new();
-    let places: Vec<_> = finding
-        .location_label()
-        .into_iter()
-        .chain(cited)
-        .filter(|place| seen.insert(place.clone()))
-        .map(|place| format!("- {}", code(&place)))
-        .collect();
-    let files = if places.is_empty() { "It concerns the change as a whole.".into() } else { places.join("\n") };
-
-    let remedy = match (finding.replacement(), finding.advice()) {
-        (Some(code), _) => {
-            format!("Replace those lines with:\n\n{}\n\n", text::fenced("text", &escape::printable(code)))
-        }
-        (None, advice) => advice.iter().map(|advice| format!("{}\n\n", markdown(advice))).collect(),
-    };
-    let command = if finding.assessment().is_some() {
-        "--adversarial".into()
-    } else if finding.critique().is_some() {
-        String::new()
-    } else {
-        format!("--check '{}'", finding.check)
-    };
-    let done = format!("It is done when {} no longer reports it.", code(format!("tiercel review {command}").trim()));
     format!(
-        "## Context\n\n{context}\n\n## Finding\n\n{}{evidence}\n\n## Files\n\n{files}\n\n## Fix\n\n{remedy}{done}",
-        markdown(&finding.message)
+        "## Context\n\n{context}\n\n## Finding\n\n{}{evidence}\n\n## Files\n\n{}\n\n## Fix\n\n{}",
+        markdown(&finding.message),
+        files_section(finding),
+        fix_section(finding)
     )
+}
+
+/// Lists the finding's own place, and each `path:line` that its message or evidence cites.
+fn files_section(finding: &ReportedFinding) -> String {
+    static_regex!(PLACE, r"[\w./-]+\.\w+:[0-9]+");
+    let texts = [finding.message.as_str()].into_iter().chain(finding.evidence());
+    let cited = texts.flat_map(|text| PLACE.find_iter(text)).map(|place| place.as_str().to_owned());
+    let mut seen = HashSet::new();
+    let places = finding.location_label().into_iter().chain(cited).filter(|place| seen.insert(place.clone()));
+    let items: Vec<_> = places.map(|place| format!("- {}", code(&place))).collect();
+    if items.is_empty() { "It concerns the change as a whole.".into() } else { items.join("\n") }
+}
+
+/// The suggested fix, if there is one, and the command that shows when the task is done.
+fn fix_section(finding: &ReportedFinding) -> String {
+    let remedy = if let Some(replacement) = finding.replacement() {
+        format!("Replace those lines with:\n\n{}\n\n", text::fenced("text", &escape::printable(replacement)))
+    } else {
+        finding.advice().map(|advice| format!("{}\n\n", markdown(advice))).unwrap_or_default()
+    };
+    let command = match finding.source {
+        FindingSource::Adversarial(_) => "tiercel review --adversarial".into(),
+        FindingSource::Plan(_) => "tiercel review".into(),
+        FindingSource::Check(_) => format!("tiercel review --check '{}'", finding.check),
+    };
+    format!("{remedy}It is done when {} no longer reports it.", code(&command))
 }

@@ -1,9 +1,9 @@
-//! Keeps text from users, diffs and models as text.
+//! Escapes text from users, diffs and models, so that no output format takes it for markup or for a command.
 
 use crate::text;
 
 /// Shows as nothing, and keeps GitHub from making a mention or a link.
-const BREAK: char = '\u{200B}';
+const ZERO_WIDTH_SPACE: char = '\u{200B}';
 
 /// One line of Markdown that shows `text` as it is. Its own code spans are kept.
 pub fn markdown(text: &str) -> String {
@@ -11,12 +11,13 @@ pub fn markdown(text: &str) -> String {
     let mut escaped = String::new();
     let mut rest = line.as_str();
     while let Some((before, code, after)) = next_code_span(rest) {
-        escaped.extend([words(before), text::code(code)]);
+        escaped.extend([escape_prose(before), text::code(code)]);
         rest = after;
     }
-    escaped + &words(rest)
+    escaped + &escape_prose(rest)
 }
 
+/// A Markdown code span that shows `text` as it is.
 pub fn code(text: &str) -> String {
     text::code(&printable(text))
 }
@@ -26,19 +27,25 @@ pub fn cell(markdown: &str) -> String {
     markdown.replace('|', "\\|")
 }
 
-/// Text that a terminal or a workflow's log shows, and does not obey.
+/// Text for a terminal or a workflow's log, with no control character or workflow command left in it.
 pub fn log(text: &str) -> String {
-    let defuse =
-        |line: &str| if line.trim_start().starts_with("::") { format!("{BREAK}{line}") } else { line.to_owned() };
-    printable(text).replace("##[", &format!("##{BREAK}[")).split('\n').map(defuse).collect::<Vec<_>>().join("\n")
+    let disable_command = |line: &str| {
+        if line.trim_start().starts_with("::") { format!("{ZERO_WIDTH_SPACE}{line}") } else { line.to_owned() }
+    };
+    printable(text)
+        .replace("##[", &format!("##{ZERO_WIDTH_SPACE}["))
+        .split('\n')
+        .map(disable_command)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
-/// The same on one line.
+/// Like `log`, on one line.
 pub fn log_line(text: &str) -> String {
     log(&text.replace('\n', "\\n"))
 }
 
-/// Control characters, and those that reorder text, become visible.
+/// Replaces control characters, and those that reorder text, with a visible one.
 pub fn printable(text: &str) -> String {
     let is_hidden = |character: char| {
         (character.is_control() && !matches!(character, '\n' | '\t'))
@@ -47,6 +54,7 @@ pub fn printable(text: &str) -> String {
     text.replace("\r\n", "\n").replace(is_hidden, "\u{FFFD}")
 }
 
+/// Splits Markdown at its first code span: the text before, the code and the text after.
 fn next_code_span(text: &str) -> Option<(&str, &str, &str)> {
     let ticks_at = |at: usize| text[at..].len() - text[at..].trim_start_matches('`').len();
     let start = text.find('`')?;
@@ -63,7 +71,8 @@ fn next_code_span(text: &str) -> Option<(&str, &str, &str)> {
     }
 }
 
-fn words(text: &str) -> String {
+/// Escapes text outside code spans, so that it makes no markup, HTML, mention or link.
+fn escape_prose(text: &str) -> String {
     let characters: Vec<char> = text.chars().collect();
     let mut escaped = String::new();
     for (index, &character) in characters.iter().enumerate() {
@@ -74,13 +83,13 @@ fn words(text: &str) -> String {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
             '&' => escaped.push_str("&amp;"),
-            '@' => escaped.extend([character, BREAK]),
+            '@' => escaped.extend([character, ZERO_WIDTH_SPACE]),
             '#' | '-'
                 if after.is_some_and(|next| next.is_ascii_digit()) && (character == '#' || follows_gh(&escaped)) =>
             {
-                escaped.extend([character, BREAK])
+                escaped.extend([character, ZERO_WIDTH_SPACE])
             }
-            ':' if after == Some('/') => escaped.extend([character, BREAK]),
+            ':' if after == Some('/') => escaped.extend([character, ZERO_WIDTH_SPACE]),
             '_' if in_word => escaped.push(character),
             '#' | '-' | '+' | '=' if index == 0 => escaped.extend(['\\', character]),
             '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => escaped.extend(['\\', character]),
@@ -90,7 +99,7 @@ fn words(text: &str) -> String {
     escaped
 }
 
-/// `GH-12` links as `#12` does.
+/// Whether a `-` after `text` would be part of a reference such as `GH-12`, which links as `#12` does.
 fn follows_gh(text: &str) -> bool {
     text.ends_with("GH") || text.ends_with("gh")
 }

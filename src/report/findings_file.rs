@@ -1,60 +1,69 @@
-//! `FINDINGS.N.md`.
+//! `FINDINGS.N.md`: one run's checks and findings, as a file to keep in the repository.
 
 use super::escape::{self, markdown};
+use super::wording;
 use crate::domain::{CheckResult, Keyword, Outcome, Report, ReportedFinding, Status, Tier};
 use crate::text;
 
+/// Ends the file, and gives the version of its format.
 const STAMP: &str = "<!-- tiercel:findings v1 -->";
 
+/// The whole file, for the run with this `number`.
 pub fn render(report: &Report, number: u64) -> String {
     let date = jiff::Timestamp::now().strftime("%Y-%m-%d");
     let mut sections = vec![format!("# Review Findings — Run {number}\n\nDate: {date}. Tier: {}.", report.tier.word())];
-    sections.extend(
-        report
-            .overridden
-            .iter()
-            .map(|approval| format!("## OVERRIDDEN\n\nBy {}: {}", markdown(&approval.by), markdown(&approval.reason))),
-    );
+    if let Some(approval) = &report.overridden {
+        sections.push(format!("## OVERRIDDEN\n\nBy {}: {}", markdown(&approval.by), markdown(&approval.reason)));
+    }
 
-    let with_findings = |label: &'static str, wanted: fn(&ReportedFinding) -> bool| {
-        move |check: &CheckResult| {
-            let own = report.findings.iter().filter(|finding| finding.check == check.id && wanted(finding));
-            Some(own.map(|finding| item(label, finding)).collect::<String>()).filter(|items| !items.is_empty())
-        }
+    let failing = |check: &CheckResult| items(report, check, "FINDING", |finding| finding.is_open());
+    let justified =
+        |check: &CheckResult| items(report, check, "JUSTIFIED", |finding| finding.status == Status::Justified);
+    let passing = |check: &CheckResult| {
+        let passes = check.outcome == Outcome::Pass && report.open_findings().all(|finding| finding.check != check.id);
+        passes.then(|| " — Pass.".to_owned())
     };
-    let by_tier = |title: &str, describe: &dyn Fn(&CheckResult) -> Option<String>| {
-        let tier_section = |tier: Tier| {
-            let checks = report.checks.iter().filter(|check| check.tier == tier);
-            let items: Vec<_> = checks
-                .filter_map(|check| Some(format!("- **{}**{}", markdown(check.id.as_str()), describe(check)?)))
-                .collect();
-            (!items.is_empty()).then(|| format!("\n\n### {}\n\n{}", tier.title(), items.join("\n")))
-        };
-        Some(Tier::ALL.into_iter().filter_map(tier_section).collect::<String>())
-            .filter(|body| !body.is_empty())
-            .map(|body| format!("## {title}{body}"))
-    };
-    sections.extend(by_tier("FAILING", &with_findings("FINDING", |finding| finding.is_open())));
-    sections.extend(by_tier("JUSTIFIED", &with_findings("JUSTIFIED", |finding| finding.status == Status::Justified)));
-    sections.extend(by_tier("PASSING", &|check| {
-        (check.outcome == Outcome::Pass && report.open_findings().all(|finding| finding.check != check.id))
-            .then(|| " — Pass.".into())
-    }));
-    sections
-        .extend(by_tier("NOT RUN", &|check| check.outcome.reason().map(|reason| format!(" — {}", markdown(reason)))));
+    let not_run = |check: &CheckResult| check.outcome.reason().map(|reason| format!(" — {}", markdown(reason)));
+    sections.extend(section(report, "FAILING", failing));
+    sections.extend(section(report, "JUSTIFIED", justified));
+    sections.extend(section(report, "PASSING", passing));
+    sections.extend(section(report, "NOT RUN", not_run));
 
-    let remarks: String =
-        report.notices.iter().chain(&report.warnings).map(|remark| format!("\n- {}", markdown(remark))).collect();
-    sections.extend((!remarks.is_empty()).then(|| format!("## WARNINGS\n{remarks}")));
+    let warnings: String =
+        report.notices.iter().chain(&report.warnings).map(|warning| format!("\n- {}", markdown(warning))).collect();
+    if !warnings.is_empty() {
+        sections.push(format!("## WARNINGS\n{warnings}"));
+    }
     format!("{}\n\n{STAMP}\n", sections.join("\n\n---\n\n"))
 }
 
+/// Lists by tier the checks for which `describe` has a text. `None` where it has none for any.
+fn section(report: &Report, title: &str, describe: impl Fn(&CheckResult) -> Option<String>) -> Option<String> {
+    let line = |check: &CheckResult| Some(format!("- **{}**{}", markdown(check.id.as_str()), describe(check)?));
+    let mut body = String::new();
+    for tier in Tier::ALL {
+        let lines: Vec<_> = report.checks.iter().filter(|check| check.tier == tier).filter_map(line).collect();
+        if !lines.is_empty() {
+            body += &format!("\n\n### {}\n\n{}", tier.title(), lines.join("\n"));
+        }
+    }
+    (!body.is_empty()).then(|| format!("## {title}{body}"))
+}
+
+/// A nested list of those of a check's findings that are `wanted`, if there are any.
+fn items(report: &Report, check: &CheckResult, label: &str, wanted: fn(&ReportedFinding) -> bool) -> Option<String> {
+    let own = report.findings.iter().filter(|finding| finding.check == check.id && wanted(finding));
+    let items: String = own.map(|finding| item(label, finding)).collect();
+    (!items.is_empty()).then_some(items)
+}
+
+/// One finding as an item of a nested list, with its evidence below it.
 fn item(label: &str, finding: &ReportedFinding) -> String {
     let place = finding.location_label().map(|place| format!("{} — ", escape::code(&place))).unwrap_or_default();
     let how = finding
         .resolution
         .as_ref()
-        .map(|resolution| format!(" ({})", markdown(&super::resolution(resolution))))
+        .map(|resolution| format!(" ({})", markdown(&wording::resolution(resolution))))
         .unwrap_or_default();
     let output = finding.evidence().map(|detail| text::fenced("text", &escape::printable(detail))).unwrap_or_default();
     let output: String = output.lines().map(|line| format!("\n    {line}")).collect();

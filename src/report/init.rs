@@ -2,6 +2,7 @@
 
 use crate::init::{Done, Initialised, Remedy, TEAM_CHECKS, WORKFLOW};
 
+/// The files that were written, the tools that were found and the next steps.
 pub fn render(done: &Initialised) -> String {
     let Initialised { files, unignored, tools, on_offer, has_placeholder, lacks_native } = done;
     let verb = |done: &Done| match done {
@@ -16,10 +17,11 @@ pub fn render(done: &Initialised) -> String {
     for (path, rule, _) in unignored.iter().filter(|(.., remedy)| *remedy == Remedy::Index) {
         text += &format!("told git to track {path} in spite of {rule}\n");
     }
-    text += &match tools.is_empty() {
-        true => format!("\nNo linter or test runner was found. Write checks of your own in {TEAM_CHECKS}.\n"),
-        false => format!("\nFound: {}.\n", tools.join(", ")),
-    };
+    if tools.is_empty() {
+        text += &format!("\nNo linter or test runner was found. Write checks of your own in {TEAM_CHECKS}.\n");
+    } else {
+        text += &format!("\nFound: {}.\n", tools.join(", "));
+    }
     if *lacks_native {
         text += &format!(
             "Those need `runtime: native`, which {WORKFLOW} lacks. Delete it, and run `tiercel init` again.\n"

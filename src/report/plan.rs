@@ -4,20 +4,27 @@ use serde_json::json;
 
 use super::escape::{code, log_line, markdown};
 use super::json::v1::PlanIssue;
-use super::terminal::{self, BOLD, DIM, GREEN, RED, YELLOW};
-use crate::domain::{Area, Critique, Keyword, PlanState, Priority, Recommendation, ReportedFinding, Status};
+use super::style::{BOLD, DIM, GREEN, RED, YELLOW};
+use super::{snippet, wording};
+use crate::domain::{Area, Critique, Keyword, PlanState, Priority, Problem, Recommendation, ReportedFinding, Status};
 use crate::ledger::Ledger;
 use crate::plan::{Criticism, Violation};
 use crate::text;
 
-pub(super) const STILL_HOLDS: &str =
-    "It is accepted, but a P0 or a failed source verification holds the plan back until the plan is changed.";
+/// What `tiercel plan --format json` prints. A `failure` replaces all the issues, since they are not all known.
+pub fn json(criticism: &Criticism) -> String {
+    json_document(criticism, !criticism.violations.iter().any(Violation::fails_the_gate))
+}
 
-/// A `failure` stands in for all the issues, since they are not all known.
-pub fn json(criticism: &Criticism, is_read: bool) -> String {
+/// The same document where the plan or its skeleton could not be read.
+pub fn json_of_problem(problem: &Problem) -> String {
+    json_document(&Criticism { failure: Some(problem.to_string()), ..Criticism::default() }, false)
+}
+
+/// The JSON for a plan whose skeleton `complies` or does not.
+fn json_document(criticism: &Criticism, complies: bool) -> String {
     let Criticism { state, violations, findings, failure, warnings, .. } = criticism;
     let count = |wanted: fn(&Violation) -> bool| violations.iter().filter(|violation| wanted(violation)).count();
-    let complies = is_read && count(Violation::fails_the_gate) == 0;
     let issues: Vec<_> = match failure {
         Some(reason) => vec![PlanIssue::of_failure(reason)],
         None => findings.iter().filter(|finding| finding.is_present()).map(PlanIssue::from).collect(),
@@ -40,72 +47,87 @@ pub fn json(criticism: &Criticism, is_read: bool) -> String {
     }))
 }
 
+/// What `tiercel plan` prints at a terminal. The issues come in reverse order, and then the recommendation.
 pub fn terminal(criticism: &Criticism) -> String {
-    let Criticism { state, violations, findings, failure, warnings, is_examined } = criticism;
-    let note = |label: &str, text: &str| format!("{YELLOW}{label}{YELLOW:#}: {}\n", log_line(text));
-    // Elsewhere the warnings that matter have become issues.
-    let unraised = violations.iter().filter(|violation| !violation.fails_the_gate() && !is_examined);
-    let closed = |finding: &ReportedFinding| {
-        let how = finding
-            .resolution
-            .as_ref()
-            .filter(|_| finding.status == Status::Justified)
-            .map_or_else(|| "addressed".into(), super::resolution);
-        let id = finding.id.map(|id| format!("{id} ")).unwrap_or_default();
-        format!("{DIM}{}{DIM:#}\n", log_line(&format!("{id}{how}: {}", text::clip(&finding.message, 100))))
-    };
+    let Criticism { state, violations, findings, is_examined, .. } = criticism;
+    let mut parts = Vec::new();
+    if !is_examined {
+        // In a plan that has been examined, the warnings that matter have become issues.
+        let warnings = violations.iter().filter(|violation| !violation.fails_the_gate());
+        parts.push(warnings.map(|violation| format!("{}\n", log_line(&violation.to_string()))).collect());
+    } else if state.steps.len() > 1 {
+        parts.push(format!("{DIM}{}{DIM:#}", text::fenced("mermaid", &mermaid(state))));
+    }
     let is_shown = |finding: &&ReportedFinding| finding.is_open() || finding.blocking;
-    let mut parts = vec![
-        Some(mermaid(state))
-            .filter(|_| state.steps.len() > 1 && *is_examined)
-            .map(|graph| format!("{DIM}{}{DIM:#}", text::fenced("mermaid", &graph)))
-            .unwrap_or_default(),
-        unraised.map(|violation| format!("{}\n", log_line(&violation.to_string()))).collect(),
-        findings.iter().filter(|finding| !is_shown(finding)).map(closed).collect(),
-    ];
-    parts.extend(findings.iter().rev().filter(is_shown).map(|finding| terminal::excerpt(None, finding)));
-    let notes =
-        warnings.iter().map(|text| note("warning", text)).chain(state.not_judged.iter().map(|text| note("note", text)));
-    parts.push(notes.chain(failure.iter().map(|text| note("P0", text))).collect());
+    parts.push(findings.iter().filter(|finding| !is_shown(finding)).map(closed_line).collect());
+    parts.extend(findings.iter().rev().filter(is_shown).map(|finding| snippet::render(None, finding)));
+    parts.extend([notes(criticism), grades(criticism), recommendation(criticism)]);
+    parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+}
 
-    let skeleton = ("skeleton", if violations.iter().any(Violation::fails_the_gate) { "FAIL" } else { "PASS" });
-    let areas =
-        Area::GRADED.map(|area| (area.word(), if !is_examined { "not checked" } else { criticism.grade(area) }));
-    parts.push(
-        [skeleton]
-            .iter()
-            .chain(&areas)
-            .map(|(name, grade)| format!("{BOLD}{:<20}{BOLD:#} {grade}\n", name.replace('_', " ")))
-            .collect(),
-    );
+/// The line for an issue that has been accepted or addressed.
+fn closed_line(finding: &ReportedFinding) -> String {
+    let how = match &finding.resolution {
+        Some(resolution) if finding.status == Status::Justified => wording::resolution(resolution),
+        _ => "addressed".into(),
+    };
+    let id = finding.id.map(|id| format!("{id} ")).unwrap_or_default();
+    format!("{DIM}{}{DIM:#}\n", log_line(&format!("{id}{how}: {}", text::clip(&finding.message, 100))))
+}
+
+/// A line for each warning, each part that was not judged, and a failure.
+fn notes(criticism: &Criticism) -> String {
+    let note = |label: &str, text: &str| format!("{YELLOW}{label}{YELLOW:#}: {}\n", log_line(text));
+    let mut notes: String = criticism.warnings.iter().map(|text| note("warning", text)).collect();
+    notes.extend(criticism.state.not_judged.iter().map(|text| note("note", text)));
+    if let Some(failure) = &criticism.failure {
+        notes += &note("P0", failure);
+    }
+    notes
+}
+
+/// A line with the grade of the skeleton, and one for each area.
+fn grades(criticism: &Criticism) -> String {
+    let line = |name: &str, grade: &str| format!("{BOLD}{:<20}{BOLD:#} {grade}\n", name.replace('_', " "));
+    let skeleton_fails = criticism.violations.iter().any(Violation::fails_the_gate);
+    let mut lines = line("skeleton", if skeleton_fails { "FAIL" } else { "PASS" });
+    for area in Area::GRADED {
+        lines += &line(area.word(), if criticism.is_examined { criticism.grade(area) } else { "not checked" });
+    }
+    lines
+}
+
+/// The recommendation, and how to accept the first HIGH issue that can be accepted.
+fn recommendation(criticism: &Criticism) -> String {
     let verdict = criticism.recommendation();
     let (style, sign) = if verdict == Recommendation::Approve { (GREEN, '✓') } else { (RED, '✗') };
     let can_be_accepted = |critique: &Critique| critique.priority == Priority::High && critique.can_be_accepted();
     let acceptable =
-        findings.iter().find(|finding| finding.is_open() && finding.critique().is_some_and(can_be_accepted));
+        criticism.findings.iter().find(|finding| finding.is_open() && finding.critique().is_some_and(can_be_accepted));
     let hint = acceptable
         .and_then(|finding| finding.id)
         .map(|id| format!("\n  {DIM}To accept an issue: tiercel ledger justify {id} \"REASON\"{DIM:#}"));
-    parts.push(format!("{style}{sign} {}{style:#}{}", verdict.word(), hint.unwrap_or_default()));
-    parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n") + "\n"
+    format!("{style}{sign} {}{style:#}{}", verdict.word(), hint.unwrap_or_default())
 }
 
-/// Each plan's recommendation, and its steps as a graph.
-pub(super) fn summary(ledger: &Ledger) -> impl Iterator<Item = String> {
-    ledger.current_plans().flat_map(|plan| {
+/// The paragraphs for a pull request's summary: each plan's recommendation, and its steps as a graph.
+pub(super) fn summary(ledger: &Ledger) -> Vec<String> {
+    let mut parts = Vec::new();
+    for plan in ledger.current_plans() {
         let notes: String = plan.not_judged.iter().map(|note| format!(" {}", markdown(note))).collect();
-        let graph = (!plan.steps.is_empty()).then(|| {
-            format!("<details><summary>Steps</summary>\n\n{}\n\n</details>", text::fenced("mermaid", &mermaid(plan)))
-        });
-        [format!("**Plan** {}: **{}**.{notes}", code(&plan.path), ledger.recommendation(plan).word())]
-            .into_iter()
-            .chain(graph)
-    })
+        parts.push(format!("**Plan** {}: **{}**.{notes}", code(&plan.path), ledger.recommendation(plan).word()));
+        if !plan.steps.is_empty() {
+            let graph = text::fenced("mermaid", &mermaid(plan));
+            parts.push(format!("<details><summary>Steps</summary>\n\n{graph}\n\n</details>"));
+        }
+    }
+    parts
 }
 
+/// The steps and their dependencies as a Mermaid flowchart.
 fn mermaid(plan: &PlanState) -> String {
     // Anything but plain words becomes an entity, which Mermaid shows and does not obey.
-    let inert = |character: char| {
+    let escape = |character: char| {
         if character.is_alphanumeric() || " .,:/_-".contains(character) {
             character.to_string()
         } else {
@@ -114,7 +136,7 @@ fn mermaid(plan: &PlanState) -> String {
     };
     let mut lines = vec!["flowchart TD".to_owned()];
     for (index, step) in plan.steps.iter().enumerate() {
-        lines.push(format!("  s{index}[\"{}\"]", step.title.replace('`', "").chars().map(inert).collect::<String>()));
+        lines.push(format!("  s{index}[\"{}\"]", step.title.replace('`', "").chars().map(escape).collect::<String>()));
         lines.extend(step.after.iter().map(|earlier| format!("  s{earlier} --> s{index}")));
     }
     lines.join("\n")

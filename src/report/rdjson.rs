@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::domain::{CheckResult, Report, ReportedFinding, Tier};
 
+/// A diagnostic for each open finding, and one for each check that met an error.
 pub fn render(report: &Report) -> String {
     // The format has no other way to say that a check did not run.
     let unevaluated = |check: &CheckResult| {
@@ -16,11 +17,14 @@ pub fn render(report: &Report) -> String {
     super::json::render(&json!({ "source": { "name": "tiercel" }, "diagnostics": diagnostics }))
 }
 
+/// One finding as a diagnostic.
 fn diagnostic(finding: &ReportedFinding) -> Value {
-    let severity = match finding.tier {
-        _ if finding.blocking => "ERROR",
-        Tier::Polish => "INFO",
-        _ => "WARNING",
+    let severity = if finding.blocking {
+        "ERROR"
+    } else if finding.tier == Tier::Polish {
+        "INFO"
+    } else {
+        "WARNING"
     };
     let mut diagnostic =
         json!({ "message": finding.message, "severity": severity, "code": { "value": finding.check } });

@@ -5,6 +5,7 @@ use crate::domain::FindingId;
 use crate::ledger::REASON_EXAMPLES;
 use crate::text;
 
+/// The reply to `/tiercel help`.
 const HELP: &str = "\
 | Start a comment with | Who | What it does |
 |---|---|---|
@@ -18,6 +19,7 @@ const HELP: &str = "\
 
 Deleting a command takes it back.";
 
+/// What Tiercel replies to a command: why it is refused, or what it has done.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Answer {
     Help,
@@ -25,19 +27,25 @@ pub enum Answer {
     NeedsWriteAccess,
     NeedsMaintainer,
     EditedByAnother,
+    /// The reason is missing, or is only a stock phrase.
     EmptyReason,
     NoId,
     UnknownId(FindingId),
+    /// The author has justified a blocker, which `self-justify` forbids here.
     OwnBlocker(FindingId),
+    /// The finding has grown since the command was written.
     Outgrown(FindingId),
+    /// The base branch has changed since the command was written.
     OtherBase,
-    /// The commit that it should have named.
+    /// An override that does not name this commit, the latest.
     WrongCommit(String),
     /// The same for `accept`.
     WrongCommitToAccept(String),
     NothingToAccept,
     OwnChangeToAccept,
+    /// An `answer` command without a text.
     NothingSaid,
+    /// An `answer` command has been recorded.
     Heard,
     Accepted(String),
     Justified(Vec<FindingId>),
@@ -48,6 +56,7 @@ pub enum Answer {
 }
 
 impl Answer {
+    /// Whether the command was not carried out.
     pub fn is_refusal(&self) -> bool {
         !matches!(
             self,
@@ -61,6 +70,7 @@ impl Answer {
         )
     }
 
+    /// The reply, in Markdown.
     pub fn render(&self) -> String {
         let sentence = match self {
             Self::Help => HELP.into(),

@@ -11,29 +11,37 @@ use crate::domain::{Evaluation, Problem, Result, SourceFile};
 use crate::ledger::marker::refuse_newer;
 use crate::text;
 
-const LARGEST_FILE: usize = 256 << 20;
+/// The most bytes of a result file that are read.
+const MAX_FILE_SIZE: usize = 256 << 20;
 
-/// A folder stands for the JSON files in it and in its subfolders, as artifacts are downloaded.
+/// The result files that `paths` name. A folder stands for the JSON files in it and one level below, which is where
+/// artifacts are downloaded to.
 pub fn all_in(paths: &[PathBuf]) -> Vec<PathBuf> {
-    let inside = |folder: &Path| {
-        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect::<Vec<_>>()
-    };
-    let expand = |path: &PathBuf| {
-        let mut found: Vec<_> =
-            inside(path).into_iter().flat_map(|entry| inside(&entry).into_iter().chain([entry])).collect();
-        found.retain(|file| file.is_file() && file.extension().is_some_and(|ending| ending == "json"));
-        found.sort();
-        if path.is_dir() { found } else { vec![path.clone()] }
-    };
-    paths.iter().flat_map(expand).collect()
+    paths.iter().flat_map(|path| if path.is_dir() { json_files_in(path) } else { vec![path.clone()] }).collect()
 }
 
+/// The JSON files in a folder and in its immediate subfolders, sorted.
+fn json_files_in(folder: &Path) -> Vec<PathBuf> {
+    let children = |folder: &Path| -> Vec<PathBuf> {
+        std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
+    };
+    let mut found = Vec::new();
+    for child in children(folder) {
+        found.extend(children(&child));
+        found.push(child);
+    }
+    found.retain(|file| file.is_file() && file.extension().is_some_and(|ending| ending == "json"));
+    found.sort();
+    found
+}
+
+/// Reads one result file. One in a later format is an error.
 pub fn read(path: &Path) -> Result<Evaluation> {
     const REMEDY: &str = "pass what `tiercel review --format json` prints, or the Action's `result-file`";
     let name = path.display().to_string();
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(LARGEST_FILE as u64).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_FILE_SIZE as u64).read_to_end(&mut bytes))
         .map_err(|error| Problem::new(format!("{name} cannot be read: {error}"), REMEDY))?;
     let file = SourceFile { name, text: text::decode(&bytes) };
     let not_a_result = |error: serde_json::Error| {

@@ -1,12 +1,15 @@
-//! SARIF 2.1.0.
+//! SARIF 2.1.0, as GitHub's code scanning reads it.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::domain::{CheckResult, Report, ReportedFinding, Resolution, Status, Verdict};
+use super::wording;
+use crate::domain::{CheckResult, Report, ReportedFinding, Resolution, Status, Tier, Verdict};
 
+/// The characters of a path that are percent-encoded in a URI.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
+/// A log with one run, in which each check is a rule and each finding that is present a result.
 pub fn render(report: &Report) -> String {
     let checks = &report.checks;
     let rule = |check: &CheckResult| {
@@ -33,11 +36,14 @@ pub fn render(report: &Report) -> String {
     }))
 }
 
+/// One finding as a result, with its fix and its justification.
 fn result(report: &Report, finding: &ReportedFinding) -> Value {
-    let level = match finding.tier {
-        _ if finding.blocking => "error",
-        crate::domain::Tier::Polish => "note",
-        _ => "warning",
+    let level = if finding.blocking {
+        "error"
+    } else if finding.tier == Tier::Polish {
+        "note"
+    } else {
+        "warning"
     };
     let mut result = json!({
         "ruleId": finding.check,
@@ -46,11 +52,7 @@ fn result(report: &Report, finding: &ReportedFinding) -> Value {
         "fingerprints": { "tiercel/v1": finding.fingerprint },
         "partialFingerprints": { "tiercel/v1": finding.fingerprint },
     });
-    // Code scanning refuses a result with no place, so one about the whole change stands on its check.
-    let of_check = || {
-        report.check(&finding.check)?.source.rsplit_once(':').and_then(|(path, line)| Some((path, line.parse().ok()?)))
-    };
-    if let Some((path, line)) = finding.path().map(|path| (path, finding.line().unwrap_or(1))).or_else(of_check) {
+    if let Some((path, line)) = place(report, finding) {
         let artifact = json!({ "uri": utf8_percent_encode(path, ESCAPED).to_string() });
         let region = json!({ "startLine": line, "endLine": finding.lines().map_or(line, |lines| lines.end) });
         result["locations"] = json!([{ "physicalLocation": { "artifactLocation": artifact, "region": region } }]);
@@ -62,7 +64,17 @@ fn result(report: &Report, finding: &ReportedFinding) -> Value {
     }
     if let (Status::Justified, Some(resolution)) = (finding.status, &finding.resolution) {
         let kind = if matches!(resolution, Resolution::IgnoreComment { .. }) { "inSource" } else { "external" };
-        result["suppressions"] = json!([{ "kind": kind, "justification": super::resolution(resolution) }]);
+        result["suppressions"] = json!([{ "kind": kind, "justification": wording::resolution(resolution) }]);
     }
     result
+}
+
+/// The path and line of a finding's result. Code scanning refuses a result with no place, so a finding on the whole
+/// change is put where its check is defined.
+fn place<'a>(report: &'a Report, finding: &'a ReportedFinding) -> Option<(&'a str, u32)> {
+    if let Some(path) = finding.path() {
+        return Some((path, finding.line().unwrap_or(1)));
+    }
+    let (path, line) = report.check(&finding.check)?.source.rsplit_once(':')?;
+    Some((path, line.parse().ok()?))
 }

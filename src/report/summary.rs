@@ -3,123 +3,141 @@
 use std::collections::BTreeMap;
 
 use super::escape::{cell, code, markdown, printable};
+use super::{adversarial, plan, wording};
 use crate::domain::{Coverage, Impact, Keyword, Kind, Status, Verdict};
 use crate::ledger::{Entry, Ledger};
 use crate::text::{self, count};
-use crate::verdict::{self, Standing};
+use crate::verdict::{self, Tally};
 
-/// In bytes. With the ledger's marker it stays inside GitHub's limit for a comment.
-const ROOM: usize = 25_000;
-const LISTED: usize = 8;
-const MESSAGE_LENGTH: usize = 300;
+/// The most bytes in a summary. With the ledger's marker it stays inside GitHub's limit for a comment.
+const MAX_SIZE: usize = 25_000;
+/// The most items in each list above the table.
+const MAX_LISTED: usize = 8;
+/// The length to which a finding's message is clipped.
+const MAX_MESSAGE: usize = 300;
 
-/// `commands` says that there is a pull request to give commands on.
-pub fn render(ledger: &Ledger, commands: bool) -> String {
-    let standing = verdict::standing(ledger);
-    let mut parts = vec![title(ledger, &standing)];
-    parts.extend(
-        ledger
-            .overridden
-            .iter()
-            .map(|approval| format!("**Overridden** by {}: {}", code(&approval.by), markdown(&approval.reason))),
-    );
-    parts.extend(
-        ledger
-            .failure
-            .iter()
-            .map(|failure| format!("{}\n\n**To fix:** {}.", markdown(&failure.message), markdown(&failure.help))),
-    );
-    parts.extend(open_findings(ledger, &standing));
-    parts.extend(ledger.lapses.iter().take(LISTED).map(|lapse| markdown(&super::lapse(lapse))));
-    if standing.verdict != Verdict::Pass && commands && !(ledger.awaits_choice() && standing.blockers == 0) {
-        parts.push(how_to_clear(ledger, &standing));
+/// The bytes that are left for a part of the summary.
+struct Room(usize);
+
+impl Room {
+    /// Uses up `size` bytes, if that many are left. Returns whether they were.
+    fn take(&mut self, size: usize) -> bool {
+        let fits = size <= self.0;
+        if fits {
+            self.0 -= size;
+        }
+        fits
     }
-    parts.extend(super::news(ledger).filter(|_| ledger.run > 1).map(|news| format!("**In this push:** {news}.")));
-    parts.extend(super::plan::summary(ledger));
-    parts.extend(super::adversarial::summary(ledger, commands));
+}
+
+/// The whole summary, in Markdown. Commands are suggested only `on_pull_request`, where they can be given.
+pub fn render(ledger: &Ledger, on_pull_request: bool) -> String {
+    let tally = verdict::standing(ledger);
+    let mut parts = vec![title(ledger, &tally)];
+    if let Some(approval) = &ledger.overridden {
+        parts.push(format!("**Overridden** by {}: {}", code(&approval.by), markdown(&approval.reason)));
+    }
+    if let Some(failure) = &ledger.failure {
+        parts.push(format!("{}\n\n**To fix:** {}.", markdown(&failure.message), markdown(&failure.help)));
+    }
+    parts.extend(open_findings(ledger, &tally));
+    parts.extend(ledger.lapses.iter().take(MAX_LISTED).map(|lapse| markdown(&wording::lapse(lapse))));
+    let only_awaits_choice = ledger.awaits_choice() && tally.blockers == 0;
+    if tally.verdict != Verdict::Pass && on_pull_request && !only_awaits_choice {
+        parts.push(how_to_clear(ledger, &tally));
+    }
+    if ledger.run > 1
+        && let Some(changes) = wording::latest_changes(ledger)
+    {
+        parts.push(format!("**In this push:** {changes}."));
+    }
+    parts.extend(plan::summary(ledger));
+    parts.extend(adversarial::summary(ledger, on_pull_request));
     parts.extend(not_run(ledger));
     parts.extend(ledger.notices.iter().map(|notice| format!("> [!IMPORTANT]\n> {}", markdown(notice))));
-    parts.extend(folded(
-        &count(ledger.warnings.len(), "warning"),
-        ledger.warnings.iter().map(|warning| format!("- {}", markdown(warning))).collect(),
-    ));
+    let warnings = ledger.warnings.iter().map(|warning| format!("- {}", markdown(warning))).collect();
+    parts.extend(folded(&count(ledger.warnings.len(), "warning"), warnings));
 
     // Whole parts are dropped, so that no fence or tag is left open.
-    let footer = footer(ledger, commands);
-    let mut room = ROOM - footer.len();
-    parts.retain(|part| room.checked_sub(part.len() + 2).map(|left| room = left).is_some());
-    parts.extend(table(ledger, room.saturating_sub(500)));
+    let footer = footer(ledger, on_pull_request);
+    let mut room = Room(MAX_SIZE - footer.len());
+    parts.retain(|part| room.take(part.len() + 2));
+    parts.extend(table(ledger, Room(room.0.saturating_sub(500))));
     parts.push(footer);
     parts.join("\n\n")
 }
 
+/// Whether a line of a comment is a summary's title. It identifies a summary whose marker someone has removed.
 pub fn is_title(line: &str) -> bool {
     line.starts_with("### ") && line.contains(" Tiercel: ")
 }
 
-fn title(ledger: &Ledger, standing: &Standing<'_>) -> String {
-    match (standing.verdict, &ledger.overridden, standing.advisories) {
+/// The heading, with the verdict.
+fn title(ledger: &Ledger, tally: &Tally<'_>) -> String {
+    match (tally.verdict, &ledger.overridden, tally.advisories) {
         (_, Some(_), _) => "### ✅ Tiercel: passed by override".into(),
-        (Verdict::Blocked, ..) => format!("### 🛑 Tiercel: blocked by {}", count(standing.blockers, "finding")),
+        (Verdict::Blocked, ..) => format!("### 🛑 Tiercel: blocked by {}", count(tally.blockers, "finding")),
         (Verdict::Error, ..) => "### ⚠️ Tiercel: the review could not finish, so the gate stays shut".into(),
         (Verdict::Pass, _, 0) => "### ✅ Tiercel: passed".into(),
         (Verdict::Pass, _, number) => format!("### ✅ Tiercel: passed, with {}", count(number, "advisory finding")),
     }
 }
 
-/// The blockers, or the advisory findings where nothing blocks.
-fn open_findings(ledger: &Ledger, standing: &Standing<'_>) -> Option<String> {
-    let blocking = standing.blockers > 0;
-    let total = if blocking { standing.blockers } else { standing.advisories };
-    let mut room = ROOM / 2;
-    let item = |entry: &Entry| {
-        let output = output(entry).filter(|output| room.checked_sub(output.len()).map(|left| room = left).is_some());
-        let place = place(entry).map(|place| format!(" {place}")).unwrap_or_default();
-        format!(
-            "- **{}**{place} — {} ({}){}",
-            entry.id,
-            markdown(&text::clip(&entry.message, MESSAGE_LENGTH)),
-            source(entry),
-            output.unwrap_or_default()
-        )
-    };
-    let open = ledger
-        .entries
-        .iter()
-        .filter(|entry| if blocking { ledger.impact(entry) == Impact::Blocks } else { entry.is_open() });
-    let mut open: Vec<_> = open.collect();
+/// Lists the first blockers, or the first advisory findings where nothing blocks.
+fn open_findings(ledger: &Ledger, tally: &Tally<'_>) -> Option<String> {
+    let is_blocked = tally.blockers > 0;
+    let total = if is_blocked { tally.blockers } else { tally.advisories };
+    let is_listed = |entry: &&Entry| if is_blocked { ledger.impact(entry) == Impact::Blocks } else { entry.is_open() };
+    let mut listed: Vec<_> = ledger.entries.iter().filter(is_listed).collect();
     // A command's failure that has no place has no thread or annotation either, so it must not be left out here.
-    open.sort_by_key(|entry| entry.path().is_some() || entry.evidence().is_none());
-    open.truncate(LISTED);
-    open.sort_by_key(|entry| entry.id);
-    let mut items: Vec<_> = open.into_iter().map(item).collect();
+    listed.sort_by_key(|entry| entry.path().is_some() || entry.evidence().is_none());
+    listed.truncate(MAX_LISTED);
+    listed.sort_by_key(|entry| entry.id);
+    let mut room_for_output = Room(MAX_SIZE / 2);
+    let mut items: Vec<_> = listed.into_iter().map(|entry| list_item(entry, &mut room_for_output)).collect();
     if total > items.len() {
         items.push(format!("- … and {} more", total - items.len()));
     }
     (total > 0).then(|| items.join("\n"))
 }
 
+/// One open finding, with its command's output if there is room for that.
+fn list_item(entry: &Entry, room_for_output: &mut Room) -> String {
+    let place = place(entry).map(|place| format!(" {place}")).unwrap_or_default();
+    let message = markdown(&text::clip(&entry.message, MAX_MESSAGE));
+    let mut item = format!("- **{}**{place} — {message} ({})", entry.id, source(entry));
+    if let Some(output) = output(entry)
+        && room_for_output.take(output.len())
+    {
+        item += &output;
+    }
+    item
+}
+
 /// What a command printed of a finding, as a part of its list item.
 fn output(entry: &Entry) -> Option<String> {
-    let detail = entry.evidence().filter(|_| entry.is_from_check())?;
-    let fence = text::fenced("text", &printable(detail));
-    // A located finding's message says what matters.
+    if !entry.is_from_check() {
+        return None;
+    }
+    let fence = text::fenced("text", &printable(entry.evidence()?));
+    // The message of a finding in a file says what matters, so its output is collapsed.
     let shown = if entry.path().is_some() { folded("Output", vec![fence])? } else { fence };
     Some(format!("\n\n  {}\n", shown.replace('\n', "\n  ")))
 }
 
-fn how_to_clear(ledger: &Ledger, standing: &Standing<'_>) -> String {
+/// Tells how to get past the blockers or errors: the usual way, and an override.
+fn how_to_clear(ledger: &Ledger, tally: &Tally<'_>) -> String {
     let first = ledger.entries.iter().find(|entry| entry.is_open() && ledger.impact(entry) == Impact::Blocks);
     let who = if ledger.etiquette.self_justify { "" } else { "have someone other than the author " };
-    let usual = match first.filter(|_| standing.verdict == Verdict::Blocked) {
-        Some(entry) => format!("push a fix, or {who}comment `/tiercel justify {} REASON`", entry.id),
-        None if standing.verdict == Verdict::Blocked && ledger.unlisted.blocking == 0 => {
-            "change the plan, since accepting a P0 or a failed source verification does not approve it".into()
-        }
-        None if standing.errors.iter().any(|check| check.kind == Kind::Command) => {
-            "mend the cause, then re-run the job".into()
-        }
-        None => "mend the cause, then re-run the job or comment `/tiercel review`".into(),
+    let is_blocked = tally.verdict == Verdict::Blocked;
+    let usual = if is_blocked && let Some(entry) = first {
+        format!("push a fix, or {who}comment `/tiercel justify {} REASON`", entry.id)
+    } else if is_blocked && ledger.unlisted.blocking == 0 {
+        "change the plan, since accepting a P0 or a failed source verification does not approve it".into()
+    } else if tally.errors.iter().any(|check| check.kind == Kind::Command) {
+        "mend the cause, then re-run the job".into()
+    } else {
+        "mend the cause, then re-run the job or comment `/tiercel review`".into()
     };
     format!(
         "**To clear it:** {usual}. A maintainer can override this commit:\n\n```\n/tiercel override {} REASON\n```",
@@ -127,88 +145,96 @@ fn how_to_clear(ledger: &Ledger, standing: &Standing<'_>) -> String {
     )
 }
 
+/// Lists the checks that should have run and did not, grouped by reason, the required ones first.
 fn not_run(ledger: &Ledger) -> Option<String> {
     let mut by_reason: BTreeMap<(bool, &str), Vec<&str>> = BTreeMap::new();
-    for check in ledger
-        .checks
-        .iter()
-        .filter(|check| check.coverage == Coverage::Partial && check.outcome.reason().is_some())
-        .filter(|check| !verdict::is_accepted(ledger, check.kind))
-    {
-        let is_harmless = !(check.outcome.is_error() && ledger.fail_on.blocks(check.tier));
-        by_reason.entry((is_harmless, check.outcome.reason().unwrap_or_default())).or_default().push(check.id.as_str());
+    for check in &ledger.checks {
+        let Some(reason) = check.outcome.reason() else { continue };
+        if check.coverage == Coverage::Partial && !verdict::is_accepted(ledger, check.kind) {
+            let is_harmless = !(check.outcome.is_error() && ledger.fail_on.blocks(check.tier));
+            by_reason.entry((is_harmless, reason)).or_default().push(check.id.as_str());
+        }
     }
-    let item = |(&(is_harmless, reason), ids): (&(bool, &str), &Vec<&str>)| {
-        let weight = if is_harmless { "" } else { " **(required)**" };
-        format!("\n- {}{weight}: {}", markdown(&text::name_some(ids)), markdown(reason))
-    };
-    let more = by_reason
-        .len()
-        .checked_sub(LISTED + 1)
-        .map(|more| format!("\n- … and {}", count(more + 1, "more reason")))
-        .unwrap_or_default();
-    (!by_reason.is_empty())
-        .then(|| format!("**Not run:**{}{more}", by_reason.iter().take(LISTED).map(item).collect::<String>()))
+    if by_reason.is_empty() {
+        return None;
+    }
+    let mut list = "**Not run:**".to_owned();
+    for (&(is_harmless, reason), ids) in by_reason.iter().take(MAX_LISTED) {
+        let required = if is_harmless { "" } else { " **(required)**" };
+        list += &format!("\n- {}{required}: {}", markdown(&text::name_some(ids)), markdown(reason));
+    }
+    if by_reason.len() > MAX_LISTED {
+        list += &format!("\n- … and {}", count(by_reason.len() - MAX_LISTED, "more reason"));
+    }
+    Some(list)
 }
 
-fn table(ledger: &Ledger, mut room: usize) -> Option<String> {
-    let row = |entry: &Entry| {
-        let status = match &entry.resolution {
-            Some(resolution) => markdown(&super::resolution(resolution)),
-            None if entry.stale => "open, not re-checked".into(),
-            None if ledger.impact(entry) >= Impact::BlocksIfOpen => "**open, blocks**".into(),
-            None => format!("open ({})", entry.tier.word()),
-        };
-        let cells = [
-            entry.id.to_string(),
-            status,
-            source(entry),
-            place(entry).unwrap_or_default(),
-            markdown(&text::clip(&entry.message, MESSAGE_LENGTH)),
-            entry.raised_in.to_string(),
-        ];
-        format!("| {} |", cells.map(|text| cell(&text)).join(" | "))
-    };
+/// The collapsed table of all entries, or of the most important ones that there is `room` for.
+fn table(ledger: &Ledger, mut room: Room) -> Option<String> {
     let mut entries: Vec<_> = ledger.entries.iter().collect();
     entries.sort_by_key(|entry| {
         (entry.is_gone(), entry.status != Status::Open, ledger.impact(entry) < Impact::BlocksIfOpen)
     });
-    let rows = entries
-        .into_iter()
-        .map(row)
-        .take_while(|row| room.checked_sub(row.len() + 1).map(|left| room = left).is_some());
-    let mut lines: Vec<_> = rows.collect();
+    let rows = entries.into_iter().map(|entry| table_row(ledger, entry));
+    let mut lines: Vec<_> = rows.take_while(|row| room.take(row.len() + 1)).collect();
     let unlisted = ledger.unlisted.blocking + ledger.unlisted.advisory;
     let hidden = ledger.entries.len() + unlisted - lines.len();
     if !lines.is_empty() {
         lines.insert(0, "| ID | Status | Check | Where | Finding | Run |\n|---|---|---|---|---|---|".into());
     }
-    lines.extend(
-        (hidden > 0).then(|| format!("\n{hidden} more do not fit here; the FINDINGS file lists every open one.")),
-    );
-
-    folded(&format!("Ledger: {}", super::totals(ledger)), lines)
+    if hidden > 0 {
+        lines.push(format!("\n{hidden} more do not fit here; the FINDINGS file lists every open one."));
+    }
+    folded(&format!("Ledger: {}", wording::totals(ledger)), lines)
 }
 
-fn footer(ledger: &Ledger, commands: bool) -> String {
+/// One entry as a row of the table.
+fn table_row(ledger: &Ledger, entry: &Entry) -> String {
+    let status = if let Some(resolution) = &entry.resolution {
+        markdown(&wording::resolution(resolution))
+    } else if entry.stale {
+        "open, not re-checked".into()
+    } else if ledger.impact(entry) >= Impact::BlocksIfOpen {
+        "**open, blocks**".into()
+    } else {
+        format!("open ({})", entry.tier.word())
+    };
+    let cells = [
+        entry.id.to_string(),
+        status,
+        source(entry),
+        place(entry).unwrap_or_default(),
+        markdown(&text::clip(&entry.message, MAX_MESSAGE)),
+        entry.raised_in.to_string(),
+    ];
+    format!("| {} |", cells.map(|text| cell(&text)).join(" | "))
+}
+
+/// The small print: the run, how many checks ran and what was spent on models.
+fn footer(ledger: &Ledger, on_pull_request: bool) -> String {
     let mut facts = vec![format!("Run {} on {}", ledger.run, markdown(text::short_sha(&ledger.head)))];
     if ledger.failure.is_none() {
         let ran = ledger.checks.iter().filter(|check| check.outcome.reason().is_none()).count();
         facts.push(format!("{ran} of {} ran on {}", count(ledger.checks.len(), "check"), count(ledger.files, "file")));
     }
-    facts.extend(super::usage(ledger.usage));
-    facts.extend(commands.then(|| "`/tiercel help`".to_owned()));
+    facts.extend(wording::usage(ledger.usage));
+    if on_pull_request {
+        facts.push("`/tiercel help`".to_owned());
+    }
     format!("<sub>{}</sub>", facts.join(" · "))
 }
 
+/// What raised a finding: its check, or else the reviewer's or the critic's rating.
 fn source(entry: &Entry) -> String {
     entry.label().unwrap_or_else(|| code(entry.check.as_str()))
 }
 
+/// A finding's path and line, as code.
 fn place(entry: &Entry) -> Option<String> {
     entry.location_label().map(|place| code(&text::clip(&place, 200)))
 }
 
+/// A collapsed section, unless there are no lines for it.
 fn folded(label: &str, lines: Vec<String>) -> Option<String> {
     (!lines.is_empty()).then(|| format!("<details><summary>{label}</summary>\n\n{}\n\n</details>", lines.join("\n")))
 }

@@ -3,9 +3,10 @@
 use super::inline;
 use crate::domain::{Problem, Report, ReportedFinding};
 
-/// A step shows no more of each level.
-const SHOWN: usize = 10;
+/// The most annotations of each level that GitHub shows for a step.
+const MAX_ANNOTATIONS: usize = 10;
 
+/// Errors for the first blockers, and warnings for the first advisory findings.
 pub fn findings(report: &Report) -> String {
     let annotate = |level, finding: &ReportedFinding| {
         let number = |line: Option<u32>| line.map(|line| line.to_string());
@@ -17,10 +18,11 @@ pub fn findings(report: &Report) -> String {
         ];
         command(level, &properties, &inline::annotation(report, finding))
     };
-    let errors = report.blockers().take(SHOWN).map(|finding| annotate("error", finding));
-    errors.chain(report.advisories().take(SHOWN).map(|finding| annotate("warning", finding))).collect()
+    let errors = report.blockers().take(MAX_ANNOTATIONS).map(|finding| annotate("error", finding));
+    errors.chain(report.advisories().take(MAX_ANNOTATIONS).map(|finding| annotate("warning", finding))).collect()
 }
 
+/// An error annotation, on the problem's line if it has one.
 pub fn problem(problem: &Problem) -> String {
     let place = problem.place.as_ref();
     let properties = [
@@ -31,14 +33,16 @@ pub fn problem(problem: &Problem) -> String {
     command("error", &properties, &problem.to_string())
 }
 
+/// A warning annotation with no place.
 pub fn warning(message: &str) -> String {
     command("warning", &[("title", Some("Tiercel".into()))], message)
 }
 
+/// One workflow command, escaped, with those of its `properties` that have a value.
 fn command(name: &str, properties: &[(&str, Option<String>)], message: &str) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [");
+    let escape = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A").replace("##[", "## [");
     let property = |(key, value): &(&str, Option<String>)| {
-        Some(format!("{key}={}", data(value.as_ref()?).replace(':', "%3A").replace(',', "%2C")))
+        Some(format!("{key}={}", escape(value.as_ref()?).replace(':', "%3A").replace(',', "%2C")))
     };
-    format!("::{name} {}::{}\n", properties.iter().filter_map(property).collect::<Vec<_>>().join(","), data(message))
+    format!("::{name} {}::{}\n", properties.iter().filter_map(property).collect::<Vec<_>>().join(","), escape(message))
 }

@@ -7,8 +7,9 @@ use crate::domain::{AdversarialState, Approval, PlanState, Remark, TrackedFindin
 pub struct AdversarialHistory {
     pub state: AdversarialState,
     pub findings: Vec<TrackedFinding>,
+    /// What people have told the reviewer with the `answer` command.
     pub remarks: Vec<Remark>,
-    /// How often someone has asked to go on.
+    /// How many `continue` commands people have given.
     pub extensions: usize,
     /// The override of the last review, whichever head that was of.
     pub last_override: Option<Approval>,

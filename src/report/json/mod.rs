@@ -9,6 +9,7 @@ use crate::domain::{Report, Transcript};
 use crate::ledger::{Entry, Ledger};
 use crate::verdict;
 
+/// Indented JSON that is safe to print in a workflow's log or at a terminal.
 pub fn render(value: &impl Serialize) -> String {
     // The same JSON to a parser, but no workflow command to a runner that logs it, and no DEL for a terminal.
     serde_json::to_string_pretty(value).unwrap_or_default().replace("##[", "##\\u005b").replace('\u{7f}', "\\u007f")
@@ -22,6 +23,7 @@ pub fn report(report: &Report) -> String {
 
 /// An object's fields, after the version of their shape.
 pub fn versioned(fields: &impl Serialize) -> String {
+    /// An object with `schema` as its first field.
     #[derive(Serialize)]
     struct Versioned<T> {
         schema: u32,

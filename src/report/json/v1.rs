@@ -31,13 +31,13 @@ pub struct Report {
     evaluation: Evaluation,
 }
 
-/// What was found on one commit. It knows no history.
+/// What was found on one commit.
 #[derive(Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Evaluation {
     /// The commit that the change is measured from; empty where it is measured from nothing.
     base: String,
-    /// The reviewed commit, or the one that the reviewed working tree or index stands on.
+    /// The reviewed commit, or the one that the reviewed working tree or index is based on.
     head: String,
     tier: Ceiling,
     fail_on: FailOn,
@@ -51,7 +51,7 @@ struct Evaluation {
     /// For each file with a finding, the lines of the head that its diff shows.
     hunks: BTreeMap<String, Vec<LineRange>>,
     usage: Usage,
-    /// Ways in which a pull request touches the means of its own review.
+    /// Ways in which a pull request changes the rules or the setup of its own review.
     notices: Vec<String>,
     warnings: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -64,14 +64,14 @@ struct Evaluation {
     /// Present where a workflow made it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     basis: Option<Basis>,
-    /// For some of the changed files, what tells whether a later head has renamed them.
+    /// Samples of some changed files, by which a later run detects that they have been renamed.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     sketches: BTreeMap<String, Sketch>,
 }
 
-/// What one check came to.
+/// The result of one check.
 #[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(description = ""))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct CheckResult {
     id: CheckId,
     tier: Tier,
@@ -90,22 +90,22 @@ struct CheckResult {
 
 /// A finding of any source, with its state.
 #[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema), schemars(description = ""))]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Finding {
-    /// Its name in the ledger, if it is in one.
+    /// Its ID in the ledger, if it is in one.
     id: Option<FindingId>,
     check: CheckId,
     tier: Tier,
-    /// From the repository root.
+    /// Its file, from the repository's root.
     path: Option<String>,
-    /// Counted from 1, in the reviewed head.
+    /// Its first line in the reviewed head, counted from 1.
     line: Option<u32>,
     end_line: Option<u32>,
     message: String,
     /// Text to replace the lines from `line` to `end_line`. The adversarial reviewer's is advice in words.
     suggestion: Option<String>,
     fingerprint: Fingerprint,
-    /// Whether this finding holds the gate shut.
+    /// Whether this finding blocks the merge.
     blocking: bool,
     status: Status,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -114,7 +114,7 @@ pub struct Finding {
     #[serde(default)]
     stale: bool,
     anchor: Anchor,
-    /// A hash of what else tells it from another on the same text, such as the numbers in a tool's message.
+    /// A hash of what distinguishes it from other findings on the same text, such as the numbers in a tool's message.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     particulars: Option<Fingerprint>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -179,7 +179,7 @@ impl From<&domain::Report> for Report {
 }
 
 impl Report {
-    /// What the run itself found. The verdict and the states that its ledger gave have no standing in another.
+    /// What the run itself found. The verdict and the statuses are dropped, since they came from another ledger.
     pub fn into_evaluation(self) -> domain::Evaluation {
         let stored = self.evaluation;
         let is_present = |finding: &Finding| Presence::of(finding.status, finding.stale) != Presence::NotSeen;
@@ -267,7 +267,7 @@ impl From<Finding> for domain::Finding {
 }
 
 impl PlanIssue {
-    /// The one issue that stands for all where the model gave no verdict.
+    /// The one issue that is listed in place of all others where the model gave no verdict.
     pub fn of_failure(reason: &str) -> Self {
         Self {
             priority: Some(Priority::P0),

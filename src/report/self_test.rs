@@ -1,20 +1,21 @@
 //! `tiercel test`, `tiercel eval` and `--estimate`, for a person.
 
 use super::escape::log_line;
-use super::terminal::{BOLD, DIM, GREEN, RED, YELLOW};
+use super::style::{BOLD, DIM, GREEN, RED, YELLOW};
 use crate::domain::{Limits, Score, Scores, Trial, TrialResult};
 use crate::evaluate::Estimate;
 use crate::text::count;
 
-pub fn examples(trials: &[Trial]) -> String {
-    if trials.is_empty() {
+/// What `tiercel test` prints: a line for each example, and how many passed.
+pub fn examples(tests: &[Trial]) -> String {
+    if tests.is_empty() {
         return "No check has examples. Put them under `### Correct` and `### Incorrect`.\n".into();
     }
-    let line = |trial: &Trial| {
-        let kind = if trial.incorrect { "Incorrect" } else { "Correct" };
-        let (style, label, detail) = match &trial.result {
+    let line = |test: &Trial| {
+        let kind = if test.incorrect { "Incorrect" } else { "Correct" };
+        let (style, label, detail) = match &test.result {
             TrialResult::Pass => (GREEN, "ok", format!("{kind} example")),
-            TrialResult::Fail if trial.incorrect => (RED, "FAILED", "did not flag this Incorrect example".into()),
+            TrialResult::Fail if test.incorrect => (RED, "FAILED", "did not flag this Incorrect example".into()),
             TrialResult::Fail => (RED, "FAILED", "flagged this Correct example".into()),
             TrialResult::Flips { flagged, runs } => {
                 (RED, "FLIPS", format!("flagged this {kind} example in {flagged} of {runs} runs"))
@@ -24,19 +25,20 @@ pub fn examples(trials: &[Trial]) -> String {
         };
         format!(
             "{style}{label:<7}{style:#} {} {DIM}{}{DIM:#}  {}\n",
-            log_line(trial.check.as_str()),
-            log_line(&trial.source),
+            log_line(test.check.as_str()),
+            log_line(&test.source),
             log_line(&detail)
         )
     };
-    let passed = trials.iter().filter(|trial| trial.result == TrialResult::Pass).count();
+    let passed = tests.iter().filter(|test| test.result == TrialResult::Pass).count();
     format!(
         "{}\n{BOLD}{passed} of {} passed{BOLD:#}\n",
-        trials.iter().map(line).collect::<String>(),
-        count(trials.len(), "example")
+        tests.iter().map(line).collect::<String>(),
+        count(tests.len(), "example")
     )
 }
 
+/// What `tiercel eval` prints: the scores with and without verification, side by side.
 pub fn scores(scores: &Scores) -> String {
     let percent = |share: Option<f64>| share.map_or_else(|| "-".into(), |share| format!("{:.0}%", share * 100.0));
     let row = |label: &str, cell: &dyn Fn(&Score) -> String| {
@@ -63,6 +65,7 @@ pub fn scores(scores: &Scores) -> String {
     parts.concat()
 }
 
+/// What `--estimate` prints: the cost of a review, against its budget.
 pub fn estimate(estimate: &Estimate, limits: &Limits) -> String {
     let fits = estimate.requests <= limits.model_requests && estimate.input_tokens <= limits.model_tokens;
     format!(

@@ -1,6 +1,8 @@
+//! The pull request's own fields, which rules can read.
+
 use serde::Serialize;
 
-/// What a pull request says of itself at this moment.
+/// A pull request's title, body, labels and other fields, as they are now.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct PullRequestInfo {
     pub number: u64,

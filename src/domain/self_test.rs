@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{CheckId, LineRange, Usage};
 
-/// One check on one of its own examples.
+/// One check, tested on one of its own examples.
 #[derive(Serialize)]
 pub struct Trial {
     pub check: CheckId,
@@ -18,27 +18,39 @@ pub struct Trial {
     pub result: TrialResult,
 }
 
+/// Whether a check treated an example as the example's heading says.
 #[derive(PartialEq, Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
 pub enum TrialResult {
     Pass,
     Fail,
-    Flips { flagged: usize, runs: usize },
-    Skipped { reason: String },
-    Error { reason: String },
+    /// A model flagged the example in some runs and not in others.
+    #[serde(rename = "flips")]
+    Flips {
+        flagged: usize,
+        runs: usize,
+    },
+    Skipped {
+        reason: String,
+    },
+    Error {
+        reason: String,
+    },
 }
 
+/// How well a model did on the labelled cases of `tiercel eval`.
 #[derive(Default, Serialize)]
 pub struct Scores {
     pub cases: usize,
-    /// The model's first reply, believed as it is.
+    /// The score of the model's first reply, taken as it is.
     pub unverified: Score,
-    /// What a review would report: quotes checked, and a second opinion taken.
+    /// The score of what a review would report, with quotes checked and a second opinion taken.
     pub verified: Score,
     /// Each case without a usable verdict, and why.
     pub not_evaluated: Vec<String>,
 }
 
+/// Precision, recall and cost, summed over cases.
 #[derive(Default, Serialize)]
 pub struct Score {
     pub true_positives: usize,
@@ -54,20 +66,24 @@ pub struct Score {
 }
 
 impl Score {
-    /// A flaw counts once, however often it is found.
+    /// Adds one case, with its labelled `flaws` and what the model `found`. A flaw counts once, however often it is
+    /// found.
     pub fn add(&mut self, flaws: &[LineRange], found: &[LineRange], unusable: bool, usage: Usage, seconds: f64) {
-        let touches =
+        let overlaps =
             |one: &LineRange, others: &[LineRange]| others.iter().any(|other| one.intersection(*other).is_some());
-        let caught = flaws.iter().filter(|flaw| touches(flaw, found)).count();
+        let caught = flaws.iter().filter(|flaw| overlaps(flaw, found)).count();
         self.true_positives += caught;
         self.false_negatives += flaws.len() - caught;
-        self.false_positives += found.iter().filter(|finding| !touches(finding, flaws)).count();
-        let share_of = |others: usize| {
-            Some(self.true_positives + others).filter(|all| *all > 0).map(|all| self.true_positives as f64 / all as f64)
-        };
-        (self.precision, self.recall) = (share_of(self.false_positives), share_of(self.false_negatives));
+        self.false_positives += found.iter().filter(|finding| !overlaps(finding, flaws)).count();
+        self.precision = ratio(self.true_positives, self.true_positives + self.false_positives);
+        self.recall = ratio(self.true_positives, self.true_positives + self.false_negatives);
         self.errors += usize::from(unusable);
         self.usage.add(usage);
         self.seconds += seconds;
     }
+}
+
+/// `part` divided by `whole`, unless that is zero.
+fn ratio(part: usize, whole: usize) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
 }

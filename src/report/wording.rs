@@ -1,0 +1,81 @@
+//! Phrases that several formats share. They are plain text, which each format escapes for itself.
+
+use crate::domain::{Assessment, Keyword, Resolution, Status, Usage};
+use crate::ledger::{Entry, Lapse, LapseCause, Ledger};
+use crate::text::{self, count};
+
+/// The note on a blocker whose `tiercel-ignore` comment is part of the change.
+pub(super) const IGNORE_NOT_HONOURED: &str =
+    "This change adds the comment that ignores it, so on a pull request it blocks until it is justified.";
+
+/// What a run spent on models, if it used one.
+pub(super) fn usage(usage: Usage) -> Option<String> {
+    let tokens = count(usage.input_tokens.saturating_add(usage.output_tokens), "token");
+    (usage != Usage::default())
+        .then(|| format!("{}, {tokens}, {} from the cache", count(usage.model_requests, "model request"), usage.cached))
+}
+
+/// The number of findings with each status, such as "2 open, 1 fixed".
+pub(super) fn totals(ledger: &Ledger) -> String {
+    let mut totals = Vec::new();
+    for &(word, status) in Status::WORDS {
+        let mut number = ledger.entries.iter().filter(|entry| entry.status == status).count();
+        if status == Status::Open {
+            number += ledger.unlisted.blocking + ledger.unlisted.advisory;
+        }
+        if number > 0 {
+            totals.push(format!("{number} {word}"));
+        }
+    }
+    totals.join(", ")
+}
+
+/// What the latest run changed, if anything, such as "1 new (F3), 1 fixed (F1)".
+pub(super) fn latest_changes(ledger: &Ledger) -> Option<String> {
+    let group = |label: &str, wanted: &dyn Fn(&Entry) -> bool| {
+        let changed = ledger.entries.iter().filter(|entry| entry.changed_in == ledger.run && wanted(entry));
+        let ids: Vec<_> = changed.map(|entry| entry.id.to_string()).collect();
+        (!ids.is_empty()).then(|| format!("{} {label} ({})", ids.len(), text::name_some(&ids).replace('`', "")))
+    };
+    let groups = [
+        group("new", &|entry| !entry.is_gone() && entry.raised_in == ledger.run),
+        group("back", &|entry| !entry.is_gone() && entry.raised_in < ledger.run),
+        group("fixed", &|entry| entry.status == Status::Fixed),
+        group("withdrawn", &|entry| entry.status == Status::Withdrawn),
+    ];
+    let groups: Vec<_> = groups.into_iter().flatten().collect();
+    (!groups.is_empty()).then(|| groups.join(", "))
+}
+
+/// How a finding was closed.
+pub(super) fn resolution(resolution: &Resolution) -> String {
+    match resolution {
+        Resolution::Commit { commit } => format!("fixed at {}", text::short_sha(commit)),
+        Resolution::Justification(approval) => format!("justified by {}: {}", approval.by, approval.reason),
+        Resolution::IgnoreComment { reason } => format!("ignored in the code: {reason}"),
+        Resolution::ThreadResolved { by } => format!("resolved by {by}"),
+        Resolution::LeftChange => "withdrawn: no longer part of the change".into(),
+        Resolution::Retracted { reason } if reason.is_empty() => "withdrawn by the reviewer".into(),
+        Resolution::Retracted { reason } => format!("withdrawn by the reviewer: {reason}"),
+        Resolution::CheckRemoved => "withdrawn: its check is disabled or gone".into(),
+    }
+}
+
+/// Why an approval no longer holds.
+pub fn lapse(Lapse { id, by, cause }: &Lapse) -> String {
+    let what = id.map_or("The override".into(), |id| format!("The justification of {id}"));
+    let why = match (cause, id) {
+        (LapseCause::OtherBase, _) => "it was given against another base branch",
+        (LapseCause::Outgrown, Some(_)) => "the finding has grown or changed since",
+        (LapseCause::Outgrown, None) => "there is a blocker or an error that it did not see",
+    };
+    format!("{what} by {by} no longer holds: {why}. It can be given again.")
+}
+
+/// Why an adversarial finding is advisory, or else why its script proved nothing.
+pub(super) fn caveat(assessment: &Assessment) -> Option<String> {
+    if let Some(doubt) = &assessment.doubt {
+        return Some(format!("Advisory, because {doubt}."));
+    }
+    assessment.unproven.as_ref().map(|reason| format!("Its script has proven nothing: {reason}."))
+}
