@@ -5,6 +5,7 @@
 #![cfg_attr(not(test), warn(unused_crate_dependencies))]
 
 mod adversarial;
+mod agent;
 mod app;
 mod change;
 mod checks;

@@ -1,196 +1,194 @@
-//! Puts the change before the reviewer: an agent gets a throwaway copy, and a plain model the diff and lookups.
+//! Shows the change to the reviewer: an agent gets a throwaway copy, and a plain model the diff and tools.
 
 use std::borrow::Cow;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::reply::{self, Review};
+use super::review::{self, Review};
 use super::{Context, prompt};
+use crate::agent::reply::{Claim, Reply};
+use crate::agent::{
+    AgentWorkspace, CacheRule, Conversation, DiffChunk, Echo, Halve, Numbering, Question, RepoTools, Session,
+    describe_file, is_safe_id, split_on_overflow,
+};
 use crate::change::{Content, Generated, TempCheckout};
-use crate::domain::{Problem, Resumable, Scope, Transcript};
-use crate::evaluate::{DiffChunk, Research, describe_file};
-use crate::model::reply::{Claim, Reader, Reply, refuted_schema};
-use crate::model::{Errand, Failure, Model, Question, structured};
-use crate::text;
+use crate::domain::{Resumable, Scope, Transcript};
+use crate::model::{Failure, Model};
 
-/// Bytes of diff in one request.
-const PART_SIZE: usize = 100_000;
-const DEFUSED: &str = ".under-review";
-/// What an agent would obey or run by itself, in lower case.
+/// The bytes of diff in one request.
+const MAX_DIFF_BYTES: usize = 100_000;
+/// The files and folders that an agent would obey or run by itself, in lower case.
 const AGENT_FILES: [&str; 8] =
     ["agents.md", "agents.override.md", "claude.md", "claude.local.md", ".claude", ".codex", ".agents", ".mcp.json"];
+/// What is added to their names in the agent's copy.
+const DISABLED_SUFFIX: &str = ".under-review";
 
-pub(super) struct Interview<'a, 'run> {
-    pub context: &'a Context<'run>,
-    pub model: &'a Model,
-    pub preamble: String,
-    pub transcript: &'a mut Transcript,
+/// Asks the reviewer in one round.
+struct Reviewer<'a> {
+    context: &'a Context<'a>,
+    model: &'a Model,
+    preamble: &'a str,
+    session: Session<'a>,
 }
 
-impl Interview<'_, '_> {
-    /// `conversation` is the one to go on with, and afterwards the one that the next round may.
-    /// A request that fails costs only its own part of the change.
-    pub fn conduct(&mut self, conversation: &mut Option<Resumable>) -> Review {
-        let earlier = conversation.take().filter(|earlier| earlier.model == self.model.name && is_plain(earlier));
-        // An agent runs the change's code, which a fork's may not where there is a token that can write.
-        if self.model.is_agent() && self.context.source_context.may_run_code {
-            return self.explore(earlier.as_ref(), conversation).unwrap_or_else(Review::failed);
-        }
-        let passages = match self.passages() {
-            Ok(passages) => passages,
-            Err(failure) => return Review::failed(failure),
-        };
-        let mut review = Review::default();
-        for part in parts(passages) {
-            review.absorb(self.read(&part));
-        }
-        review
-    }
+/// A chunk of the diff, with the line that names its file.
+#[derive(Clone)]
+struct FileChunk {
+    heading: String,
+    chunk: DiffChunk,
+}
 
-    fn explore(&mut self, earlier: Option<&Resumable>, next: &mut Option<Resumable>) -> Result<Review, Failure> {
-        let Context { change, source_context, policy, .. } = self.context;
-        let folder = TempCheckout::folder(earlier.map(|earlier| earlier.folder.as_str())).map_err(failure)?;
-        let replica = TempCheckout::of(change, folder, defused).map_err(failure)?;
-        let folder = replica.check_out().map_err(failure)?;
-        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let in_repository = |claim: &Claim| {
-            let path = claim.path.rsplit(&format!("{name}/")).next().unwrap_or_default().replace(DEFUSED, "");
-            Claim { path, ..claim.clone() }
+/// Has `model` review the change. `conversation` is the one that an agent may resume, and afterwards the one that the
+/// next round may.
+pub(super) fn ask(
+    context: &Context<'_>,
+    model: &Model,
+    preamble: &str,
+    conversation: &mut Option<Resumable>,
+) -> (Review, Transcript) {
+    let limits = &context.policy.limits;
+    let session = Session::new(model, RepoTools::new(context.change, context.redactor, limits.source_file), limits);
+    let mut reviewer = Reviewer { context, model, preamble, session };
+    let previous = conversation.take().filter(|previous| previous.model == model.name && is_safe(previous));
+    // An agent runs the change's code, which a fork's may not where there is a token that can write.
+    let review = if model.is_agent() && context.source_context.may_run_code {
+        reviewer.review_checkout(previous, conversation)
+    } else {
+        reviewer.review_diff()
+    };
+    (review.unwrap_or_else(Review::failed), reviewer.session.transcript)
+}
+
+impl Reviewer<'_> {
+    /// Lets an agent explore a copy of the repository. Sets `next` if its conversation can be resumed.
+    fn review_checkout(
+        &mut self,
+        previous: Option<Resumable>,
+        next: &mut Option<Resumable>,
+    ) -> Result<Review, Failure> {
+        let context = self.context;
+        let folder = TempCheckout::folder(previous.as_ref().map(|previous| previous.folder.as_str()))?;
+        let checkout = TempCheckout::of(context.change, folder, disable_agent_files)?;
+        let folder = checkout.check_out()?;
+        let folder_name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let with_real_path = |claim: &Claim| {
+            let path = claim.path.rsplit(&format!("{folder_name}/")).next().unwrap_or_default();
+            Claim { path: path.replace(DISABLED_SUFFIX, ""), ..claim.clone() }
         };
 
-        let mut conversation = earlier.map(|earlier| earlier.id.clone());
-        let objection = |claim: &Claim, _: &[Claim]| objection(self.context, &in_repository(claim));
-        let reader = Reader { earlier: &Reply::default(), may_look_up: false, objection: &objection };
-        let reply = reader.ask(|complaint, may_refute| {
-            let mut fields = Vec::from(prompt::fields());
-            fields.extend(may_refute.then(|| ("refuted", refuted_schema())));
-            let question = &Question {
-                instructions: prompt::INSTRUCTIONS,
-                preamble: &self.preamble,
-                content: [prompt::WORKTREE, complaint].concat(),
-                reply_schema: structured::object(&fields.iter().map(|(name, it)| (*name, it)).collect::<Vec<_>>()),
-            };
-            let resume = conversation.take();
-            let errand = Errand { question, folder, variables: source_context.variables, resume: resume.as_deref() };
-            let (text, id) = self.model.explore(errand, &policy.limits, self.transcript)?;
-            conversation = id.filter(|id| is_plain_word(id));
-            Ok(text)
-        });
-        self.transcript.files = replica.written().unwrap_or_default();
+        let problem = |claim: &Claim, _: &[Claim]| citation_problem(context, &with_real_path(claim));
+        let question = Question::new(prompt::INSTRUCTIONS, self.preamble, prompt::reply_schema(), &problem);
+        let conversation = previous.map(|previous| previous.id);
+        let mut workspace = AgentWorkspace { folder, variables: context.source_context.variables, conversation };
+        let reply = self.session.ask_agent(&question, prompt::WORKTREE, &mut workspace);
+        self.session.transcript.files = checkout.written().unwrap_or_default();
         let mut reply = reply?;
-        self.transcript.reply = reply.texts().collect::<Vec<_>>().join("\n");
-        reply.claims = reply.claims.iter().map(in_repository).collect();
+        reply.claims = reply.claims.iter().map(with_real_path).collect();
 
-        let review = Review::of(reply, &self.context.brief.history.findings);
-        let id = conversation.filter(|_| review.failure.is_none());
-        *next = id.map(|id| Resumable { model: self.model.name.clone(), id, folder: name }).filter(is_plain);
+        let review = Review::of(reply, &context.input.history.findings);
+        if let (Some(id), None) = (workspace.conversation, &review.failure) {
+            *next = Some(Resumable { model: self.model.name.clone(), id, folder: folder_name }).filter(is_safe);
+        }
         Ok(review)
     }
 
-    /// Each with the line that names its file.
-    fn passages(&self) -> Result<Vec<(String, DiffChunk)>, Failure> {
-        let Context { change, policy, redactor, .. } = self.context;
-        let mut generated = Generated::at_base_of(change);
-        let mut passages = Vec::new();
-        for file in &change.files {
-            let file = &generated.as_written(Cow::Borrowed(file)).map_err(failure)?;
-            match change.changed_text(file, policy.limits.source_file).map_err(failure)? {
-                _ if generated.covers(file).map_err(failure)? => {}
-                Content::NotText => {}
-                Content::Unread(reason) => return Err(Failure::Question(reason)),
-                Content::Text(text) => {
-                    let split = DiffChunk::split(Arc::new(text), Scope::Added, redactor);
-                    passages.extend(split.into_iter().map(|passage| (describe_file(file), passage)));
-                }
+    /// Shows a plain model the diff, in as many requests as it takes. One that fails costs only its own part.
+    fn review_diff(&mut self) -> Result<Review, Failure> {
+        let mut review = Review::default();
+        for batch in batches(file_chunks(self.context)?) {
+            for part in split_on_overflow(batch, |chunks| self.review_chunks(chunks)) {
+                review.append(part.unwrap_or_else(Review::failed));
             }
         }
-        Ok(passages)
+        Ok(review)
     }
 
-    /// A part that is too long for the model is halved.
-    fn read(&mut self, part: &[(String, DiffChunk)]) -> Review {
-        let Context { library, policy, .. } = self.context;
-        let diffs: Vec<_> = part.iter().map(|(name, passage)| format!("{name}\n{}", passage.render(true))).collect();
-        let content = format!(
-            "# Files in the change\n\n{}\n\n# The diff\n\nEach row has a line number, then `+`, `-` or a space, then the line. \
-             Files that are not here are reviewed apart.\n\n{}\n",
-            text::fenced("data", &library.changed_files()),
-            text::fenced("data", &diffs.join("\n\n")),
-        );
-        let fields = prompt::fields();
-        let fields = &fields.each_ref().map(|(name, schema)| (*name, schema));
-        let research = Research {
-            library,
-            model: self.model,
-            limits: &policy.limits,
-            instructions: prompt::INSTRUCTIONS,
-            fields,
-            standing: &[],
-            redactor: self.context.redactor,
-            objection: &|claim, _| objection(self.context, claim),
+    /// Asks about some chunks of the diff.
+    fn review_chunks(&mut self, chunks: &[FileChunk]) -> Result<Review, Failure> {
+        let context = self.context;
+        let diffs: Vec<_> =
+            chunks.iter().map(|it| format!("{}\n{}", it.heading, it.chunk.render(Numbering::Real))).collect();
+        let mut conversation = Conversation::new(prompt::diff(context.change, &diffs.join("\n\n")));
+        let problem = |claim: &Claim, _: &[Claim]| citation_problem(context, claim);
+        let is_verdict = |reply: &Reply| review::why_no_verdict(reply).is_none();
+        let question = Question {
+            cache_rule: CacheRule::Verdict(&is_verdict),
+            echo: Echo::Masked(context.redactor),
+            ..Question::new(prompt::INSTRUCTIONS, self.preamble, prompt::reply_schema(), &problem)
         };
-        let is_verdict = |reply: &Reply| reply::shortfall(reply).is_none();
-        let too_long = match research.ask(&self.preamble, content, self.transcript, is_verdict) {
-            Err(failure @ Failure::TooLong(_)) => failure,
-            Err(failure) => return Review::failed(failure),
-            Ok(reply) => return Review::of(reply, &self.context.brief.history.findings),
-        };
-
-        let halves = match part {
-            [] => None,
-            [(name, passage)] => passage.halves().map(|halves| Vec::from(halves.map(|half| (name.clone(), half)))),
-            _ => Some(part.to_vec()),
-        };
-        let Some(halves) = halves else { return Review::failed(too_long) };
-        let (first, second) = halves.split_at(halves.len() / 2);
-        let mut review = self.read(first);
-        review.absorb(self.read(second));
-        review
+        let reply = self.session.ask(&question, &mut conversation)?;
+        Ok(Review::of(reply, &context.input.history.findings))
     }
 }
 
-/// A claim that would block gets one more chance to cite something real.
-fn objection(context: &Context<'_>, claim: &Claim) -> Option<String> {
-    reply::is_grave(claim).then(|| context.sources.cite(claim).ok()?.doubt)?
+impl Halve for FileChunk {
+    fn halves(&self) -> Option<[Self; 2]> {
+        Some(self.chunk.halves()?.map(|chunk| Self { heading: self.heading.clone(), chunk }))
+    }
 }
 
-/// There is always one, so that a change of nothing but binary files is still shown by its names.
-fn parts(passages: Vec<(String, DiffChunk)>) -> Vec<Vec<(String, DiffChunk)>> {
-    let (mut parts, mut size) = (vec![Vec::new()], 0);
-    for passage in passages {
-        let length = passage.1.render(true).len();
-        if size > 0 && size + length > PART_SIZE {
-            parts.push(Vec::new());
+/// Why a claim that would block cites nothing real. It then gets one more chance to.
+fn citation_problem(context: &Context<'_>, claim: &Claim) -> Option<String> {
+    if !review::counts_towards_threshold(claim) {
+        return None;
+    }
+    context.citations.in_repository(claim).ok()?.doubt
+}
+
+/// The chunks of every changed text file that is not generated.
+fn file_chunks(context: &Context<'_>) -> Result<Vec<FileChunk>, Failure> {
+    let Context { change, policy, redactor, .. } = context;
+    let mut generated = Generated::at_base_of(change);
+    let mut chunks = Vec::new();
+    for file in &change.files {
+        let file = &generated.as_written(Cow::Borrowed(file))?;
+        let content = change.changed_text(file, policy.limits.source_file)?;
+        if generated.covers(file)? {
+            continue;
+        }
+        match content {
+            Content::NotText => {}
+            Content::Unread(reason) => return Err(Failure::Request(reason)),
+            Content::Text(text) => {
+                let split = DiffChunk::split(Arc::new(text), Scope::Added, redactor);
+                chunks.extend(split.into_iter().map(|chunk| FileChunk { heading: describe_file(file), chunk }));
+            }
+        }
+    }
+    Ok(chunks)
+}
+
+/// Packs the chunks into requests. There is always one, so that a change of nothing but binary files is still shown by
+/// its names.
+fn batches(chunks: Vec<FileChunk>) -> Vec<Vec<FileChunk>> {
+    let mut batches = Vec::new();
+    let mut batch = Vec::new();
+    let mut size = 0;
+    for file_chunk in chunks {
+        let length = file_chunk.chunk.render(Numbering::Real).len();
+        if size > 0 && size + length > MAX_DIFF_BYTES {
+            batches.push(std::mem::take(&mut batch));
             size = 0;
         }
         size += length;
-        if let Some(part) = parts.last_mut() {
-            part.push(passage);
-        }
+        batch.push(file_chunk);
     }
-    parts
+    batches.push(batch);
+    batches
 }
 
-/// Renamed, not removed: they are part of the change, and a hook can hold a bug.
-fn defused(path: &Path) -> PathBuf {
-    let defuse = |name: &std::ffi::OsStr| {
+/// The path in the agent's copy. `AGENT_FILES` are renamed, not removed: they are part of the change, and a hook can
+/// hold a bug.
+fn disable_agent_files(path: &Path) -> PathBuf {
+    let disable = |name: &OsStr| {
         let is_obeyed = AGENT_FILES.contains(&name.to_string_lossy().to_lowercase().as_str());
-        OsString::from_iter([name, if is_obeyed { DEFUSED } else { "" }.as_ref()])
+        OsString::from_iter([name, if is_obeyed { DISABLED_SUFFIX } else { "" }.as_ref()])
     };
-    path.iter().map(defuse).collect()
+    path.iter().map(disable).collect()
 }
 
-/// These come back from a stored ledger, and go into a command line and a path.
-fn is_plain(conversation: &Resumable) -> bool {
-    is_plain_word(&conversation.id) && is_plain_word(&conversation.folder)
-}
-
-fn is_plain_word(word: &str) -> bool {
-    word.starts_with(char::is_alphanumeric)
-        && word.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character))
-}
-
-fn failure(problem: Problem) -> Failure {
-    Failure::Question(format!("{problem}."))
+/// Whether a conversation's names are harmless. They come back from a stored ledger into a command line and a path.
+fn is_safe(conversation: &Resumable) -> bool {
+    is_safe_id(&conversation.id) && is_safe_id(&conversation.folder)
 }

@@ -1,54 +1,59 @@
 //! A reviewer whose job is to break the change. Earlier findings are an input; the ledger says when it is over.
 
 mod ask;
-mod carry;
-mod cite;
-mod code;
+mod code_hash;
 mod depth;
-mod earlier;
+mod finding;
+mod matching;
+mod next_step;
 mod prompt;
 mod proof;
-mod recognise;
-mod reply;
+mod relocate;
+mod review;
 mod round;
+mod update;
 
 use std::collections::BTreeMap;
 
+use crate::agent::citation::CitationChecker;
 use crate::change::Change;
 use crate::checks::Policy;
 use crate::domain::{
-    AdversarialState, BlockingRule, CheckResult, Coverage, Depth, Finding, Fingerprint, Kind, Outcome, Result,
-    SkipReason, Stage, Status, Transcript,
+    AdversarialState, BlockingRule, CheckResult, Coverage, Depth, Finding, Fingerprint, Kind, Outcome, Result, Stage,
+    Transcript,
 };
-use crate::evaluate::RepoTools;
-use crate::model::NO_MODEL;
 use crate::redact::Redactor;
 use crate::source::{AdversarialHistory, SourceContext, SourceResult};
 use crate::text;
-use cite::Sources;
+use next_step::NextStep;
+
+/// The characters that are kept of each text from the reviewer.
+const MAX_TEXT_LENGTH: usize = 1000;
 
 /// What a person has asked for.
 #[derive(Clone, Copy, Default)]
 pub struct Options {
+    /// The depth to review at, whatever the change's risk.
     pub depth: Option<Depth>,
     /// Whether reproduction scripts may run.
     pub prove: bool,
 }
 
-/// When a round starts.
+/// When a new round starts.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Cadence {
-    /// While findings are open, also on code that the reviewer has seen.
+    /// On every run while findings are open, also on code that the reviewer has seen.
     EachRun,
-    /// For new code, or a new answer.
+    /// For new code, or a new remark from a person.
     #[default]
     EachHead,
-    /// What the pull request came to stands, as in a merge queue.
+    /// Never: the pull request's last result is kept, as in a merge queue.
     Never,
-    /// Nothing is known of the pull request but that it passed.
+    /// Never: nothing is known of the pull request but that it passed.
     Vouched,
 }
 
+/// What the adversarial review is given besides the change.
 #[derive(Default)]
 pub struct AdversarialInput {
     pub options: Options,
@@ -58,27 +63,6 @@ pub struct AdversarialInput {
     pub criteria: Vec<(String, String)>,
 }
 
-/// What every step of a review draws on.
-struct Context<'a> {
-    brief: &'a AdversarialInput,
-    change: &'a Change<'a>,
-    /// The hash of its content.
-    digest: Fingerprint,
-    policy: &'a Policy,
-    source_context: &'a SourceContext<'a>,
-    redactor: &'a Redactor,
-    library: &'a RepoTools<'a>,
-    sources: Sources<'a>,
-}
-
-enum Move {
-    Skip(SkipReason),
-    /// The reviewer's last word stands.
-    Carry,
-    Round,
-    Refuse(Stage, String),
-}
-
 /// What the adversarial review hands on besides its findings.
 pub struct AdversarialOutput {
     pub state: AdversarialState,
@@ -86,106 +70,80 @@ pub struct AdversarialOutput {
     pub transcript: Option<Transcript>,
 }
 
+/// What every step of a review draws on.
+struct Context<'a> {
+    input: &'a AdversarialInput,
+    change: &'a Change<'a>,
+    /// The hash of the change's content.
+    digest: Fingerprint,
+    policy: &'a Policy,
+    source_context: &'a SourceContext<'a>,
+    redactor: &'a Redactor,
+    citations: CitationChecker<'a>,
+    /// Whether `--fail-fast` has met a blocker, so that no round starts.
+    is_stopped: bool,
+}
+
 /// Reviews the change, or carries over the last review of it. With `is_stopped`, `--fail-fast` has met a blocker, and
 /// no round starts.
 pub fn review(
-    brief: &AdversarialInput,
+    input: &AdversarialInput,
     change: &Change<'_>,
     policy: &Policy,
     source_context: &SourceContext<'_>,
     is_stopped: bool,
 ) -> Result<SourceResult<AdversarialOutput>> {
     let redactor = source_context.redactor;
-    let library = &RepoTools::new(change, redactor, policy.limits.source_file);
-    let sources = Sources::new(change, library, redactor, policy.limits.source_file);
-    let context =
-        Context { brief, change, digest: change.digest()?, policy, source_context, redactor, library, sources };
-    let mut state = brief.history.state.clone();
-    let next = context.next_move(&mut state, is_stopped)?;
+    let citations = CitationChecker::new(change, redactor, policy.limits.source_file);
+    let digest = change.digest()?;
+    let context = Context { input, change, digest, policy, source_context, redactor, citations, is_stopped };
+    let mut state = input.history.state.clone();
 
+    let mut findings = Vec::new();
     let mut warnings = Vec::new();
     let mut transcript = None;
-    let (stage, findings, shortfall) = match next {
-        Move::Skip(reason) => (Stage::Skipped, Vec::new(), Some(Outcome::Skipped(reason))),
-        Move::Refuse(stage, reason) => (stage, Vec::new(), Some(Outcome::Error(reason))),
-        Move::Carry => (Stage::Reviewed, carry::standing(&context)?, None),
-        Move::Round => {
-            match round::run(&context, &mut state, transcript.insert(Transcript::default()), &mut warnings)? {
-                (findings, None) => (Stage::Reviewed, findings, None),
-                (findings, Some(reason)) => (Stage::Failed, findings, Some(Outcome::Error(reason))),
+    let (stage, unreviewed) = match next_step::decide(&context, &mut state)? {
+        NextStep::Skip(reason) => (Stage::Skipped, Some(Outcome::Skipped(reason))),
+        NextStep::Refuse(stage, reason) => (stage, Some(Outcome::Error(reason))),
+        NextStep::KeepPrevious => {
+            findings = relocate::standing(&context)?;
+            (Stage::Reviewed, None)
+        }
+        NextStep::RunRound(model) => {
+            let round = round::run(&context, model, &mut state)?;
+            findings = round.findings;
+            warnings = round.warnings;
+            transcript = Some(round.transcript);
+            match round.failure {
+                None => (Stage::Reviewed, None),
+                Some(reason) => (Stage::Failed, Some(Outcome::Error(reason))),
             }
         }
     };
     state.stage = stage;
     state.rounds_left = policy.adversarial.max_rounds.saturating_sub(state.memory.spent);
     state.memory.change = Some(context.digest.clone());
-    context.conclude(AdversarialOutput { state, transcript }, findings, shortfall, warnings)
+    context.result(AdversarialOutput { state, transcript }, findings, unreviewed, warnings)
 }
 
 impl Context<'_> {
-    /// Also brings `state` up to date with what people have decided since.
-    fn next_move(&self, state: &mut AdversarialState, is_stopped: bool) -> Result<Move> {
-        let AdversarialInput { history, cadence, options, .. } = self.brief;
-        let policy = &self.policy.adversarial;
-        let is_same = *cadence == Cadence::Never || state.memory.change.as_ref() == Some(&self.digest);
-        let any_open = history.findings.iter().any(|finding| finding.status == Status::Open);
-        let overridden = history.overridden && (is_same || *cadence != Cadence::EachRun);
-        let ended = history.last_override.clone().filter(|_| !is_same);
-        let extended = history.extensions > std::mem::replace(&mut state.memory.extensions, history.extensions);
-        if !any_open || extended || ended.is_some() {
-            state.memory.spent = 0;
-        }
-        state.overrides.extend(ended);
-        (state.thresholds, state.withdrawn) = (policy.thresholds, Vec::new());
-
-        let size = depth::measure(self.change, self.policy.limits.source_file)?;
-        if *cadence != Cadence::Never {
-            // Shrinking a change must not be a way round its open findings.
-            let least = if any_open { state.depth.max(Depth::Single) } else { Depth::Skipped };
-            let by_risk = || depth::by_risk(self.change, size, policy).max(least);
-            state.depth = if size.files == 0 { Depth::Skipped } else { options.depth.unwrap_or_else(by_risk) };
-        }
-        let is_seen = state.memory.reviewed.as_ref() == Some(&self.digest);
-        let has_news =
-            state.memory.heard != self.dialogue() || (any_open && (extended || *cadence == Cadence::EachRun));
-        let is_capped = state.depth == Depth::Full && state.memory.spent >= policy.max_rounds;
-        let capped = || {
-            let rounds = text::count(policy.max_rounds as usize, "round");
-            Move::Refuse(
-                Stage::Capped,
-                format!("Not reviewed: {rounds} have not converged. Accept that, override, or continue."),
-            )
-        };
-        let failed = |reason: &str| Move::Refuse(Stage::Failed, reason.into());
-
-        Ok(match state.depth {
-            _ if *cadence == Cadence::Vouched => Move::Skip(SkipReason::AlreadyPassed),
-            Depth::Skipped => Move::Skip(SkipReason::Other(depth::skip_reason(size))),
-            _ if overridden || *cadence == Cadence::Never => match state.stage {
-                Stage::Reviewed if is_same => Move::Carry,
-                Stage::Capped if is_same => capped(),
-                _ if overridden => failed("Not reviewed: an override has ended the loop."),
-                _ => failed("The pull request's adversarial review did not finish."),
-            },
-            depth if is_seen && (depth == Depth::Single || is_capped || !has_news) => Move::Carry,
-            _ if is_capped => capped(),
-            _ if self.source_context.models.adversarial().is_none() => failed(NO_MODEL),
-            _ if is_stopped => failed("Not run after an earlier blocker (--fail-fast)."),
-            _ => self.source_context.withheld.map_or(Move::Round, failed),
-        })
-    }
-
-    fn dialogue(&self) -> Option<Fingerprint> {
-        let remarks: Vec<_> = self.brief.history.remarks.iter().map(|remark| remark.text.as_str()).collect();
+    /// A hash of what people have said to the reviewer, if they have said anything.
+    fn remarks_hash(&self) -> Option<Fingerprint> {
+        let remarks: Vec<_> = self.input.history.remarks.iter().map(|remark| remark.text.as_str()).collect();
         (!remarks.is_empty()).then(|| Fingerprint::of(&remarks))
     }
 
-    /// Gives the review its outcome. `shortfall` is that of a head which has not been reviewed in full.
-    fn conclude(
+    /// A text from the reviewer as it is stored: masked, trimmed and shortened.
+    fn redact(&self, text: &str) -> String {
+        text::clip(self.redactor.mask(text).trim(), MAX_TEXT_LENGTH).into_owned()
+    }
+
+    /// Gives the review its outcome. `unreviewed` is that of a head which has not been reviewed in full.
+    fn result(
         &self,
         output: AdversarialOutput,
         mut findings: Vec<Finding>,
-        shortfall: Option<Outcome>,
+        unreviewed: Option<Outcome>,
         warnings: Vec<String>,
     ) -> Result<SourceResult<AdversarialOutput>> {
         let is_unfinished = matches!(output.state.stage, Stage::Failed | Stage::Capped);
@@ -193,12 +151,12 @@ impl Context<'_> {
         findings.sort_by_key(|finding| finding.assessment().map(|of| (of.category, of.doubt.is_some(), of.severity)));
         let mut hunks = BTreeMap::new();
         for path in findings.iter().filter_map(Finding::path) {
-            if let Some(text) = self.sources.text(path)? {
+            if let Some(text) = self.citations.text(path)? {
                 hunks.insert(path.to_owned(), text.shown_lines());
             }
         }
         let blocks = BlockingRule::for_every_tier(output.state.thresholds).any_blocks(&findings);
-        let outcome = shortfall.unwrap_or(if blocks { Outcome::Fail } else { Outcome::Pass });
+        let outcome = unreviewed.unwrap_or(if blocks { Outcome::Fail } else { Outcome::Pass });
         let check = CheckResult::built_in(AdversarialState::check(), Kind::Adversarial, outcome, coverage);
         Ok(SourceResult { checks: vec![check], findings, hunks, warnings, notices: Vec::new(), state: output })
     }

@@ -1,67 +1,113 @@
-//! What the reviewer is told. It gets the facts, and no word on where to look.
+//! What the reviewer is told, and the shape of its reply. It gets the facts, and no word on where to look.
 
+use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 use super::Context;
-use crate::domain::{Category, Keyword, Remark, Resolution, Severity, TrackedFinding};
-use crate::model::structured::{integer, list_of, one_of, string};
+use crate::agent::changed_files;
+use crate::change::Change;
+use crate::domain::{Category, Remark, Resolution, Severity, TrackedFinding};
+use crate::model::{Schema, keyword_schema};
 use crate::text;
 
+/// The system prompt.
 pub(super) const INSTRUCTIONS: &str = include_str!("instructions.md");
-const LONGEST_CRITERIA: usize = 20_000;
+/// The characters that are shown of each source of acceptance criteria.
+const MAX_CRITERIA_LENGTH: usize = 20_000;
 
+/// What an agent is told of the change, in place of a diff.
 pub(super) const WORKTREE: &str = "# The change\n\n\
 The current folder is a throwaway copy of the repository. The change is the commit `HEAD`, and the branch `base` is \
 the code before it. Read it, build it, run it and write tests as you like; nothing that you write is kept in the \
 repository. Files that would configure or instruct an agent have `.under-review` added to their names.\n";
 
-/// Evidence comes first, and the verdict last.
-pub(super) fn fields() -> [(&'static str, Value); 6] {
-    let string = string();
-    let findings = list_of(&[
-        ("id", &string),
-        ("file", &string),
-        ("line", &integer()),
-        ("quote", &string),
-        ("description", &string),
-        ("category", &one_of(Category::WORDS.iter().map(|(word, _)| word))),
-        ("severity", &one_of(Severity::WORDS.iter().map(|(word, _)| word))),
-        ("suggestion", &string),
-        ("repro", &string),
-    ]);
-    let strings = json!({ "type": "array", "items": string });
-    [
-        ("findings", findings),
-        ("withdrawn", list_of(&[("id", &string), ("reason", &string)])),
-        ("fixed", strings.clone()),
-        ("questions", strings),
-        ("summary", string),
-        ("verdict", one_of(["APPROVED", "CHANGES_NEEDED"])),
-    ]
+/// The reviewer's reply. The evidence comes first, and the verdict last.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+struct ReviewReply {
+    findings: Vec<ReportedFault>,
+    withdrawn: Vec<Withdrawn>,
+    fixed: Vec<String>,
+    questions: Vec<String>,
+    summary: String,
+    verdict: Verdict,
 }
 
-/// `earlier` are the ledger's findings, at their present lines.
+/// One finding in the reply.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+struct ReportedFault {
+    id: String,
+    file: String,
+    line: u32,
+    quote: String,
+    description: String,
+    #[schemars(schema_with = "keyword_schema::<Category>")]
+    category: Category,
+    #[schemars(schema_with = "keyword_schema::<Severity>")]
+    severity: Severity,
+    suggestion: String,
+    repro: String,
+}
+
+/// An earlier finding that the reviewer now takes to be wrong.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+struct Withdrawn {
+    id: String,
+    reason: String,
+}
+
+/// The reviewer's word on the whole change.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+enum Verdict {
+    Approved,
+    ChangesNeeded,
+}
+
+/// The schema of the reviewer's reply.
+pub(super) fn reply_schema() -> Schema {
+    Schema::of::<ReviewReply>()
+}
+
+/// What a plain model is told of the change: all its files by name, and the `diff` of some.
+pub(super) fn diff(change: &Change<'_>, diff: &str) -> String {
+    format!(
+        "# Files in the change\n\n{}\n\n# The diff\n\nEach row has a line number, then `+`, `-` or a space, then the line. \
+         Files that are not here are reviewed apart.\n\n{}\n",
+        text::fenced("data", &changed_files(change)),
+        text::fenced("data", diff),
+    )
+}
+
+/// The round's number, the criteria, the ledger and what people have said. `earlier` are the ledger's findings, at
+/// their present lines.
 pub(super) fn preamble(context: &Context<'_>, round: u32, earlier: &[&TrackedFinding]) -> String {
-    let section = |title: &str, lines: Vec<String>| match lines.is_empty() {
-        true => String::new(),
-        false => format!("# {title}\n\n{}\n\n", text::fenced("data", &context.redactor.mask(&lines.join("\n")))),
+    let section = |title: &str, lines: Vec<String>| {
+        if lines.is_empty() {
+            return String::new();
+        }
+        format!("# {title}\n\n{}\n\n", text::fenced("data", &context.redactor.mask(&lines.join("\n"))))
     };
-    let history = &context.brief.history;
+    let history = &context.input.history;
     let criterion =
-        |(label, text): &(String, String)| format!("{label}:\n{}\n", text::clip(text.trim(), LONGEST_CRITERIA));
+        |(label, text): &(String, String)| format!("{label}:\n{}\n", text::clip(text.trim(), MAX_CRITERIA_LENGTH));
     let questions =
         history.state.questions.iter().map(|question| json!({ "by": "you", "asked": question }).to_string());
     let remark = |Remark { about, by, text }: &Remark| json!({ "by": by, "about": about, "said": text }).to_string();
     [
         format!("This is round {round}.\n\n"),
-        section("Acceptance criteria", context.brief.criteria.iter().map(criterion).collect()),
-        section("Ledger", earlier.iter().map(|finding| entry(finding).to_string()).collect()),
+        section("Acceptance criteria", context.input.criteria.iter().map(criterion).collect()),
+        section("Ledger", earlier.iter().map(|finding| ledger_entry(finding).to_string()).collect()),
         section("Dialogue", questions.chain(history.remarks.iter().map(remark)).collect()),
     ]
     .concat()
 }
 
-fn entry(finding: &TrackedFinding) -> Value {
+/// An earlier finding as the reviewer is shown it.
+fn ledger_entry(finding: &TrackedFinding) -> Value {
     let assessment = finding.assessment();
     let mut entry = json!({
         "id": finding.id,

@@ -216,11 +216,6 @@ impl<'a> Change<'a> {
         self.repo.root().join(file.new.as_ref().map_or(Path::new(&file.path), |version| &version.raw_path))
     }
 
-    /// SHIM: use `tree`.
-    pub fn whole_tree(&self) -> Result<Self> {
-        Self::between(self.repo, None, self.target)
-    }
-
     /// A hash of both sides of every changed file. Committing them, or moving them to a like base, keeps it.
     pub fn digest(&self) -> Result<Fingerprint> {
         let mut parts = Vec::new();

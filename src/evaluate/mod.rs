@@ -6,10 +6,7 @@ mod expression;
 mod ignore;
 mod judgment;
 mod loan;
-mod lookup;
-mod passage;
 mod pattern;
-mod research;
 mod rule;
 mod schedule;
 mod secrets;
@@ -24,10 +21,7 @@ use std::collections::{HashMap, HashSet};
 pub use command::{Shell, is_the_runners};
 pub use judgment::Estimate;
 pub use loan::{ReuseKind, ReusedResults};
-pub use lookup::RepoTools;
-pub use passage::{DiffChunk, Quoted, describe_file};
 pub use pattern::{Reader, hits};
-pub use research::Research;
 pub use secrets::redactor_before_checks;
 
 use crate::change::{Change, ChangedFile};
@@ -49,6 +43,7 @@ pub struct RunContext<'a> {
     pub models: &'a Models,
     /// Why no model may be asked, although there is one.
     pub withheld: Option<&'a str>,
+    /// Results of other runs, which stand in for running those checks.
     pub loans: &'a [ReusedResults],
     /// The pull request under review, or why it could not be read.
     pub pull_request: Option<Result<&'a PullRequestInfo, &'a str>>,
@@ -82,6 +77,7 @@ impl<'a> RunContext<'a> {
 
 /// Is told how the questions to a model are going, and what commands print.
 pub trait Observer: Sync {
+    /// Says that `done` of `total` requests to a model have been answered.
     fn progress(&self, _done: usize, _total: usize) {}
     /// The line and quote of each finding in a first reply, before any is verified.
     fn first_reply(&self, _claims: &[(u32, &str)]) {}
@@ -111,22 +107,18 @@ pub fn evaluate(
     let redactor = secrets::redactor(catalog, &matched, run_context.secrets);
     let mut evidence = Evidence::new(&redactor, change, policy.limits.source_file);
     let commands = command::Runner::new(run_context, change, &policy.limits, &redactor);
-
-    let judgments = judgment::Context::new(change, policy, &redactor, run_context.observer);
+    let judgments = judgment::Runner::new(change, policy, &redactor, run_context.observer);
 
     while let Some((kind, batch)) = schedule.next_batch(!run_context.fail_fast) {
-        let (mut done, mut to_run) = (Vec::new(), Vec::new());
+        let mut outputs = Vec::new();
+        let mut to_run = Vec::new();
         for task in batch {
-            let without_running = schedule
-                .obstacle(task.check)
-                .map(CheckOutput::gap)
-                .or_else(|| run_context.loans.iter().find_map(|loan| loan.attempt(task.check, &redactor)));
-            match without_running {
-                Some(attempt) => done.push((task.check, attempt)),
+            match output_without_running(task.check, &schedule, run_context, &redactor) {
+                Some(output) => outputs.push((task.check, output)),
                 None => to_run.push(task),
             }
         }
-        let attempts = match kind {
+        let ran = match kind {
             Kind::Pattern => to_run
                 .iter()
                 .map(|task| rule::Rules {
@@ -141,24 +133,50 @@ pub fn evaluate(
             Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
             _ => judgments.run(&to_run, run_context)?,
         };
-        for (check, mut attempt) in done.into_iter().chain(to_run.iter().map(|task| task.check).zip(attempts)) {
-            let blocks = policy.fail_on.blocks(check.tier);
-            let strict = blocks && catalog.commit.is_some();
-            let found = evidence.record(check, &mut attempt).iter();
-            let unignored: Vec<_> = found.filter(|finding| finding.honoured_ignore(strict).is_none()).collect();
-            let failed = !unignored.is_empty();
-            let is_needed = || catalog.checks.iter().any(|other| other.needs.contains(&check.id));
-            let is_waived = || (run_context.is_waived)(&unignored.iter().copied().cloned().collect::<Vec<_>>());
-            let stands = failed && !((run_context.fail_fast || is_needed()) && is_waived());
-            let passed = !stands && attempt.fault.is_none() && attempt.gaps.is_empty();
-            schedule.settle(check, attempt.outcome(blocks, failed), attempt.coverage(), passed);
-            if run_context.fail_fast && blocks && stands {
-                schedule.stop();
-            }
+        outputs.extend(to_run.iter().map(|task| task.check).zip(ran));
+        for (check, output) in outputs {
+            record(check, output, catalog, run_context, &mut evidence, &mut schedule);
         }
     }
     evidence.warnings.extend(ignore::slips::warnings(catalog, change));
     Ok((assemble(catalog, &schedule, evidence, &redactor), redactor))
+}
+
+/// The output of a check that cannot run, or whose result another run has already given.
+fn output_without_running(
+    check: &Check,
+    schedule: &Schedule<'_>,
+    run_context: &RunContext<'_>,
+    redactor: &Redactor,
+) -> Option<CheckOutput> {
+    match schedule.obstacle(check) {
+        Some(reason) => Some(CheckOutput::gap(reason)),
+        None => run_context.loans.iter().find_map(|reused| reused.attempt(check, redactor)),
+    }
+}
+
+/// Turns a check's output into findings and an outcome, and tells the schedule whether what needs it may run.
+fn record<'a>(
+    check: &'a Check,
+    mut output: CheckOutput,
+    catalog: &Catalog,
+    run_context: &RunContext<'_>,
+    evidence: &mut Evidence<'_>,
+    schedule: &mut Schedule<'a>,
+) {
+    let blocks = catalog.policy.fail_on.blocks(check.tier);
+    let strict = blocks && catalog.commit.is_some();
+    let found = evidence.record(check, &mut output).iter();
+    let unignored: Vec<_> = found.filter(|finding| finding.honoured_ignore(strict).is_none()).collect();
+    let failed = !unignored.is_empty();
+    let is_needed = || catalog.checks.iter().any(|other| other.needs.contains(&check.id));
+    let is_waived = || (run_context.is_waived)(&unignored.iter().copied().cloned().collect::<Vec<_>>());
+    let failure_stands = failed && !((run_context.fail_fast || is_needed()) && is_waived());
+    let passed = !failure_stands && output.fault.is_none() && output.gaps.is_empty();
+    schedule.settle(check, output.outcome(blocks, failed), output.coverage(), passed);
+    if run_context.fail_fast && blocks && failure_stands {
+        schedule.stop();
+    }
 }
 
 /// The checks that have both a fix command and an open finding.
@@ -169,21 +187,22 @@ pub fn fixable<'a>(catalog: &'a Catalog, report: &Report) -> impl Iterator<Item 
         .filter(|check| check.fix_script.is_some() && report.open_findings().any(|finding| finding.check == check.id))
 }
 
-/// Returns why each fix command that could not run did not.
+/// Runs the fix commands of the `fixable` checks. Returns a warning for each that could not run.
 pub fn run_fixes(
     catalog: &Catalog,
     change: &Change<'_>,
     run_context: &RunContext<'_>,
     report: &Report,
 ) -> Result<Vec<String>> {
-    let (schedule, redactor) =
-        (Schedule::new(catalog, change, run_context)?, redactor_before_checks(catalog, run_context.secrets));
+    let schedule = Schedule::new(catalog, change, run_context)?;
+    let redactor = redactor_before_checks(catalog, run_context.secrets);
     let mut warnings = Vec::new();
     for task in schedule.waiting().iter().filter(|task| fixable(catalog, report).any(|check| check.id == task.check.id))
     {
         let runner = command::Runner::new(run_context, change, &catalog.policy.limits, &redactor);
-        let fault = runner.fix(task)?;
-        warnings.extend(fault.map(|fault| format!("the fix of `{}` did not run: {fault}", task.check.id)));
+        if let Some(fault) = runner.fix(task)? {
+            warnings.push(format!("the fix of `{}` did not run: {fault}", task.check.id));
+        }
     }
     Ok(warnings)
 }
@@ -193,13 +212,15 @@ pub fn estimate(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext
     let mut schedule = Schedule::new(catalog, change, run_context)?;
     let matched = pattern::run_all(schedule.waiting(), change, &catalog.policy.limits)?;
     let redactor = secrets::redactor(catalog, &matched, run_context.secrets);
-    let judgments = judgment::Context::new(change, &catalog.policy, &redactor, run_context.observer);
+    let judgments = judgment::Runner::new(change, &catalog.policy, &redactor, run_context.observer);
     let mut estimate = Estimate::default();
     while let Some((kind, batch)) = schedule.next_batch(!run_context.fail_fast) {
         if kind == Kind::Judgment {
             judgments.estimate(&batch, run_context, &mut estimate)?;
         }
-        batch.iter().for_each(|task| schedule.settle(task.check, Outcome::skipped(""), Coverage::Partial, true));
+        for task in &batch {
+            schedule.settle(task.check, Outcome::skipped(""), Coverage::Partial, true);
+        }
     }
     Ok(estimate)
 }
@@ -229,8 +250,8 @@ fn assemble(
     let warnings = catalog.warnings.iter().chain(&evidence.warnings).filter(|warning| seen.insert(*warning));
     let warnings = warnings.cloned().collect();
     let mut findings = evidence.findings;
-    let places: HashMap<_, _> = catalog.checks.iter().map(|check| &check.id).zip(0..).collect();
-    findings.sort_by_cached_key(|finding| places.get(&finding.check).copied());
+    let positions: HashMap<_, _> = catalog.checks.iter().map(|check| &check.id).zip(0..).collect();
+    findings.sort_by_cached_key(|finding| positions.get(&finding.check).copied());
     SourceResult {
         checks: catalog.checks.iter().map(result).collect(),
         findings,
@@ -241,6 +262,7 @@ fn assemble(
     }
 }
 
+/// The reason for a gap, where a file could not be parsed.
 fn unparsed(path: &str, cause: &str) -> String {
     format!("`{path}` could not be parsed: {cause}.")
 }

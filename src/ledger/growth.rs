@@ -1,8 +1,8 @@
 //! Tells when a finding has become more than its justification was for.
 
 use super::Entry;
+use crate::agent::reply::{Sameness, compare};
 use crate::domain::{Extent, Finding, Resolution, Status};
-use crate::model::reply::{Sameness, compare};
 
 impl Entry {
     /// Whether `finding`, which continues this entry, is more serious, is larger, alleges more or is in other code.
@@ -51,7 +51,7 @@ impl Entry {
     fn lacks_a_claim_of(&self, finding: &Finding) -> bool {
         let known = self.extent.as_ref().map_or(std::slice::from_ref(&self.message), |extent| &extent.claims);
         let code = finding.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
-        let is_new = |claim: &String| known.iter().all(|known| compare(known, claim, code, false) != Sameness::Same);
+        let is_new = |claim: &String| known.iter().all(|known| compare(known, claim, code) != Sameness::Same);
         known.iter().any(|known| !known.is_empty()) && finding.extent.iter().flat_map(|it| &it.claims).any(is_new)
     }
 

@@ -1,5 +1,6 @@
 //! Why a request gave no reply, sorted by what is worth trying next.
 
+use crate::domain::Problem;
 use crate::text;
 
 /// The advice that ends a message about an unusable reply.
@@ -9,7 +10,7 @@ pub const RETRY: &str = "Run the review again, or name another model.";
 #[derive(Clone, Debug)]
 pub enum Failure {
     /// This request failed; another may succeed.
-    Question(String),
+    Request(String),
     /// The prompt does not fit the model's context; a shorter one may.
     TooLong(String),
     /// A time-out or a server's error, which says nothing of the next request.
@@ -20,18 +21,25 @@ pub enum Failure {
     Empty,
 }
 
+/// An error of the repository, met while a request was being prepared, fails that request alone.
+impl From<Problem> for Failure {
+    fn from(problem: Problem) -> Self {
+        Self::Request(format!("{problem}."))
+    }
+}
+
 impl Failure {
     /// The message for the user.
     pub fn reason(self) -> String {
         match self {
-            Self::Question(reason) | Self::TooLong(reason) | Self::Transient(reason) | Self::Outage(reason) => reason,
+            Self::Request(reason) | Self::TooLong(reason) | Self::Transient(reason) | Self::Outage(reason) => reason,
             Self::Empty => format!("The model's reply was empty. {RETRY}"),
         }
     }
 
     /// The reply ended at the limit on its tokens.
     pub(super) fn cut_off() -> Self {
-        Self::Question("The model's reply was cut off at its length limit; raise `max-reply-tokens`.".into())
+        Self::Request("The model's reply was cut off at its length limit; raise `max-reply-tokens`.".into())
     }
 
     /// No reply came within the time-out.
@@ -42,6 +50,6 @@ impl Failure {
     /// The reply has more than `limit` bytes.
     pub(super) fn too_large(limit: usize) -> Self {
         let size = text::size(limit);
-        Self::Question(format!("The model's reply is larger than {size}; raise `tiercel.limits.model-reply`."))
+        Self::Request(format!("The model's reply is larger than {size}; raise `tiercel.limits.model-reply`."))
     }
 }

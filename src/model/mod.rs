@@ -4,12 +4,11 @@ mod budget;
 mod choice;
 mod failure;
 mod providers;
-pub mod reply;
 mod request;
 mod response;
+mod schema;
 mod settings;
-mod shim;
-pub mod structured;
+mod tool;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -17,7 +16,8 @@ use std::sync::{Arc, OnceLock};
 pub use choice::Choice;
 pub use failure::{Failure, RETRY};
 pub use request::{AgentTask, Message, Request};
-pub use shim::{Errand, Question, estimated_tokens};
+pub use schema::{Schema, keyword_schema};
+pub use tool::{TOOL_CALLS_FIELD, Tool, ToolCall, describe_tools};
 
 use crate::domain::{Limits, Tier, Transcript, Usage};
 use crate::sealed::SealedCache;
@@ -104,7 +104,7 @@ impl Model {
         limits: &Limits,
         transcript: &mut Transcript,
     ) -> Result<AgentReply, Failure> {
-        let agent = self.provider.agent().ok_or_else(|| Failure::Question(format!("`{}` is no agent.", self.name)))?;
+        let agent = self.provider.agent().ok_or_else(|| Failure::Request(format!("`{}` is no agent.", self.name)))?;
         let response = self.within_budget(task.request, limits, transcript, || agent.run(&task, limits))?;
         if response.text.is_err() && task.resume.is_some() && response.is_conversation_lost {
             return self.run_agent(AgentTask { resume: None, ..task }, limits, transcript);
@@ -137,7 +137,7 @@ impl Model {
         send: impl FnOnce() -> Result<Response, Failure>,
     ) -> Result<Response, Failure> {
         let reserved = request.estimated_tokens();
-        self.budget.reserve(reserved, limits).map_err(Failure::Question)?;
+        self.budget.reserve(reserved, limits).map_err(Failure::Request)?;
         let response = send()?;
         self.budget.record_usage(reserved, response.tokens);
         transcript.events.push_str(&response.events);

@@ -4,14 +4,19 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::schema::Schema;
+use super::tool::{self, TOOL_CALLS_FIELD, Tool};
 use crate::process::Variables;
 
 /// One request to a model.
 pub struct Request<'a> {
     /// What changes least comes first, so that a provider's prompt cache hits on it.
     pub messages: Vec<Message<'a>>,
-    /// The JSON schema that the reply should follow.
-    pub reply_schema: Value,
+    pub tools: &'a [Tool],
+    /// False in a session's last turn. The tools are still described then, so that the prompt starts as before.
+    pub may_call_tools: bool,
+    /// The shape of the reply, tool calls aside.
+    pub reply_schema: Schema,
 }
 
 /// One message of a request.
@@ -42,13 +47,22 @@ impl Request<'_> {
         (self.system_text().len() + self.user_text().len()) * 2 / 7
     }
 
-    /// The system messages, joined.
+    /// The JSON schema to send: the reply's, with a field for tool calls if they are allowed.
+    pub(super) fn json_schema(&self) -> Value {
+        let mut schema = self.reply_schema.clone();
+        if self.may_call_tools {
+            schema = schema.with_field(TOOL_CALLS_FIELD, tool::calls_schema(self.tools));
+        }
+        schema.to_json()
+    }
+
+    /// The system messages, and then the description of the tools.
     pub(super) fn system_text(&self) -> String {
         let texts = self.messages.iter().filter_map(|message| match message {
             Message::System(text) => Some(*text),
             Message::Preamble(_) | Message::User(_) => None,
         });
-        texts.collect()
+        texts.collect::<String>() + &tool::describe_tools(self.tools)
     }
 
     /// The preamble and the user's messages, joined.

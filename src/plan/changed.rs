@@ -1,9 +1,9 @@
 //! Criticises the plans that a change adds or edits.
 
 use super::verify::Underway;
-use super::{Critic, Skeleton, unticked};
-use crate::change::{Change, ChangedFile, Content, Entry, FileSource};
-use crate::checks::Catalog;
+use super::{Critic, Criticism, Skeleton, unticked};
+use crate::change::{Change, ChangedFile, Content, Entry, FileSource, TextChange};
+use crate::checks::{Catalog, DEFAULT_SKELETON};
 use crate::domain::{
     CheckResult, Coverage, FileStatus, Kind, Outcome, PlanState, Problem, Recommendation, Result, Tier,
 };
@@ -18,66 +18,75 @@ pub fn review_changed(
     history: &PlanHistory,
 ) -> Result<SourceResult<Vec<PlanState>>> {
     let mut result = SourceResult::<Vec<PlanState>>::default();
-    let (policy, limits) = (&catalog.policy.plans, &catalog.policy.limits);
+    let policy = &catalog.policy.plans;
+    let limits = &catalog.policy.limits;
     let is_plan = |file: &&ChangedFile| file.status() != FileStatus::Deleted && policy.covers(&file.path);
+    let plans: Vec<_> = change.files.iter().filter(is_plan).collect();
     // With no base, old plans would be held against source that they have long since changed.
-    let plans: Vec<_> =
-        change.files.iter().filter(is_plan).filter(|_| change.base.is_some() && !catalog.is_selective).collect();
-    if plans.is_empty() {
+    if plans.is_empty() || change.base.is_none() || catalog.is_selective {
         return Ok(result);
     }
     let skeleton = skeleton(catalog, change)?;
     let mut critic = Critic::new(&skeleton, policy.level, limits, source_context.redactor, history);
-    let model = source_context.models.for_tier(Tier::Gate);
-    (critic.model, critic.change) = (model.filter(|_| source_context.withheld.is_none()), Some(change));
-    critic.underway = underway(change, catalog)?;
+    let mut withheld = None;
+    match (source_context.models.for_tier(Tier::Gate), source_context.withheld) {
+        (Some(_), Some(reason)) => withheld = Some(reason),
+        (model, _) => critic.model = model,
+    }
+    critic.change = Some(change);
+    critic.underway = work_under_way(change, catalog)?;
 
     for file in plans {
         let mut state = PlanState { path: file.path.clone(), ..PlanState::default() };
-        let (outcome, coverage) = match change.content(file, limits.plan)? {
-            Content::NotText => (Outcome::Error("The plan is not a text file.".into()), Coverage::Partial),
-            Content::Unread(_) => (
-                Outcome::Error(format!(
-                    "The plan is larger than {}; raise `tiercel.limits.plan`.",
-                    text::size(limits.plan)
-                )),
-                Coverage::Partial,
-            ),
+        let outcome = match change.content(file, limits.plan)? {
+            Content::NotText => Outcome::Error("The plan is not a text file.".into()),
+            Content::Unread(_) => {
+                let limit = text::size(limits.plan);
+                Outcome::Error(format!("The plan is larger than {limit}; raise `tiercel.limits.plan`."))
+            }
             Content::Text(text) => {
-                let new = text.new.as_str().replace("\r\n", "\n");
-                let only_ticks = unticked(&text.old.as_str().replace("\r\n", "\n")) == unticked(&new);
-                let criticism =
-                    critic.criticise(&file.path, &new, only_ticks.then_some("the change only ticks boxes"))?;
-                let withheld = source_context.withheld.filter(|_| model.is_some() && criticism.is_examined);
-                let recommendation = criticism.recommendation();
-                let outcome = match criticism.failure.or(withheld.map(str::to_owned)) {
-                    Some(reason) => Outcome::Error(reason),
-                    None if recommendation == Recommendation::Approve => Outcome::Pass,
-                    None => Outcome::Fail,
-                };
+                let criticism = criticise_edit(&critic, &file.path, &text)?;
+                let outcome = outcome(&criticism, withheld);
                 result.hunks.insert(file.path.clone(), text.shown_lines());
                 result.warnings.extend(criticism.warnings.iter().map(|warning| format!("{}: {warning}", file.path)));
                 result.findings.extend(criticism.findings.into_iter().map(|reported| reported.tracked.finding));
                 state = criticism.state;
-                let coverage = if outcome.is_error() { Coverage::Partial } else { Coverage::Full };
-                (outcome, coverage)
+                outcome
             }
         };
+        let coverage = if outcome.is_error() { Coverage::Partial } else { Coverage::Full };
         result.checks.push(CheckResult::built_in(state.check(), Kind::Plan, outcome, coverage));
         result.state.push(state);
     }
     Ok(result)
 }
 
-/// The template comes from where the rules do, so that a pull request cannot relax it.
+/// Criticises the new text of a plan. If the change only ticks boxes in it, only its skeleton is checked.
+fn criticise_edit(critic: &Critic<'_>, path: &str, text: &TextChange) -> Result<Criticism> {
+    let old = text.old.as_str().replace("\r\n", "\n");
+    let new = text.new.as_str().replace("\r\n", "\n");
+    let only_ticks = unticked(&old) == unticked(&new);
+    critic.criticise(path, &new, only_ticks.then_some("the change only ticks boxes"))
+}
+
+/// The outcome of a plan's check. `withheld` says why the model, although there is one, could not be asked.
+fn outcome(criticism: &Criticism, withheld: Option<&str>) -> Outcome {
+    match (&criticism.failure, withheld) {
+        (Some(reason), _) => Outcome::Error(reason.clone()),
+        (None, Some(reason)) if criticism.is_examined => Outcome::Error(reason.into()),
+        _ if criticism.recommendation() == Recommendation::Approve => Outcome::Pass,
+        _ => Outcome::Fail,
+    }
+}
+
+/// Reads the plans' template from where the rules come from, so that a pull request cannot relax it.
 fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
-    let snapshot = catalog
-        .commit
-        .map_or_else(|| FileSource::WorkingTree(change.repo), |commit| FileSource::Commit(change.repo, commit));
-    match (
-        snapshot.get(catalog.policy.plans.skeleton.as_deref().unwrap_or(crate::checks::DEFAULT_SKELETON))?,
-        &catalog.policy.plans.skeleton,
-    ) {
+    let source = match catalog.commit {
+        Some(commit) => FileSource::Commit(change.repo, commit),
+        None => FileSource::WorkingTree(change.repo),
+    };
+    let configured = catalog.policy.plans.skeleton.as_deref();
+    match (source.get(configured.unwrap_or(DEFAULT_SKELETON))?, configured) {
         (Entry::File(bytes), _) => Ok(Skeleton::of(&text::decode(&bytes))),
         (_, None) => Ok(Skeleton::default()),
         (_, Some(path)) => Err(Problem::new(
@@ -87,7 +96,8 @@ fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
     }
 }
 
-fn underway(change: &Change<'_>, catalog: &Catalog) -> Result<Underway> {
+/// What the change does besides editing plans, which may be some of a plan's own steps.
+fn work_under_way(change: &Change<'_>, catalog: &Catalog) -> Result<Underway> {
     let mut underway = Underway::default();
     for file in change.files.iter().filter(|file| !catalog.policy.plans.covers(&file.path)) {
         underway.paths.extend(file.names().cloned());

@@ -3,9 +3,11 @@
 use super::Violation;
 use crate::domain::{Area, PlanState, Priority, Recommendation, ReportedFinding};
 
+/// The result of reviewing one plan.
 #[derive(Default)]
 pub struct Criticism {
     pub state: PlanState,
+    /// Where it breaks the plan format.
     pub violations: Vec<Violation>,
     /// By priority, then by line.
     pub findings: Vec<ReportedFinding>,
@@ -17,6 +19,7 @@ pub struct Criticism {
 }
 
 impl Criticism {
+    /// What to do with the plan. Without a verdict from the model, a person has to decide.
     pub fn recommendation(&self) -> Recommendation {
         if self.failure.is_some() {
             return Recommendation::Escalate;
@@ -24,17 +27,17 @@ impl Criticism {
         Recommendation::of(self.findings.iter().map(|reported| (&reported.finding, reported.presence())))
     }
 
-    /// An area that was not checked never passes.
+    /// `PASS`, `WARN` or `FAIL` for one area. An area that was not checked never passes.
     pub fn grade(&self, area: Area) -> &'static str {
         let critiques =
             || self.findings.iter().filter(|finding| finding.is_present()).filter_map(|finding| finding.critique());
-        let is_void = self.failure.is_some() || critiques().any(|critique| critique.area == Area::Skeleton);
+        if self.failure.is_some() || critiques().any(|critique| critique.area == Area::Skeleton) {
+            return "FAIL";
+        }
         match critiques().filter(|critique| critique.area == area).map(|critique| critique.priority).min() {
-            _ if is_void => "FAIL",
             Some(Priority::P0 | Priority::High) => "FAIL",
-            _ if !self.is_examined => "WARN",
-            Some(Priority::Medium) => "WARN",
-            Some(Priority::Low) | None => "PASS",
+            Some(Priority::Low) | None if self.is_examined => "PASS",
+            Some(Priority::Medium | Priority::Low) | None => "WARN",
         }
     }
 }

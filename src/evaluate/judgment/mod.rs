@@ -1,188 +1,100 @@
-//! Has a model read the change. Checks that share a file share a request.
+//! Runs judgment checks: a model reads the change. Checks that share a file share a request.
 
-mod claim;
-mod earlier;
-mod inquiry;
+mod chunk_review;
+mod overlap;
+mod parallel;
+mod previous;
 mod prompt;
+mod requests;
 mod second_opinion;
 mod suggestion;
+mod verifier;
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
-use super::redact::Redactor;
-use super::{CheckOutput, DiffChunk, Observer, RepoTools, RunContext, Task};
-use crate::change::{Change, ChangedFile, Content, Generated};
-use crate::checks::{Check, Policy};
-use crate::domain::{FileStatus, Keyword, Result, Scope};
-use crate::model::{Model, NO_MODEL, estimated_tokens};
-use crate::process::lock;
-use earlier::Earlier;
-use inquiry::Inquiry;
+use super::{CheckOutput, Observer, RunContext, Task};
+use crate::agent::citation::CitationChecker;
+use crate::agent::{RepoTools, Session, split_on_overflow};
+use crate::change::Change;
+use crate::checks::Policy;
+use crate::domain::Result;
+use crate::model::Model;
+use crate::redact::Redactor;
+use chunk_review::ChunkReview;
+use requests::ChunkRequest;
 
-/// What every request of a run draws on.
-pub(super) struct Context<'a> {
+/// Runs the judgment checks of one change.
+pub(super) struct Runner<'a> {
     change: &'a Change<'a>,
     policy: &'a Policy,
     redactor: &'a Redactor,
     observer: &'a dyn Observer,
-    library: RepoTools<'a>,
+    citations: CitationChecker<'a>,
 }
 
-/// One passage, and the checks that ask about it.
-struct Request<'a> {
-    /// The index of each check's task.
-    tasks: Vec<usize>,
-    checks: Vec<&'a Check>,
-    preamble: Arc<str>,
-    file: &'a ChangedFile,
-    passage: DiffChunk,
-    /// The blockers of the last review.
-    blockers: Arc<[Earlier<'a>]>,
-    /// The model, or why there is none.
-    model: Result<&'a Model, &'a str>,
-}
-
-/// What first questions would cost.
+/// What the first request about each chunk would cost.
 #[derive(Default, serde::Serialize)]
 pub struct Estimate {
     pub requests: usize,
     pub input_tokens: usize,
-    /// Questions whose answer is in the cache, and which are not counted above.
+    /// Requests whose reply is in the cache, and which are not counted above.
     pub cached: usize,
 }
 
-impl<'a> Context<'a> {
+impl<'a> Runner<'a> {
     pub fn new(change: &'a Change<'a>, policy: &'a Policy, redactor: &'a Redactor, observer: &'a dyn Observer) -> Self {
-        Self {
-            change,
-            policy,
-            redactor,
-            observer,
-            library: RepoTools::new(change, redactor, policy.limits.source_file),
-        }
+        let citations = CitationChecker::new(change, redactor, policy.limits.source_file);
+        Self { change, policy, redactor, observer, citations }
     }
 
-    /// One attempt for each task, in order.
+    /// Asks the models, and returns one output for each task, in order.
     pub fn run(&self, tasks: &[Task<'_>], run_context: &RunContext<'_>) -> Result<Vec<CheckOutput>> {
-        let (requests, mut attempts) = self.plan(tasks, run_context)?;
-        let (done, total) = (AtomicUsize::new(0), requests.iter().filter(|request| request.model.is_ok()).count());
-        let answer = |request: &Request<'_>| {
+        let (requests, mut outputs) = requests::plan(self, tasks, run_context)?;
+        let total = requests.iter().filter(|request| request.model.is_ok()).count();
+        let done = AtomicUsize::new(0);
+        let answer = |request: &ChunkRequest<'_>| {
             let model = match request.model {
                 Ok(model) => model,
-                Err(reason) => return request.tasks.iter().map(|_| CheckOutput::gap(reason)).collect(),
+                Err(reason) => return vec![request.gaps(reason)],
             };
             self.observer.progress(done.load(Ordering::Relaxed), total);
-            let attempts = Inquiry { context: self, request, passage: &request.passage }.run(model);
+            let parts = self.ask(model, request);
             self.observer.progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-            attempts
+            parts
         };
         // A tier finishes before the next begins, so that the budget goes to the gate first, second opinions included.
-        for same_tier in requests.chunk_by(|one, other| one.checks[0].tier == other.checks[0].tier) {
-            for (request, answers) in
-                same_tier.iter().zip(in_parallel(same_tier, self.policy.limits.model_concurrency, answer))
-            {
-                request.tasks.iter().zip(answers).for_each(|(&task, answer)| attempts[task].absorb(answer));
+        for same_tier in requests.chunk_by(|one, other| one.tier() == other.tier()) {
+            let answers = parallel::map(same_tier, self.policy.limits.model_concurrency, answer);
+            for (request, parts) in same_tier.iter().zip(answers) {
+                for (&task, output) in parts.into_iter().flat_map(|part| request.tasks.iter().zip(part)) {
+                    outputs[task].absorb(output);
+                }
             }
         }
-        Ok(attempts)
+        Ok(outputs)
     }
 
+    /// Adds what `run` would first ask to `estimate`. No model is asked.
     pub fn estimate(&self, tasks: &[Task<'_>], run_context: &RunContext<'_>, estimate: &mut Estimate) -> Result<()> {
-        for request in &self.plan(tasks, run_context)?.0 {
-            match (Inquiry { context: self, request, passage: &request.passage }).unanswered(request.model.ok()) {
+        let (requests, _) = requests::plan(self, tasks, run_context)?;
+        for request in &requests {
+            match ChunkReview::new(self, request, &request.chunk).estimate_tokens() {
                 None => estimate.cached += 1,
-                Some(question) => {
+                Some(tokens) => {
                     estimate.requests += 1;
-                    estimate.input_tokens += estimated_tokens(&question);
+                    estimate.input_tokens += tokens;
                 }
             }
         }
         Ok(())
     }
 
-    /// The requests, by the earliest tier that each serves, and what is known of each task without them.
-    fn plan<'t>(
-        &self,
-        tasks: &'t [Task<'_>],
-        run_context: &RunContext<'t>,
-    ) -> Result<(Vec<Request<'t>>, Vec<CheckOutput>)> {
-        let limit = self.policy.limits.source_file;
-        let mut attempts: Vec<_> = tasks
-            .iter()
-            .map(|_| CheckOutput::idle("No changed file in its paths has written text to judge."))
-            .collect();
-        let judged =
-            run_context.blockers.iter().filter(|finding| tasks.iter().any(|task| task.check.id == finding.check));
-        let blockers: Arc<[_]> =
-            judged.map(|finding| Earlier::of(finding, self.change, limit)).collect::<Result<_>>()?;
-        let mut generated = Generated::at_base_of(self.change);
-        let (mut requests, mut preambles) = (Vec::new(), BTreeMap::new());
-        for ((.., scope), (file, askers)) in readers(tasks, run_context) {
-            if generated.covers(file)? {
-                continue;
-            }
-            let read = if scope == Scope::File { Change::content } else { Change::changed_text };
-            let text = match read(self.change, file, limit)? {
-                Content::Text(text) => Arc::new(text),
-                Content::NotText => continue,
-                Content::Unread(reason) => {
-                    askers.iter().for_each(|&task| attempts[task].gaps.push(reason.clone()));
-                    continue;
-                }
-            };
-            let checks: Vec<_> = askers.iter().map(|&task| tasks[task].check).collect();
-            let preamble: &Arc<str> =
-                preambles.entry(askers.clone()).or_insert_with(|| prompt::preamble(&checks, &self.library).into());
-            let model = run_context
-                .models
-                .for_tier(checks[0].tier)
-                .ok_or(NO_MODEL)
-                .and_then(|model| run_context.withheld.map_or(Ok(model), Err));
-            for passage in DiffChunk::split(text, scope, self.redactor) {
-                requests.push(Request {
-                    tasks: askers.clone(),
-                    checks: checks.clone(),
-                    preamble: Arc::clone(preamble),
-                    file,
-                    passage,
-                    blockers: Arc::clone(&blockers),
-                    model,
-                });
-            }
-        }
-        requests.sort_by_key(|request| request.checks[0].tier);
-        Ok((requests, attempts))
+    /// Reviews a request's chunk, in parts if it is too long for the model. Each part has an output for each check.
+    fn ask(&self, model: &Model, request: &ChunkRequest<'_>) -> Vec<Vec<CheckOutput>> {
+        let limits = &self.policy.limits;
+        let mut session = Session::new(model, RepoTools::new(self.change, self.redactor, limits.source_file), limits);
+        let parts =
+            split_on_overflow(request.chunk.clone(), |chunk| ChunkReview::new(self, request, chunk).run(&mut session));
+        parts.into_iter().map(|part| part.unwrap_or_else(|failure| request.gaps(&failure.reason()))).collect()
     }
-}
-
-type Readers<'a> = BTreeMap<(&'a str, Option<&'a str>, &'static str, Scope), (&'a ChangedFile, Vec<usize>)>;
-
-/// The tasks that show one model one file in the same way. They come in the order of their tiers.
-fn readers<'a>(tasks: &'a [Task<'_>], run_context: &RunContext<'a>) -> Readers<'a> {
-    let mut readers = Readers::new();
-    for (index, task) in tasks.iter().enumerate() {
-        let model = run_context.models.for_tier(task.check.tier).map(|model| model.name.as_str());
-        for file in &task.files {
-            let scope = if file.status() == FileStatus::Added { Scope::Added } else { task.scope };
-            readers.entry((&file.path, model, file.status().word(), scope)).or_insert((file, Vec::new())).1.push(index);
-        }
-    }
-    readers
-}
-
-/// Starts the items in order, `width` at a time. The work is waiting, so it takes threads of its own.
-fn in_parallel<I: Sync, O: Send>(items: &[I], width: usize, work: impl Fn(&I) -> O + Sync) -> impl Iterator<Item = O> {
-    let (next, results) = (AtomicUsize::new(0), Mutex::new(BTreeMap::new()));
-    let worker = || {
-        while let Some((index, item)) =
-            Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|index| Some((index, items.get(index)?)))
-        {
-            let result = work(item);
-            lock(&results).insert(index, result);
-        }
-    };
-    std::thread::scope(|scope| (0..width.clamp(1, 64).min(items.len())).for_each(|_| drop(scope.spawn(worker))));
-    std::mem::take(&mut *lock(&results)).into_values()
 }

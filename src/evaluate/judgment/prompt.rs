@@ -1,18 +1,21 @@
-//! What the model is asked.
+//! What the model is told for a judgment, and the shape of its reply.
 
-use serde_json::Value;
+use schemars::JsonSchema;
 
-use crate::change::ChangedFile;
+use crate::agent::reply::Refutation;
+use crate::agent::{changed_files, describe_file};
+use crate::change::{Change, ChangedFile};
 use crate::checks::Check;
-use crate::evaluate::{RepoTools, describe_file, lookup};
-use crate::model::reply::refuted_schema;
-use crate::model::structured::{integer, list_of, object, one_of, string};
+use crate::model::Schema;
 use crate::text;
 
+/// The system prompt.
+pub(super) const INSTRUCTIONS: &str = include_str!("instructions.md");
+/// The text that asks for a second opinion.
 pub(super) const SECOND_OPINION: &str = include_str!("second-opinion.md");
-const FILES_HEADING: &str = "# Files in the change\n\n";
-/// Wording that ties one file to others. Only then is the list sent unasked, since each new file would change every question.
-const ABOUT_THE_WHOLE: [&str; 18] = [
+/// Wording with which a check ties one file to others. Only then is the list of changed files sent unasked, since each
+/// new file would change every request.
+const CROSS_FILE_WORDING: [&str; 18] = [
     "comes with",
     "come with",
     "accompan",
@@ -33,59 +36,90 @@ const ABOUT_THE_WHOLE: [&str; 18] = [
     "tests",
 ];
 
-pub(super) fn instructions(with_lookups: bool) -> &'static str {
-    if with_lookups {
-        concat!(include_str!("instructions.md"), include_str!("../lookup.md"))
-    } else {
-        include_str!("instructions.md")
+/// The part of the prompt that is the same for every file that some checks read.
+pub(super) struct Preamble {
+    pub text: String,
+    /// Whether it lists the changed files.
+    pub lists_files: bool,
+}
+
+/// The reply to the first question.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+struct FirstReply {
+    findings: Vec<Violation>,
+    undecided: Vec<Undecided>,
+}
+
+/// The reply that gives a second opinion.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+struct SecondOpinionReply {
+    findings: Vec<Confirmed>,
+    undecided: Vec<Undecided>,
+    refuted: Vec<Refutation>,
+}
+
+/// A place where the change breaks a check. The evidence comes before the message.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+struct Violation {
+    check: String,
+    path: String,
+    line: u32,
+    quote: String,
+    message: String,
+    suggestion: String,
+}
+
+/// A violation that the second opinion confirms, under the ID that it was shown with.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+struct Confirmed {
+    id: String,
+    #[serde(flatten)]
+    violation: Violation,
+}
+
+/// A check that reading cannot decide.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used: replies are read leniently")]
+struct Undecided {
+    check: String,
+    reason: String,
+}
+
+impl Preamble {
+    pub fn new(checks: &[&Check], change: &Change<'_>) -> Self {
+        let rule = |check: &&Check| format!("## Check `{}`: {}\n\n{}\n\n", check.id, check.title, check.text);
+        let rules: String = checks.iter().map(rule).collect();
+        let wording = text::squeeze(&rules.to_lowercase());
+        let lists_files = CROSS_FILE_WORDING.iter().any(|words| wording.contains(words));
+        let mut text = format!("# Checks\n\n{rules}");
+        if lists_files {
+            text += &format!("# Files in the change\n\n{}\n\n", text::fenced("data", &changed_files(change)));
+        }
+        Self { text, lists_files }
     }
 }
 
-/// The part that is the same for every file that these checks read.
-pub(super) fn preamble(checks: &[&Check], library: &RepoTools<'_>) -> String {
-    let rule = |check: &&Check| format!("## Check `{}`: {}\n\n{}\n\n", check.id, check.title, check.text);
-    let rules: String = checks.iter().map(rule).collect();
-    let wording = text::squeeze(&rules.to_lowercase());
-    if ABOUT_THE_WHOLE.iter().any(|words| wording.contains(words)) {
-        format!("# Checks\n\n{rules}{FILES_HEADING}{}\n\n", text::fenced("data", &library.changed_files()))
-    } else {
-        format!("# Checks\n\n{rules}")
-    }
-}
-
-pub(super) fn lists_files(preamble: &str) -> bool {
-    preamble.contains(FILES_HEADING)
-}
-
+/// The text that shows one chunk of a file's diff.
 pub(super) fn part_to_review(file: &ChangedFile, diff: &str) -> String {
     format!("# The part to review\n\n{}\n", text::fenced("data", &format!("{}\n{diff}", describe_file(file))))
 }
 
-/// What a reply may have besides its findings.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Extras {
-    pub lookups: bool,
-    pub refutations: bool,
-    /// An ID on each finding.
-    pub ids: bool,
+/// The schema of the first reply about these checks.
+pub(super) fn reply_schema(checks: &[&Check]) -> Schema {
+    schema_for::<FirstReply>(checks)
 }
 
-/// Evidence comes first.
-pub(super) fn reply_schema(checks: &[&Check], extras: Extras) -> Value {
-    let (check, string, integer) = (one_of(checks.iter().map(|check| &check.id)), string(), integer());
-    let mut finding = Vec::from_iter(extras.ids.then_some(("id", &string)));
-    finding.extend([
-        ("check", &check),
-        ("path", &string),
-        ("line", &integer),
-        ("quote", &string),
-        ("message", &string),
-        ("suggestion", &string),
-    ]);
-    let (findings, undecided) = (list_of(&finding), list_of(&[("check", &check), ("reason", &string)]));
-    let (refuted, lookups) = (refuted_schema(), lookup::schema());
-    let mut fields = vec![("findings", &findings), ("undecided", &undecided)];
-    fields.extend(extras.refutations.then_some(("refuted", &refuted)));
-    fields.extend(extras.lookups.then_some(("lookups", &lookups)));
-    object(&fields)
+/// The schema of a second opinion about these checks.
+pub(super) fn second_opinion_schema(checks: &[&Check]) -> Schema {
+    schema_for::<SecondOpinionReply>(checks)
+}
+
+/// The schema of `T`, where each `check` has to be the ID of one of `checks`.
+fn schema_for<T: JsonSchema>(checks: &[&Check]) -> Schema {
+    let ids: Vec<_> = checks.iter().map(|check| check.id.as_str()).collect();
+    Schema::of::<T>().with_choices("check", &ids)
 }

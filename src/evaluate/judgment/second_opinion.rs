@@ -1,23 +1,26 @@
-//! What a second opinion does to the findings that would block. One falls only where the reply is clear about it.
+//! What a second opinion does to the findings that would block. One is dropped only where the reply is clear about it.
 
 use serde_json::json;
 
-use super::claim::{self, Verifier};
-use super::prompt;
+use super::verifier::Verifier;
+use super::{overlap, prompt};
+use crate::agent::Numbering;
+use crate::agent::citation::ambiguous_places;
+use crate::agent::reply::{Claim, Reply};
 use crate::evaluate::RawFinding;
-use crate::model::reply::{Claim, Reply};
 use crate::text;
 
-/// A finding that would block.
-pub(super) struct Contested<'a> {
+/// A finding that would block, and so gets a second opinion.
+pub(super) struct Candidate<'a> {
     /// The index of its check.
     pub check: usize,
     pub claim: &'a Claim,
     pub raw_finding: RawFinding,
-    /// It did after the last review, on the same evidence, and so falls only by name.
+    /// Whether it blocked after the last review, on the same evidence. It can then be refuted only by its ID.
     pub has_blocked: bool,
 }
 
+/// What the second opinion says of one candidate.
 pub(super) enum Ruling {
     Confirmed,
     /// With the reason, which may be empty.
@@ -26,59 +29,67 @@ pub(super) enum Ruling {
     Unanswered,
 }
 
-/// The text that asks for it. The key of the cache takes it without line numbers.
-pub(super) fn request(contested: &[Contested<'_>], numbered: bool) -> String {
-    let describe = |(index, Contested { claim, .. }): (usize, &Contested<'_>)| {
-        let line = if numbered { claim.line } else { 0 };
+/// The text that asks for a second opinion on the candidates.
+pub(super) fn request(candidates: &[Candidate<'_>], numbering: Numbering) -> String {
+    let describe = |(index, Candidate { claim, .. }): (usize, &Candidate<'_>)| {
+        let line = numbering.apply(claim.line);
         let Claim { check, path, quote, message, .. } = claim;
         json!({ "id": id(index), "check": check, "path": path, "line": line, "quote": quote, "message": message })
             .to_string()
     };
-    let listed: Vec<_> = contested.iter().enumerate().map(describe).collect();
+    let listed: Vec<_> = candidates.iter().enumerate().map(describe).collect();
     format!("\n{}\n{}\n", prompt::SECOND_OPINION, text::fenced("data", &listed.join("\n")))
 }
 
-/// One ruling for each contested finding.
-pub(super) fn rulings(contested: &[Contested<'_>], reply: &Reply, verifier: &Verifier<'_>) -> Vec<Ruling> {
-    let mut confirmed = vec![false; contested.len()];
-    let mut is_clear = reply.flaw.is_none() && reply.all("undecided").is_empty();
+/// One ruling for each candidate.
+pub(super) fn rulings(candidates: &[Candidate<'_>], reply: &Reply, verifier: &Verifier<'_>) -> Vec<Ruling> {
+    let mut confirmed = Vec::new();
+    let mut is_clear = reply.flaw.is_none() && reply.listed("undecided").is_empty();
     for claim in &reply.claims {
-        let meant = meant_by(claim, contested, verifier);
-        meant.iter().for_each(|&index| confirmed[index] = true);
+        let repeated = repeated_by(claim, candidates, verifier);
         // A claim that matches none may be any of them in other words.
-        is_clear &= !meant.is_empty();
+        is_clear &= !repeated.is_empty();
+        confirmed.extend(repeated);
     }
     let refuted = reply.retracted("refuted");
     // A reply may also list just the findings that stand. It has then left out the others on purpose.
     let refutes_the_rest = reply.has_only(&["findings", "undecided", "lookups", "summary", "reasoning", "verdict"]);
-    let ruling = |(index, is_confirmed): (usize, bool)| match refuted.iter().find(|(name, _)| is_id(name, index)) {
-        _ if is_confirmed => Ruling::Confirmed,
-        _ if reply.upholds(&id(index)) => Ruling::Unanswered,
-        Some((_, reason)) if is_clear => Ruling::Refuted(reason.clone()),
-        None if is_clear && refutes_the_rest && !contested[index].has_blocked => Ruling::Refuted(String::new()),
-        _ => Ruling::Unanswered,
+    let ruling = |index: usize| {
+        if confirmed.contains(&index) {
+            Ruling::Confirmed
+        } else if !is_clear || reply.upholds(&id(index)) {
+            Ruling::Unanswered
+        } else if let Some((_, reason)) = refuted.iter().find(|(name, _)| is_id(name, index)) {
+            Ruling::Refuted(reason.clone())
+        } else if refutes_the_rest && !candidates[index].has_blocked {
+            Ruling::Refuted(String::new())
+        } else {
+            Ruling::Unanswered
+        }
     };
-    confirmed.into_iter().enumerate().map(ruling).collect()
+    (0..candidates.len()).map(ruling).collect()
 }
 
-/// The contested findings that a claim repeats: the one whose ID it gives, and those on its lines.
-pub(super) fn meant_by(claim: &Claim, contested: &[Contested<'_>], verifier: &Verifier<'_>) -> Vec<usize> {
-    let (raw_finding, check) = (verifier.raw_finding(claim), verifier.check_named(&claim.check));
-    let rivals = verifier.rival_places(claim);
-    let is_meant = |&index: &usize| {
-        let finding = &contested[index];
-        let is_there =
-            raw_finding.as_ref().is_some_and(|raw_finding| claim::overlap(raw_finding, &finding.raw_finding))
-                || rivals.iter().any(|lines| (lines.start..=lines.end).contains(&finding.claim.line));
-        is_id(&claim.id, index) || (is_there && check.is_none_or(|check| check == finding.check))
+/// The indices of the candidates that a claim repeats: the one whose ID it gives, and those on its lines.
+pub(super) fn repeated_by(claim: &Claim, candidates: &[Candidate<'_>], verifier: &Verifier<'_>) -> Vec<usize> {
+    let raw_finding = verifier.raw_finding(claim);
+    let check = verifier.check_named(&claim.check);
+    let possible_places = ambiguous_places(claim, verifier.chunk);
+    let is_repeated = |&index: &usize| {
+        let candidate = &candidates[index];
+        let is_there = raw_finding.as_ref().is_some_and(|it| overlap::share_a_line(it, &candidate.raw_finding))
+            || possible_places.iter().any(|lines| (lines.start..=lines.end).contains(&candidate.claim.line));
+        is_id(&claim.id, index) || (is_there && check.is_none_or(|check| check == candidate.check))
     };
-    (0..contested.len()).filter(is_meant).collect()
+    (0..candidates.len()).filter(is_repeated).collect()
 }
 
+/// The ID under which the model is shown the candidate with this index.
 fn id(index: usize) -> String {
     format!("C{}", index + 1)
 }
 
+/// Whether `name` is that ID, in either case.
 fn is_id(name: &str, index: usize) -> bool {
     name.eq_ignore_ascii_case(&id(index))
 }

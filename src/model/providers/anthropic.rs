@@ -49,7 +49,7 @@ impl Provider for Anthropic {
             "max_tokens": limits.reply_tokens.unwrap_or(DEFAULT_REPLY_TOKENS),
             "system": request.system_text(),
             "messages": [{ "role": "user", "content": user_blocks }],
-            "output_config": { "format": { "type": "json_schema", "schema": request.reply_schema } },
+            "output_config": { "format": { "type": "json_schema", "schema": request.json_schema() } },
         });
         let mut headers = vec![("anthropic-version", "2023-06-01".to_owned())];
         if let Some(key) = &self.endpoint.key {
@@ -63,7 +63,7 @@ impl Provider for Anthropic {
             "end_turn" | "stop_sequence" => Ok(content.as_str()),
             "max_tokens" => Err(Failure::cut_off()),
             "model_context_window_exceeded" => Err(Failure::TooLong("The model's context window is full.".into())),
-            other => Err(Failure::Question(format!("The model's reply was stopped: {}.", text::clip(other, 100)))),
+            other => Err(Failure::Request(format!("The model's reply was stopped: {}.", text::clip(other, 100)))),
         };
         Ok(Response::new(text, token_counts(&reply["usage"])).with_body_on_failure(&reply))
     }

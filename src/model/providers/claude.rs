@@ -52,7 +52,7 @@ impl Provider for Claude {
     }
 
     fn send(&self, request: &Request<'_>, limits: &Limits) -> Result<Response, Failure> {
-        let schema = request.reply_schema.to_string();
+        let schema = request.json_schema().to_string();
         // On Windows npm installs it as a batch file, whose arguments cannot hold a line break.
         let system = if cfg!(windows) { text::squeeze(&request.system_text()) } else { request.system_text() };
         let mut own = AS_MODEL.to_vec();
@@ -70,7 +70,7 @@ impl Provider for Claude {
 
 impl Agent for Claude {
     fn run(&self, task: &AgentTask<'_>, _: &Limits) -> Result<Response, Failure> {
-        let schema = task.request.reply_schema.to_string();
+        let schema = task.request.json_schema().to_string();
         let mut own: Vec<_> = AS_AGENT.split(' ').chain([SANDBOX]).collect();
         if let Some(id) = task.resume {
             own.extend(["--resume", id]);

@@ -39,7 +39,7 @@ impl Codex {
         let scratch = program::empty_folder()?;
         let schema_file = scratch.path().join("schema.json").to_string_lossy().into_owned();
         let reply_file = scratch.path().join("reply.json").to_string_lossy().into_owned();
-        fs::write(&schema_file, request.reply_schema.to_string())
+        fs::write(&schema_file, request.json_schema().to_string())
             .map_err(|error| Failure::Outage(format!("The schema could not be written: {error}.")))?;
 
         let mode = if task.is_some() { AS_AGENT } else { AS_MODEL };

@@ -142,7 +142,7 @@ fn status_error(status: u16, body: &str, message: String, asked_wait: Option<Ret
         return Failed(Failure::TooLong(reason).into(), Retry::Never);
     }
     match status {
-        400 | 422 => Failed(PostError { failure: Failure::Question(reason), bad_request: Some(message) }, Retry::Never),
+        400 | 422 => Failed(PostError { failure: Failure::Request(reason), bad_request: Some(message) }, Retry::Never),
         // A gateway's filter refuses single requests in this way.
         403 => Failed(Failure::Transient(reason).into(), Retry::Never),
         429 if body.contains("insufficient_quota") => Failed(Failure::Outage(reason).into(), Retry::Never),

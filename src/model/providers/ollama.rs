@@ -65,7 +65,7 @@ impl Provider for Ollama {
         let mut body = json!({
             "model": self.model,
             "messages": request.chat_messages(),
-            "format": request.reply_schema,
+            "format": request.json_schema(),
             "stream": false,
             "truncate": false,
             "shift": false,

@@ -63,7 +63,7 @@ impl Provider for ChatCompletions {
         }
         let with_schema = self.takes_schema.load(Ordering::Relaxed);
         if with_schema {
-            let schema = json!({ "name": "review", "strict": true, "schema": request.reply_schema });
+            let schema = json!({ "name": "review", "strict": true, "schema": request.json_schema() });
             body["response_format"] = json!({ "type": "json_schema", "json_schema": schema });
         }
         let reply = match self.endpoint.post(&self.headers(), &body, limits) {
@@ -86,12 +86,12 @@ fn refuses_schema(error: &PostError) -> bool {
 /// The text of a completion, unless it was refused or stopped early.
 fn content_of(choice: &Value) -> Result<&str, Failure> {
     if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
-        return Err(Failure::Question(format!("The model refused: {}", text::clip(refusal, 300))));
+        return Err(Failure::Request(format!("The model refused: {}", text::clip(refusal, 300))));
     }
     match choice["finish_reason"].as_str() {
         Some("length" | "max_tokens" | "model_length") => Err(Failure::cut_off()),
         Some(reason @ ("content_filter" | "error")) => {
-            Err(Failure::Question(format!("The model's reply was stopped: {reason}.")))
+            Err(Failure::Request(format!("The model's reply was stopped: {reason}.")))
         }
         _ => Ok(choice["message"]["content"].as_str().unwrap_or_default()),
     }

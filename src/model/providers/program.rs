@@ -168,7 +168,7 @@ impl Output {
             Exit::TimedOut => Some(Failure::timed_out()),
             Exit::TooMuchOutput(limit) => Some(Failure::too_large(limit)),
             Exit::Failed(status) => {
-                Some(Failure::Question(format!("The model's program ended with {status}: {}", self.last_error_line())))
+                Some(Failure::Request(format!("The model's program ended with {status}: {}", self.last_error_line())))
             }
         }
     }

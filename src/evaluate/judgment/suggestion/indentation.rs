@@ -2,24 +2,27 @@
 
 use crate::text::{Lines, static_regex};
 
+/// The spaces and tabs that a line starts with.
 pub(super) fn of(line: &str) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
-/// `lines`, with the first as deep as `model`. `None` where the depth of the others cannot be told.
-pub(super) fn align(lines: &[String], model: &str, source: &Lines) -> Option<Vec<String>> {
+/// Indents `lines` so that the first is as deep as `reference`. `None` where the depth of the others cannot be told.
+pub(super) fn align(lines: &[String], reference: &str, source: &Lines) -> Option<Vec<String>> {
     // To indent the same code otherwise is the whole point of such a suggestion.
-    if matches!(lines, [only] if only.trim() == model.trim() && !of(only).is_empty()) {
+    if matches!(lines, [only] if only.trim() == reference.trim() && !of(only).is_empty()) {
         return Some(lines.to_vec());
     }
-    let target = of(model);
-    let mut aligned = in_the_files_manner(lines, target, source)?;
+    let target = of(reference);
+    let mut aligned = in_file_style(lines, target, source)?;
     if of(&aligned[0]) != target {
         if !of(&aligned[0]).is_empty() {
             return None;
         }
         let shifted = if lost_only_first_indent(&aligned, target)? { 1 } else { aligned.len() };
-        aligned[..shifted].iter_mut().filter(|line| !line.is_empty()).for_each(|line| line.insert_str(0, target));
+        for line in aligned[..shifted].iter_mut().filter(|line| !line.is_empty()) {
+            line.insert_str(0, target);
+        }
     }
     // White space inside a string that runs over several lines is part of its value.
     let is_rest_touched = aligned[1..] != lines[1..];
@@ -29,9 +32,10 @@ pub(super) fn align(lines: &[String], model: &str, source: &Lines) -> Option<Vec
 /// Whether each block that the lines open has its body, also the one whose body follows them.
 pub(super) fn keeps_blocks(lines: &[String], original: &[&str]) -> bool {
     let code: Vec<_> = lines.iter().map(String::as_str).filter(|line| !line.trim().is_empty()).collect();
-    let lacks_body =
-        |lines: &[&str]| lines.windows(2).any(|pair| opens_suite(pair[0]) && of(pair[1]).len() <= of(pair[0]).len());
-    let open_depth = |lines: &[&str]| lines.last().filter(|last| opens_suite(last)).map(|last| of(last).len());
+    let lacks_body = |lines: &[&str]| {
+        lines.windows(2).any(|pair| opens_indented_block(pair[0]) && of(pair[1]).len() <= of(pair[0]).len())
+    };
+    let open_depth = |lines: &[&str]| lines.last().filter(|last| opens_indented_block(last)).map(|last| of(last).len());
     (!lacks_body(&code) || lacks_body(original)) && open_depth(&code) == open_depth(original)
 }
 
@@ -48,8 +52,8 @@ fn lost_only_first_indent(lines: &[String], target: &str) -> Option<bool> {
     (is_opener || is_continued || second == 0).then_some(false)
 }
 
-/// With tabs where the file has tabs, and spaces where it has spaces.
-fn in_the_files_manner(lines: &[String], target: &str, source: &Lines) -> Option<Vec<String>> {
+/// Converts `lines` to tabs where the file has tabs, and to spaces where it has spaces.
+fn in_file_style(lines: &[String], target: &str, source: &Lines) -> Option<Vec<String>> {
     let indents = || source.as_str().lines().filter(|line| !line.trim().is_empty()).map(of);
     let sample = std::iter::once(target).chain(indents()).find(|indent| !indent.is_empty());
     let is_foreign = |line: &String| {
@@ -78,8 +82,8 @@ fn in_the_files_manner(lines: &[String], target: &str, source: &Lines) -> Option
     lines.iter().map(convert).collect()
 }
 
-/// As in Python, where the body has to be deeper.
-fn opens_suite(line: &str) -> bool {
+/// Whether the line opens a block as in Python, where the body has to be deeper.
+fn opens_indented_block(line: &str) -> bool {
     static_regex!(
         SUITE,
         r"^\s*(?:async |)(?:if|elif|else|for|while|try|except|finally|with|def|class)\b.*:\s*(?:#.*)?$"
@@ -87,6 +91,7 @@ fn opens_suite(line: &str) -> bool {
     SUITE.is_match(line)
 }
 
+/// Whether the line starts a string or here-document that it does not end.
 fn opens_long_string(line: &str) -> bool {
     static_regex!(HERE_DOCUMENT, r#"<<[-~<]?['"]?[A-Z]|r#+""#);
     let is_unpaired = |mark| line.matches(mark).count() % 2 == 1;

@@ -1,11 +1,11 @@
 //! Takes off what a model puts around code: a fence, line numbers and diff marks.
 
 use super::without_blank_edges;
+use crate::agent::reply::unfenced;
 use crate::domain::LineRange;
-use crate::model::reply::unfenced;
 use crate::text::static_regex;
 
-/// The bare lines, at least one. `None` where markup cannot be told from code.
+/// The lines of code in a suggestion, at least one. `None` where markup cannot be told from code.
 pub(super) fn strip(suggested: &str, original: &[&str], range: LineRange) -> Option<Vec<String>> {
     let has_fence = |line: &str| line.contains("```") || line.contains("~~~");
     let is_fence_own = original.iter().any(|line| has_fence(line));
@@ -26,7 +26,7 @@ pub(super) fn strip(suggested: &str, original: &[&str], range: LineRange) -> Opt
     (!lines.is_empty()).then_some(lines)
 }
 
-/// Rows as the model was shown them keep their sign, and so become a diff.
+/// Takes off line numbers. Rows as the model was shown them keep their sign, and so are read as a diff.
 fn without_numbers(lines: &[String], original: &[&str], range: LineRange) -> Option<Vec<String>> {
     static_regex!(NUMBERED, r"^\s*([0-9]+)(?: ([-+ ])(?: |$)|\s?[:|] ?|\t| |$)");
     let is_close = |row: regex::Captures<'_>| {
@@ -48,6 +48,7 @@ fn without_numbers(lines: &[String], original: &[&str], range: LineRange) -> Opt
     new_side(&rows, original)
 }
 
+/// If the lines are a diff, the code that it leaves. Otherwise the lines as they are.
 fn without_diff_marks(lines: Vec<String>, original: &[&str]) -> Option<Vec<String>> {
     static_regex!(HEADER, r"^(?:@@ .*|@@|--- \S.*|\+\+\+ \S.*|diff --git .*)$");
     let has_own = |sign| original.iter().any(|line| line.trim_start().starts_with(sign));
@@ -67,14 +68,19 @@ fn without_diff_marks(lines: Vec<String>, original: &[&str]) -> Option<Vec<Strin
     let is_spaced = new.iter().all(|line| line.is_empty() || line.starts_with(' '))
         && new.first().is_some_and(|first| spaces(first) % 2 != spaces(original[0]) % 2);
     if is_spaced {
-        new.iter_mut().filter(|line| !line.is_empty()).for_each(|line| _ = line.remove(0));
+        for line in new.iter_mut().filter(|line| !line.is_empty()) {
+            line.remove(0);
+        }
     }
     Some(new)
 }
 
-/// What a diff leaves. `None` unless what it removes is among the original lines, and it accounts for them all.
+/// The code that a diff leaves. `None` unless what it removes is among the original lines, and it accounts for them
+/// all.
 fn new_side(rows: &[String], original: &[&str]) -> Option<Vec<String>> {
-    let (mut new, mut removed, mut kept) = (Vec::new(), Vec::new(), Vec::new());
+    let mut new = Vec::new();
+    let mut removed = Vec::new();
+    let mut kept = Vec::new();
     for row in rows {
         match row.split_at_checked(1).unwrap_or((if row.is_empty() { " " } else { row }, "")) {
             ("+", line) => new.push(line.to_owned()),

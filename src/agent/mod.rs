@@ -1,0 +1,22 @@
+//! The one model session, which judgments, the adversarial reviewer and the plan critic share.
+//!
+//! A caller writes a `Question` and starts a `Conversation`. `Session::ask` then answers the model's tool calls, asks
+//! again after an unclear reply, and uses the cache. `split_on_overflow` halves what does not fit the model, and
+//! `citation` checks that what a reply quotes is really there.
+
+mod cache;
+pub mod citation;
+mod conversation;
+mod diff_chunk;
+mod overflow;
+mod question;
+pub mod reply;
+mod session;
+mod tools;
+
+pub use conversation::Conversation;
+pub use diff_chunk::{DiffChunk, Numbering, describe_file};
+pub use overflow::{Halve, split_on_overflow};
+pub use question::{CacheRule, Echo, Question};
+pub use session::{AgentWorkspace, Session, estimate_tokens, is_safe_id};
+pub use tools::{RepoTools, changed_files};
