@@ -4,7 +4,7 @@ use super::diff_chunk::Numbering;
 
 /// What the model has been shown after the preamble. It is sent as one message, and is part of the cache key.
 ///
-/// Text with line numbers is also kept without them for the key, so that code which only moves is not asked about again.
+/// The key has it without line numbers, so that code which only moves is not asked about again.
 #[derive(Clone, Default)]
 pub struct Conversation {
     /// The code that it opens with, if its cached replies are to move with that code's lines.

@@ -30,7 +30,7 @@ use crate::domain::{
     CheckResult, Coverage, Finding, Kind, Outcome, PullRequestInfo, Report, Result, Scope, ShardMark, TrackedFinding,
 };
 use crate::model::Models;
-use crate::redact::{self, Redactor}; // SHIM: `command/` takes both from here.
+use crate::redact::Redactor;
 use crate::source::SourceResult;
 use attempt::{CheckOutput, Place, RawFinding};
 use schedule::Schedule;

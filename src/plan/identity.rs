@@ -1,4 +1,5 @@
-//! Gives a model's issues their identities. An accepted issue passes its own only to the same claim, made no more severe.
+//! Gives a model's issues their identities.
+//! An accepted issue passes its own only to the same claim, made no more severe.
 
 use super::document::Plan;
 use super::sections::SectionIndex;

@@ -24,8 +24,8 @@ pub(super) struct Rereview<'a> {
 }
 
 impl Rereview<'_> {
-    /// Adds the model's issues to `issues`, if there is a session with one, and records what it has read in `criticism`.
-    /// Returns its earlier findings on the parts that it has not read again.
+    /// Adds the model's issues to `issues`, if there is a session with one, and records what it has read in
+    /// `criticism`. Returns its earlier findings on the parts that it has not read again.
     pub fn run(
         &self,
         session: Option<Session<'_>>,

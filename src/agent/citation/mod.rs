@@ -2,11 +2,10 @@
 //!
 //! Every search goes through `find_quote`. The callers differ in what a claim may cite:
 //!
-//! | Entry point | For | Searches | Where the quote is not found |
-//! |---|---|---|---|
-//! | `CitationChecker::in_chunk` | judgments | the rows in scope of the chunk that was shown | it says why |
-//! | `CitationChecker::in_repository` | the adversarial reviewer | the named file, then each changed one | the line may do |
-//! | `in_document` | the plan critic | single lines of Markdown, as written and then as rendered | nothing |
+//! - `CitationChecker::in_chunk`, for judgments: only the rows in scope of the chunk that was shown, under its path.
+//! - `CitationChecker::in_repository`, for the adversarial reviewer: the named file or any changed one. Where the quote
+//!   is in neither, a line number may do.
+//! - `in_document`, for the plan critic: single lines of Markdown, as written and then as rendered.
 
 mod chunk;
 mod code_search;

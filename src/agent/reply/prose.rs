@@ -31,7 +31,7 @@ pub(super) fn claim(item: &str, heading: &str) -> Claim {
     let named = own.into_iter().chain(severity_in_prose(heading)).min();
     let severity = named.or(plays_down(item).then_some(Severity::Medium));
     let category = [item, heading].into_iter().filter_map(category_in).min();
-    // A word such as "slow" or "docs" is too little to take a grave fault for one that cannot block.
+    // A word such as "slow" or "docs" is too little to take a severe fault for one that cannot block.
     let is_named = |category: Category| format!("{item} {heading}").to_lowercase().contains(category.word());
     let category = category.filter(|&it| it <= Category::Correctness || named != Some(Severity::High) || is_named(it));
     Claim {

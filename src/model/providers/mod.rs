@@ -25,7 +25,7 @@ const PROVIDERS: &[(&str, Constructor)] = &[
     ("ollama", Constructor::NeedsModel(ollama::create)),
     ("codex", Constructor::OptionalModel(codex::create)),
     ("claude", Constructor::OptionalModel(claude::create)),
-    ("command", Constructor::NoModel(command::create)),
+    ("command", Constructor::Standalone(command::create)),
 ];
 
 /// A provider, or what is wrong with its settings.
@@ -38,7 +38,7 @@ enum Constructor {
     /// As in `codex` or `codex/NAME`.
     OptionalModel(fn(Option<&str>, &Settings) -> Created),
     /// As in `command`.
-    NoModel(fn(&Settings) -> Created),
+    Standalone(fn(&Settings) -> Created),
 }
 
 /// A way to reach a model. The budget, the cache and the reading of replies are not its concern.
@@ -74,7 +74,7 @@ pub(super) fn create(name: &str, settings: &Settings) -> Created {
     match (constructor, model) {
         (Some(Constructor::NeedsModel(create)), Some(model)) => create(model, settings),
         (Some(Constructor::OptionalModel(create)), model) => create(model, settings),
-        (Some(Constructor::NoModel(create)), None) => create(settings),
+        (Some(Constructor::Standalone(create)), None) => create(settings),
         _ => Err(Problem::new(format!("`{name}` names no model"), naming_help())),
     }
 }
@@ -83,7 +83,7 @@ pub(super) fn create(name: &str, settings: &Settings) -> Created {
 fn naming_help() -> String {
     let spelling = |(word, constructor): &(&str, Constructor)| match constructor {
         Constructor::NeedsModel(_) => format!("`{word}/NAME`"),
-        Constructor::OptionalModel(_) | Constructor::NoModel(_) => format!("`{word}`"),
+        Constructor::OptionalModel(_) | Constructor::Standalone(_) => format!("`{word}`"),
     };
     let mut spellings: Vec<_> = PROVIDERS.iter().map(spelling).collect();
     let last = spellings.pop().unwrap_or_default();
