@@ -9,24 +9,24 @@ use crate::text::count;
 
 /// What the adversarial review is waiting for a person to do.
 #[derive(Clone, Copy)]
-enum Waiting {
+enum AwaitedAction {
     /// The rounds are used up: accept, override or continue.
-    ForChoice,
+    Choice,
     /// The reviewer failed: retry or override.
-    ForRetry,
+    Retry,
     /// The reviewer has asked a question.
-    ForAnswer,
+    Answer,
 }
 
-impl Waiting {
+impl AwaitedAction {
     /// What is waited for, if anything.
     fn of(ledger: &Ledger, adversarial: &AdversarialState) -> Option<Self> {
         if ledger.awaits_choice() {
-            Some(Self::ForChoice)
+            Some(Self::Choice)
         } else if adversarial.stage == Stage::Failed && ledger.overridden.is_none() {
-            Some(Self::ForRetry)
+            Some(Self::Retry)
         } else if !adversarial.questions.is_empty() {
-            Some(Self::ForAnswer)
+            Some(Self::Answer)
         } else {
             None
         }
@@ -35,25 +35,25 @@ impl Waiting {
     /// Each thing that a person at a terminal can do, and how.
     fn terminal_choices(self) -> &'static [(&'static str, &'static str)] {
         match self {
-            Self::ForChoice => &[
+            Self::Choice => &[
                 ("accept this state", "tiercel ledger accept"),
                 ("override", "tiercel ledger override \"REASON\""),
                 ("go on", "tiercel ledger continue"),
             ],
-            Self::ForRetry => &[("retry", "run the review again"), ("override", "tiercel ledger override \"REASON\"")],
-            Self::ForAnswer => &[("answer", "tiercel ledger answer \"TEXT\"")],
+            Self::Retry => &[("retry", "run the review again"), ("override", "tiercel ledger override \"REASON\"")],
+            Self::Answer => &[("answer", "tiercel ledger answer \"TEXT\"")],
         }
     }
 
     /// What to comment on a pull request whose latest commit is `head`.
     fn pull_request_hint(self, head: &str) -> String {
         match self {
-            Self::ForChoice => format!(
+            Self::Choice => format!(
                 "Choose one: accept the findings as they stand, override, or go on.\n\n\
                  ```\n/tiercel accept {head}\n/tiercel override {head} REASON\n/tiercel continue\n```"
             ),
-            Self::ForRetry => "To retry, comment `/tiercel review`.".into(),
-            Self::ForAnswer => {
+            Self::Retry => "To retry, comment `/tiercel review`.".into(),
+            Self::Answer => {
                 "Reply with `/tiercel answer TEXT`. The reviewer reads it at the next push or `/tiercel review`.".into()
             }
         }
@@ -71,9 +71,9 @@ pub fn terminal(ledger: &Ledger) -> String {
         lines.push(format!("  Ledger: {}.{changes}\n", wording::totals(ledger)));
         lines.push(ledger_table::render(ledger));
     }
-    if let Some(waiting) = Waiting::of(ledger, adversarial) {
+    if let Some(awaited) = AwaitedAction::of(ledger, adversarial) {
         lines.push(String::new());
-        lines.extend(waiting.terminal_choices().iter().map(|(choice, how)| format!("  To {choice}: {how}")));
+        lines.extend(awaited.terminal_choices().iter().map(|(choice, how)| format!("  To {choice}: {how}")));
     }
     lines.join("\n")
 }
@@ -83,8 +83,8 @@ pub fn summary(ledger: &Ledger, on_pull_request: bool) -> Option<String> {
     let adversarial = ledger.current_adversarial()?;
     let mut parts = vec![format!("**Adversarial review:** {}", markdown(&state(ledger, adversarial)))];
     parts.extend(remarks(adversarial).map(|(label, text)| format!("> **{label}:** {}", markdown(&text))));
-    if on_pull_request && let Some(waiting) = Waiting::of(ledger, adversarial) {
-        parts.push(waiting.pull_request_hint(&ledger.head));
+    if on_pull_request && let Some(awaited) = AwaitedAction::of(ledger, adversarial) {
+        parts.push(awaited.pull_request_hint(&ledger.head));
     }
     Some(parts.join("\n\n"))
 }
