@@ -3,23 +3,37 @@
 use std::sync::Mutex;
 use std::time::Instant;
 
-use crate::change::Scratch;
+use crate::change::{Change, Scratch};
 use crate::checks::cases::Case;
 use crate::checks::{Catalog, Overrides};
-use crate::domain::{LineRange, Problem, Result, Score, Scores, Usage};
+use crate::domain::{LineRange, Problem, Result, Score, Scores, Tier, Usage};
 use crate::evaluate::{Observer, RunContext};
 use crate::model::Models;
 use crate::process::lock;
 use crate::text;
 
-/// Notes what the model first said of a case, and what that had cost.
-struct Witness<'a> {
-    case: &'a Case,
-    models: &'a Models,
-    first: Mutex<Option<(Vec<LineRange>, Usage, Instant)>>,
+/// Where a model put its findings on a case, and what it had used by then.
+struct Sample {
+    places: Vec<LineRange>,
+    usage: Usage,
+    time: Instant,
 }
 
-impl Observer for Witness<'_> {
+impl Sample {
+    /// Takes the usage and the time as they are now.
+    fn now(places: Vec<LineRange>, models: &Models) -> Self {
+        Self { places, usage: models.usage(), time: Instant::now() }
+    }
+}
+
+/// Records the model's first reply to a case, before verification.
+struct FirstReplyRecorder<'a> {
+    case: &'a Case,
+    models: &'a Models,
+    first: Mutex<Option<Sample>>,
+}
+
+impl Observer for FirstReplyRecorder<'_> {
     fn first_reply(&self, claims: &[(u32, &str)]) {
         // A claim counts as being on a flaw if either its line or its quote says so.
         let place = |&(line, quote): &(u32, &str)| {
@@ -28,45 +42,56 @@ impl Observer for Witness<'_> {
             };
             self.case.flaws.iter().find(is_quoted).copied().unwrap_or(LineRange::single(line))
         };
-        lock(&self.first).get_or_insert((claims.iter().map(place).collect(), self.models.usage(), Instant::now()));
+        lock(&self.first).get_or_insert(Sample::now(claims.iter().map(place).collect(), self.models));
     }
 }
 
+/// Runs the gate tier's model on every case, and adds up its scores.
 pub fn score(cases: &[Case], overrides: &Overrides, run_context: &RunContext<'_>) -> Result<Scores> {
-    if run_context.models.for_tier(crate::domain::Tier::Gate).is_none() {
+    if run_context.models.for_tier(Tier::Gate).is_none() {
         return Err(Problem::new("there is no model to score", "name one with `--model` or TIERCEL_MODEL"));
     }
-    let (scratch, mut scores) = (Scratch::new()?, Scores::default());
+    let scratch = Scratch::new()?;
+    let mut scores = Scores::default();
     for (index, case) in cases.iter().enumerate() {
         run_context.observer.progress(index, cases.len());
         let catalog = Catalog::of_one_judgment(&case.check, overrides)?;
         let change = scratch.change(&case.path, case.before.as_deref(), case.after.as_str())?;
-        let witness = Witness { case, models: run_context.models, first: Mutex::default() };
-        let (spent_before, started) = (run_context.models.usage(), Instant::now());
-        let (evaluation, _) =
-            super::sources::run_checks(&catalog, &change, &RunContext { observer: &witness, ..*run_context })?;
-        let (spent, ended) = (run_context.models.usage(), Instant::now());
-
-        let add = |score: &mut Score, found: &[LineRange], unusable: bool, spent: Usage, ended: Instant| {
-            score.add(
-                &case.flaws,
-                found,
-                unusable,
-                spent.since(spent_before),
-                ended.duration_since(started).as_secs_f64(),
-            );
-        };
-        let reason = evaluation.checks[0].outcome.reason();
-        match lock(&witness.first).take() {
-            Some((claims, spent, ended)) => add(&mut scores.unverified, &claims, false, spent, ended),
-            None => add(&mut scores.unverified, &[], true, spent, ended),
-        }
-        let found: Vec<_> =
-            evaluation.findings.iter().map(|finding| finding.lines().unwrap_or(LineRange::single(0))).collect();
-        add(&mut scores.verified, &found, reason.is_some(), spent, ended);
-        scores.cases += 1;
-        scores.not_evaluated.extend(reason.map(|reason| format!("{}: {reason}", case.name)));
+        score_case(case, &catalog, &change, run_context, &mut scores)?;
     }
     run_context.observer.progress(cases.len(), cases.len());
     Ok(scores)
+}
+
+/// Runs one case's judgment, and adds its first reply and its verified findings to `scores`.
+fn score_case(
+    case: &Case,
+    catalog: &Catalog,
+    change: &Change<'_>,
+    run_context: &RunContext<'_>,
+    scores: &mut Scores,
+) -> Result<()> {
+    let models = run_context.models;
+    let recorder = FirstReplyRecorder { case, models, first: Mutex::default() };
+    let start = Sample::now(Vec::new(), models);
+    let (evaluation, _) =
+        super::sources::run_checks(catalog, change, &RunContext { observer: &recorder, ..*run_context })?;
+    let places = evaluation.findings.iter().map(|finding| finding.lines().unwrap_or(LineRange::single(0)));
+    let verified = Sample::now(places.collect(), models);
+
+    let add = |score: &mut Score, sample: &Sample, is_unusable: bool| {
+        let seconds = sample.time.duration_since(start.time).as_secs_f64();
+        score.add(&case.flaws, &sample.places, is_unusable, sample.usage.since(start.usage), seconds);
+    };
+    match lock(&recorder.first).take() {
+        Some(first) => add(&mut scores.unverified, &first, false),
+        None => add(&mut scores.unverified, &Sample { places: Vec::new(), ..verified }, true),
+    }
+    let failure = evaluation.checks[0].outcome.reason();
+    add(&mut scores.verified, &verified, failure.is_some());
+    scores.cases += 1;
+    if let Some(reason) = failure {
+        scores.not_evaluated.push(format!("{}: {reason}", case.name));
+    }
+    Ok(())
 }

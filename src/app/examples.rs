@@ -5,67 +5,94 @@ use crate::checks::{Catalog, Check, Example, Settings, Subject};
 use crate::domain::{Kind, Outcome, PullRequestInfo, Result, Trial, TrialResult};
 use crate::evaluate::RunContext;
 use crate::globs::PathSet;
+use crate::repo_path::RepoPath;
 use crate::{fix, syntax, text};
 
-/// A judgment is asked `repeat` times about each example.
+/// Tries every example of every enabled check but commands. A judgment is asked `repeat` times about each.
 pub fn run(mut catalog: Catalog, run_context: &RunContext<'_>, repeat: usize) -> Result<Vec<Trial>> {
     let scratch = Scratch::new()?;
     let mut trials = Vec::new();
-    for mut check in std::mem::take(&mut catalog.checks)
-        .into_iter()
-        .filter(|check| check.off.is_none() && check.kind() != Kind::Command)
-    {
-        let (examples, whole_text) = (check.examples(), check.text.clone());
-        let paths: Vec<_> = examples.iter().map(|example| path_for(&check, example)).collect();
-        let are_covered: Vec<_> = examples.iter().map(|example| is_covered(&check, example)).collect();
-        let rounds = if check.kind() == Kind::Judgment { repeat } else { 1 };
-        (check.namespace_paths, check.needs, check.territory) = Default::default();
-        let on = check.settings.on;
-        check.settings = Settings {
-            paths: PathSet::default(),
-            files: Vec::new(),
-            with: None,
-            max_lines: None,
-            max_files: None,
-            unless: Vec::new(),
-            ..check.settings
-        };
-        // A commit's message and a path are held to the patterns just as a description is.
-        if matches!(on, Subject::Commits | Subject::Paths) {
-            check.settings.on = Subject::Body;
-        }
-        catalog.checks = vec![check];
-        for ((example, path), is_covered) in examples.iter().zip(paths).zip(are_covered) {
-            // A model that is shown the example has only to recognise it.
-            catalog.checks[0].text = [&whole_text[..example.span.start], &whole_text[example.span.end..]].concat();
-            let change = if on == Subject::Removed {
-                scratch.change(&path, Some(&example.text), "\n")
-            } else {
-                scratch.change(&path, None, &example.text)
-            }?;
-            let (text, labels) =
-                (example.text.trim().to_owned(), example.text.split([',', '\n']).map(|label| label.trim().to_owned()));
-            let pull = PullRequestInfo {
-                title: text.clone(),
-                body: text,
-                labels: labels.filter(|label| !label.is_empty()).collect(),
-                ..PullRequestInfo::default()
-            };
-            let run_context = &RunContext { pull_request: Some(Ok(&pull)), ..*run_context };
-            // A review would pass over a file outside the check's paths.
-            let rounds = if is_covered { rounds } else { 0 };
-            let outcomes = (0..rounds).map(|_| outcome(&catalog, &change, run_context));
-            let check = &catalog.checks[0];
-            trials.push(Trial {
-                check: check.id.clone(),
-                source: format!("{}:{}", check.file.name, example.line),
-                incorrect: example.is_incorrect,
-                required: catalog.policy.fail_on.blocks(check.tier),
-                result: result(example, &outcomes.collect::<Result<Vec<_>>>()?),
-            });
+    for check in std::mem::take(&mut catalog.checks) {
+        if check.off.is_none() && check.kind() != Kind::Command {
+            let runs = if check.kind() == Kind::Judgment { repeat } else { 1 };
+            trials.extend(try_check(check, runs, &mut catalog, &scratch, run_context)?);
         }
     }
     Ok(trials)
+}
+
+/// Tries each of one check's examples `runs` times, with that check alone in `catalog`.
+fn try_check(
+    check: Check,
+    runs: usize,
+    catalog: &mut Catalog,
+    scratch: &Scratch,
+    run_context: &RunContext<'_>,
+) -> Result<Vec<Trial>> {
+    let examples = check.examples();
+    // A review would pass over a file outside the check's paths.
+    let runs_for = |example: &Example| if is_covered(&check, example) { runs } else { 0 };
+    let cases: Vec<_> =
+        examples.iter().map(|example| (example, path_for(&check, example), runs_for(example))).collect();
+    let whole_text = check.text.clone();
+    let reads_removed_lines = check.settings.on == Subject::Removed;
+    catalog.checks = vec![without_conditions(check)];
+
+    let mut trials = Vec::new();
+    for (example, path, runs) in cases {
+        // The example is cut from the rule, since a model that is shown it has only to recognise it.
+        catalog.checks[0].text = [&whole_text[..example.span.start], &whole_text[example.span.end..]].concat();
+        let change = if reads_removed_lines {
+            scratch.change(&path, Some(&example.text), "\n")?
+        } else {
+            scratch.change(&path, None, &example.text)?
+        };
+        let pull = as_pull_request(example);
+        let run_context = &RunContext { pull_request: Some(Ok(&pull)), ..*run_context };
+        let outcomes = (0..runs).map(|_| run_once(catalog, &change, run_context)).collect::<Result<Vec<_>>>()?;
+        let check = &catalog.checks[0];
+        trials.push(Trial {
+            check: check.id.clone(),
+            source: format!("{}:{}", check.file.name, example.line),
+            incorrect: example.is_incorrect,
+            required: catalog.policy.fail_on.blocks(check.tier),
+            result: trial_result(example, &outcomes),
+        });
+    }
+    Ok(trials)
+}
+
+/// The check without whatever could keep it from running on an example: paths, needs, size limits and exemptions.
+fn without_conditions(mut check: Check) -> Check {
+    check.namespace_paths = Default::default();
+    check.needs = Default::default();
+    check.territory = Default::default();
+    check.settings = Settings {
+        paths: PathSet::default(),
+        files: Vec::new(),
+        with: None,
+        max_lines: None,
+        max_files: None,
+        unless: Vec::new(),
+        ..check.settings
+    };
+    // A commit's message and a path are held to the patterns just as a description is.
+    if matches!(check.settings.on, Subject::Commits | Subject::Paths) {
+        check.settings.on = Subject::Body;
+    }
+    check
+}
+
+/// A pull request that has the example as its title, its description and its list of labels.
+fn as_pull_request(example: &Example) -> PullRequestInfo {
+    let text = example.text.trim();
+    let labels = example.text.split([',', '\n']).map(str::trim).filter(|label| !label.is_empty());
+    PullRequestInfo {
+        title: text.to_owned(),
+        body: text.to_owned(),
+        labels: labels.map(str::to_owned).collect(),
+        ..PullRequestInfo::default()
+    }
 }
 
 /// Whether the check would see the path that an example gives, from the repository's root or from its own folder.
@@ -74,12 +101,12 @@ fn is_covered(check: &Check, example: &Example) -> bool {
     let Some(path) = example.path.as_ref().filter(|path| path.contains('/') || !example.is_incorrect) else {
         return true;
     };
-    let path = path.trim_start_matches("./");
+    let path = RepoPath::normalize(path).as_str();
     check.covers(path) || check.covers(&format!("{}{path}", check.territory.root))
 }
 
-/// A pattern that finds what it should is still wrong if its fix breaks the example.
-fn outcome(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext<'_>) -> Result<Outcome> {
+/// Runs the catalog's one check. A pattern that finds what it should is still wrong if its fix breaks the example.
+fn run_once(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext<'_>) -> Result<Outcome> {
     let (mut evaluation, _) = super::sources::run_checks(catalog, change, run_context)?;
     let outcome = evaluation.checks.remove(0).outcome;
     let fault =
@@ -87,7 +114,8 @@ fn outcome(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext<'_>)
     Ok(fix::breaking_replacement(&catalog.checks[0], change)?.map(fault).map_or(outcome, Outcome::Error))
 }
 
-fn result(example: &Example, outcomes: &[Outcome]) -> TrialResult {
+/// Compares the outcomes of an example's runs with what the example expects.
+fn trial_result(example: &Example, outcomes: &[Outcome]) -> TrialResult {
     let flagged = outcomes.iter().filter(|outcome| **outcome == Outcome::Fail).count();
     match outcomes.iter().find(|outcome| outcome.reason().is_some()) {
         Some(Outcome::Skipped(reason)) => TrialResult::Skipped { reason: reason.as_str().to_owned() },

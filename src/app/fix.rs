@@ -1,18 +1,19 @@
-//! `--fix` and `--diff`.
+//! Applies the checks' rewrites and fix commands (`--fix`), or shows the rewrites (`--diff`).
 
 use std::collections::BTreeSet;
 
 use super::review::{self, Request};
-use crate::change::Repo;
-use crate::checks::{Check, Overrides};
+use crate::change::{Change, Repo};
+use crate::checks::{Catalog, Check, Overrides};
 use crate::domain::{Report, Result};
 use crate::evaluate::{self, RunContext};
 use crate::fix::{Before, Diff, Mender};
 use crate::model::Models;
 
-/// A rewrite may call for the formatter, and the formatter for a rewrite.
-const MOST_ROUNDS: usize = 3;
+/// The most rounds of fixing. A rewrite may call for the formatter, and the formatter for a rewrite.
+const MAX_ROUNDS: usize = 3;
 
+/// What was fixed, or would be.
 #[derive(Default)]
 pub struct Fixed {
     pub edits: usize,
@@ -25,8 +26,9 @@ pub struct Fixed {
 /// Returns the diff of the rewrites and the review that they come from, and changes nothing.
 pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<(Diff, Fixed, Report)> {
     let (catalog, change) = review::discover(repo, request)?;
-    let (mut fixed, report) = (Fixed::default(), review::look(&catalog, &change, &to_the_end(request))?);
-    if let Some(warning) = refusal(repo) {
+    let report = review::dry_run(&catalog, &change, &without_fail_fast(request))?;
+    let mut fixed = Fixed::default();
+    if let Some(warning) = unfinished_operation_warning(repo) {
         fixed.warnings.push(warning);
         return Ok((Diff::default(), fixed, report));
     }
@@ -34,70 +36,98 @@ pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Re
         .patches(&BTreeSet::new(), &mut fixed.warnings)?;
     fixed.commands = evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()).collect();
     let mut diff = Diff::default();
-    patches.iter().try_for_each(|patch| patch.add_to(&mut diff))?;
+    for patch in &patches {
+        patch.add_to(&mut diff)?;
+    }
     Ok((diff, fixed, report))
 }
 
+/// Fixes the working tree in rounds, until one changes nothing.
 pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<Fixed> {
-    let (mut fixed, mut left_alone, no_models) = (Fixed::default(), BTreeSet::new(), Models::default());
-    if let Some(warning) = refusal(repo) {
+    let mut fixed = Fixed::default();
+    if let Some(warning) = unfinished_operation_warning(repo) {
         fixed.warnings.push(warning);
         return Ok(fixed);
     }
-    // A test suite has nothing to mend, and waits for the last review.
-    let can_mend = |check: &&Check| check.off.is_none() && (check.script().is_none() || check.fix_script.is_some());
-    let (catalog, _) = review::discover(repo, request)?;
-    let only: Vec<_> = catalog.checks.iter().filter(can_mend).map(|check| check.id.to_string()).collect();
+    let only = checks_that_can_fix(&review::discover(repo, request)?.0);
     if only.is_empty() {
         return Ok(fixed);
     }
-    let request = &Request { overrides: Overrides { only, ..request.overrides.clone() }, ..to_the_end(request) };
-    let (catalog, mut change) = review::discover(repo, request)?;
-    for round in 0..MOST_ROUNDS {
+    let request = Request { overrides: Overrides { only, ..request.overrides.clone() }, ..without_fail_fast(request) };
+    let no_models = Models::default();
+    let without_models =
+        Request { run_context: RunContext { models: &no_models, ..request.run_context }, ..request.clone() };
+    let (catalog, change) = review::discover(repo, &request)?;
+    let mut session = FixSession { repo, catalog, change, left_alone: BTreeSet::new(), fixed, with_suggestions };
+    for _ in 0..MAX_ROUNDS {
         // A model is asked only where its suggestions are wanted, and only about the code as it first was.
-        let with_suggestions = with_suggestions && round == 0;
-        let run_context = if with_suggestions {
-            request.run_context
-        } else {
-            RunContext { models: &no_models, ..request.run_context }
-        };
-        let before = Before::of(&change)?;
-        let report = review::look(&catalog, &change, &Request { run_context, ..request.clone() })?;
-        // A check's command may have edited a file under the findings.
-        change = review::discover(repo, request)?.1;
-        left_alone.extend(before.changed_since(&change)?);
-
-        let before = Before::of(&change)?;
-        for patch in (Mender { catalog: &catalog, change: &change, report: &report, with_suggestions })
-            .patches(&left_alone, &mut fixed.warnings)?
-        {
-            match patch.apply() {
-                Ok(()) => fixed.edits += patch.edits,
-                Err(warning) => fixed.warnings.push(warning),
-            }
-        }
-        fixed.commands.extend(evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()));
-        fixed.warnings.extend(evaluate::run_fixes(&catalog, &change, &run_context, &report)?);
-
-        change = review::discover(repo, request)?.1;
-        let changed = before.changed_since(&change)?;
-        if changed.is_empty() {
+        let has_changed = session.run_round(if session.with_suggestions { &request } else { &without_models })?;
+        session.with_suggestions = false;
+        if !has_changed {
             break;
         }
-        fixed.files.extend(changed);
     }
+    let mut fixed = session.fixed;
     fixed.warnings.sort();
     fixed.warnings.dedup();
     Ok(fixed)
 }
 
-/// Half-way through a merge or the like, other people's lines look like part of the change.
-fn refusal(repo: &Repo) -> Option<String> {
+/// The IDs of the checks worth running for their fixes. A test suite has none, and waits for the last review.
+fn checks_that_can_fix(catalog: &Catalog) -> Vec<String> {
+    let can_fix = |check: &&Check| check.off.is_none() && (check.script().is_none() || check.fix_script.is_some());
+    catalog.checks.iter().filter(can_fix).map(|check| check.id.to_string()).collect()
+}
+
+/// What the rounds of one `--fix` share.
+struct FixSession<'a> {
+    repo: &'a Repo,
+    catalog: Catalog,
+    /// The change as it is on disk now.
+    change: Change<'a>,
+    /// The files that a check's command has edited, so that findings no longer fit them.
+    left_alone: BTreeSet<String>,
+    fixed: Fixed,
+    /// Whether the next round takes a model's suggestions.
+    with_suggestions: bool,
+}
+
+impl FixSession<'_> {
+    /// Reviews, applies the rewrites and runs the fix commands. Returns whether that changed a file.
+    fn run_round(&mut self, request: &Request<'_>) -> Result<bool> {
+        let Self { repo, catalog, change, left_alone, fixed, with_suggestions } = self;
+        let before_review = Before::of(change)?;
+        let report = review::dry_run(catalog, change, request)?;
+        *change = review::discover(repo, request)?.1;
+        left_alone.extend(before_review.changed_since(change)?);
+
+        let before_fixes = Before::of(change)?;
+        let mender = Mender { catalog, change, report: &report, with_suggestions: *with_suggestions };
+        for patch in mender.patches(left_alone, &mut fixed.warnings)? {
+            match patch.apply() {
+                Ok(()) => fixed.edits += patch.edits,
+                Err(warning) => fixed.warnings.push(warning),
+            }
+        }
+        fixed.commands.extend(evaluate::fixable(catalog, &report).map(|check| check.id.to_string()));
+        fixed.warnings.extend(evaluate::run_fixes(catalog, change, &request.run_context, &report)?);
+
+        *change = review::discover(repo, request)?.1;
+        let changed = before_fixes.changed_since(change)?;
+        let has_changed = !changed.is_empty();
+        fixed.files.extend(changed);
+        Ok(has_changed)
+    }
+}
+
+/// The warning that nothing is fixed half-way through a merge or the like, when other people's lines look like part of
+/// the change.
+fn unfinished_operation_warning(repo: &Repo) -> Option<String> {
     let operation = repo.unfinished_operation()?;
     Some(format!("nothing is fixed, since a {operation} is in progress; finish or abort it, then run `--fix` again"))
 }
 
-/// `--fail-fast` is for the last review. Here it would hide what a later check can mend.
-fn to_the_end<'a>(request: &Request<'a>) -> Request<'a> {
+/// The request without `--fail-fast`, which is for the last review. Here it would hide what a later check can mend.
+fn without_fail_fast<'a>(request: &Request<'a>) -> Request<'a> {
     Request { run_context: RunContext { fail_fast: false, ..request.run_context }, ..request.clone() }
 }

@@ -9,17 +9,19 @@ use crate::process::{Code, Interpreter, Program, Variables};
 use crate::report::{handover, json};
 use crate::{files, text};
 
+/// How long the agent may run.
 const TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
+/// The `--fix-with` command, and its environment.
 pub struct Fixer<'a> {
     pub command: &'a str,
     pub variables: Variables,
 }
 
 impl Fixer<'_> {
-    /// Returns whether it changed a file or answered the reviewer.
+    /// Runs the agent on the report's open findings. Returns whether it changed a file or answered the reviewer.
     pub fn run(&self, repo: &Repo, selection: &Selection, report: &Report) -> Result<bool> {
-        let before = state(repo, selection)?;
+        let before = progress(repo, selection)?;
         let failed =
             |what: String| Problem::new(format!("the `--fix-with` command {what}"), "mend it and run the review again");
         let folder = files::temporary_folder()?;
@@ -40,7 +42,7 @@ impl Fixer<'_> {
         };
         let finished = program.run().map_err(|error| failed(format!("could not be started: {error}")))?;
         match finished.status {
-            Some(status) if status.success() => Ok(state(repo, selection)? != before),
+            Some(status) if status.success() => Ok(progress(repo, selection)? != before),
             Some(status) => Err(failed(format!(
                 "ended with {status}: {}",
                 text::last_lines(&String::from_utf8_lossy(&finished.stderr), 5)
@@ -50,6 +52,7 @@ impl Fixer<'_> {
     }
 }
 
-fn state(repo: &Repo, selection: &Selection) -> Result<(Fingerprint, usize)> {
+/// The change's digest and the number of decisions, one of which differs once the agent has done anything.
+fn progress(repo: &Repo, selection: &Selection) -> Result<(Fingerprint, usize)> {
     Ok((Change::select(repo, selection)?.digest()?, LocalLedger::read(repo)?.decisions.len()))
 }

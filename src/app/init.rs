@@ -9,37 +9,59 @@ use crate::checks::Catalog;
 use crate::domain::{Problem, REVIEWS_FOLDER, Result};
 use crate::init::{self, Done, Initialised, Remedy};
 
+/// The file of what git ignores, in the repository's root.
 const GITIGNORE: &str = ".gitignore";
+/// The file of what Prettier ignores, in the repository's root.
+const PRETTIERIGNORE: &str = ".prettierignore";
 
+/// Writes the starter files that are missing, and makes git see them. `action` is the Action's `OWNER/NAME@REF`.
 pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
-    let (scaffold, on_offer) = (init::scaffold(repo.root(), action, with_skill), Catalog::formats_on_offer(repo)?);
-    let write = |path: &'static str, text: &str, how: fn(&Path, &str) -> io::Result<Done>| {
-        let unwritable = |error| {
-            Problem::new(
-                format!("{path} cannot be written: {error}"),
-                "make its folder writable, and run `tiercel init` again",
-            )
-        };
-        how(&repo.root().join(path), text).map(|done| (path, done)).map_err(unwritable)
-    };
+    let scaffold = init::scaffold(repo.root(), action, with_skill);
+    let on_offer = Catalog::formats_on_offer(repo)?;
     let mut files = Vec::new();
     for (path, text) in &scaffold.files {
-        files.push(if repo.is_sparsely_absent(path)? { (*path, Done::Kept) } else { write(path, text, create)? });
+        let done = if repo.is_sparsely_absent(path)? { Done::Kept } else { write(repo, path, text, create)? };
+        files.push((*path, done));
     }
     // Prettier reads no nested `.gitignore`, and its settings may differ on any of these files.
     if scaffold.tools.contains(&"prettier") {
         for line in [".claude/", ".github/workflows/tiercel*.yml"] {
-            files.push(write(".prettierignore", line, add_line)?);
+            files.push((PRETTIERIGNORE, write(repo, PRETTIERIGNORE, line, add_line)?));
         }
         files.dedup_by_key(|(path, _)| *path);
     }
-    let mut unignored = Vec::new();
     // The reports' `.gitignore` is meant to ignore itself.
     let written = scaffold.files.iter().map(|(path, _)| *path).filter(|path| !path.starts_with(REVIEWS_FOLDER));
-    let hidden: Vec<_> =
-        written.chain([init::TEAM_CHECKS]).filter_map(|path| Some((path, repo.rule_that_hides(path)?))).collect();
+    let unignored = unignore_all(repo, written.chain([init::TEAM_CHECKS]))?;
+    let workflow = fs::read_to_string(repo.root().join(init::WORKFLOW)).unwrap_or_default();
+    let runs_natively = workflow.contains("native") || workflow.contains("tiercel github");
+    Ok(Initialised {
+        files,
+        unignored,
+        lacks_native: !scaffold.tools.is_empty() && !runs_natively,
+        tools: scaffold.tools,
+        on_offer,
+        has_placeholder: action == init::PLACEHOLDER,
+    })
+}
+
+/// Writes `text` to a file of the repository in one of the ways below, and words any error.
+fn write(repo: &Repo, path: &str, text: &str, how: fn(&Path, &str) -> io::Result<Done>) -> Result<Done> {
+    how(&repo.root().join(path), text).map_err(|error| {
+        Problem::new(
+            format!("{path} cannot be written: {error}"),
+            "make its folder writable, and run `tiercel init` again",
+        )
+    })
+}
+
+/// Makes git see each of `paths` that it ignores: through `.gitignore`, or failing that through the index. Returns
+/// each with the rule that hid it.
+fn unignore_all(repo: &Repo, paths: impl Iterator<Item = &'static str>) -> Result<Vec<(&'static str, String, Remedy)>> {
+    let hidden: Vec<_> = paths.filter_map(|path| Some((path, repo.rule_that_hides(path)?))).collect();
+    let mut unignored = Vec::new();
     for (path, rule) in hidden {
-        unignore(repo, path, |line| write(GITIGNORE, line, append).map(drop))?;
+        unignore(repo, path)?;
         match repo.rule_that_hides(path) {
             None => unignored.push((path, rule, Remedy::Gitignore)),
             Some(rule) if repo.root().join(path).exists() => {
@@ -49,21 +71,12 @@ pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
             Some(_) => {}
         }
     }
-    let workflow = fs::read_to_string(repo.root().join(init::WORKFLOW)).unwrap_or_default();
-    Ok(Initialised {
-        files,
-        unignored,
-        lacks_native: !scaffold.tools.is_empty()
-            && !workflow.contains("native")
-            && !workflow.contains("tiercel github"),
-        tools: scaffold.tools,
-        on_offer,
-        has_placeholder: action == init::PLACEHOLDER,
-    })
+    Ok(unignored)
 }
 
 /// Adds the lines that make git see `path`. All else that was ignored stays so, but for other check files.
-fn unignore(repo: &Repo, path: &str, add: impl Fn(&str) -> Result<()>) -> Result<()> {
+fn unignore(repo: &Repo, path: &str) -> Result<()> {
+    let add = |line: &str| write(repo, GITIGNORE, line, append);
     let is_for_checks = |folder: &str| folder == ".claude/checks" || folder.starts_with(".claude/skills/");
     // No line at the top undoes one in a `.gitignore` further down.
     let is_nested = |rule: &str| rule.split_once("/.gitignore:").is_some_and(|(folder, _)| path.starts_with(folder));
@@ -85,14 +98,18 @@ fn unignore(repo: &Repo, path: &str, add: impl Fn(&str) -> Result<()>) -> Result
     Ok(())
 }
 
+/// Creates a file and its folders, unless the file exists.
 fn create(file: &Path, text: &str) -> io::Result<Done> {
-    file.parent().map_or(Ok(()), fs::create_dir_all)?;
+    if let Some(folder) = file.parent() {
+        fs::create_dir_all(folder)?;
+    }
     match File::create_new(file) {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Done::Kept),
         created => created?.write_all(text.as_bytes()).map(|()| Done::Wrote),
     }
 }
 
+/// Adds a line to a file, unless it has that line.
 fn add_line(file: &Path, line: &str) -> io::Result<Done> {
     if create(file, &format!("{line}\n"))? == Done::Wrote {
         return Ok(Done::Wrote);
@@ -103,6 +120,7 @@ fn add_line(file: &Path, line: &str) -> io::Result<Done> {
     append(file, line)
 }
 
+/// Appends a line to a file, after a newline if the last line lacks one.
 fn append(file: &Path, line: &str) -> io::Result<Done> {
     let mut open = File::options().append(true).create(true).open(file)?;
     let gap = if fs::read(file)?.last().is_none_or(|last| *last == b'\n') { "" } else { "\n" };

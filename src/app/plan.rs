@@ -11,11 +11,13 @@ use crate::ledger::LocalLedger;
 use crate::plan::{Critic, Criticism, Skeleton};
 use crate::{files, text};
 
+/// Which plan to criticise, and how.
 pub struct Request<'a> {
     pub plan: PathBuf,
     pub skeleton: Option<PathBuf>,
     pub level: Option<Strictness>,
     pub validate_only: bool,
+    /// Whether the ledger is saved.
     pub keeps_record: bool,
     /// The repository's root, or else the current folder.
     pub root: PathBuf,
@@ -24,64 +26,76 @@ pub struct Request<'a> {
     pub run_context: RunContext<'a>,
 }
 
-/// The findings get their IDs and statuses, and are followed by those that have been addressed since the last run.
+/// Validates the plan and, unless that is all that is asked, has it criticised. The findings get their IDs and
+/// statuses, and are followed by those that have been addressed since the last run.
 pub fn criticise(repo: Option<&Repo>, request: &Request<'_>) -> Result<Criticism> {
     let catalog = Catalog::settings_only(&request.root, request.home, &request.overrides)?;
-    let (policy, limits) = (&catalog.policy.plans, &catalog.policy.limits);
+    let limits = &catalog.policy.limits;
     let text = read(&request.plan, "plan", limits.plan)?;
-    let configured = policy.skeleton.as_ref().map(|path| request.root.join(path));
-    let skeleton = request
-        .skeleton
-        .clone()
-        .or(configured)
-        .or(Some(request.root.join(DEFAULT_SKELETON)).filter(|file| file.exists()));
-    let skeleton = skeleton
-        .map(|file| read(&file, "skeleton", limits.plan))
-        .transpose()?
-        .map_or_else(Skeleton::default, |text| Skeleton::of(&text));
+    let skeleton = read_skeleton(request, &catalog)?;
 
-    let repo = repo.filter(|_| !request.validate_only);
-    let stored = |read: fn(&Repo) -> Result<LocalLedger>| repo.map_or_else(|| Ok(LocalLedger::default()), read);
-    let history = stored(LocalLedger::read)?.ledger.plan_history();
+    let repo = if request.validate_only { None } else { repo };
+    let history = repo.map(LocalLedger::read).transpose()?.unwrap_or_default().ledger.plan_history();
     let change = repo.map(|repo| Change::between(repo, repo.head(), Target::WorkingTree)).transpose()?;
     let redactor = redactor_before_checks(&catalog, request.run_context.secrets);
-    let mut critic = Critic::new(&skeleton, request.level.unwrap_or(policy.level), limits, &redactor, &history);
-    (critic.model, critic.change) = (request.run_context.models.for_tier(Tier::Gate), change.as_ref());
+    let level = request.level.unwrap_or(catalog.policy.plans.level);
+    let mut critic = Critic::new(&skeleton, level, limits, &redactor, &history);
+    critic.model = request.run_context.models.for_tier(Tier::Gate);
+    critic.change = change.as_ref();
     let mut criticism =
-        critic.criticise(&name(request), &text, request.validate_only.then_some("--validate-only is given"))?;
-
-    if repo.is_some() && criticism.failure.is_none() {
-        let mut stored = stored(if request.keeps_record { LocalLedger::read_for_update } else { LocalLedger::read })?;
-        let head = repo.and_then(Repo::head).map(|head| head.to_string()).unwrap_or_default();
-        let findings: Vec<_> = criticism.findings.iter().map(|finding| finding.to_finding()).collect();
-        criticism.findings = stored.ledger.record_plan(&criticism.state, &findings, &head, &stored.decisions);
-        if !request.keeps_record {
-            for finding in &mut criticism.findings {
-                finding.tracked.id = None;
-            }
-        }
-        stored.save()?;
+        critic.criticise(&plan_name(request), &text, request.validate_only.then_some("--validate-only is given"))?;
+    if let Some(repo) = repo
+        && criticism.failure.is_none()
+    {
+        record(repo, request, &mut criticism)?;
     }
     Ok(criticism)
 }
 
-/// From the root where it is inside it, so that a review and this command know it by one name.
-fn name(request: &Request<'_>) -> String {
+/// Reads the skeleton that is asked for, or configured, or in the default place. With none, it is the built-in one.
+fn read_skeleton(request: &Request<'_>, catalog: &Catalog) -> Result<Skeleton> {
+    let configured = catalog.policy.plans.skeleton.as_ref().map(|path| request.root.join(path));
+    let default = Some(request.root.join(DEFAULT_SKELETON)).filter(|file| file.exists());
+    match request.skeleton.clone().or(configured).or(default) {
+        Some(file) => Ok(Skeleton::of(&read(&file, "skeleton", catalog.policy.limits.plan)?)),
+        None => Ok(Skeleton::default()),
+    }
+}
+
+/// Replaces the criticism's findings with the ledger's. They have IDs only if the ledger is saved.
+fn record(repo: &Repo, request: &Request<'_>, criticism: &mut Criticism) -> Result<()> {
+    let mut stored = if request.keeps_record { LocalLedger::read_for_update(repo)? } else { LocalLedger::read(repo)? };
+    let head = repo.head().map(|head| head.to_string()).unwrap_or_default();
+    let findings: Vec<_> = criticism.findings.iter().map(|finding| finding.to_finding()).collect();
+    criticism.findings = stored.ledger.record_plan(&criticism.state, &findings, &head, &stored.decisions);
+    if !request.keeps_record {
+        for finding in &mut criticism.findings {
+            finding.tracked.id = None;
+        }
+    }
+    stored.save()
+}
+
+/// The plan's path: from the root where it is inside it, so that a review and this command know it by one name.
+fn plan_name(request: &Request<'_>) -> String {
     let inside = || files::real_path_under(&request.root, files::real_path(&request.plan).ok()?);
     inside().unwrap_or_else(|| files::with_slashes(&request.plan)).to_string_lossy().into_owned()
 }
 
+/// Reads a text file of at most `limit` bytes, with its line endings made `\n`. `what` names it in errors.
 fn read(file: &Path, what: &str, limit: usize) -> Result<String> {
     let problem = |fault: String, help: &str| Problem::new(format!("the {what} `{}` {fault}", file.display()), help);
     let mut bytes = Vec::new();
     let read =
         std::fs::File::open(file).and_then(|file| file.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes));
     read.map_err(|error| problem(format!("cannot be read: {error}"), "name a Markdown file"))?;
-    match text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n") {
-        _ if bytes.len() > limit => {
-            Err(problem(format!("is larger than {}", text::size(limit)), "split it, or raise `tiercel.limits.plan`"))
-        }
-        text if text.contains('\0') => Err(problem("is not text".into(), "save it as UTF-8")),
-        text => Ok(text),
+    if bytes.len() > limit {
+        let fault = format!("is larger than {}", text::size(limit));
+        return Err(problem(fault, "split it, or raise `tiercel.limits.plan`"));
     }
+    let text = text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    if text.contains('\0') {
+        return Err(problem("is not text".into(), "save it as UTF-8"));
+    }
+    Ok(text)
 }

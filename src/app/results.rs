@@ -3,11 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use crate::domain::{CheckResult, Coverage, Evaluation, Finding, Outcome, Problem, Report, Result};
+use super::shards;
+use crate::domain::{Basis, CheckResult, Coverage, Evaluation, Outcome, Problem, Report, Result, Tier};
 use crate::ledger::{Ledger, Occasion};
 use crate::report::result_file;
 use crate::verdict;
 
+/// Reads the result files of one review's jobs, and refuses them unless they make a whole.
 pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
     let files = result_file::all_in(files);
     let (first, others) = files
@@ -22,43 +24,57 @@ pub fn merge(files: &[PathBuf]) -> Result<Evaluation> {
             return Err(Problem::new(message, "make them all with the same base, head and `fail-on`"));
         }
         marks.push((file.display().to_string(), other.shard.clone()));
-        absorb(&mut merged, other);
+        merge_into(&mut merged, other);
     }
-    super::shards::require_whole(&marks)?;
-    // Each shard has whole files, so this is the order of a review in one piece.
-    let by_path = merged.shard.take().is_some();
-    let places: HashMap<_, _> = merged.checks.iter().map(|check| check.id.clone()).zip(0..).collect();
-    let is_by_file = |finding: &&Finding| by_path && finding.assessment().is_none();
-    merged.findings.sort_by_cached_key(|finding| {
-        (
-            places.get(&finding.check).copied(),
-            Some(finding).filter(is_by_file).map(|finding| finding.path().map(str::to_owned)),
-        )
-    });
-    if let Some(check) = merged.checks.iter().find(|check| {
-        check.outcome == Outcome::Fail && !merged.findings.iter().any(|finding| finding.check == check.id)
-    }) {
-        return Err(Problem::new(
-            format!("the results say that `{}` failed, but hold no finding of it", check.id),
-            "make them again, and do not edit them",
-        ));
-    }
+    shards::require_complete(&marks)?;
+    sort_findings(&mut merged);
+    merged.shard = None;
+    require_findings_of_failures(&merged)?;
     note_missing_groups(&mut merged)?;
     Ok(merged)
 }
 
-/// The checks of a group that has no result are errors. Where none of those blocks, the whole result is one.
+/// Orders findings by check, and those of shards then by file. Each shard has whole files, so this is the order of a
+/// review in one piece.
+fn sort_findings(merged: &mut Evaluation) {
+    let is_sharded = merged.shard.is_some();
+    let positions: HashMap<_, _> = merged.checks.iter().map(|check| check.id.clone()).zip(0..).collect();
+    merged.findings.sort_by_cached_key(|finding| {
+        let is_sorted_by_path = is_sharded && finding.assessment().is_none();
+        let path = is_sorted_by_path.then(|| finding.path().map(str::to_owned));
+        (positions.get(&finding.check).copied(), path)
+    });
+}
+
+/// Refuses results in which a check has failed with no finding, since only findings block.
+fn require_findings_of_failures(merged: &Evaluation) -> Result<()> {
+    for check in merged.checks.iter().filter(|check| check.outcome == Outcome::Fail) {
+        if !merged.findings.iter().any(|finding| finding.check == check.id) {
+            return Err(Problem::new(
+                format!("the results say that `{}` failed, but hold no finding of it", check.id),
+                "make them again, and do not edit them",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Makes errors of the checks of a group that has no result. Where none of those blocks, the whole result is one.
 fn note_missing_groups(merged: &mut Evaluation) -> Result<()> {
-    let (mut first, mut shuts_the_gate) = (None, false);
+    let remedy = "run its job, and pass its result to `publish`";
+    let mut first_problem = None;
+    let mut any_blocks = false;
     for check in &mut merged.checks {
         let Some(group) = check.left_to.take() else { continue };
-        let (lack, remedy) =
-            (format!("no result of the group `{group}`"), "run its job, and pass its result to `publish`");
+        let lack = format!("no result of the group `{group}`");
         check.outcome = Outcome::Error(format!("There is {lack}; {remedy}."));
-        first.get_or_insert_with(|| Problem::new(format!("there is {lack}"), remedy));
-        shuts_the_gate |= merged.fail_on.blocks(check.tier);
+        first_problem.get_or_insert_with(|| Problem::new(format!("there is {lack}"), remedy));
+        any_blocks |= merged.fail_on.blocks(check.tier);
     }
-    first.filter(|_| !shuts_the_gate).map_or(Ok(()), Err)
+    match first_problem {
+        Some(problem) if !any_blocks => Err(problem),
+        _ => Ok(()),
+    }
 }
 
 /// The report that the results make by themselves, before any pull request's history.
@@ -69,27 +85,20 @@ pub fn standalone(evaluation: Evaluation) -> Report {
     verdict::report(evaluation, &ids, &ledger)
 }
 
-fn absorb(merged: &mut Evaluation, other: Evaluation) {
-    // A run that left a check to another says least of it, and one that met an error says most.
-    let weight = |check: &CheckResult| match (&check.outcome, check.coverage) {
-        _ if check.left_to.is_some() => -1,
-        (Outcome::Skipped(_), Coverage::Partial) => 0,
-        (Outcome::Skipped(_), _) => 1,
-        (Outcome::Pass, _) => 2,
-        (Outcome::Fail, _) => 3,
-        (Outcome::Error(_), _) => 4,
-    };
+/// Adds another job's evaluation of the same change to `merged`.
+fn merge_into(merged: &mut Evaluation, other: Evaluation) {
     for check in other.checks {
         match merged.checks.iter_mut().find(|known| known.id == check.id) {
-            Some(known)
+            Some(known) => {
                 if other.shard.is_some()
-                    && let Some(joined) = super::shards::join(known, &check) =>
-            {
-                *known = joined
+                    && let Some(joined) = shards::join(known, &check)
+                {
+                    *known = joined;
+                } else if precedence(&check) > precedence(known) {
+                    *known = check;
+                }
             }
-            Some(known) if weight(&check) > weight(known) => *known = check,
-            Some(_) => {}
-            None if check.tier == crate::domain::Tier::Gate => merged.add_gate_check(check),
+            None if check.tier == Tier::Gate => merged.add_gate_check(check),
             None => merged.checks.push(check),
         }
     }
@@ -102,17 +111,42 @@ fn absorb(merged: &mut Evaluation, other: Evaluation) {
     merged.plans.extend(new_plans);
     merged.hunks.extend(other.hunks);
     merged.sketches.extend(other.sketches);
-    if let Some((basis, other)) = merged.basis.as_mut().zip(other.basis) {
-        let began = basis.began.max(other.began);
-        if other.inputs != basis.inputs && other.inputs.include(&basis.inputs) {
-            *basis = other;
-        }
-        basis.began = began;
+    if let (Some(basis), Some(other)) = (&mut merged.basis, other.basis) {
+        merge_basis(basis, other);
     }
     merged.usage.add(other.usage);
-    for (all, more) in [(&mut merged.notices, other.notices), (&mut merged.warnings, other.warnings)] {
-        let new: Vec<_> = more.into_iter().filter(|remark| !all.contains(remark)).collect();
-        all.extend(new);
+    append_new(&mut merged.notices, other.notices);
+    append_new(&mut merged.warnings, other.warnings);
+    if other.rules_from.is_none() {
+        merged.rules_from = None;
     }
-    merged.rules_from.take_if(|_| other.rules_from.is_none());
+}
+
+/// Ranks two results of one check. A run that left it to another says least, and one that met an error says most.
+fn precedence(check: &CheckResult) -> i8 {
+    if check.left_to.is_some() {
+        return -1;
+    }
+    match check.outcome {
+        Outcome::Skipped(_) if check.coverage == Coverage::Partial => 0,
+        Outcome::Skipped(_) => 1,
+        Outcome::Pass => 2,
+        Outcome::Fail => 3,
+        Outcome::Error(_) => 4,
+    }
+}
+
+/// Keeps the basis whose inputs find more, with the later of the two starting times.
+fn merge_basis(basis: &mut Basis, other: Basis) {
+    let began = basis.began.max(other.began);
+    if other.inputs != basis.inputs && other.inputs.include(&basis.inputs) {
+        *basis = other;
+    }
+    basis.began = began;
+}
+
+/// Appends those of `more` that were not in `all` before.
+fn append_new(all: &mut Vec<String>, mut more: Vec<String>) {
+    more.retain(|text| !all.contains(text));
+    all.extend(more);
 }

@@ -9,12 +9,16 @@ use crate::domain::{Report, ReportedFinding, Verdict};
 use crate::report::inline;
 use crate::text;
 
+/// What a workflow has to grant for the check run to be posted.
 pub const PERMISSION: &str = "checks: write";
-/// 200 requests: a fifth of what the workflow's token may make in an hour.
-pub const MOST_ANNOTATIONS: usize = 10_000;
+/// The most annotations posted. They take 200 requests: a fifth of what the workflow's token may make in an hour.
+pub const MAX_ANNOTATIONS: usize = 10_000;
+/// The check run's name.
 const NAME: &str = "tiercel";
-const PER_REQUEST: usize = 50;
+/// The most annotations that GitHub takes in one request.
+const ANNOTATIONS_PER_REQUEST: usize = 50;
 
+/// What the check run's page shows, apart from annotations.
 pub struct Page<'a> {
     pub head: &'a str,
     pub verdict: Verdict,
@@ -22,14 +26,17 @@ pub struct Page<'a> {
     pub summary: &'a str,
 }
 
+/// A check run as the API lists it.
 #[derive(Deserialize)]
 struct CheckRun {
     id: u64,
+    /// In Tiercel's own, the digest of the report.
     external_id: Option<String>,
     conclusion: Option<String>,
     output: Output,
 }
 
+/// What a listed check run shows.
 #[derive(Deserialize)]
 struct Output {
     title: Option<String>,
@@ -38,15 +45,14 @@ struct Output {
 
 /// Posts the report's annotations, or those that an earlier run with the same findings did not get to.
 pub fn post(client: &Client, page: &Page<'_>, report: &Report) -> ApiResult<()> {
-    let located = report.findings.iter().filter(|finding| finding.is_present());
-    let annotations: Vec<_> =
-        located.filter_map(|finding| annotation(report, finding)).take(MOST_ANNOTATIONS).collect();
+    let present = report.findings.iter().filter(|finding| finding.is_present());
+    let annotations: Vec<_> = present.filter_map(|finding| annotation(report, finding)).take(MAX_ANNOTATIONS).collect();
     let digest = report.digest().to_string();
     let existing = || Ok(latest(client, page.head)?.filter(|run| run.external_id.as_ref() == Some(&digest)));
     // Each request appends its annotations, and the last completes the run.
     let request = |sent: usize| {
-        let end = (sent + PER_REQUEST).min(annotations.len());
-        let mut body = page.body(end == annotations.len());
+        let end = (sent + ANNOTATIONS_PER_REQUEST).min(annotations.len());
+        let mut body = if end == annotations.len() { page.completed() } else { page.in_progress() };
         body["output"]["annotations"] = annotations[sent.min(end)..end].into();
         (body, end)
     };
@@ -56,8 +62,9 @@ pub fn post(client: &Client, page: &Page<'_>, report: &Report) -> ApiResult<()> 
         Some(run) => (run.id, run.output.annotations_count),
         None => {
             let (mut body, sent) = request(0);
-            (body["name"], body["head_sha"], body["external_id"]) =
-                (NAME.into(), page.head.into(), digest.as_str().into());
+            body["name"] = NAME.into();
+            body["head_sha"] = page.head.into();
+            body["external_id"] = digest.as_str().into();
             (client.write_once(Method::POST, "check-runs", &body, existing)?.id, sent)
         }
     };
@@ -72,36 +79,50 @@ pub fn post(client: &Client, page: &Page<'_>, report: &Report) -> ApiResult<()> 
 
 /// Brings the conclusion in line with a verdict that a comment has changed.
 pub fn refresh(client: &Client, page: &Page<'_>) -> ApiResult<()> {
-    latest(client, page.head)?.filter(|run| run.conclusion.is_some()).map_or(Ok(()), |run| page.refresh(client, &run))
+    match latest(client, page.head)? {
+        Some(run) if run.conclusion.is_some() => page.refresh(client, &run),
+        _ => Ok(()),
+    }
 }
 
 impl Page<'_> {
+    /// GitHub's word for the verdict.
     fn conclusion(&self) -> &'static str {
         if self.verdict == Verdict::Pass { "success" } else { "failure" }
     }
 
+    /// The title on one line, within GitHub's limit.
     fn short_title(&self) -> String {
         text::clip(&text::squeeze(self.title), 200).into_owned()
     }
 
-    fn body(&self, completed: bool) -> Value {
-        let output = json!({ "title": self.short_title(), "summary": self.summary });
-        if completed {
-            json!({ "status": "completed", "conclusion": self.conclusion(), "output": output })
-        } else {
-            json!({ "status": "in_progress", "output": output })
-        }
+    /// The title and summary, as a request has them.
+    fn output(&self) -> Value {
+        json!({ "title": self.short_title(), "summary": self.summary })
     }
 
+    /// The body of a request that more annotations will follow.
+    fn in_progress(&self) -> Value {
+        json!({ "status": "in_progress", "output": self.output() })
+    }
+
+    /// The body of a request that completes the run.
+    fn completed(&self) -> Value {
+        json!({ "status": "completed", "conclusion": self.conclusion(), "output": self.output() })
+    }
+
+    /// Completes `run` with this page, unless it already has this conclusion and title.
     fn refresh(&self, client: &Client, run: &CheckRun) -> ApiResult<()> {
         if run.conclusion.as_deref() == Some(self.conclusion()) && run.output.title == Some(self.short_title()) {
             return Ok(());
         }
-        client.write::<Value>(Method::PATCH, &format!("check-runs/{}", run.id), &self.body(true)).map(drop)
+        client.write::<Value>(Method::PATCH, &format!("check-runs/{}", run.id), &self.completed()).map(drop)
     }
 }
 
+/// The newest check run that Tiercel has made on a commit.
 fn latest(client: &Client, head: &str) -> ApiResult<Option<CheckRun>> {
+    /// The reply that lists a commit's check runs.
     #[derive(Deserialize)]
     struct Listing {
         check_runs: Vec<CheckRun>,
@@ -114,6 +135,7 @@ fn latest(client: &Client, head: &str) -> ApiResult<Option<CheckRun>> {
     Ok(listing.check_runs.into_iter().filter(is_own).max_by_key(|run| run.id))
 }
 
+/// The JSON of a finding's annotation. `None` for one that has no file.
 fn annotation(report: &Report, finding: &ReportedFinding) -> Option<Value> {
     let lines = finding.lines().unwrap_or(crate::domain::LineRange::single(1));
     let level = match (finding.blocking, finding.is_open()) {

@@ -7,18 +7,22 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::client::{ApiError, ApiResult, Client};
-use super::event::PullRequest;
+use super::pull_request::PullRequest;
 use crate::domain::PullRequestInfo;
 
-const WORDS: &str =
+/// The GraphQL fields that are read of every comment.
+const COMMENT_FRAGMENT: &str =
     "fragment Words on Comment { id body createdAt author { __typename login } editor { __typename login } }";
-const MORE_REPLIES: &str =
+/// The query for a further page of one thread's comments.
+const REPLIES_QUERY: &str =
     "query Replies($thread: ID!, $after: String) { node(id: $thread) { ... on PullRequestReviewThread {
     comments(first: 100, after: $after) { pageInfo { hasNextPage endCursor } nodes { fullDatabaseId ...Words } } } } }";
 
-const REVISIONS: &str = "query Revisions($comment: ID!) { node(id: $comment) { ... on IssueComment {
+/// The query for a comment's edit history.
+const REVISIONS_QUERY: &str = "query Revisions($comment: ID!) { node(id: $comment) { ... on IssueComment {
     userContentEdits(first: 10) { nodes { diff editor { __typename login } } } } } }";
 
+/// A pull request with its description, comments and review threads.
 pub struct Conversation {
     pub pull: PullRequest,
     pub title: String,
@@ -32,15 +36,18 @@ pub struct Conversation {
     pub threads: Vec<Thread>,
 }
 
+/// A comment's REST ID. Comments on the pull request and those in review threads are numbered apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommentId {
     Issue(u64),
     Review(u64),
 }
 
+/// A comment on the pull request, or in one of its threads.
 #[derive(Clone, PartialEq)]
 pub struct Comment {
     pub id: CommentId,
+    /// Its GraphQL ID.
     node: String,
     pub body: String,
     /// As REST spells it: an app's name ends in `[bot]`.
@@ -48,14 +55,16 @@ pub struct Comment {
     /// In seconds since 1970.
     pub created_at: i64,
     /// Written with the token that this run has.
-    pub own: bool,
+    pub is_own: bool,
     /// Last edited by someone other than its author.
-    pub tampered: bool,
+    pub is_tampered: bool,
 }
 
+/// A review thread on some lines of the diff.
 pub struct Thread {
+    /// Its GraphQL ID.
     pub node: String,
-    pub resolved: bool,
+    pub is_resolved: bool,
     /// Who resolved it, unless that was this app.
     pub resolved_by_hand: Option<String>,
     /// The one that starts it, then the replies.
@@ -63,8 +72,8 @@ pub struct Thread {
 }
 
 impl Conversation {
-    /// For a token that cannot read it.
-    pub fn unread(pull: PullRequest) -> Self {
+    /// A conversation with nothing in it, for a token that cannot read the real one.
+    pub fn empty(pull: PullRequest) -> Self {
         Self {
             pull,
             title: String::new(),
@@ -78,48 +87,34 @@ impl Conversation {
         }
     }
 
+    /// Reads a pull request with every page of its comments and threads.
     pub fn read(client: &Client, number: u64) -> ApiResult<Self> {
         let (owner, name) = client.repository.split_once('/').unwrap_or_default();
-        let query = [include_str!("conversation.graphql"), WORDS].concat();
-        let (mut comments, mut threads) = (Page::default(), Page::default());
+        let query = [include_str!("conversation.graphql"), COMMENT_FRAGMENT].concat();
+        let mut comments = Page::default();
+        let mut threads = Page::default();
         loop {
-            let cursors = (&comments.page_info.end_cursor, &threads.page_info.end_cursor);
-            let variables =
-                json!({ "owner": owner, "name": name, "number": number, "comments": cursors.0, "threads": cursors.1 });
-            let Data { viewer, repository: RawRepository { pull_request: mut raw } } =
-                client.graphql(&query, &variables)?;
-            let more = comments.append(std::mem::take(&mut raw.comments))
-                | threads.append(std::mem::take(&mut raw.review_threads));
-            if more {
-                continue;
-            }
-            let me = viewer.login;
-            return Ok(Self {
-                title: std::mem::take(&mut raw.title),
-                body: std::mem::take(&mut raw.body),
-                labels: each(&raw.labels, "name"),
-                assignees: each(&raw.assignees, "login"),
-                milestone: raw.milestone["title"].as_str().map(str::to_owned),
-                retargeted_at: each(&raw.timeline_items, "createdAt")
-                    .last()
-                    .and_then(|time| time.parse().ok())
-                    .map(Timestamp::as_second),
-                pull: raw.pull(number)?,
-                comments: comments
-                    .nodes
-                    .into_iter()
-                    .map(|raw: RawComment| raw.comment(CommentId::Issue, &me))
-                    .collect(),
-                threads: threads
-                    .nodes
-                    .into_iter()
-                    .map(|raw: RawThread| raw.thread(client, &me))
-                    .collect::<ApiResult<_>>()?,
+            let variables = json!({
+                "owner": owner,
+                "name": name,
+                "number": number,
+                "comments": comments.page_info.end_cursor,
+                "threads": threads.page_info.end_cursor,
             });
+            let Data { viewer, repository } = client.graphql(&query, &variables)?;
+            let mut raw = repository.pull_request;
+            comments.append(std::mem::take(&mut raw.comments));
+            threads.append(std::mem::take(&mut raw.review_threads));
+            if !comments.page_info.has_next_page && !threads.page_info.has_next_page {
+                raw.comments = comments;
+                raw.review_threads = threads;
+                return raw.into_conversation(client, number, &viewer.login);
+            }
         }
     }
 
-    pub fn submission(&self) -> PullRequestInfo {
+    /// What checks are told about the pull request.
+    pub fn info(&self) -> PullRequestInfo {
         let PullRequest { number, author, head_branch: branch, base_branch, from_fork, .. } = self.pull.clone();
         PullRequestInfo {
             number,
@@ -146,7 +141,7 @@ impl Conversation {
 impl Comment {
     /// The texts that its author has given it, newest first.
     pub fn own_revisions(&self, client: &Client) -> ApiResult<Vec<String>> {
-        let data: Value = client.graphql(REVISIONS, &json!({ "comment": self.node }))?;
+        let data: Value = client.graphql(REVISIONS_QUERY, &json!({ "comment": self.node }))?;
         let edits = data["node"]["userContentEdits"]["nodes"].as_array().into_iter().flatten();
         let own = edits.filter(|edit| login(Actor::deserialize(&edit["editor"]).ok().as_ref()) == self.author);
         // Despite its name, `diff` holds the whole text.
@@ -155,11 +150,13 @@ impl Comment {
 }
 
 impl CommentId {
+    /// The ID without its kind.
     pub fn number(self) -> u64 {
         let (Self::Issue(number) | Self::Review(number)) = self;
         number
     }
 
+    /// The comment's REST route, from the repository.
     pub fn route(self) -> String {
         match self {
             Self::Issue(number) => format!("issues/comments/{number}"),
@@ -169,7 +166,7 @@ impl CommentId {
 }
 
 /// One field of every node of a connection.
-fn each(connection: &Value, field: &str) -> Vec<String> {
+fn field_of_each(connection: &Value, field: &str) -> Vec<String> {
     connection["nodes"]
         .as_array()
         .into_iter()
@@ -178,18 +175,21 @@ fn each(connection: &Value, field: &str) -> Vec<String> {
         .collect()
 }
 
+/// The reply to the query in `conversation.graphql`.
 #[derive(Deserialize)]
 struct Data {
     viewer: Actor,
     repository: RawRepository,
 }
 
+/// GraphQL's `Repository`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct RawRepository {
     pull_request: RawPull,
 }
 
+/// GraphQL's `PullRequest`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct RawPull {
@@ -210,6 +210,7 @@ struct RawPull {
     review_threads: Page<RawThread>,
 }
 
+/// GraphQL's `PullRequestReviewThread`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct RawThread {
@@ -219,6 +220,7 @@ struct RawThread {
     comments: Page<RawComment>,
 }
 
+/// GraphQL's `IssueComment` or `PullRequestReviewComment`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct RawComment {
@@ -230,6 +232,7 @@ struct RawComment {
     editor: Option<Actor>,
 }
 
+/// A person or an app.
 #[derive(Deserialize)]
 struct Actor {
     login: String,
@@ -237,6 +240,7 @@ struct Actor {
     kind: Option<String>,
 }
 
+/// The nodes of a GraphQL connection that have been read so far.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Page<T> {
@@ -244,6 +248,7 @@ struct Page<T> {
     nodes: Vec<T>,
 }
 
+/// Where a connection's next page starts.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PageInfo {
@@ -258,17 +263,16 @@ impl<T> Default for Page<T> {
 }
 
 impl<T> Page<T> {
-    /// Returns whether more pages follow.
-    fn append(&mut self, next: Self) -> bool {
+    /// Adds the next page's nodes, and moves the cursor past them.
+    fn append(&mut self, next: Self) {
         self.nodes.extend(next.nodes);
         // An empty page has no cursor, and asking without one would start again.
         self.page_info.end_cursor = next.page_info.end_cursor.or(self.page_info.end_cursor.take());
         self.page_info.has_next_page = next.page_info.has_next_page;
-        self.page_info.has_next_page
     }
 }
 
-/// GraphQL leaves `[bot]` off an app's name, which a person could then share.
+/// An actor's name as REST spells it. GraphQL leaves `[bot]` off an app's name, which a person could then share.
 fn login(actor: Option<&Actor>) -> String {
     match actor {
         Some(Actor { login, kind: Some(kind) }) if kind == "Bot" && !login.ends_with("[bot]") => {
@@ -280,51 +284,73 @@ fn login(actor: Option<&Actor>) -> String {
 }
 
 impl RawPull {
-    fn pull(self, number: u64) -> ApiResult<PullRequest> {
-        let commit = |sha: &str| sha.parse().map_err(|_| ApiError::refused(502, format!("`{sha}` is not a commit")));
+    /// Converts it, once it holds every page of comments and threads. `me` is the token's login.
+    fn into_conversation(self, client: &Client, number: u64, me: &str) -> ApiResult<Conversation> {
+        let pull = self.pull(number)?;
+        let last_retarget = field_of_each(&self.timeline_items, "createdAt").pop();
+        let threads = self.review_threads.nodes.into_iter().map(|raw| raw.into_thread(client, me));
+        Ok(Conversation {
+            pull,
+            title: self.title,
+            body: self.body,
+            labels: field_of_each(&self.labels, "name"),
+            assignees: field_of_each(&self.assignees, "login"),
+            milestone: self.milestone["title"].as_str().map(str::to_owned),
+            retargeted_at: last_retarget.and_then(|time| time.parse().ok()).map(Timestamp::as_second),
+            comments: self.comments.nodes.into_iter().map(|raw| raw.into_comment(CommentId::Issue, me)).collect(),
+            threads: threads.collect::<ApiResult<_>>()?,
+        })
+    }
+
+    /// Its identity, commits and branches.
+    fn pull(&self, number: u64) -> ApiResult<PullRequest> {
+        let commit =
+            |sha: &str| sha.parse().map_err(|_| ApiError::with_status(502, format!("`{sha}` is not a commit")));
         Ok(PullRequest {
             number,
             head: commit(&self.head_ref_oid)?,
             base: commit(&self.base_ref_oid)?,
-            head_branch: self.head_ref_name,
-            base_branch: self.base_ref_name,
+            head_branch: self.head_ref_name.clone(),
+            base_branch: self.base_ref_name.clone(),
             author: login(self.author.as_ref()),
             from_fork: self.is_cross_repository,
-            open: self.state == "OPEN",
+            is_open: self.state == "OPEN",
         })
     }
 }
 
 impl RawComment {
-    fn comment(self, id: fn(u64) -> CommentId, me: &str) -> Comment {
+    /// Converts it. `id` gives the kind of comment, and `me` is the token's login.
+    fn into_comment(self, id: fn(u64) -> CommentId, me: &str) -> Comment {
         let author = login(self.author.as_ref());
         Comment {
             id: id(self.full_database_id.parse().unwrap_or(0)),
             node: self.id,
             body: self.body,
             created_at: self.created_at.as_second(),
-            own: author == me,
-            tampered: self.editor.is_some_and(|editor| login(Some(&editor)) != author),
+            is_own: author == me,
+            is_tampered: self.editor.is_some_and(|editor| login(Some(&editor)) != author),
             author,
         }
     }
 }
 
 impl RawThread {
-    fn thread(mut self, client: &Client, me: &str) -> ApiResult<Thread> {
+    /// Reads the rest of its comments, and converts it. `me` is the token's login.
+    fn into_thread(mut self, client: &Client, me: &str) -> ApiResult<Thread> {
         while self.comments.page_info.has_next_page {
             let variables = json!({ "thread": self.id, "after": self.comments.page_info.end_cursor });
-            let mut data: Value = client.graphql(&[MORE_REPLIES, WORDS].concat(), &variables)?;
+            let mut data: Value = client.graphql(&[REPLIES_QUERY, COMMENT_FRAGMENT].concat(), &variables)?;
             let page = serde_json::from_value(data["node"]["comments"].take());
-            self.comments.append(page.map_err(|error| ApiError::refused(502, error.to_string()))?);
+            self.comments.append(page.map_err(|error| ApiError::with_status(502, error.to_string()))?);
         }
-        // Under a personal token, the person's hand cannot be told from Tiercel's.
+        // Under a personal token, what the person resolves cannot be told from what Tiercel does.
         let by_hand = self.resolved_by.map(|actor| actor.login).filter(|login| login != me || !me.ends_with("[bot]"));
         Ok(Thread {
             node: self.id,
-            resolved: self.is_resolved,
-            resolved_by_hand: by_hand.filter(|_| self.is_resolved),
-            comments: self.comments.nodes.into_iter().map(|raw| raw.comment(CommentId::Review, me)).collect(),
+            is_resolved: self.is_resolved,
+            resolved_by_hand: if self.is_resolved { by_hand } else { None },
+            comments: self.comments.nodes.into_iter().map(|raw| raw.into_comment(CommentId::Review, me)).collect(),
         })
     }
 }

@@ -3,12 +3,16 @@
 use serde_json::Value;
 
 use super::conversation::CommentId;
+use super::findings_commit;
+use super::pull_request::PullRequest;
 use crate::change::Oid;
 use crate::domain::{Problem, Result};
 use crate::ledger::Command;
 
+/// The login of Dependabot, whose runs get a read-only token.
 const DEPENDABOT: &str = "dependabot[bot]";
 
+/// What a workflow's event asks of Tiercel.
 pub enum Event {
     PullRequest {
         pull: PullRequest,
@@ -24,12 +28,7 @@ pub enum Event {
         is_altered: bool,
     },
     /// A run with a read-only token has ended, and left its work to this one.
-    ReadOnlyRunEnded {
-        head: Oid,
-        owner: String,
-        branch: String,
-        was_comment: bool,
-    },
+    ReadOnlyRunEnded(ReadOnlyRun),
     MergeGroup {
         head: Oid,
         base: Oid,
@@ -48,10 +47,11 @@ pub enum Event {
 pub enum Cause {
     Pushed,
     /// Its title, description, labels or the like have changed, and its code has not.
-    Reworded,
+    MetadataChanged,
     Other,
 }
 
+/// What a pushed commit is measured against.
 pub enum PushBase {
     /// A push to another branch is measured against the default one.
     Branch(String),
@@ -61,93 +61,150 @@ pub enum PushBase {
     Nothing,
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct PullRequest {
-    pub number: u64,
+/// A fork's or Dependabot's run that has ended.
+pub struct ReadOnlyRun {
     pub head: Oid,
-    pub head_branch: String,
-    pub base: Oid,
-    pub base_branch: String,
-    pub author: String,
-    pub from_fork: bool,
-    pub open: bool,
+    /// The owner of the repository that `branch` is in.
+    pub owner: String,
+    pub branch: String,
+    /// Whether a review comment started it.
+    pub was_comment: bool,
 }
 
 impl Event {
+    /// Reads the payload of the event called `name`.
     pub fn parse(name: &str, payload: &Value) -> Result<Self> {
-        let fields = Fields { name, payload };
-        let action = payload["action"].as_str().unwrap_or_default();
-        let unrelated = |why: &str| Ok(Self::Unrelated(why.to_owned()));
+        let payload = Payload { name, action: payload["action"].as_str().unwrap_or_default(), json: payload };
         match name {
-            "pull_request" | "pull_request_target" if action == "closed" => unrelated("the pull request is closed"),
-            "pull_request" | "pull_request_target" => {
-                let pull = fields.pull_request()?;
-                let may_be_read_only = pull.from_fork
-                    || [&pull.author, payload["sender"]["login"].as_str().unwrap_or_default()].contains(&DEPENDABOT);
-                let cause = match action {
-                    "synchronize" => Cause::Pushed,
-                    "edited" | "labeled" | "unlabeled" | "assigned" | "unassigned" | "milestoned" | "demilestoned"
-                        if payload["changes"]["base"].is_null() =>
-                    {
-                        Cause::Reworded
-                    }
-                    _ => Cause::Other,
-                };
-                Ok(Self::PullRequest { pull, may_be_read_only, cause })
-            }
-            "issue_comment" if payload["issue"]["pull_request"].is_null() => {
-                unrelated("the comment is not on a pull request")
-            }
-            "issue_comment" | "pull_request_review_comment" => {
-                let bodies = [&payload["comment"]["body"], &payload["changes"]["body"]["from"]];
-                if bodies.iter().all(|body| Command::all_in(body.as_str().unwrap_or_default()).is_empty()) {
-                    return unrelated("the comment holds no `/tiercel` command");
-                }
-                let (id, is_altered) = (fields.number("/comment/id")?, matches!(action, "edited" | "deleted"));
-                Ok(if name == "issue_comment" {
-                    Self::Comment {
-                        number: fields.number("/issue/number")?,
-                        comment: CommentId::Issue(id),
-                        may_be_read_only: false,
-                        is_altered,
-                    }
-                } else {
-                    let pull = fields.pull_request()?;
-                    Self::Comment {
-                        number: pull.number,
-                        comment: CommentId::Review(id),
-                        may_be_read_only: pull.from_fork,
-                        is_altered,
-                    }
-                })
-            }
-            "workflow_run" => fields.workflow_run(action),
-            "merge_group" if action != "checks_requested" => unrelated("the merge group asks for no checks"),
-            "merge_group" => {
-                // The queue's branch is `…/pr-NUMBER-SHA`; the payload names the pull request nowhere else.
-                let branch = fields.text("/merge_group/head_ref")?;
-                let number = branch.rsplit_once("/pr-").and_then(|(_, rest)| rest.split('-').next()?.parse().ok());
-                let number = number.ok_or_else(|| fields.lacks("/merge_group/head_ref"))?;
-                Ok(Self::MergeGroup {
-                    head: fields.commit("/merge_group/head_sha")?,
-                    base: fields.commit("/merge_group/base_sha")?,
-                    number,
-                })
-            }
-            "push" => fields.push(),
+            "pull_request" | "pull_request_target" => payload.pull_request_event(),
+            "issue_comment" | "pull_request_review_comment" => payload.comment(),
+            "workflow_run" => payload.workflow_run(),
+            "merge_group" => payload.merge_group(),
+            "push" => payload.push(),
             _ => unrelated(&format!("`{name}` is not an event that Tiercel acts on")),
         }
     }
 }
 
-struct Fields<'a> {
-    name: &'a str,
-    payload: &'a Value,
+/// An event that calls for nothing.
+fn unrelated(why: &str) -> Result<Event> {
+    Ok(Event::Unrelated(why.to_owned()))
 }
 
-impl Fields<'_> {
+/// An event's JSON, with the event's name for error messages.
+struct Payload<'a> {
+    name: &'a str,
+    action: &'a str,
+    json: &'a Value,
+}
+
+impl Payload<'_> {
+    /// Reads a `pull_request` or `pull_request_target` event.
+    fn pull_request_event(&self) -> Result<Event> {
+        if self.action == "closed" {
+            return unrelated("the pull request is closed");
+        }
+        let pull = self.pull_request()?;
+        let may_be_read_only =
+            pull.from_fork || pull.author == DEPENDABOT || self.json["sender"]["login"] == DEPENDABOT;
+        let cause = match self.action {
+            "synchronize" => Cause::Pushed,
+            "edited" | "labeled" | "unlabeled" | "assigned" | "unassigned" | "milestoned" | "demilestoned"
+                if self.json["changes"]["base"].is_null() =>
+            {
+                Cause::MetadataChanged
+            }
+            _ => Cause::Other,
+        };
+        Ok(Event::PullRequest { pull, may_be_read_only, cause })
+    }
+
+    /// Reads an `issue_comment` or `pull_request_review_comment` event.
+    fn comment(&self) -> Result<Event> {
+        let is_issue_comment = self.name == "issue_comment";
+        if is_issue_comment && self.json["issue"]["pull_request"].is_null() {
+            return unrelated("the comment is not on a pull request");
+        }
+        let bodies = [&self.json["comment"]["body"], &self.json["changes"]["body"]["from"]];
+        if bodies.iter().all(|body| Command::all_in(body.as_str().unwrap_or_default()).is_empty()) {
+            return unrelated("the comment holds no `/tiercel` command");
+        }
+        let id = self.number("/comment/id")?;
+        let is_altered = matches!(self.action, "edited" | "deleted");
+        if is_issue_comment {
+            let number = self.number("/issue/number")?;
+            return Ok(Event::Comment { number, comment: CommentId::Issue(id), may_be_read_only: false, is_altered });
+        }
+        let PullRequest { number, from_fork, .. } = self.pull_request()?;
+        Ok(Event::Comment { number, comment: CommentId::Review(id), may_be_read_only: from_fork, is_altered })
+    }
+
+    /// Reads a `workflow_run` event.
+    fn workflow_run(&self) -> Result<Event> {
+        let run = &self.json["workflow_run"];
+        let was_comment = run["event"] == "pull_request_review_comment";
+        let from_fork = run["head_repository"]["full_name"] != self.json["repository"]["full_name"];
+        if self.action != "completed" {
+            return unrelated("the run has not ended");
+        }
+        if run["event"] != "pull_request" && !was_comment {
+            return unrelated("the run was not for a pull request");
+        }
+        if !from_fork && run["actor"]["login"] != DEPENDABOT {
+            return unrelated("that run could post its own review");
+        }
+        if run["conclusion"] == "skipped" || run["conclusion"] == "action_required" {
+            return unrelated("that run did nothing");
+        }
+        let repository = self.text("/workflow_run/head_repository/full_name")?;
+        Ok(Event::ReadOnlyRunEnded(ReadOnlyRun {
+            head: self.commit("/workflow_run/head_sha")?,
+            owner: repository.split('/').next().unwrap_or_default().to_owned(),
+            branch: self.text("/workflow_run/head_branch")?,
+            was_comment,
+        }))
+    }
+
+    /// Reads a `merge_group` event.
+    fn merge_group(&self) -> Result<Event> {
+        if self.action != "checks_requested" {
+            return unrelated("the merge group asks for no checks");
+        }
+        // The queue's branch is `…/pr-NUMBER-SHA`; the payload names the pull request nowhere else.
+        let branch = self.text("/merge_group/head_ref")?;
+        let number = branch.rsplit_once("/pr-").and_then(|(_, rest)| rest.split('-').next()?.parse().ok());
+        let number = number.ok_or_else(|| self.missing("/merge_group/head_ref"))?;
+        Ok(Event::MergeGroup {
+            head: self.commit("/merge_group/head_sha")?,
+            base: self.commit("/merge_group/base_sha")?,
+            number,
+        })
+    }
+
+    /// Reads a `push` event.
+    fn push(&self) -> Result<Event> {
+        let reference = self.text("/ref")?;
+        let head = self.commit("/after")?;
+        let is_automatic = |branch: &str| branch == findings_commit::BRANCH || branch.starts_with("gh-readonly-queue/");
+        let branch = match reference.strip_prefix("refs/heads/") {
+            Some(branch) if !head.is_zero() && !is_automatic(branch) => branch,
+            _ => return unrelated("the push is a tag, a deletion, or to the findings branch or a merge queue"),
+        };
+        let default_branch = self.text("/repository/default_branch")?;
+        let before = self.commit("/before")?;
+        let base = if default_branch != branch {
+            PushBase::Branch(default_branch)
+        } else if before.is_zero() {
+            PushBase::Nothing
+        } else {
+            PushBase::Commit(before)
+        };
+        Ok(Event::Push { head, base })
+    }
+
+    /// The payload's `pull_request` object.
     fn pull_request(&self) -> Result<PullRequest> {
-        let pull = &self.payload["pull_request"];
+        let pull = &self.json["pull_request"];
         Ok(PullRequest {
             number: self.number("/pull_request/number")?,
             head: self.commit("/pull_request/head/sha")?,
@@ -157,66 +214,31 @@ impl Fields<'_> {
             author: pull["user"]["login"].as_str().unwrap_or_default().to_owned(),
             // A deleted fork leaves `repo` null.
             from_fork: pull["head"]["repo"]["full_name"] != pull["base"]["repo"]["full_name"],
-            open: pull["state"] != "closed",
+            is_open: pull["state"] != "closed",
         })
     }
 
-    fn workflow_run(&self, action: &str) -> Result<Event> {
-        let run = &self.payload["workflow_run"];
-        let was_comment = run["event"] == "pull_request_review_comment";
-        let from_fork = run["head_repository"]["full_name"] != self.payload["repository"]["full_name"];
-        let why_not = match () {
-            () if action != "completed" => "the run has not ended",
-            () if run["event"] != "pull_request" && !was_comment => "the run was not for a pull request",
-            () if !from_fork && run["actor"]["login"] != DEPENDABOT => "that run could post its own review",
-            () if run["conclusion"] == "skipped" || run["conclusion"] == "action_required" => "that run did nothing",
-            () => {
-                let repository = self.text("/workflow_run/head_repository/full_name")?;
-                return Ok(Event::ReadOnlyRunEnded {
-                    head: self.commit("/workflow_run/head_sha")?,
-                    owner: repository.split('/').next().unwrap_or_default().to_owned(),
-                    branch: self.text("/workflow_run/head_branch")?,
-                    was_comment,
-                });
-            }
-        };
-        Ok(Event::Unrelated(why_not.into()))
-    }
-
-    fn push(&self) -> Result<Event> {
-        let (pushed, head) = (self.text("/ref")?, self.commit("/after")?);
-        let is_own =
-            |branch: &&str| *branch == super::findings_commit::BRANCH || branch.starts_with("gh-readonly-queue/");
-        let Some(branch) = pushed.strip_prefix("refs/heads/").filter(|branch| !head.is_zero() && !is_own(branch))
-        else {
-            return Ok(Event::Unrelated(
-                "the push is a tag, a deletion, or to the findings branch or a merge queue".into(),
-            ));
-        };
-        let base = match (self.text("/repository/default_branch")?, self.commit("/before")?) {
-            (default, _) if default != branch => PushBase::Branch(default),
-            (_, before) if before.is_zero() => PushBase::Nothing,
-            (_, before) => PushBase::Commit(before),
-        };
-        Ok(Event::Push { head, base })
-    }
-
+    /// The string at a JSON pointer.
     fn text(&self, pointer: &str) -> Result<String> {
-        self.payload.pointer(pointer).and_then(Value::as_str).map(str::to_owned).ok_or_else(|| self.lacks(pointer))
+        self.json.pointer(pointer).and_then(Value::as_str).map(str::to_owned).ok_or_else(|| self.missing(pointer))
     }
 
+    /// The whole number at a JSON pointer.
     fn number(&self, pointer: &str) -> Result<u64> {
-        self.payload.pointer(pointer).and_then(Value::as_u64).ok_or_else(|| self.lacks(pointer))
+        self.json.pointer(pointer).and_then(Value::as_u64).ok_or_else(|| self.missing(pointer))
     }
 
+    /// The full SHA at a JSON pointer.
     fn commit(&self, pointer: &str) -> Result<Oid> {
-        Some(self.text(pointer)?)
-            .filter(|sha| sha.len() == 40)
-            .and_then(|sha| sha.parse().ok())
-            .ok_or_else(|| self.lacks(pointer))
+        let sha = self.text(pointer)?;
+        match sha.parse() {
+            Ok(commit) if sha.len() == 40 => Ok(commit),
+            _ => Err(self.missing(pointer)),
+        }
     }
 
-    fn lacks(&self, pointer: &str) -> Problem {
+    /// The error for a field that is absent or malformed.
+    fn missing(&self, pointer: &str) -> Problem {
         let field = pointer[1..].replace('/', ".");
         Problem::new(
             format!("the `{}` event has no usable `{field}`", self.name),

@@ -4,17 +4,22 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::client::{ApiError, ApiResult, Client, encoded};
-use super::event::PullRequest;
+use super::client::{ApiError, ApiResult, Client, percent_encoded};
+use super::pull_request::PullRequest;
 use super::pulls;
 use crate::change::Oid;
 use crate::domain::{Keyword, REVIEWS_FOLDER, Report};
+use crate::repo_path::RepoPath;
 use crate::report::{findings_file, store};
 
+/// The branch that holds the FINDINGS files by default.
 pub const BRANCH: &str = "tiercel/findings";
+/// What a workflow has to grant for findings to be committed.
 pub const PERMISSION: &str = "contents: write";
-const ATTEMPTS: usize = 6;
+/// How often a commit is tried on a branch that others keep moving.
+const MAX_ATTEMPTS: usize = 6;
 
+/// Where FINDINGS files are committed: the `commit-findings` input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Destination {
     #[default]
@@ -28,96 +33,117 @@ impl Keyword for Destination {
         &[("branch", Self::Branch), ("pr", Self::PullRequest), ("off", Self::Off)];
 }
 
+/// The committed file that holds a review's findings.
 pub struct Committed {
     pub path: String,
+    /// The N of `FINDINGS.N.md`.
     pub number: u64,
     /// The pull request's head, where the commit went onto it.
     pub new_head: Option<Oid>,
 }
 
+/// The reply to a new tree or commit.
 #[derive(Deserialize)]
 struct Object {
     sha: String,
 }
 
-/// `None` where nothing is to be committed, or the pull request has moved on.
+/// Commits the report, unless the same result is there already. `None` where nothing is to be committed, or the pull
+/// request has moved on.
 pub fn commit(
     client: &Client,
     pull: &PullRequest,
     destination: Destination,
     report: &Report,
 ) -> ApiResult<Option<Committed>> {
+    if destination == Destination::Off {
+        return Ok(None);
+    }
     // Nothing can be pushed to a fork.
     let onto_pull = destination == Destination::PullRequest && !pull.from_fork;
-    let (branch, folder) = match destination {
-        Destination::Off => return Ok(None),
-        _ if onto_pull => (pull.head_branch.as_str(), REVIEWS_FOLDER.to_owned()),
-        _ => (BRANCH, format!("{REVIEWS_FOLDER}/pr-{}", pull.number)),
-    };
-    let stamp = format!("Tiercel-Result: {}", report.digest());
-    let done = |number, tip: &str| {
-        let new_head = tip.parse().ok().filter(|_| onto_pull);
-        Ok(Some(Committed { path: format!("{folder}/{}", store::name(number)), number, new_head }))
+    let branch = if onto_pull { pull.head_branch.as_str() } else { BRANCH };
+    let folder = if onto_pull { REVIEWS_FOLDER.to_owned() } else { format!("{REVIEWS_FOLDER}/pr-{}", pull.number) };
+    let trailer = format!("Tiercel-Result: {}", report.digest());
+    let path_of = |number| format!("{folder}/{}", store::name(number));
+    let committed = |number, tip: &str| {
+        let new_head = if onto_pull { tip.parse().ok() } else { None };
+        Committed { path: path_of(number), number, new_head }
     };
 
-    let mut refusal = ApiError::refused(409, "the branch kept moving");
-    for _ in 0..ATTEMPTS {
-        let reference: Option<Value> = client.get_if_there(&format!("git/ref/heads/{}", encoded(branch)))?;
-        let tip = reference.as_ref().and_then(|reference| reference["object"]["sha"].as_str());
-        let still_reviewed = |tip: Oid| pulls::is_same_change(client, &report.head, tip);
-        if onto_pull && !tip.and_then(|tip| tip.parse().ok()).map_or(Ok(false), still_reviewed)? {
+    let mut last_error = ApiError::with_status(409, "the branch kept moving");
+    for _ in 0..MAX_ATTEMPTS {
+        let tip = tip_of(client, branch)?;
+        let tip = tip.as_deref();
+        if onto_pull && !is_reviewed_head(client, tip, report)? {
             return Ok(None);
         }
         let names = tip.map_or(Ok(Vec::new()), |tip| names_in(client, tip, &folder))?;
-        if let Some(tip) = tip.filter(|_| !names.is_empty())
-            && let Some(number) = committed_as(client, tip, &folder, &stamp)?
+        if let Some(tip) = tip
+            && !names.is_empty()
+            && let Some(number) = committed_number(client, tip, &folder, &trailer)?
         {
-            return done(number, tip);
+            return Ok(Some(committed(number, tip)));
         }
         let number = store::next_number(names);
-        let path = format!("{folder}/{}", store::name(number));
-        let message = format!("Add {path}\n\nReviewed: {}\n{stamp}", report.head);
+        let path = path_of(number);
+        let message = format!("Add {path}\n\nReviewed: {}\n{trailer}", report.head);
         let commit = make_commit(client, tip, &path, &findings_file::render(report, number), &message)?;
-        // Never forced: a ref that moved meanwhile refuses, and the next attempt builds on where it is.
-        let moved: ApiResult<Value> = match tip {
-            Some(_) => client.write(
-                Method::PATCH,
-                &format!("git/refs/heads/{}", encoded(branch)),
-                &json!({ "sha": commit, "force": false }),
-            ),
-            None => {
-                client.write(Method::POST, "git/refs", &json!({ "ref": format!("refs/heads/{branch}"), "sha": commit }))
-            }
-        };
-        match moved {
-            Ok(_) => return done(number, &commit),
-            Err(error)
-                if error.message.contains("fast forward")
-                    || error.message.contains("already exists")
-                    || error.status == Some(409) =>
-            {
-                refusal = error
-            }
+        match move_branch(client, branch, tip, &commit) {
+            Ok(()) => return Ok(Some(committed(number, &commit))),
+            Err(error) if has_branch_moved(&error) => last_error = error,
             Err(error) => return Err(error),
         }
     }
-    Err(refusal)
+    Err(last_error)
 }
 
+/// The commit that a branch is at. `None` if there is no such branch.
+fn tip_of(client: &Client, branch: &str) -> ApiResult<Option<String>> {
+    let reference: Option<Value> = client.get_optional(&format!("git/ref/heads/{}", percent_encoded(branch)))?;
+    Ok(reference.and_then(|reference| reference["object"]["sha"].as_str().map(str::to_owned)))
+}
+
+/// Whether `tip` is the commit that the report is about, FINDINGS commits aside.
+fn is_reviewed_head(client: &Client, tip: Option<&str>, report: &Report) -> ApiResult<bool> {
+    match tip.and_then(|tip| tip.parse().ok()) {
+        Some(tip) => pulls::is_same_change(client, &report.head, tip),
+        None => Ok(false),
+    }
+}
+
+/// Moves a branch from `tip` to `commit`, or creates it. It is never forced: a branch that has moved meanwhile refuses,
+/// and the next attempt builds on where it is.
+fn move_branch(client: &Client, branch: &str, tip: Option<&str>, commit: &str) -> ApiResult<()> {
+    let moved: ApiResult<Value> = if tip.is_some() {
+        let route = format!("git/refs/heads/{}", percent_encoded(branch));
+        client.write(Method::PATCH, &route, &json!({ "sha": commit, "force": false }))
+    } else {
+        client.write(Method::POST, "git/refs", &json!({ "ref": format!("refs/heads/{branch}"), "sha": commit }))
+    };
+    moved.map(drop)
+}
+
+/// Whether GitHub refused because someone else moved or created the branch first.
+fn has_branch_moved(error: &ApiError) -> bool {
+    error.message.contains("fast forward") || error.message.contains("already exists") || error.status == Some(409)
+}
+
+/// The names in a folder of a commit; none if it has no such folder.
 fn names_in(client: &Client, tip: &str, folder: &str) -> ApiResult<Vec<String>> {
-    let listing: Value = client.get_if_there(&format!("contents/{folder}?ref={tip}"))?.unwrap_or_default();
+    let listing: Value = client.get_optional(&format!("contents/{folder}?ref={tip}"))?.unwrap_or_default();
     Ok(listing.as_array().into_iter().flatten().filter_map(|entry| entry["name"].as_str().map(str::to_owned)).collect())
 }
 
-/// The number of the file that already holds this result.
-fn committed_as(client: &Client, tip: &str, folder: &str, stamp: &str) -> ApiResult<Option<u64>> {
+/// The number of the file that already holds this result, found by its commit's trailer.
+fn committed_number(client: &Client, tip: &str, folder: &str, trailer: &str) -> ApiResult<Option<u64>> {
     let history: Vec<Value> = client.get(&format!("commits?sha={tip}&path={folder}&per_page=100"))?;
     let mut messages = history.iter().filter_map(|commit| commit["commit"]["message"].as_str());
     let subject =
-        messages.find(|message| message.lines().any(|line| line == stamp)).and_then(|message| message.lines().next());
-    Ok(subject.and_then(|subject| store::number_of(subject.rsplit('/').next()?)))
+        messages.find(|message| message.lines().any(|line| line == trailer)).and_then(|message| message.lines().next());
+    Ok(subject.and_then(|subject| store::number_of(RepoPath::new(subject).file_name())))
 }
 
+/// Creates a commit that adds one file to `parent`, and returns its SHA. No branch is moved.
 fn make_commit(client: &Client, parent: Option<&str>, path: &str, content: &str, message: &str) -> ApiResult<String> {
     let mut tree = json!({ "tree": [{ "path": path, "mode": "100644", "type": "blob", "content": content }] });
     if let Some(parent) = parent {

@@ -14,11 +14,14 @@ use crate::domain::Verdict;
 use crate::process::{self, lock};
 use crate::text;
 
+/// The status's name, by which a repository requires it.
 const CONTEXT: &str = "tiercel/gate";
+/// What a workflow has to grant for the gate to be set.
 pub const PERMISSION: &str = "statuses: write";
 
+/// A commit status as the API lists it.
 #[derive(Deserialize)]
-pub struct Status {
+pub struct CommitStatus {
     state: String,
     context: String,
     description: Option<String>,
@@ -28,7 +31,7 @@ pub struct Status {
 
 /// What people see of a status.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Signal {
+pub struct GateStatus {
     /// None is pending.
     pub verdict: Option<Verdict>,
     pub description: String,
@@ -36,7 +39,8 @@ pub struct Signal {
     pub link: Option<String>,
 }
 
-impl Signal {
+impl GateStatus {
+    /// A status whose description is made acceptable to GitHub.
     pub fn new(verdict: Option<Verdict>, description: &str) -> Self {
         // GitHub refuses a description with characters beyond the Basic Multilingual Plane.
         let plain = text::squeeze(description)
@@ -44,31 +48,45 @@ impl Signal {
         Self { verdict, description: text::clip(&plain, 140).into_owned(), link: None }
     }
 
+    /// A pending status.
+    pub fn pending(description: &str) -> Self {
+        Self::new(None, description)
+    }
+
+    /// An error status.
+    pub fn error(description: &str) -> Self {
+        Self::new(Some(Verdict::Error), description)
+    }
+
+    /// Whether the two differ at most in their links.
     pub fn says_the_same(&self, other: &Self) -> bool {
         (self.verdict, &self.description) == (other.verdict, &other.description)
     }
 }
 
-impl Status {
-    pub fn signal(&self) -> Signal {
+impl CommitStatus {
+    /// What people see of it.
+    pub fn shown(&self) -> GateStatus {
         let verdicts = [Verdict::Pass, Verdict::Blocked, Verdict::Error];
-        Signal {
+        GateStatus {
             verdict: verdicts.into_iter().find(|verdict| state(Some(*verdict)) == self.state),
             description: self.description.clone().unwrap_or_default(),
-            link: self.target_url.as_ref().and_then(|link| link.split(stamp::START).next()).map(str::to_owned),
+            link: self.target_url.as_ref().and_then(|link| link.split(stamp::PREFIX).next()).map(str::to_owned),
         }
     }
 
+    /// The stamp in its link, if it has one.
     pub fn stamp(&self) -> Option<Stamp> {
         Stamp::decode(self.target_url.as_ref()?)
     }
 }
 
+/// Reads and sets the gate for one run.
 pub struct Gate {
     client: Arc<Client>,
     /// The page of this run.
     link: String,
-    /// The commit that this run has left pending.
+    /// The commit that this run has left pending, and the stamp to use if the run fails.
     pending: Arc<Mutex<Option<(Oid, Stamp)>>>,
 }
 
@@ -78,56 +96,65 @@ impl Gate {
     }
 
     /// Every status that the gate has had, oldest first.
-    pub fn history(&self, commit: Oid) -> ApiResult<Vec<Status>> {
-        let newest_first: Vec<Status> = self.client.list(&format!("commits/{commit}/statuses"))?;
+    pub fn history(&self, commit: Oid) -> ApiResult<Vec<CommitStatus>> {
+        let newest_first: Vec<CommitStatus> = self.client.list(&format!("commits/{commit}/statuses"))?;
         Ok(newest_first.into_iter().rev().filter(|status| status.context == CONTEXT).collect())
     }
 
-    /// Sets it pending, and sees to it that it is settled if the job is cancelled. Returns GitHub's time.
-    pub fn open(&self, commit: Oid, stamp: &Stamp) -> ApiResult<Timestamp> {
-        let (client, pending) = (Arc::clone(&self.client), Arc::clone(&self.pending));
+    /// Sets it pending, and sees to it that it becomes an error if the job is cancelled. Returns GitHub's time.
+    pub fn set_pending(&self, commit: Oid, stamp: &Stamp) -> ApiResult<Timestamp> {
         let failed = Stamp { progress: Progress::Failed, ..stamp.clone() };
-        let cancelled =
-            Signal::new(Some(Verdict::Error), "The review was cancelled before it finished; re-run the job");
-        let cancelled = self.body(&cancelled, &failed);
+        self.fail_on_cancellation(&failed);
+        let mut pending = lock(&self.pending);
+        let posted = self.post(commit, &GateStatus::pending("Reviewing"), stamp);
+        // A request that failed may still have taken effect.
+        let was_refused = posted.as_ref().is_err_and(|error| error.is_refusal());
+        *pending = if was_refused { None } else { Some((commit, failed)) };
+        Ok(posted?.created_at)
+    }
+
+    /// Arranges for an error status on whichever commit is pending when the process is told to stop.
+    fn fail_on_cancellation(&self, failed: &Stamp) {
+        let client = Arc::clone(&self.client);
+        let pending = Arc::clone(&self.pending);
+        let body = self.body(&GateStatus::error("The review was cancelled before it finished; re-run the job"), failed);
         process::on_termination(move || {
             let pending = lock(&pending);
             if let Some((commit, _)) = *pending {
-                let _ = client.write_now(&format!("statuses/{commit}"), &cancelled);
+                let _ = client.write_now(&format!("statuses/{commit}"), &body);
             }
-            // The lock stays taken until the process ends, so that this is the last word.
+            // The lock stays taken until the process ends, so that no status can follow this one.
             std::mem::forget(pending);
         });
-        let mut pending = lock(&self.pending);
-        let status = self.post(commit, &Signal::new(None, "Reviewing"), stamp);
-        // A request that failed may still have taken effect.
-        *pending = status.as_ref().map_or_else(|error| !error.is_refusal(), |_| true).then_some((commit, failed));
-        Ok(status?.created_at)
     }
 
-    pub fn set(&self, commit: Oid, signal: &Signal, stamp: &Stamp) -> ApiResult<()> {
-        // Never returns once a cancellation has had the last word.
+    /// Sets a commit's status, after which this run no longer has that commit pending.
+    pub fn set(&self, commit: Oid, status: &GateStatus, stamp: &Stamp) -> ApiResult<()> {
+        // Never returns once a cancellation has written its status.
         drop(lock(&self.pending));
-        self.post(commit, signal, stamp)?;
+        self.post(commit, status, stamp)?;
         lock(&self.pending).take_if(|(pending, _)| *pending == commit);
         Ok(())
     }
 
-    /// The commit that is still pending, which this run then no longer answers for, and the stamp of a failure.
-    pub fn release(&self) -> Option<(Oid, Stamp)> {
+    /// Returns the commit that is still pending, and the stamp of a failure. This run then no longer answers for it.
+    pub fn take_pending(&self) -> Option<(Oid, Stamp)> {
         lock(&self.pending).take()
     }
 
-    fn post(&self, commit: Oid, signal: &Signal, stamp: &Stamp) -> ApiResult<Status> {
-        self.client.write(Method::POST, &format!("statuses/{commit}"), &self.body(signal, stamp))
+    /// Adds a status to a commit.
+    fn post(&self, commit: Oid, status: &GateStatus, stamp: &Stamp) -> ApiResult<CommitStatus> {
+        self.client.write(Method::POST, &format!("statuses/{commit}"), &self.body(status, stamp))
     }
 
-    fn body(&self, Signal { verdict, description, link }: &Signal, stamp: &Stamp) -> Value {
+    /// The JSON of a status, with the stamp appended to its link.
+    fn body(&self, GateStatus { verdict, description, link }: &GateStatus, stamp: &Stamp) -> Value {
         let link = format!("{}{}", link.as_ref().unwrap_or(&self.link), stamp.encode());
         json!({ "context": CONTEXT, "state": state(*verdict), "description": description, "target_url": link })
     }
 }
 
+/// GitHub's word for a verdict.
 fn state(verdict: Option<Verdict>) -> &'static str {
     match verdict {
         None => "pending",

@@ -7,8 +7,10 @@ pub mod conversation;
 pub mod event;
 pub mod findings_commit;
 pub mod gate;
+mod pull_request;
 pub mod pulls;
 pub mod review;
 pub mod stamp;
 
 pub use client::{ApiError, Client, Endpoint};
+pub use pull_request::PullRequest;

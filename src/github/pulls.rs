@@ -3,14 +3,15 @@
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::client::{ApiResult, Client, encoded};
+use super::client::{ApiResult, Client, percent_encoded};
 use crate::change::Oid;
 use crate::domain::REVIEWS_FOLDER;
 use crate::report::store;
 
-/// GitHub lists no more files of a comparison or a commit.
-const MOST_FILES: usize = 300;
+/// The most files that GitHub lists of a comparison or a commit.
+const MAX_FILES: usize = 300;
 
+/// What a person may do in the repository, from least to most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Reader,
@@ -18,10 +19,10 @@ pub enum Role {
     Maintainer,
 }
 
-/// Asked of the API, since a comment's `author_association` is no permission.
+/// Asks the API for a person's role, since a comment's `author_association` is no permission.
 pub fn role_of(client: &Client, login: &str) -> ApiResult<Role> {
     let answer: Value =
-        client.get_if_there(&format!("collaborators/{}/permission", encoded(login)))?.unwrap_or_default();
+        client.get_optional(&format!("collaborators/{}/permission", percent_encoded(login)))?.unwrap_or_default();
     // A custom role has a name of its own, and says what it is built on under `permissions`.
     let maintains = answer["role_name"] == "maintain" || answer["user"]["permissions"]["maintain"] == true;
     Ok(match answer["permission"].as_str() {
@@ -32,8 +33,9 @@ pub fn role_of(client: &Client, login: &str) -> ApiResult<Role> {
     })
 }
 
+/// A pull request as a REST list gives it.
 #[derive(Deserialize)]
-pub struct Listed {
+pub struct ListedPull {
     pub number: u64,
     state: String,
     head: Commit,
@@ -41,24 +43,29 @@ pub struct Listed {
     merge_commit_sha: Option<String>,
 }
 
-impl Listed {
+impl ListedPull {
+    /// Whether it is open, with `commit` as its head.
     pub fn is_open_at(&self, commit: Oid) -> bool {
         self.state == "open" && self.head.sha == commit.to_string()
     }
 
+    /// Whether merging it made `commit`.
     pub fn was_merged_as(&self, commit: Oid) -> bool {
         self.merged_at.is_some() && self.merge_commit_sha == Some(commit.to_string())
     }
 }
 
-pub fn open_from(client: &Client, owner: &str, branch: &str) -> ApiResult<Vec<Listed>> {
-    client.list(&format!("pulls?state=open&head={}", encoded(&format!("{owner}:{branch}"))))
+/// The open pull requests from a branch of `owner`'s repository.
+pub fn open_from(client: &Client, owner: &str, branch: &str) -> ApiResult<Vec<ListedPull>> {
+    client.list(&format!("pulls?state=open&head={}", percent_encoded(&format!("{owner}:{branch}"))))
 }
 
-pub fn holding(client: &Client, commit: Oid) -> ApiResult<Vec<Listed>> {
+/// The pull requests that GitHub associates with a commit.
+pub fn containing(client: &Client, commit: Oid) -> ApiResult<Vec<ListedPull>> {
     client.list(&format!("commits/{commit}/pulls"))
 }
 
+/// The text of an issue.
 #[derive(Deserialize)]
 pub struct Issue {
     pub title: String,
@@ -76,13 +83,15 @@ pub fn linked_issues(client: &Client, number: u64) -> ApiResult<Vec<Issue>> {
     Ok(nodes.into_iter().flatten().filter_map(|node| Issue::deserialize(node).ok()).collect())
 }
 
+/// A reference to a commit in a reply.
 #[derive(Deserialize)]
 struct Commit {
     sha: String,
 }
 
+/// The reply for two commits compared, or for one commit against its parents.
 #[derive(Deserialize)]
-struct Difference {
+struct Comparison {
     status: Option<String>,
     #[serde(default)]
     parents: Vec<Commit>,
@@ -90,6 +99,7 @@ struct Difference {
     files: Vec<File>,
 }
 
+/// One changed file in a comparison.
 #[derive(Deserialize)]
 struct File {
     filename: String,
@@ -97,59 +107,67 @@ struct File {
     previous_filename: Option<String>,
 }
 
-impl Difference {
+impl Comparison {
+    /// Whether the later commit descends from the earlier.
     fn is_ahead(&self) -> bool {
         self.status.as_deref() == Some("ahead")
     }
 
+    /// Whether every file is listed, and each is a new FINDINGS file.
     fn only_adds_findings(&self) -> bool {
         let is_findings = |file: &File| {
             let name = file.filename.strip_prefix(REVIEWS_FOLDER).and_then(|rest| rest.strip_prefix('/'));
             file.status == "added" && name.and_then(store::number_of).is_some()
         };
-        (1..MOST_FILES).contains(&self.files.len()) && self.files.iter().all(is_findings)
+        (1..MAX_FILES).contains(&self.files.len()) && self.files.iter().all(is_findings)
     }
 }
 
 /// Whether `later` is `reviewed`, or `reviewed` with nothing but FINDINGS files on top.
 pub fn is_same_change(client: &Client, reviewed: &str, later: Oid) -> ApiResult<bool> {
-    if reviewed.is_empty() || reviewed == later.to_string() {
-        return Ok(!reviewed.is_empty());
+    if reviewed.is_empty() {
+        return Ok(false);
     }
-    let difference = compare(client, reviewed, &later.to_string())?;
-    Ok(difference.is_some_and(|difference| difference.is_ahead() && difference.only_adds_findings()))
+    if reviewed == later.to_string() {
+        return Ok(true);
+    }
+    let comparison = compare(client, reviewed, &later.to_string())?;
+    Ok(comparison.is_some_and(|comparison| comparison.is_ahead() && comparison.only_adds_findings()))
 }
 
+/// Whether `commit` comes after `ancestor` in its history.
 pub fn descends_from(client: &Client, commit: Oid, ancestor: Oid) -> ApiResult<bool> {
-    Ok(compare(client, &ancestor.to_string(), &commit.to_string())?.is_some_and(|difference| difference.is_ahead()))
+    Ok(compare(client, &ancestor.to_string(), &commit.to_string())?.is_some_and(|comparison| comparison.is_ahead()))
 }
 
 /// The files that a branch has changed since one of its commits.
-pub struct Changed {
+pub struct ChangedFiles {
     pub paths: Vec<String>,
     /// False where there are more than GitHub lists, or the branch no longer has that commit.
-    pub is_whole: bool,
+    pub is_complete: bool,
 }
 
-pub fn changed_since(client: &Client, commit: &str, branch: &str) -> ApiResult<Changed> {
-    let Some(Difference { status, files, .. }) = compare(client, commit, branch)? else {
+/// Lists what `branch` has changed since `commit`, with both names of a renamed file.
+pub fn changed_since(client: &Client, commit: &str, branch: &str) -> ApiResult<ChangedFiles> {
+    let Some(Comparison { status, files, .. }) = compare(client, commit, branch)? else {
         // GitHub keeps a commit that was pushed over, so it is the branch that has gone, and nothing merges into it.
-        return Ok(Changed { paths: Vec::new(), is_whole: true });
+        return Ok(ChangedFiles { paths: Vec::new(), is_complete: true });
     };
-    let is_whole = matches!(status.as_deref(), Some("ahead" | "identical")) && files.len() < MOST_FILES;
+    let is_complete = matches!(status.as_deref(), Some("ahead" | "identical")) && files.len() < MAX_FILES;
     let paths = files.into_iter().flat_map(|file| file.previous_filename.into_iter().chain([file.filename]));
-    Ok(Changed { paths: paths.collect(), is_whole })
+    Ok(ChangedFiles { paths: paths.collect(), is_complete })
 }
 
-fn compare(client: &Client, earlier: &str, later: &str) -> ApiResult<Option<Difference>> {
-    client.get_if_there(&format!("compare/{}...{}", encoded(earlier), encoded(later)))
+/// Compares two commits or branches. `None` if GitHub does not know one of them.
+fn compare(client: &Client, earlier: &str, later: &str) -> ApiResult<Option<Comparison>> {
+    client.get_optional(&format!("compare/{}...{}", percent_encoded(earlier), percent_encoded(later)))
 }
 
 /// The parent of a commit that only adds FINDINGS files.
 pub fn parent_of_findings(client: &Client, commit: Oid) -> ApiResult<Option<Oid>> {
-    let difference: Difference = client.get(&format!("commits/{commit}"))?;
-    Ok(match difference.parents.as_slice() {
-        [parent] if difference.only_adds_findings() => parent.sha.parse().ok(),
+    let comparison: Comparison = client.get(&format!("commits/{commit}"))?;
+    Ok(match comparison.parents.as_slice() {
+        [parent] if comparison.only_adds_findings() => parent.sha.parse().ok(),
         _ => None,
     })
 }

@@ -1,16 +1,19 @@
 //! What a gate's status says of the run that set it. It is the fragment of the status's link, where nobody reads it.
 //!
 //! `#tiercel1.RUN.SUBJECT.WORKFLOW.TIER.FAIL-ON.RULES.SWITCHES.STAGE`, then the result, what it was merged
-//! with and when, then the voucher.
+//! with and when, then the basis of a clean pass.
 
+use super::pull_request::PullRequest;
 use crate::change::Oid;
 use crate::domain::{Keyword, KindTags, ReviewInputs, Tag};
 
-/// With the version of the format. A stamp of another version counts as none.
-pub(super) const START: &str = "#tiercel1.";
+/// What a stamp starts with, which holds the format's version. A stamp of another version counts as none.
+pub(super) const PREFIX: &str = "#tiercel1.";
 
+/// Which run set a status, for what, and how far it had got.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stamp {
+    /// The run's ID.
     pub run: Tag,
     /// The pull request's number, `-` and a hash of its base branch; or a hash for a commit that is reviewed by itself.
     pub subject: Tag,
@@ -18,6 +21,7 @@ pub struct Stamp {
     pub progress: Progress,
 }
 
+/// The workflow and inputs of a review. Runs with the same reviewer look for the same things.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reviewer {
     /// None for a review that a comment has asked for.
@@ -25,52 +29,60 @@ pub struct Reviewer {
     pub inputs: ReviewInputs,
 }
 
+/// How far a run had got when it set a status.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Progress {
     Running,
     /// It ended without a result.
     Failed,
-    Reviewed(Reviewed),
-    /// It has no result of its own: it obeyed a comment, or passed on another run's verdict.
+    Reviewed(ReviewResult),
+    /// It has no result of its own: it applied a comment's commands, or passed on another run's verdict.
     Relayed,
 }
 
+/// What a stamp keeps of a finished review.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Reviewed {
+pub struct ReviewResult {
     pub ending: Ending,
-    pub result: Tag,
+    /// A hash of what it found.
+    pub tag: Tag,
     /// The base branch's commit that was merged into the checkout.
     pub merged_with: Option<Oid>,
     /// When the checks began, which for another job's results is before this run did.
     pub began: i64,
-    pub voucher: Option<Voucher>,
+    /// Set only for a clean pass.
+    pub pass_basis: Option<PassBasis>,
 }
 
+/// Whether a review passed, and how.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ending {
     /// It passed with nothing waived.
     Clean,
+    /// It passed by a justification or an override.
     Waived,
-    Shut,
+    NotPassed,
 }
 
-/// What a clean review was made under.
+/// What a clean review was made under, so that a later one can tell whether the pass holds for it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Voucher {
+pub struct PassBasis {
     pub merge_base: Tag,
     pub kinds: KindTags,
 }
 
 impl Keyword for Ending {
     const WORDS: &'static [(&'static str, Self)] =
-        &[("clean", Self::Clean), ("waived", Self::Waived), ("shut", Self::Shut)];
+        &[("clean", Self::Clean), ("waived", Self::Waived), ("shut", Self::NotPassed)];
 }
 
 impl Reviewer {
+    /// The hash by which a ledger knows this reviewer.
     pub fn tag(&self) -> Tag {
         Tag::of(&self.fields())
     }
 
+    /// Its fields in a stamp, in order.
     fn fields(&self) -> [&str; 5] {
         let ReviewInputs { tier, fail_on, rules, adversarial, prove } = &self.inputs;
         let switches = ["", "a", "p", "ap"][usize::from(*adversarial) + 2 * usize::from(*prove)];
@@ -84,55 +96,53 @@ impl Reviewer {
     }
 }
 
+/// The subject of a pull request's runs: its number and its base branch.
+pub fn subject_of(pull: &PullRequest) -> Tag {
+    Tag(format!("{}-{}", pull.number, Tag::of(&[&pull.base_branch]).0))
+}
+
 impl Stamp {
+    /// A stamp with a new run ID. That comes from the time, since one job may apply a comment and then review.
+    pub fn for_new_run(subject: Tag, reviewer: Reviewer, progress: Progress) -> Self {
+        let now = jiff::Timestamp::now().as_nanosecond();
+        Self { run: Tag::of(&[&now.to_string(), &std::process::id().to_string()]), subject, reviewer, progress }
+    }
+
+    /// The same run's stamp for a status that is not its own result.
+    pub fn relayed(&self) -> Self {
+        Self { progress: Progress::Relayed, ..self.clone() }
+    }
+
+    /// The run's result, if it has finished a review.
+    pub fn result(&self) -> Option<&ReviewResult> {
+        match &self.progress {
+            Progress::Reviewed(result) => Some(result),
+            _ => None,
+        }
+    }
+
     /// Whether it is of the same pull request as `subject`, against another base.
     pub fn is_for_another_base_of(&self, subject: &Tag) -> bool {
-        let [own, other] = [&self.subject, subject].map(|subject| subject.0.split_once('-'));
-        own.zip(other).is_some_and(|(own, other)| own.0 == other.0 && own.1 != other.1)
-    }
-
-    pub(super) fn encode(&self) -> String {
-        let (base, time);
-        let mut fields = vec![self.run.0.as_str(), &self.subject.0];
-        fields.extend(self.reviewer.fields());
-        match &self.progress {
-            Progress::Running => fields.push("running"),
-            Progress::Failed => fields.push("failed"),
-            Progress::Relayed => fields.push("relayed"),
-            Progress::Reviewed(Reviewed { ending, result, merged_with, began, voucher }) => {
-                time = began.to_string();
-                base = merged_with.map(|commit| commit.to_string()).unwrap_or_default();
-                fields.extend([ending.word(), &result.0, &base, &time]);
-                if let Some(Voucher { merge_base, kinds }) = voucher {
-                    let tags = [merge_base, &kinds.commands, &kinds.judgments, &kinds.pull_request_rules];
-                    fields.extend(tags.map(|tag| tag.0.as_str()));
-                }
-            }
+        match (self.subject.0.split_once('-'), subject.0.split_once('-')) {
+            (Some((number, base)), Some((other_number, other_base))) => number == other_number && base != other_base,
+            _ => false,
         }
-        format!("{START}{}", fields.join("."))
     }
 
+    /// The stamp as the fragment of a link.
+    pub(super) fn encode(&self) -> String {
+        let reviewer = self.reviewer.fields().join(".");
+        format!("{PREFIX}{}.{}.{reviewer}.{}", self.run.0, self.subject.0, self.progress.encode())
+    }
+
+    /// Reads the stamp in a status's link, if it has one of this version.
     pub(super) fn decode(link: &str) -> Option<Self> {
-        let fields: Vec<_> = link.split_once(START)?.1.split('.').collect();
+        let fields: Vec<_> = link.split_once(PREFIX)?.1.split('.').collect();
         let [run, subject, workflow, tier, fail_on, rules, switches, progress @ ..] = fields.as_slice() else {
             return None;
         };
-        let tag = |text: &str| Tag(text.into());
         let optional = |text: &str| (!text.is_empty()).then(|| tag(text));
-        let progress = match progress {
-            ["running"] => Progress::Running,
-            ["failed"] => Progress::Failed,
-            ["relayed"] => Progress::Relayed,
-            [ending, result, base, time, voucher @ ..] => {
-                let voucher = <[&str; 4]>::try_from(voucher).ok().map(|tags| {
-                    let [merge_base, commands, judgments, pull_request_rules] = tags.map(tag);
-                    Voucher { merge_base, kinds: KindTags { commands, judgments, pull_request_rules } }
-                });
-                let (ending, merged_with, began) = (Ending::from_word(ending)?, base.parse().ok(), time.parse().ok()?);
-                Progress::Reviewed(Reviewed { ending, result: tag(result), merged_with, began, voucher })
-            }
-            _ => return None,
-        };
+        let progress = Progress::decode(progress)?;
         let inputs = ReviewInputs {
             tier: Keyword::from_word(tier),
             fail_on: Keyword::from_word(fail_on),
@@ -145,6 +155,55 @@ impl Stamp {
     }
 }
 
+impl Progress {
+    /// The stamp's fields from the stage on, joined by dots.
+    fn encode(&self) -> String {
+        let review = match self {
+            Self::Running => return "running".into(),
+            Self::Failed => return "failed".into(),
+            Self::Relayed => return "relayed".into(),
+            Self::Reviewed(review) => review,
+        };
+        let merged_with = review.merged_with.map(|commit| commit.to_string()).unwrap_or_default();
+        let began = review.began.to_string();
+        let mut fields = vec![review.ending.word(), &review.tag.0, &merged_with, &began];
+        if let Some(PassBasis { merge_base, kinds }) = &review.pass_basis {
+            let tags = [merge_base, &kinds.commands, &kinds.judgments, &kinds.pull_request_rules];
+            fields.extend(tags.map(|tag| tag.0.as_str()));
+        }
+        fields.join(".")
+    }
+
+    /// Reads the stamp's fields from the stage on.
+    fn decode(fields: &[&str]) -> Option<Self> {
+        match fields {
+            ["running"] => Some(Self::Running),
+            ["failed"] => Some(Self::Failed),
+            ["relayed"] => Some(Self::Relayed),
+            [ending, result, merged_with, began, rest @ ..] => {
+                let pass_basis = <[&str; 4]>::try_from(rest).ok().map(|tags| {
+                    let [merge_base, commands, judgments, pull_request_rules] = tags.map(tag);
+                    PassBasis { merge_base, kinds: KindTags { commands, judgments, pull_request_rules } }
+                });
+                Some(Self::Reviewed(ReviewResult {
+                    ending: Ending::from_word(ending)?,
+                    tag: tag(result),
+                    merged_with: merged_with.parse().ok(),
+                    began: began.parse().ok()?,
+                    pass_basis,
+                }))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// The tag that a field spells.
+fn tag(field: &str) -> Tag {
+    Tag(field.into())
+}
+
+/// The field for an optional tag: empty if there is none.
 fn text_of(tag: &Option<Tag>) -> &str {
     tag.as_ref().map_or("", |tag| &tag.0)
 }

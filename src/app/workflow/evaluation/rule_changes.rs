@@ -1,13 +1,14 @@
-//! Holds a change to the rules against what this workflow can evaluate.
+//! Adjusts the evaluation of a change that edits the rules, so that rules which cannot run never lock a repository.
 
 use crate::checks::Catalog;
 use crate::domain::{Evaluation, Outcome, Problem, Result};
 use crate::model::Models;
 
+/// The remedy for a blocking judgment in a workflow that has no model.
 const NEEDS_A_MODEL: &str = "give the workflow a model first, or keep the check at a tier that only advises";
 
-/// A check that cannot be evaluated does not block the change that does nothing but replace it.
-pub(super) fn excuse_repairs(evaluation: &mut Evaluation, catalog: &Catalog) {
+/// Turns a check's error into a skip, where the change does nothing but replace that check.
+pub fn excuse_replaced_checks(evaluation: &mut Evaluation, catalog: &Catalog) {
     for check in evaluation.checks.iter_mut().filter(|check| catalog.outlook.superseded.contains(&check.id)) {
         let Outcome::Error(reason) = &check.outcome else { continue };
         let consequence = if catalog.outlook.is_only_rules {
@@ -21,8 +22,9 @@ pub(super) fn excuse_repairs(evaluation: &mut Evaluation, catalog: &Catalog) {
     }
 }
 
-/// A judgment that blocks with no model to ask would shut the gate of every later change in its paths.
-pub(super) fn require_models(evaluation: &mut Evaluation, catalog: &Catalog, models: &Models) -> Result<()> {
+/// Refuses a change that makes a judgment block with no model to ask, since that would shut the gate of every later
+/// change in its paths. A judgment that is new gets only a warning.
+pub fn require_models(evaluation: &mut Evaluation, catalog: &Catalog, models: &Models) -> Result<()> {
     for judgment in catalog.outlook.blocking_judgments.iter().filter(|one| models.for_tier(one.tier).is_none()) {
         let message =
             format!("after this change is merged, `{}` will block, and this job has no model to judge it", judgment.id);

@@ -1,0 +1,87 @@
+//! Works out what a review is made under. An earlier result is reused only where that is the same now.
+
+use crate::app::workflow::state::drift::{has_label, part_tag};
+use crate::change::Change;
+use crate::checks::{Catalog, Check, Exemption, Subject};
+use crate::domain::{Basis, Keyword, KindTags, PullRequestInfo, PullRequestPart, ReviewInputs, Tag};
+use crate::evaluate::ReuseKind;
+
+/// The basis of a review that begins now, on a checkout that is no merge.
+pub fn of(catalog: &Catalog, change: &Change<'_>, inputs: ReviewInputs, pull: Option<&PullRequestInfo>) -> Basis {
+    let enabled = catalog.checks.iter().filter(|check| check.off.is_none());
+    let active: Vec<_> = enabled.filter_map(|check| Some((check, check_tag(check, catalog, change, pull)?))).collect();
+    let kind_tag = |kind: ReuseKind| {
+        // A pass never stands in for a check that it may have been excused from.
+        let reusable = active.iter().filter(|(check, _)| kind.takes_in(check) && check.settings.unless.is_empty());
+        Tag::of(&reusable.map(|(_, tag)| tag.0.as_str()).collect::<Vec<_>>())
+    };
+    let parts_read = active.iter().flat_map(|(check, _)| parts_read_by(check));
+    let exemptions = active.iter().flat_map(|(check, _)| &check.settings.unless);
+    let excusing_labels = exemptions.filter_map(|exemption| match exemption {
+        Exemption::Label(label) => Some(label),
+        _ => None,
+    });
+    Basis {
+        inputs,
+        base_branch: pull.map(|pull| pull.base_branch.clone()),
+        merged_with: None,
+        began: jiff::Timestamp::now().as_millisecond(),
+        kinds: KindTags {
+            commands: kind_tag(ReuseKind::Commands),
+            judgments: kind_tag(ReuseKind::Judgments),
+            pull_request_rules: kind_tag(ReuseKind::RulesAboutThePullRequest),
+        },
+        pull_request: parts_read.filter_map(|part| Some((*part, part_tag(*part, pull?)))).collect(),
+        excusing_labels: excusing_labels.filter_map(|label| Some((label.clone(), has_label(pull?, label)))).collect(),
+        checks: active.iter().map(|(check, tag)| (check.id.clone(), tag.clone())).collect(),
+    }
+}
+
+/// A hash of a check's definition and of what it is given. `None` for one that has no changed file in its paths.
+fn check_tag(check: &Check, catalog: &Catalog, change: &Change<'_>, pull: Option<&PullRequestInfo>) -> Option<Tag> {
+    let mut files: Vec<_> = change.files.iter().collect();
+    if check.is_pinned() {
+        files.extend(&change.excluded);
+    }
+    let paths: Vec<_> =
+        files.into_iter().filter(|file| check.view_of(file).is_some()).map(|file| file.path.as_str()).collect();
+    if paths.is_empty() {
+        return None;
+    }
+    let file = &check.file;
+    let front_matter = crate::markdown::front_matter(file).map_or("", |(_, end)| &file.text[..end]);
+    let heading: Vec<_> =
+        file.text.lines().take(check.text_line.saturating_sub(1)).skip(check.line.saturating_sub(1)).collect();
+    let effect = if catalog.policy.fail_on.blocks(check.tier) { "blocks" } else { "advises" };
+    let scope = check.settings.scope.unwrap_or(catalog.policy.scope).word();
+    // A pattern is always tried again on the pull request's own data, but a command's result may be reused.
+    let parts_read: String = match pull {
+        Some(pull) if check.script().is_some() => {
+            parts_read_by(check).iter().map(|part| part_tag(*part, pull).0).collect()
+        }
+        _ => String::new(),
+    };
+    Some(Tag::of(&[
+        check.id.as_str(),
+        check.tier.word(),
+        effect,
+        scope,
+        front_matter,
+        &heading.join("\n"),
+        check.text.trim(),
+        &paths.join("\0"),
+        &parts_read,
+    ]))
+}
+
+/// The parts of a pull request that a check's outcome may depend on.
+fn parts_read_by(check: &Check) -> &'static [PullRequestPart] {
+    use PullRequestPart::{Body, Labels, Title};
+    match check.settings.on {
+        Subject::Title => &[Title],
+        Subject::Body => &[Body],
+        Subject::Labels => &[Labels],
+        _ if check.script().is_some_and(|script| script.contains("TIERCEL_CHANGE")) => &[Title, Body, Labels],
+        _ => &[],
+    }
+}

@@ -1,0 +1,144 @@
+//! Evaluates a pull request's head as far as its policy permits.
+
+use super::request::EvaluationRequest;
+use super::result_files;
+use super::reuse::EarlierResults;
+use crate::adversarial::{AdversarialInput, Cadence, Options};
+use crate::app::workflow::commands::{CommandProcessor, ledger_with_decisions};
+use crate::app::workflow::policy::review::{CommandBan, Commands, EvaluationPolicy, Permission};
+use crate::app::workflow::state::{ReviewRun, load, stored};
+use crate::change::Base;
+use crate::domain::{Evaluation, Kind, Result};
+use crate::github::conversation::Conversation;
+use crate::github::pulls::{self, Role};
+use crate::source::AdversarialHistory;
+
+/// The start of each reason for skipping a fork's commands.
+const FORK_COMMANDS: &str =
+    "A fork's commands do not run in a job that can write. They come from its own `pull_request` run";
+
+/// Why checks on the title, description or labels were not evaluated.
+const UNREADABLE: &str = "The pull request could not be read; give the job `pull-requests: read`.";
+
+/// Evaluates the run's head, or takes its evaluation from the job's result files.
+pub fn evaluate_pull_request(
+    run: &ReviewRun<'_>,
+    conversation: &Conversation,
+    permission: Permission,
+) -> Result<Evaluation> {
+    match permission {
+        Permission::UseResultFiles => {
+            let evaluation = result_files::read(run.job, run.pull.head)?;
+            if run.can_read_conversation {
+                result_files::require_current(run.job, &evaluation, &conversation.info())?;
+            }
+            Ok(evaluation)
+        }
+        Permission::Evaluate(policy) => {
+            let request = build_request(run, conversation, policy)?;
+            let has_fork_results = request.fork_results.is_some();
+            let mut evaluation = request.evaluate(run.job)?;
+            let has_command_result =
+                evaluation.checks.iter().any(|check| check.kind == Kind::Command && check.outcome.reason().is_none());
+            if has_fork_results && has_command_result {
+                let notice =
+                    "The results of command checks come from the pull request's own run, which its author controls.";
+                evaluation.notices.push(notice.into());
+            }
+            Ok(evaluation)
+        }
+    }
+}
+
+/// Gathers what the policy lets the evaluation use.
+fn build_request<'a>(
+    run: &'a ReviewRun<'_>,
+    conversation: &Conversation,
+    policy: EvaluationPolicy,
+) -> Result<EvaluationRequest<'a>> {
+    let ReviewRun { job, pull, .. } = run;
+    let base = Base::Branch { name: &pull.base_branch, earlier: Some(pull.base) };
+    let mut request = EvaluationRequest::new(pull.head, base);
+    if policy.model_needs_writer && !job.inputs()?.models.is_empty() {
+        request.is_unapproved_outsider = CommandProcessor::new(job, Vec::new()).role_of(&pull.author)? < Role::Writer;
+    }
+    request.may_lack_checkout = policy.may_lack_checkout;
+    request.adversarial = adversarial_input(run, conversation, &policy)?;
+    (request.ledger, _) = ledger_with_decisions(job, conversation, pull.head)?;
+    request.pull_request = Some(if run.can_read_conversation { Ok(conversation.info()) } else { Err(UNREADABLE) });
+    match policy.commands {
+        Commands::Run => {}
+        Commands::Banned(ban) => request.command_ban = Some(explain(ban)),
+        Commands::FromForkResults => add_fork_results(&mut request, run, conversation)?,
+    }
+    request.reuse = policy.reuse;
+    if !request.reuse.is_empty() && run.can_read_conversation && conversation.pull.head == pull.head {
+        // A token that cannot read the gate can reuse no pass.
+        let gate_log = load::gate_log(job, pull.head, &run.stamp.subject).unwrap_or_default();
+        request.earlier = EarlierResults::of(job, conversation, &gate_log)?;
+    }
+    Ok(request)
+}
+
+/// Bans commands, and adds the results of the fork's own run in their place if those can be used.
+fn add_fork_results(
+    request: &mut EvaluationRequest<'_>,
+    run: &ReviewRun<'_>,
+    conversation: &Conversation,
+) -> Result<()> {
+    let read = || -> Result<Evaluation> {
+        let results = result_files::read(run.job, run.pull.head)?;
+        result_files::require_same_base(&results, &conversation.info())?;
+        Ok(results)
+    };
+    match read() {
+        Ok(results) => {
+            result_files::require_same_inputs(&results, &run.stamp.reviewer.inputs)?;
+            request.fork_results = Some(results);
+            request.command_ban = Some(explain(CommandBan::UntrustedCode));
+        }
+        Err(problem) => request.command_ban = Some(format!("{FORK_COMMANDS}, whose result cannot be used: {problem}.")),
+    }
+    Ok(())
+}
+
+/// The reason that a command check gives when it has neither run nor got a result from elsewhere.
+fn explain(ban: CommandBan) -> String {
+    match ban {
+        CommandBan::UntrustedCode => format!("{FORK_COMMANDS}, which has left no result."),
+        CommandBan::HeadNotCheckedOut => {
+            "The head is not checked out in a job that a comment starts; re-run the pull request's own job, or push."
+                .into()
+        }
+        CommandBan::MergedIntoOldBase => "This run's checkout is a merge into the pull request's earlier base; \
+            re-run its latest run, or close and reopen it."
+            .into(),
+    }
+}
+
+/// What the adversarial reviewer is told of the pull request. `None` where there is to be no adversarial review.
+fn adversarial_input(
+    run: &ReviewRun<'_>,
+    conversation: &Conversation,
+    policy: &EvaluationPolicy,
+) -> Result<Option<AdversarialInput>> {
+    let job = run.job;
+    let stored = stored::ledger(conversation)?.unwrap_or_default();
+    let options = match (job.inputs()?.adversarial, &stored.adversarial) {
+        (Some(options), _) => options,
+        (None, Some(earlier)) if policy.continues_adversarial => {
+            Options { depth: (earlier.iteration > 0).then_some(earlier.depth), prove: false }
+        }
+        (None, _) => return Ok(None),
+    };
+    let (ledger, decisions) = ledger_with_decisions(job, conversation, run.pull.head)?;
+    let history = AdversarialHistory { last_override: stored.overridden, ..ledger.history(&decisions) };
+
+    let mut criteria =
+        vec![("The pull request".to_owned(), format!("{}\n\n{}", conversation.title, conversation.body))];
+    let issues = pulls::linked_issues(&job.client, conversation.pull.number);
+    for issue in job.best_effort("read the linked issues", "issues: read", issues).unwrap_or_default() {
+        criteria.push(("A linked issue".into(), format!("{}\n\n{}", issue.title, issue.body)));
+    }
+    Ok(Some(AdversarialInput { options, cadence: Cadence::EachHead, history, criteria }))
+}

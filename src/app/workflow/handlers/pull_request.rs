@@ -1,0 +1,95 @@
+//! Reviews a pull request's head, from setting its gate pending to publishing the verdict.
+
+use crate::app::workflow::evaluation::evaluate_pull_request;
+use crate::app::workflow::job::{Job, cannot_read};
+use crate::app::workflow::outcome::Handled;
+use crate::app::workflow::policy::review::{Facts, Trigger, permission};
+use crate::app::workflow::publish::{gate, publish_review};
+use crate::app::workflow::state::{ReviewRun, checkout, load, stored};
+use crate::domain::{Result, Verdict};
+use crate::github::stamp::{self, Progress, Reviewer, Stamp};
+use crate::github::{PullRequest, pulls};
+
+/// Takes one review through every step.
+pub fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<Handled> {
+    let stamp = first_stamp(job, &pull, trigger);
+    let mut run = ReviewRun::new(job, pull, stamp);
+    run.pending_since = set_pending(&run, trigger)?;
+    if let Some(verdict) = inherit_verdict(&run, trigger)? {
+        return Ok(Handled::Inherited(verdict));
+    }
+
+    let conversation = run.load_first_conversation()?;
+    let head = run.pull.head;
+    // A re-run has its first attempt's payload, whose base may be out of date.
+    let is_retargeted = conversation.pull.base_branch != run.pull.base_branch;
+    if is_retargeted {
+        run.pull = PullRequest { head, ..conversation.pull.clone() };
+        run.stamp.subject = stamp::subject_of(&run.pull);
+        run.pending_since = set_pending(&run, trigger)?;
+    }
+    let was_model_approved =
+        stored::ledger(&conversation)?.is_some_and(|ledger| ledger.model_allowed && ledger.head == head.to_string());
+    let is_model_approved = was_model_approved || trigger == Trigger::Requested;
+
+    let permission = permission(&Facts {
+        trigger,
+        from_fork: run.pull.from_fork,
+        has_written: run.can_write(),
+        has_secrets_on_forks: job.has_secrets_on_forks,
+        has_result_files: !job.results.is_empty(),
+        is_model_approved,
+        is_head_checked_out: checkout::has_commit(job, head),
+        is_merged_into_old_base: is_retargeted && checkout::is_merge_of(job, head),
+    });
+    let evaluation = evaluate_pull_request(&run, &conversation, permission);
+    let conclusion = publish_review(run, evaluation, is_model_approved)?;
+    Ok(Handled::Reviewed(Box::new(conclusion)))
+}
+
+/// The stamp of the run's pending status.
+fn first_stamp(job: &Job, pull: &PullRequest, trigger: Trigger) -> Stamp {
+    let workflow = if trigger.is_comment() { None } else { Some(job.workflow.clone()) };
+    let inputs =
+        if trigger.takes_inputs_from_results(pull) { job.published_review_inputs() } else { job.own_review_inputs() };
+    Stamp::for_new_run(stamp::subject_of(pull), Reviewer { workflow, inputs }, Progress::Running)
+}
+
+/// Sets the gate pending, which also shows whether the token can write. Returns GitHub's time if it can.
+fn set_pending(ReviewRun { job, pull, stamp, .. }: &ReviewRun<'_>, trigger: Trigger) -> Result<Option<i64>> {
+    if !job.posts {
+        return Ok(None);
+    }
+    match job.gate.set_pending(pull.head, stamp) {
+        Ok(time) => Ok(Some(time.as_second())),
+        Err(error) if error.is_denied() && trigger.allows_read_only_token() => {
+            job.warn(
+                "this run's token is read-only, so it posts nothing; a `workflow_run` job can finish the review".into(),
+            );
+            Ok(None)
+        }
+        Err(error) => Err(gate::cannot_set(error)),
+    }
+}
+
+/// Copies the parent's gate to a head that only adds FINDINGS files, which then needs no review.
+fn inherit_verdict(run: &ReviewRun<'_>, trigger: Trigger) -> Result<Option<Verdict>> {
+    let ReviewRun { job, pull, stamp, .. } = run;
+    if !(run.can_write() && trigger.may_inherit_verdict() && job.commits_to_pull_request()) {
+        return Ok(None);
+    }
+    let Some(parent) = pulls::parent_of_findings(&job.client, pull.head).map_err(cannot_read)? else {
+        return Ok(None);
+    };
+    let gate_log = load::gate_log(job, parent, &stamp.subject)?;
+    let Some(shown) = gate_log.shown() else { return Ok(None) };
+    if shown.verdict.is_none() || gate_log.shown_subject() != Some(&stamp.subject) {
+        return Ok(None);
+    }
+    // A report's name does not make a report. Where the files cannot be read, the review says why.
+    if !checkout::changes_only_reports(job, parent, pull.head).unwrap_or(false) {
+        return Ok(None);
+    }
+    gate::set(job, pull.head, shown, &stamp.relayed())?;
+    Ok(shown.verdict)
+}

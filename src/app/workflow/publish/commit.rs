@@ -1,0 +1,109 @@
+//! Publishes the review of a commit that is no pull request's head, as a check run and a gate.
+
+use super::gate;
+use super::outputs::{self, ReviewOf};
+use super::rounds::{self, Publisher};
+use crate::app::workflow::job::Job;
+use crate::app::workflow::outcome::Conclusion;
+use crate::app::workflow::state::{GateLog, checkout, load};
+use crate::change::Oid;
+use crate::domain::{Evaluation, Result, Verdict};
+use crate::github::stamp::Stamp;
+use crate::ledger::{Decision, Ledger, Occasion};
+use crate::verdict;
+
+/// The notice on a review that blocks in the merge queue.
+const BLOCKED_IN_QUEUE: &str = "A waiver holds only for what the pull request's own review has shown. \
+    Update its branch from the base, then fix or justify these findings there.";
+
+/// How a commit came to be reviewed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CommitKind {
+    /// A merge queue made it.
+    Queued,
+    Pushed,
+}
+
+/// The review of one such commit.
+pub struct CommitReview<'a> {
+    pub job: &'a Job,
+    pub head: Oid,
+    pub kind: CommitKind,
+    /// `None` where nothing is posted.
+    pub stamp: Option<Stamp>,
+    /// The ledger of the pull request that the commit merges, or an empty one.
+    pub ledger: Ledger,
+    /// What people have decided on that pull request.
+    pub decisions: Vec<Decision>,
+}
+
+impl CommitReview<'_> {
+    /// Records the evaluation in the ledger, and posts the result if this run posts.
+    pub fn publish(self, evaluation: Result<Evaluation>) -> Result<Conclusion> {
+        let Self { job, head, kind, stamp, mut ledger, decisions } = self;
+        let stamp = stamp.map(|stamp| Stamp { progress: gate::progress_of(&evaluation), ..stamp });
+        let head_has = checkout::file_lookup(job, head);
+        let occasion = Occasion {
+            time: i64::MAX,
+            latest_comment: i64::MAX,
+            strict_ignores: true,
+            head_has: head_has.as_ref().map(|has| has as &dyn Fn(&str) -> bool),
+            ..Occasion::default()
+        };
+        let ids = ledger.record_result(&head.to_string(), &evaluation, &occasion);
+        ledger.apply(&decisions);
+        if kind == CommitKind::Queued && stamp.is_some() && verdict::standing(&ledger).verdict == Verdict::Blocked {
+            ledger.notices.push(BLOCKED_IN_QUEUE.into());
+        }
+        let report = evaluation.map(|evaluation| verdict::report(evaluation, &ids, &ledger));
+
+        let mut annotated = false;
+        if let Some(stamp) = &stamp {
+            annotated = outputs::write_check_run(job, &ledger, report.as_ref().ok(), ReviewOf::Commit);
+            let mut publisher = GatePublisher { job, head, ledger: &ledger, stamp };
+            if let Some(gate_log) = publisher.load_unless_superseded()? {
+                rounds::publish(&mut publisher, gate_log)?;
+            }
+        }
+        Ok(Conclusion { ledger, report, committed: None, annotated, on_pull_request: false })
+    }
+}
+
+/// Sets the commit's gate. There is no stored ledger in which workflows could join their findings, so each of them has
+/// to pass.
+struct GatePublisher<'a> {
+    job: &'a Job,
+    head: Oid,
+    ledger: &'a Ledger,
+    stamp: &'a Stamp,
+}
+
+impl GatePublisher<'_> {
+    /// Reads the gate's history. If another run has taken the gate over, restores that one's status instead.
+    fn load_unless_superseded(&self) -> Result<Option<GateLog>> {
+        let Self { job, head, stamp, .. } = *self;
+        let gate_log = load::gate_log(job, head, &stamp.subject)?.with(stamp);
+        // A pushed commit may meanwhile have become the head of a pull request, and been reviewed as that.
+        if gate_log.successor_of(stamp).is_some() || gate_log.has_other_subject_since(stamp) {
+            gate::restore(job, head, stamp, &gate_log)?;
+            return Ok(None);
+        }
+        Ok(Some(gate_log))
+    }
+}
+
+impl Publisher for GatePublisher<'_> {
+    type Update = GateLog;
+    type Written = GateLog;
+    const READS_BACK_LAST_ROUND: bool = false;
+
+    fn write(&mut self, gate_log: GateLog) -> Result<Option<GateLog>> {
+        let not_passed = gate_log.others(self.stamp).find(|run| !run.is_running() && !run.has_passed());
+        gate::set_from_ledger(self.job, &[self.head], self.ledger, self.stamp, &gate_log, not_passed)?;
+        Ok(Some(gate_log))
+    }
+
+    fn read_back(&mut self, before: GateLog) -> Result<Option<GateLog>> {
+        Ok(self.load_unless_superseded()?.filter(|now| !before.has_same_others(now, self.stamp)))
+    }
+}
