@@ -15,6 +15,7 @@ mod excess;
 mod fix;
 mod foreign;
 mod handing_on;
+mod import_circles;
 mod init;
 mod inquiry;
 mod judgment;
