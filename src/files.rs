@@ -81,11 +81,6 @@ pub fn with_slashes(path: &Path) -> PathBuf {
     if cfg!(windows) { RepoPath::forward_slashes(&path.to_string_lossy()).into() } else { path.into() }
 }
 
-/// SHIM: use `RepoPath::forward_slashes`.
-pub fn slashed(path: &str) -> String {
-    RepoPath::forward_slashes(path)
-}
-
 /// Where `file` really is under `root`. `None` if a symlink leads it elsewhere.
 pub fn real_path_under(root: &Path, file: impl AsRef<Path>) -> Option<PathBuf> {
     let real = root.join(file).canonicalize().ok().filter(|real| real.is_file())?;

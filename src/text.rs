@@ -104,7 +104,7 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 /// Trims a text, and makes every run of white space one space.
-pub fn squeeze(text: &str) -> String {
+pub fn collapse_whitespace(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -114,7 +114,7 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 /// Lists the first few names and counts the rest: "`a`, `b`, `c` and 4 more".
-pub fn name_some(names: &[impl AsRef<str>]) -> String {
+pub fn list_some(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 3;
     let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
     match names.len().saturating_sub(SHOWN) {

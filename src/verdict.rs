@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::domain::{
-    Evaluation, Finding, FindingId, Impact, Kind, Outcome, Report, ReportedFinding, Stage, Status, TrackedFinding,
-    Trial, TrialResult, Verdict,
+    Evaluation, ExampleResult, ExampleTest, Finding, FindingId, Impact, Kind, Outcome, Report, ReportedFinding, Stage,
+    Status, TrackedFinding, Verdict,
 };
 use crate::ledger::{CheckState, Entry, Ledger};
 
@@ -20,7 +20,7 @@ pub struct Tally<'a> {
 }
 
 /// Decides the verdict. An override passes everything, and a blocker outranks an error.
-pub fn standing(ledger: &Ledger) -> Tally<'_> {
+pub fn decide(ledger: &Ledger) -> Tally<'_> {
     let mut blockers = ledger.unlisted.blocking;
     let mut advisories = ledger.unlisted.advisory;
     for entry in &ledger.entries {
@@ -67,7 +67,7 @@ pub fn report(evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) -> Rep
             Outcome::skipped(format!("Not reviewed: {by} has accepted the last round's findings for this head."));
     }
     Report {
-        verdict: standing(ledger).verdict,
+        verdict: decide(ledger).verdict,
         overridden: ledger.overridden.clone(),
         base: evaluation.base,
         head: evaluation.head,
@@ -125,10 +125,10 @@ fn earlier_findings(own: &[FindingId], ledger: &Ledger) -> Vec<ReportedFinding> 
 
 /// The verdict of `tiercel test`. A failed example blocks. One that was not tested is an error if its check is
 /// required.
-pub fn of_examples(tests: &[Trial]) -> Verdict {
-    if tests.iter().any(|test| matches!(test.result, TrialResult::Fail | TrialResult::Flips { .. })) {
+pub fn of_examples(tests: &[ExampleTest]) -> Verdict {
+    if tests.iter().any(|test| matches!(test.result, ExampleResult::Fail | ExampleResult::Flaky { .. })) {
         Verdict::Blocked
-    } else if tests.iter().any(|test| test.required && test.result != TrialResult::Pass) {
+    } else if tests.iter().any(|test| test.required && test.result != ExampleResult::Pass) {
         Verdict::Error
     } else {
         Verdict::Pass

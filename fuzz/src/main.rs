@@ -33,14 +33,14 @@ mod syntax {
 
 use std::sync::LazyLock;
 
-use tool_output::{Custom, ParsedOutput, READERS, Role, wording};
+use tool_output::{CustomFormat, ParsedOutput, READERS, Role, wording};
 
 /// What is fuzzed: the name of a file in `formats/`, or `reports`, or `all`.
 static READER: LazyLock<String> = LazyLock::new(|| std::env::var("READER").expect("READER names a reader"));
 /// Two formats as a check might describe them: one of one line, and one of two.
-static CUSTOM_FORMATS: LazyLock<[Custom; 2]> = LazyLock::new(|| {
+static CUSTOM_FORMATS: LazyLock<[CustomFormat; 2]> = LazyLock::new(|| {
     [r"^(?<path>\S+) line (?<line>\d+): (?<message>.*)", r"^(?<message>.*)\n +in (?<path>.*)"]
-        .map(|expression| Custom::new(expression).unwrap())
+        .map(|expression| CustomFormat::new(expression).unwrap())
 });
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

@@ -12,8 +12,8 @@ use crate::agent::{
     AgentWorkspace, CacheRule, Conversation, DiffChunk, Echo, Halve, Numbering, Question, RepoTools, Session,
     describe_file, is_safe_id, split_on_overflow,
 };
-use crate::change::{Content, Generated, TempCheckout};
-use crate::domain::{Resumable, Scope, Transcript};
+use crate::change::{Content, GeneratedFiles, TempCheckout};
+use crate::domain::{AgentConversation, Scope, Transcript};
 use crate::model::{Failure, Model};
 
 /// The bytes of diff in one request.
@@ -45,7 +45,7 @@ pub(super) fn ask(
     context: &Context<'_>,
     model: &Model,
     preamble: &str,
-    conversation: &mut Option<Resumable>,
+    conversation: &mut Option<AgentConversation>,
 ) -> (Review, Transcript) {
     let limits = &context.policy.limits;
     let session = Session::new(model, RepoTools::new(context.change, context.redactor, limits.source_file), limits);
@@ -64,8 +64,8 @@ impl Reviewer<'_> {
     /// Lets an agent explore a copy of the repository. Sets `next` if its conversation can be resumed.
     fn review_checkout(
         &mut self,
-        previous: Option<Resumable>,
-        next: &mut Option<Resumable>,
+        previous: Option<AgentConversation>,
+        next: &mut Option<AgentConversation>,
     ) -> Result<Review, Failure> {
         let context = self.context;
         let folder = TempCheckout::folder(previous.as_ref().map(|previous| previous.folder.as_str()))?;
@@ -88,7 +88,7 @@ impl Reviewer<'_> {
 
         let review = Review::of(reply, &context.input.history.findings);
         if let (Some(id), None) = (workspace.conversation, &review.failure) {
-            *next = Some(Resumable { model: self.model.name.clone(), id, folder: folder_name }).filter(is_safe);
+            *next = Some(AgentConversation { model: self.model.name.clone(), id, folder: folder_name }).filter(is_safe);
         }
         Ok(review)
     }
@@ -139,7 +139,7 @@ fn citation_problem(context: &Context<'_>, claim: &Claim) -> Option<String> {
 /// The chunks of every changed text file that is not generated.
 fn file_chunks(context: &Context<'_>) -> Result<Vec<FileChunk>, Failure> {
     let Context { change, policy, redactor, .. } = context;
-    let mut generated = Generated::at_base_of(change);
+    let mut generated = GeneratedFiles::at_base_of(change);
     let mut chunks = Vec::new();
     for file in &change.files {
         let file = &generated.as_written(Cow::Borrowed(file))?;
@@ -189,6 +189,6 @@ fn disable_agent_files(path: &Path) -> PathBuf {
 }
 
 /// Whether a conversation's names are harmless. They come back from a stored ledger into a command line and a path.
-fn is_safe(conversation: &Resumable) -> bool {
+fn is_safe(conversation: &AgentConversation) -> bool {
     is_safe_id(&conversation.id) && is_safe_id(&conversation.folder)
 }

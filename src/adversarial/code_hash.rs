@@ -71,12 +71,15 @@ impl Code {
 
 /// The anchor that finds a line again after others have shifted it.
 pub(super) fn line_anchor(text: &Lines, line: u32) -> Anchor {
-    Anchor::of(&[&text::squeeze(text.line(line))], &neighbours(text, &text.span_of(LineRange::single(line))))
+    Anchor::of(
+        &[&text::collapse_whitespace(text.line(line))],
+        &neighbours(text, &text.span_of(LineRange::single(line))),
+    )
 }
 
 /// A hash of the head's side of a file, white space aside.
 pub(super) fn file_hash(text: &TextChange) -> Fingerprint {
-    Fingerprint::of(&[&text::squeeze(text.new.as_str())])
+    Fingerprint::of(&[&text::collapse_whitespace(text.new.as_str())])
 }
 
 /// A hash of the code that the change alters, whatever its files are called.

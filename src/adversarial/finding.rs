@@ -8,8 +8,8 @@ use crate::agent::citation::Citation;
 use crate::agent::reply::Claim;
 use crate::change::TextChange;
 use crate::domain::{
-    AdversarialDetail, AdversarialState, Anchor, Assessment, Finding, FindingSource, Fingerprint, Keyword, Location,
-    Result, Trace,
+    AdversarialDetail, AdversarialState, Anchor, Assessment, CodeHashes, Finding, FindingSource, Fingerprint, Keyword,
+    Location, Result,
 };
 use crate::source::excerpt;
 use crate::text::{self, Lines};
@@ -74,10 +74,10 @@ pub(super) fn assign_fingerprint(finding: &mut Finding, taken: &[&Fingerprint]) 
 }
 
 /// The hashes by which a later round finds the cited code again, and tells whether it has been revised.
-fn trace(context: &Context<'_>, citation: &Citation, program: &Fingerprint) -> Trace {
+fn trace(context: &Context<'_>, citation: &Citation, program: &Fingerprint) -> CodeHashes {
     let text = citation.text.as_deref();
     let place = text.zip(citation.span.as_ref());
-    Trace {
+    CodeHashes {
         line: place.map(|(text, span)| code_hash::line_anchor(&text.new, text.new.line_at(span.start))),
         file: text.map(code_hash::file_hash),
         code: place.map(|(text, span)| Code::of(context, text).hash_for(span)),

@@ -21,7 +21,7 @@ pub(super) struct Raised {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Score {
     /// Whether the earlier one is open or justified.
-    is_standing: bool,
+    is_open_or_justified: bool,
     same_line: bool,
     shared_words: usize,
     same_id: bool,
@@ -54,7 +54,7 @@ fn score(raised: &Raised, previous: &Relocated) -> Score {
     let old = &previous.finding;
     let has_its_line = |(lines, line): (LineRange, u32)| lines.intersection(LineRange::single(line)).is_some();
     Score {
-        is_standing: old.is_standing(),
+        is_open_or_justified: old.is_open_or_justified(),
         same_line: previous.is_found
             && new.path() == old.path()
             && new.lines().zip(old.line()).is_some_and(has_its_line),
@@ -105,7 +105,9 @@ fn is_repeat(new: &Finding, previous: &Relocated, score: Score) -> bool {
 /// Whether `new` counts for more than `old` did.
 fn is_more_severe(new: &Finding, old: &Finding) -> bool {
     new.assessment().zip(old.assessment()).is_none_or(|(now, before)| {
-        now.severity < before.severity || now.category < before.category || (now.is_grave() && !before.is_grave())
+        now.severity < before.severity
+            || now.category < before.category
+            || (now.counts_towards_threshold() && !before.counts_towards_threshold())
     })
 }
 

@@ -41,7 +41,7 @@ pub struct Options {
 
 /// When a new round starts.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Cadence {
+pub enum RoundTrigger {
     /// On every run while findings are open, also on code that the reviewer has seen.
     EachRun,
     /// For new code, or a new remark from a person.
@@ -50,14 +50,14 @@ pub enum Cadence {
     /// Never: the pull request's last result is kept, as in a merge queue.
     Never,
     /// Never: nothing is known of the pull request but that it passed.
-    Vouched,
+    AlreadyPassed,
 }
 
 /// What the adversarial review is given besides the change.
 #[derive(Default)]
 pub struct AdversarialInput {
     pub options: Options,
-    pub cadence: Cadence,
+    pub round_trigger: RoundTrigger,
     pub history: AdversarialHistory,
     /// What the change is meant to do: a label and a text for each source.
     pub criteria: Vec<(String, String)>,
@@ -116,7 +116,7 @@ pub fn review(
             transcript = Some(round.transcript);
             match round.failure {
                 None => (Stage::Reviewed, None),
-                Some(reason) => (Stage::Failed, Some(Outcome::Error(reason))),
+                Some(reason) => (Stage::Failed, Some(Outcome::error(reason))),
             }
         }
     };

@@ -40,7 +40,7 @@ pub(super) fn all(context: &Context<'_>) -> Result<Vec<Relocated>> {
 /// The findings that are open or justified, at their present places.
 pub(super) fn standing(context: &Context<'_>) -> Result<Vec<Finding>> {
     let all = all(context)?;
-    Ok(all.iter().filter(|it| it.finding.is_standing()).map(|it| it.finding.to_finding()).collect())
+    Ok(all.iter().filter(|it| it.finding.is_open_or_justified()).map(|it| it.finding.to_finding()).collect())
 }
 
 /// Relocates one finding. If its line is lost, it stays at its line number.
@@ -143,7 +143,8 @@ fn find_moved_line(
 /// Of the lines with the anchor's text, the one whose neighbours agree best, and then the nearest.
 fn find_line(text: &TextChange, anchor: &Anchor, near: u32) -> Option<u32> {
     let lines = &text.new;
-    let alike = (1..=lines.count()).filter(|&line| Fingerprint::of(&[&text::squeeze(lines.line(line))]) == anchor.text);
+    let alike = (1..=lines.count())
+        .filter(|&line| Fingerprint::of(&[&text::collapse_whitespace(lines.line(line))]) == anchor.text);
     alike.min_by_key(|&line| (differing_neighbours(text, anchor, line), line.abs_diff(near)))
 }
 

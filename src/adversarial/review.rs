@@ -85,7 +85,7 @@ pub(super) fn why_no_verdict(reply: &Reply) -> Option<String> {
     match (reply.flaw, unreadable) {
         (Some(Flaw::Prose { approves, rejects }), None) => {
             let has_finding = reply.claims.iter().any(|claim| !rejects || !reply::plays_down(&claim.message));
-            let start = text::code(&text::clip(&text::squeeze(reply.text()), 200));
+            let start = text::code(&text::clip(&text::collapse_whitespace(reply.text()), 200));
             let reason = format!("The reviewer's reply is prose with neither findings nor approval: {start}. {RETRY}");
             (!approves && !has_finding).then_some(reason)
         }

@@ -142,11 +142,18 @@ impl Round<'_> {
             let finding = finding::from_claim(self.context, claim, self.program)?;
             raised.push(Raised { finding, claimed_id: claim.id.parse().ok() });
         }
-        raised.sort_by_key(|raised| raised.finding.assessment().map(|it| (!it.is_grave(), it.severity, it.category)));
+        raised.sort_by_key(|raised| {
+            raised.finding.assessment().map(|it| (!it.counts_towards_threshold(), it.severity, it.category))
+        });
         let mut seen = HashSet::new();
         raised.retain(|Raised { finding, .. }| {
             let category = finding.assessment().map(|assessment| assessment.category);
-            seen.insert((finding.path().map(str::to_owned), finding.line(), category, text::squeeze(&finding.message)))
+            seen.insert((
+                finding.path().map(str::to_owned),
+                finding.line(),
+                category,
+                text::collapse_whitespace(&finding.message),
+            ))
         });
         if raised.len() > MAX_FINDINGS {
             self.warnings.push(format!("only the gravest {MAX_FINDINGS} of {} findings are kept", raised.len()));

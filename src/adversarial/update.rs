@@ -51,9 +51,10 @@ impl Updater<'_> {
         }
 
         let is_called_fixed = old.id.is_some_and(|id| self.review.fixed.contains(&id));
-        let may_be_fixed = !assessment.is_grave() || assessment.trace.program.as_ref() != Some(self.program);
+        let may_be_fixed =
+            !assessment.counts_towards_threshold() || assessment.trace.program.as_ref() != Some(self.program);
         // Silence on code that nobody has touched is more likely forgetfulness than a fix.
-        let is_revised = if assessment.is_grave() {
+        let is_revised = if assessment.counts_towards_threshold() {
             previous.is_code_revised
         } else {
             previous.is_file_revised || self.depth == Depth::Single
@@ -99,7 +100,8 @@ impl Updater<'_> {
             return kept;
         }
         let proof = if before.proven { self.retest(previous, &mut kept) } else { Proof::Inconclusive };
-        let is_revised = if before.is_grave() { previous.is_code_revised } else { previous.is_file_revised };
+        let is_revised =
+            if before.counts_towards_threshold() { previous.is_code_revised } else { previous.is_file_revised };
         let is_still_proven = is_proven(&kept);
         if !is_revised || is_still_proven {
             now.category = now.category.min(before.category);

@@ -45,7 +45,7 @@ impl<'a> RepoTools<'a> {
 
     /// Runs a call and returns the text for the model. An error is a fault of the repository, not of the call.
     pub(super) fn run(&self, call: &ToolCall) -> Result<String> {
-        let asked = text::squeeze(&format!("{} {}", call.tool, call.argument));
+        let asked = text::collapse_whitespace(&format!("{} {}", call.tool, call.argument));
         let result = self.result_of(call)?;
         let result = if result.is_empty() { "Nothing was found." } else { &result };
         let fenced = text::fenced("data", &format!("{}\n{result}", text::clip(&asked, 300)));

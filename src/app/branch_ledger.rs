@@ -4,7 +4,7 @@ use super::lapsed_approvals;
 use crate::change::{Change, Entry, FileSource, Repo, Target};
 use crate::checks::Catalog;
 use crate::domain::{Evaluation, FindingId, Report, Result, Verdict};
-use crate::ledger::{Absence, Decision, LocalLedger, Occasion, Twins};
+use crate::ledger::{AbsenceMeaning, Decision, DuplicateGroup, LocalLedger, RecordContext};
 use crate::verdict;
 
 /// How a review uses the branch's ledger. That is about the branch's own change, so other reviews read it at most.
@@ -83,12 +83,13 @@ fn reconcile(
         _ => FileSource::WorkingTree(change.repo),
     };
     let head_has = |path: &str| !matches!(head.get(path), Ok(Entry::Missing));
-    let twins = Twins::all(&evaluation.findings, change, catalog.policy.limits.source_file)?;
-    let in_base = &stored.taken_into(&evaluation.base, &twins);
-    let occasion = Occasion { absence, in_base, keeps_plans: true, head_has: Some(&head_has), ..Occasion::default() };
-    let ids = stored.ledger.record(evaluation, &occasion);
-    stored.note_twins(&twins, &ids);
-    if absence != Absence::Unknown {
+    let duplicates = DuplicateGroup::all(&evaluation.findings, change, catalog.policy.limits.source_file)?;
+    let in_base = &stored.entries_merged_into(&evaluation.base, &duplicates);
+    let record_context =
+        RecordContext { absence, in_base, keeps_plans: true, head_has: Some(&head_has), ..RecordContext::default() };
+    let ids = stored.ledger.record(evaluation, &record_context);
+    stored.record_duplicates(&duplicates, &ids);
+    if absence != AbsenceMeaning::Unknown {
         stored.base.clone_from(&evaluation.base);
     }
 
@@ -103,14 +104,14 @@ fn reconcile(
 
 /// What it means when a review from `base` lacks an earlier finding. On the default branch, a commit takes findings
 /// out of the change without fixing them.
-pub(super) fn meaning_of_absence(change: &Change<'_>, stored: &LocalLedger, base: &str) -> Absence {
+pub(super) fn meaning_of_absence(change: &Change<'_>, stored: &LocalLedger, base: &str) -> AbsenceMeaning {
     // In a rebase, the branch's later commits are still to come.
     if matches!(change.target, Target::Index) || change.repo.rebased_branch().is_some() {
-        Absence::Unknown
+        AbsenceMeaning::Unknown
     } else if stored.base != base && base_contains(change.repo, base, &stored.ledger.head) {
-        Absence::Absorbed
+        AbsenceMeaning::MergedIntoBase
     } else {
-        Absence::Fixed
+        AbsenceMeaning::Fixed
     }
 }
 

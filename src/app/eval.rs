@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::Instant;
 
-use crate::change::{Change, Scratch};
+use crate::change::{Change, ScratchRepo};
 use crate::checks::cases::Case;
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{LineRange, Problem, Result, Score, Scores, Tier, Usage};
@@ -38,7 +38,9 @@ impl Observer for FirstReplyRecorder<'_> {
         // A claim counts as being on a flaw if either its line or its quote says so.
         let place = |&(line, quote): &(u32, &str)| {
             let is_quoted = |flaw: &&LineRange| {
-                !quote.trim().is_empty() && text::squeeze(self.case.after.get(**flaw)).contains(&text::squeeze(quote))
+                !quote.trim().is_empty()
+                    && text::collapse_whitespace(self.case.after.get(**flaw))
+                        .contains(&text::collapse_whitespace(quote))
             };
             self.case.flaws.iter().find(is_quoted).copied().unwrap_or(LineRange::single(line))
         };
@@ -51,7 +53,7 @@ pub fn score(cases: &[Case], overrides: &Overrides, run_context: &RunContext<'_>
     if run_context.models.for_tier(Tier::Gate).is_none() {
         return Err(Problem::new("there is no model to score", "name one with `--model` or TIERCEL_MODEL"));
     }
-    let scratch = Scratch::new()?;
+    let scratch = ScratchRepo::new()?;
     let mut scores = Scores::default();
     for (index, case) in cases.iter().enumerate() {
         run_context.observer.progress(index, cases.len());

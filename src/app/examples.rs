@@ -1,16 +1,16 @@
 //! Runs each pattern and judgment check against its own examples.
 
-use crate::change::{Change, Scratch};
+use crate::change::{Change, ScratchRepo};
 use crate::checks::{Catalog, Check, Example, Settings, Subject};
-use crate::domain::{Kind, Outcome, PullRequestInfo, Result, Trial, TrialResult};
+use crate::domain::{ExampleResult, ExampleTest, Kind, Outcome, PullRequestInfo, Result};
 use crate::evaluate::RunContext;
 use crate::globs::PathSet;
 use crate::repo_path::RepoPath;
 use crate::{fix, syntax, text};
 
 /// Tries every example of every enabled check but commands. A judgment is asked `repeat` times about each.
-pub fn run(mut catalog: Catalog, run_context: &RunContext<'_>, repeat: usize) -> Result<Vec<Trial>> {
-    let scratch = Scratch::new()?;
+pub fn run(mut catalog: Catalog, run_context: &RunContext<'_>, repeat: usize) -> Result<Vec<ExampleTest>> {
+    let scratch = ScratchRepo::new()?;
     let mut trials = Vec::new();
     for check in std::mem::take(&mut catalog.checks) {
         if check.off.is_none() && check.kind() != Kind::Command {
@@ -26,9 +26,9 @@ fn try_check(
     check: Check,
     runs: usize,
     catalog: &mut Catalog,
-    scratch: &Scratch,
+    scratch: &ScratchRepo,
     run_context: &RunContext<'_>,
-) -> Result<Vec<Trial>> {
+) -> Result<Vec<ExampleTest>> {
     let examples = check.examples();
     // A review would pass over a file outside the check's paths.
     let runs_for = |example: &Example| if is_covered(&check, example) { runs } else { 0 };
@@ -51,7 +51,7 @@ fn try_check(
         let run_context = &RunContext { pull_request: Some(Ok(&pull)), ..*run_context };
         let outcomes = (0..runs).map(|_| run_once(catalog, &change, run_context)).collect::<Result<Vec<_>>>()?;
         let check = &catalog.checks[0];
-        trials.push(Trial {
+        trials.push(ExampleTest {
             check: check.id.clone(),
             source: format!("{}:{}", check.file.name, example.line),
             incorrect: example.is_incorrect,
@@ -66,7 +66,7 @@ fn try_check(
 fn without_conditions(mut check: Check) -> Check {
     check.namespace_paths = Default::default();
     check.needs = Default::default();
-    check.territory = Default::default();
+    check.path_scope = Default::default();
     check.settings = Settings {
         paths: PathSet::default(),
         files: Vec::new(),
@@ -102,7 +102,7 @@ fn is_covered(check: &Check, example: &Example) -> bool {
         return true;
     };
     let path = RepoPath::normalize(path).as_str();
-    check.covers(path) || check.covers(&format!("{}{path}", check.territory.root))
+    check.covers(path) || check.covers(&format!("{}{path}", check.path_scope.root))
 }
 
 /// Runs the catalog's one check. A pattern that finds what it should is still wrong if its fix breaks the example.
@@ -111,18 +111,18 @@ fn run_once(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext<'_>
     let outcome = evaluation.checks.remove(0).outcome;
     let fault =
         |replacement: String| format!("Its fix gives {}, which does not parse.", text::code(replacement.trim()));
-    Ok(fix::breaking_replacement(&catalog.checks[0], change)?.map(fault).map_or(outcome, Outcome::Error))
+    Ok(fix::breaking_replacement(&catalog.checks[0], change)?.map(fault).map_or(outcome, Outcome::error))
 }
 
 /// Compares the outcomes of an example's runs with what the example expects.
-fn trial_result(example: &Example, outcomes: &[Outcome]) -> TrialResult {
+fn trial_result(example: &Example, outcomes: &[Outcome]) -> ExampleResult {
     let flagged = outcomes.iter().filter(|outcome| **outcome == Outcome::Fail).count();
     match outcomes.iter().find(|outcome| outcome.reason().is_some()) {
-        Some(Outcome::Skipped(reason)) => TrialResult::Skipped { reason: reason.as_str().to_owned() },
-        Some(outcome) => TrialResult::Error { reason: outcome.reason().unwrap_or_default().to_owned() },
-        None if (1..outcomes.len()).contains(&flagged) => TrialResult::Flips { flagged, runs: outcomes.len() },
-        None if (flagged > 0) == example.is_incorrect => TrialResult::Pass,
-        None => TrialResult::Fail,
+        Some(Outcome::Skipped(reason)) => ExampleResult::Skipped { reason: reason.as_str().to_owned() },
+        Some(outcome) => ExampleResult::Error { reason: outcome.reason().unwrap_or_default().to_owned() },
+        None if (1..outcomes.len()).contains(&flagged) => ExampleResult::Flaky { flagged, runs: outcomes.len() },
+        None if (flagged > 0) == example.is_incorrect => ExampleResult::Pass,
+        None => ExampleResult::Fail,
     }
 }
 

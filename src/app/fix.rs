@@ -7,7 +7,7 @@ use crate::change::{Change, Repo};
 use crate::checks::{Catalog, Check, Overrides};
 use crate::domain::{Report, Result};
 use crate::evaluate::{self, RunContext};
-use crate::fix::{Before, Diff, Mender};
+use crate::fix::{ContentSnapshot, Diff, Fixer};
 use crate::model::Models;
 
 /// The most rounds of fixing. A rewrite may call for the formatter, and the formatter for a rewrite.
@@ -32,7 +32,7 @@ pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Re
         fixed.warnings.push(warning);
         return Ok((Diff::default(), fixed, report));
     }
-    let patches = Mender { catalog: &catalog, change: &change, report: &report, with_suggestions }
+    let patches = Fixer { catalog: &catalog, change: &change, report: &report, with_suggestions }
         .patches(&BTreeSet::new(), &mut fixed.warnings)?;
     fixed.commands = evaluate::fixable(&catalog, &report).map(|check| check.id.to_string()).collect();
     let mut diff = Diff::default();
@@ -96,14 +96,14 @@ impl FixSession<'_> {
     /// Reviews, applies the rewrites and runs the fix commands. Returns whether that changed a file.
     fn run_round(&mut self, request: &Request<'_>) -> Result<bool> {
         let Self { repo, catalog, change, left_alone, fixed, with_suggestions } = self;
-        let before_review = Before::of(change)?;
+        let before_review = ContentSnapshot::of(change)?;
         let report = review::dry_run(catalog, change, request)?;
         *change = review::discover(repo, request)?.1;
         left_alone.extend(before_review.changed_since(change)?);
 
-        let before_fixes = Before::of(change)?;
-        let mender = Mender { catalog, change, report: &report, with_suggestions: *with_suggestions };
-        for patch in mender.patches(left_alone, &mut fixed.warnings)? {
+        let before_fixes = ContentSnapshot::of(change)?;
+        let fixer = Fixer { catalog, change, report: &report, with_suggestions: *with_suggestions };
+        for patch in fixer.patches(left_alone, &mut fixed.warnings)? {
             match patch.apply() {
                 Ok(()) => fixed.edits += patch.edits,
                 Err(warning) => fixed.warnings.push(warning),

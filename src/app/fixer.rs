@@ -6,19 +6,19 @@ use crate::change::{Change, Repo, Selection};
 use crate::domain::{Fingerprint, Problem, Report, Result};
 use crate::ledger::LocalLedger;
 use crate::process::{Code, Interpreter, Program, Variables};
-use crate::report::{handover, json};
+use crate::report::{fix_prompt, json};
 use crate::{files, text};
 
 /// How long the agent may run.
 const TIMEOUT: Duration = Duration::from_secs(60 * 60);
 
 /// The `--fix-with` command, and its environment.
-pub struct Fixer<'a> {
+pub struct FixAgent<'a> {
     pub command: &'a str,
     pub variables: Variables,
 }
 
-impl Fixer<'_> {
+impl FixAgent<'_> {
     /// Runs the agent on the report's open findings. Returns whether it changed a file or answered the reviewer.
     pub fn run(&self, repo: &Repo, selection: &Selection, report: &Report) -> Result<bool> {
         let before = progress(repo, selection)?;
@@ -36,7 +36,7 @@ impl Fixer<'_> {
             arguments: Vec::new(),
             folder: repo.root(),
             variables: &self.variables.iter().cloned().chain([("TIERCEL_FINDINGS".into(), file.into())]).collect(),
-            input: Some(handover::render(report)),
+            input: Some(fix_prompt::render(report)),
             timeout: TIMEOUT,
             output_limit: 1 << 20,
         };

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::change::Repo;
 use crate::checks::Catalog;
 use crate::domain::{Problem, REVIEWS_FOLDER, Result};
-use crate::init::{self, Done, Initialised, Remedy};
+use crate::init::{self, FileAction, InitOutcome, UnignoreMethod};
 
 /// The file of what git ignores, in the repository's root.
 const GITIGNORE: &str = ".gitignore";
@@ -15,12 +15,12 @@ const GITIGNORE: &str = ".gitignore";
 const PRETTIERIGNORE: &str = ".prettierignore";
 
 /// Writes the starter files that are missing, and makes git see them. `action` is the Action's `OWNER/NAME@REF`.
-pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
+pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<InitOutcome> {
     let scaffold = init::scaffold(repo.root(), action, with_skill);
-    let on_offer = Catalog::formats_on_offer(repo)?;
+    let importable_formats = Catalog::importable_formats(repo)?;
     let mut files = Vec::new();
     for (path, text) in &scaffold.files {
-        let done = if repo.is_sparsely_absent(path)? { Done::Kept } else { write(repo, path, text, create)? };
+        let done = if repo.is_sparsely_absent(path)? { FileAction::Kept } else { write(repo, path, text, create)? };
         files.push((*path, done));
     }
     // Prettier reads no nested `.gitignore`, and its settings may differ on any of these files.
@@ -35,18 +35,18 @@ pub fn run(repo: &Repo, action: &str, with_skill: bool) -> Result<Initialised> {
     let unignored = unignore_all(repo, written.chain([init::TEAM_CHECKS]))?;
     let workflow = fs::read_to_string(repo.root().join(init::WORKFLOW)).unwrap_or_default();
     let runs_natively = workflow.contains("native") || workflow.contains("tiercel github");
-    Ok(Initialised {
+    Ok(InitOutcome {
         files,
         unignored,
         lacks_native: !scaffold.tools.is_empty() && !runs_natively,
         tools: scaffold.tools,
-        on_offer,
+        importable_formats,
         has_placeholder: action == init::PLACEHOLDER,
     })
 }
 
 /// Writes `text` to a file of the repository in one of the ways below, and words any error.
-fn write(repo: &Repo, path: &str, text: &str, how: fn(&Path, &str) -> io::Result<Done>) -> Result<Done> {
+fn write(repo: &Repo, path: &str, text: &str, how: fn(&Path, &str) -> io::Result<FileAction>) -> Result<FileAction> {
     how(&repo.root().join(path), text).map_err(|error| {
         Problem::new(
             format!("{path} cannot be written: {error}"),
@@ -57,16 +57,19 @@ fn write(repo: &Repo, path: &str, text: &str, how: fn(&Path, &str) -> io::Result
 
 /// Makes git see each of `paths` that it ignores: through `.gitignore`, or failing that through the index. Returns
 /// each with the rule that hid it.
-fn unignore_all(repo: &Repo, paths: impl Iterator<Item = &'static str>) -> Result<Vec<(&'static str, String, Remedy)>> {
+fn unignore_all(
+    repo: &Repo,
+    paths: impl Iterator<Item = &'static str>,
+) -> Result<Vec<(&'static str, String, UnignoreMethod)>> {
     let hidden: Vec<_> = paths.filter_map(|path| Some((path, repo.rule_that_hides(path)?))).collect();
     let mut unignored = Vec::new();
     for (path, rule) in hidden {
         unignore(repo, path)?;
         match repo.rule_that_hides(path) {
-            None => unignored.push((path, rule, Remedy::Gitignore)),
+            None => unignored.push((path, rule, UnignoreMethod::Gitignore)),
             Some(rule) if repo.root().join(path).exists() => {
                 repo.intend_to_add(path)?;
-                unignored.push((path, rule, Remedy::Index));
+                unignored.push((path, rule, UnignoreMethod::Index));
             }
             Some(_) => {}
         }
@@ -99,30 +102,30 @@ fn unignore(repo: &Repo, path: &str) -> Result<()> {
 }
 
 /// Creates a file and its folders, unless the file exists.
-fn create(file: &Path, text: &str) -> io::Result<Done> {
+fn create(file: &Path, text: &str) -> io::Result<FileAction> {
     if let Some(folder) = file.parent() {
         fs::create_dir_all(folder)?;
     }
     match File::create_new(file) {
-        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(Done::Kept),
-        created => created?.write_all(text.as_bytes()).map(|()| Done::Wrote),
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(FileAction::Kept),
+        created => created?.write_all(text.as_bytes()).map(|()| FileAction::Wrote),
     }
 }
 
 /// Adds a line to a file, unless it has that line.
-fn add_line(file: &Path, line: &str) -> io::Result<Done> {
-    if create(file, &format!("{line}\n"))? == Done::Wrote {
-        return Ok(Done::Wrote);
+fn add_line(file: &Path, line: &str) -> io::Result<FileAction> {
+    if create(file, &format!("{line}\n"))? == FileAction::Wrote {
+        return Ok(FileAction::Wrote);
     }
     if String::from_utf8_lossy(&fs::read(file)?).lines().any(|known| known.trim() == line) {
-        return Ok(Done::Kept);
+        return Ok(FileAction::Kept);
     }
     append(file, line)
 }
 
 /// Appends a line to a file, after a newline if the last line lacks one.
-fn append(file: &Path, line: &str) -> io::Result<Done> {
+fn append(file: &Path, line: &str) -> io::Result<FileAction> {
     let mut open = File::options().append(true).create(true).open(file)?;
     let gap = if fs::read(file)?.last().is_none_or(|last| *last == b'\n') { "" } else { "\n" };
-    open.write_all(format!("{gap}{line}\n").as_bytes()).map(|()| Done::AddedTo)
+    open.write_all(format!("{gap}{line}\n").as_bytes()).map(|()| FileAction::AddedTo)
 }

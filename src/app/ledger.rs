@@ -2,7 +2,7 @@
 
 use crate::change::Repo;
 use crate::domain::{Approval, FindingId, Keyword, Problem, Remark, Result};
-use crate::ledger::{Decision, Ledger, LocalLedger, REASON_EXAMPLES, says_something};
+use crate::ledger::{Decision, Ledger, LocalLedger, REASON_EXAMPLES, is_real_reason};
 
 /// Records why a finding may stay.
 pub fn justify(repo: &Repo, id: FindingId, reason: &str) -> Result<Ledger> {
@@ -28,7 +28,7 @@ pub fn override_review(repo: &Repo, commit: Option<&str>, reason: &str) -> Resul
                 "run `tiercel review` first; if that word is no commit, put the whole reason in quotes",
             ));
         }
-        Ok(Decision::Override { approval, covers: ledger.shown_obstacles() })
+        Ok(Decision::Override { approval, covers: ledger.override_scope() })
     })
 }
 
@@ -48,7 +48,7 @@ pub fn answer(repo: &Repo, about: Option<FindingId>, text: &str) -> Result<Ledge
 }
 
 /// Lets an adversarial review that has run out of rounds continue.
-pub fn go_on(repo: &Repo) -> Result<Ledger> {
+pub fn continue_review(repo: &Repo) -> Result<Ledger> {
     record_decision(repo, |ledger| require_awaiting_choice(ledger).map(|()| Decision::Continue))
 }
 
@@ -72,7 +72,7 @@ fn no_such_finding(id: FindingId) -> Problem {
 
 /// An approval by git's user, if the reason says something.
 fn approval(repo: &Repo, reason: &str) -> Result<Approval> {
-    if !says_something(reason) {
+    if !is_real_reason(reason) {
         return Err(Problem::new(
             format!("`{reason}` gives no reason"),
             format!("say why; for example, {}", REASON_EXAMPLES.join(", or ")),

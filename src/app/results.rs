@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::shards;
 use crate::domain::{Basis, CheckResult, Coverage, Evaluation, Outcome, Problem, Report, Result, Tier};
-use crate::ledger::{Ledger, Occasion};
+use crate::ledger::{Ledger, RecordContext};
 use crate::report::result_file;
 use crate::verdict;
 
@@ -67,7 +67,7 @@ fn note_missing_groups(merged: &mut Evaluation) -> Result<()> {
     for check in &mut merged.checks {
         let Some(group) = check.left_to.take() else { continue };
         let lack = format!("no result of the group `{group}`");
-        check.outcome = Outcome::Error(format!("There is {lack}; {remedy}."));
+        check.outcome = Outcome::error(format!("There is {lack}; {remedy}."));
         first_problem.get_or_insert_with(|| Problem::new(format!("there is {lack}"), remedy));
         any_blocks |= merged.fail_on.blocks(check.tier);
     }
@@ -80,8 +80,10 @@ fn note_missing_groups(merged: &mut Evaluation) -> Result<()> {
 /// The report that the results make by themselves, before any pull request's history.
 pub fn standalone(evaluation: Evaluation) -> Report {
     let mut ledger = Ledger::default();
-    let ids = ledger
-        .record(&evaluation, &Occasion { strict_ignores: evaluation.rules_from.is_some(), ..Occasion::default() });
+    let ids = ledger.record(
+        &evaluation,
+        &RecordContext { strict_ignores: evaluation.rules_from.is_some(), ..RecordContext::default() },
+    );
     verdict::report(evaluation, &ids, &ledger)
 }
 

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::branch_ledger::{self, LedgerUse};
 use super::{apply_exclusions, criteria, sources};
-use crate::adversarial::{AdversarialInput, Cadence, Options};
+use crate::adversarial::{AdversarialInput, Options, RoundTrigger};
 use crate::change::{Change, Repo, Selection};
 use crate::checks::{Catalog, Overrides};
 use crate::domain::{Evaluation, Limits, Report, Result, Stage};
 use crate::evaluate::{self, Estimate, RunContext};
-use crate::ledger::{Absence, Ledger, LocalLedger, transcripts};
+use crate::ledger::{AbsenceMeaning, Ledger, LocalLedger, transcripts};
 use crate::report::store;
 
 /// What to review, and how.
@@ -40,7 +40,7 @@ pub struct Reviewed {
 
 impl Reviewed {
     /// Whether, after this many reviews, the adversarial loop still has work for a coding agent.
-    pub fn wants_a_fixer(&self, reviews: u32) -> bool {
+    pub fn has_work_for_agent(&self, reviews: u32) -> bool {
         let Some(adversarial) = self.ledger.current_adversarial() else { return false };
         let has_work =
             (adversarial.stage == Stage::Reviewed && !adversarial.converged) || self.report.blockers().next().is_some();
@@ -134,8 +134,8 @@ fn run_sources(
     let adversarial =
         request.adversarial.map(|options| adversarial_input(options, request, change, stored)).transpose()?;
     let run_context = RunContext {
-        blockers: &stored.ledger.grave_findings(),
-        is_waived: &|findings| stored.ledger.waives(findings),
+        blockers: &stored.ledger.potential_blockers(),
+        is_waived: &|findings| stored.ledger.has_justified_all(findings),
         ..request.run_context
     };
     let (evaluation, transcript) =
@@ -157,10 +157,10 @@ fn adversarial_input(
 ) -> Result<AdversarialInput> {
     let mut history = stored.ledger.history(&stored.decisions);
     let base = change.base.map(|base| base.to_string()).unwrap_or_default();
-    if branch_ledger::meaning_of_absence(change, stored, &base) == Absence::Absorbed {
+    if branch_ledger::meaning_of_absence(change, stored, &base) == AbsenceMeaning::MergedIntoBase {
         history.findings.clear();
         history.remarks.clear();
     }
     let criteria = criteria::read(request.overrides.issue.as_deref(), change)?;
-    Ok(AdversarialInput { options, cadence: Cadence::EachRun, history, criteria })
+    Ok(AdversarialInput { options, round_trigger: RoundTrigger::EachRun, history, criteria })
 }

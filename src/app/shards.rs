@@ -46,7 +46,7 @@ pub(super) fn join(known: &CheckResult, other: &CheckResult) -> Option<CheckResu
     };
     let (gap, rest) = [(known, other), (other, known)].into_iter().find(|(one, _)| is_gap(one))?;
     let outcome = match &rest.outcome {
-        Outcome::Fail => Outcome::Error(gap.outcome.reason()?.to_owned()),
+        Outcome::Fail => Outcome::error(gap.outcome.reason()?),
         Outcome::Error(_) => rest.outcome.clone(),
         _ => gap.outcome.clone(),
     };

@@ -37,7 +37,7 @@ impl Change<'_> {
     }
 
     /// Like `changed_text`, for a check that reads what is removed, and so cannot do without the old side.
-    pub fn both_sides(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
+    pub fn changed_text_with_base(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
         let content = match (self.side(&file.old, limit)?, self.side(&file.new, limit)?) {
             (old @ SideContent::Unread(UnreadCause::LargerThan(_)), _) => self.without_text(file, old),
             (SideContent::Text(old), SideContent::Text(new)) => compare(file, old, new)?,

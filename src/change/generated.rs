@@ -17,7 +17,7 @@ const LOCK_FILES: [&str; 5] =
     ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum"];
 
 /// Tells generated and vendored files from the others, reading each `.gitattributes` once.
-pub struct Generated<'a> {
+pub struct GeneratedFiles<'a> {
     base: Option<FileSource<'a>>,
     by_folder: HashMap<String, Vec<AttributeRule>>,
 }
@@ -30,7 +30,7 @@ struct AttributeRule {
     set: bool,
 }
 
-impl<'a> Generated<'a> {
+impl<'a> GeneratedFiles<'a> {
     /// Goes by the base's attributes, so that a change cannot excuse its own files.
     pub fn at_base_of(change: &Change<'a>) -> Self {
         let base = change.base.or_else(|| change.repo.commit_under(change.target));

@@ -53,7 +53,7 @@ impl Repo {
 fn output_of(finished: Finished) -> Result<Vec<u8>, String> {
     match finished.status {
         Some(status) if status.success() => Ok(finished.stdout),
-        Some(_) => Err(text::squeeze(&String::from_utf8_lossy(&finished.stderr))),
+        Some(_) => Err(text::collapse_whitespace(&String::from_utf8_lossy(&finished.stderr))),
         None => Err("it timed out".to_owned()),
     }
 }

@@ -72,10 +72,10 @@ fn identical(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<
     let mut pairs = Vec::new();
     for (to, new) in added {
         let blob = blob_id(repo, new)?;
-        let Some(twins) = by_blob.get_mut(&Some(blob)) else { continue };
-        let fitting = twins.iter().enumerate().filter(|(_, (_, old))| old.kind == new.kind);
+        let Some(copies) = by_blob.get_mut(&Some(blob)) else { continue };
+        let fitting = copies.iter().enumerate().filter(|(_, (_, old))| old.kind == new.kind);
         if let Some((position, _)) = fitting.min_by_key(|(_, (_, old))| !same_name(old, new)) {
-            pairs.push((twins.remove(position).0, *to));
+            pairs.push((copies.remove(position).0, *to));
         }
     }
     Ok(pairs)

@@ -12,12 +12,9 @@ use crate::domain::{Problem, Result};
 use crate::process::{self, Variables};
 use crate::text;
 
-/// What is said of a folder that no repository holds.
-const OUTSIDE_GIT: &str = "is not in a git repository";
-
 /// How to reach a repository, as the environment tells it.
 #[derive(Clone, Default)]
-pub struct Access {
+pub struct RepoAccess {
     /// The environment of the `git` program.
     pub variables: Variables,
     /// The index that git hands to a hook in place of the usual one.
@@ -31,7 +28,7 @@ pub struct Repo {
     git: Mutex<Repository>,
     root: PathBuf,
     pub(super) git_folder: PathBuf,
-    pub(super) access: Access,
+    pub(super) access: RepoAccess,
     /// The index entries that git does not compare with the disk, by path, once they have been listed.
     pub(super) assumed_unchanged: OnceLock<Result<BTreeMap<String, FileVersion>>>,
     /// The untracked folders that are repositories of their own, once the working tree has been listed.
@@ -59,7 +56,7 @@ impl From<git2::Error> for Problem {
 
 impl Repo {
     /// Opens the repository that holds `folder`.
-    pub fn open(folder: &Path, access: Access) -> Result<Self> {
+    pub fn open(folder: &Path, access: RepoAccess) -> Result<Self> {
         // Like git itself, it trusts an object that it reads to have its hash.
         git2::opts::strict_hash_verification(false);
         if access.any_owner {
@@ -81,12 +78,12 @@ impl Repo {
     }
 
     /// Makes an empty repository to fetch into.
-    pub fn create(folder: &Path, access: Access) -> Result<Self> {
+    pub fn create(folder: &Path, access: RepoAccess) -> Result<Self> {
         Repository::init(folder)?;
         Self::open(folder, access)
     }
 
-    fn new(git: Repository, root: PathBuf, access: Access) -> Self {
+    fn new(git: Repository, root: PathBuf, access: RepoAccess) -> Self {
         Self {
             git_folder: git.path().into(),
             git: Mutex::new(git),
@@ -122,7 +119,7 @@ impl Repo {
         }
         let git = Repository::init(scratch)?;
         git.set_workdir(&root, false)?;
-        Ok(Self::new(git, root, Access::default()))
+        Ok(Self::new(git, root, RepoAccess::default()))
     }
 
     /// Opens the repository anew. libgit2 reads the shallow boundary once, so a fetch calls for a new handle.
@@ -319,11 +316,6 @@ fn branch_names(git: &Repository, kind: Option<BranchType>) -> Vec<String> {
     branches.filter_map(|(branch, _)| Some(text::escape_bytes(branch.name_bytes().ok()?))).collect()
 }
 
-/// SHIM: use `Repo::is_missing`.
-pub fn is_outside_git(problem: &Problem) -> bool {
-    problem.message.ends_with(OUTSIDE_GIT)
-}
-
 /// Opens the repository in `folder` or above it.
 fn discover(folder: &Path) -> Result<Repository, git2::Error> {
     Repository::open_ext(folder, RepositoryOpenFlags::CROSS_FS, [] as [&OsStr; 0])
@@ -370,9 +362,10 @@ fn cannot_open(folder: &Path, error: &git2::Error) -> Problem {
             problem("keeps its refs in a reftable, which cannot be read", "run `git refs migrate --ref-format=files`")
         }
         OpenFailure::Sha256 => problem("uses SHA-256 object names, which cannot be read", "review a SHA-1 repository"),
-        OpenFailure::OutsideGit => {
-            problem(OUTSIDE_GIT, "run Tiercel inside one or pass `-C DIR`; in a workflow, run `actions/checkout` first")
-        }
+        OpenFailure::OutsideGit => problem(
+            "is not in a git repository",
+            "run Tiercel inside one or pass `-C DIR`; in a workflow, run `actions/checkout` first",
+        ),
         OpenFailure::Other => problem(&format!("cannot be opened: {}", error.message()), "check it with `git status`"),
     }
 }

@@ -5,20 +5,20 @@ use std::path::Path;
 use git2::{Oid, Repository, Signature, Time, build::TreeUpdateBuilder};
 use tempfile::TempDir;
 
-use super::{Access, Change, Repo, Target};
+use super::{Change, Repo, RepoAccess, Target};
 use crate::domain::{Problem, Result};
 
 /// An empty repository in a temporary folder, in which examples are reviewed.
-pub struct Scratch {
+pub struct ScratchRepo {
     repo: Repo,
     _folder: TempDir,
 }
 
-impl Scratch {
+impl ScratchRepo {
     pub fn new() -> Result<Self> {
         let folder = crate::files::temporary_folder()?;
         Repository::init(folder.path())?;
-        Ok(Self { repo: Repo::open(folder.path(), Access::default())?, _folder: folder })
+        Ok(Self { repo: Repo::open(folder.path(), RepoAccess::default())?, _folder: folder })
     }
 
     /// The change of one file, which is new where there is no `before`. It is never on disk under its own name.

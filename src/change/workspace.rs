@@ -25,7 +25,7 @@ pub struct Workspace<'a> {
 }
 
 /// A file that a command's output names.
-pub struct Checked {
+pub struct CommandFile {
     /// The file in the reviewed head, if it is there and is text.
     pub in_head: Option<Arc<TextChange>>,
     /// From the repository root, as it is named on disk.
@@ -114,7 +114,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// Looks up a path as a tool printed it. Only the repository's own files are found.
-    pub fn find(&self, printed: &str, limit: usize) -> Result<Option<Checked>> {
+    pub fn find(&self, printed: &str, limit: usize) -> Result<Option<CommandFile>> {
         let Some(relative) = self.relative(printed) else { return Ok(None) };
         let repo = self.change.repo;
         let version = FileVersion::on_disk(relative, FileKind::File);
@@ -153,7 +153,7 @@ impl<'a> Workspace<'a> {
             matches!(committed, Ok(Entry::File(committed)) if committed == bytes)
         };
         let in_merge = (!to_head.is_empty() && self.merge.is_some_and(is_committed)).then_some(on_disk);
-        Ok(Some(Checked { in_head: in_head.map(Arc::new), path, lines_on_disk, in_merge, to_head }))
+        Ok(Some(CommandFile { in_head: in_head.map(Arc::new), path, lines_on_disk, in_merge, to_head }))
     }
 
     /// The real path from the root of a printed one. `None` outside the repository, and under `.git`.
@@ -164,7 +164,7 @@ impl<'a> Workspace<'a> {
     }
 }
 
-impl Checked {
+impl CommandFile {
     /// The head's number for a line of the file on disk. `None` for a line that only the file on disk has.
     pub fn line_in_head(&self, line: u32) -> Option<u32> {
         let Some(hunk) = self.to_head.iter().rev().find(|hunk| hunk.old_start <= line) else {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::catalog::{Catalog, MergeEffects};
-use super::check::{Check, Off};
+use super::check::{Check, DisabledReason};
 use super::check_file::{CheckFile, Origin};
 use super::config::{Config, Policy};
 use super::criteria::Criteria;
@@ -20,7 +20,7 @@ pub(super) struct CatalogBuilder {
     pub checks: Vec<Check>,
     pub notices: Vec<String>,
     pub warnings: Vec<String>,
-    secret_shapes: Vec<Expression>,
+    secret_patterns: Vec<Expression>,
 }
 
 impl CatalogBuilder {
@@ -34,8 +34,8 @@ impl CatalogBuilder {
         let mut warnings = Vec::new();
         let checks = parse::parse(&CheckFile::starter(), &mut warnings)?;
         let redacting = checks.iter().filter(|check| check.settings.redact).filter_map(Check::patterns);
-        let secret_shapes = redacting.flat_map(|patterns| patterns.expressions.clone()).collect();
-        Ok(Self { config, checks, notices: Vec::new(), warnings, secret_shapes })
+        let secret_patterns = redacting.flat_map(|patterns| patterns.expressions.clone()).collect();
+        Ok(Self { config, checks, notices: Vec::new(), warnings, secret_patterns })
     }
 
     /// Adds the checks of one source, in place of the earlier ones that have the same short ID.
@@ -58,7 +58,7 @@ impl CatalogBuilder {
         overrides: &Overrides,
         errors: &mut Vec<Problem>,
     ) -> Result<Catalog> {
-        let Self { config, checks: own_checks, notices, mut warnings, secret_shapes } = self;
+        let Self { config, checks: own_checks, notices, mut warnings, secret_patterns } = self;
         // An organisation's checks come first, so that none of the repository's can take their IDs.
         let mut established = Vec::new();
         for folder in &overrides.rules {
@@ -95,12 +95,12 @@ impl CatalogBuilder {
             checks,
             policy,
             commit: None,
-            secret_shapes,
+            secret_patterns,
             is_selective: !overrides.only.is_empty(),
             groups: overrides.groups.clone(),
             shard: overrides.shard,
             has_criteria: criteria.is_some(),
-            outlook: MergeEffects::default(),
+            merge_effects: MergeEffects::default(),
             notices,
             warnings,
         })
@@ -110,11 +110,11 @@ impl CatalogBuilder {
 /// Turns off the checks above the tier ceiling. An organisation's take neither ceiling nor scope from the repository.
 fn apply_policy(checks: &mut [Check], policy: &Policy, overrides: &Overrides) {
     for check in checks {
-        let ceiling = if check.is_pinned() { overrides.ceiling.unwrap_or_default() } else { policy.ceiling };
+        let ceiling = if check.is_organisation_rule() { overrides.ceiling.unwrap_or_default() } else { policy.ceiling };
         if !ceiling.admits(check.tier) {
-            check.off.get_or_insert(Off::AboveCeiling(ceiling));
+            check.off.get_or_insert(DisabledReason::AboveCeiling(ceiling));
         }
-        if check.is_pinned() && check.script().is_none() {
+        if check.is_organisation_rule() && check.script().is_none() {
             check.settings.scope.get_or_insert(Scope::Added);
         }
     }

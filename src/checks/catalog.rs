@@ -14,7 +14,7 @@ pub struct Catalog {
     /// The commit that the rules come from, unless they come from the working tree.
     pub commit: Option<Oid>,
     /// The starter checks' expressions for secrets, which are masked even where those checks are off or replaced.
-    pub secret_shapes: Vec<Expression>,
+    pub secret_patterns: Vec<Expression>,
     /// Whether `--check` has named what to run.
     pub is_selective: bool,
     /// The groups to run; all where empty.
@@ -23,7 +23,7 @@ pub struct Catalog {
     /// Whether an issue's acceptance criteria were read.
     pub has_criteria: bool,
     /// What merging the pull request will do to the checks.
-    pub outlook: MergeEffects,
+    pub merge_effects: MergeEffects,
     /// Facts about which rules were used, for the report.
     pub notices: Vec<String>,
     /// Likely mistakes in the check files and the configuration.

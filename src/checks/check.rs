@@ -37,7 +37,7 @@ pub struct Check {
     pub settings: Settings,
     pub origin: Origin,
     /// The part of the repository that it applies to.
-    pub territory: PathScope,
+    pub path_scope: PathScope,
     /// The severity that another tool's rule gives itself.
     pub severity: Option<String>,
     /// Whether a check of the same name in a folder further down takes that folder over.
@@ -47,7 +47,7 @@ pub struct Check {
     /// The checks that `settings.needs` names.
     pub needs: Vec<CheckId>,
     /// Why it does not run, if it does not.
-    pub off: Option<Off>,
+    pub off: Option<DisabledReason>,
     /// Added by the pull request under review, and so trusted with nothing but its own findings.
     pub proposed: bool,
     pub file: Arc<SourceFile>,
@@ -56,7 +56,7 @@ pub struct Check {
 }
 
 /// Why a check does not run.
-pub enum Off {
+pub enum DisabledReason {
     /// Disabled by the configuration, at this `file:line`.
     Disabled(String),
     AboveCeiling(Ceiling),
@@ -67,7 +67,7 @@ pub enum Off {
     ByCriteria(String),
 }
 
-impl Off {
+impl DisabledReason {
     /// The sentence that a report shows for it.
     pub fn reason(&self) -> String {
         match self {
@@ -136,7 +136,7 @@ impl Check {
             fix_script: None,
             settings: Settings::with_paths(PathSet::default()),
             origin: file.origin.clone(),
-            territory: PathScope { root: file.root.clone(), ..PathScope::default() },
+            path_scope: PathScope { root: file.root.clone(), ..PathScope::default() },
             severity: None,
             yields_to_nearer: false,
             namespace_paths: PathSet::default(),
@@ -162,7 +162,7 @@ impl Check {
             fix_script: None,
             settings: self.settings.clone(),
             origin: self.origin.clone(),
-            territory: self.territory.clone(),
+            path_scope: self.path_scope.clone(),
             severity: self.severity.clone(),
             namespace_paths: self.namespace_paths.clone(),
             needs: self.needs.clone(),
@@ -209,7 +209,7 @@ impl Check {
 
     /// Whether it applies to `path`, which is given from the repository's root.
     pub fn covers(&self, path: &str) -> bool {
-        let scope = &self.territory;
+        let scope = &self.path_scope;
         let Some(relative) = scope.relative(path).filter(|relative| self.settings.paths.contains(relative)) else {
             return false;
         };
@@ -223,7 +223,7 @@ impl Check {
 
     /// Its own globs, as they would be written from the repository's root.
     pub fn rooted_paths(&self) -> Vec<String> {
-        self.territory.globs_from_repo_root(self.settings.paths.written())
+        self.path_scope.globs_from_repo_root(self.settings.paths.written())
     }
 
     /// Whether its globs could match a path under `folder`.
@@ -231,7 +231,7 @@ impl Check {
         let starts = self.settings.paths.literal_starts();
         starts
             .iter()
-            .map(|start| format!("{}{start}", self.territory.root))
+            .map(|start| format!("{}{start}", self.path_scope.root))
             .any(|start| start.starts_with(folder) || folder.starts_with(&start))
     }
 
@@ -252,14 +252,14 @@ impl Check {
 
     /// Whether it skips `file` as its own check file, whose patterns and examples hold what it forbids. A check for
     /// secrets does not, since a secret is one there too.
-    pub fn passes_over(&self, file: &ChangedFile) -> bool {
-        !(self.is_pinned() || self.settings.redact)
+    pub fn skips_own_file(&self, file: &ChangedFile) -> bool {
+        !(self.is_organisation_rule() || self.settings.redact)
             && (file.path == self.file.name
                 || (is_check_file(&file.path) && file.names().any(|name| *name == self.file.name)))
     }
 
     /// Whether it is an organisation's check, which the repository cannot weaken.
-    pub fn is_pinned(&self) -> bool {
+    pub fn is_organisation_rule(&self) -> bool {
         matches!(self.origin, Origin::Pinned(_))
     }
 
@@ -273,7 +273,7 @@ impl Check {
     }
 
     /// Whether `name` is this check's ID, in any of its forms, or its heading's.
-    pub fn answers_to(&self, name: &str) -> bool {
+    pub fn has_name(&self, name: &str) -> bool {
         let (namespace, rest) = name.split_once('#').unwrap_or((&self.namespace, name));
         let is_named = |slug: &str| {
             rest == slug || CheckId::tiered(namespace, self.tier, slug).as_str() == format!("{namespace}#{rest}")

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::check::{Check, Method, Off};
+use super::check::{Check, DisabledReason, Method};
 use super::check_file::{CheckFile, Origin};
 use super::discover::RuleSource;
 use super::needs::with_needs;
@@ -179,7 +179,7 @@ impl Criteria {
             self.checks.push(Check {
                 method: commands.map_or(Method::Judgment, Method::Command),
                 tier,
-                description: text::squeeze(words),
+                description: text::collapse_whitespace(words),
                 text: words.into(),
                 ..Check::new(file, &source, name, line)
             });
@@ -192,7 +192,7 @@ impl Criteria {
         let mut wanted = Vec::new();
         for Reference { id, line, tier } in &self.references {
             let count_before = wanted.len();
-            for check in checks.iter_mut().filter(|check| check.answers_to(id)) {
+            for check in checks.iter_mut().filter(|check| check.has_name(id)) {
                 check.off = None;
                 check.tier = tier.map_or(check.tier, |tier| tier.min(check.tier));
                 wanted.push(check.id.clone());
@@ -205,7 +205,7 @@ impl Criteria {
         }
         wanted.extend(checks.iter().filter(|check| check.origin == Origin::Criteria).map(|check| check.id.clone()));
         let wanted = with_needs(checks, wanted);
-        for check in checks.iter_mut().filter(|check| !check.is_pinned()) {
+        for check in checks.iter_mut().filter(|check| !check.is_organisation_rule()) {
             let reason = if self.tiers_off.contains(&check.tier) {
                 format!("The {} tier is off in {}.", check.tier.word(), self.source.name)
             } else if self.replaces && !wanted.contains(&check.id) {
@@ -213,7 +213,7 @@ impl Criteria {
             } else {
                 continue;
             };
-            check.off.get_or_insert(Off::ByCriteria(reason));
+            check.off.get_or_insert(DisabledReason::ByCriteria(reason));
         }
         Ok(())
     }

@@ -14,16 +14,16 @@ pub(super) fn follow(catalog: &mut Catalog, change: &Change<'_>) -> Result<()> {
     let Some(base) = change.base else { return Ok(()) };
     let mut base_branch_change = None;
     let mut by_folder: BTreeMap<String, Vec<&mut Check>> = BTreeMap::new();
-    for check in catalog.checks.iter_mut().filter(|check| !check.territory.root.is_empty()) {
-        by_folder.entry(check.territory.root.clone()).or_default().push(check);
+    for check in catalog.checks.iter_mut().filter(|check| !check.path_scope.root.is_empty()) {
+        by_folder.entry(check.path_scope.root.clone()).or_default().push(check);
     }
 
     for (folder, checks) in by_folder {
         if let Some(destination) = change.destination_of(&folder)? {
             catalog.notices.push(move_notice(&folder, &destination, &checks));
             for check in checks {
-                check.territory.root.clone_from(&destination);
-                check.territory.moved_from = Some(folder.clone());
+                check.path_scope.root.clone_from(&destination);
+                check.path_scope.moved_from = Some(folder.clone());
             }
         } else if matches!(FileSource::Commit(change.repo, base).get(&folder)?, Entry::Missing) {
             // The rules know the new name already: the change has moved them along, or the base branch has.
@@ -37,7 +37,7 @@ pub(super) fn follow(catalog: &mut Catalog, change: &Change<'_>) -> Result<()> {
                 old_name = since_base.origin_of(&folder)?;
             }
             for check in checks.into_iter().filter(|check| later_tip.is_some() || change.touches(&check.file.name)) {
-                check.territory.moved_from.clone_from(&old_name);
+                check.path_scope.moved_from.clone_from(&old_name);
             }
         }
     }
@@ -47,7 +47,7 @@ pub(super) fn follow(catalog: &mut Catalog, change: &Change<'_>) -> Result<()> {
 /// Tells the reader that `checks` have followed their folder.
 fn move_notice(folder: &str, destination: &str, checks: &[&mut Check]) -> String {
     let ids: Vec<_> = checks.iter().map(|check| check.id.as_str()).collect();
-    let ids = text::name_some(&ids);
+    let ids = text::list_some(&ids);
     let shown = if destination.is_empty() { "./" } else { destination };
     format!("`{folder}` has moved to `{shown}`, and so has {ids} for this review.")
 }

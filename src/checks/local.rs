@@ -58,7 +58,7 @@ impl Catalog {
     }
 
     /// The formats that are read on request only, and that the working tree has rules in.
-    pub fn formats_on_offer(repo: &Repo) -> Result<Vec<&'static Format>> {
+    pub fn importable_formats(repo: &Repo) -> Result<Vec<&'static Format>> {
         let sources = rule_sources(FileSource::WorkingTree(repo), repo.root(), None);
         let policy = read_config(&sources)?.config.policy;
         let folders = folders_above(&whole_tree(repo)?, &policy, []);

@@ -35,9 +35,9 @@ mod warning;
 mod word_list;
 
 pub use catalog::Catalog;
-pub use check::{Check, Off, Written};
+pub use check::{Check, DisabledReason, Written};
 pub use check_file::{Origin, is_check_file, starter_text};
-pub use config::{DEFAULT_SKELETON, HuntPolicy, Policy, Size};
+pub use config::{AdversarialPolicy, ChangeSize, DEFAULT_SKELETON, Policy};
 pub use criteria::{CRITERIA_FILE, missing_criteria};
 pub use discover::may_hold_rules;
 pub use examples::Example;

@@ -42,7 +42,7 @@ pub(super) fn resolve(checks: &mut [Check], errors: &mut Vec<Problem>) {
 /// The IDs that `name`, an entry in the `needs:` of `check`, stands for.
 fn resolve_name(checks: &[Check], check: &Check, name: &str) -> Result<Vec<CheckId>> {
     let full = if name.contains('#') { name.to_owned() } else { format!("{}#{name}", check.namespace) };
-    let mut named: Vec<_> = checks.iter().filter(|other| other.answers_to(&full)).collect();
+    let mut named: Vec<_> = checks.iter().filter(|other| other.has_name(&full)).collect();
     // A pull request's own checks must not be able to hold up the base's, unless they supply what the base lacks.
     if !check.proposed && named.iter().any(|other| !other.proposed) {
         named.retain(|other| !other.proposed);

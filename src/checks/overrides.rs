@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::check::{Check, Off};
+use super::check::{Check, DisabledReason};
 use super::config::Policy;
 use super::foreign::Format;
 use super::needs::with_needs;
@@ -35,7 +35,7 @@ impl Overrides {
     pub(super) fn apply_to_policy(&self, policy: &mut Policy, checks: &[Check], warnings: &mut Vec<String>) {
         if policy.fail_on == FailOn::Never
             && self.fail_on.is_none()
-            && checks.iter().any(|check| check.is_pinned() && check.tier == Tier::Gate)
+            && checks.iter().any(|check| check.is_organisation_rule() && check.tier == Tier::Gate)
         {
             warnings.push("`fail-on: never` is ignored, since the organisation's rules have gate checks".into());
             policy.fail_on = FailOn::Gate;
@@ -69,7 +69,7 @@ impl Overrides {
         let mut selected = Vec::new();
         for name in &self.only {
             let count_before = selected.len();
-            for check in checks.iter_mut().filter(|check| check.namespace == *name || check.answers_to(name)) {
+            for check in checks.iter_mut().filter(|check| check.namespace == *name || check.has_name(name)) {
                 if check.namespace != *name {
                     check.off = None;
                 }
@@ -85,7 +85,7 @@ impl Overrides {
         }
         let selected = with_needs(checks, selected);
         for check in checks.iter_mut().filter(|check| !selected.contains(&check.id)) {
-            check.off.get_or_insert(Off::NotSelected);
+            check.off.get_or_insert(DisabledReason::NotSelected);
         }
         Ok(())
     }

@@ -18,13 +18,13 @@ pub(super) fn yield_to_nearer(checks: &mut [Check]) {
     let yielding: Vec<_> = checks
         .iter()
         .filter(|check| check.yields_to_nearer)
-        .map(|check| (check.slug.clone(), check.territory.root.clone()))
+        .map(|check| (check.slug.clone(), check.path_scope.root.clone()))
         .collect();
     for check in checks.iter_mut().filter(|check| check.yields_to_nearer) {
         let nearer = yielding.iter().filter(|(slug, root)| {
-            *slug == check.slug && *root != check.territory.root && root.starts_with(&check.territory.root)
+            *slug == check.slug && *root != check.path_scope.root && root.starts_with(&check.path_scope.root)
         });
         let outside = PathSet::new(nearer.map(|(_, root)| format!("!/{}", globset::escape(root))).collect());
-        check.territory.limits.extend(outside.map(|paths| (String::new(), paths)));
+        check.path_scope.limits.extend(outside.map(|paths| (String::new(), paths)));
     }
 }

@@ -4,14 +4,14 @@ use super::warning::Warning;
 use crate::markdown::Fence;
 use crate::process::Interpreter;
 use crate::shell;
-use crate::tool_output::Custom;
+use crate::tool_output::CustomFormat;
 
 /// The scripts of a command check, and the formats of their output.
 pub struct Commands {
     /// Each runs by itself, and has its own result.
     pub scripts: Vec<Script>,
     /// The output formats that `### Format` defines.
-    pub formats: Vec<Custom>,
+    pub formats: Vec<CustomFormat>,
     /// All the scripts, one after another.
     pub text: String,
 }
@@ -46,7 +46,7 @@ impl Commands {
             for (expression, line) in
                 fence.text.lines().zip(fence.line + 1..).filter(|(text, _)| !text.trim().is_empty())
             {
-                match Custom::new(expression.trim_end()) {
+                match CustomFormat::new(expression.trim_end()) {
                     Ok(format) => self.formats.push(format),
                     Err(cause) => warnings.push(Warning::new(line, format!("this format is not used: {cause}"), help)),
                 }

@@ -9,7 +9,7 @@ use crate::report::escape;
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum CommandLog {
     #[default]
-    Off,
+    DisabledReason,
     /// On stderr, under a heading.
     Plain,
     /// In a collapsed group of the job's log, on stdout.
@@ -23,7 +23,7 @@ impl Observer for CommandLog {
         let title = escape::log_line(title);
         let group = (format!("::group::{}\n", title.replace('%', "%25")), "::endgroup::\n");
         let (mut log, (opening, closing)): (Box<dyn Write>, _) = match self {
-            Self::Off => return,
+            Self::DisabledReason => return,
             Self::Plain => (Box::new(std::io::stderr().lock()), (format!("── {title}\n"), "")),
             Self::Job => (Box::new(std::io::stdout().lock()), group),
             Self::JobBesideResult => (Box::new(std::io::stderr().lock()), group),

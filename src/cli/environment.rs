@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::change::{Access, Repo};
+use crate::change::{Repo, RepoAccess};
 use crate::domain::Result;
-use crate::evaluate::is_the_runners;
-use crate::model::{Choice, Models};
+use crate::evaluate::is_runner_variable;
+use crate::model::{ModelChoice, Models};
 use crate::process::{self, Variables};
 
 /// The variables that are known to hold credentials.
@@ -68,19 +68,22 @@ impl Environment {
     /// Opens the repository that holds the working folder.
     pub fn repo(&self) -> Result<Repo> {
         let index_file = self.get("GIT_INDEX_FILE").map(PathBuf::from);
-        Repo::open(&self.working_folder(), Access { variables: self.variables.clone(), index_file, any_owner: false })
+        Repo::open(
+            &self.working_folder(),
+            RepoAccess { variables: self.variables.clone(), index_file, any_owner: false },
+        )
     }
 
     /// The variables that a coding agent gets: all but the runner's and GitHub's.
     pub fn for_agents(&self) -> Variables {
-        self.variables.iter().filter(|(name, _)| !is_the_runners(&name.to_string_lossy())).cloned().collect()
+        self.variables.iter().filter(|(name, _)| !is_runner_variable(&name.to_string_lossy())).cloned().collect()
     }
 
     /// Sets up the models that are `named`, or else those in TIERCEL_MODEL. The cache is used only with a
     /// `working_tree` for it to stay out of.
     pub fn models(&self, named: Option<String>, working_tree: Option<&Path>) -> Result<Models> {
         let Some(names) = named.or_else(|| self.get("TIERCEL_MODEL")) else { return Ok(Models::default()) };
-        Choice {
+        ModelChoice {
             names,
             variables: self.for_agents(),
             cache_folder: working_tree.and_then(|root| self.cache_folder_or_warn(root)),

@@ -34,7 +34,7 @@ impl Arguments {
             if !fixed.commands.is_empty() {
                 tracing::info!(
                     "--fix would also run the fix command of {}",
-                    text::name_some(&Vec::from_iter(fixed.commands))
+                    text::list_some(&Vec::from_iter(fixed.commands))
                 );
             }
             return Ok(Some(report.verdict));

@@ -10,8 +10,8 @@ use super::Environment;
 use super::command_log::CommandLog;
 use super::runner::Runner;
 use crate::adversarial::Options;
-use crate::app::workflow::{self, Handled, Inputs, Job, Mishaps};
-use crate::change::Access;
+use crate::app::workflow::{self, Handled, Inputs, Job, JobProblems};
+use crate::change::RepoAccess;
 use crate::checks::Overrides;
 use crate::domain::{Keyword, Problem, Result, Tag, Verdict};
 use crate::github::event::Event;
@@ -27,24 +27,24 @@ pub fn run(environment: &Environment, results: Vec<PathBuf>) -> Result<Verdict> 
     let workspace = workspace.map_or_else(std::env::current_dir, std::path::absolute).unwrap_or_else(|_| ".".into());
     let runner = Runner { environment, workspace: &workspace };
 
-    let (handled, mishaps) = handle_event(environment, &workspace, results);
+    let (handled, job_problems) = handle_event(environment, &workspace, results);
     // Without a gate to say so, only the job can show that nothing was reviewed.
     let reached_the_gate = handled.is_ok();
-    let verdict = runner.report(handled, &mishaps)?;
+    let verdict = runner.report(handled, &job_problems)?;
     let fails_job = input(environment, "fail-job").unwrap_or(None).unwrap_or(true);
     Ok(if fails_job || !reached_the_gate { verdict } else { Verdict::Pass })
 }
 
 /// Reads the event, sets the job up and lets it handle the event. Also returns what went wrong on the way.
-fn handle_event(environment: &Environment, workspace: &Path, results: Vec<PathBuf>) -> (Result<Handled>, Mishaps) {
+fn handle_event(environment: &Environment, workspace: &Path, results: Vec<PathBuf>) -> (Result<Handled>, JobProblems) {
     let event = match event(environment) {
-        Ok(Event::Unrelated(why)) => return (Ok(Handled::unrelated(&why)), Mishaps::default()),
+        Ok(Event::Unrelated(why)) => return (Ok(Handled::unrelated(&why)), JobProblems::default()),
         Ok(event) => event,
-        Err(problem) => return (Err(problem), Mishaps::default()),
+        Err(problem) => return (Err(problem), JobProblems::default()),
     };
     match job(environment, workspace.into(), results) {
-        Ok(job) => (workflow::handle(&job, event), job.mishaps.take()),
-        Err(problem) => (Err(problem), Mishaps::default()),
+        Ok(job) => (workflow::handle(&job, event), job.job_problems.take()),
+        Err(problem) => (Err(problem), JobProblems::default()),
     }
 }
 
@@ -102,7 +102,7 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         client,
         workflow: workflow_tag(environment),
         workspace,
-        access: Access { variables: for_git, index_file: None, any_owner: true },
+        access: RepoAccess { variables: for_git, index_file: None, any_owner: true },
         clone_url: format!("{server_url}/{repository}.git"),
         shell,
         observer: &CommandLog::Job,
@@ -110,7 +110,7 @@ fn job(environment: &Environment, workspace: PathBuf, mut results: Vec<PathBuf>)
         has_secrets_on_forks: environment.get("GITHUB_EVENT_NAME").as_deref() != Some("pull_request"),
         posts: publish_flag.unwrap_or(true) && is_whole_review,
         results,
-        mishaps: Default::default(),
+        job_problems: Default::default(),
     })
 }
 

@@ -66,7 +66,7 @@ pub fn run(command: Command, environment: &Environment) -> Result<Verdict> {
             as_table(app::ledger::answer(&repo, about, &text)?)
         }
         Command::Continue => {
-            app::ledger::go_on(&repo)?;
+            app::ledger::continue_review(&repo)?;
             "The next `tiercel review --adversarial` starts another round.\n".into()
         }
         Command::Accept => as_table(app::ledger::accept(&repo)?),

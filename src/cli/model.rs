@@ -70,7 +70,7 @@ impl Arguments {
             models: environment.models(named, working_tree)?,
             shell,
             secrets: environment.secrets(pass_env),
-            progress: Progress { bar: ProgressBar::no_length().with_style(style), log: CommandLog::Off },
+            progress: Progress { bar: ProgressBar::no_length().with_style(style), log: CommandLog::DisabledReason },
         })
     }
 }

@@ -9,9 +9,8 @@ use super::{Environment, fix, keyword, model, pre_commit, print, rounds, rules};
 use crate::app::review::{Request, Reviewed, estimate, review};
 use crate::change::{Repo, Selection};
 use crate::checks::Overrides;
-use crate::domain::{Ceiling, FailOn, REVIEWS_FOLDER, Result, Shard, Verdict};
+use crate::domain::{Ceiling, ErrorReason, FailOn, Outcome, REVIEWS_FOLDER, Result, Shard, Verdict};
 use crate::evaluate::RunContext;
-use crate::model::NO_MODEL;
 use crate::report::{FORMATS, FinishedReview, Format, beads, json, self_test};
 
 impl clap::ValueEnum for Format {
@@ -148,7 +147,7 @@ impl Arguments {
         } else if self.verbose {
             CommandLog::Plain
         } else {
-            CommandLog::Off
+            CommandLog::DisabledReason
         }
     }
 
@@ -201,7 +200,7 @@ fn footer(repo: &Repo, Reviewed { report, findings_file, .. }: &Reviewed) -> Vec
     if report.files.is_empty() {
         footer.push("Nothing has changed. `--base REF` reviews earlier commits, and `--all` every file.".to_owned());
     }
-    if report.checks.iter().any(|check| check.outcome.is_error() && check.outcome.reason() == Some(NO_MODEL)) {
+    if report.checks.iter().any(|check| check.outcome == Outcome::Error(ErrorReason::NoModel)) {
         footer
             .push("Name a model with `--model` or TIERCEL_MODEL, or keep prose checks out of `.gate.md` files.".into());
     }

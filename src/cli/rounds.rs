@@ -5,7 +5,7 @@ use std::io::{BufRead, IsTerminal, Write};
 use super::{Environment, keyword, print};
 use crate::adversarial::Options;
 use crate::app;
-use crate::app::fixer::Fixer;
+use crate::app::fixer::FixAgent;
 use crate::app::review::Reviewed;
 use crate::change::{Repo, Selection};
 use crate::domain::{Depth, Result, Stage};
@@ -48,12 +48,12 @@ impl Arguments {
         run: u32,
     ) -> Result<bool> {
         let Some(command) = &self.fix_with else { return Ok(false) };
-        if !reviewed.wants_a_fixer(run) {
+        if !reviewed.has_work_for_agent(run) {
             return Ok(false);
         }
         print_to_stderr(&format!("{}\n\n", adversarial::terminal(&reviewed.ledger)));
         let has_changed_files =
-            Fixer { command, variables: environment.for_agents() }.run(repo, selection, &reviewed.report)?;
+            FixAgent { command, variables: environment.for_agents() }.run(repo, selection, &reviewed.report)?;
         if !has_changed_files {
             tracing::warn!("warning: the `--fix-with` command changed nothing, so the loop stops");
         }
@@ -84,7 +84,7 @@ pub fn prompt(repo: &Repo, reviewed: &Reviewed) -> Result<bool> {
         };
         let decided = match choice.to_lowercase().chars().next() {
             Some('q') => return Ok(false),
-            Some('c') if ledger.awaits_choice() => app::ledger::go_on(repo),
+            Some('c') if ledger.awaits_choice() => app::ledger::continue_review(repo),
             Some('c' | 'r') => return Ok(true),
             Some('a') => app::ledger::accept(repo),
             Some('o') => app::ledger::override_review(repo, None, &ask("Why? ").unwrap_or_default()),

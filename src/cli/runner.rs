@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::{Environment, print};
-use crate::app::workflow::{Conclusion, Handled, Mishaps};
+use crate::app::workflow::{Handled, JobProblems, PublishedReview};
 use crate::domain::{Keyword, Problem, REVIEWS_FOLDER, Report, Result, Verdict};
 use crate::report::{self, escape, findings_file, json, store, summary, terminal, workflow_commands};
 use crate::verdict;
@@ -18,8 +18,8 @@ pub struct Runner<'a> {
 
 impl Runner<'_> {
     /// Reports how the event was handled, and what went wrong on the way. Returns the verdict that the step exits with.
-    pub fn report(&self, handled: Result<Handled>, mishaps: &Mishaps) -> Result<Verdict> {
-        for warning in &mishaps.warnings {
+    pub fn report(&self, handled: Result<Handled>, job_problems: &JobProblems) -> Result<Verdict> {
+        for warning in &job_problems.warnings {
             print(&workflow_commands::warning(warning))?;
         }
         let mut verdict = match handled {
@@ -34,13 +34,13 @@ impl Runner<'_> {
             Ok(Handled::Reviewed(conclusion)) => Some(self.report_review(&conclusion)?),
             Err(problem) => Some(self.report_problem(&problem)?),
         };
-        let notes: String = mishaps
+        let notes: String = job_problems
             .warnings
             .iter()
             .map(|warning| format!("\n> [!WARNING]\n> {}\n", escape::markdown(warning)))
             .collect();
         self.append("GITHUB_STEP_SUMMARY", &notes)?;
-        if let Some(outage) = &mishaps.outage {
+        if let Some(outage) = &job_problems.outage {
             let error = self.report_problem(outage)?;
             if verdict != Some(Verdict::Blocked) {
                 verdict = Some(error);
@@ -53,8 +53,8 @@ impl Runner<'_> {
     }
 
     /// Writes a review's summary, log, annotations, outputs and files, and returns its verdict.
-    fn report_review(&self, conclusion: &Conclusion) -> Result<Verdict> {
-        let Conclusion { ledger, on_pull_request, .. } = conclusion;
+    fn report_review(&self, conclusion: &PublishedReview) -> Result<Verdict> {
+        let PublishedReview { ledger, on_pull_request, .. } = conclusion;
         self.append("GITHUB_STEP_SUMMARY", &format!("{}\n", summary::render(ledger, *on_pull_request)))?;
         match &conclusion.report {
             Err(problem) => log_problem(problem)?,
@@ -68,7 +68,7 @@ impl Runner<'_> {
                 self.save_files(report, conclusion)?;
             }
         }
-        Ok(verdict::standing(ledger).verdict)
+        Ok(verdict::decide(ledger).verdict)
     }
 
     /// Shows a problem in the log and in the step summary, and returns the verdict for it.
@@ -83,7 +83,7 @@ impl Runner<'_> {
 
     /// Writes the result and the findings file. The outputs give their paths from the workspace, so that they hold
     /// wherever that is mounted.
-    fn save_files(&self, report: &Report, conclusion: &Conclusion) -> Result<()> {
+    fn save_files(&self, report: &Report, conclusion: &PublishedReview) -> Result<()> {
         // No commit can put a file or a symlink under `.git`.
         let private = if self.workspace.join(".git").is_dir() { ".git/tiercel" } else { REVIEWS_FOLDER };
         let (path, number) = match &conclusion.committed {

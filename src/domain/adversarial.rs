@@ -56,14 +56,14 @@ pub struct Assessment {
     /// Why that script proved nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unproven: Option<String>,
-    pub trace: Trace,
+    pub trace: CodeHashes,
 }
 
 /// Hashes of the code as it was when the reviewer last raised a finding, to tell whether it has changed since.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename = "Trace", expecting = "struct Trace")]
-pub struct Trace {
+pub struct CodeHashes {
     /// The anchor of the finding's line.
     pub line: Option<Anchor>,
     /// A hash of its file.
@@ -80,13 +80,13 @@ pub struct Trace {
 
 impl Assessment {
     /// Whether it counts towards a threshold: high, about security or correctness, and not in doubt.
-    pub fn is_grave(&self) -> bool {
+    pub fn counts_towards_threshold(&self) -> bool {
         self.severity == Severity::High && self.category <= Category::Correctness && self.doubt.is_none()
     }
 
     /// The tier at which the finding is reported.
     pub fn tier(&self) -> Tier {
-        if self.is_grave() {
+        if self.counts_towards_threshold() {
             Tier::Gate
         } else if self.category == Category::Style {
             Tier::Polish
@@ -186,14 +186,14 @@ pub struct Memory {
     pub spent: u32,
     /// How many `continue` commands have been granted.
     pub extensions: usize,
-    pub conversation: Option<Resumable>,
+    pub conversation: Option<AgentConversation>,
 }
 
 /// A conversation with an agent that a later round can resume.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename = "Resumable", expecting = "struct Resumable")]
-pub struct Resumable {
+pub struct AgentConversation {
     pub model: String,
     pub id: String,
     /// The name of the folder that it ran in, under which the agent stores its conversations.

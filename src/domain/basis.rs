@@ -42,7 +42,7 @@ pub struct KindTags {
 /// The part of a review's basis that can change without a push.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(expecting = "struct MadeUnder")]
-pub struct MadeUnder {
+pub struct VolatileBasis {
     /// The commit that the rules were read from.
     pub rules_from: Option<String>,
     pub pull_request: BTreeMap<PullRequestPart, Tag>,

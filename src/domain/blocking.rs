@@ -41,7 +41,7 @@ impl BlockingRule {
         match &finding.source {
             FindingSource::Check(_) => self.impact_by_tier(finding.tier, presence),
             FindingSource::Adversarial(detail) => {
-                if !self.fail_on.blocks(finding.tier) || !detail.assessment.is_grave() {
+                if !self.fail_on.blocks(finding.tier) || !detail.assessment.counts_towards_threshold() {
                     Impact::Advisory
                 } else if self.reaches_threshold(&detail.assessment, presence, all) {
                     blocks_while_open(presence)
@@ -86,7 +86,8 @@ impl BlockingRule {
         let Thresholds { security, correctness } = self.thresholds;
         let threshold = if assessment.category == Category::Security { security } else { correctness };
         let open = all.filter(|(_, presence)| *presence == Presence::Open).filter_map(|(other, _)| other.assessment());
-        let alike = open.filter(|other| other.is_grave() && other.category == assessment.category).count();
+        let alike =
+            open.filter(|other| other.counts_towards_threshold() && other.category == assessment.category).count();
         let with_this_one = alike + usize::from(presence != Presence::Open);
         threshold.is_some_and(|threshold| with_this_one >= threshold)
     }

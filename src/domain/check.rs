@@ -65,7 +65,40 @@ pub enum Outcome {
     /// Not evaluated, and that is harmless.
     Skipped(SkipReason),
     /// Not evaluated in full. What it did find is still reported.
-    Error(String),
+    Error(ErrorReason),
+}
+
+/// Why a check was not evaluated in full, although it should have been.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ErrorReason {
+    /// The check needs a model, and none is named.
+    NoModel,
+    /// Any reason that is only shown, in words.
+    Other(String),
+}
+
+impl ErrorReason {
+    /// Ledgers and result files know `NoModel` by these words, so they cannot change.
+    const NO_MODEL: &str = "No model is set.";
+
+    /// Reads a reason that a ledger or a result file holds.
+    fn from_stored(text: String) -> Self {
+        if text == Self::NO_MODEL { Self::NoModel } else { Self::Other(text) }
+    }
+
+    /// The reason as it is shown and stored.
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::NoModel => Self::NO_MODEL,
+            Self::Other(text) => text,
+        }
+    }
+}
+
+impl<T: Into<String>> From<T> for ErrorReason {
+    fn from(text: T) -> Self {
+        Self::Other(text.into())
+    }
 }
 
 /// Why a check was not evaluated, where that is harmless.
@@ -101,17 +134,17 @@ impl Outcome {
         Self::Skipped(SkipReason::Other(reason.into()))
     }
 
+    /// Not evaluated in full, for this reason.
+    pub fn error(reason: impl Into<ErrorReason>) -> Self {
+        Self::Error(reason.into())
+    }
+
     /// Masks or shortens its reason, if it has one. A reason that `edit` leaves alone keeps its type.
     pub fn edit_reason(&mut self, edit: impl FnOnce(&str) -> String) {
-        match self {
-            Self::Pass | Self::Fail => {}
-            Self::Error(reason) => *reason = edit(reason),
-            Self::Skipped(reason) => {
-                let edited = edit(reason.as_str());
-                if edited != reason.as_str() {
-                    *reason = SkipReason::Other(edited);
-                }
-            }
+        let Some(reason) = self.reason() else { return };
+        let edited = edit(reason);
+        if edited != reason {
+            *self = if self.is_error() { Self::error(edited) } else { Self::skipped(edited) };
         }
     }
 
@@ -120,7 +153,7 @@ impl Outcome {
         match self {
             Self::Pass | Self::Fail => None,
             Self::Skipped(reason) => Some(reason.as_str()),
-            Self::Error(reason) => Some(reason),
+            Self::Error(reason) => Some(reason.as_str()),
         }
     }
 
@@ -166,7 +199,7 @@ impl From<Outcome> for StoredOutcome {
             Outcome::Pass => (CheckStatus::Pass, String::new()),
             Outcome::Fail => (CheckStatus::Fail, String::new()),
             Outcome::Skipped(reason) => (CheckStatus::Skipped, reason.as_str().to_owned()),
-            Outcome::Error(reason) => (CheckStatus::Error, reason),
+            Outcome::Error(reason) => (CheckStatus::Error, reason.as_str().to_owned()),
         };
         Self { status, reason }
     }
@@ -178,7 +211,7 @@ impl From<StoredOutcome> for Outcome {
             CheckStatus::Pass => Self::Pass,
             CheckStatus::Fail => Self::Fail,
             CheckStatus::Skipped => Self::Skipped(SkipReason::from_stored(stored.reason)),
-            CheckStatus::Error => Self::Error(stored.reason),
+            CheckStatus::Error => Self::Error(ErrorReason::from_stored(stored.reason)),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AdversarialState, Basis, Ceiling, CheckResult, Etiquette, FailOn, Finding, Fingerprint, Keyword, LineRange,
-    MadeUnder, PlanState, ShardMark, Sketch, Tag, Tier,
+    AdversarialState, Basis, Ceiling, CheckResult, CommentPolicy, FailOn, Finding, Fingerprint, Keyword, LineRange,
+    PlanState, ShardMark, Sketch, Tag, Tier, VolatileBasis,
 };
 
 /// What was found on one commit. It holds no IDs or statuses, so another job can publish it.
@@ -20,7 +20,7 @@ pub struct Evaluation {
     pub fail_on: FailOn,
     /// The commit that the rules were read from; none where they came from the working tree.
     pub rules_from: Option<String>,
-    pub etiquette: Etiquette,
+    pub etiquette: CommentPolicy,
     pub checks: Vec<CheckResult>,
     pub findings: Vec<Finding>,
     /// The changed files, less those that the configuration excludes.
@@ -111,9 +111,9 @@ impl Evaluation {
     }
 
     /// The part of its basis that can change without a push. `None` unless a workflow made it.
-    pub fn made_under(&self) -> Option<MadeUnder> {
+    pub fn volatile_basis(&self) -> Option<VolatileBasis> {
         let Basis { pull_request, excusing_labels, .. } = self.basis.clone()?;
-        Some(MadeUnder { rules_from: self.rules_from.clone(), pull_request, excusing_labels })
+        Some(VolatileBasis { rules_from: self.rules_from.clone(), pull_request, excusing_labels })
     }
 
     /// A stricter `digest`, which also differs for another base, another title, body or labels, or another number in a

@@ -21,23 +21,23 @@ mod status;
 mod tracked;
 
 pub use adversarial::{
-    AdversarialState, Assessment, Category, Depth, Remark, Resumable, Severity, Stage, Thresholds, Trace, Transcript,
-    Withdrawal, WrittenFile,
+    AdversarialState, AgentConversation, Assessment, Category, CodeHashes, Depth, Remark, Severity, Stage, Thresholds,
+    Transcript, Withdrawal, WrittenFile,
 };
-pub use basis::{Basis, KindTags, MadeUnder, PullRequestPart, ReviewInputs};
+pub use basis::{Basis, KindTags, PullRequestPart, ReviewInputs, VolatileBasis};
 pub use blocking::{BlockingRule, Impact};
-pub use check::{CheckId, CheckResult, Coverage, Kind, Outcome, SkipReason, StoredOutcome};
+pub use check::{CheckId, CheckResult, Coverage, ErrorReason, Kind, Outcome, SkipReason, StoredOutcome};
 pub use evaluation::{Evaluation, FileChange, FileStatus, Usage};
 pub use extent::Extent;
 pub use finding::{AdversarialDetail, CheckDetail, Excerpt, Finding, FindingSource, Ignore};
 pub use identity::{Anchor, FindingId, Fingerprint, Tag, hash_parts, short_hash};
 pub use location::{LineRange, Location};
 pub use plan::{Area, Critique, PlanState, Priority, Recommendation, StepNode, Strictness};
-pub use policy::{Ceiling, Etiquette, FailOn, Keyword, Limits, Scope, Tier};
+pub use policy::{Ceiling, CommentPolicy, FailOn, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
 pub use pull_request::PullRequestInfo;
 pub use report::{Report, Verdict};
-pub use self_test::{Score, Scores, Trial, TrialResult};
+pub use self_test::{ExampleResult, ExampleTest, Score, Scores};
 pub use shard::{Shard, ShardMark};
 pub use sketch::Sketch;
 pub use status::{Approval, Resolution, Status};

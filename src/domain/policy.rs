@@ -125,14 +125,14 @@ impl Keyword for Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename = "Etiquette", expecting = "struct Etiquette")]
-pub struct Etiquette {
+pub struct CommentPolicy {
     /// The most threads that are open at once.
     pub max_comments: usize,
     /// Whether a pull request's author may justify its blockers.
     pub self_justify: bool,
 }
 
-impl Default for Etiquette {
+impl Default for CommentPolicy {
     fn default() -> Self {
         Self { max_comments: 50, self_justify: true }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::evaluation::result_digest;
 use super::{
-    AdversarialState, Approval, Basis, Ceiling, CheckId, CheckResult, Etiquette, FailOn, FileChange, Fingerprint,
+    AdversarialState, Approval, Basis, Ceiling, CheckId, CheckResult, CommentPolicy, FailOn, FileChange, Fingerprint,
     Keyword, LineRange, PlanState, ReportedFinding, ShardMark, Sketch, Usage,
 };
 
@@ -36,7 +36,7 @@ pub struct Report {
     pub tier: Ceiling,
     pub fail_on: FailOn,
     pub rules_from: Option<String>,
-    pub etiquette: Etiquette,
+    pub etiquette: CommentPolicy,
     pub checks: Vec<CheckResult>,
     /// This run's findings, then the earlier ones that have just gone or may still be there.
     pub findings: Vec<ReportedFinding>,

@@ -6,7 +6,7 @@ use super::{CheckId, LineRange, Usage};
 
 /// One check, tested on one of its own examples.
 #[derive(Serialize)]
-pub struct Trial {
+pub struct ExampleTest {
     pub check: CheckId,
     /// The example's file and line.
     pub source: String,
@@ -15,18 +15,18 @@ pub struct Trial {
     /// Whether the check is at a blocking tier.
     pub required: bool,
     #[serde(flatten)]
-    pub result: TrialResult,
+    pub result: ExampleResult,
 }
 
 /// Whether a check treated an example as the example's heading says.
 #[derive(PartialEq, Serialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
-pub enum TrialResult {
+pub enum ExampleResult {
     Pass,
     Fail,
     /// A model flagged the example in some runs and not in others.
     #[serde(rename = "flips")]
-    Flips {
+    Flaky {
         flagged: usize,
         runs: usize,
     },

@@ -71,7 +71,7 @@ impl TrackedFinding {
     }
 
     /// Whether it was there when it was last looked for: open or justified, stale or not.
-    pub fn is_standing(&self) -> bool {
+    pub fn is_open_or_justified(&self) -> bool {
         matches!(self.status, Status::Open | Status::Justified)
     }
 }

@@ -1,27 +1,27 @@
 //! Runs checks on a change. It prints nothing, and knows of earlier runs only what `RunContext` tells it.
 
-mod attempt;
+mod change_rules;
+mod check_output;
 mod command;
-mod expression;
+mod exceptions;
+mod extent;
+mod findings;
 mod ignore;
 mod judgment;
-mod loan;
 mod pattern;
-mod rule;
+mod reuse;
 mod schedule;
 mod secrets;
-mod setting;
 mod shard;
 mod statement;
-mod verify;
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-pub use command::{Shell, is_the_runners};
+pub use command::{Shell, is_runner_variable};
 pub use judgment::Estimate;
-pub use loan::{ReuseKind, ReusedResults};
-pub use pattern::{Reader, hits};
+pub use pattern::{FileMatcher, hits};
+pub use reuse::{ReuseKind, ReusedResults};
 pub use secrets::redactor_before_checks;
 
 use crate::change::{Change, ChangedFile};
@@ -32,9 +32,9 @@ use crate::domain::{
 use crate::model::Models;
 use crate::redact::Redactor;
 use crate::source::SourceResult;
-use attempt::{CheckOutput, Place, RawFinding};
+use check_output::{CheckOutput, Place, RawFinding};
+use findings::FindingCollector;
 use schedule::Schedule;
-use verify::Evidence;
 
 /// What checks may use besides the change.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ pub struct RunContext<'a> {
     /// Why no model may be asked, although there is one.
     pub withheld: Option<&'a str>,
     /// Results of other runs, which stand in for running those checks.
-    pub loans: &'a [ReusedResults],
+    pub reused_results: &'a [ReusedResults],
     /// The pull request under review, or why it could not be read.
     pub pull_request: Option<Result<&'a PullRequestInfo, &'a str>>,
     /// Values that must not appear in any output.
@@ -64,7 +64,7 @@ impl<'a> RunContext<'a> {
             shell,
             models,
             withheld: None,
-            loans: &[],
+            reused_results: &[],
             pull_request: None,
             secrets,
             fail_fast: false,
@@ -105,7 +105,7 @@ pub fn evaluate(
     // All patterns run up front, so that each file is parsed once.
     let mut matched = pattern::run_all(schedule.waiting(), change, &policy.limits)?;
     let redactor = secrets::redactor(catalog, &matched, run_context.secrets);
-    let mut evidence = Evidence::new(&redactor, change, policy.limits.source_file);
+    let mut collector = FindingCollector::new(&redactor, change, policy.limits.source_file);
     let commands = command::Runner::new(run_context, change, &policy.limits, &redactor);
     let judgments = judgment::Runner::new(change, policy, &redactor, run_context.observer);
 
@@ -121,12 +121,12 @@ pub fn evaluate(
         let ran = match kind {
             Kind::Pattern => to_run
                 .iter()
-                .map(|task| rule::Rules {
+                .map(|task| change_rules::ChangeRules {
                     task,
                     change,
                     limits: &policy.limits,
                     redactor: &redactor,
-                    attempt: matched.remove(&task.check.id).unwrap_or_default(),
+                    output: matched.remove(&task.check.id).unwrap_or_default(),
                 })
                 .map(|rules| rules.apply(run_context))
                 .collect::<Result<_>>()?,
@@ -135,11 +135,11 @@ pub fn evaluate(
         };
         outputs.extend(to_run.iter().map(|task| task.check).zip(ran));
         for (check, output) in outputs {
-            record(check, output, catalog, run_context, &mut evidence, &mut schedule);
+            record(check, output, catalog, run_context, &mut collector, &mut schedule);
         }
     }
-    evidence.warnings.extend(ignore::slips::warnings(catalog, change));
-    Ok((assemble(catalog, &schedule, evidence, &redactor), redactor))
+    collector.warnings.extend(ignore::mistakes::warnings(catalog, change));
+    Ok((assemble(catalog, &schedule, collector, &redactor), redactor))
 }
 
 /// The output of a check that cannot run, or whose result another run has already given.
@@ -149,9 +149,9 @@ fn output_without_running(
     run_context: &RunContext<'_>,
     redactor: &Redactor,
 ) -> Option<CheckOutput> {
-    match schedule.obstacle(check) {
+    match schedule.reason_not_to_run(check) {
         Some(reason) => Some(CheckOutput::gap(reason)),
-        None => run_context.loans.iter().find_map(|reused| reused.attempt(check, redactor)),
+        None => run_context.reused_results.iter().find_map(|reused| reused.output_for(check, redactor)),
     }
 }
 
@@ -161,19 +161,19 @@ fn record<'a>(
     mut output: CheckOutput,
     catalog: &Catalog,
     run_context: &RunContext<'_>,
-    evidence: &mut Evidence<'_>,
+    collector: &mut FindingCollector<'_>,
     schedule: &mut Schedule<'a>,
 ) {
     let blocks = catalog.policy.fail_on.blocks(check.tier);
     let strict = blocks && catalog.commit.is_some();
-    let found = evidence.record(check, &mut output).iter();
+    let found = collector.record(check, &mut output).iter();
     let unignored: Vec<_> = found.filter(|finding| finding.honoured_ignore(strict).is_none()).collect();
     let failed = !unignored.is_empty();
     let is_needed = || catalog.checks.iter().any(|other| other.needs.contains(&check.id));
     let is_waived = || (run_context.is_waived)(&unignored.iter().copied().cloned().collect::<Vec<_>>());
     let failure_stands = failed && !((run_context.fail_fast || is_needed()) && is_waived());
     let passed = !failure_stands && output.fault.is_none() && output.gaps.is_empty();
-    schedule.settle(check, output.outcome(blocks, failed), output.coverage(), passed);
+    schedule.finish(check, output.outcome(blocks, failed), output.coverage(), passed);
     if run_context.fail_fast && blocks && failure_stands {
         schedule.stop();
     }
@@ -219,7 +219,7 @@ pub fn estimate(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext
             judgments.estimate(&batch, run_context, &mut estimate)?;
         }
         for task in &batch {
-            schedule.settle(task.check, Outcome::skipped(""), Coverage::Partial, true);
+            schedule.finish(task.check, Outcome::skipped(""), Coverage::Partial, true);
         }
     }
     Ok(estimate)
@@ -229,7 +229,7 @@ pub fn estimate(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext
 fn assemble(
     catalog: &Catalog,
     schedule: &Schedule<'_>,
-    evidence: Evidence<'_>,
+    collector: FindingCollector<'_>,
     redactor: &Redactor,
 ) -> SourceResult<Option<ShardMark>> {
     let result = |check: &Check| {
@@ -247,15 +247,15 @@ fn assemble(
         }
     };
     let mut seen = HashSet::new();
-    let warnings = catalog.warnings.iter().chain(&evidence.warnings).filter(|warning| seen.insert(*warning));
+    let warnings = catalog.warnings.iter().chain(&collector.warnings).filter(|warning| seen.insert(*warning));
     let warnings = warnings.cloned().collect();
-    let mut findings = evidence.findings;
+    let mut findings = collector.findings;
     let positions: HashMap<_, _> = catalog.checks.iter().map(|check| &check.id).zip(0..).collect();
     findings.sort_by_cached_key(|finding| positions.get(&finding.check).copied());
     SourceResult {
         checks: catalog.checks.iter().map(result).collect(),
         findings,
-        hunks: evidence.hunks,
+        hunks: collector.hunks,
         warnings,
         notices: [catalog.notices.as_slice(), &schedule.exemptions].concat(),
         state: schedule.mark.clone(),

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use super::{RunContext, Task, shard};
-use crate::change::{Change, ChangedFile, Generated};
+use crate::change::{Change, ChangedFile, GeneratedFiles};
 use crate::checks::{Catalog, Check, Exemption, Subject, with_needs};
 use crate::domain::{CheckId, Coverage, FileStatus, Kind, Outcome, Result, ShardMark};
 
@@ -41,7 +41,7 @@ impl<'a> Schedule<'a> {
             mark: None,
             stopped: false,
         };
-        let mut generated = Generated::at_base_of(change);
+        let mut generated = GeneratedFiles::at_base_of(change);
         for check in &catalog.checks {
             if let Some(off) = &check.off {
                 schedule.skip(check, off.reason(), off.coverage());
@@ -75,7 +75,7 @@ impl<'a> Schedule<'a> {
 
     /// Records that a check does not run here. That does not hold back the checks that need it.
     fn skip(&mut self, check: &'a Check, reason: impl Into<String>, coverage: Coverage) {
-        self.settle(check, Outcome::skipped(reason), coverage, true);
+        self.finish(check, Outcome::skipped(reason), coverage, true);
     }
 
     /// Skips the checks of other jobs' groups. Patterns in no group run in every job. Other checks in none run once,
@@ -127,7 +127,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Why a check whose turn has come cannot run.
-    pub fn obstacle(&self, check: &Check) -> Option<String> {
+    pub fn reason_not_to_run(&self, check: &Check) -> Option<String> {
         if self.stopped {
             return Some("Not run after an earlier blocker (--fail-fast).".into());
         }
@@ -136,7 +136,7 @@ impl<'a> Schedule<'a> {
     }
 
     /// Records a check's result. `passed` says whether the checks that need it may run.
-    pub fn settle(&mut self, check: &'a Check, outcome: Outcome, coverage: Coverage, passed: bool) {
+    pub fn finish(&mut self, check: &'a Check, outcome: Outcome, coverage: Coverage, passed: bool) {
         self.finished.insert(&check.id, Finished { outcome, coverage, passed });
     }
 
@@ -149,7 +149,7 @@ impl<'a> Schedule<'a> {
     pub fn result_of(&self, check: &Check) -> (Outcome, Coverage) {
         match self.finished.get(&check.id) {
             Some(finished) => (finished.outcome.clone(), finished.coverage),
-            None => (Outcome::Error("Its turn never came.".into()), Coverage::Partial),
+            None => (Outcome::error("Its turn never came."), Coverage::Partial),
         }
     }
 }
@@ -158,12 +158,12 @@ impl<'a> Schedule<'a> {
 fn files_of<'a>(
     check: &Check,
     change: &'a Change<'_>,
-    generated: &mut Generated<'_>,
+    generated: &mut GeneratedFiles<'_>,
 ) -> Result<Vec<Cow<'a, ChangedFile>>> {
     let settings = &check.settings;
     let watches_deletions = settings.on == Subject::Removed
         || (settings.on == Subject::Paths && settings.files.contains(&FileStatus::Deleted));
-    let visible = if check.is_pinned() { change.unfiltered() } else { &change.files };
+    let visible = if check.is_organisation_rule() { change.unfiltered() } else { &change.files };
     let mut files = Vec::new();
     for file in visible.iter().filter_map(|file| check.view_of(file)) {
         files.push(if check.kind() == Kind::Judgment {

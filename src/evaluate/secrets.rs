@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::attempt::{CheckOutput, Place};
+use super::check_output::{CheckOutput, Place};
 use crate::checks::{Catalog, Expression};
 use crate::domain::CheckId;
 use crate::redact::{Redactor, SecretShape, Secrets};
@@ -33,7 +33,7 @@ pub(super) fn redactor(catalog: &Catalog, matched: &BTreeMap<CheckId, CheckOutpu
         }
         Secrets::new(shapes, values)
     };
-    Redactor::new(gather(false, &catalog.secret_shapes, known), gather(true, &[], &[]))
+    Redactor::new(gather(false, &catalog.secret_patterns, known), gather(true, &[], &[]))
 }
 
 /// The part of a check's expression that masking needs.

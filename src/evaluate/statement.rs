@@ -40,7 +40,7 @@ fn indent(line: &str) -> usize {
 
 /// The lines of the statement that follow `lines`, with their white space collapsed. `None` where there are none.
 pub(super) fn rest(text: &Lines, lines: LineRange) -> Option<String> {
-    let rest = text::squeeze(text.get(LineRange { start: lines.end + 1, ..whole(text, lines) }));
+    let rest = text::collapse_whitespace(text.get(LineRange { start: lines.end + 1, ..whole(text, lines) }));
     (!rest.is_empty()).then_some(rest)
 }
 

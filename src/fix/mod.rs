@@ -10,16 +10,16 @@ use std::collections::BTreeSet;
 use passes::{Rewritten, not_applied};
 pub use patch::{Diff, Patch};
 use patch::{Version, changed_meanwhile};
-pub use snapshot::Before;
+pub use snapshot::ContentSnapshot;
 
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Catalog, Check};
 use crate::domain::{CheckId, Kind, Report, ReportedFinding, Result, Scope};
-use crate::evaluate::{Reader, hits};
+use crate::evaluate::{FileMatcher, hits};
 use crate::syntax::{self, Edit, FixRefusal, edit};
 
 /// Turns the open findings of a report into patches.
-pub struct Mender<'a> {
+pub struct Fixer<'a> {
     pub catalog: &'a Catalog,
     pub change: &'a Change<'a>,
     pub report: &'a Report,
@@ -27,7 +27,7 @@ pub struct Mender<'a> {
     pub with_suggestions: bool,
 }
 
-impl Mender<'_> {
+impl Fixer<'_> {
     /// A patch for each file that has something to fix, but those in `left_alone`. Why a file is left as it is goes
     /// into `warnings`.
     pub fn patches(&self, left_alone: &BTreeSet<String>, warnings: &mut Vec<String>) -> Result<Vec<Patch>> {
@@ -78,7 +78,7 @@ impl Mender<'_> {
         let has_run = |id: &CheckId| self.report.check(id).is_some_and(|result| result.outcome.reason().is_none());
         let checks = self.catalog.checks.iter().filter(|check| has_run(&check.id));
         let mut matchers: Vec<_> =
-            checks.filter_map(|check| Reader::of(check, file, self.catalog.policy.scope)).collect();
+            checks.filter_map(|check| FileMatcher::of(check, file, self.catalog.policy.scope)).collect();
         let suggestions = self.suggested_edits(file, text, &open, warnings);
         loop {
             let endless = match passes::run(&matchers, text, &open, suggestions.clone(), warnings)? {
@@ -122,7 +122,7 @@ impl Mender<'_> {
 /// The first replacement by the check's fix that would leave a file of the change unable to parse.
 pub fn breaking_replacement(check: &Check, change: &Change<'_>) -> Result<Option<String>> {
     for file in &change.files {
-        let Some(matcher) = Reader::of(check, file, Scope::Added) else { continue };
+        let Some(matcher) = FileMatcher::of(check, file, Scope::Added) else { continue };
         let Content::Text(text) = change.content(file, usize::MAX)? else { continue };
         for hit in hits(&[matcher], &text).into_iter().flatten().flatten() {
             if let Some(Err(FixRefusal::BreaksSyntax(replacement))) = hit.edit {

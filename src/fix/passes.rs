@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::change::TextChange;
 use crate::domain::{CheckId, ReportedFinding, Result};
-use crate::evaluate::{Reader, hits};
+use crate::evaluate::{FileMatcher, hits};
 use crate::syntax::{Edit, FixRefusal};
 
 /// Each pass fixes one level of nested matches, so this is enough for calls that are nested this deep.
@@ -48,7 +48,7 @@ struct Pass {
 
 /// Makes `first_edits` and the fixes of the `open` findings, and then those of whatever matches anew.
 pub(super) fn run(
-    matchers: &[Reader<'_>],
+    matchers: &[FileMatcher<'_>],
     original: &TextChange,
     open: &[&ReportedFinding],
     mut first_edits: Vec<Edit>,
@@ -80,7 +80,7 @@ pub(super) fn run(
 }
 
 /// The matches in the unedited text on whose line their check has no open finding.
-fn exempt_matches(matchers: &[Reader<'_>], text: &TextChange, open: &[&ReportedFinding]) -> Vec<ExemptMatch> {
+fn exempt_matches(matchers: &[FileMatcher<'_>], text: &TextChange, open: &[&ReportedFinding]) -> Vec<ExemptMatch> {
     let mut exempt = Vec::new();
     for (index, found) in hits(matchers, text).unwrap_or_default().into_iter().enumerate() {
         let id = &matchers[index].check.id;
@@ -96,7 +96,7 @@ fn exempt_matches(matchers: &[Reader<'_>], text: &TextChange, open: &[&ReportedF
 
 impl Pass {
     /// Collects the fixes of all matches in `text` but the `exempt` ones. A fix that changes nothing is left out.
-    fn over(text: &TextChange, matchers: &[Reader<'_>], exempt: &[ExemptMatch]) -> Self {
+    fn over(text: &TextChange, matchers: &[FileMatcher<'_>], exempt: &[ExemptMatch]) -> Self {
         let mut pass = Self::default();
         for (index, found) in hits(matchers, text).unwrap_or_default().into_iter().enumerate() {
             let id = &matchers[index].check.id;

@@ -6,9 +6,9 @@ use crate::change::{Change, Oid};
 use crate::domain::Result;
 
 /// The hash of what each changed file held at one moment, by its path.
-pub struct Before(HashMap<String, Oid>);
+pub struct ContentSnapshot(HashMap<String, Oid>);
 
-impl Before {
+impl ContentSnapshot {
     /// Hashes the files of `change` as they are now.
     pub fn of(change: &Change<'_>) -> Result<Self> {
         let mut hashes = HashMap::new();

@@ -93,7 +93,7 @@ impl Page<'_> {
 
     /// The title on one line, within GitHub's limit.
     fn short_title(&self) -> String {
-        text::clip(&text::squeeze(self.title), 200).into_owned()
+        text::clip(&text::collapse_whitespace(self.title), 200).into_owned()
     }
 
     /// The title and summary, as a request has them.

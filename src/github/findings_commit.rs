@@ -25,12 +25,12 @@ pub enum Destination {
     #[default]
     Branch,
     PullRequest,
-    Off,
+    DisabledReason,
 }
 
 impl Keyword for Destination {
     const WORDS: &'static [(&'static str, Self)] =
-        &[("branch", Self::Branch), ("pr", Self::PullRequest), ("off", Self::Off)];
+        &[("branch", Self::Branch), ("pr", Self::PullRequest), ("off", Self::DisabledReason)];
 }
 
 /// The committed file that holds a review's findings.
@@ -56,7 +56,7 @@ pub fn commit(
     destination: Destination,
     report: &Report,
 ) -> ApiResult<Option<Committed>> {
-    if destination == Destination::Off {
+    if destination == Destination::DisabledReason {
         return Ok(None);
     }
     // Nothing can be pushed to a fork.

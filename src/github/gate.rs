@@ -43,7 +43,7 @@ impl GateStatus {
     /// A status whose description is made acceptable to GitHub.
     pub fn new(verdict: Option<Verdict>, description: &str) -> Self {
         // GitHub refuses a description with characters beyond the Basic Multilingual Plane.
-        let plain = text::squeeze(description)
+        let plain = text::collapse_whitespace(description)
             .replace(|character: char| character.len_utf16() > 1 || character.is_control(), "?");
         Self { verdict, description: text::clip(&plain, 140).into_owned(), link: None }
     }

@@ -5,7 +5,7 @@ mod tools;
 
 use std::path::Path;
 
-pub use outcome::{Done, Initialised, Remedy};
+pub use outcome::{FileAction, InitOutcome, UnignoreMethod};
 use tools::Tool;
 
 /// The review workflow for a project with no tools to install.

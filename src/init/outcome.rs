@@ -4,7 +4,7 @@ use crate::checks::Format;
 
 /// What was done with one file.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Done {
+pub enum FileAction {
     Wrote,
     /// It existed, and was left as it was.
     Kept,
@@ -14,7 +14,7 @@ pub enum Done {
 
 /// How git was made to see a file that it ignored.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Remedy {
+pub enum UnignoreMethod {
     /// By an exception in `.gitignore`.
     Gitignore,
     /// By adding it to the index.
@@ -22,16 +22,16 @@ pub enum Remedy {
 }
 
 /// The outcome of `tiercel init`.
-pub struct Initialised {
-    pub files: Vec<(&'static str, Done)>,
+pub struct InitOutcome {
+    pub files: Vec<(&'static str, FileAction)>,
     /// Each file that git ignored, with the rule that did it.
-    pub unignored: Vec<(&'static str, String, Remedy)>,
+    pub unignored: Vec<(&'static str, String, UnignoreMethod)>,
     /// Whether a workflow that was kept would run the tools' checks where there are no tools.
     pub lacks_native: bool,
     /// The names of the tools that got a check.
     pub tools: Vec<&'static str>,
     /// Other tools' rule formats that the repository has files in, and could turn on.
-    pub on_offer: Vec<&'static Format>,
+    pub importable_formats: Vec<&'static Format>,
     /// Whether the workflows still lack the Action's address.
     pub has_placeholder: bool,
 }

@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Absence, Entry, Ledger, Occasion, matching};
+use super::{AbsenceMeaning, Entry, Ledger, RecordContext, matching};
 use crate::domain::{CheckId, Coverage, Evaluation, Resolution, Status};
 
 impl Ledger {
     /// Closes each entry that no finding continues and no other workflow has found, or marks it stale where the run
     /// says nothing of it. `paired` has the index of the entry that each finding continues.
-    pub(super) fn close_missing(&mut self, paired: &[Option<usize>], evaluation: &Evaluation, context: &Occasion) {
+    pub(super) fn close_missing(&mut self, paired: &[Option<usize>], evaluation: &Evaluation, context: &RecordContext) {
         let continued: HashSet<_> = paired.iter().flatten().collect();
         let failures =
             evaluation.findings.iter().filter(|finding| matching::is_unexplained_failure(finding, evaluation));
@@ -34,7 +34,7 @@ impl Ledger {
 /// What a run has looked at, and so which missing findings it can speak for.
 struct RunCoverage<'a> {
     evaluation: &'a Evaluation,
-    context: &'a Occasion<'a>,
+    context: &'a RecordContext<'a>,
     by_check: HashMap<&'a CheckId, Coverage>,
     /// The commands that failed without saying why.
     still_failing: HashSet<&'a CheckId>,
@@ -50,12 +50,12 @@ impl RunCoverage<'_> {
             return Some((Status::Withdrawn, Resolution::Retracted { reason: withdrawal.reason.clone() }));
         }
         match (self.coverage_of(entry), self.context.absence) {
-            (Coverage::Full, Absence::Fixed) => {
+            (Coverage::Full, AbsenceMeaning::Fixed) => {
                 Some((Status::Fixed, Resolution::Commit { commit: self.evaluation.head.clone() }))
             }
-            (Coverage::Full, Absence::Absorbed) => Some((Status::Withdrawn, Resolution::LeftChange)),
+            (Coverage::Full, AbsenceMeaning::MergedIntoBase) => Some((Status::Withdrawn, Resolution::LeftChange)),
             (Coverage::Disabled, _) => Some((Status::Withdrawn, Resolution::CheckRemoved)),
-            (Coverage::Full, Absence::Unknown) | (Coverage::Partial, _) => None,
+            (Coverage::Full, AbsenceMeaning::Unknown) | (Coverage::Partial, _) => None,
         }
     }
 

@@ -61,8 +61,9 @@ impl Command {
     /// Parses the words that follow `/tiercel`.
     fn parse(words: &str) -> Self {
         let (verb, rest) = split_word(words);
-        let reason =
-            |text: &str| text::clip(&text::squeeze(text.trim_start_matches([':', '-', '—', ' '])), 300).into_owned();
+        let reason = |text: &str| {
+            text::clip(&text::collapse_whitespace(text.trim_start_matches([':', '-', '—', ' '])), 300).into_owned()
+        };
         let (sha, after_sha) = split_word(rest);
         let sha = sha.trim_matches(['`', ':']).to_lowercase();
         match verb.trim_end_matches([':', '.']).to_lowercase().as_str() {
@@ -72,7 +73,7 @@ impl Command {
             }
             "answer" => {
                 let (ids, rest) = leading_ids(rest);
-                Self::Answer { ids, text: text::clip(&text::squeeze(rest), 2000).into_owned() }
+                Self::Answer { ids, text: text::clip(&text::collapse_whitespace(rest), 2000).into_owned() }
             }
             "override" => Self::Override { sha, reason: reason(after_sha) },
             "accept" => Self::Accept { sha },

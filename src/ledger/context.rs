@@ -5,7 +5,7 @@ use crate::domain::{FindingId, Tag};
 
 /// The circumstances of the run that is being recorded.
 #[derive(Default)]
-pub struct Occasion<'a> {
+pub struct RecordContext<'a> {
     /// The time in seconds since 1970, by the clock that dates people's commands.
     pub time: i64,
     /// When the latest comment was written. Nobody can have seen this run's findings by then.
@@ -13,7 +13,7 @@ pub struct Occasion<'a> {
     pub base_branch: String,
     /// Whether a blocker stays open under a `tiercel-ignore` comment that the change adds.
     pub strict_ignores: bool,
-    pub absence: Absence,
+    pub absence: AbsenceMeaning,
     /// The entries whose lines are now part of the base.
     pub in_base: &'a [FindingId],
     /// Whether to keep the findings of plans outside the change, which `tiercel plan` may have recorded.
@@ -27,7 +27,7 @@ pub struct Occasion<'a> {
     pub lacks_rules: bool,
 }
 
-impl Occasion<'_> {
+impl RecordContext<'_> {
     /// A time after every justification that has been written for `entry`.
     pub(super) fn time_after_justifications(&self, entry: &Entry) -> i64 {
         self.latest_comment.max(entry.grew_at.unwrap_or(0)).saturating_add(1)
@@ -36,11 +36,11 @@ impl Occasion<'_> {
 
 /// What it means that an earlier finding is missing from a check that ran in full.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub enum Absence {
+pub enum AbsenceMeaning {
     #[default]
     Fixed,
     /// The run saw only part of the branch's change.
     Unknown,
     /// What was reviewed before is now part of the base, fixed or not.
-    Absorbed,
+    MergedIntoBase,
 }

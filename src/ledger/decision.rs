@@ -20,7 +20,7 @@ pub enum Decision {
     },
     /// Someone resolved the finding's thread by hand.
     #[serde(rename = "quiet")]
-    Quiet { id: FindingId, by: String },
+    ResolveThread { id: FindingId, by: String },
     /// The commit may merge in spite of its blockers and errors.
     Override {
         approval: Approval,
@@ -96,7 +96,7 @@ impl Ledger {
                     self.justify(*id, Resolution::Justification(approval.clone()));
                 }
             }
-            Decision::Quiet { id, by } => {
+            Decision::ResolveThread { id, by } => {
                 if self.entry(*id).is_some_and(|entry| self.impact(entry) == Impact::Advisory) {
                     self.justify(*id, Resolution::ThreadResolved { by: by.clone() });
                 }
@@ -141,13 +141,13 @@ impl Ledger {
     }
 
     /// What an override covers if it is given now. `None` where the ledger has had no room to list every blocker.
-    pub fn shown_obstacles(&self) -> Option<Vec<Tag>> {
+    pub fn override_scope(&self) -> Option<Vec<Tag>> {
         (self.unlisted.blocking == 0).then(|| self.blocker_tags(self.entries_that_can_block()))
     }
 
     /// What an override covers that was given before there was a review: what the first review after it has found.
-    pub fn first_met_by(&mut self, command: Tag, is_reviewed: bool) -> Option<Vec<Tag>> {
-        if is_reviewed && let Some(tags) = self.shown_obstacles() {
+    pub fn early_override_scope(&mut self, command: Tag, is_reviewed: bool) -> Option<Vec<Tag>> {
+        if is_reviewed && let Some(tags) = self.override_scope() {
             return Some(self.early_overrides.entry(command).or_insert(tags).clone());
         }
         self.early_overrides.get(&command).cloned()
@@ -173,12 +173,12 @@ impl Ledger {
     }
 
     /// The findings that were there when they were last looked for, and that can block unless they are justified.
-    pub fn grave_findings(&self) -> Vec<TrackedFinding> {
+    pub fn potential_blockers(&self) -> Vec<TrackedFinding> {
         self.entries_that_can_block().map(Entry::tracked).collect()
     }
 
     /// Whether a person has justified every one of a check's findings, and none has grown since.
-    pub fn waives(&self, findings: &[Finding]) -> bool {
+    pub fn has_justified_all(&self, findings: &[Finding]) -> bool {
         let paired = matching::pair(&self.entries, findings, &[], &[]);
         findings.iter().zip(paired).all(|(finding, index)| {
             let entry = index.map(|index| &self.entries[index]);

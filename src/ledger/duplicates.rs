@@ -14,7 +14,7 @@ use crate::text::Lines;
 const MAX_COMPARED: usize = 200;
 
 /// The findings on one text in one file, and the lines of the base with the same text that are not reported.
-pub struct Twins {
+pub struct DuplicateGroup {
     /// The indexes of the findings.
     findings: Vec<usize>,
     /// The file's path in the head and in the base.
@@ -33,7 +33,7 @@ struct SharedNeighbours {
     reported: usize,
 }
 
-impl Twins {
+impl DuplicateGroup {
     /// Groups a review's findings, where their text is also on unreported lines. `limit` is the largest file to read.
     pub fn all(findings: &[Finding], change: &Change<'_>, limit: usize) -> Result<Vec<Self>> {
         let mut by_file: BTreeMap<_, BTreeMap<_, Vec<usize>>> = BTreeMap::new();
@@ -102,7 +102,7 @@ impl Twins {
 
 impl LocalLedger {
     /// The entries whose lines are now part of `base`, so that no finding of this review continues them.
-    pub fn taken_into(&self, base: &str, groups: &[Twins]) -> Vec<FindingId> {
+    pub fn entries_merged_into(&self, base: &str, groups: &[DuplicateGroup]) -> Vec<FindingId> {
         let is_same_base = self.ledger.merge_base == base || self.base == base;
         let may_be_in_base = |entry: &&Entry| !is_same_base || entry.stale || entry.is_gone();
         let mut in_base = Vec::new();
@@ -131,7 +131,7 @@ impl LocalLedger {
     }
 
     /// Stores how many unreported duplicates each finding has now. `ids` are those of the review's findings.
-    pub fn note_twins(&mut self, groups: &[Twins], ids: &[FindingId]) {
+    pub fn record_duplicates(&mut self, groups: &[DuplicateGroup], ids: &[FindingId]) {
         for id in ids {
             self.duplicates_in_base.remove(id);
         }

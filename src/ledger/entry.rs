@@ -133,7 +133,7 @@ pub(super) fn stored_message(finding: &Finding) -> String {
     } else {
         MAX_MESSAGE
     };
-    text::clip(&text::squeeze(&finding.message), max_length).into_owned()
+    text::clip(&text::collapse_whitespace(&finding.message), max_length).into_owned()
 }
 
 /// What a ledger keeps of a finding. An adversarial or a plan's finding may never be found afresh, so it keeps its

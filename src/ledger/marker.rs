@@ -38,7 +38,7 @@ pub trait Marker: Serialize + DeserializeOwned {
     }
 
     /// Whether a comment starts with a marker of this kind, readable or not.
-    fn heads(comment: &str) -> bool {
+    fn starts(comment: &str) -> bool {
         after_kind(comment, Self::KIND).is_some()
     }
 

@@ -26,17 +26,17 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 pub use command::Command;
-pub use context::{Absence, Occasion};
+pub use context::{AbsenceMeaning, RecordContext};
 pub use decision::{Decision, Lapse, LapseCause};
-pub use duplicates::Twins;
+pub use duplicates::DuplicateGroup;
 pub use entry::{Entry, Thread};
 pub use local::LocalLedger;
 pub use peers::{CommandsRun, Peer};
-pub use reason::{REASON_EXAMPLES, says_something};
+pub use reason::{REASON_EXAMPLES, is_real_reason};
 
 use crate::domain::{
-    AdversarialState, Approval, BlockingRule, CheckId, Coverage, Etiquette, FailOn, Finding, FindingId, Fingerprint,
-    Impact, Kind, MadeUnder, Outcome, PlanState, Presence, ReportedFinding, Tag, Tier, Usage,
+    AdversarialState, Approval, BlockingRule, CheckId, CommentPolicy, Coverage, FailOn, Finding, FindingId,
+    Fingerprint, Impact, Kind, Outcome, PlanState, Presence, ReportedFinding, Tag, Tier, Usage, VolatileBasis,
 };
 
 /// Every finding of a pull request or branch with its status, and the latest review's other results. The verdict
@@ -56,7 +56,7 @@ pub struct Ledger {
     /// The latest result's digest, by which a re-run is recognised.
     pub digest: Option<Fingerprint>,
     pub fail_on: FailOn,
-    pub etiquette: Etiquette,
+    pub etiquette: CommentPolicy,
     /// Whether a blocker stays open under a `tiercel-ignore` comment that the change adds.
     pub strict_ignores: bool,
     /// Whether someone has asked for a model to read this head.
@@ -96,7 +96,7 @@ pub struct Ledger {
     pub known_files: renames::KnownFiles,
     /// The conditions of the latest review that can change without a push.
     #[serde(rename = "made_under", default, skip_serializing_if = "Option::is_none")]
-    pub made_under: Option<MadeUnder>,
+    pub volatile_basis: Option<VolatileBasis>,
     /// For each override that was given before its commit was reviewed, the blockers and errors that the first review
     /// found.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

@@ -16,7 +16,7 @@ const FILLER: &str = "a about accepted actually agree all am an and any anyway a
     unnecessary very way we whatever will wont wontfix works wrong yes";
 
 /// Whether a reason has at least three words, two of which are not filler.
-pub fn says_something(reason: &str) -> bool {
+pub fn is_real_reason(reason: &str) -> bool {
     let lower = reason.to_lowercase().replace(['\'', '’'], "");
     // Chinese, Japanese and Thai put no spaces between words.
     if lower.chars().filter(|character| character.is_alphabetic() && *character >= '\u{0E00}').count() >= 8 {

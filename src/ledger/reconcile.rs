@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Absence, CheckState, Decision, Entry, Failure, Ledger, Occasion, Unlisted, matching};
+use super::{AbsenceMeaning, CheckState, Decision, Entry, Failure, Ledger, RecordContext, Unlisted, matching};
 use crate::domain::{
     BlockingRule, CheckResult, Evaluation, Finding, FindingId, FindingSource, Fingerprint, Impact, Kind, Location,
     PlanState, Problem, ReportedFinding, Resolution, Status, Thresholds, TrackedFinding,
@@ -18,7 +18,7 @@ const MAX_NOTES: usize = 10;
 
 impl Ledger {
     /// Records a review, and returns the ID of each of its findings.
-    pub fn record(&mut self, evaluation: &Evaluation, context: &Occasion) -> Vec<FindingId> {
+    pub fn record(&mut self, evaluation: &Evaluation, context: &RecordContext) -> Vec<FindingId> {
         self.start_run(&evaluation.head, evaluation.digest(), context);
         let peer_results = self.take_peer_results(&context.peers, evaluation);
         self.record_checks_and_settings(evaluation, context);
@@ -33,7 +33,7 @@ impl Ledger {
         }
         self.close_missing(&paired, evaluation, context);
         let ids = self.record_findings(&evaluation.findings, &paired, context);
-        if context.absence != Absence::Unknown {
+        if context.absence != AbsenceMeaning::Unknown {
             self.record_files(evaluation);
         }
         self.record_command_output(evaluation, &ids);
@@ -46,7 +46,7 @@ impl Ledger {
         &mut self,
         head: &str,
         result: &Result<Evaluation, Problem>,
-        context: &Occasion,
+        context: &RecordContext,
     ) -> Vec<FindingId> {
         let problem = match result {
             Ok(evaluation) => return self.record(evaluation, context),
@@ -78,7 +78,7 @@ impl Ledger {
         self.run += 1;
         self.record_plan_state(plan);
         let gone = self.close_missing_in_plan(plan, &paired, head);
-        let ids = self.record_findings(findings, &paired, &Occasion::default());
+        let ids = self.record_findings(findings, &paired, &RecordContext::default());
         self.apply(decisions);
         let rule = BlockingRule::for_every_tier(Thresholds::default());
         let with_state = |(finding, entry): (&Finding, &Entry)| ReportedFinding {
@@ -116,7 +116,7 @@ impl Ledger {
     }
 
     /// Counts the run if its result is new, and clears what held only for the previous one.
-    fn start_run(&mut self, head: &str, digest: Fingerprint, context: &Occasion) {
+    fn start_run(&mut self, head: &str, digest: Fingerprint, context: &RecordContext) {
         if self.digest.as_ref() != Some(&digest) {
             self.run += 1;
         }
@@ -139,7 +139,7 @@ impl Ledger {
     }
 
     /// Stores all that is kept of an evaluation besides its findings and files.
-    fn record_checks_and_settings(&mut self, evaluation: &Evaluation, context: &Occasion) {
+    fn record_checks_and_settings(&mut self, evaluation: &Evaluation, context: &RecordContext) {
         self.checks = evaluation.checks.iter().map(|check| check_state(check, evaluation, context)).collect();
         self.fail_on = evaluation.fail_on;
         self.etiquette = evaluation.etiquette;
@@ -163,7 +163,7 @@ impl Ledger {
         &mut self,
         findings: &[Finding],
         paired: &[Option<usize>],
-        context: &Occasion,
+        context: &RecordContext,
     ) -> Vec<FindingId> {
         // Blockers get the lowest IDs, which are the last to be dropped for room.
         let mut order: Vec<_> = (0..paired.len()).collect();
@@ -186,7 +186,7 @@ impl Ledger {
     }
 
     /// The entry that replaces `earlier` now that `finding` continues it. Decisions are applied to it afterwards.
-    fn updated_entry(&self, earlier: &Entry, finding: &Finding, context: &Occasion) -> Entry {
+    fn updated_entry(&self, earlier: &Entry, finding: &Finding, context: &RecordContext) -> Entry {
         let mut entry = Entry::new(earlier.id, finding, earlier.raised_in, earlier.raised_at);
         let strict = context.strict_ignores && self.fail_on.blocks(finding.tier);
         (entry.status, entry.resolution) = Entry::initial_status(finding, strict);
@@ -224,7 +224,7 @@ impl Ledger {
 }
 
 /// What the ledger keeps of a check's result.
-fn check_state(check: &CheckResult, evaluation: &Evaluation, context: &Occasion) -> CheckState {
+fn check_state(check: &CheckResult, evaluation: &Evaluation, context: &RecordContext) -> CheckState {
     let mut outcome = check.outcome.clone();
     let max_length = if check.kind == Kind::Adversarial { 2000 } else { 300 };
     outcome.edit_reason(|reason| text::clip(reason, max_length).into_owned());

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Absence, Entry, Ledger, Occasion};
+use super::{AbsenceMeaning, Entry, Ledger, RecordContext};
 use crate::domain::{Evaluation, FileChange, FileStatus, Sketch, short_hash};
 
 /// How similar two files have to be to count as a rename: in percent, as for git.
@@ -39,7 +39,7 @@ impl KnownFiles {
 
 impl Ledger {
     /// Gives the entries of each renamed file its new name.
-    pub(super) fn follow_renames(&mut self, evaluation: &Evaluation, context: &Occasion<'_>) {
+    pub(super) fn follow_renames(&mut self, evaluation: &Evaluation, context: &RecordContext<'_>) {
         let search = RenameSearch {
             known: &self.known_files,
             entries: &self.entries,
@@ -92,7 +92,7 @@ struct RenameSearch<'a, 'e> {
     known: &'a KnownFiles,
     entries: &'a [Entry],
     evaluation: &'e Evaluation,
-    context: &'a Occasion<'a>,
+    context: &'a RecordContext<'a>,
     by_path: HashMap<&'e str, &'e FileChange>,
     by_old_path: HashMap<&'e str, &'e FileChange>,
 }
@@ -117,7 +117,7 @@ impl<'e> RenameSearch<'_, 'e> {
         let is_gone = is_deleted
             || match self.context.head_has {
                 Some(head_has) => !head_has(path),
-                None => self.context.absence == Absence::Fixed && !was_in_base,
+                None => self.context.absence == AbsenceMeaning::Fixed && !was_in_base,
             };
         if !is_gone {
             return None;

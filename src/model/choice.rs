@@ -16,7 +16,7 @@ const CACHE_FOLDER: &str = "verdicts-v1";
 
 /// The user's choice of models. A model's name, address, key or program never comes from the repository.
 #[derive(Clone, Default)]
-pub struct Choice {
+pub struct ModelChoice {
     /// Such as `ollama/small, gate=anthropic/large`.
     pub names: String,
     /// Where providers find their addresses and keys. Programs inherit it.
@@ -32,7 +32,7 @@ enum Purpose {
     Adversarial,
 }
 
-impl Choice {
+impl ModelChoice {
     /// Sets up each model that is named. Nothing is sent yet.
     pub fn models(&self) -> Result<Models> {
         let mut models = Models::default();

@@ -13,7 +13,7 @@ mod tool;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-pub use choice::Choice;
+pub use choice::ModelChoice;
 pub use failure::{Failure, RETRY};
 pub use request::{AgentTask, Message, Request};
 pub use schema::{Schema, keyword_schema};
@@ -25,8 +25,6 @@ use budget::Budget;
 use providers::Provider;
 use response::Response;
 
-/// Why something that needs a model was not evaluated.
-pub const NO_MODEL: &str = "No model is set.";
 /// A model counts as down once this many requests in a row have failed, and twice as many as are sent at once.
 const MIN_FAILURES_FOR_OUTAGE: usize = 4;
 

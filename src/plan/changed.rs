@@ -1,6 +1,6 @@
 //! Criticises the plans that a change adds or edits.
 
-use super::verify::Underway;
+use super::verify::WorkInProgress;
 use super::{Critic, Criticism, Skeleton, unticked};
 use crate::change::{Change, ChangedFile, Content, Entry, FileSource, TextChange};
 use crate::checks::{Catalog, DEFAULT_SKELETON};
@@ -34,15 +34,15 @@ pub fn review_changed(
         (model, _) => critic.model = model,
     }
     critic.change = Some(change);
-    critic.underway = work_under_way(change, catalog)?;
+    critic.in_progress = work_under_way(change, catalog)?;
 
     for file in plans {
         let mut state = PlanState { path: file.path.clone(), ..PlanState::default() };
         let outcome = match change.content(file, limits.plan)? {
-            Content::NotText => Outcome::Error("The plan is not a text file.".into()),
+            Content::NotText => Outcome::error("The plan is not a text file."),
             Content::Unread(_) => {
                 let limit = text::size(limits.plan);
-                Outcome::Error(format!("The plan is larger than {limit}; raise `tiercel.limits.plan`."))
+                Outcome::error(format!("The plan is larger than {limit}; raise `tiercel.limits.plan`."))
             }
             Content::Text(text) => {
                 let criticism = criticise_edit(&critic, &file.path, &text)?;
@@ -72,8 +72,8 @@ fn criticise_edit(critic: &Critic<'_>, path: &str, text: &TextChange) -> Result<
 /// The outcome of a plan's check. `withheld` says why the model, although there is one, could not be asked.
 fn outcome(criticism: &Criticism, withheld: Option<&str>) -> Outcome {
     match (&criticism.failure, withheld) {
-        (Some(reason), _) => Outcome::Error(reason.clone()),
-        (None, Some(reason)) if criticism.is_examined => Outcome::Error(reason.into()),
+        (Some(reason), _) => Outcome::error(reason),
+        (None, Some(reason)) if criticism.is_examined => Outcome::error(reason),
         _ if criticism.recommendation() == Recommendation::Approve => Outcome::Pass,
         _ => Outcome::Fail,
     }
@@ -97,13 +97,13 @@ fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
 }
 
 /// What the change does besides editing plans, which may be some of a plan's own steps.
-fn work_under_way(change: &Change<'_>, catalog: &Catalog) -> Result<Underway> {
-    let mut underway = Underway::default();
+fn work_under_way(change: &Change<'_>, catalog: &Catalog) -> Result<WorkInProgress> {
+    let mut in_progress = WorkInProgress::default();
     for file in change.files.iter().filter(|file| !catalog.policy.plans.covers(&file.path)) {
-        underway.paths.extend(file.names().cloned());
+        in_progress.paths.extend(file.names().cloned());
         if let Content::Text(text) = change.content(file, catalog.policy.limits.source_file)? {
-            underway.old_text.push_str(text.old.as_str());
+            in_progress.old_text.push_str(text.old.as_str());
         }
     }
-    Ok(underway)
+    Ok(in_progress)
 }

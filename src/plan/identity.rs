@@ -6,7 +6,7 @@ use super::sections::SectionIndex;
 use super::{Issue, unticked};
 use crate::agent::reply::{Sameness, compare};
 use crate::domain::{Anchor, Area, Finding, Fingerprint, Keyword, PlanState, Status, TrackedFinding};
-use crate::text::squeeze;
+use crate::text::collapse_whitespace;
 
 /// How many issues of one area a line is searched for, over all its versions.
 const MAX_ISSUES_PER_LINE: usize = 20;
@@ -20,7 +20,7 @@ pub(super) struct Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn new(plan: &Plan, state: &'a PlanState, step: &'a str, line: u32) -> Self {
-        Self { state, step, text: squeeze(&unticked(plan.text.line(line))) }
+        Self { state, step, text: collapse_whitespace(&unticked(plan.text.line(line))) }
     }
 
     /// The subject of a finding, if it was raised on this line, also under another kind of bullet.

@@ -38,7 +38,7 @@ use document::Plan;
 use parts::Part;
 use rereview::Rereview;
 use sections::SectionIndex;
-use verify::{Ground, Underway};
+use verify::{VerifyInput, WorkInProgress};
 
 /// The most steps that the graph of a plan shows.
 const MAX_GRAPH_STEPS: usize = 100;
@@ -58,7 +58,7 @@ pub struct Critic<'a> {
     pub change: Option<&'a Change<'a>>,
     /// Built for the first plan that is examined.
     symbols: OnceCell<SymbolIndex>,
-    underway: Underway,
+    in_progress: WorkInProgress,
 }
 
 /// A finding before it has its identity and evidence.
@@ -84,7 +84,7 @@ impl Issue {
 
     /// The issue for a violation that keeps the plan from being examined.
     fn of_violation(Violation { code, line, message }: &Violation) -> Self {
-        // Another line's number is no part of its identity.
+        // The fingerprint hashes the message up to another line's number. Ledgers hold it, so the recipe is fixed.
         let subject = format!("{code} {}", message.split(" on line ").next().unwrap_or_default());
         Self { subject: Some(subject), ..Self::new(Priority::P0, Area::Skeleton, *line, format!("{code}: {message}")) }
     }
@@ -113,7 +113,7 @@ impl<'a> Critic<'a> {
             model: None,
             change: None,
             symbols: OnceCell::new(),
-            underway: Underway::default(),
+            in_progress: WorkInProgress::default(),
         }
     }
 
@@ -126,13 +126,13 @@ impl<'a> Critic<'a> {
             path: path.into(),
             steps: graph(&plan, self.redactor),
             not_judged: Vec::new(),
-            is_cut_short: violations.iter().any(Violation::fails_the_gate),
+            is_cut_short: violations.iter().any(Violation::is_fatal),
             judged: earlier.map(|state| state.judged.clone()).unwrap_or_default(),
             judged_sections: earlier.map(|state| state.judged_sections.clone()).unwrap_or_default(),
         };
         let mut criticism = Criticism { state, violations, ..Criticism::default() };
 
-        let fatal = criticism.violations.iter().filter(|violation| violation.fails_the_gate());
+        let fatal = criticism.violations.iter().filter(|violation| violation.is_fatal());
         let mut issues: Vec<_> = fatal.map(Issue::of_violation).collect();
         let reason_to_stop = if issues.is_empty() {
             only_validate.or(plan.is_finished().then_some("the plan is finished"))
@@ -165,11 +165,16 @@ impl<'a> Critic<'a> {
         let symbols = self.symbols(change)?;
         let plan_path = &criticism.state.path;
         let is_ignored = &|path: &str| change.repo.ignores(path);
-        let verified =
-            verify::verify(&Ground { plan, plan_path, source: symbols, underway: &self.underway, is_ignored });
+        let verified = verify::verify(&VerifyInput {
+            plan,
+            plan_path,
+            source: symbols,
+            in_progress: &self.in_progress,
+            is_ignored,
+        });
         issues.extend(verified.issues);
         if !symbols.unread.is_empty() {
-            criticism.state.not_judged.push(format!("Too large to read: {}.", text::name_some(&symbols.unread)));
+            criticism.state.not_judged.push(format!("Too large to read: {}.", text::list_some(&symbols.unread)));
         }
 
         let Self { limits, redactor, history, .. } = *self;

@@ -12,7 +12,7 @@ use crate::agent::{CacheRule, Conversation, Echo, Question, Session, split_on_ov
 use crate::domain::{Area, Keyword, Priority, Severity, TrackedFinding};
 use crate::model::{Failure, RETRY, Schema, keyword_schema};
 use crate::redact::Redactor;
-use crate::text::{self, squeeze};
+use crate::text::{self, collapse_whitespace};
 
 /// The system prompt.
 const INSTRUCTIONS: &str = include_str!("instructions.md");
@@ -176,11 +176,11 @@ impl ModelReview<'_> {
             text: &self.plan.text,
             asked: &lines_of(asked.iter().copied()),
             all: &lines_of(self.sections.parts.iter()),
-            normalize: |line| squeeze(&unticked(line)),
+            normalize: |line| collapse_whitespace(&unticked(line)),
         };
         let (part, line) = in_document(claim, &document)?;
         let area = Area::from_word(&claim.category.replace([' ', '-'], "_")).filter(|area| *area != Area::Skeleton);
-        let message = Some(squeeze(&claim.message)).filter(|message| !message.is_empty());
+        let message = Some(collapse_whitespace(&claim.message)).filter(|message| !message.is_empty());
         let message = text::clip(message.as_deref().unwrap_or("no description was given"), 1000).into_owned();
         Some(Issue {
             judged_in: Some(part.anchor.clone()),

@@ -4,7 +4,7 @@ use super::document::Plan;
 use super::unticked;
 use crate::agent::Halve;
 use crate::domain::Fingerprint;
-use crate::text::squeeze;
+use crate::text::collapse_whitespace;
 
 /// A step, or all the text outside the steps, whose anchor is empty.
 pub(super) struct Part {
@@ -59,5 +59,5 @@ pub(super) fn without_metadata(plan: &Plan, lines: &[u32]) -> impl Iterator<Item
 /// A hash of the lines, apart from metadata, white space and ticks in boxes.
 fn hash(plan: &Plan, lines: &[u32]) -> Fingerprint {
     let texts: Vec<_> = without_metadata(plan, lines).map(|line| plan.text.line(line)).collect();
-    Fingerprint::of(&[&squeeze(&unticked(&texts.join("\n")))])
+    Fingerprint::of(&[&collapse_whitespace(&unticked(&texts.join("\n")))])
 }

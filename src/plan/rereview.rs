@@ -36,8 +36,9 @@ impl Rereview<'_> {
         let state = &mut criticism.state;
         let check = state.check();
         let known: Vec<_> = self.history.findings.iter().filter(|finding| finding.check == check).collect();
-        let is_standing = |finding: &&TrackedFinding| finding.is_standing() && self.sections.part_of(finding).is_some();
-        let earlier: Vec<_> = known.iter().copied().filter(is_standing).collect();
+        let is_open_or_justified =
+            |finding: &&TrackedFinding| finding.is_open_or_justified() && self.sections.part_of(finding).is_some();
+        let earlier: Vec<_> = known.iter().copied().filter(is_open_or_justified).collect();
         state.judged.retain(|anchor, _| parts.iter().any(|part| part.anchor == *anchor));
         let changed: Vec<_> = parts.iter().filter(|part| state.judged.get(&part.anchor) != Some(&part.hash)).collect();
 

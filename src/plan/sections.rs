@@ -4,7 +4,7 @@ use super::document::Plan;
 use super::parts::{Part, without_metadata};
 use super::unticked;
 use crate::domain::{Finding, Fingerprint};
-use crate::text::{squeeze, static_regex};
+use crate::text::{collapse_whitespace, static_regex};
 
 /// A plan's steps, and its sections outside the steps, by the hashes of their content.
 pub(super) struct SectionIndex<'a> {
@@ -68,7 +68,7 @@ impl<'a> SectionIndex<'a> {
 /// A hash of the lines, each with its box unticked and then normalised.
 fn hash(plan: &Plan, lines: &[u32], normalize: fn(&str) -> String) -> Fingerprint {
     let texts: Vec<_> = without_metadata(plan, lines).map(|line| normalize(&unticked(plan.text.line(line)))).collect();
-    Fingerprint::of(&[&squeeze(&texts.join("\n"))])
+    Fingerprint::of(&[&collapse_whitespace(&texts.join("\n"))])
 }
 
 /// A line without all that changes when steps are put in, taken out or moved.

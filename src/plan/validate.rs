@@ -48,7 +48,7 @@ pub fn validate(plan: &Plan, skeleton: &Skeleton, level: Strictness) -> Vec<Viol
     }
     let mut found = validator.found;
     found.retain(|violation| violation.class().1 <= level);
-    found.sort_by_key(|violation| (!violation.fails_the_gate(), violation.line, violation.code));
+    found.sort_by_key(|violation| (!violation.is_fatal(), violation.line, violation.code));
     found
 }
 

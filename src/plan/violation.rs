@@ -25,7 +25,7 @@ impl Violation {
     }
 
     /// Whether it keeps the plan from being examined any further.
-    pub fn fails_the_gate(&self) -> bool {
+    pub fn is_fatal(&self) -> bool {
         self.is_error() || self.is_diagnostic()
     }
 

@@ -60,8 +60,11 @@ fn free_file_name(finding: &ReportedFinding, taken: &mut HashSet<String>) -> Str
 /// A task's title. Beads takes at most 500 bytes, and `--dedup` goes by the title.
 fn title(finding: &ReportedFinding) -> String {
     let place = finding.location_label().map(|place| format!(" at {place}")).unwrap_or_default();
-    let title =
-        text::squeeze(&escape::printable(&format!("{}{place}: {}", finding.check, text::clip(&finding.message, 100))));
+    let title = text::collapse_whitespace(&escape::printable(&format!(
+        "{}{place}: {}",
+        finding.check,
+        text::clip(&finding.message, 100)
+    )));
     title[..title.floor_char_boundary(500)].into()
 }
 

@@ -7,7 +7,7 @@ const ZERO_WIDTH_SPACE: char = '\u{200B}';
 
 /// One line of Markdown that shows `text` as it is. Its own code spans are kept.
 pub fn markdown(text: &str) -> String {
-    let line = text::squeeze(&printable(text));
+    let line = text::collapse_whitespace(&printable(text));
     let mut escaped = String::new();
     let mut rest = line.as_str();
     while let Some((before, code, after)) = next_code_span(rest) {

@@ -18,7 +18,7 @@ pub fn headline(ledger: &Ledger) -> String {
     if let Some(approval) = &ledger.overridden {
         return format!("{OVERRIDDEN} {}: {}", approval.by, approval.reason);
     }
-    let tally = verdict::standing(ledger);
+    let tally = verdict::decide(ledger);
     match tally.verdict {
         Verdict::Blocked => {
             let advisory =

@@ -1,20 +1,20 @@
 //! What `tiercel init` has done, and what comes next.
 
-use crate::init::{Done, Initialised, Remedy, TEAM_CHECKS, WORKFLOW};
+use crate::init::{FileAction, InitOutcome, TEAM_CHECKS, UnignoreMethod, WORKFLOW};
 
 /// The files that were written, the tools that were found and the next steps.
-pub fn render(done: &Initialised) -> String {
-    let Initialised { files, unignored, tools, on_offer, has_placeholder, lacks_native } = done;
-    let verb = |done: &Done| match done {
-        Done::Wrote => "wrote",
-        Done::Kept => "kept ",
-        Done::AddedTo => "added to",
+pub fn render(done: &InitOutcome) -> String {
+    let InitOutcome { files, unignored, tools, importable_formats, has_placeholder, lacks_native } = done;
+    let verb = |done: &FileAction| match done {
+        FileAction::Wrote => "wrote",
+        FileAction::Kept => "kept ",
+        FileAction::AddedTo => "added to",
     };
     let mut text: String = files.iter().map(|(path, done)| format!("{} {path}\n", verb(done))).collect();
-    if let Some((_, rule, _)) = unignored.iter().find(|(.., remedy)| *remedy == Remedy::Gitignore) {
+    if let Some((_, rule, _)) = unignored.iter().find(|(.., remedy)| *remedy == UnignoreMethod::Gitignore) {
         text += &format!("added to .gitignore, so that git tracks these files in spite of {rule}\n");
     }
-    for (path, rule, _) in unignored.iter().filter(|(.., remedy)| *remedy == Remedy::Index) {
+    for (path, rule, _) in unignored.iter().filter(|(.., remedy)| *remedy == UnignoreMethod::Index) {
         text += &format!("told git to track {path} in spite of {rule}\n");
     }
     if tools.is_empty() {
@@ -27,8 +27,8 @@ pub fn render(done: &Initialised) -> String {
             "Those need `runtime: native`, which {WORKFLOW} lacks. Delete it, and run `tiercel init` again.\n"
         );
     }
-    if !on_offer.is_empty() {
-        let names: Vec<_> = on_offer.iter().map(|format| format.name).collect();
+    if !importable_formats.is_empty() {
+        let names: Vec<_> = importable_formats.iter().map(|format| format.name).collect();
         text += &format!(
             "\nThere are other tools' rules here. See them with `tiercel list --import {}`.\nTo review by them, start CLAUDE.md with:\n\n---\ntiercel:\n  import: [{}]\n---\n",
             names.join(","),

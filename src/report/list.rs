@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::escape::log_line;
 use super::style::{BOLD, DIM};
-use crate::checks::{Catalog, Check, Off, Origin, Script, Settings, Written};
+use crate::checks::{Catalog, Check, DisabledReason, Origin, Script, Settings, Written};
 use crate::domain::{Keyword, Kind};
 use crate::text;
 
@@ -32,7 +32,7 @@ fn check_json(check: &Check, catalog: &Catalog) -> Value {
         "needs": check.needs,
         "text": check.text,
         "group": check.settings.group,
-        "dir": check.territory.root,
+        "dir": check.path_scope.root,
         "report": check.settings.reports.written(),
         "formats": formats(check),
         "commands": scripts,
@@ -43,7 +43,7 @@ fn check_json(check: &Check, catalog: &Catalog) -> Value {
         "examples": examples.collect::<Vec<_>>(),
         "source": check.source(),
         "enabled": check.off.is_none(),
-        "reason": check.off.as_ref().map(Off::reason).unwrap_or_default(),
+        "reason": check.off.as_ref().map(DisabledReason::reason).unwrap_or_default(),
     })
 }
 
@@ -82,7 +82,7 @@ fn tier_section(checks: &[Check], catalog: &Catalog) -> String {
 fn details<'a>(check: &'a Check, catalog: &Catalog) -> Vec<(&'a str, Vec<String>)> {
     let (own, namespace) = paths(check);
     let mut details = vec![
-        ("off", check.off.iter().map(Off::reason).collect()),
+        ("off", check.off.iter().map(DisabledReason::reason).collect()),
         ("run", check.script().into_iter().flat_map(str::lines).map(str::to_owned).collect()),
         ("fix", check.fix_script.iter().flat_map(|script| script.text.lines()).map(str::to_owned).collect()),
         ("report", joined(check.settings.reports.written())),
@@ -220,7 +220,7 @@ fn examples(check: &Check) -> Vec<String> {
 
 /// Further globs that a path has to match, each with the folder that they start from.
 fn extra_path_limits(check: &Check) -> Vec<String> {
-    let limits = check.territory.limits.iter().filter(|(_, globs)| !globs.written().is_empty());
+    let limits = check.path_scope.limits.iter().filter(|(_, globs)| !globs.written().is_empty());
     let from = |root: &String| if root.is_empty() { String::new() } else { format!(" (from {root})") };
     limits.map(|(root, globs)| globs.written().join(", ") + &from(root)).collect()
 }

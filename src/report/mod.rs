@@ -40,8 +40,6 @@ pub const FORMATS: &[Format] = &[
     Format::new("markdown", |review| summary::render(review.ledger, false) + "\n"),
 ];
 
-// SHIM: app/fixer.rs
-pub use fix_prompt as handover;
 pub use format::{FinishedReview, Format};
 pub use headline::{headline, is_override_headline};
 pub use wording::lapse;

@@ -13,7 +13,7 @@ use crate::text;
 
 /// What `tiercel plan --format json` prints. A `failure` replaces all the issues, since they are not all known.
 pub fn json(criticism: &Criticism) -> String {
-    json_document(criticism, !criticism.violations.iter().any(Violation::fails_the_gate))
+    json_document(criticism, !criticism.violations.iter().any(Violation::is_fatal))
 }
 
 /// The same document where the plan or its skeleton could not be read.
@@ -53,7 +53,7 @@ pub fn terminal(criticism: &Criticism) -> String {
     let mut parts = Vec::new();
     if !is_examined {
         // In a plan that has been examined, the warnings that matter have become issues.
-        let warnings = violations.iter().filter(|violation| !violation.fails_the_gate());
+        let warnings = violations.iter().filter(|violation| !violation.is_fatal());
         parts.push(warnings.map(|violation| format!("{}\n", log_line(&violation.to_string()))).collect());
     } else if state.steps.len() > 1 {
         parts.push(format!("{DIM}{}{DIM:#}", text::fenced("mermaid", &mermaid(state))));
@@ -89,7 +89,7 @@ fn notes(criticism: &Criticism) -> String {
 /// A line with the grade of the skeleton, and one for each area.
 fn grades(criticism: &Criticism) -> String {
     let line = |name: &str, grade: &str| format!("{BOLD}{:<20}{BOLD:#} {grade}\n", name.replace('_', " "));
-    let skeleton_fails = criticism.violations.iter().any(Violation::fails_the_gate);
+    let skeleton_fails = criticism.violations.iter().any(Violation::is_fatal);
     let mut lines = line("skeleton", if skeleton_fails { "FAIL" } else { "PASS" });
     for area in Area::GRADED {
         lines += &line(area.word(), if criticism.is_examined { criticism.grade(area) } else { "not checked" });

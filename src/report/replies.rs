@@ -21,7 +21,7 @@ Deleting a command takes it back.";
 
 /// What Tiercel replies to a command: why it is refused, or what it has done.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Answer {
+pub enum CommandReply {
     Help,
     UnknownCommand(String),
     NeedsWriteAccess,
@@ -44,9 +44,9 @@ pub enum Answer {
     NothingToAccept,
     OwnChangeToAccept,
     /// An `answer` command without a text.
-    NothingSaid,
+    EmptyAnswer,
     /// An `answer` command has been recorded.
-    Heard,
+    AnswerRecorded,
     Accepted(String),
     Justified(Vec<FindingId>),
     Overridden(String),
@@ -55,13 +55,13 @@ pub enum Answer {
     AwaitsReview,
 }
 
-impl Answer {
+impl CommandReply {
     /// Whether the command was not carried out.
     pub fn is_refusal(&self) -> bool {
         !matches!(
             self,
             Self::Help
-                | Self::Heard
+                | Self::AnswerRecorded
                 | Self::Accepted(_)
                 | Self::Justified(_)
                 | Self::Overridden(_)
@@ -88,8 +88,8 @@ impl Answer {
             Self::WrongCommitToAccept(head) => format!("name the latest commit:\n\n```\n/tiercel accept {head}\n```"),
             Self::NothingToAccept => "the adversarial review is not waiting for a choice.".into(),
             Self::OwnChangeToAccept => "here someone other than the author has to accept it.".into(),
-            Self::NothingSaid => "write the answer after the command.".into(),
-            Self::Heard => "The adversarial reviewer reads this in its next round.".into(),
+            Self::EmptyAnswer => "write the answer after the command.".into(),
+            Self::AnswerRecorded => "The adversarial reviewer reads this in its next round.".into(),
             Self::Accepted(head) => format!("Accepted: the last round's findings stand for {}.", text::short_sha(head)),
             Self::Justified(ids) => format!("Justified: {}.", ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")),
             Self::Overridden(head) => format!("Overridden: {} may merge. A new push is reviewed afresh.", text::short_sha(head)),

@@ -2,26 +2,26 @@
 
 use super::escape::log_line;
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW};
-use crate::domain::{Limits, Score, Scores, Trial, TrialResult};
+use crate::domain::{ExampleResult, ExampleTest, Limits, Score, Scores};
 use crate::evaluate::Estimate;
 use crate::text::count;
 
 /// What `tiercel test` prints: a line for each example, and how many passed.
-pub fn examples(tests: &[Trial]) -> String {
+pub fn examples(tests: &[ExampleTest]) -> String {
     if tests.is_empty() {
         return "No check has examples. Put them under `### Correct` and `### Incorrect`.\n".into();
     }
-    let line = |test: &Trial| {
+    let line = |test: &ExampleTest| {
         let kind = if test.incorrect { "Incorrect" } else { "Correct" };
         let (style, label, detail) = match &test.result {
-            TrialResult::Pass => (GREEN, "ok", format!("{kind} example")),
-            TrialResult::Fail if test.incorrect => (RED, "FAILED", "did not flag this Incorrect example".into()),
-            TrialResult::Fail => (RED, "FAILED", "flagged this Correct example".into()),
-            TrialResult::Flips { flagged, runs } => {
+            ExampleResult::Pass => (GREEN, "ok", format!("{kind} example")),
+            ExampleResult::Fail if test.incorrect => (RED, "FAILED", "did not flag this Incorrect example".into()),
+            ExampleResult::Fail => (RED, "FAILED", "flagged this Correct example".into()),
+            ExampleResult::Flaky { flagged, runs } => {
                 (RED, "FLIPS", format!("flagged this {kind} example in {flagged} of {runs} runs"))
             }
-            TrialResult::Skipped { reason } => (YELLOW, "not run", reason.clone()),
-            TrialResult::Error { reason } => (RED, "error", reason.clone()),
+            ExampleResult::Skipped { reason } => (YELLOW, "not run", reason.clone()),
+            ExampleResult::Error { reason } => (RED, "error", reason.clone()),
         };
         format!(
             "{style}{label:<7}{style:#} {} {DIM}{}{DIM:#}  {}\n",
@@ -30,7 +30,7 @@ pub fn examples(tests: &[Trial]) -> String {
             log_line(&detail)
         )
     };
-    let passed = tests.iter().filter(|test| test.result == TrialResult::Pass).count();
+    let passed = tests.iter().filter(|test| test.result == ExampleResult::Pass).count();
     format!(
         "{}\n{BOLD}{passed} of {} passed{BOLD:#}\n",
         tests.iter().map(line).collect::<String>(),

@@ -17,7 +17,8 @@ const STILL_BLOCKS: &str =
 pub(super) fn render(check: Option<&CheckResult>, finding: &ReportedFinding) -> String {
     let rating = finding.label().unwrap_or_else(|| finding.tier.word().into());
     let level = if finding.blocking { Level::ERROR } else { Level::WARNING }.with_name(rating);
-    let title = level.primary_title(log_line(&text::squeeze(&finding.message))).id(log_line(&name(finding)));
+    let title =
+        level.primary_title(log_line(&text::collapse_whitespace(&finding.message))).id(log_line(&name(finding)));
     let mut group = Group::with_title(title);
     match (finding.path().map(log_line), finding.line(), &finding.excerpt) {
         (Some(path), Some(line), Some(excerpt)) => {

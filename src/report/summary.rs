@@ -32,7 +32,7 @@ impl Room {
 
 /// The whole summary, in Markdown. Commands are suggested only `on_pull_request`, where they can be given.
 pub fn render(ledger: &Ledger, on_pull_request: bool) -> String {
-    let tally = verdict::standing(ledger);
+    let tally = verdict::decide(ledger);
     let mut parts = vec![title(ledger, &tally)];
     if let Some(approval) = &ledger.overridden {
         parts.push(format!("**Overridden** by {}: {}", code(&approval.by), markdown(&approval.reason)));
@@ -161,7 +161,7 @@ fn not_run(ledger: &Ledger) -> Option<String> {
     let mut list = "**Not run:**".to_owned();
     for (&(is_harmless, reason), ids) in by_reason.iter().take(MAX_LISTED) {
         let required = if is_harmless { "" } else { " **(required)**" };
-        list += &format!("\n- {}{required}: {}", markdown(&text::name_some(ids)), markdown(reason));
+        list += &format!("\n- {}{required}: {}", markdown(&text::list_some(ids)), markdown(reason));
     }
     if by_reason.len() > MAX_LISTED {
         list += &format!("\n- … and {}", count(by_reason.len() - MAX_LISTED, "more reason"));

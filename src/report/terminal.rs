@@ -109,7 +109,7 @@ fn not_run(report: &Report) -> String {
         let (style, label) = if is_error { (RED, "error") } else { (YELLOW, "not run") };
         format!(
             "{style}{label}{style:#}: {}\n  {}",
-            log_line(&text::name_some(&ids).replace('`', "")),
+            log_line(&text::list_some(&ids).replace('`', "")),
             log(reason).replace('\n', "\n  ")
         )
     };

@@ -35,7 +35,7 @@ pub(super) fn latest_changes(ledger: &Ledger) -> Option<String> {
     let group = |label: &str, wanted: &dyn Fn(&Entry) -> bool| {
         let changed = ledger.entries.iter().filter(|entry| entry.changed_in == ledger.run && wanted(entry));
         let ids: Vec<_> = changed.map(|entry| entry.id.to_string()).collect();
-        (!ids.is_empty()).then(|| format!("{} {label} ({})", ids.len(), text::name_some(&ids).replace('`', "")))
+        (!ids.is_empty()).then(|| format!("{} {label} ({})", ids.len(), text::list_some(&ids).replace('`', "")))
     };
     let groups = [
         group("new", &|entry| !entry.is_gone() && entry.raised_in == ledger.run),

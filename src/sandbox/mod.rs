@@ -80,7 +80,7 @@ impl Sandbox {
         let folder = crate::files::temporary_folder().map_err(|problem| problem.message)?;
         match self.run("true", folder.path(), folder.path(), Duration::from_secs(30)) {
             Ok(finished) if finished.status.is_some_and(|status| status.success()) => Ok(()),
-            Ok(finished) => Err(text::squeeze(&String::from_utf8_lossy(&finished.stderr))),
+            Ok(finished) => Err(text::collapse_whitespace(&String::from_utf8_lossy(&finished.stderr))),
             Err(error) => Err(error.to_string()),
         }
     }

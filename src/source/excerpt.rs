@@ -15,7 +15,8 @@ pub fn neighbours(text: &Lines, span: &Range<usize>) -> [String; 2] {
     const MAX_DISTANCE: usize = 10;
     let lines = text.lines_of(span);
     let with_words = |line| {
-        Some(text::squeeze(&text::clip(text.line(line), 200))).filter(|line| line.contains(char::is_alphanumeric))
+        Some(text::collapse_whitespace(&text::clip(text.line(line), 200)))
+            .filter(|line| line.contains(char::is_alphanumeric))
     };
     let above = (1..lines.start).rev().take(MAX_DISTANCE).find_map(with_words);
     let below = (lines.end + 1..=text.count()).take(MAX_DISTANCE).find_map(with_words);

@@ -7,7 +7,7 @@ pub use ast_grep_language::SupportLang as Language;
 
 /// The language of a file, by its extension in any letter case.
 pub fn language_of(path: &str) -> Option<Language> {
-    Language::from_path(path).or_else(|| match ending_of(path)?.as_str() {
+    Language::from_path(path).or_else(|| match file_extension(path)?.as_str() {
         "pyw" => Some(Language::Python),
         "rake" | "ru" => Some(Language::Ruby),
         "hxx" => Some(Language::Cpp),
@@ -16,7 +16,7 @@ pub fn language_of(path: &str) -> Option<Language> {
 }
 
 /// A file's extension, without the dot and in lower case.
-pub fn ending_of(path: &str) -> Option<String> {
+pub fn file_extension(path: &str) -> Option<String> {
     Some(Path::new(path).extension()?.to_str()?.to_ascii_lowercase())
 }
 

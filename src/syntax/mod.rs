@@ -15,9 +15,9 @@ mod tree;
 
 pub use edit::{Edit, FixRefusal};
 pub use embedded::may_hold;
-pub use language::{Language, are_related, ending_of, extension_of, language_named, language_names, language_of};
+pub use language::{Language, are_related, extension_of, file_extension, language_named, language_names, language_of};
 pub use outline::{Definition, DefinitionKind, Family, Outline};
 pub use rewrite::{EditValidator, is_broken_by};
-pub use rule::{BadRule, FilePart, Flaw, Rule};
+pub use rule::{FilePart, Flaw, Rule, RuleError};
 pub use search::find;
 pub use tree::{Node, Tree};

@@ -67,7 +67,11 @@ impl Location {
 
 impl Diagnostic {
     pub fn new(locations: impl IntoIterator<Item = Location>, message: &str) -> Self {
-        Self { locations: locations.into_iter().collect(), message: text::squeeze(message), ..Self::default() }
+        Self {
+            locations: locations.into_iter().collect(),
+            message: text::collapse_whitespace(message),
+            ..Self::default()
+        }
     }
 
     /// A diagnostic from the group `message`, and the groups of [`Location::of`].
@@ -77,7 +81,7 @@ impl Diagnostic {
 
     /// A diagnostic for a failed test, whose message is its assertion.
     pub fn failed_test(name: &str, suite: &str, locations: Vec<Location>, assertion: &str) -> Self {
-        let test = Test { name: text::squeeze(name), suite: suite.into() };
+        let test = Test { name: text::collapse_whitespace(name), suite: suite.into() };
         Self { test: Some(test), ..Self::new(locations, assertion) }
     }
 }

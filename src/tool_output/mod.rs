@@ -15,7 +15,7 @@ mod task_prefixes;
 pub mod wording;
 
 pub use diagnostic::{Diagnostic, Location};
-pub use formats::Custom;
+pub use formats::CustomFormat;
 #[cfg(fuzzing)]
 pub use formats::READERS;
 pub use parsed::{EarlyExitHint, Incomplete, ParsedOutput, Role};
@@ -24,7 +24,7 @@ pub use task_output::TaskOutput;
 
 /// Parses a command's output with the check's `custom` formats, and then with every built-in reader.
 /// `lines` holds stdout and then stderr, which starts at the index `stderr_from`.
-pub fn read(lines: &[&str], stderr_from: usize, custom: &[Custom]) -> ParsedOutput {
+pub fn read(lines: &[&str], stderr_from: usize, custom: &[CustomFormat]) -> ParsedOutput {
     read_with(lines, stderr_from, |output| {
         for format in custom {
             format.read(output);

@@ -187,7 +187,7 @@ pub fn is_summary(line: &str, names: &str) -> bool {
 
 /// A line without what differs from run to run: numbers, addresses, times and temporary paths.
 pub fn normalize(line: &str) -> String {
-    let line = text::squeeze(&VARYING.replace_all(line, "0"));
+    let line = text::collapse_whitespace(&VARYING.replace_all(line, "0"));
     // A count takes its noun's plural with it.
     let singular = line.split(' ').map(|word| word.trim_end_matches(['.', ',', ')']).trim_end_matches('s'));
     singular.collect::<Vec<_>>().join(" ")

@@ -2,7 +2,7 @@
 
 use super::{Required, Searchable, find_quote};
 use crate::agent::reply::Claim;
-use crate::text::{Lines, squeeze, static_regex};
+use crate::text::{Lines, collapse_whitespace, static_regex};
 
 /// A Markdown document, as lines that each belong to a `Section`.
 #[derive(Clone, Copy)]
@@ -48,5 +48,5 @@ impl<Section: Copy> Document<'_, Section> {
 /// A line as it reads once it is rendered.
 fn without_markup(line: &str) -> String {
     static_regex!(MARK, r"^\s*(?:[-*+>]|[0-9]+[.)])\s+(?:\[[ xX]\])?|\]\([^)]*\)|\{#[^}]*\}|[*_`~#\[\]\\]");
-    squeeze(&MARK.replace_all(line, "").replace('|', " "))
+    collapse_whitespace(&MARK.replace_all(line, "").replace('|', " "))
 }

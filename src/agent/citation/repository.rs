@@ -105,7 +105,7 @@ fn by_line_number(claim: &Claim, text: Arc<TextChange>) -> Citation {
 
 /// Whether `quote` is `line` with small mistakes.
 fn resembles(quote: &str, line: &str) -> bool {
-    let [quote, line] = [quote, line].map(|text| text::squeeze(&text::clip(text, 300)));
+    let [quote, line] = [quote, line].map(|text| text::collapse_whitespace(&text::clip(text, 300)));
     quote.is_empty() || strsim::normalized_levenshtein(&quote, &line) >= MIN_RESEMBLANCE
 }
 

@@ -157,7 +157,7 @@ impl Claim {
     /// Its message, short enough for a warning.
     pub fn short_message(&self) -> String {
         let said = if self.message.trim().is_empty() { &self.quote } else { &self.message };
-        text::code(&text::clip(&text::squeeze(said), 120))
+        text::code(&text::clip(&text::collapse_whitespace(said), 120))
     }
 }
 

@@ -20,7 +20,7 @@ pub(super) fn merge(earlier: &Reply, mut later: Reply, is_usable: impl Fn(&Claim
         earlier.claims.iter().map(|claim| Pending { claim, was_usable: is_usable(claim) }).collect();
     let mut notes = earlier.notes.clone();
     for (id, reason) in later.retracted("refuted") {
-        let reason = text::clip(&text::squeeze(&reason), 200).into_owned();
+        let reason = text::clip(&text::collapse_whitespace(&reason), 200).into_owned();
         for refuted in pending.extract_if(.., |pending| pending.claim.reference_id().eq_ignore_ascii_case(&id)) {
             notes.push(format!("the model took back its finding {}: {reason}", refuted.claim.short_message()));
         }

@@ -83,19 +83,19 @@ fn items(text: &str) -> Vec<String> {
     for line in text.lines() {
         let starts_item = line.trim().is_empty() || line.starts_with('#') || MARKER.is_match(line);
         if (starts_item && !FIELD.is_match(line)) || item.starts_with('#') {
-            items.push(text::squeeze(&std::mem::take(&mut item)));
+            items.push(text::collapse_whitespace(&std::mem::take(&mut item)));
             has_location = false;
         }
         for sentence in MARKER.replace(line, "").split_inclusive(". ") {
             let names_location = location_in(sentence).is_some();
             if has_location && names_location {
-                items.push(text::squeeze(&std::mem::take(&mut item)));
+                items.push(text::collapse_whitespace(&std::mem::take(&mut item)));
             }
             has_location |= names_location;
             item.extend([sentence, " "]);
         }
     }
-    items.push(text::squeeze(&item));
+    items.push(text::collapse_whitespace(&item));
     items.retain(|item| !item.is_empty());
     items
 }

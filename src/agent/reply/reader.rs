@@ -108,7 +108,7 @@ impl Reader<'_> {
 /// Accepts a verdict that raises a doubt for the second time, with a note of what the model added to it.
 fn accept_repeated_doubt(reply: &mut Reply) {
     reply.flaw = None;
-    let remarks = text::squeeze(&reply.remarks.replace("```json", "").replace('`', ""));
+    let remarks = text::collapse_whitespace(&reply.remarks.replace("```json", "").replace('`', ""));
     if !remarks.is_empty() {
         reply.notes.push(format!("the model stood by its verdict, and added: {}", text::clip(&remarks, 200)));
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::app::results;
-use crate::change::{Access, Repo};
+use crate::change::{Repo, RepoAccess};
 use crate::checks::Overrides;
 use crate::domain::{Problem, Result, ReviewInputs, Tag};
 use crate::evaluate::Shell;
@@ -21,7 +21,7 @@ pub struct Job {
     /// A hash of the workflow and the job in it.
     pub workflow: Tag,
     pub workspace: PathBuf,
-    pub access: Access,
+    pub access: RepoAccess,
     /// The repository's address, for a checkout that has no `origin`.
     pub clone_url: String,
     pub shell: Shell,
@@ -36,7 +36,7 @@ pub struct Job {
     pub posts: bool,
     /// Result files that other jobs have made.
     pub results: Vec<PathBuf>,
-    pub mishaps: RefCell<Mishaps>,
+    pub job_problems: RefCell<JobProblems>,
 }
 
 /// The Action's inputs that shape a review.
@@ -49,7 +49,7 @@ pub struct Inputs {
 
 /// What went wrong around the review itself.
 #[derive(Default)]
-pub struct Mishaps {
+pub struct JobProblems {
     /// Features that GitHub refused. They do not affect the verdict.
     pub warnings: Vec<String>,
     /// A write that was lost to an outage, so that the run did not finish.
@@ -116,14 +116,14 @@ impl Job {
         if error.is_refusal() {
             self.warn(problem.to_string());
         } else {
-            self.mishaps.borrow_mut().outage.get_or_insert(problem);
+            self.job_problems.borrow_mut().outage.get_or_insert(problem);
         }
         None
     }
 
     /// Adds a warning for the job's log, unless it is there already.
     pub(super) fn warn(&self, warning: String) {
-        let warnings = &mut self.mishaps.borrow_mut().warnings;
+        let warnings = &mut self.job_problems.borrow_mut().warnings;
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }

@@ -17,8 +17,8 @@ mod policy;
 mod publish;
 mod state;
 
-pub use job::{Inputs, Job, Mishaps};
-pub use outcome::{Conclusion, Handled};
+pub use job::{Inputs, Job, JobProblems};
+pub use outcome::{Handled, PublishedReview};
 
 use crate::domain::Result;
 use crate::github::event::Event;

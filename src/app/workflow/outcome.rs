@@ -10,7 +10,7 @@ pub enum Handled {
     Noted(String),
     /// The head only adds FINDINGS files, and has taken its parent's verdict.
     Inherited(Verdict),
-    Reviewed(Box<Conclusion>),
+    Reviewed(Box<PublishedReview>),
 }
 
 impl Handled {
@@ -21,7 +21,7 @@ impl Handled {
 }
 
 /// A finished review, and what became of it on GitHub.
-pub struct Conclusion {
+pub struct PublishedReview {
     pub ledger: Ledger,
     /// An error where the commit could not be evaluated.
     pub report: Result<Report>,

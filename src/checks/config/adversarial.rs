@@ -10,11 +10,11 @@ use crate::yaml::Node;
 
 /// How deeply the adversarial reviewer looks at a change, and which of its findings block.
 #[derive(Clone)]
-pub struct HuntPolicy {
+pub struct AdversarialPolicy {
     /// The largest change that counts as trivial.
-    pub trivial: Size,
+    pub trivial: ChangeSize,
     /// The largest change that counts as small.
-    pub small: Size,
+    pub small: ChangeSize,
     /// Paths whose change is never trivial.
     pub sensitive: Option<PathSet>,
     /// How many findings of each category it takes to block.
@@ -26,17 +26,17 @@ pub struct HuntPolicy {
 
 /// The size of a change.
 #[derive(Clone, Copy, Default)]
-pub struct Size {
+pub struct ChangeSize {
     pub files: usize,
     /// Lines added and deleted.
     pub lines: usize,
 }
 
-impl Default for HuntPolicy {
+impl Default for AdversarialPolicy {
     fn default() -> Self {
         Self {
-            trivial: Size { files: 1, lines: 20 },
-            small: Size { files: 3, lines: 100 },
+            trivial: ChangeSize { files: 1, lines: 20 },
+            small: ChangeSize { files: 3, lines: 100 },
             sensitive: None,
             thresholds: Thresholds::default(),
             max_rounds: 5,
@@ -45,7 +45,7 @@ impl Default for HuntPolicy {
     }
 }
 
-impl HuntPolicy {
+impl AdversarialPolicy {
     /// Applies the keys under `adversarial:`.
     pub(super) fn overlay(&mut self, node: &Node<'_>) -> Result<()> {
         const KEYS: [&str; 6] = ["trivial", "small", "never-trivial", "block", "max-rounds", "proof-timeout"];
@@ -67,7 +67,7 @@ impl HuntPolicy {
     }
 }
 
-impl Size {
+impl ChangeSize {
     /// Whether `other` is no larger, in files and in lines.
     pub fn holds(self, other: Self) -> bool {
         other.files <= self.files && other.lines <= self.lines

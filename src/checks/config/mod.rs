@@ -10,7 +10,7 @@ mod values;
 
 use std::collections::BTreeMap;
 
-pub use adversarial::{HuntPolicy, Size};
+pub use adversarial::{AdversarialPolicy, ChangeSize};
 pub(super) use misplaced::warn_of_unread;
 pub use plans::DEFAULT_SKELETON;
 pub use policy::Policy;
@@ -113,7 +113,7 @@ impl Config {
     /// Moves checks to the tiers that their namespaces give them. An organisation's keep theirs.
     pub fn set_tiers(&self, checks: &mut [Check]) {
         for (name, namespace) in self.general_first() {
-            for check in checks.iter_mut().filter(|check| is_in(check, name) && !check.is_pinned()) {
+            for check in checks.iter_mut().filter(|check| is_in(check, name) && !check.is_organisation_rule()) {
                 check.tier = namespace.tier_for(check).unwrap_or(check.tier);
             }
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::keys::NAMESPACE_KEYS;
-use crate::checks::{Check, Off, Origin};
+use crate::checks::{Check, DisabledReason, Origin};
 use crate::domain::{Result, Tier};
 use crate::globs::PathSet;
 use crate::text;
@@ -88,7 +88,7 @@ impl Namespace {
     pub fn apply(&self, check: &mut Check, warnings: &mut Vec<String>) {
         let own_switch = self.checks.iter().rfind(|(key, _)| is_named(check, key)).map(|(_, switch)| switch);
         let switch = own_switch.or(self.whole.as_ref());
-        if check.is_pinned() {
+        if check.is_organisation_rule() {
             if let Some(switch) = switch.filter(|switch| switch.disabled) {
                 warnings.push(format!("{}: `{}` is the organisation's, so it stays on", switch.written_at, check.id));
             }
@@ -98,7 +98,7 @@ impl Namespace {
             check.namespace_paths = self.paths.clone();
         }
         if let Some(switch) = switch {
-            check.off = switch.disabled.then(|| Off::Disabled(switch.written_at.clone()));
+            check.off = switch.disabled.then(|| DisabledReason::Disabled(switch.written_at.clone()));
         }
     }
 
@@ -129,5 +129,5 @@ pub(super) fn is_in(check: &Check, namespace: &str) -> bool {
 
 /// Whether `key` names `check`. Under a namespace, a check may also be named `tier#slug`.
 fn is_named(check: &Check, key: &str) -> bool {
-    check.answers_to(key) || check.answers_to(&format!("{}#{key}", check.namespace))
+    check.has_name(key) || check.has_name(&format!("{}#{key}", check.namespace))
 }

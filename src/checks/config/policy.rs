@@ -1,12 +1,12 @@
 //! The settings under `tiercel:`, which hold for a whole run.
 
-use super::adversarial::HuntPolicy;
+use super::adversarial::AdversarialPolicy;
 use super::keys::{LIMIT_KEYS, POLICY_KEYS, with_parent_hint};
 use super::plans::PlanPolicy;
 use super::values::{must_be, size, whole_number};
 use crate::checks::foreign::Format;
 use crate::checks::settings::near_misses::normalize_key;
-use crate::domain::{Ceiling, Etiquette, FailOn, Limits, Result, Scope};
+use crate::domain::{Ceiling, CommentPolicy, FailOn, Limits, Result, Scope};
 use crate::globs::PathSet;
 use crate::yaml::Node;
 
@@ -19,11 +19,11 @@ pub struct Policy {
     pub scope: Scope,
     /// The files that no check sees.
     pub exclude: Option<PathSet>,
-    pub etiquette: Etiquette,
+    pub etiquette: CommentPolicy,
     /// Whether a model reads an outsider's change without being asked to.
     pub judge_forks: bool,
     pub limits: Limits,
-    pub adversarial: HuntPolicy,
+    pub adversarial: AdversarialPolicy,
     pub plans: PlanPolicy,
     /// The other tools' rules that have been asked for.
     pub imports: Vec<&'static Format>,

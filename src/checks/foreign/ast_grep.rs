@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Depth, Folder, Format, Location, existing};
 use crate::checks::check::Method;
 use crate::checks::check_file::CheckFile;
-use crate::checks::{Check, Off, Patterns, pattern};
+use crate::checks::{Check, DisabledReason, Patterns, pattern};
 use crate::domain::{Result, SourceFile, Tier};
 use crate::globs::{BadGlob, PathSet};
 use crate::repo_path::RepoPath;
@@ -70,7 +70,7 @@ fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
 
         let mut check = Check::new(file, &source, id, line);
         check.settings.paths = rule_paths(document).map_err(|bad| invalid(bad.message(), BadGlob::HELP))?;
-        check.description = text::squeeze(word("note").split("\n\n").next().unwrap_or_default());
+        check.description = text::collapse_whitespace(word("note").split("\n\n").next().unwrap_or_default());
         // Any edit to the rule makes it another, for a pull request's purposes.
         check.text = document.to_string();
         check.severity = Some(word("severity").to_owned()).filter(|word| !word.is_empty());
@@ -79,7 +79,7 @@ fn parse(file: &CheckFile, warnings: &mut Vec<String>) -> Result<Vec<Check>> {
             "warning" => Tier::Quality,
             _ => Tier::Polish,
         };
-        check.off = (word("severity") == "off").then(|| Off::ByItsOwnFile("Its severity is `off`.".into()));
+        check.off = (word("severity") == "off").then(|| DisabledReason::ByItsOwnFile("Its severity is `off`.".into()));
         check.method =
             Method::Pattern(Patterns { rules: vec![rule], suppressed_as: Some(id.into()), ..Patterns::default() });
         checks.push(check);

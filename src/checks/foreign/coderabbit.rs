@@ -41,9 +41,9 @@ fn parse(file: &CheckFile, _: &mut Vec<String>) -> Result<Vec<Check>> {
         let mut check =
             Check::new(file, &source, if path.contains(char::is_alphanumeric) { path } else { "all" }, line);
         check.text = text.trim().into();
-        check.description = crate::text::squeeze(text.trim().split("\n\n").next().unwrap_or_default());
+        check.description = crate::text::collapse_whitespace(text.trim().split("\n\n").next().unwrap_or_default());
         check.settings.paths = path_set(&source, vec![path], line)?;
-        check.territory.limits.push((String::new(), filters.clone()));
+        check.path_scope.limits.push((String::new(), filters.clone()));
         checks.push(check);
     }
     Ok(checks)

@@ -2,7 +2,7 @@
 
 use super::markdown_rule::MarkdownRule;
 use super::{Depth, Format, existing, translate_glob, without_helpers};
-use crate::checks::Off;
+use crate::checks::DisabledReason;
 
 /// The file of instructions that applies to every path.
 const FOR_ALL: &str = ".github/copilot-instructions.md";
@@ -22,9 +22,10 @@ pub(super) const FORMAT: Format = Format {
         let name = file.name.strip_suffix(".instructions").map(str::to_owned);
         let mut check = rule.check(name, rule.globs("applyTo", translate_glob)?);
         if rule.list("excludeAgent").iter().any(|agent| agent == "code-review") {
-            check.off = Some(Off::ByItsOwnFile("Its `excludeAgent` keeps it out of reviews.".into()));
+            check.off = Some(DisabledReason::ByItsOwnFile("Its `excludeAgent` keeps it out of reviews.".into()));
         } else if rule.list("applyTo").is_empty() && !file.source.name.ends_with(FOR_ALL) {
-            check.off = Some(Off::ByItsOwnFile("It has no `applyTo`, so Copilot applies it to no file.".into()));
+            check.off =
+                Some(DisabledReason::ByItsOwnFile("It has no `applyTo`, so Copilot applies it to no file.".into()));
         }
         Ok(vec![check])
     },

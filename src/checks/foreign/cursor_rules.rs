@@ -2,7 +2,7 @@
 
 use super::markdown_rule::MarkdownRule;
 use super::{Depth, Format, without_helpers};
-use crate::checks::Off;
+use crate::checks::DisabledReason;
 
 /// Why a rule that applies to no file is off.
 const UNSCOPED: &str =
@@ -19,7 +19,7 @@ pub(super) const FORMAT: Format = Format {
         let always = rule.value("alwaysApply").is_some_and(|value| value.eq_ignore_ascii_case("true"));
         let mut check = rule.check(None, if always { Default::default() } else { rule.globs("globs", str::to_owned)? });
         if !always && rule.list("globs").is_empty() {
-            check.off = Some(Off::ByItsOwnFile(UNSCOPED.into()));
+            check.off = Some(DisabledReason::ByItsOwnFile(UNSCOPED.into()));
         }
         Ok(vec![check])
     },

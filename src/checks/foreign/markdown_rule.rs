@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::checks::check_file::CheckFile;
-use crate::checks::{Check, Off};
+use crate::checks::{Check, DisabledReason};
 use crate::domain::Result;
 use crate::globs::{self, BadGlob, PathSet};
 use crate::markdown::{self, BlockKind};
@@ -110,7 +110,7 @@ impl<'a> MarkdownRule<'a> {
         check.text_line = source.line_at(source.text.len() - source.text[self.body..].trim_start().len());
         check.text = text.into();
         check.settings.paths = paths;
-        check.off = text.is_empty().then(|| Off::ByItsOwnFile("It has no text.".into()));
+        check.off = text.is_empty().then(|| DisabledReason::ByItsOwnFile("It has no text.".into()));
         check
     }
 }

@@ -63,7 +63,7 @@ impl SectionReader<'_> {
         let is_titled_run = check.slug == "run" && self.file.tier == Tier::Gate;
         let first_role = if is_titled_run { Role::Under(Directive::Run, Spelling::Loose) } else { Role::Lead };
         let parts = outline(&parsed.rest, &blocks, first_role);
-        let root = &check.territory.root;
+        let root = &check.path_scope.root;
         let mut reader = MethodReader {
             source: self.source,
             tier: self.file.tier,
@@ -97,9 +97,9 @@ impl SectionReader<'_> {
         }
         // Its own globs start from its folder, and the file's still from the file's.
         let parsed = lines::read(self.source, body, section.body_line, PathSet::default(), spellings, &mut Vec::new())?;
-        check.territory.root += &parsed.settings.dir;
+        check.path_scope.root += &parsed.settings.dir;
         if parsed.settings.paths.written().iter().all(|glob| glob.starts_with('!')) {
-            check.territory.limits.push((self.file.root.clone(), self.paths.clone()));
+            check.path_scope.limits.push((self.file.root.clone(), self.paths.clone()));
         }
         Ok(parsed)
     }

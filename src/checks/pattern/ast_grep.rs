@@ -4,7 +4,7 @@ use super::fence_text::{line_in, text_of};
 use super::yaml_rule;
 use crate::domain::{Problem, Result, SourceFile};
 use crate::markdown::Fence;
-use crate::syntax::{self, BadRule, Flaw, Rule};
+use crate::syntax::{self, Flaw, Rule, RuleError};
 use crate::text;
 
 /// Compiles an `ast-grep` fence. A flaw in it is an error only if none of its rules can match.
@@ -52,7 +52,7 @@ pub(in crate::checks) fn flaw_problem(flaw: &Flaw, file: &SourceFile, line: usiz
 
 /// Parses a fence as YAML rules, or as a piece of code in each language that it names.
 fn parse_rules(file: &SourceFile, fence: &Fence, fix: Option<&str>, warnings: &mut Vec<String>) -> Result<Vec<Rule>> {
-    let invalid = |what: &str, bad: BadRule, help: &str| {
+    let invalid = |what: &str, bad: RuleError, help: &str| {
         let line = fence.line + bad.line.clamp(1, fence.text.lines().count().max(1));
         file.problem(line, "", format!("invalid ast-grep {what}: {}", bad.cause), bad.help.unwrap_or(help))
     };

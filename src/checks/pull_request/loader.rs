@@ -65,7 +65,7 @@ impl Loader<'_> {
             Some(catalog) => catalog,
             None => self.catalog(&whole, repair, &mut Vec::new())?,
         };
-        catalog.outlook = effects::compare(&before, &after, self.change);
+        catalog.merge_effects = effects::compare(&before, &after, self.change);
         report_differences(&mut catalog, &before, &after);
         Ok(catalog)
     }
@@ -126,7 +126,7 @@ impl Loader<'_> {
         if !edited_files.is_empty() {
             builder.notices.push(format!(
                 "This pull request edits or removes rules in {}. That takes effect after the merge: this review used the base branch's.",
-                text::name_some(&edited_files)
+                text::list_some(&edited_files)
             ));
         }
         builder.build_leniently(proposed, self.overrides, errors)

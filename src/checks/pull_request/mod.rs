@@ -52,14 +52,14 @@ fn self_review_notices(change: &Change<'_>, checks: &[Check]) -> Vec<String> {
     [(workflows, "which can change how it is reviewed"), (scripts, "which a command check uses")]
         .into_iter()
         .filter(|(paths, _)| !paths.is_empty())
-        .map(|(paths, why)| format!("This pull request edits {}, {why}.", text::name_some(&paths)))
+        .map(|(paths, why)| format!("This pull request edits {}, {why}.", text::list_some(&paths)))
         .collect()
 }
 
 /// Whether a word in the script of `check` is the file at `path`.
 fn script_names(check: &Check, path: &str) -> bool {
     let Some(script) = check.script() else { return false };
-    let Some(relative) = path.strip_prefix(&check.territory.root) else { return false };
+    let Some(relative) = path.strip_prefix(&check.path_scope.root) else { return false };
     let mut words = script.split(|character: char| character.is_whitespace() || ";&|()'\"=".contains(character));
     words.any(|word| RepoPath::normalize(word).as_str() == relative)
 }

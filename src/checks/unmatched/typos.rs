@@ -29,7 +29,7 @@ struct Glob<'c> {
 
 /// The globs of those lists of `check` that have several, and of its ast-grep rules.
 fn globs_of(check: &Check) -> Vec<Glob<'_>> {
-    let root = check.territory.root.as_str();
+    let root = check.path_scope.root.as_str();
     let has_several =
         |paths: &PathSet| paths.written().len() > 1 || paths.written().iter().any(|glob| glob.contains('{'));
     let mut lists = Vec::new();
@@ -154,7 +154,8 @@ fn suggestion(name: &str, seen: &BTreeSet<String>) -> Option<String> {
     });
     let meant = text::nearest(name, others)?;
     // `go.sum` is no typo for `go.mod`, nor `a.mjs` for `a.js`.
-    let differs_in_ending =
-        !is_ending && syntax::language_of(name).is_some() && syntax::ending_of(name) != syntax::ending_of(meant);
+    let differs_in_ending = !is_ending
+        && syntax::language_of(name).is_some()
+        && syntax::file_extension(name) != syntax::file_extension(meant);
     (strsim::damerau_levenshtein(name, meant) <= 1 && !differs_in_ending).then(|| format!("did you mean `{meant}`?"))
 }

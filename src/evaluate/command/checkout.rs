@@ -50,8 +50,8 @@ impl<'a> Checkout<'a> {
 
     /// The folder that a check runs in here, from the root. It may have moved between the base and the head.
     pub fn folder_of<'c>(&self, check: &'c Check) -> &'c String {
-        let earlier = check.territory.root_at_base();
-        if self.is_base && self.root.join(earlier).is_dir() { earlier } else { &check.territory.root }
+        let earlier = check.path_scope.root_at_base();
+        if self.is_base && self.root.join(earlier).is_dir() { earlier } else { &check.path_scope.root }
     }
 
     /// Resolves a path, which is absolute or starts at the root, to one of the repository's own files.

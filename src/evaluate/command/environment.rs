@@ -18,7 +18,7 @@ const RUNNER_PREFIXES: [&str; 7] =
 const CACHE_SECRETS: [&str; 3] = ["TIERCEL_CACHE_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
 
 /// Whether a variable is the runner's own or GitHub's, which no program that Tiercel starts for a review may have.
-pub fn is_the_runners(name: &str) -> bool {
+pub fn is_runner_variable(name: &str) -> bool {
     RUNNER_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) || matches!(name, "GITHUB_TOKEN" | "GH_TOKEN")
 }
 
@@ -31,7 +31,7 @@ pub struct Shell {
     /// Why no command may run.
     pub forbidden: Option<String>,
     /// The pull request head that a merge queue's commit stands for.
-    pub stands_for: Option<Oid>,
+    pub pull_request_head: Option<Oid>,
     /// Where what commands said of a merge base is kept.
     pub cache_folder: Option<std::path::PathBuf>,
     /// What seals that cache. No command is given it.
@@ -53,7 +53,14 @@ impl Shell {
             None => process::variable(inherited, name),
         };
         let cache_secret = CACHE_SECRETS.iter().find_map(withheld).unwrap_or_default();
-        Self { variables, in_workflow: false, forbidden: None, stands_for: None, cache_folder: None, cache_secret }
+        Self {
+            variables,
+            in_workflow: false,
+            forbidden: None,
+            pull_request_head: None,
+            cache_folder: None,
+            cache_secret,
+        }
     }
 
     /// The variables that a program may be given.
@@ -77,7 +84,7 @@ fn is_sensitive(name: &str) -> bool {
     let name = name.to_uppercase();
     // These hold names of git settings, and git refuses to start if one is missing.
     !name.starts_with("GIT_CONFIG_KEY_")
-        && (is_the_runners(&name)
+        && (is_runner_variable(&name)
             || SECRET_PARTS.iter().any(|part| name.contains(part))
             || name.split(['_', '-']).any(|word| SECRET_WORDS.contains(&word)))
 }

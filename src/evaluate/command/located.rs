@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::failure::{Failure, PlacedDiagnostic, Resolved};
 use super::identity::SeenDiagnostics;
-use crate::change::{Change, Checked, TextChange, Workspace};
+use crate::change::{Change, CommandFile, TextChange, Workspace};
 use crate::domain::{FileStatus, LineRange, Result, Scope};
 use crate::evaluate::Task;
 use crate::repo_path::RepoPath;
@@ -17,7 +17,7 @@ pub(super) struct LocatedDiagnostic<'a> {
     pub failure: &'a Failure,
     pub placed: &'a PlacedDiagnostic,
     /// `None` where it names no file of the repository.
-    pub file: Option<Arc<Checked>>,
+    pub file: Option<Arc<CommandFile>>,
     /// The base has the ignore comment that it stands under, but not this diagnostic.
     pub is_new_under_old_ignore: bool,
 }

@@ -29,7 +29,7 @@ mod unexplained;
 use std::cell::OnceCell;
 use std::path::PathBuf;
 
-pub use environment::{Shell, is_the_runners};
+pub use environment::{Shell, is_runner_variable};
 use tempfile::TempPath;
 
 use super::{CheckOutput, RunContext, Task};
@@ -103,7 +103,7 @@ impl<'a> Runner<'a> {
         tracing::info!("running {}", check.id);
         let execution = executor.run(&jobs);
 
-        let head = self.context.shell.stands_for.or_else(|| self.change.repo.commit_under(self.change.target));
+        let head = self.context.shell.pull_request_head.or_else(|| self.change.repo.commit_under(self.change.target));
         let head = head.map(|head| head.to_string()).unwrap_or_default();
         let builder = FindingBuilder { check, change: self.change, checkout: &checkout, redactor: self.redactor, head };
         let triage = Triage::new(task, builder, &execution.failures, workspace, self.limits.source_file)?;
@@ -132,10 +132,13 @@ impl<'a> Runner<'a> {
             && execution.failures.iter().any(|failure| failure.output.is_truncated && !failure.diagnostics.is_empty())
         {
             result.raw_findings = triage.failed_tests();
-            result.gaps.push(format!(
-                "The output is larger than {}; raise `tiercel.limits.command-output`.",
-                text::size(self.limits.command_output)
-            ));
+            result.gaps.push(
+                format!(
+                    "The output is larger than {}; raise `tiercel.limits.command-output`.",
+                    text::size(self.limits.command_output)
+                )
+                .into(),
+            );
             return Ok(result);
         }
 
@@ -166,7 +169,10 @@ impl<'a> Runner<'a> {
     pub fn fix(&self, task: &Task<'_>) -> Result<Option<String>> {
         let jobs = match self.prepare(task, task.check.fix_script.as_slice())? {
             Preparation::Ready(_, jobs) => jobs,
-            Preparation::Skipped(result) => return Ok(result.fault.clone().or(result.gap_reason())),
+            Preparation::Skipped(result) => {
+                let gap = result.gap_reason().map(|reason| reason.as_str().to_owned());
+                return Ok(result.fault.or(gap));
+            }
         };
         let checkout = self.checkout();
         let variables = self.variables(task)?;
@@ -197,7 +203,7 @@ impl<'a> Runner<'a> {
             return fault(reason);
         }
 
-        let root = &task.check.territory.root;
+        let root = &task.check.path_scope.root;
         let on_disk = task.files.iter().filter_map(|file| workspace.name_on_disk(file)).count();
         let has_folder = workspace.root().join(root).is_dir();
         // A folder that is deleted but for a few files leaves nothing to check.
@@ -237,7 +243,7 @@ impl<'a> Runner<'a> {
 
     /// The environment of the task's commands, with the variables that describe the change.
     fn variables(&self, task: &Task<'_>) -> Result<Variables> {
-        let (cell, files) = if task.check.is_pinned() {
+        let (cell, files) = if task.check.is_organisation_rule() {
             (&self.unfiltered_change_file, self.change.unfiltered())
         } else {
             (&self.change_file, self.change.files.as_slice())

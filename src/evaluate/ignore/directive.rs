@@ -21,7 +21,7 @@ pub(super) struct Comment {
 
 /// The comment for a finding of `check` that starts at the byte `at`: on its line, or alone on the line above.
 pub(super) fn comment_for(check: &Check, path: &str, text: &Lines, at: usize) -> Option<Comment> {
-    let candidates = if syntax::ending_of(path).as_deref() == Some("ipynb") {
+    let candidates = if syntax::file_extension(path).as_deref() == Some("ipynb") {
         notebook::lines_at(text, at)
     } else {
         let own = text.line_at(at);
@@ -35,7 +35,7 @@ pub(super) fn comment_for(check: &Check, path: &str, text: &Lines, at: usize) ->
             return None;
         }
         let (mut ids, reason) = ids_and_reason(rest);
-        ids.any(|id| check.answers_to(id)).then(|| Comment { line, reason: text::clip(reason, 300).into_owned() })
+        ids.any(|id| check.has_name(id)).then(|| Comment { line, reason: text::clip(reason, 300).into_owned() })
     })
 }
 

@@ -3,7 +3,7 @@
 //! A command runs on the merge of the two, so the comment over one of its findings may not be the head's.
 
 use super::directive::{DIRECTIVE, comment_for};
-use crate::change::{Checked, TextChange};
+use crate::change::{CommandFile, TextChange};
 use crate::checks::Check;
 use crate::domain::LineRange;
 use crate::text::Lines;
@@ -17,7 +17,7 @@ pub enum CommentInMerge {
 }
 
 /// What the merge says of a finding on its `line`. `None` where the head's comment, or its lack of one, holds.
-pub fn in_merge(check: &Check, file: &Checked, line: u32) -> Option<CommentInMerge> {
+pub fn in_merge(check: &Check, file: &CommandFile, line: u32) -> Option<CommentInMerge> {
     let Some(reason) = reason_at(check, &file.path, file.in_merge.as_ref()?, line) else {
         return Some(CommentInMerge::Lost);
     };

@@ -2,8 +2,8 @@
 
 mod directive;
 mod merge;
+pub(super) mod mistakes;
 mod notebook;
-pub(super) mod slips;
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -2,7 +2,7 @@
 
 use super::previous::PreviousFinding;
 use super::requests::ChunkRequest;
-use super::second_opinion::{self, Candidate, Ruling};
+use super::second_opinion::{self, Candidate, Opinion};
 use super::verifier::{Rejection, Verifier};
 use super::{Runner, overlap, prompt};
 use crate::agent::reply::{Claim, ClaimProblem, Reply, Sameness, compare};
@@ -35,7 +35,12 @@ impl<'a> ChunkReview<'a> {
     /// The input tokens of the first request. `None` if its reply is in the cache.
     pub fn estimate_tokens(&self) -> Option<usize> {
         let question = self.question(prompt::reply_schema(self.checks), &|_, _| None);
-        agent::estimate_tokens(self.request.model.ok(), &question, &self.conversation(), &self.runner.policy.limits)
+        agent::estimate_tokens(
+            self.request.model.as_ref().ok().copied(),
+            &question,
+            &self.conversation(),
+            &self.runner.policy.limits,
+        )
     }
 
     /// Returns one output for each of the request's checks.
@@ -142,23 +147,24 @@ impl<'a> ChunkReview<'a> {
             is_new.then(|| "it is none of the findings that you were given".to_owned())
         };
         let question = self.question(prompt::second_opinion_schema(self.checks), &problem);
-        let (rulings, failure) = match session.ask(&question, &mut conversation) {
-            Ok(reply) => (second_opinion::rulings(&candidates, &reply, &self.verifier), String::new()),
-            Err(failure) => (candidates.iter().map(|_| Ruling::Unanswered).collect(), failure.reason()),
+        let (opinions, failure) = match session.ask(&question, &mut conversation) {
+            Ok(reply) => (second_opinion::opinions(&candidates, &reply, &self.verifier), String::new()),
+            Err(failure) => (candidates.iter().map(|_| Opinion::Unanswered).collect(), failure.reason()),
         };
         let path = &self.chunk.text.path;
-        for (Candidate { check, claim, raw_finding, .. }, ruling) in candidates.into_iter().zip(rulings) {
+        for (Candidate { check, claim, raw_finding, .. }, opinion) in candidates.into_iter().zip(opinions) {
             let output = &mut outputs[check];
             let Check { id, settings, .. } = self.checks[check];
-            match ruling {
-                Ruling::Confirmed => overlap::add_finding(&mut output.raw_findings, raw_finding),
-                Ruling::Unanswered => {
+            match opinion {
+                Opinion::Confirmed => overlap::add_finding(&mut output.raw_findings, raw_finding),
+                Opinion::Unanswered => {
                     overlap::add_finding(&mut output.raw_findings, raw_finding);
                     let warning = format!("a finding in `{path}` stands without a clear second opinion. {failure}");
                     output.warnings.push(format!("{id}: {}", warning.trim_end()));
                 }
-                Ruling::Refuted(reason) => {
-                    let words = format!(": {} {}", claim.short_message(), text::clip(&text::squeeze(&reason), 200));
+                Opinion::Refuted(reason) => {
+                    let words =
+                        format!(": {} {}", claim.short_message(), text::clip(&text::collapse_whitespace(&reason), 200));
                     let words = if settings.redact { "" } else { words.trim_end() };
                     output.warnings.push(format!("{id}: a second opinion refuted 1 finding in `{path}`{words}"));
                 }
@@ -206,17 +212,22 @@ impl<'a> ChunkReview<'a> {
             output.warnings.push(format!("{id}: dropped {count} on `{path}`: {}", dropped.join("; ")));
         }
         if let Some(flaw) = reply.flaw {
-            output.gaps.push(flaw.reason());
+            output.gaps.push(flaw.reason().into());
         } else if is_unclear && (self.would_block(check) || !has_finding) {
-            output.gaps.push(format!("The model reported on `{path}` what cannot be found in the change. {RETRY}"));
+            output
+                .gaps
+                .push(format!("The model reported on `{path}` what cannot be found in the change. {RETRY}").into());
         }
         let undecided = reply.listed("undecided");
         if let Some(entry) = undecided.iter().find(|entry| may_be_meant(entry["check"].as_str().unwrap_or_default())) {
-            let reason = text::squeeze(entry["reason"].as_str().or(entry.as_str()).unwrap_or_default());
-            output.gaps.push(format!(
-                "The model could not decide: {} Reword the check so that reading settles it, or override.",
-                text::clip(&reason, 200)
-            ));
+            let reason = text::collapse_whitespace(entry["reason"].as_str().or(entry.as_str()).unwrap_or_default());
+            output.gaps.push(
+                format!(
+                    "The model could not decide: {} Reword the check so that reading settles it, or override.",
+                    text::clip(&reason, 200)
+                )
+                .into(),
+            );
         }
         output
     }

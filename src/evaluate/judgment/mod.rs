@@ -53,7 +53,7 @@ impl<'a> Runner<'a> {
         let total = requests.iter().filter(|request| request.model.is_ok()).count();
         let done = AtomicUsize::new(0);
         let answer = |request: &ChunkRequest<'_>| {
-            let model = match request.model {
+            let model = match &request.model {
                 Ok(model) => model,
                 Err(reason) => return vec![request.gaps(reason)],
             };
@@ -95,6 +95,6 @@ impl<'a> Runner<'a> {
         let mut session = Session::new(model, RepoTools::new(self.change, self.redactor, limits.source_file), limits);
         let parts =
             split_on_overflow(request.chunk.clone(), |chunk| ChunkReview::new(self, request, chunk).run(&mut session));
-        parts.into_iter().map(|part| part.unwrap_or_else(|failure| request.gaps(&failure.reason()))).collect()
+        parts.into_iter().map(|part| part.unwrap_or_else(|failure| request.gaps(&failure.reason().into()))).collect()
     }
 }

@@ -9,7 +9,7 @@ use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
 use crate::domain::{Anchor, FileStatus, Finding, LineRange, Result, Status, TrackedFinding};
 use crate::evaluate::Place;
-use crate::evaluate::verify::anchor_of;
+use crate::evaluate::findings::anchor_of;
 use crate::source::{bare, neighbours};
 use crate::text::{self, Lines};
 
@@ -115,7 +115,7 @@ fn among_removed(finding: &Finding, text: &Arc<TextChange>) -> Option<LineRange>
             None => Anchor::of(&[finding.check.as_str(), "", removed], &around),
         };
         let last = hunk.old_start + hunk.removed - 1;
-        let is_it = |lines: &LineRange| anchor(&text::squeeze(text.old.get(*lines))) == finding.anchor;
+        let is_it = |lines: &LineRange| anchor(&text::collapse_whitespace(text.old.get(*lines))) == finding.anchor;
         (hunk.old_start..=last).flat_map(|start| ranges_from(start, last)).find(is_it)
     })
 }

@@ -93,7 +93,7 @@ impl Preamble {
     pub fn new(checks: &[&Check], change: &Change<'_>) -> Self {
         let rule = |check: &&Check| format!("## Check `{}`: {}\n\n{}\n\n", check.id, check.title, check.text);
         let rules: String = checks.iter().map(rule).collect();
-        let wording = text::squeeze(&rules.to_lowercase());
+        let wording = text::collapse_whitespace(&rules.to_lowercase());
         let lists_files = CROSS_FILE_WORDING.iter().any(|words| wording.contains(words));
         let mut text = format!("# Checks\n\n{rules}");
         if lists_files {

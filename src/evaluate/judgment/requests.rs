@@ -7,11 +7,11 @@ use super::Runner;
 use super::previous::PreviousFinding;
 use super::prompt::Preamble;
 use crate::agent::DiffChunk;
-use crate::change::{Change, ChangedFile, Content, Generated};
+use crate::change::{Change, ChangedFile, Content, GeneratedFiles};
 use crate::checks::Check;
-use crate::domain::{FileStatus, Keyword, Result, Scope, Tier};
+use crate::domain::{ErrorReason, FileStatus, Keyword, Result, Scope, Tier};
 use crate::evaluate::{CheckOutput, RunContext, Task};
-use crate::model::{Model, NO_MODEL};
+use crate::model::Model;
 
 /// One chunk of a file's diff, and the checks that ask about it.
 pub(super) struct ChunkRequest<'a> {
@@ -25,7 +25,7 @@ pub(super) struct ChunkRequest<'a> {
     /// The blockers of the last review.
     pub blockers: Arc<[PreviousFinding<'a>]>,
     /// The model, or why there is none.
-    pub model: Result<&'a Model, &'a str>,
+    pub model: Result<&'a Model, ErrorReason>,
 }
 
 /// The tasks that show one model one file in the same way.
@@ -43,8 +43,8 @@ impl ChunkRequest<'_> {
     }
 
     /// For each check, an output that says why the chunk was not evaluated.
-    pub fn gaps(&self, reason: &str) -> Vec<CheckOutput> {
-        self.checks.iter().map(|_| CheckOutput::gap(reason)).collect()
+    pub fn gaps(&self, reason: &ErrorReason) -> Vec<CheckOutput> {
+        self.checks.iter().map(|_| CheckOutput::gap(reason.clone())).collect()
     }
 }
 
@@ -61,7 +61,7 @@ pub(super) fn plan<'t>(
     let judged = run_context.blockers.iter().filter(|finding| tasks.iter().any(|task| task.check.id == finding.check));
     let blockers: Arc<[_]> =
         judged.map(|finding| PreviousFinding::new(finding, change, limit)).collect::<Result<_>>()?;
-    let mut generated = Generated::at_base_of(change);
+    let mut generated = GeneratedFiles::at_base_of(change);
     let mut preambles = BTreeMap::new();
     let mut requests = Vec::new();
     for group in group_by_file(tasks, run_context) {
@@ -74,7 +74,7 @@ pub(super) fn plan<'t>(
             Content::NotText => continue,
             Content::Unread(reason) => {
                 for &task in &group.tasks {
-                    outputs[task].gaps.push(reason.clone());
+                    outputs[task].gaps.push(reason.clone().into());
                 }
                 continue;
             }
@@ -112,10 +112,10 @@ fn group_by_file<'a>(tasks: &'a [Task<'_>], run_context: &RunContext<'a>) -> Vec
 }
 
 /// The model to ask for a tier, or why none can be.
-fn model_for<'a>(tier: Tier, run_context: &RunContext<'a>) -> Result<&'a Model, &'a str> {
-    let model = run_context.models.for_tier(tier).ok_or(NO_MODEL)?;
+fn model_for<'a>(tier: Tier, run_context: &RunContext<'a>) -> Result<&'a Model, ErrorReason> {
+    let model = run_context.models.for_tier(tier).ok_or(ErrorReason::NoModel)?;
     match run_context.withheld {
-        Some(reason) => Err(reason),
+        Some(reason) => Err(reason.into()),
         None => Ok(model),
     }
 }

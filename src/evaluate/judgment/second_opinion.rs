@@ -21,7 +21,7 @@ pub(super) struct Candidate<'a> {
 }
 
 /// What the second opinion says of one candidate.
-pub(super) enum Ruling {
+pub(super) enum Opinion {
     Confirmed,
     /// With the reason, which may be empty.
     Refuted(String),
@@ -41,8 +41,8 @@ pub(super) fn request(candidates: &[Candidate<'_>], numbering: Numbering) -> Str
     format!("\n{}\n{}\n", prompt::SECOND_OPINION, text::fenced("data", &listed.join("\n")))
 }
 
-/// One ruling for each candidate.
-pub(super) fn rulings(candidates: &[Candidate<'_>], reply: &Reply, verifier: &Verifier<'_>) -> Vec<Ruling> {
+/// One opinion for each candidate.
+pub(super) fn opinions(candidates: &[Candidate<'_>], reply: &Reply, verifier: &Verifier<'_>) -> Vec<Opinion> {
     let mut confirmed = Vec::new();
     let mut is_clear = reply.flaw.is_none() && reply.listed("undecided").is_empty();
     for claim in &reply.claims {
@@ -54,20 +54,20 @@ pub(super) fn rulings(candidates: &[Candidate<'_>], reply: &Reply, verifier: &Ve
     let refuted = reply.retracted("refuted");
     // A reply may also list just the findings that stand. It has then left out the others on purpose.
     let refutes_the_rest = reply.has_only(&["findings", "undecided", "lookups", "summary", "reasoning", "verdict"]);
-    let ruling = |index: usize| {
+    let opinion = |index: usize| {
         if confirmed.contains(&index) {
-            Ruling::Confirmed
+            Opinion::Confirmed
         } else if !is_clear || reply.upholds(&id(index)) {
-            Ruling::Unanswered
+            Opinion::Unanswered
         } else if let Some((_, reason)) = refuted.iter().find(|(name, _)| is_id(name, index)) {
-            Ruling::Refuted(reason.clone())
+            Opinion::Refuted(reason.clone())
         } else if refutes_the_rest && !candidates[index].has_blocked {
-            Ruling::Refuted(String::new())
+            Opinion::Refuted(String::new())
         } else {
-            Ruling::Unanswered
+            Opinion::Unanswered
         }
     };
-    (0..candidates.len()).map(ruling).collect()
+    (0..candidates.len()).map(opinion).collect()
 }
 
 /// The indices of the candidates that a claim repeats: the one whose ID it gives, and those on its lines.

@@ -52,8 +52,8 @@ impl Verifier<'_> {
     /// The index of the check that goes by `name`. An empty name will do where there is only one.
     pub fn check_named(&self, name: &str) -> Option<usize> {
         let name = name.trim().trim_matches('`');
-        let by_id = self.checks.iter().position(|check| check.answers_to(name));
-        let loosely = |check: &&Check| check.answers_to(&name.to_lowercase()) || check.title.eq_ignore_ascii_case(name);
+        let by_id = self.checks.iter().position(|check| check.has_name(name));
+        let loosely = |check: &&Check| check.has_name(&name.to_lowercase()) || check.title.eq_ignore_ascii_case(name);
         let only = (name.is_empty() && self.checks.len() == 1).then_some(0);
         by_id.or_else(|| self.checks.iter().position(loosely)).or(only)
     }
@@ -117,7 +117,7 @@ impl Verifier<'_> {
             Quoted::Removed { lines, next_line } => {
                 let shown: Vec<_> = lines.lines().take(20).map(|line| format!("- {}", text::clip(line, 300))).collect();
                 raw_finding.place = Place::after_removal(text, next_line);
-                raw_finding.identity = text::squeeze(&lines);
+                raw_finding.identity = text::collapse_whitespace(&lines);
                 raw_finding.detail = Some(shown.join("\n"));
             }
         }

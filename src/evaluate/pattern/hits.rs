@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::matcher::Reader;
+use super::matcher::FileMatcher;
 use super::validate_edits;
 use crate::change::TextChange;
 use crate::checks::{self, Patterns};
-use crate::evaluate::expression;
+use crate::evaluate::exceptions;
 use crate::regex_search::{self, Unescaped};
 use crate::syntax::{self, Edit, FixRefusal};
 
@@ -23,7 +23,7 @@ pub struct Hit {
 
 /// Each matcher's hits on the lines that count for it, with unsafe edits refused. An error says why the file could not
 /// be parsed.
-pub fn hits(matchers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
+pub fn hits(matchers: &[FileMatcher<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
     let mut hits = unvalidated_hits(matchers, text)?;
     let edits = hits.iter_mut().flatten().filter_map(|hit| hit.edit.as_mut());
     validate_edits::refuse_unsafe(edits.collect(), &text.path, text.new.as_str());
@@ -31,12 +31,12 @@ pub fn hits(matchers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>,
 }
 
 /// The same without trying the edits on the file, for a caller that needs only the spans.
-pub(super) fn unvalidated_hits(matchers: &[Reader<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
+pub(super) fn unvalidated_hits(matchers: &[FileMatcher<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
     let mut hits: Vec<_> = matchers.iter().map(|matcher| regex_hits(matcher, text)).collect();
     add_escaped_secrets(&mut hits, matchers, text);
     add_syntax_hits(&mut hits, matchers, text)?;
     for (matcher, hits) in matchers.iter().zip(&mut hits) {
-        expression::drop_excepted(hits, |hit| &hit.span, matcher.patterns, &text.new);
+        exceptions::drop_excepted(hits, |hit| &hit.span, matcher.patterns, &text.new);
         drop_repeats(hits, matcher.patterns);
         // A rewrite there would change what another check looks for.
         if checks::is_check_file(&text.path) {
@@ -49,7 +49,7 @@ pub(super) fn unvalidated_hits(matchers: &[Reader<'_>], text: &TextChange) -> Re
 }
 
 /// The hits of one check's regular expressions.
-fn regex_hits(matcher: &Reader<'_>, text: &TextChange) -> Vec<Hit> {
+fn regex_hits(matcher: &FileMatcher<'_>, text: &TextChange) -> Vec<Hit> {
     let mut hits = Vec::new();
     for expression in &matcher.patterns.expressions {
         let found = if matcher.counts_all_lines {
@@ -67,8 +67,8 @@ fn regex_hits(matcher: &Reader<'_>, text: &TextChange) -> Vec<Hit> {
 }
 
 /// Adds, for the checks that look for secrets, those that follow an escape such as `\n` in a JSON string.
-fn add_escaped_secrets(hits: &mut [Vec<Hit>], matchers: &[Reader<'_>], text: &TextChange) {
-    let is_for_secrets = |matcher: &Reader<'_>| matcher.check.settings.redact;
+fn add_escaped_secrets(hits: &mut [Vec<Hit>], matchers: &[FileMatcher<'_>], text: &TextChange) {
+    let is_for_secrets = |matcher: &FileMatcher<'_>| matcher.check.settings.redact;
     if !matchers.iter().any(is_for_secrets) {
         return;
     }
@@ -84,7 +84,7 @@ fn add_escaped_secrets(hits: &mut [Vec<Hit>], matchers: &[Reader<'_>], text: &Te
 }
 
 /// Adds the hits of every check's syntax rules. One that exists only because the file was renamed counts on any line.
-fn add_syntax_hits(hits: &mut [Vec<Hit>], matchers: &[Reader<'_>], text: &TextChange) -> Result<(), String> {
+fn add_syntax_hits(hits: &mut [Vec<Hit>], matchers: &[FileMatcher<'_>], text: &TextChange) -> Result<(), String> {
     let before_rename: Vec<_> =
         matchers.iter().map(|matcher| spans_before_rename(matcher, text)).collect::<Result<_, _>>()?;
     let mut rules = Vec::new();
@@ -109,7 +109,7 @@ fn add_syntax_hits(hits: &mut [Vec<Hit>], matchers: &[Reader<'_>], text: &TextCh
 }
 
 /// The matches that a file would have had under its old name. `None` unless a rename brings it under a new rule.
-fn spans_before_rename(matcher: &Reader<'_>, text: &TextChange) -> Result<Option<HashSet<Range<usize>>>, String> {
+fn spans_before_rename(matcher: &FileMatcher<'_>, text: &TextChange) -> Result<Option<HashSet<Range<usize>>>, String> {
     if text.base_path == text.path || matcher.rules_gained(&text.base_path, &text.path).next().is_none() {
         return Ok(None);
     }

@@ -10,7 +10,7 @@ use crate::syntax::{FilePart, Rule};
 
 /// One pattern check, set up for one file.
 #[derive(Clone, Copy)]
-pub struct Reader<'a> {
+pub struct FileMatcher<'a> {
     pub check: &'a Check,
     pub(super) patterns: &'a Patterns,
     scope: Scope,
@@ -18,11 +18,11 @@ pub struct Reader<'a> {
     pub(super) counts_all_lines: bool,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> FileMatcher<'a> {
     /// Sets `check` up for `file`. `None` unless the check is about the lines that the file adds.
     pub fn of(check: &'a Check, file: &ChangedFile, default_scope: Scope) -> Option<Self> {
         let patterns = check.patterns()?;
-        if check.settings.on != Subject::Added || check.passes_over(file) {
+        if check.settings.on != Subject::Added || check.skips_own_file(file) {
             return None;
         }
         let as_seen = check.view_of(file)?;
@@ -41,7 +41,7 @@ impl<'a> Reader<'a> {
 
     /// Whether any of its patterns is for this file.
     pub(super) fn reads(&self, path: &str, text: &str) -> bool {
-        let path = self.check.territory.within(path);
+        let path = self.check.path_scope.within(path);
         !self.patterns.expressions.is_empty() || self.patterns.rules.iter().any(|rule| rule.reads(path, text))
     }
 
@@ -50,7 +50,7 @@ impl<'a> Reader<'a> {
         match self.old_path_if_only_renamed(file) {
             Some(old_path) => self
                 .rules_gained(old_path, &file.path)
-                .any(|rule| rule.reads(self.check.territory.within(&file.path), "")),
+                .any(|rule| rule.reads(self.check.path_scope.within(&file.path), "")),
             None => self.reads(&file.path, ""),
         }
     }
@@ -78,19 +78,19 @@ impl<'a> Reader<'a> {
 
     /// The syntax rules that are for the file at `path`, each with the part that it reads.
     pub(super) fn rules(&self, path: &str) -> impl Iterator<Item = (&'a Rule, FilePart)> {
-        let path = self.check.territory.within(path);
+        let path = self.check.path_scope.within(path);
         self.patterns.rules.iter().filter_map(move |rule| Some((rule, rule.part_of(path)?)))
     }
 
     /// The rules that a rename brings the file under.
     pub(super) fn rules_gained(&self, old_path: &str, path: &str) -> impl Iterator<Item = &'a Rule> {
-        let old_path = self.check.territory.within(old_path);
+        let old_path = self.check.path_scope.within(old_path);
         self.rules(path).filter(move |(rule, part)| rule.part_of(old_path) != Some(*part)).map(|(rule, _)| rule)
     }
 
     /// The rules that are not for this file or some of its code, though their author may think so.
     pub(super) fn near_miss_rules(&self, path: &str) -> Vec<(&'a Rule, FilePart)> {
-        let path = self.check.territory.within(path);
+        let path = self.check.path_scope.within(path);
         // The starter checks and ast-grep's own rules say exactly which languages they are for.
         let is_exact = self.check.is_built_in() || self.patterns.suppressed_as.is_some();
         if is_exact || self.rules(path).any(|(_, part)| part == FilePart::Whole) {

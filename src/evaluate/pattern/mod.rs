@@ -11,10 +11,10 @@ use std::sync::Arc;
 
 pub use hits::hits;
 use hits::{Hit, unvalidated_hits};
-pub use matcher::Reader;
+pub use matcher::FileMatcher;
 use rayon::prelude::*;
 
-use super::verify::LONGEST_SUGGESTION;
+use super::findings::LONGEST_SUGGESTION;
 use super::{CheckOutput, Place, RawFinding, Task};
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::domain::{CheckId, Limits, Result, Scope};
@@ -46,12 +46,12 @@ pub(super) fn run_all(
     limits: &Limits,
 ) -> Result<BTreeMap<CheckId, CheckOutput>> {
     let mut outputs = BTreeMap::new();
-    let mut by_path: BTreeMap<&str, (&ChangedFile, Vec<Reader<'_>>)> = BTreeMap::new();
+    let mut by_path: BTreeMap<&str, (&ChangedFile, Vec<FileMatcher<'_>>)> = BTreeMap::new();
     for task in tasks.iter().filter(|task| task.check.patterns().is_some()) {
         let mut output = CheckOutput::idle("No changed file in its paths has text that it can match.");
         output.warnings = near_miss::outside_added_lines(task.check);
         for file in task.files.iter().filter_map(|file| change.file(&file.path)) {
-            let Some(matcher) = Reader::of(task.check, file, task.scope) else { continue };
+            let Some(matcher) = FileMatcher::of(task.check, file, task.scope) else { continue };
             if matcher.wants_text_of(file) {
                 by_path.entry(&file.path).or_insert((file, Vec::new())).1.push(matcher);
             } else if matcher.reads(&file.path, "") {
@@ -90,7 +90,7 @@ fn add_result<'a>(output: &mut CheckOutput, id: &'a CheckId, result: FileResult,
         }
         FileResult::Gap(reason) => {
             output.idle = None;
-            output.gaps.push(reason);
+            output.gaps.push(reason.into());
         }
         FileResult::Warning(warning) if output.warnings.len() < MAX_WARNINGS => output.warnings.push(warning),
         FileResult::Warning(_) => {}
@@ -119,7 +119,7 @@ fn without_white_space(text: &Lines, span: &Range<usize>) -> String {
 /// Reads one file, and runs all of `matchers` on it.
 fn search_file<'a>(
     file: &ChangedFile,
-    matchers: &[Reader<'a>],
+    matchers: &[FileMatcher<'a>],
     change: &Change<'_>,
     limits: &Limits,
 ) -> Result<Vec<(&'a CheckId, FileResult)>> {
@@ -160,13 +160,13 @@ fn search_file<'a>(
 }
 
 /// For each matcher, the text of the matches that the change removes. They are the hits of the reversed change.
-fn removed_matches(matchers: &[Reader<'_>], text: &TextChange) -> Vec<Vec<String>> {
-    if !matchers.iter().any(Reader::offsets_removed_matches) {
+fn removed_matches(matchers: &[FileMatcher<'_>], text: &TextChange) -> Vec<Vec<String>> {
+    if !matchers.iter().any(FileMatcher::offsets_removed_matches) {
         return vec![Vec::new(); matchers.len()];
     }
     let mut reversed = text.reversed();
     std::mem::swap(&mut reversed.path, &mut reversed.base_path);
-    let removed_for = |matcher: &Reader<'_>| {
+    let removed_for = |matcher: &FileMatcher<'_>| {
         if !matcher.offsets_removed_matches() {
             return Vec::new();
         }

@@ -5,15 +5,15 @@
 use std::ops::Range;
 
 use super::hits::Hit;
-use super::matcher::Reader;
+use super::matcher::FileMatcher;
 use crate::change::TextChange;
 use crate::checks::{Check, Subject};
 use crate::domain::LineRange;
-use crate::evaluate::expression;
+use crate::evaluate::exceptions;
 use crate::syntax;
 
 /// The warning for one check and one file, if any. `found` is what each check has found in the file.
-pub(super) fn on_added_lines(matcher: &Reader<'_>, text: &TextChange, found: &[Vec<Hit>]) -> Option<String> {
+pub(super) fn on_added_lines(matcher: &FileMatcher<'_>, text: &TextChange, found: &[Vec<Hit>]) -> Option<String> {
     of_a_regex(matcher, text).or_else(|| in_another_language(matcher, text, found))
 }
 
@@ -28,7 +28,7 @@ pub(super) fn outside_added_lines(check: &Check) -> Vec<String> {
 }
 
 /// Warns of the first line that an expression would match if it were written as it was probably meant.
-fn of_a_regex(matcher: &Reader<'_>, text: &TextChange) -> Option<String> {
+fn of_a_regex(matcher: &FileMatcher<'_>, text: &TextChange) -> Option<String> {
     matcher.patterns.expressions.iter().find_map(|expression| {
         let doubt = expression.doubt.as_ref()?;
         let is_missed = |number: &u32| {
@@ -42,13 +42,13 @@ fn of_a_regex(matcher: &Reader<'_>, text: &TextChange) -> Option<String> {
 }
 
 /// Warns of the first place that a syntax rule would match in code whose language it does not read.
-fn in_another_language(matcher: &Reader<'_>, text: &TextChange, found: &[Vec<Hit>]) -> Option<String> {
+fn in_another_language(matcher: &FileMatcher<'_>, text: &TextChange, found: &[Vec<Hit>]) -> Option<String> {
     let rules = matcher.near_miss_rules(&text.path);
     let is_wanted = |span: &Range<usize>| matcher.counts(text, span);
     let mut missed = syntax::find(&rules, &text.path, text.new.as_str(), is_wanted).ok()?;
     // Another check may be this one's twin for that language.
     missed.retain(|missed| is_wanted(&missed.span) && !found.iter().flatten().any(|hit| hit.span == missed.span));
-    expression::drop_excepted(&mut missed, |missed| &missed.span, matcher.patterns, &text.new);
+    exceptions::drop_excepted(&mut missed, |missed| &missed.span, matcher.patterns, &text.new);
     let first = missed.iter().min_by_key(|missed| missed.span.start)?;
     Some(format!(
         "{}: `{}` would match {}:{}, but does not read that code, as its pattern is for {}; name that code's language \

@@ -54,7 +54,8 @@ impl Provider for Claude {
     fn send(&self, request: &Request<'_>, limits: &Limits) -> Result<Response, Failure> {
         let schema = request.json_schema().to_string();
         // On Windows npm installs it as a batch file, whose arguments cannot hold a line break.
-        let system = if cfg!(windows) { text::squeeze(&request.system_text()) } else { request.system_text() };
+        let system =
+            if cfg!(windows) { text::collapse_whitespace(&request.system_text()) } else { request.system_text() };
         let mut own = AS_MODEL.to_vec();
         own.extend(["--system-prompt", &system]);
         let arguments = self.arguments(&own, &schema);

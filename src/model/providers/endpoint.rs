@@ -127,7 +127,7 @@ impl Endpoint {
     /// What the server says of an error, shortened and without the key.
     fn error_message(&self, reply: &Value, body: &str) -> String {
         let error = &reply["error"];
-        let mut message = text::squeeze(error["message"].as_str().or(error.as_str()).unwrap_or(body));
+        let mut message = text::collapse_whitespace(error["message"].as_str().or(error.as_str()).unwrap_or(body));
         if let Some(key) = &self.key {
             message = message.replace(key, "***");
         }

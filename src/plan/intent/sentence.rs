@@ -53,7 +53,7 @@ impl Sentence {
                 _ => sentence.push(piece),
             }
         }
-        sentence.shape = crate::text::squeeze(&sentence.shape).replace(" :", ":").replace(" ,", ",");
+        sentence.shape = crate::text::collapse_whitespace(&sentence.shape).replace(" :", ":").replace(" ,", ",");
         sentence
     }
 

@@ -212,7 +212,7 @@ impl<'a> EditCheck<'a> {
                     continue;
                 }
                 if let Some((later, _)) = tasks.iter().find(|(_, text)| names_in_code(text, &caller.name)) {
-                    let message = text::squeeze(&format!(
+                    let message = text::collapse_whitespace(&format!(
                         "V2: {} {}, but the call at {} is left to {}, so the build breaks in between.",
                         simulation.step_name(step),
                         edit.description,

@@ -1,7 +1,7 @@
 //! V1 for files: applies what each step creates, moves and deletes, and reports what is not there as it says.
 
 use super::planned_files::{FileHistory, PlannedFiles, file_name};
-use super::{Ground, Verification};
+use super::{Verification, VerifyInput};
 use crate::domain::{Area, Priority};
 use crate::plan::Issue;
 use crate::plan::document::{List, Step};
@@ -11,7 +11,7 @@ use crate::text::{code, static_regex};
 
 /// Applies the file operations of one step to `planned`, and records its issues.
 pub(super) fn apply(
-    input: &Ground<'_>,
+    input: &VerifyInput<'_>,
     step: usize,
     actions: &[Action],
     planned: &mut PlannedFiles,
@@ -34,7 +34,7 @@ pub(super) fn apply(
 
 /// One step, while its file operations are applied.
 struct StepRun<'a> {
-    input: &'a Ground<'a>,
+    input: &'a VerifyInput<'a>,
     step: usize,
     actions: &'a [Action],
     planned: &'a mut PlannedFiles,
@@ -69,7 +69,7 @@ impl<'a> StepRun<'a> {
     fn check_is_new(&mut self, action: &Action, path: &String) {
         if has_extension(path)
             && !action.is_hedged
-            && !self.input.underway.paths.contains(path)
+            && !self.input.in_progress.paths.contains(path)
             && !self.deletes_or_moves(path)
             && self.planned.is_original(path)
         {
@@ -152,7 +152,7 @@ impl<'a> StepRun<'a> {
     fn report_missing(&mut self, action: &Action, path: &str) {
         let is_underway = |changed: &String| RepoPath::new(changed).ends_with(path) || changed.starts_with(path);
         let former = self.planned.ever_named(path).first().map(|&file| self.planned.history(file));
-        if self.input.underway.paths.iter().any(is_underway)
+        if self.input.in_progress.paths.iter().any(is_underway)
             || (self.input.is_ignored)(path)
             || former.is_some_and(|history| history.last_step() == Some(self.step))
             || (!has_extension(path) && !path.ends_with('/'))

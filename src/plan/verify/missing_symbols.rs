@@ -26,7 +26,7 @@ fn fault(simulation: &Simulation<'_>, step: usize, symbol: &Symbol, action: &Act
         return Some((Priority::High, format!("which {} has removed.", simulation.step_name(by))));
     }
     let is_introduced = simulation.steps_through(step).any(|earlier| introduces(simulation, earlier, &symbol.name));
-    if is_introduced || mentions(&simulation.input.underway.old_text, &symbol.name) {
+    if is_introduced || mentions(&simulation.input.in_progress.old_text, &symbol.name) {
         return None;
     }
     absence(simulation, step, &symbol.name, action)

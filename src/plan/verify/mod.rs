@@ -27,7 +27,7 @@ use scope::StepScope;
 
 /// What the change under review has already done, where it holds some of the work as well as the plan.
 #[derive(Default)]
-pub(super) struct Underway {
+pub(super) struct WorkInProgress {
     /// The files that it changes, plans aside.
     pub paths: Vec<String>,
     /// The earlier text of those files.
@@ -35,12 +35,12 @@ pub(super) struct Underway {
 }
 
 /// A plan, and what it is verified against.
-pub(super) struct Ground<'a> {
+pub(super) struct VerifyInput<'a> {
     pub plan: &'a Plan,
     pub plan_path: &'a str,
     /// The repository's files as they are before the plan.
     pub source: &'a SymbolIndex,
-    pub underway: &'a Underway,
+    pub in_progress: &'a WorkInProgress,
     /// Whether git ignores a path, so that its absence from `source` means nothing.
     pub is_ignored: &'a (dyn Fn(&str) -> bool + Sync),
 }
@@ -55,7 +55,7 @@ pub(super) struct Verification {
 
 /// The plan, once the file operations of all its steps have been played through.
 struct Simulation<'a> {
-    input: &'a Ground<'a>,
+    input: &'a VerifyInput<'a>,
     planned: PlannedFiles,
     /// The actions of each step. A step that is done has none.
     actions: Vec<Vec<Action>>,
@@ -64,7 +64,7 @@ struct Simulation<'a> {
 }
 
 /// Applies every rule to each step that is not done yet.
-pub(super) fn verify(input: &Ground<'_>) -> Verification {
+pub(super) fn verify(input: &VerifyInput<'_>) -> Verification {
     let mut verification = Verification::default();
     let simulation = Simulation::run(input, &mut verification);
     for (index, _) in input.plan.steps.iter().enumerate().filter(|(_, step)| !step.is_done()) {
@@ -89,7 +89,7 @@ impl Verification {
 
 impl<'a> Simulation<'a> {
     /// Plays the steps through in order, and records the issues with their files.
-    fn run(input: &'a Ground<'a>, verification: &mut Verification) -> Self {
+    fn run(input: &'a VerifyInput<'a>, verification: &mut Verification) -> Self {
         let mut simulation =
             Self { input, planned: PlannedFiles::of(input.source), actions: Vec::new(), scopes: Vec::new() };
         for (index, step) in input.plan.steps.iter().enumerate() {

@@ -40,7 +40,7 @@ pub fn ledger(branch: &str, ledger: &Ledger, rounds: Option<&[Transcript]>) -> S
         "branch": branch,
         "run": ledger.run,
         "head": ledger.head,
-        "verdict": (ledger.run > 0).then(|| verdict::standing(ledger).verdict),
+        "verdict": (ledger.run > 0).then(|| verdict::decide(ledger).verdict),
         "override": ledger.overridden,
         "findings": ledger.entries.iter().map(finding).collect::<Vec<_>>(),
         "adversarial": ledger.adversarial,

@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    self, AdversarialState, Anchor, Approval, Area, Assessment, Basis, Ceiling, CheckId, Coverage, Critique, Etiquette,
-    Excerpt, Extent, FailOn, FileChange, FindingId, FindingSource, Fingerprint, Ignore, Kind, LineRange, Location,
-    PlanState, Presence, Priority, ReportedFinding, Resolution, ShardMark, Sketch, Status, StoredOutcome, Tier, Usage,
-    Verdict,
+    self, AdversarialState, Anchor, Approval, Area, Assessment, Basis, Ceiling, CheckId, CommentPolicy, Coverage,
+    Critique, Excerpt, Extent, FailOn, FileChange, FindingId, FindingSource, Fingerprint, Ignore, Kind, LineRange,
+    Location, PlanState, Presence, Priority, ReportedFinding, Resolution, ShardMark, Sketch, Status, StoredOutcome,
+    Tier, Usage, Verdict,
 };
 
 /// The value of `schema` in each document.
@@ -43,7 +43,7 @@ struct Evaluation {
     fail_on: FailOn,
     /// The commit that the rules were read from; none where they came from the working tree.
     rules_from: Option<String>,
-    etiquette: Etiquette,
+    etiquette: CommentPolicy,
     checks: Vec<CheckResult>,
     findings: Vec<Finding>,
     /// The changed files, less those that the configuration excludes.

@@ -8,7 +8,7 @@ mod script;
 pub(super) use code::{Code, Origin};
 pub(super) use script::script_language;
 
-use super::{Language, are_related, ending_of, language_of};
+use super::{Language, are_related, file_extension, language_of};
 use crate::repo_path::RepoPath;
 
 /// A kind of file that holds code.
@@ -30,7 +30,7 @@ impl Container {
             jsp jspx jspf gsp ftl ftlh vm jte eex heex leex marko riot edge cfm php phtml";
         // `a.html.ANY` is a template of a page, whatever its engine.
         let is_template = || RepoPath::new(path).file_name().contains(".html.") && language_of(path).is_none();
-        match ending_of(path).as_deref() {
+        match file_extension(path).as_deref() {
             None => Some(Self::Script),
             Some("astro") => Some(Self::Astro),
             Some("ipynb") => Some(Self::Notebook),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::code::Code;
-use crate::syntax::{Language, ending_of, language_of};
+use crate::syntax::{Language, file_extension, language_of};
 use crate::text;
 
 /// The code in a page or a template.
@@ -89,7 +89,7 @@ fn script_languages<'a>(attributes: &str, default_languages: &'a [Language]) -> 
 
 /// The language between a template's `<%` and `%>`.
 pub(super) fn language_of_tags(path: &str) -> Option<Language> {
-    match ending_of(path)?.as_str() {
+    match file_extension(path)?.as_str() {
         "erb" | "rhtml" => Some(Language::Ruby),
         "ejs" | "eta" => Some(Language::JavaScript),
         _ => None,

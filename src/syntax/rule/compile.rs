@@ -7,7 +7,7 @@ use super::document::{
     Matching, deserialize, expand_patterns, own_patterns, take_template, vocabulary_of, with_wildcard_named,
 };
 use super::prefilter::Prefilter;
-use super::{BadRule, Flaw, Rule, files, utilities};
+use super::{Flaw, Rule, RuleError, files, utilities};
 use crate::globs::PathSet;
 use crate::syntax::Language;
 use crate::syntax::pattern::{Grammar, compiled, macro_calls};
@@ -16,21 +16,21 @@ use crate::text;
 
 impl Rule {
     /// Compiles one code pattern. `fix` is the template of its replacement.
-    pub fn from_pattern(pattern: &str, language: Language, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
+    pub fn from_pattern(pattern: &str, language: Language, fix: Option<&str>) -> Result<Vec<Self>, RuleError> {
         let named = fix.and_then(|fix| with_wildcard_named(pattern, fix));
         let (pattern, fix) = named.as_ref().map_or((pattern, fix), |(pattern, fix)| (pattern, Some(fix)));
         Self::with_dialects(json!({ "language": language, "rule": { "pattern": pattern } }), fix)
     }
 
     /// Compiles whole rules, one for each YAML document. `fix` is for those that have none.
-    pub fn from_yaml(yaml: &str, fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
+    pub fn from_yaml(yaml: &str, fix: Option<&str>) -> Result<Vec<Self>, RuleError> {
         let documents: Vec<SerializableRuleConfig<Grammar>> =
             ast_grep_config::from_multiple(yaml).map_err(|error| {
                 let line = error.location().map_or(1, |location| location.line() as usize);
-                BadRule { line, ..BadRule::from_parser(&error.without_snippet().to_string()) }
+                RuleError { line, ..RuleError::from_parser(&error.without_snippet().to_string()) }
             })?;
         if documents.is_empty() {
-            return Err(BadRule::new("it is empty"));
+            return Err(RuleError::new("it is empty"));
         }
         let mut rules = Vec::new();
         for mut document in documents {
@@ -46,7 +46,7 @@ impl Rule {
         document: &Value,
         shared: &[Value],
         language_overrides: Vec<(PathSet, Language)>,
-    ) -> Result<Self, BadRule> {
+    ) -> Result<Self, RuleError> {
         const KEYS: [&str; 9] =
             ["id", "language", "rule", "constraints", "utils", "transform", "fix", "rewriters", "message"];
         let known = document.as_object().into_iter().flatten().filter(|(key, _)| KEYS.contains(&key.as_str()));
@@ -59,20 +59,20 @@ impl Rule {
         };
         let shared = shared.iter().filter(|rule| !rule.is_null()).map(read_shared).collect::<Result<_, _>>()?;
         let globals = DeserializeEnv::<Grammar>::parse_global_utils(shared)
-            .map_err(|error| BadRule::new(&text::root_cause(&error)))?;
+            .map_err(|error| RuleError::new(&text::root_cause(&error)))?;
         Ok(Self { language_overrides, ..Self::compile(known, &globals, Matching::Strict)? })
     }
 
     /// Compiles a rule for its language, and a TypeScript rule for TSX too. TSX has a grammar of its own, but people
     /// who write `ts` mean both.
-    fn with_dialects(mut document: Value, shared_fix: Option<&str>) -> Result<Vec<Self>, BadRule> {
+    fn with_dialects(mut document: Value, shared_fix: Option<&str>) -> Result<Vec<Self>, RuleError> {
         let shares_fix = document["fix"].is_null();
         if shares_fix {
             document["fix"] = shared_fix.into();
         }
         let compile =
             |document| Ok(Self { shares_fix, ..Self::compile(document, &GlobalRules::default(), Matching::Lenient)? });
-        let own: Result<Self, BadRule> = compile(document.clone());
+        let own: Result<Self, RuleError> = compile(document.clone());
         if deserialize::<Language>(&document["language"])? != Language::TypeScript {
             return Ok(vec![own?]);
         }
@@ -89,7 +89,7 @@ impl Rule {
     }
 
     /// Compiles one rule's document for one grammar. A rule that sets a `strictness` is always matched strictly.
-    fn compile(written: Value, globals: &GlobalRules, matching: Matching) -> Result<Self, BadRule> {
+    fn compile(written: Value, globals: &GlobalRules, matching: Matching) -> Result<Self, RuleError> {
         let Grammar(language) = deserialize(&written["language"])?;
         let json = written.to_string();
         let has_negation = json.contains("\"not\":");
@@ -137,7 +137,7 @@ fn strict_config(
     written: &Value,
     lenient: &Value,
     globals: &GlobalRules,
-) -> Result<Option<RuleConfig<Grammar>>, BadRule> {
+) -> Result<Option<RuleConfig<Grammar>>, RuleError> {
     let mut strict = written.clone();
     expand_patterns(&mut strict, Matching::Strict)?;
     if strict == *lenient {
@@ -148,10 +148,12 @@ fn strict_config(
 }
 
 /// Explains why ast-grep refused a rule. A fatal mistake in its pattern says more than ast-grep's own error.
-fn compile_error(error: &dyn std::error::Error, flaws: &[Flaw]) -> BadRule {
+fn compile_error(error: &dyn std::error::Error, flaws: &[Flaw]) -> RuleError {
     match flaws.first() {
-        Some(Flaw::Pattern { cause, help, is_fatal: true, .. }) => BadRule { help: Some(help), ..BadRule::new(cause) },
-        _ => BadRule::new(&text::root_cause(error)),
+        Some(Flaw::Pattern { cause, help, is_fatal: true, .. }) => {
+            RuleError { help: Some(help), ..RuleError::new(cause) }
+        }
+        _ => RuleError::new(&text::root_cause(error)),
     }
 }
 

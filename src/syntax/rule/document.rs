@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::{BadRule, Flaw};
+use super::{Flaw, RuleError};
 use crate::syntax::Language;
 use crate::syntax::pattern::{Grammar, Mistake, Vocabulary, compiled, interpret, variant_rules};
 use crate::text;
@@ -18,8 +18,8 @@ pub(super) enum Matching {
 }
 
 /// Reads a document, or a part of one, as one of ast-grep's types.
-pub(super) fn deserialize<T: DeserializeOwned>(value: &Value) -> Result<T, BadRule> {
-    serde_json::from_str(&value.to_string()).map_err(|error| BadRule::from_parser(&error.to_string()))
+pub(super) fn deserialize<T: DeserializeOwned>(value: &Value) -> Result<T, RuleError> {
+    serde_json::from_str(&value.to_string()).map_err(|error| RuleError::from_parser(&error.to_string()))
 }
 
 /// Names the lone `$$$` of a pattern and of its fix. Both mean the same nodes, which ast-grep keeps only under a name.
@@ -30,7 +30,7 @@ pub(super) fn with_wildcard_named(pattern: &str, fix: &str) -> Option<(String, S
 }
 
 /// Replaces each pattern in a document with all its interpretations and variants. Returns the mistakes in them.
-pub(super) fn expand_patterns(document: &mut Value, matching: Matching) -> Result<Vec<Flaw>, BadRule> {
+pub(super) fn expand_patterns(document: &mut Value, matching: Matching) -> Result<Vec<Flaw>, RuleError> {
     let Grammar(language) = deserialize(&document["language"])?;
     let top_pattern = document["rule"]["pattern"].clone();
     let mut flaws = Vec::new();

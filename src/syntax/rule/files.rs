@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::BadRule;
+use super::RuleError;
 use crate::globs::PathSet;
 
 /// A rule's `files` less its `ignores`, in ast-grep's dialect, where `*` crosses folders.
-pub(super) fn path_set(document: &Value) -> Result<PathSet, BadRule> {
+pub(super) fn path_set(document: &Value) -> Result<PathSet, RuleError> {
     let mut globs = Vec::new();
     for (key, sign) in [("files", ""), ("ignores", "!")] {
         for item in document[key].as_array().into_iter().flatten() {
@@ -16,7 +16,7 @@ pub(super) fn path_set(document: &Value) -> Result<PathSet, BadRule> {
             globs.extend(expand(written).into_iter().map(|glob| (format!("{sign}{glob}"), ignores_case)));
         }
     }
-    PathSet::loose(globs).map_err(|bad| BadRule::new(&bad.message()))
+    PathSet::loose(globs).map_err(|bad| RuleError::new(&bad.message()))
 }
 
 /// The plain globs under a rule's `files`.

@@ -11,7 +11,7 @@ use ast_grep_config::RuleConfig;
 use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::replacer::Replacer;
 use prefilter::Prefilter;
-pub use problems::{BadRule, Flaw};
+pub use problems::{Flaw, RuleError};
 
 use super::embedded::{self, Container};
 use super::pattern::{Grammar, Vocabulary};

@@ -10,7 +10,7 @@ pub enum Flaw {
 }
 
 /// Why a rule does not compile.
-pub struct BadRule {
+pub struct RuleError {
     pub cause: String,
     /// Counted from 1 within the rule's text.
     pub line: usize,
@@ -18,7 +18,7 @@ pub struct BadRule {
     pub help: Option<&'static str>,
 }
 
-impl BadRule {
+impl RuleError {
     /// Takes the first line of `cause`. In some languages ast-grep has put `µ` for `$`, which is undone.
     pub(super) fn new(cause: &str) -> Self {
         let cause = cause.lines().next().unwrap_or_default().trim_end_matches('.').replace('µ', "$");

@@ -6,9 +6,9 @@ use crate::tool_output::{Diagnostic, Role, TaskOutput};
 
 /// A regular expression that matches one diagnostic, with the groups `path` and `message` and perhaps a position.
 #[derive(Clone)]
-pub struct Custom(Regex);
+pub struct CustomFormat(Regex);
 
-impl Custom {
+impl CustomFormat {
     /// Compiles an expression and checks its groups. The error says what is wrong with it.
     pub fn new(expression: &str) -> Result<Self, String> {
         let cause = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");

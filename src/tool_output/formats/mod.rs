@@ -27,7 +27,7 @@ mod task_failed;
 mod vitest;
 mod workflow_commands;
 
-pub use custom::Custom;
+pub use custom::CustomFormat;
 
 use super::TaskOutput;
 

@@ -116,7 +116,7 @@ fn failed_tests(output: &mut TaskOutput<'_, '_>) -> Vec<String> {
                 output.mark_incomplete(at, Incomplete::StoppedEarly);
                 continue;
             }
-            let name = text::squeeze(&found["name"]);
+            let name = text::collapse_whitespace(&found["name"]);
             output.add_diagnostic(at, failed_test(output, &name, &found["file"], lines.clone()));
             names.push(name);
         }

@@ -4,7 +4,7 @@ use crate::domain::{Approval, FindingId, Fingerprint, Impact};
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::ledger::marker::{FindingMark, ReplyMark};
 use crate::ledger::{self, Decision, Ledger};
-use crate::report::replies::Answer;
+use crate::report::replies::CommandReply;
 
 /// The fewest characters by which a command can name a commit.
 const MIN_SHA_LENGTH: usize = 7;
@@ -15,7 +15,7 @@ pub struct CommandResult<'a> {
     /// The thread that the comment is in.
     pub thread: Option<&'a Thread>,
     /// One for each command.
-    pub answers: Vec<Answer>,
+    pub replies: Vec<CommandReply>,
     /// The reply's marker. It holds what only the ledger knows of the command's meaning, to outlive the ledger.
     pub mark: ReplyMark,
     /// Whether Tiercel has already replied to this text of the comment.
@@ -27,7 +27,7 @@ impl CommandResult<'_> {
     pub fn needs_reply(&self) -> bool {
         !self.mark.findings.is_empty()
             || self.mark.head.is_some()
-            || self.answers.iter().any(|answer| matches!(answer, Answer::Overridden(_) | Answer::Accepted(_)))
+            || self.replies.iter().any(|reply| matches!(reply, CommandReply::Overridden(_) | CommandReply::Accepted(_)))
     }
 }
 
@@ -88,47 +88,52 @@ impl<'a> CommandContext<'a> {
     }
 
     /// Justifies the findings that are named, or else that of the comment's thread. An `Err` is a refusal.
-    pub fn justify(&mut self, named: &[FindingId], reason: String, ledger: &mut Ledger) -> Result<Answer, Answer> {
+    pub fn justify(
+        &mut self,
+        named: &[FindingId],
+        reason: String,
+        ledger: &mut Ledger,
+    ) -> Result<CommandReply, CommandReply> {
         let mut ids = named.iter().map(|id| self.resolve_id(*id, ledger)).collect::<Result<Vec<_>, _>>()?;
         if named.is_empty() {
-            ids.push(self.thread_finding.ok_or(Answer::NoId)?);
+            ids.push(self.thread_finding.ok_or(CommandReply::NoId)?);
         }
         let entries = || ids.iter().filter_map(|id| ledger.entry(*id));
         if self.is_by_author
             && !ledger.etiquette.self_justify
             && let Some(blocker) = entries().find(|entry| ledger.impact(entry) != Impact::Advisory)
         {
-            return Err(Answer::OwnBlocker(blocker.id));
+            return Err(CommandReply::OwnBlocker(blocker.id));
         }
         let approval = self.approval(reason);
         let at = self.comment.created_at;
-        let mut answer = Answer::Justified(ids.clone());
+        let mut reply = CommandReply::Justified(ids.clone());
         for entry in entries() {
             // What has no place or name is about the change as a whole, which another base makes another change.
             if !self.is_for_this_base && entry.path().is_none() && !entry.anchor.is_name() {
                 self.decisions.push(Decision::OtherBase { id: Some(entry.id), by: approval.by.clone() });
-                answer = Answer::OtherBase;
+                reply = CommandReply::OtherBase;
                 continue;
             }
             if entry.grew_at > Some(at) {
-                answer = Answer::Outgrown(entry.id);
+                reply = CommandReply::Outgrown(entry.id);
             } else if entry.thread == ledger::Thread::None {
                 self.mark.findings.push(FindingMark::from(entry));
             }
             self.decisions.push(Decision::Justify { id: entry.id, approval: approval.clone(), at });
         }
-        Ok(answer)
+        Ok(reply)
     }
 
     /// The entry that an ID stood for when the comment was written.
-    fn resolve_id(&self, id: FindingId, ledger: &mut Ledger) -> Result<FindingId, Answer> {
+    fn resolve_id(&self, id: FindingId, ledger: &mut Ledger) -> Result<FindingId, CommandReply> {
         let written_at = self.comment.created_at;
         if let Some(mark) = self.earlier_reply.and_then(|reply| reply.findings.iter().find(|mark| mark.id == id)) {
             return Ok(ledger.adopt(mark, written_at, &[]));
         }
         match ledger.entry(id) {
             Some(entry) if entry.raised_at <= written_at => Ok(entry.id),
-            _ => Err(Answer::UnknownId(id)),
+            _ => Err(CommandReply::UnknownId(id)),
         }
     }
 }

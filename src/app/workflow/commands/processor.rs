@@ -10,8 +10,8 @@ use crate::domain::{FindingId, Remark, Result, Tag};
 use crate::github::PullRequest;
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::github::pulls::{self, Role};
-use crate::ledger::{self, Command, Decision, Ledger, says_something};
-use crate::report::replies::Answer;
+use crate::ledger::{self, Command, Decision, Ledger, is_real_reason};
+use crate::report::replies::CommandReply;
 
 /// What all of a conversation's commands came to.
 pub struct Applied<'a> {
@@ -29,7 +29,7 @@ pub struct CommandProcessor<'a> {
     /// The commits that an override may name: the reviewed one, and findings commits on top of it.
     pub heads: Vec<Oid>,
     /// The blockers and errors that people have been shown for those commits, which an override then covers.
-    pub shown_obstacles: Option<Vec<Tag>>,
+    pub override_scope: Option<Vec<Tag>>,
     /// Whether the ledger has just been given a review of those commits.
     pub has_reviewed: bool,
 }
@@ -67,14 +67,14 @@ fn finding_of(thread: &Thread, linked: &[(FindingId, &Thread)]) -> Option<Findin
 impl<'j> CommandProcessor<'j> {
     /// `heads` are the commits that an override may name.
     pub fn new(job: &'j Job, heads: Vec<Oid>) -> Self {
-        Self { job, roles: HashMap::new(), heads, shown_obstacles: None, has_reviewed: false }
+        Self { job, roles: HashMap::new(), heads, override_scope: None, has_reviewed: false }
     }
 
     /// Notes the obstacles in `stored`, the ledger as people have last seen it, if that is about these heads.
     pub fn note_shown(&mut self, stored: &Ledger, pull: &PullRequest) {
         let is_about_heads =
             stored.base_branch == pull.base_branch && self.heads.iter().any(|head| head.to_string() == stored.head);
-        self.shown_obstacles = if is_about_heads { stored.shown_obstacles() } else { None };
+        self.override_scope = if is_about_heads { stored.override_scope() } else { None };
     }
 
     /// A person's role in the repository.
@@ -96,19 +96,19 @@ impl<'j> CommandProcessor<'j> {
         for (comment, thread) in command_comments(conversation) {
             let thread_finding = thread.and_then(|thread| finding_of(thread, &threads));
             let mut context = CommandContext::new(conversation, comment, thread_finding, &replies);
-            let mut answers = Vec::new();
+            let mut replies = Vec::new();
             for command in Command::all_in(&comment.body) {
-                answers.push(self.process(command, &mut context, ledger)?);
+                replies.push(self.process(command, &mut context, ledger)?);
             }
             let has_reply = context.earlier_reply.is_some();
             decisions.extend(context.decisions);
-            results.push(CommandResult { comment, thread, answers, mark: context.mark, has_reply });
+            results.push(CommandResult { comment, thread, replies, mark: context.mark, has_reply });
         }
         for (id, thread) in &threads {
             if let Some(by) = &thread.resolved_by_hand
                 && ledger.entry(*id).is_some_and(|entry| entry.thread != ledger::Thread::Resolved)
             {
-                decisions.push(Decision::Quiet { id: *id, by: by.clone() });
+                decisions.push(Decision::ResolveThread { id: *id, by: by.clone() });
             }
         }
         ledger.apply(&decisions);
@@ -116,64 +116,69 @@ impl<'j> CommandProcessor<'j> {
     }
 
     /// Answers one command, and adds what it decides to `context`.
-    fn process(&mut self, command: Command, context: &mut CommandContext<'_>, ledger: &mut Ledger) -> Result<Answer> {
+    fn process(
+        &mut self,
+        command: Command,
+        context: &mut CommandContext<'_>,
+        ledger: &mut Ledger,
+    ) -> Result<CommandReply> {
         if let Some(refusal) = self.refusal(&command, context.comment)? {
             return Ok(refusal);
         }
         Ok(match command {
-            Command::Help => Answer::Help,
-            Command::Unknown(word) => Answer::UnknownCommand(word),
-            Command::Review => Answer::Reviewing,
+            Command::Help => CommandReply::Help,
+            Command::Unknown(word) => CommandReply::UnknownCommand(word),
+            Command::Review => CommandReply::Reviewing,
             Command::Continue => {
                 context.decisions.push(Decision::Continue);
-                Answer::Reviewing
+                CommandReply::Reviewing
             }
-            Command::Answer { text, .. } if text.is_empty() => Answer::NothingSaid,
+            Command::Answer { text, .. } if text.is_empty() => CommandReply::EmptyAnswer,
             Command::Answer { ids, text } => {
                 let about = ids.first().copied().or(context.thread_finding);
                 let remark = Remark { about, by: context.comment.author.clone(), text };
                 context.decisions.push(Decision::Answer { remark });
-                Answer::Heard
+                CommandReply::AnswerRecorded
             }
             Command::Accept { sha } => self.accept(&sha, context, ledger),
             Command::Override { sha, reason } => self.override_gate(&sha, reason, context, ledger),
-            Command::Justify { reason, .. } if !says_something(&reason) => Answer::EmptyReason,
+            Command::Justify { reason, .. } if !is_real_reason(&reason) => CommandReply::EmptyReason,
             Command::Justify { ids, reason } => context.justify(&ids, reason, ledger).unwrap_or_else(|refusal| refusal),
         })
     }
 
     /// The answer to a command that the comment's author may not give, or may not have written.
-    fn refusal(&mut self, command: &Command, comment: &Comment) -> Result<Option<Answer>> {
+    fn refusal(&mut self, command: &Command, comment: &Comment) -> Result<Option<CommandReply>> {
         let (needed, refusal) = match command {
             Command::Help | Command::Unknown(_) => return Ok(None),
-            Command::Override { .. } => (Role::Maintainer, Answer::NeedsMaintainer),
-            _ => (Role::Writer, Answer::NeedsWriteAccess),
+            Command::Override { .. } => (Role::Maintainer, CommandReply::NeedsMaintainer),
+            _ => (Role::Writer, CommandReply::NeedsWriteAccess),
         };
         // Anyone with write access can edit anyone's comment, and its author stays.
         if comment.is_tampered {
-            return Ok(Some(Answer::EditedByAnother));
+            return Ok(Some(CommandReply::EditedByAnother));
         }
         let role = self.role_of(&comment.author)?;
         Ok((role < needed).then_some(refusal))
     }
 
     /// Processes `/tiercel accept`, which ends an adversarial review that has run out of rounds.
-    fn accept(&self, sha: &str, context: &mut CommandContext<'_>, ledger: &Ledger) -> Answer {
+    fn accept(&self, sha: &str, context: &mut CommandContext<'_>, ledger: &Ledger) -> CommandReply {
         if context.is_by_author && !ledger.etiquette.self_justify {
-            return Answer::OwnChangeToAccept;
+            return CommandReply::OwnChangeToAccept;
         }
         if !ledger.current_adversarial().is_some_and(|adversarial| adversarial.awaits_choice()) {
-            return Answer::NothingToAccept;
+            return CommandReply::NothingToAccept;
         }
         let Some(head) = self.head_named(sha, context, ledger) else {
-            return Answer::WrongCommitToAccept(self.latest_head());
+            return CommandReply::WrongCommitToAccept(self.latest_head());
         };
         if !context.is_for_this_base {
-            return Answer::OtherBase;
+            return CommandReply::OtherBase;
         }
         context.mark.head = (sha != head).then(|| head.clone());
         context.decisions.push(Decision::Accept { by: context.comment.author.clone() });
-        Answer::Accepted(head)
+        CommandReply::Accepted(head)
     }
 
     /// Processes `/tiercel override`, which covers the obstacles that its author had been shown.
@@ -183,26 +188,28 @@ impl<'j> CommandProcessor<'j> {
         reason: String,
         context: &mut CommandContext<'_>,
         ledger: &mut Ledger,
-    ) -> Answer {
-        let Some(head) = self.head_named(sha, context, ledger) else { return Answer::WrongCommit(self.latest_head()) };
-        if !says_something(&reason) {
-            return Answer::EmptyReason;
+    ) -> CommandReply {
+        let Some(head) = self.head_named(sha, context, ledger) else {
+            return CommandReply::WrongCommit(self.latest_head());
+        };
+        if !is_real_reason(&reason) {
+            return CommandReply::EmptyReason;
         }
         if !context.is_for_this_base {
             context.decisions.push(Decision::OtherBase { id: None, by: context.comment.author.clone() });
-            return Answer::OtherBase;
+            return CommandReply::OtherBase;
         }
         let shown = match context.earlier_reply {
             Some(reply) => reply.overrides.clone(),
-            None => self.shown_obstacles.clone(),
+            None => self.override_scope.clone(),
         };
         context.mark.head = (sha != head).then(|| head.clone());
         context.mark.overrides.clone_from(&shown);
         let command = Tag::of(&[&context.mark.to, &head]);
-        let covers = shown.or_else(|| ledger.first_met_by(command, self.has_reviewed));
+        let covers = shown.or_else(|| ledger.early_override_scope(command, self.has_reviewed));
         let approval = context.approval(reason);
         context.decisions.push(Decision::Override { approval, covers });
-        Answer::Overridden(head)
+        CommandReply::Overridden(head)
     }
 
     /// The full SHA of the head that a command names, if it names one.

@@ -12,7 +12,7 @@ pub fn of(catalog: &Catalog, change: &Change<'_>, inputs: ReviewInputs, pull: Op
     let active: Vec<_> = enabled.filter_map(|check| Some((check, check_tag(check, catalog, change, pull)?))).collect();
     let kind_tag = |kind: ReuseKind| {
         // A pass never stands in for a check that it may have been excused from.
-        let reusable = active.iter().filter(|(check, _)| kind.takes_in(check) && check.settings.unless.is_empty());
+        let reusable = active.iter().filter(|(check, _)| kind.includes(check) && check.settings.unless.is_empty());
         Tag::of(&reusable.map(|(_, tag)| tag.0.as_str()).collect::<Vec<_>>())
     };
     let parts_read = active.iter().flat_map(|(check, _)| parts_read_by(check));
@@ -29,7 +29,7 @@ pub fn of(catalog: &Catalog, change: &Change<'_>, inputs: ReviewInputs, pull: Op
         kinds: KindTags {
             commands: kind_tag(ReuseKind::Commands),
             judgments: kind_tag(ReuseKind::Judgments),
-            pull_request_rules: kind_tag(ReuseKind::RulesAboutThePullRequest),
+            pull_request_rules: kind_tag(ReuseKind::PullRequestRules),
         },
         pull_request: parts_read.filter_map(|part| Some((*part, part_tag(*part, pull?)))).collect(),
         excusing_labels: excusing_labels.filter_map(|label| Some((label.clone(), has_label(pull?, label)))).collect(),
@@ -40,7 +40,7 @@ pub fn of(catalog: &Catalog, change: &Change<'_>, inputs: ReviewInputs, pull: Op
 /// A hash of a check's definition and of what it is given. `None` for one that has no changed file in its paths.
 fn check_tag(check: &Check, catalog: &Catalog, change: &Change<'_>, pull: Option<&PullRequestInfo>) -> Option<Tag> {
     let mut files: Vec<_> = change.files.iter().collect();
-    if check.is_pinned() {
+    if check.is_organisation_rule() {
         files.extend(&change.excluded);
     }
     let paths: Vec<_> =

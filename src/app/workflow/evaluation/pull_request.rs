@@ -3,7 +3,7 @@
 use super::request::EvaluationRequest;
 use super::result_files;
 use super::reuse::EarlierResults;
-use crate::adversarial::{AdversarialInput, Cadence, Options};
+use crate::adversarial::{AdversarialInput, Options, RoundTrigger};
 use crate::app::workflow::commands::{CommandProcessor, ledger_with_decisions};
 use crate::app::workflow::policy::review::{CommandBan, Commands, EvaluationPolicy, Permission};
 use crate::app::workflow::state::{ReviewRun, load, stored};
@@ -140,5 +140,5 @@ fn adversarial_input(
     for issue in job.best_effort("read the linked issues", "issues: read", issues).unwrap_or_default() {
         criteria.push(("A linked issue".into(), format!("{}\n\n{}", issue.title, issue.body)));
     }
-    Ok(Some(AdversarialInput { options, cadence: Cadence::EachHead, history, criteria }))
+    Ok(Some(AdversarialInput { options, round_trigger: RoundTrigger::EachHead, history, criteria }))
 }

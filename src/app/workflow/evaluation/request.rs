@@ -4,7 +4,7 @@ use tempfile::TempDir;
 
 use super::reuse::{CurrentReview, EarlierResults};
 use super::{basis, rule_changes};
-use crate::adversarial::{AdversarialInput, Cadence};
+use crate::adversarial::{AdversarialInput, RoundTrigger};
 use crate::app::workflow::job::Job;
 use crate::app::workflow::state::checkout;
 use crate::app::{apply_exclusions, sources};
@@ -135,12 +135,12 @@ impl<'a> EvaluationRequest<'a> {
         reused.extend(self.reuse.iter().map(|kind| self.earlier.reusable(*kind, &current)));
 
         let reuses_judgments =
-            self.reuse.iter().any(|kind| matches!(kind, ReuseKind::Judgments | ReuseKind::SettledJudgments));
+            self.reuse.iter().any(|kind| matches!(kind, ReuseKind::Judgments | ReuseKind::DecidedJudgments));
         if let Some(adversarial) = &mut self.adversarial
             && reuses_judgments
             && self.earlier.has_adversarial_pass(&current)
         {
-            adversarial.cadence = Cadence::Vouched;
+            adversarial.round_trigger = RoundTrigger::AlreadyPassed;
         }
         reused
     }
@@ -156,14 +156,14 @@ impl<'a> EvaluationRequest<'a> {
         let mut shell = job.shell.clone();
         shell.in_workflow = true;
         shell.forbidden = self.command_ban.clone();
-        shell.stands_for = self.merged_head;
+        shell.pull_request_head = self.merged_head;
         let run_context = RunContext {
             withheld: (self.is_unapproved_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD),
-            loans: reused,
+            reused_results: reused,
             pull_request: self.pull_request.as_ref().map(|read| read.as_ref().map_err(|why| *why)),
             observer: job.observer,
-            blockers: &self.ledger.grave_findings(),
-            is_waived: &|findings| self.ledger.waives(findings),
+            blockers: &self.ledger.potential_blockers(),
+            is_waived: &|findings| self.ledger.has_justified_all(findings),
             ..RunContext::new(&shell, &job.inputs()?.models, &job.secrets)
         };
         sources::run_all(catalog, change, &run_context, self.adversarial.as_ref(), &self.ledger.plan_history())
@@ -174,7 +174,7 @@ impl<'a> EvaluationRequest<'a> {
     fn has_the_workflows_models(&self, catalog: &Catalog) -> bool {
         self.pull_info().is_some_and(|pull| !pull.from_fork)
             && catalog.groups.is_empty()
-            && self.reuse.iter().all(|kind| *kind == ReuseKind::SettledJudgments)
+            && self.reuse.iter().all(|kind| *kind == ReuseKind::DecidedJudgments)
     }
 }
 

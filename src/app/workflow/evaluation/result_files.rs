@@ -22,8 +22,8 @@ pub fn read(job: &Job, head: Oid) -> Result<Evaluation> {
 /// Refuses results if the base branch, the pull request or the rules are no longer as their job saw them.
 pub fn require_current(job: &Job, results: &Evaluation, pull: &PullRequestInfo) -> Result<()> {
     require_same_base(results, pull)?;
-    if let Some(made_under) = results.made_under()
-        && let Drift::In(part) = drift::since(job, &made_under, pull)?
+    if let Some(volatile_basis) = results.volatile_basis()
+        && let Drift::In(part) = drift::since(job, &volatile_basis, pull)?
     {
         return Err(outdated(part));
     }

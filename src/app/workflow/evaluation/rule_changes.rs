@@ -9,10 +9,10 @@ const NEEDS_A_MODEL: &str = "give the workflow a model first, or keep the check 
 
 /// Turns a check's error into a skip, where the change does nothing but replace that check.
 pub fn excuse_replaced_checks(evaluation: &mut Evaluation, catalog: &Catalog) {
-    for check in evaluation.checks.iter_mut().filter(|check| catalog.outlook.superseded.contains(&check.id)) {
+    for check in evaluation.checks.iter_mut().filter(|check| catalog.merge_effects.superseded.contains(&check.id)) {
         let Outcome::Error(reason) = &check.outcome else { continue };
-        let consequence = if catalog.outlook.is_only_rules {
-            check.outcome = Outcome::skipped(reason.clone());
+        let consequence = if catalog.merge_effects.is_only_rules {
+            check.outcome = Outcome::skipped(reason.as_str());
             "That does not block a pull request which edits only rules and replaces it."
         } else {
             "Keep what that version needs until this pull request is merged, or edit the rules in one of their own."
@@ -25,7 +25,7 @@ pub fn excuse_replaced_checks(evaluation: &mut Evaluation, catalog: &Catalog) {
 /// Refuses a change that makes a judgment block with no model to ask, since that would shut the gate of every later
 /// change in its paths. A judgment that is new gets only a warning.
 pub fn require_models(evaluation: &mut Evaluation, catalog: &Catalog, models: &Models) -> Result<()> {
-    for judgment in catalog.outlook.blocking_judgments.iter().filter(|one| models.for_tier(one.tier).is_none()) {
+    for judgment in catalog.merge_effects.blocking_judgments.iter().filter(|one| models.for_tier(one.tier).is_none()) {
         let message =
             format!("after this change is merged, `{}` will block, and this job has no model to judge it", judgment.id);
         let problem = Problem::new(message, NEEDS_A_MODEL);

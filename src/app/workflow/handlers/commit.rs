@@ -1,6 +1,6 @@
 //! Reviews a commit that is no pull request's head: a merge queue's, or a pushed one.
 
-use crate::adversarial::{AdversarialInput, Cadence};
+use crate::adversarial::{AdversarialInput, RoundTrigger};
 use crate::app::workflow::commands::CommandProcessor;
 use crate::app::workflow::evaluation::{EarlierResults, EvaluationRequest, result_files};
 use crate::app::workflow::job::{Job, cannot_read};
@@ -81,7 +81,7 @@ fn review(
 fn carry_over(job: &Job, number: u64, request: &mut EvaluationRequest<'_>) -> Result<Vec<Decision>> {
     let PullState { conversation, gate_log } = PullState::load(job, load::conversation(job, number)?)?;
     request.earlier = EarlierResults::of(job, &conversation, &gate_log)?;
-    request.reuse = vec![ReuseKind::Judgments, ReuseKind::RulesAboutThePullRequest];
+    request.reuse = vec![ReuseKind::Judgments, ReuseKind::PullRequestRules];
     request.pull_request = Some(Ok(conversation.info()));
 
     let mut ledger = stored::ledger(&conversation)?.unwrap_or_default();
@@ -94,7 +94,7 @@ fn carry_over(job: &Job, number: u64, request: &mut EvaluationRequest<'_>) -> Re
 
     // An override that holds on the head is for what the head's review found, however it was given.
     let has_passed_cleanly = !gate_log.clean_passes().is_empty();
-    let found = processor.shown_obstacles.or_else(|| has_passed_cleanly.then(Vec::new));
+    let found = processor.override_scope.or_else(|| has_passed_cleanly.then(Vec::new));
     if ledger.overridden.is_some() && (found.is_some() || ledger.unlisted.blocking > 0) {
         for decision in &mut decisions {
             if let Decision::Override { covers, .. } = decision {
@@ -111,6 +111,6 @@ fn adversarial_input(job: &Job, request: &EvaluationRequest<'_>, decisions: &[De
     let options = job.inputs.as_ref().ok()?.adversarial?;
     let was_reviewed =
         matches!(request.earlier, EarlierResults::Ledger(_)) && request.ledger.current_adversarial().is_some();
-    let cadence = if was_reviewed { Cadence::Never } else { Cadence::EachHead };
-    Some(AdversarialInput { options, cadence, history: request.ledger.history(decisions), criteria: Vec::new() })
+    let round_trigger = if was_reviewed { RoundTrigger::Never } else { RoundTrigger::EachHead };
+    Some(AdversarialInput { options, round_trigger, history: request.ledger.history(decisions), criteria: Vec::new() })
 }

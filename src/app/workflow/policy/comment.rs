@@ -74,7 +74,7 @@ pub fn gate_action(facts: &Facts<'_>) -> GateAction {
 
 /// Whether an update would open the gate on the strength of an earlier review, which then has to be up to date.
 pub fn needs_current_review(facts: &Facts<'_>) -> bool {
-    verdict::standing(facts.ledger).verdict == Verdict::Pass
+    verdict::decide(facts.ledger).verdict == Verdict::Pass
         && facts.is_ledger_complete
         && facts.pull.is_open
         && facts.gate_log.shown().is_none_or(|shown| shown.verdict != Some(Verdict::Pass))

@@ -126,7 +126,7 @@ pub fn permission(facts: &Facts) -> Permission {
     };
     let mut reuse = Vec::new();
     if trigger.reuses_judgments() {
-        reuse.push(ReuseKind::SettledJudgments);
+        reuse.push(ReuseKind::DecidedJudgments);
     }
     if matches!(commands, Commands::Banned(_)) || trigger == Trigger::Outdated {
         reuse.push(ReuseKind::Commands);

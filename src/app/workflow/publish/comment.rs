@@ -15,7 +15,7 @@ use crate::github::stamp::{self, Progress, Reviewer, Stamp};
 use crate::ledger::Ledger;
 use crate::ledger::marker::LedgerMark;
 use crate::report;
-use crate::report::replies::Answer;
+use crate::report::replies::CommandReply;
 
 /// The comment that started a run.
 pub struct CommentEvent {
@@ -142,8 +142,8 @@ impl CommentPublisher<'_> {
         };
         let complete = current.filter(|ledger| state.gate_log.agrees_with(ledger));
         self.processor.heads = stored::heads(current, &state.conversation);
-        self.processor.shown_obstacles =
-            complete.and_then(Ledger::shown_obstacles).or_else(|| state.gate_log.results_before(&stamp));
+        self.processor.override_scope =
+            complete.and_then(Ledger::override_scope).or_else(|| state.gate_log.results_before(&stamp));
         let is_ledger_complete = complete.is_some();
         Ok(Round { state, stamp, stored, is_ledger_complete })
     }
@@ -168,8 +168,8 @@ impl CommentPublisher<'_> {
             }
             GateAction::Update => {
                 if policy::needs_current_review(&facts)
-                    && let Some(made_under) = &ledger.made_under
-                    && drift::since(self.job, made_under, &conversation.info())? != Drift::Nothing
+                    && let Some(volatile_basis) = &ledger.volatile_basis
+                    && drift::since(self.job, volatile_basis, &conversation.info())? != Drift::Nothing
                 {
                     return Ok(GateChange::ReviewOutdated);
                 }
@@ -188,11 +188,11 @@ impl CommentPublisher<'_> {
         self.has_replied = true;
         let mut is_review_requested = false;
         for mut result in results {
-            let justifies = result.answers.iter().any(|answer| matches!(answer, Answer::Justified(_)));
+            let justifies = result.replies.iter().any(|reply| matches!(reply, CommandReply::Justified(_)));
             if justifies && gate_change == GateChange::AwaitsReview {
-                result.answers.push(Answer::AwaitsReview);
+                result.replies.push(CommandReply::AwaitsReview);
             }
-            if self.event.comment == Some(result.comment.id) && result.answers.contains(&Answer::Reviewing) {
+            if self.event.comment == Some(result.comment.id) && result.replies.contains(&CommandReply::Reviewing) {
                 is_review_requested = true;
             }
             let is_of_event = match self.event.comment {

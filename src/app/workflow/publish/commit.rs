@@ -4,12 +4,12 @@ use super::gate;
 use super::outputs::{self, ReviewOf};
 use super::rounds::{self, Publisher};
 use crate::app::workflow::job::Job;
-use crate::app::workflow::outcome::Conclusion;
+use crate::app::workflow::outcome::PublishedReview;
 use crate::app::workflow::state::{GateLog, checkout, load};
 use crate::change::Oid;
 use crate::domain::{Evaluation, Result, Verdict};
 use crate::github::stamp::Stamp;
-use crate::ledger::{Decision, Ledger, Occasion};
+use crate::ledger::{Decision, Ledger, RecordContext};
 use crate::verdict;
 
 /// The notice on a review that blocks in the merge queue.
@@ -39,20 +39,20 @@ pub struct CommitReview<'a> {
 
 impl CommitReview<'_> {
     /// Records the evaluation in the ledger, and posts the result if this run posts.
-    pub fn publish(self, evaluation: Result<Evaluation>) -> Result<Conclusion> {
+    pub fn publish(self, evaluation: Result<Evaluation>) -> Result<PublishedReview> {
         let Self { job, head, kind, stamp, mut ledger, decisions } = self;
         let stamp = stamp.map(|stamp| Stamp { progress: gate::progress_of(&evaluation), ..stamp });
         let head_has = checkout::file_lookup(job, head);
-        let occasion = Occasion {
+        let record_context = RecordContext {
             time: i64::MAX,
             latest_comment: i64::MAX,
             strict_ignores: true,
             head_has: head_has.as_ref().map(|has| has as &dyn Fn(&str) -> bool),
-            ..Occasion::default()
+            ..RecordContext::default()
         };
-        let ids = ledger.record_result(&head.to_string(), &evaluation, &occasion);
+        let ids = ledger.record_result(&head.to_string(), &evaluation, &record_context);
         ledger.apply(&decisions);
-        if kind == CommitKind::Queued && stamp.is_some() && verdict::standing(&ledger).verdict == Verdict::Blocked {
+        if kind == CommitKind::Queued && stamp.is_some() && verdict::decide(&ledger).verdict == Verdict::Blocked {
             ledger.notices.push(BLOCKED_IN_QUEUE.into());
         }
         let report = evaluation.map(|evaluation| verdict::report(evaluation, &ids, &ledger));
@@ -65,7 +65,7 @@ impl CommitReview<'_> {
                 rounds::publish(&mut publisher, gate_log)?;
             }
         }
-        Ok(Conclusion { ledger, report, committed: None, annotated, on_pull_request: false })
+        Ok(PublishedReview { ledger, report, committed: None, annotated, on_pull_request: false })
     }
 }
 

@@ -85,7 +85,7 @@ pub fn set_from_ledger(
 /// The status for a pass that cannot be shown: part of the review was lost to an outage, or another workflow has not
 /// passed yet. An override does not wait for other workflows.
 fn instead_of_pass(job: &Job, ledger: &Ledger, unrecorded: Option<&Run>, running: Option<&Run>) -> Option<GateStatus> {
-    if let Some(outage) = &job.mishaps.borrow().outage {
+    if let Some(outage) = &job.job_problems.borrow().outage {
         return Some(GateStatus::error(&outage.headline()));
     }
     if ledger.overridden.is_some() {

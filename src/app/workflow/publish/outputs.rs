@@ -9,7 +9,7 @@ use crate::github::conversation::{CommentId, Conversation};
 use crate::github::{check_run, comments};
 use crate::ledger::Ledger;
 use crate::ledger::marker::{LedgerMark, Marker};
-use crate::report::replies::Answer;
+use crate::report::replies::CommandReply;
 use crate::report::{self, summary};
 use crate::verdict;
 
@@ -58,7 +58,7 @@ pub fn write_summary(job: &Job, conversation: &Conversation, ledger: &Ledger, po
 pub fn write_check_run(job: &Job, ledger: &Ledger, report: Option<&Report>, review_of: ReviewOf) -> bool {
     let page = check_run::Page {
         head: &ledger.head,
-        verdict: verdict::standing(ledger).verdict,
+        verdict: verdict::decide(ledger).verdict,
         title: &report::headline(ledger),
         summary: &summary::render(ledger, review_of == ReviewOf::PullRequest),
     };
@@ -81,12 +81,13 @@ pub fn reply(job: &Job, number: u64, result: &CommandResult<'_>) {
     if result.has_reply {
         return;
     }
-    let is_plain_yes =
-        result.answers.iter().all(|answer| matches!(answer, Answer::Justified(_) | Answer::Reviewing | Answer::Heard));
+    let is_plain_yes = result.replies.iter().all(|reply| {
+        matches!(reply, CommandReply::Justified(_) | CommandReply::Reviewing | CommandReply::AnswerRecorded)
+    });
     let written = if is_plain_yes && !result.needs_reply() {
         comments::add_thumbs_up(&job.client, result.comment.id)
     } else {
-        let mut texts: Vec<_> = result.answers.iter().map(Answer::render).collect();
+        let mut texts: Vec<_> = result.replies.iter().map(CommandReply::render).collect();
         texts.dedup();
         texts.truncate(MAX_ANSWERS);
         let body = format!("{}\n{}", result.mark.encode(), texts.join("\n\n"));

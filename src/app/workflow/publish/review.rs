@@ -4,13 +4,13 @@ use super::outputs::{self, ReviewOf};
 use super::rounds::{self, Publisher};
 use super::{gate, threads, undo};
 use crate::app::workflow::commands::{Applied, CommandProcessor, commands_differ};
-use crate::app::workflow::outcome::Conclusion;
+use crate::app::workflow::outcome::PublishedReview;
 use crate::app::workflow::state::{GateLog, PullState, ReviewRun, Run, checkout, stored};
 use crate::domain::{Evaluation, FindingId, Report, Result};
 use crate::github::conversation::{CommentId, Conversation};
 use crate::github::findings_commit::{self, Committed};
 use crate::ledger::marker::LedgerMark;
-use crate::ledger::{Failure, Ledger, Occasion};
+use crate::ledger::{Failure, Ledger, RecordContext};
 use crate::verdict;
 
 /// Publishes a review. `is_model_approved` is stored in the ledger, for later runs on the same head.
@@ -18,7 +18,7 @@ pub fn publish_review(
     mut run: ReviewRun<'_>,
     evaluation: Result<Evaluation>,
     is_model_approved: bool,
-) -> Result<Conclusion> {
+) -> Result<PublishedReview> {
     run.stamp.progress = gate::progress_of(&evaluation);
     let mut publisher = ReviewPublisher {
         run: &run,
@@ -34,7 +34,7 @@ pub fn publish_review(
     rounds::publish(&mut publisher, Round::First(run.load_before_writing()?))?;
     let report = publisher.report();
     let ReviewPublisher { ledger, committed, annotated, .. } = publisher;
-    Ok(Conclusion { ledger, report, committed, annotated, on_pull_request: true })
+    Ok(PublishedReview { ledger, report, committed, annotated, on_pull_request: true })
 }
 
 /// A review while it is being published.
@@ -107,8 +107,8 @@ impl ReviewPublisher<'_> {
         let PullState { conversation, gate_log } = &state;
         self.ledger = self.starting_ledger(&state)?;
         self.processor.note_shown(&self.ledger, &run.pull);
-        if self.processor.shown_obstacles.is_none() {
-            self.processor.shown_obstacles = gate_log.results_before(&run.stamp);
+        if self.processor.override_scope.is_none() {
+            self.processor.override_scope = gate_log.results_before(&run.stamp);
         }
         let last_shown_id = self.record(&state)?;
         let is_current = stored::is_current(run.job, &self.ledger, conversation)?;
@@ -216,7 +216,7 @@ impl ReviewPublisher<'_> {
         stored::restore_findings(conversation, ledger)?;
         let last_shown_id = ledger.last_id;
         let head_has = checkout::file_lookup(job, pull.head);
-        let occasion = Occasion {
+        let record_context = RecordContext {
             time: pending_since.unwrap_or(i64::MAX),
             latest_comment: conversation.all_comments().map(|(comment, _)| comment.created_at).max().unwrap_or(0),
             base_branch: pull.base_branch.clone(),
@@ -225,11 +225,11 @@ impl ReviewPublisher<'_> {
             lacks_rules: stamp.reviewer.inputs.rules.is_none(),
             reviewer: Some(stamp.reviewer.tag()),
             peers: gate_log.peers(stamp, pull),
-            ..Occasion::default()
+            ..RecordContext::default()
         };
-        self.ids = ledger.record_result(&pull.head.to_string(), &self.evaluation, &occasion);
+        self.ids = ledger.record_result(&pull.head.to_string(), &self.evaluation, &record_context);
         ledger.model_allowed = self.is_model_approved;
-        ledger.made_under = self.evaluation.as_ref().ok().and_then(Evaluation::made_under);
+        ledger.volatile_basis = self.evaluation.as_ref().ok().and_then(Evaluation::volatile_basis);
         self.processor.has_reviewed = true;
         // Another workflow's review has not passed, and has left nothing that anyone could justify.
         if gate_log.unrecorded_run(stamp, ledger).is_some() {

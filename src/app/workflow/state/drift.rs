@@ -2,7 +2,7 @@
 
 use crate::app::workflow::job::{Job, cannot_read};
 use crate::checks::may_hold_rules;
-use crate::domain::{MadeUnder, PullRequestInfo, PullRequestPart, Result, Tag};
+use crate::domain::{PullRequestInfo, PullRequestPart, Result, Tag, VolatileBasis};
 use crate::github::pulls;
 
 /// What is no longer as a review saw it.
@@ -16,18 +16,18 @@ pub enum Drift {
 }
 
 /// Compares what a review was made under with the pull request and its base branch as they are now.
-pub fn since(job: &Job, made_under: &MadeUnder, pull: &PullRequestInfo) -> Result<Drift> {
-    if let Some((part, _)) = made_under.pull_request.iter().find(|(part, tag)| **tag != part_tag(**part, pull)) {
+pub fn since(job: &Job, volatile_basis: &VolatileBasis, pull: &PullRequestInfo) -> Result<Drift> {
+    if let Some((part, _)) = volatile_basis.pull_request.iter().find(|(part, tag)| **tag != part_tag(**part, pull)) {
         return Ok(Drift::In(match part {
             PullRequestPart::Title => "the pull request's title",
             PullRequestPart::Body => "the pull request's description",
             PullRequestPart::Labels => "the pull request's labels",
         }));
     }
-    if made_under.excusing_labels.iter().any(|(label, was_set)| has_label(pull, label) != *was_set) {
+    if volatile_basis.excusing_labels.iter().any(|(label, was_set)| has_label(pull, label) != *was_set) {
         return Ok(Drift::In("the pull request's labels"));
     }
-    let Some(commit) = &made_under.rules_from else { return Ok(Drift::Nothing) };
+    let Some(commit) = &volatile_basis.rules_from else { return Ok(Drift::Nothing) };
     let changed = pulls::changed_since(&job.client, commit, &pull.base_branch).map_err(cannot_read)?;
     Ok(if changed.paths.iter().any(|path| may_hold_rules(path)) {
         Drift::In("the base branch's rules")

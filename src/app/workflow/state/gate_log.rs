@@ -15,7 +15,7 @@ use crate::{report, verdict};
 
 /// The status that a ledger calls for by itself.
 pub fn status_for(ledger: &Ledger) -> GateStatus {
-    GateStatus::new(Some(verdict::standing(ledger).verdict), &report::headline(ledger))
+    GateStatus::new(Some(verdict::decide(ledger).verdict), &report::headline(ledger))
 }
 
 /// The history of one commit's gate.

@@ -21,7 +21,7 @@ pub fn summary(conversation: &Conversation) -> Option<&Comment> {
 
 /// Tiercel's comments that start with a ledger, oldest first. There is more than one only where two runs raced.
 pub fn summaries(conversation: &Conversation) -> impl Iterator<Item = &Comment> {
-    conversation.comments.iter().filter(|comment| comment.is_own && LedgerMark::heads(&comment.body))
+    conversation.comments.iter().filter(|comment| comment.is_own && LedgerMark::starts(&comment.body))
 }
 
 /// The ledger in the summary. It is believed only while Tiercel is both the summary's author and its last editor.

@@ -50,7 +50,7 @@ impl<'a> Paragraph<'a> {
                 }
             }
         }
-        let prose = text::squeeze(&prose)
+        let prose = text::collapse_whitespace(&prose)
             .replace("e.g. ", "e.g, ")
             .replace("; so must ", " and so must ")
             .replace("; ", ". ")

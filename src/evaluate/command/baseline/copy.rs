@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::change::{Access, Change, Oid, Repo, Target, TempCheckout};
+use crate::change::{Change, Oid, Repo, RepoAccess, Target, TempCheckout};
 use crate::domain::Result;
 use crate::evaluate::command::checkout::Checkout;
 use crate::files;
@@ -42,7 +42,7 @@ impl BaseCopy {
     pub(super) fn of(head: &Repo, base: Oid) -> Result<Self> {
         let whole_tree = Change::between(head, None, Target::Commit(base))?;
         let folder = TempCheckout::of(&whole_tree, TempCheckout::folder(None)?, Path::to_path_buf)?;
-        Ok(Self { repo: Repo::open(folder.check_out()?, Access::default())?, _folder: folder })
+        Ok(Self { repo: Repo::open(folder.check_out()?, RepoAccess::default())?, _folder: folder })
     }
 
     /// Links to what git ignores in the head, such as installed packages. For tests, what was built is left out.

@@ -12,7 +12,7 @@ use crate::evaluate::command::Runner;
 use crate::evaluate::command::checkout::Checkout;
 use crate::evaluate::command::execution::{self, Execution, Executor, Job};
 use crate::sealed::SealedCache;
-use crate::tool_output::Custom;
+use crate::tool_output::CustomFormat;
 
 /// The cache's folder, which names the version of the format. An entry of another version is a miss.
 const CACHE_FOLDER: &str = "baselines-v3";
@@ -51,7 +51,7 @@ impl Runner<'_> {
         let (Some(base), Some(commands)) = (merged.as_ref().unwrap_or(self.change).base, check.commands()) else {
             return Ok(BaseRun::Done(Baseline::default()));
         };
-        let root = check.territory.root_at_base();
+        let root = check.path_scope.root_at_base();
         let jobs = execution::jobs(&commands.scripts, root, &self.names_on_base(task, merged.as_ref()));
         let purpose =
             if on_head.failures.iter().any(|failure| failure.has_tests) { Purpose::Tests } else { Purpose::Lint };
@@ -72,7 +72,7 @@ impl Runner<'_> {
             self.shared_base_copy(base)?
         };
         let holds_a_report = |path: &&PathBuf| {
-            on_head.reports.iter().any(|report| Path::new(&check.territory.root).join(report).starts_with(path))
+            on_head.reports.iter().any(|report| Path::new(&check.path_scope.root).join(report).starts_with(path))
         };
         copy.link_ignored(self.change.repo, ignored.iter().filter(|path| !holds_a_report(path)), purpose);
         let checkout = Checkout::of_base(&copy.repo, self.limits.source_file);
@@ -150,7 +150,7 @@ impl Runner<'_> {
 }
 
 /// All that a baseline depends on besides the commit and the folder, as a part of its key in the cache.
-fn cache_inputs(check: &Check, formats: &[Custom], jobs: &[Job<'_>], purpose: Purpose) -> String {
+fn cache_inputs(check: &Check, formats: &[CustomFormat], jobs: &[Job<'_>], purpose: Purpose) -> String {
     let runs: Vec<_> = jobs.iter().map(|job| (&job.script.text, job.script.shell, &job.batches)).collect();
     let formats: Vec<_> = formats.iter().map(|format| format.as_str()).collect();
     let has_tests = purpose == Purpose::Tests;

@@ -13,7 +13,7 @@ pub use resolve::Resolved;
 
 use super::checkout::Checkout;
 use super::output::Output;
-use crate::tool_output::{Custom, Diagnostic, EarlyExitHint, Incomplete, ParsedOutput, Role};
+use crate::tool_output::{CustomFormat, Diagnostic, EarlyExitHint, Incomplete, ParsedOutput, Role};
 
 /// A failed command, its output, and what that output says. Lines are indices into `output.lines`.
 pub struct Failure {
@@ -75,7 +75,7 @@ impl Failure {
         command: FailedCommand,
         output: Output,
         reports: Vec<Result<ParsedOutput, String>>,
-        formats: &[Custom],
+        formats: &[CustomFormat],
         checkout: &Checkout<'_>,
     ) -> Self {
         let mut parsed = output.parse(formats);

@@ -15,7 +15,7 @@ use truncate::Truncator;
 
 use crate::process::{Offsets, Recording};
 use crate::redact::Redactor;
-use crate::tool_output::{self, Custom, ParsedOutput};
+use crate::tool_output::{self, CustomFormat, ParsedOutput};
 
 /// The output of one command.
 #[derive(Default)]
@@ -50,7 +50,7 @@ impl Output {
     }
 
     /// Runs the check's own `formats` and the built-in readers over the lines.
-    pub fn parse(&self, formats: &[Custom]) -> ParsedOutput {
+    pub fn parse(&self, formats: &[CustomFormat]) -> ParsedOutput {
         tool_output::read(&self.lines.iter().map(String::as_str).collect::<Vec<_>>(), self.stderr_from, formats)
     }
 

@@ -16,7 +16,7 @@ use crate::checks::Script;
 use crate::process::{self, Ending, Offsets, Recording, Signal};
 use crate::shell::{self, Event, Instrumented, Step, StepKind, StepSignal};
 use deferred::DeferredFailure;
-use record::Occasion;
+use record::RecordContext;
 use unassigned::Unassigned;
 
 /// The fault of a command that prints more than may be recorded.
@@ -171,7 +171,7 @@ impl<'a, 'r> ScriptRun<'a, 'r> {
             }
         }
         let known = self.execution.failures.len();
-        self.record_current(recording, at, status, Occasion::StepFailed);
+        self.record_current(recording, at, status, RecordContext::StepFailed);
         let recorded = &mut self.execution.failures[known..];
         // After a failed build, what comes next would find nothing to run, or an earlier build.
         let next_needs_its_build = |failure: &Failure| {
@@ -218,7 +218,7 @@ impl<'a, 'r> ScriptRun<'a, 'r> {
                 self.record_deferred(recording);
             }
             Some(status) => {
-                self.record_current(recording, end, status, Occasion::ScriptFailed);
+                self.record_current(recording, end, status, RecordContext::ScriptFailed);
                 let next = self.current_step().next.clone();
                 if let Some(last) = self.execution.failures[self.earlier_failures..].last_mut()
                     && last.not_run.is_none()

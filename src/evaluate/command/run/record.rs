@@ -11,11 +11,11 @@ use crate::evaluate::command::output::Output;
 use crate::process::{self, Offsets, Recording};
 use crate::shell::Step;
 use crate::text::{self, static_regex};
-use crate::tool_output::{Custom, wording};
+use crate::tool_output::{CustomFormat, wording};
 
 /// How the current step's failure has become known.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Occasion {
+pub(super) enum RecordContext {
     /// It has signalled it.
     StepFailed,
     /// The script has ended with a status above 0.
@@ -24,10 +24,16 @@ pub(super) enum Occasion {
 
 impl ScriptRun<'_, '_> {
     /// Records the current step's failure, and before it those that the script has deferred to this moment.
-    pub(super) fn record_current(&mut self, recording: &Recording, at: Offsets, status: i32, occasion: Occasion) {
+    pub(super) fn record_current(
+        &mut self,
+        recording: &Recording,
+        at: Offsets,
+        status: i32,
+        record_context: RecordContext,
+    ) {
         let step = self.current_step();
         self.finish_deferring(self.current().at);
-        let deferred_are_due = occasion == Occasion::ScriptFailed || step.reads_flag;
+        let deferred_are_due = record_context == RecordContext::ScriptFailed || step.reads_flag;
         let had_deferred = deferred_are_due && self.record_deferred(recording);
         let failure = self.take_failure(recording, at, self.current().step, status);
         // `exit $status` only passes those on, and `exit $((status + $?))` may add one.
@@ -159,6 +165,6 @@ impl ScriptRun<'_, '_> {
 }
 
 /// The formats that the check describes under `### Format`.
-fn custom_formats(check: &Check) -> &[Custom] {
+fn custom_formats(check: &Check) -> &[CustomFormat] {
     check.commands().map_or(&[], |commands| &commands.formats)
 }

@@ -129,8 +129,8 @@ fn is_elided(lines: &[String], site: &Site<'_>) -> bool {
 
 /// Whether the suggestion was written for the quoted words alone, so that the rest of their line would be lost.
 fn replaces_only_quote(quote: &str, lines: &[String], site: &Site<'_>) -> bool {
-    let quote = text::squeeze(quote);
-    let whole = text::squeeze(&site.original.join(" "));
+    let quote = text::collapse_whitespace(quote);
+    let whole = text::collapse_whitespace(&site.original.join(" "));
     let code = lines.join(" ");
     let Some((before, after)) = whole.split_once(&quote) else { return false };
     let is_lost = |rest: &str| {

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::findings::anchor_of;
 use super::statement;
-use super::verify::anchor_of;
 use crate::checks::Check;
 use crate::domain::{Extent, Kind, LineRange, short_hash};
 use crate::source::bare;
@@ -49,6 +49,6 @@ fn record_statement_and_definition(extent: &mut Option<Extent>, check: &Check, t
         *extent = statement::rest(text, lines).map(|rest| Extent::of_members([rest.as_str()]));
     }
     if let Some(opening) = statement::opening_of_definition(text, lines.start) {
-        extent.get_or_insert_default().within = Some(short_hash(&text::squeeze(&text::clip(opening, 200))));
+        extent.get_or_insert_default().within = Some(short_hash(&text::collapse_whitespace(&text::clip(opening, 200))));
     }
 }

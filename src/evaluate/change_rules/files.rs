@@ -1,19 +1,19 @@
 //! Rules about which files change, and by how much: `with`, and the limits on files and lines.
 
-use super::{Rules, raw_finding};
+use super::{ChangeRules, raw_finding};
 use crate::change::{ChangedFile, Content};
 use crate::domain::{Extent, FileStatus, Keyword, Result};
 use crate::evaluate::{Place, RawFinding};
 use crate::text::{self, code, count};
 
-impl Rules<'_> {
+impl ChangeRules<'_> {
     /// Adds a finding if the check's files change while none of those under its `with` does.
     pub(super) fn check_companions(&mut self) -> Result<()> {
         let check = self.task.check;
         let Some(with) = &check.settings.with else { return Ok(()) };
-        self.attempt.idle = None;
+        self.output.idle = None;
         let is_companion =
-            |file: &ChangedFile| check.territory.relative(&file.path).is_some_and(|rest| with.contains(rest));
+            |file: &ChangedFile| check.path_scope.relative(&file.path).is_some_and(|rest| with.contains(rest));
         let changed: Vec<_> = self.task.files.iter().filter(|file| !is_companion(file)).collect();
         let branch_files = self.change.files_of_branch()?;
         let has_companion = branch_files.iter().any(|file| is_companion(file) && file.status() != FileStatus::Deleted);
@@ -21,9 +21,9 @@ impl Rules<'_> {
             return Ok(());
         }
         let paths: Vec<_> = changed.iter().map(|file| &file.path).collect();
-        let root = &check.territory.root;
+        let root = &check.path_scope.root;
         let wanted: Vec<_> = with.written().iter().map(|glob| code(&format!("{root}{glob}"))).collect();
-        let message = format!("{} changed, but not {}", text::name_some(&paths), wanted.join(" or "));
+        let message = format!("{} changed, but not {}", text::list_some(&paths), wanted.join(" or "));
         let extent =
             Extent::of_members(changed.iter().map(|file| file.old_path.as_ref().unwrap_or(&file.path).as_str()));
         self.report_with_extent(Place::Nowhere, message, &["with"], extent);
@@ -33,7 +33,7 @@ impl Rules<'_> {
     /// Applies the limit on changed files. A limit of none makes a finding of each file.
     pub(super) fn check_file_count(&mut self) -> Result<()> {
         let Some(most) = self.task.check.settings.max_files else { return Ok(()) };
-        self.attempt.idle = None;
+        self.output.idle = None;
         let files = &self.task.files;
         if most == 0 {
             for file in files {
@@ -49,7 +49,7 @@ impl Rules<'_> {
     /// Applies the limit on added and deleted lines.
     pub(super) fn check_line_count(&mut self) -> Result<()> {
         let Some(most) = self.task.check.settings.max_lines else { return Ok(()) };
-        self.attempt.idle = None;
+        self.output.idle = None;
         let mut lines = 0;
         for file in &self.task.files {
             if let Some(text) = self.read_both_sides(file)? {
@@ -73,7 +73,7 @@ impl Rules<'_> {
         if forbids_edits && !is_deleted {
             extent = Some(Extent::of_members([self.edits_as_text(file)?.as_str()]));
         }
-        self.attempt.raw_findings.push(RawFinding {
+        self.output.raw_findings.push(RawFinding {
             particulars: Some(is_deleted.to_string()),
             extent,
             ..raw_finding(Place::File(file.path.clone()), format!("this file is {}", file.status().word()), &["files"])

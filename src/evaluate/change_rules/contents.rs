@@ -3,16 +3,16 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Rules, is_met, quote};
+use super::{ChangeRules, is_met, quote};
 use crate::change::ChangedFile;
 use crate::checks::Patterns;
 use crate::domain::{FileStatus, LineRange, Result};
-use crate::evaluate::{Place, expression, unparsed};
+use crate::evaluate::{Place, exceptions, unparsed};
 use crate::regex_search;
 use crate::syntax::{self, Rule, Tree};
 use crate::text::{self, Lines, code};
 
-impl Rules<'_> {
+impl ChangeRules<'_> {
     /// Adds a finding for each required expression or syntax rule that matches nowhere in a changed file.
     pub(super) fn check_required_content(&mut self, patterns: &Patterns) -> Result<()> {
         if patterns.required.is_empty() && patterns.required_rules.is_empty() {
@@ -22,7 +22,7 @@ impl Rules<'_> {
             let Some(text) = self.text_or_gap(self.change.content(file, self.limits.source_file)?) else { continue };
             let rules_met = self.rules_met(&patterns.required_rules, file, &text.new);
             if !rules_met.is_empty() || !patterns.required.is_empty() {
-                self.attempt.idle = None;
+                self.output.idle = None;
             }
             let unmet = patterns.required.iter().filter(|required| !is_met(required, &text.new)).map(quote);
             let unmet_rules = rules_met.iter().enumerate().filter(|(_, is_met)| !**is_met);
@@ -35,7 +35,7 @@ impl Rules<'_> {
 
     /// For each of `rules` that is for this file, whether it matches in `text`. Empty where the file does not parse.
     fn rules_met(&mut self, rules: &[Rule], file: &ChangedFile, text: &Lines) -> Vec<bool> {
-        let path = self.task.check.territory.within(&file.path);
+        let path = self.task.check.path_scope.within(&file.path);
         let matches =
             |rule: &Rule| Ok(!Tree::parse(text.as_str(), rule.language())?.find(&[rule], |_| true).is_empty());
         let met = rules.iter().filter(|rule| rule.applies_to(path)).map(matches).collect();
@@ -46,11 +46,12 @@ impl Rules<'_> {
     pub(super) fn check_removed_lines(&mut self, patterns: &Patterns) -> Result<()> {
         for file in &self.task.files {
             let Some(text) = self.read_both_sides(file)?.map(Arc::new) else { continue };
-            self.attempt.idle = None;
-            let mut added: Vec<_> = text.added_lines().map(|line| text::squeeze(text.new.line(line))).collect();
+            self.output.idle = None;
+            let mut added: Vec<_> =
+                text.added_lines().map(|line| text::collapse_whitespace(text.new.line(line))).collect();
             for lines in self.matching_lines(patterns, file, &text.old) {
                 let Some(next_line) = text.line_after_removal(lines) else { continue };
-                let removed = text::squeeze(text.old.get(lines));
+                let removed = text::collapse_whitespace(text.old.get(lines));
                 if let Some(moved) = added.iter().position(|line| *line == removed) {
                     added.swap_remove(moved);
                     continue;
@@ -64,13 +65,13 @@ impl Rules<'_> {
 
     /// The lines of each match of the check's expressions and syntax rules in `text`, in order and each once.
     fn matching_lines(&mut self, patterns: &Patterns, file: &ChangedFile, text: &Lines) -> Vec<LineRange> {
-        let path = self.task.check.territory.within(&file.path);
+        let path = self.task.check.path_scope.within(&file.path);
         let rules: Vec<_> = patterns.rules.iter().filter_map(|rule| Some((rule, rule.part_of(path)?))).collect();
         let by_syntax = self.parsed_or_gap(syntax::find(&rules, &file.path, text.as_str(), |_| true), file);
         let mut spans: Vec<Range<usize>> =
             patterns.expressions.iter().flat_map(|forbidden| regex_search::spans(forbidden, text)).collect();
         spans.extend(by_syntax.into_iter().map(|found| found.span));
-        expression::drop_excepted(&mut spans, |span| span, patterns, text);
+        exceptions::drop_excepted(&mut spans, |span| span, patterns, text);
         let mut ranges: Vec<_> = spans.iter().map(|span| text.lines_of(span)).collect();
         ranges.sort_unstable();
         ranges.dedup();
@@ -80,7 +81,7 @@ impl Rules<'_> {
     /// What was found by parsing `file`. Where that failed, nothing was, and a gap is recorded.
     fn parsed_or_gap<T>(&mut self, found: Result<Vec<T>, String>, file: &ChangedFile) -> Vec<T> {
         found.unwrap_or_else(|cause| {
-            self.attempt.gaps.push(unparsed(&file.path, &cause));
+            self.output.gaps.push(unparsed(&file.path, &cause).into());
             Vec::new()
         })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::verify::LONGEST_MESSAGE;
+use super::findings::LONGEST_MESSAGE;
 use super::{CheckOutput, RawFinding};
 use crate::checks::{Check, Subject};
 use crate::domain::{
@@ -19,17 +19,17 @@ pub enum ReuseKind {
     Commands,
     Judgments,
     /// Only the judgments that reached a verdict; the others are tried again.
-    SettledJudgments,
-    RulesAboutThePullRequest,
+    DecidedJudgments,
+    PullRequestRules,
 }
 
 impl ReuseKind {
     /// Whether `check` is of this kind.
-    pub fn takes_in(self, check: &Check) -> bool {
+    pub fn includes(self, check: &Check) -> bool {
         match self {
             Self::Commands => check.kind() == Kind::Command,
-            Self::Judgments | Self::SettledJudgments => check.kind() == Kind::Judgment,
-            Self::RulesAboutThePullRequest => {
+            Self::Judgments | Self::DecidedJudgments => check.kind() == Kind::Judgment,
+            Self::PullRequestRules => {
                 // A label may be set to hold back a pull request that is already in the queue.
                 check.is_about_the_pull_request() && check.settings.on != Subject::Labels
             }
@@ -40,8 +40,8 @@ impl ReuseKind {
     pub fn tag_in(self, kinds: &KindTags) -> &Tag {
         match self {
             Self::Commands => &kinds.commands,
-            Self::Judgments | Self::SettledJudgments => &kinds.judgments,
-            Self::RulesAboutThePullRequest => &kinds.pull_request_rules,
+            Self::Judgments | Self::DecidedJudgments => &kinds.judgments,
+            Self::PullRequestRules => &kinds.pull_request_rules,
         }
     }
 }
@@ -71,8 +71,8 @@ impl ReusedResults {
     }
 
     /// The other run's output for `check`. `None` where this run has to evaluate the check itself.
-    pub(super) fn attempt(&self, check: &Check, redactor: &Redactor) -> Option<CheckOutput> {
-        if !self.kind.takes_in(check) {
+    pub(super) fn output_for(&self, check: &Check, redactor: &Redactor) -> Option<CheckOutput> {
+        if !self.kind.includes(check) {
             return None;
         }
         let already_passed = || CheckOutput { already_passed: true, ..CheckOutput::default() };
@@ -80,7 +80,7 @@ impl ReusedResults {
         let Some((outcome, coverage)) = self.outcomes.get(&check.id) else {
             return (self.passed && check.settings.unless.is_empty()).then(already_passed);
         };
-        let has_to_run_again = self.kind == ReuseKind::SettledJudgments
+        let has_to_run_again = self.kind == ReuseKind::DecidedJudgments
             || (*coverage == Coverage::Disabled && !check.settings.unless.is_empty());
         let reason = text::clip(outcome.reason().unwrap_or_default(), 500);
         let mut output = match (outcome, coverage) {

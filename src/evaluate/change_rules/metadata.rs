@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Rules, is_met, quote, raw_finding};
+use super::{ChangeRules, is_met, quote, raw_finding};
 use crate::checks::{Patterns, Subject};
 use crate::domain::{Extent, Result};
-use crate::evaluate::{Place, RawFinding, expression};
+use crate::evaluate::{Place, RawFinding, exceptions};
 use crate::regex_search;
 use crate::text::{self, Lines, code, static_regex};
 
@@ -27,19 +27,19 @@ impl Field<'_> {
     }
 }
 
-impl Rules<'_> {
+impl ChangeRules<'_> {
     /// Checks the path of each changed file.
     pub(super) fn check_paths(&mut self, patterns: &Patterns) {
         let task = self.task;
         for file in &task.files {
-            let text = task.check.territory.within(&file.path);
+            let text = task.check.path_scope.within(&file.path);
             self.check_field(patterns, &Field { name: "its path", text, identity: "", path: Some(&file.path) });
         }
     }
 
     /// Checks the message of each commit of the change.
     pub(super) fn check_commits(&mut self, patterns: &Patterns) -> Result<()> {
-        self.attempt.idle = Some("The change has no commits of its own.".into());
+        self.output.idle = Some("The change has no commits of its own.".into());
         for commit in self.change.commits()? {
             let subject = commit.message.lines().next().unwrap_or_default();
             let label = if self.task.check.settings.redact {
@@ -67,7 +67,7 @@ impl Rules<'_> {
 
     /// Holds one text to the expressions that it must not match, and to those that it must.
     fn check_field(&mut self, patterns: &Patterns, field: &Field<'_>) {
-        self.attempt.idle = None;
+        self.output.idle = None;
         let lines = Lines::new(field.text.into());
         self.report_forbidden(patterns, field, &lines);
         self.report_missing(patterns, field, &lines);
@@ -79,7 +79,7 @@ impl Rules<'_> {
         let settings = &self.task.check.settings;
         let mut spans: Vec<_> =
             patterns.expressions.iter().flat_map(|forbidden| regex_search::spans(forbidden, lines)).collect();
-        expression::drop_excepted(&mut spans, |span| span, patterns, lines);
+        exceptions::drop_excepted(&mut spans, |span| span, patterns, lines);
         let is_empty_match =
             text.is_empty() && patterns.expressions.iter().any(|forbidden| forbidden.regex.is_match(""));
         let Some(first) = spans.first().cloned().or(is_empty_match.then_some(0..0)) else { return };
@@ -106,7 +106,7 @@ impl Rules<'_> {
             let message = format!("{} does not match {}", field.name, quote(required));
             let found = raw_finding(field.place(), message, &[field.identity, required.regex.as_str()]);
             let extent = is_prose.then(|| Extent::of_members([field.text]));
-            self.attempt.raw_findings.push(RawFinding { extent, ..found });
+            self.output.raw_findings.push(RawFinding { extent, ..found });
         }
     }
 }

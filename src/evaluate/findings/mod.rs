@@ -9,8 +9,8 @@ use std::ops::Range;
 use identity::Fingerprinter;
 pub(super) use identity::anchor_of;
 
+use super::extent::ExtentRecorder;
 use super::ignore::{CommentInMerge, CommentStatus, IgnoreComments};
-use super::setting::ExtentRecorder;
 use super::{CheckOutput, Place, RawFinding};
 use crate::change::{Change, TextChange};
 use crate::checks::Check;
@@ -27,7 +27,7 @@ pub(super) const LONGEST_MESSAGE: usize = 2000;
 const LONGEST_CLAIM: usize = 400;
 
 /// Collects the findings of a run, check by check.
-pub(super) struct Evidence<'a> {
+pub(super) struct FindingCollector<'a> {
     redactor: &'a Redactor,
     comments: IgnoreComments<'a>,
     pub findings: Vec<Finding>,
@@ -41,7 +41,7 @@ pub(super) struct Evidence<'a> {
     extent_recorder: Option<ExtentRecorder>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> FindingCollector<'a> {
     pub fn new(redactor: &'a Redactor, change: &'a Change<'a>, largest_file: usize) -> Self {
         Self {
             redactor,

@@ -40,7 +40,7 @@ impl Fingerprinter {
 
 /// The anchor of a finding on `span`: its check, its code and `identity`, with the lines around it.
 pub fn anchor_of(check: &CheckId, text: &Lines, span: &Range<usize>, identity: &str) -> Anchor {
-    let offending = text::squeeze(&text.as_str()[surroundings(text, span, u32::MAX)]);
+    let offending = text::collapse_whitespace(&text.as_str()[surroundings(text, span, u32::MAX)]);
     Anchor::of(&[check.as_str(), &offending, identity], &neighbours(text, span))
 }
 
@@ -48,7 +48,7 @@ pub fn anchor_of(check: &CheckId, text: &Lines, span: &Range<usize>, identity: &
 pub(super) fn particulars(raw_finding: &RawFinding) -> Option<Fingerprint> {
     let long_match = match &raw_finding.place {
         Place::Span(text, span) if span.len() > EXCERPT_REACH.1 => {
-            Some(text::squeeze(&text.new.as_str()[span.clone()]))
+            Some(text::collapse_whitespace(&text.new.as_str()[span.clone()]))
         }
         _ => None,
     };

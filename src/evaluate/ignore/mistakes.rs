@@ -44,7 +44,7 @@ fn on_line(catalog: &Catalog, text: &TextChange, line: u32) -> Vec<String> {
     let written = text.new.line(line);
     let start = text.new.span_of(LineRange::single(line)).start;
     let names = NAME.find_iter(written.as_bytes());
-    let lines: Vec<String> = match syntax::ending_of(&text.path).as_deref() {
+    let lines: Vec<String> = match syntax::file_extension(&text.path).as_deref() {
         Some("ipynb") => {
             let own = |at| notebook::lines_at(&text.new, start + at).into_iter().next();
             names.take(MAX_WARNINGS).filter_map(|name| own(name.start())).map(|(_, code)| code).collect()
@@ -85,7 +85,7 @@ fn misspelling(comment: &str) -> Option<String> {
 
 /// The warning for the first of `ids` that is no check's.
 fn unknown_check<'a>(catalog: &Catalog, mut ids: impl Iterator<Item = &'a str>) -> Option<String> {
-    let id = ids.find(|id| !catalog.checks.iter().any(|check| check.answers_to(id)))?;
+    let id = ids.find(|id| !catalog.checks.iter().any(|check| check.has_name(id)))?;
     let known = catalog.checks.iter().map(|check| check.id.as_str());
     let short = known.clone().filter_map(|id| id.rsplit('#').next());
     let help = text::suggest(id, known.chain(short), "`tiercel list` shows the IDs");

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::ignore::CommentInMerge;
 use crate::change::TextChange;
-use crate::domain::{Coverage, Extent, Finding, LineRange, Outcome, SkipReason};
+use crate::domain::{Coverage, ErrorReason, Extent, Finding, LineRange, Outcome, SkipReason};
 use crate::text;
 
 /// What running one check has produced: its findings, and all that kept it from running in full.
@@ -13,7 +13,7 @@ use crate::text;
 pub(super) struct CheckOutput {
     pub raw_findings: Vec<RawFinding>,
     /// Why some or all of the check was not evaluated.
-    pub gaps: Vec<String>,
+    pub gaps: Vec<ErrorReason>,
     /// Why the check could not run although it should have.
     pub fault: Option<String>,
     /// Why there was nothing to evaluate.
@@ -75,7 +75,7 @@ impl Place {
 
 impl CheckOutput {
     /// The output of a check that was not evaluated, for this reason.
-    pub fn gap(reason: impl Into<String>) -> Self {
+    pub fn gap(reason: impl Into<ErrorReason>) -> Self {
         Self { gaps: vec![reason.into()], ..Self::default() }
     }
 
@@ -88,9 +88,9 @@ impl CheckOutput {
     /// evaluated is never a pass, and at a blocking tier it is an error.
     pub fn outcome(&self, blocks: bool, failed: bool) -> Outcome {
         if let Some(fault) = &self.fault {
-            Outcome::Error(fault.clone())
+            Outcome::error(fault)
         } else if let Some(reason) = self.gap_reason() {
-            if blocks || failed { Outcome::Error(reason) } else { Outcome::skipped(reason) }
+            if blocks || failed { Outcome::Error(reason) } else { Outcome::skipped(reason.as_str()) }
         } else if failed {
             Outcome::Fail
         } else if self.already_passed {
@@ -117,11 +117,11 @@ impl CheckOutput {
     }
 
     /// The first gap, and how many others there are.
-    pub fn gap_reason(&self) -> Option<String> {
+    pub fn gap_reason(&self) -> Option<ErrorReason> {
         let first = self.gaps.first()?;
         Some(match self.gaps.iter().filter(|gap| *gap != first).count() {
             0 => first.clone(),
-            more => format!("{first} (And {}.)", text::count(more, "more reason")),
+            more => format!("{} (And {}.)", first.as_str(), text::count(more, "more reason")).into(),
         })
     }
 }

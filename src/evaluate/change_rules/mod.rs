@@ -13,27 +13,27 @@ use crate::regex_search;
 use crate::text::{self, Lines, code};
 
 /// Applies all of one pattern check but its search of added lines, which `pattern/` has done.
-pub(super) struct Rules<'a> {
+pub(super) struct ChangeRules<'a> {
     pub task: &'a Task<'a>,
     pub change: &'a Change<'a>,
     pub limits: &'a Limits,
     pub redactor: &'a Redactor,
     /// The check's output so far.
-    pub attempt: CheckOutput,
+    pub output: CheckOutput,
 }
 
-impl Rules<'_> {
+impl ChangeRules<'_> {
     /// Adds to what the check's patterns have found on added lines, and returns the whole output.
     pub fn apply(mut self, run_context: &RunContext<'_>) -> Result<CheckOutput> {
         let check = self.task.check;
-        let Some(patterns) = check.patterns() else { return Ok(self.attempt) };
+        let Some(patterns) = check.patterns() else { return Ok(self.output) };
         match (check.settings.on, run_context.pull_request) {
             (Subject::Added, _) => self.check_required_content(patterns)?,
             (Subject::Removed, _) => self.check_removed_lines(patterns)?,
             (Subject::Paths, _) => self.check_paths(patterns),
             (Subject::Commits, _) => self.check_commits(patterns)?,
-            (_, None) => self.attempt.idle = Some("Not applicable: there is no pull request.".into()),
-            (_, Some(Err(reason))) => self.attempt.gaps.push(reason.into()),
+            (_, None) => self.output.idle = Some("Not applicable: there is no pull request.".into()),
+            (_, Some(Err(reason))) => self.output.gaps.push(reason.into()),
             (Subject::Title, Some(Ok(pull))) => self.check_pull_request_text(patterns, "the title", &pull.title),
             (Subject::Body, Some(Ok(pull))) => self.check_description(patterns, &pull.body),
             (Subject::Labels, Some(Ok(pull))) => {
@@ -43,17 +43,17 @@ impl Rules<'_> {
         self.check_companions()?;
         self.check_file_count()?;
         self.check_line_count()?;
-        Ok(self.attempt)
+        Ok(self.output)
     }
 
     /// Adds a finding. `identity` tells it from the check's others.
     fn report(&mut self, place: Place, message: String, identity: &[&str]) {
-        self.attempt.raw_findings.push(raw_finding(place, message, identity));
+        self.output.raw_findings.push(raw_finding(place, message, identity));
     }
 
     /// Adds a finding that can grow, with how much it covers now.
     fn report_with_extent(&mut self, place: Place, message: String, identity: &[&str], extent: Extent) {
-        self.attempt.raw_findings.push(RawFinding { extent: Some(extent), ..raw_finding(place, message, identity) });
+        self.output.raw_findings.push(RawFinding { extent: Some(extent), ..raw_finding(place, message, identity) });
     }
 
     /// A file's text, if it has any. A file that could not be read is recorded as a gap.
@@ -62,7 +62,7 @@ impl Rules<'_> {
             Content::Text(text) => Some(text),
             Content::NotText => None,
             Content::Unread(reason) => {
-                self.attempt.gaps.push(reason);
+                self.output.gaps.push(reason.into());
                 None
             }
         }
@@ -70,7 +70,7 @@ impl Rules<'_> {
 
     /// Reads a file in both the base and the head, in the same way.
     fn read_both_sides(&mut self, file: &ChangedFile) -> Result<Option<TextChange>> {
-        Ok(self.text_or_gap(self.change.both_sides(file, self.limits.source_file)?))
+        Ok(self.text_or_gap(self.change.changed_text_with_base(file, self.limits.source_file)?))
     }
 }
 
