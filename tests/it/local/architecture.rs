@@ -33,4 +33,21 @@ fn no_import_points_backwards_along_the_pipeline() {
     let is_backwards =
         |(from, to): &&(&str, &str)| from != to && (rows[to] < rows[from] || imports.contains(&(to, from)));
     assert_eq!(imports.iter().filter(is_backwards).collect::<Vec<_>>(), [&("", ""); 0]);
+
+    let sources = ["evaluate", "adversarial", "plan"];
+    let reaches_a_source = |(from, to): &&(&str, &str)| {
+        from != to && sources.contains(to) && (sources.contains(from) || *from == "ledger")
+    };
+    assert_eq!(imports.iter().filter(reaches_a_source).collect::<Vec<_>>(), [&("", ""); 0]);
+}
+
+#[test]
+fn every_path_on_the_page_exists() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let page = std::fs::read_to_string(root.join("ARCHITECTURE.md")).unwrap();
+    let path = Regex::new(r"`([a-z_./0-9]+(?:/|\.(?:rs|md|sh|yml)))`").unwrap();
+    let paths: Vec<_> = path.captures_iter(&page).map(|found| found.get(1).unwrap().as_str()).collect();
+    assert!(paths.contains(&"app/review.rs"));
+    let is_missing = |path: &&str| !root.join(path).exists() && !root.join("src").join(path).exists();
+    assert_eq!(paths.into_iter().filter(is_missing).collect::<Vec<_>>(), [""; 0]);
 }
