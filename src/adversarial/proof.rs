@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use super::Context;
-use crate::change::TempCheckout;
+use crate::change::{Side, TempCheckout};
 use crate::domain::{AdversarialDetail, Finding, Problem, Result};
 use crate::process::Finished;
 use crate::sandbox::Sandbox;
@@ -34,13 +34,6 @@ pub(super) enum Proof {
     Refuted,
     /// There is no script, it could not run, or it fails on both sides.
     Inconclusive,
-}
-
-/// The code that a script runs on.
-#[derive(Clone, Copy, PartialEq)]
-enum Side {
-    Head,
-    Base,
 }
 
 /// How one run of a script ended.
@@ -101,16 +94,15 @@ impl<'a> Prover<'a> {
     /// Runs a script in the sandbox, on a fresh copy of one side.
     fn run(&self, script: &str, side: Side) -> Result<Ending, String> {
         let (sandbox, checkout) = self.environment.get_or_init(|| self.set_up()).as_ref().map_err(Clone::clone)?;
-        let on_head = side == Side::Head;
-        let side = if on_head { "head" } else { "base" };
-        tracing::info!("running a reproduction script on the {side}");
+        let side_name = if side == Side::Head { "head" } else { "base" };
+        tracing::info!("running a reproduction script on the {side_name}");
         let timeout = self.context.policy.adversarial.proof_timeout;
         let attempt = || -> Result<Finished> {
             let folder = files::temporary_folder()?;
             let worktree = folder.path().join("worktree");
             let broken = |error: std::io::Error| Problem::new(error.to_string(), "");
             std::fs::create_dir(&worktree).map_err(broken)?;
-            checkout.export(on_head, &worktree)?;
+            checkout.export(side, &worktree)?;
             let mut finished = sandbox.run(script, folder.path(), &worktree, timeout).map_err(broken)?;
             let output = [finished.stdout.trim_ascii_end(), &finished.stderr].join(&b'\n');
             finished.stdout = String::from_utf8_lossy(&output).replace(&format!("{}/", worktree.display()), "").into();
@@ -119,7 +111,7 @@ impl<'a> Prover<'a> {
         let finished = attempt().map_err(|problem| format!("it could not be started: {}", problem.message))?;
         let status = finished
             .status
-            .ok_or_else(|| format!("it timed out on the {side}; raise `tiercel.adversarial.proof-timeout`"))?;
+            .ok_or_else(|| format!("it timed out on the {side_name}; raise `tiercel.adversarial.proof-timeout`"))?;
         if status.success() {
             return Ok(Ending::Passed);
         }

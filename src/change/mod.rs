@@ -44,11 +44,11 @@ use omission::Omission;
 pub use repo::{Commit, Repo, RepoAccess};
 pub use repo_tree::{FileContent, RepoTree, TreeFile};
 pub use scratch::ScratchRepo;
-pub use temp_checkout::TempCheckout;
-pub use text_change::{TextChange, unified_diff};
+pub use temp_checkout::{Side, TempCheckout};
+pub use text_change::{Hunk, TextChange, unified_diff};
 pub use text_file::TextFile;
 use version::{FileKind, FileVersion};
-pub use workspace::{CommandFile, Workspace};
+pub use workspace::{CheckoutKind, CommandFile, Workspace};
 
 use crate::domain::{Fingerprint, Problem, Result};
 use crate::globs::PathSet;

@@ -18,6 +18,13 @@ const MOST_WRITTEN_FILES: usize = 50;
 /// How many bytes of each are read.
 const LARGEST_WRITTEN_FILE: u64 = 100_000;
 
+/// The code before a change, or after it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Base,
+    Head,
+}
+
 /// A repository of two commits, the base and the head, with nothing of the original's configuration.
 pub struct TempCheckout {
     git: Repository,
@@ -47,9 +54,10 @@ impl TempCheckout {
         Ok(self.folder.path())
     }
 
-    /// Puts the files of the head, or else the base, into an empty folder.
-    pub fn export(&self, head: bool, folder: &Path) -> Result<()> {
-        let tree = self.git.find_tree(self.trees[usize::from(head)])?;
+    /// Puts the files of one side into an empty folder.
+    pub fn export(&self, side: Side, folder: &Path) -> Result<()> {
+        let [base, head] = self.trees;
+        let tree = self.git.find_tree(if side == Side::Head { head } else { base })?;
         let mut options = CheckoutBuilder::new();
         Ok(self.git.checkout_tree(tree.as_object(), Some(options.force().update_index(false).target_dir(folder)))?)
     }

@@ -24,6 +24,15 @@ pub struct Workspace<'a> {
     merge: Option<Oid>,
 }
 
+/// Whose checkout the commands run in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum CheckoutKind {
+    /// A person's, which may hold edits that are not under review.
+    Local,
+    /// A workflow's, which may be a merge of the head.
+    Workflow,
+}
+
 /// A file that a command's output names.
 pub struct CommandFile {
     /// The file in the reviewed head, if it is there and is text.
@@ -38,24 +47,25 @@ pub struct CommandFile {
 }
 
 impl<'a> Workspace<'a> {
-    /// The workspace of a change. `None` where the head is not checked out. With `merged`, a merge of the head will do.
-    pub fn of(change: &'a Change<'a>, merged: bool) -> Result<Option<Self>> {
+    /// The workspace of a change. `None` where the head is not checked out.
+    pub fn of(change: &'a Change<'a>, kind: CheckoutKind) -> Result<Option<Self>> {
         let repo = change.repo;
-        let hidden_edits = if merged { BTreeSet::new() } else { repo.hidden_edits()? };
+        let in_workflow = kind == CheckoutKind::Workflow;
+        let hidden_edits = if in_workflow { BTreeSet::new() } else { repo.hidden_edits()? };
         let mut workspace =
             Self { change, moved: HashMap::new(), unreviewed_edits: HashSet::new(), hidden_edits, merge: None };
         match (change.target, repo.head()) {
             (Target::WorkingTree, _) => return Ok(Some(workspace)),
             (Target::Index, _) => {}
             (Target::Commit(head), Some(checked_out)) if head == checked_out => {}
-            (Target::Commit(head), Some(checked_out)) if merged && repo.parents(checked_out)?.contains(&head) => {
+            (Target::Commit(head), Some(checked_out)) if in_workflow && repo.parents(checked_out)?.contains(&head) => {
                 workspace.moved = Change::between(repo, Some(head), Target::Commit(checked_out))?.renames();
                 workspace.merge = Some(checked_out);
             }
             (Target::Commit(_), _) => return Ok(None),
         }
         // In a workflow, what earlier steps did to the checkout is the team's own doing.
-        if !merged {
+        if !in_workflow {
             let git = repo.git();
             let edits = match (change.target, &repo.access.index_file) {
                 (Target::Index, Some(file)) => git.diff_index_to_workdir(Some(&git2::Index::open(file)?), None),

@@ -54,8 +54,8 @@ impl Runner<'_> {
 
     /// Writes a review's summary, log, annotations, outputs and files, and returns its verdict.
     fn report_review(&self, conclusion: &PublishedReview) -> Result<Verdict> {
-        let PublishedReview { ledger, on_pull_request, .. } = conclusion;
-        self.append("GITHUB_STEP_SUMMARY", &format!("{}\n", summary::render(ledger, *on_pull_request)))?;
+        let PublishedReview { ledger, review_of, .. } = conclusion;
+        self.append("GITHUB_STEP_SUMMARY", &format!("{}\n", summary::render(ledger, *review_of)))?;
         match &conclusion.report {
             Err(problem) => log_problem(problem)?,
             Ok(report) => {

@@ -2,7 +2,7 @@
 
 use super::escape::{log, log_line, markdown};
 use super::style::{BOLD, DIM};
-use super::{ledger_table, wording};
+use super::{ReviewOf, ledger_table, wording};
 use crate::domain::{AdversarialState, Depth, Kind, Stage, Transcript};
 use crate::ledger::Ledger;
 use crate::text::count;
@@ -78,12 +78,14 @@ pub fn terminal(ledger: &Ledger) -> String {
     lines.join("\n")
 }
 
-/// The section of a summary, in Markdown. Commands are suggested only `on_pull_request`, where they can be given.
-pub fn summary(ledger: &Ledger, on_pull_request: bool) -> Option<String> {
+/// The section of a summary, in Markdown.
+pub fn summary(ledger: &Ledger, review_of: ReviewOf) -> Option<String> {
     let adversarial = ledger.current_adversarial()?;
     let mut parts = vec![format!("**Adversarial review:** {}", markdown(&state(ledger, adversarial)))];
     parts.extend(remarks(adversarial).map(|(label, text)| format!("> **{label}:** {}", markdown(&text))));
-    if on_pull_request && let Some(awaited) = AwaitedAction::of(ledger, adversarial) {
+    if review_of == ReviewOf::PullRequest
+        && let Some(awaited) = AwaitedAction::of(ledger, adversarial)
+    {
         parts.push(awaited.pull_request_hint(&ledger.head));
     }
     Some(parts.join("\n\n"))

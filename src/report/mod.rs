@@ -21,6 +21,7 @@ pub mod problem;
 mod rdjson;
 pub mod replies;
 pub mod result_file;
+mod review_of;
 mod sarif;
 pub mod self_test;
 mod snippet;
@@ -37,9 +38,10 @@ pub const FORMATS: &[Format] = &[
     Format::new(Format::JSON, |review| json::report(review.report)),
     Format::new("sarif", |review| sarif::render(review.report)),
     Format::new("rdjson", |review| rdjson::render(review.report)),
-    Format::new("markdown", |review| summary::render(review.ledger, false) + "\n"),
+    Format::new("markdown", |review| summary::render(review.ledger, ReviewOf::Commit) + "\n"),
 ];
 
 pub use format::{FinishedReview, Format};
 pub use headline::{headline, is_override_headline};
+pub use review_of::ReviewOf;
 pub use wording::lapse;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::escape::{cell, code, markdown, printable};
-use super::{adversarial, plan, wording};
+use super::{ReviewOf, adversarial, plan, wording};
 use crate::domain::{Coverage, Impact, Keyword, Kind, Status, Verdict};
 use crate::ledger::{Entry, Ledger};
 use crate::text::{self, count};
@@ -30,8 +30,8 @@ impl Room {
     }
 }
 
-/// The whole summary, in Markdown. Commands are suggested only `on_pull_request`, where they can be given.
-pub fn render(ledger: &Ledger, on_pull_request: bool) -> String {
+/// The whole summary, in Markdown.
+pub fn render(ledger: &Ledger, review_of: ReviewOf) -> String {
     let tally = verdict::decide(ledger);
     let mut parts = vec![title(ledger, &tally)];
     if let Some(approval) = &ledger.overridden {
@@ -43,7 +43,7 @@ pub fn render(ledger: &Ledger, on_pull_request: bool) -> String {
     parts.extend(open_findings(ledger, &tally));
     parts.extend(ledger.lapses.iter().take(MAX_LISTED).map(|lapse| markdown(&wording::lapse(lapse))));
     let only_awaits_choice = ledger.awaits_choice() && tally.blockers == 0;
-    if tally.verdict != Verdict::Pass && on_pull_request && !only_awaits_choice {
+    if tally.verdict != Verdict::Pass && review_of == ReviewOf::PullRequest && !only_awaits_choice {
         parts.push(how_to_clear(ledger, &tally));
     }
     if ledger.run > 1
@@ -52,14 +52,14 @@ pub fn render(ledger: &Ledger, on_pull_request: bool) -> String {
         parts.push(format!("**In this push:** {changes}."));
     }
     parts.extend(plan::summary(ledger));
-    parts.extend(adversarial::summary(ledger, on_pull_request));
+    parts.extend(adversarial::summary(ledger, review_of));
     parts.extend(not_run(ledger));
     parts.extend(ledger.notices.iter().map(|notice| format!("> [!IMPORTANT]\n> {}", markdown(notice))));
     let warnings = ledger.warnings.iter().map(|warning| format!("- {}", markdown(warning))).collect();
     parts.extend(folded(&count(ledger.warnings.len(), "warning"), warnings));
 
     // Whole parts are dropped, so that no fence or tag is left open.
-    let footer = footer(ledger, on_pull_request);
+    let footer = footer(ledger, review_of);
     let mut room = Room(MAX_SIZE - footer.len());
     parts.retain(|part| room.take(part.len() + 2));
     parts.extend(table(ledger, Room(room.0.saturating_sub(500))));
@@ -211,14 +211,14 @@ fn table_row(ledger: &Ledger, entry: &Entry) -> String {
 }
 
 /// The small print: the run, how many checks ran and what was spent on models.
-fn footer(ledger: &Ledger, on_pull_request: bool) -> String {
+fn footer(ledger: &Ledger, review_of: ReviewOf) -> String {
     let mut facts = vec![format!("Run {} on {}", ledger.run, markdown(text::short_sha(&ledger.head)))];
     if ledger.failure.is_none() {
         let ran = ledger.checks.iter().filter(|check| check.outcome.reason().is_none()).count();
         facts.push(format!("{ran} of {} ran on {}", count(ledger.checks.len(), "check"), count(ledger.files, "file")));
     }
     facts.extend(wording::usage(ledger.usage));
-    if on_pull_request {
+    if review_of == ReviewOf::PullRequest {
         facts.push("`/tiercel help`".to_owned());
     }
     format!("<sub>{}</sub>", facts.join(" · "))

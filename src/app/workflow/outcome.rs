@@ -3,6 +3,7 @@
 use crate::domain::{Report, Result, Verdict};
 use crate::github::findings_commit::Committed;
 use crate::ledger::Ledger;
+use crate::report::ReviewOf;
 
 /// What was done about an event.
 pub enum Handled {
@@ -29,6 +30,5 @@ pub struct PublishedReview {
     pub committed: Option<Committed>,
     /// Whether the annotations reached a check run.
     pub annotated: bool,
-    /// False for a pushed commit or a merge queue's.
-    pub on_pull_request: bool,
+    pub review_of: ReviewOf,
 }

@@ -4,7 +4,8 @@
 //! 2. `failure/` parses that output, and says what each line of it is.
 //! 3. `located` finds each diagnostic in the change, and `baseline/` says which of them the merge base has too.
 //! 4. `triage` decides which count, and `findings/` words them.
-//! 5. Whatever the diagnostics leave `unexplained`, `skipped_work/` included, blocks by itself.
+//! 5. Whatever the diagnostics leave `unexplained`, `skipped_work/` included, blocks by itself. So do the
+//!    command's `rewrites` of reviewed files.
 
 mod added_text;
 mod arguments;
@@ -21,6 +22,7 @@ mod located;
 mod old_ignores;
 mod output;
 mod report_files;
+mod rewrites;
 mod run;
 mod skipped_work;
 mod triage;
@@ -33,7 +35,7 @@ pub use environment::{Shell, is_runner_variable};
 use tempfile::TempPath;
 
 use super::{CheckOutput, RunContext, Task};
-use crate::change::{Change, Workspace};
+use crate::change::{Change, CheckoutKind, Workspace};
 use crate::checks::{Check, Origin, Script};
 use crate::domain::{Limits, Result, Scope};
 use crate::process::Variables;
@@ -43,6 +45,7 @@ use baseline::{BaseCopy, BaseRun};
 use checkout::Checkout;
 use execution::{Execution, Executor, Job};
 use findings::FindingBuilder;
+use rewrites::WatchedFiles;
 use triage::Triage;
 
 /// Runs the command checks of one review, and holds what they share.
@@ -100,6 +103,7 @@ impl<'a> Runner<'a> {
         let checkout = self.checkout();
         let variables = self.variables(task)?;
         let executor = self.executor(task, &checkout, &variables, check.id.to_string());
+        let watched = WatchedFiles::before_the_run(task, self.change, workspace, self.limits.source_file)?;
         tracing::info!("running {}", check.id);
         let execution = executor.run(&jobs);
 
@@ -107,7 +111,9 @@ impl<'a> Runner<'a> {
         let head = head.map(|head| head.to_string()).unwrap_or_default();
         let builder = FindingBuilder { check, change: self.change, checkout: &checkout, redactor: self.redactor, head };
         let triage = Triage::new(task, builder, &execution.failures, workspace, self.limits.source_file)?;
-        self.judge(task, &executor, &execution, triage, ignored)
+        let mut result = self.judge(task, &executor, &execution, triage, ignored)?;
+        watched.report(check, &checkout, &execution.failures, &mut result)?;
+        Ok(result)
     }
 
     /// Makes the check's result from its run on the head. `ignored` is what git ignored before that run, if known.
@@ -188,7 +194,8 @@ impl<'a> Runner<'a> {
         if let Some(reason) = &shell.forbidden {
             return Ok(Preparation::Skipped(CheckOutput::gap(reason)));
         }
-        let workspace = self.workspace.get_or_init(|| Workspace::of(self.change, shell.in_workflow));
+        let kind = if shell.in_workflow { CheckoutKind::Workflow } else { CheckoutKind::Local };
+        let workspace = self.workspace.get_or_init(|| Workspace::of(self.change, kind));
         let Some(workspace) = workspace.as_ref().map_err(Clone::clone)? else {
             return fault(
                 "The reviewed head is not checked out, and a command reads what is on disk; check it out first.".into(),

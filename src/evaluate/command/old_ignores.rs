@@ -4,7 +4,7 @@ use super::baseline::{self, Baseline, OutputHasher};
 use super::checkout::Checkout;
 use super::failure::Failure;
 use super::located::{self, LocatedDiagnostic};
-use crate::change::{Change, Workspace};
+use crate::change::{Change, CheckoutKind, Workspace};
 use crate::checks::Check;
 use crate::evaluate::ignore;
 
@@ -26,7 +26,7 @@ pub(super) fn are_new(
     }
     let merged = baseline::as_merged(change);
     let change = merged.as_ref().unwrap_or(change);
-    let Ok(Some(workspace)) = Workspace::of(change, true) else { return Vec::new() };
+    let Ok(Some(workspace)) = Workspace::of(change, CheckoutKind::Workflow) else { return Vec::new() };
     let Ok(located) = located::locate(failures, &workspace, max_file_size) else { return Vec::new() };
     let renames = change.renames().into_iter().map(|(old, new)| (new, old)).collect();
     let hasher = OutputHasher { checkout, head: checkout, renames };

@@ -9,7 +9,7 @@ use super::located::{self, LocatedDiagnostic, Relevance};
 use super::old_ignores;
 use super::skipped_work::SkippedWorkFinder;
 use super::unexplained::{Disposition, Reason, UnexplainedFinder};
-use crate::change::{Change, Workspace};
+use crate::change::{Change, CheckoutKind, Workspace};
 use crate::domain::{Result, Scope};
 use crate::evaluate::{CheckOutput, RawFinding, Task};
 use crate::text;
@@ -145,7 +145,8 @@ impl<'a> Triage<'a> {
     ) -> Vec<Disposition<'b>> {
         // The same diagnostics in the same order, with their places in the merge.
         let in_merge = merged.and_then(|merged| {
-            located::locate(self.failures, &Workspace::of(merged, true).ok()??, self.max_file_size).ok()
+            located::locate(self.failures, &Workspace::of(merged, CheckoutKind::Workflow).ok()??, self.max_file_size)
+                .ok()
         });
         let on_base = match baseline {
             Some(baseline) => baseline.pair(in_merge.as_ref().unwrap_or(&self.located), hasher),

@@ -7,6 +7,7 @@ mod places;
 mod reach;
 mod reports;
 mod rest;
+mod rewrites;
 mod shell;
 
 use crate::support::*;

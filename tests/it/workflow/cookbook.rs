@@ -16,7 +16,7 @@ fn world() -> World {
 
 /// Stand-ins for the two tools object to the word `bad`.
 fn review(pull: &Pull) -> Step {
-    pull.world.clone.install("ruff", "shift 3; ! grep -Hn bad \"$@\"");
+    pull.world.clone.install("ruff", "shift 4; ! grep -Hn bad \"$@\"");
     pull.step().env(&[("PATH", &pull.world.clone.install("pytest", "! grep -q bad a.py"))])
 }
 

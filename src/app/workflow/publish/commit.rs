@@ -1,7 +1,7 @@
 //! Publishes the review of a commit that is no pull request's head, as a check run and a gate.
 
 use super::gate;
-use super::outputs::{self, ReviewOf};
+use super::outputs;
 use super::rounds::{self, Publisher};
 use crate::app::workflow::job::Job;
 use crate::app::workflow::outcome::PublishedReview;
@@ -10,6 +10,7 @@ use crate::change::Oid;
 use crate::domain::{Evaluation, Result, Verdict};
 use crate::github::stamp::Stamp;
 use crate::ledger::{Decision, Ledger, RecordContext};
+use crate::report::ReviewOf;
 use crate::verdict;
 
 /// The notice on a review that blocks in the merge queue.
@@ -65,7 +66,7 @@ impl CommitReview<'_> {
                 rounds::publish(&mut publisher, gate_log)?;
             }
         }
-        Ok(PublishedReview { ledger, report, committed: None, annotated, on_pull_request: false })
+        Ok(PublishedReview { ledger, report, committed: None, annotated, review_of: ReviewOf::Commit })
     }
 }
 

@@ -10,18 +10,11 @@ use crate::github::{check_run, comments};
 use crate::ledger::Ledger;
 use crate::ledger::marker::{LedgerMark, Marker};
 use crate::report::replies::CommandReply;
-use crate::report::{self, summary};
+use crate::report::{self, ReviewOf, summary};
 use crate::verdict;
 
-/// The most answers in one reply.
-const MAX_ANSWERS: usize = 20;
-
-/// What a review was of, which the wording of its summary depends on.
-#[derive(Clone, Copy, PartialEq)]
-pub enum ReviewOf {
-    PullRequest,
-    Commit,
-}
+/// The most commands that one comment replies to.
+const MAX_REPLIES: usize = 20;
 
 /// Brings the threads, the summary and the check run in line with a ledger that commands have changed.
 pub fn refresh(
@@ -40,7 +33,7 @@ pub fn refresh(
 /// since a read straight after the write may not show it yet.
 pub fn write_summary(job: &Job, conversation: &Conversation, ledger: &Ledger, posted: &mut Option<CommentId>) {
     let existing = stored::summary(conversation);
-    let body = format!("{}\n{}", LedgerMark::pack(ledger).encode(), summary::render(ledger, true));
+    let body = format!("{}\n{}", LedgerMark::pack(ledger).encode(), summary::render(ledger, ReviewOf::PullRequest));
     if existing.is_some_and(|comment| !comment.is_tampered && comment.body == body) {
         return;
     }
@@ -60,7 +53,7 @@ pub fn write_check_run(job: &Job, ledger: &Ledger, report: Option<&Report>, revi
         head: &ledger.head,
         verdict: verdict::decide(ledger).verdict,
         title: &report::headline(ledger),
-        summary: &summary::render(ledger, review_of == ReviewOf::PullRequest),
+        summary: &summary::render(ledger, review_of),
     };
     let written = match report {
         Some(report) => check_run::post(&job.client, &page, report),
@@ -89,7 +82,7 @@ pub fn reply(job: &Job, number: u64, result: &CommandResult<'_>) {
     } else {
         let mut texts: Vec<_> = result.replies.iter().map(CommandReply::render).collect();
         texts.dedup();
-        texts.truncate(MAX_ANSWERS);
+        texts.truncate(MAX_REPLIES);
         let body = format!("{}\n{}", result.mark.encode(), texts.join("\n\n"));
         comments::post(&job.client, number, result.thread, &body).map(drop)
     };

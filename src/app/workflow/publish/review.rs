@@ -1,6 +1,6 @@
 //! Records a pull request's review in its ledger and publishes it, merged with what other runs publish meanwhile.
 
-use super::outputs::{self, ReviewOf};
+use super::outputs;
 use super::rounds::{self, Publisher};
 use super::{gate, threads, undo};
 use crate::app::workflow::commands::{Applied, CommandProcessor, commands_differ};
@@ -11,6 +11,7 @@ use crate::github::conversation::{CommentId, Conversation};
 use crate::github::findings_commit::{self, Committed};
 use crate::ledger::marker::LedgerMark;
 use crate::ledger::{Failure, Ledger, RecordContext};
+use crate::report::ReviewOf;
 use crate::verdict;
 
 /// Publishes a review. `is_model_approved` is stored in the ledger, for later runs on the same head.
@@ -34,7 +35,7 @@ pub fn publish_review(
     rounds::publish(&mut publisher, Round::First(run.load_before_writing()?))?;
     let report = publisher.report();
     let ReviewPublisher { ledger, committed, annotated, .. } = publisher;
-    Ok(PublishedReview { ledger, report, committed, annotated, on_pull_request: true })
+    Ok(PublishedReview { ledger, report, committed, annotated, review_of: ReviewOf::PullRequest })
 }
 
 /// A review while it is being published.
