@@ -75,7 +75,10 @@ fn approval(repo: &Repo, reason: &str) -> Result<Approval> {
     if !is_real_reason(reason) {
         return Err(Problem::new(
             format!("`{reason}` gives no reason"),
-            format!("say why; for example, {}", REASON_EXAMPLES.join(", or ")),
+            format!(
+                "say why, in at least three words of which two are not stock words such as \"fine\"; for example, {}",
+                REASON_EXAMPLES.join(", or ")
+            ),
         ));
     }
     Ok(Approval { by: repo.user_name(), reason: reason.to_owned() })

@@ -49,7 +49,9 @@ fn in_another_language(matcher: &FileMatcher<'_>, text: &TextChange, found: &[Ve
     // Another check may be this one's twin for that language.
     missed.retain(|missed| is_wanted(&missed.span) && !found.iter().flatten().any(|hit| hit.span == missed.span));
     exceptions::drop_excepted(&mut missed, |missed| &missed.span, matcher.patterns, &text.new);
-    let first = missed.iter().min_by_key(|missed| missed.span.start)?;
+    // A `ts` fence also makes a rule for TSX, which its author never named.
+    let is_tsx = |rule: usize| rules[rule].0.language() == syntax::Language::Tsx;
+    let first = missed.iter().min_by_key(|missed| (missed.span.start, is_tsx(missed.rule)))?;
     Some(format!(
         "{}: `{}` would match {}:{}, but does not read that code, as its pattern is for {}; name that code's language \
          in the fence too, use a `regex` fence, or leave the file out of its `paths`",

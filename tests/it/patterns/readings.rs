@@ -344,3 +344,9 @@ fn a_syntax_error_hides_no_added_line() {
         ["call a.py:3", "call b.js:2", "call c.go:3", "debugger-statements a.py:4", "debugger-statements b.js:3"];
     assert_eq!(found(&project.review(&[])), expected);
 }
+
+#[test]
+fn the_warning_for_a_related_language_names_the_one_in_the_fence() {
+    let project = Project::with(&[(GATE_FILE, &pattern("typed", "", "ast-grep ts", "alert($A)"))]);
+    assert_contains(&project.write("a.js", "alert(1);\n").review(&[]).warnings(), "its pattern is for TypeScript;");
+}
