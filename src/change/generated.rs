@@ -13,8 +13,16 @@ use crate::text;
 /// The attributes that mark a file as not written by hand.
 const ATTRIBUTES: [&str; 2] = ["linguist-generated", "linguist-vendored"];
 /// The lock files whose names do not end in `.lock` or `.lockfile`.
-const LOCK_FILES: [&str; 5] =
-    ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "packages.lock.json", "go.sum"];
+const LOCK_FILES: [&str; 8] = [
+    "package-lock.json",
+    "npm-shrinkwrap.json",
+    "pnpm-lock.yaml",
+    "packages.lock.json",
+    "go.sum",
+    "go.work.sum",
+    ".terraform.lock.hcl",
+    "Package.resolved",
+];
 
 /// Tells generated and vendored files from the others, reading each `.gitattributes` once.
 pub struct GeneratedFiles<'a> {

@@ -5,6 +5,7 @@ mod branch;
 mod commit_diff;
 mod content;
 mod diff;
+mod disk_state;
 mod encoding;
 mod fetch;
 mod file;
@@ -35,6 +36,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 pub use content::Content;
+pub use disk_state::DiskState;
 pub use fetch::{Base, Remote};
 pub use file::ChangedFile;
 pub use file_source::{Entry, FileSource};

@@ -123,13 +123,18 @@ impl<'a> Workspace<'a> {
         self.root().join(&name).symlink_metadata().is_ok_and(|metadata| metadata.is_file()).then_some(name)
     }
 
+    /// The head's name for a file on disk, which differs where a checked-out merge has renamed it.
+    pub fn path_in_head<'p>(&'p self, on_disk: &'p str) -> &'p str {
+        self.moved.iter().find(|(_, moved_to)| *moved_to == on_disk).map_or(on_disk, |(in_head, _)| in_head)
+    }
+
     /// Looks up a path as a tool printed it. Only the repository's own files are found.
     pub fn find(&self, printed: &str, limit: usize) -> Result<Option<CommandFile>> {
         let Some(relative) = self.relative(printed) else { return Ok(None) };
         let repo = self.change.repo;
         let version = FileVersion::on_disk(relative, FileKind::File);
         let path = version.path();
-        let head_path = self.moved.iter().find(|(_, on_disk)| **on_disk == path).map_or(&path, |(in_head, _)| in_head);
+        let head_path = self.path_in_head(&path);
         let changed = self.change.file(head_path);
         if changed.is_none() && repo.git().is_path_ignored(&version.raw_path)? {
             return Ok(None);

@@ -35,7 +35,7 @@ pub use environment::{Shell, is_runner_variable};
 use tempfile::TempPath;
 
 use super::{CheckOutput, RunContext, Task};
-use crate::change::{Change, CheckoutKind, Workspace};
+use crate::change::{Change, CheckoutKind, DiskState, Workspace};
 use crate::checks::{Check, Origin, Script};
 use crate::domain::{Limits, Result, Scope};
 use crate::process::Variables;
@@ -45,7 +45,7 @@ use baseline::{BaseCopy, BaseRun};
 use checkout::Checkout;
 use execution::{Execution, Executor, Job};
 use findings::FindingBuilder;
-use rewrites::WatchedFiles;
+use rewrites::Rewrites;
 use triage::Triage;
 
 /// Runs the command checks of one review, and holds what they share.
@@ -103,7 +103,7 @@ impl<'a> Runner<'a> {
         let checkout = self.checkout();
         let variables = self.variables(task)?;
         let executor = self.executor(task, &checkout, &variables, check.id.to_string());
-        let watched = WatchedFiles::before_the_run(task, self.change, workspace, self.limits.source_file)?;
+        let before = DiskState::of(self.change.repo);
         tracing::info!("running {}", check.id);
         let execution = executor.run(&jobs);
 
@@ -112,7 +112,15 @@ impl<'a> Runner<'a> {
         let builder = FindingBuilder { check, change: self.change, checkout: &checkout, redactor: self.redactor, head };
         let triage = Triage::new(task, builder, &execution.failures, workspace, self.limits.source_file)?;
         let mut result = self.judge(task, &executor, &execution, triage, ignored)?;
-        watched.report(check, &checkout, &execution.failures, &mut result)?;
+        let (change, max_file_size) = (self.change, self.limits.source_file);
+        let rewrites = Rewrites { check, change, workspace, checkout: &checkout, execution: &execution, max_file_size };
+        match before {
+            Ok(before) => rewrites.report(&before, &mut result)?,
+            // libgit2 reads no sparse or split index, and a workflow's review has to work with those.
+            Err(problem) => {
+                result.warnings.push(format!("{}: a rewrite would go unseen: {}", check.id, problem.message))
+            }
+        }
         Ok(result)
     }
 

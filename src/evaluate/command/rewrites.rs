@@ -1,118 +1,119 @@
-//! Finds the reviewed files that a command has rewritten. What it then says of them is not about the change.
+//! Reports the tracked files that a command has rewritten. What it, or a later check, says of them is then not about
+//! the change.
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::checkout::Checkout;
-use super::failure::{Failure, Resolved};
-use crate::change::{Change, Content, GeneratedFiles, Hunk, TextChange, Workspace};
+use super::execution::Execution;
+use super::failure::Resolved;
+use crate::change::{Change, Content, DiskState, GeneratedFiles, Hunk, Target, TextChange, Workspace};
 use crate::checks::Check;
 use crate::domain::{Extent, LineRange, Result, Scope};
-use crate::evaluate::{CheckOutput, Place, RawFinding, Task};
+use crate::evaluate::{CheckOutput, Place, RawFinding};
 use crate::text;
 
-/// What to do about a file that a command has rewritten.
-const REMEDY: &str = "keep that edit and review again, or have the command only report, as `ruff check --no-fix` does";
+/// How to keep a command from rewriting files.
+const REMEDY: &str = "have the tool only report, with a flag such as `--check` or `--no-fix`";
 
-/// The changed text files in a check's paths, as they were on disk before its commands ran.
-pub(super) struct WatchedFiles(Vec<WatchedFile>);
-
-/// One of those files.
-struct WatchedFile {
-    reviewed: TextChange,
-    /// From the root. A checked-out merge may have it under another name than the head does.
-    name_on_disk: String,
-    hash: Option<blake3::Hash>,
+/// Judges the rewrites of one check's run.
+pub(super) struct Rewrites<'a> {
+    pub check: &'a Check,
+    pub change: &'a Change<'a>,
+    pub workspace: &'a Workspace<'a>,
+    pub checkout: &'a Checkout<'a>,
+    pub execution: &'a Execution,
+    pub max_file_size: usize,
 }
 
-impl WatchedFiles {
-    /// Hashes the files. Lock files and generated ones are left out, since builds and installers renew them.
-    pub fn before_the_run(
-        task: &Task<'_>,
-        change: &Change<'_>,
-        workspace: &Workspace<'_>,
-        limit: usize,
-    ) -> Result<Self> {
-        let mut generated = GeneratedFiles::at_base_of(change);
-        let mut watched = Vec::new();
-        for file in &task.files {
-            if let Some(name) = workspace.name_on_disk(file)
-                && !generated.covers(file)?
-                && let Content::Text(reviewed) = change.content(file, limit)?
-            {
-                let hash = hash_of(workspace.root().join(&name));
-                watched.push(WatchedFile { reviewed, name_on_disk: name.to_string_lossy().into(), hash });
-            }
-        }
-        Ok(Self(watched))
-    }
-
-    /// Adds a finding for each file that differs now. One that is rewritten outside the check's scope gets a warning.
-    pub fn report(
-        &self,
-        check: &Check,
-        checkout: &Checkout<'_>,
-        failures: &[Failure],
-        result: &mut CheckOutput,
-    ) -> Result<()> {
-        let mut out_of_scope = Vec::new();
-        for file in &self.0 {
-            if hash_of(checkout.root.join(&file.name_on_disk)) == file.hash || file.is_reported_by(failures) {
+impl Rewrites<'_> {
+    /// Adds a finding for each rewrite of text under review, and one warning for all other rewrites.
+    pub fn report(&self, before: &DiskState, result: &mut CheckOutput) -> Result<()> {
+        let mut generated = GeneratedFiles::at_base_of(self.change);
+        let mut others = Vec::new();
+        for path in before.rewritten_since(self.change.repo)? {
+            if self.is_report(&path) || self.is_listed_by_a_command(&path) {
                 continue;
             }
-            let on_disk = checkout.read(&file.name_on_disk).unwrap_or_default();
-            let rewrite = file.reviewed.reversed().with_new(on_disk)?;
-            let is_in_added_lines = |hunk: &&Hunk| file.reviewed.adds_any_of(lines_touched_by(hunk));
-            let mut hunks: Vec<_> = rewrite.hunks.iter().collect();
-            if matches!(check.settings.scope, Some(Scope::Added | Scope::New)) {
-                hunks.retain(is_in_added_lines);
-                if hunks.is_empty() {
-                    out_of_scope.push(&file.reviewed.path);
-                    continue;
-                }
+            // An uncommitted edit is simply replaced, so the text that passed is the one that will be committed.
+            let outlives_the_rewrite = !matches!(self.change.target, Target::WorkingTree) || before.is_committed(&path);
+            if outlives_the_rewrite
+                && let Some(file) = self.change.file(self.workspace.path_in_head(&path))
+                && !generated.covers(file)?
+                && let Content::Text(reviewed) = self.change.content(file, self.max_file_size)?
+                && let Some(finding) = self.finding(reviewed, &path)?
+            {
+                result.raw_findings.push(finding);
+            } else {
+                others.push(path);
             }
-            result.raw_findings.push(finding(&file.reviewed.path, &rewrite, &hunks));
         }
-        if !out_of_scope.is_empty() {
-            let files = text::list_some(&out_of_scope);
-            result.warnings.push(format!("{}: it rewrote old lines of {files}; {REMEDY}", check.id));
+        if !others.is_empty() {
+            result.warnings.push(format!(
+                "{}: it rewrote {}, so what ran afterwards read other text; {REMEDY}, or end the script with \
+                 `git diff --exit-code` to fail on that",
+                self.check.id,
+                text::list_some(&others.iter().collect::<Vec<_>>())
+            ));
         }
         Ok(())
     }
-}
 
-impl WatchedFile {
+    /// Whether the check's `report:` names the file.
+    fn is_report(&self, path: &str) -> bool {
+        let in_folder = path.strip_prefix(self.checkout.folder_of(self.check).as_str());
+        self.execution.reports.iter().any(|report| Some(report.as_str()) == in_folder)
+    }
+
     /// Whether a command has listed the rewrite itself, as `git diff --exit-code` does after a formatter.
-    fn is_reported_by(&self, failures: &[Failure]) -> bool {
-        failures.iter().flat_map(|failure| &failure.diagnostics).any(|placed| match &placed.place {
-            Resolved::File { path, location, .. } if *path == self.name_on_disk => {
+    fn is_listed_by_a_command(&self, path: &str) -> bool {
+        let mut diagnostics = self.execution.failures.iter().flat_map(|failure| &failure.diagnostics);
+        diagnostics.any(|placed| match &placed.place {
+            Resolved::File { path: named, location, .. } if named == path => {
                 placed.diagnostic.is_diff || (location.line.is_none() && !placed.is_test())
             }
             _ => false,
         })
     }
-}
 
-/// The hash of a file's bytes. `None` where it cannot be read.
-fn hash_of(file: PathBuf) -> Option<blake3::Hash> {
-    std::fs::read(file).ok().map(|bytes| blake3::hash(&bytes))
-}
-
-/// The reviewed lines that a hunk of a rewrite replaces, or the two that it is put between.
-fn lines_touched_by(hunk: &Hunk) -> LineRange {
-    match hunk.removed {
-        0 => LineRange { start: hunk.old_start - 1, end: hunk.old_start },
-        removed => LineRange { start: hunk.old_start, end: hunk.old_start + removed - 1 },
+    /// The finding for a reviewed file that is now at `path_on_disk`. `None` where `scope: added` leaves it out.
+    fn finding(&self, reviewed: TextChange, path_on_disk: &str) -> Result<Option<RawFinding>> {
+        let on_disk = self.checkout.read(path_on_disk).unwrap_or_default();
+        let hunks = reviewed.reversed().with_new(on_disk)?.hunks;
+        let mut lines: Vec<_> = hunks.iter().flat_map(lines_touched_by).collect();
+        if lines.is_empty() {
+            // Only the line endings or the encoding differ, which concerns every line.
+            lines.extend(1..=reviewed.new.count());
+        }
+        let is_added = |line: &u32| reviewed.adds_any_of(LineRange::single(*line));
+        let first_added = lines.iter().copied().find(is_added);
+        if self.check.settings.scope == Some(Scope::Added) {
+            lines.retain(is_added);
+            if lines.is_empty() {
+                return Ok(None);
+            }
+        }
+        // A justification covers only these lines.
+        let extent = Extent::of_members(lines.iter().map(|&line| reviewed.new.line(line)));
+        let span = first_added.map(|line| reviewed.new.span_of(LineRange::single(line)));
+        Ok(Some(RawFinding {
+            place: match span {
+                Some(span) => Place::Span(Arc::new(reviewed), span),
+                None => Place::File(reviewed.path),
+            },
+            message: Some(format!("the command rewrote this file; stage and commit its edit, or {REMEDY}")),
+            identity: "rewritten".into(),
+            extent: Some(extent),
+            // It is about the whole file, so an ignore comment on this line cannot mean it.
+            shares_line: true,
+            ..RawFinding::default()
+        }))
     }
 }
 
-/// The finding for a rewritten file. Its extent is the rewritten lines, so a justification covers only those.
-fn finding(path: &str, rewrite: &TextChange, hunks: &[&Hunk]) -> RawFinding {
-    let lines = hunks.iter().map(|hunk| lines_touched_by(hunk)).flat_map(|lines| lines.start.max(1)..=lines.end);
-    RawFinding {
-        place: Place::File(path.into()),
-        message: Some(format!("the file was rewritten while the command ran; {REMEDY}")),
-        identity: "rewritten".into(),
-        extent: Some(Extent::of_members(lines.map(|line| rewrite.old.line(line)))),
-        ..RawFinding::default()
+/// The reviewed lines that a hunk of a rewrite replaces, or the two that it is put between.
+fn lines_touched_by(hunk: &Hunk) -> std::ops::Range<u32> {
+    match hunk.removed {
+        0 => (hunk.old_start - 1).max(1)..hunk.old_start + 1,
+        removed => hunk.old_start..hunk.old_start + removed,
     }
 }
