@@ -38,12 +38,12 @@ static_regex!(
 static_regex!(
     /// ruff's closing lines about fixes.
     RUFF_FIXES,
-    r"^(?:\[\*\] [0-9]+ fixable with |No fixes available \(|[0-9]+ files? would be reformatted)"
+    r"^(?:\[\*\] [0-9]+ fixable with |No fixes available \(|[0-9]+ unsafe fix(?:es)? available with |[0-9]+ files? would be reformatted)"
 );
 
 /// Reads the diagnostics, and notes each package after which cargo may have stopped.
 pub(super) fn read(output: &mut TaskOutput<'_, '_>) {
-    if output.contains_any(&["fixable with", "No fixes available", "would be reformatted"]) {
+    if output.contains_any(&["fixable with", "No fixes available", "--unsafe-fixes", "would be reformatted"]) {
         output.mark_all_known(&RUFF_FIXES);
     }
     if !output.contains("--> ") && !output.contains("target(s)") {

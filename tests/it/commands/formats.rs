@@ -138,6 +138,34 @@ fn a_format_fence_teaches_any_other_tool() {
 }
 
 #[test]
+fn problems_in_the_checks_own_format_get_a_warning_if_the_command_exits_0() {
+    let format = "### Format\n```regex\n^ERROR in (?<path>\\S+) at (?<line>\\d+): (?<message>.*)\n```\n";
+    let problem = "echo 'ERROR in src/a.c at 3: bad'";
+    for (script, code, warns) in [
+        (problem.to_owned(), 0, true),
+        (format!("{problem} >&2\necho done"), 0, true),
+        (format!("{problem}; exit 1"), 1, false),
+        (format!("sh -c \"{problem}; exit 1\"\necho done"), 1, false),
+        ("echo 'src/a.c:3: warning: unused'".to_owned(), 0, false),
+    ] {
+        let warnings = project(&(command("x", "", &script) + format), &[]).review(&[]).exits(code).warnings();
+        assert_eq!(warnings.contains("but exited 0, so they do not count"), warns, "{script}: {warnings}");
+    }
+}
+
+#[test]
+fn ruffs_closing_line_may_change_when_old_errors_are_fixed() {
+    let old = "old.c:1:1: F841 unused\n";
+    let base = format!("{old}old.c:1:2: F401 [*] unused\nFound 2 errors.\n[*] 1 fixable with `--fix`.\n");
+    for closing in [
+        "1 unsafe fix available with `--fix --unsafe-fixes`.",
+        "No fixes available (1 hidden fix can be enabled with the `--unsafe-fixes` option).",
+    ] {
+        printing("scope: new", &base, &format!("{old}Found 1 error.\n{closing}\n")).review(&[]).exits(0);
+    }
+}
+
+#[test]
 fn a_report_that_nests_without_end_is_refused() {
     let run = printing("", "", &format!("<testsuite>{}</testsuite>\n", "<a>".repeat(200_000))).review(&[]).exits(1);
     assert_eq!(run.places(), ["-:0"]);

@@ -54,6 +54,17 @@ impl Output {
         tool_output::read(&self.lines.iter().map(String::as_str).collect::<Vec<_>>(), self.stderr_from, formats)
     }
 
+    /// Whether one of the check's own `formats` matches, whatever the built-in readers would find.
+    pub fn has_match_of(&self, formats: &[CustomFormat]) -> bool {
+        let lines: Vec<_> = self.lines.iter().map(String::as_str).collect();
+        let parsed = tool_output::read_with(&lines, self.stderr_from, |output| {
+            for format in formats {
+                format.read(output);
+            }
+        });
+        !parsed.diagnostics.is_empty()
+    }
+
     /// Masks a text that was taken from this output, also where it holds only a part of a secret.
     pub fn mask(&self, excerpt: &str, redactor: &Redactor) -> String {
         let secrets = self.secrets.get_or_init(|| {

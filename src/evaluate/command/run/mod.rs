@@ -230,6 +230,9 @@ impl<'a, 'r> ScriptRun<'a, 'r> {
         self.clear_false_not_run();
         self.warn_of_missing_programs(recording);
         self.record_other_reports(recording);
+        if status.success() {
+            self.warn_of_problems_in_passing_output(recording);
+        }
         ControlFlow::Continue(())
     }
 

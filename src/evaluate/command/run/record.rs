@@ -60,6 +60,21 @@ impl ScriptRun<'_, '_> {
         }
     }
 
+    /// Warns where output that no failure has taken holds a problem in the check's own format.
+    pub(super) fn warn_of_problems_in_passing_output(&mut self, recording: &Recording) {
+        let formats = custom_formats(self.executor.check);
+        if formats.is_empty() {
+            return;
+        }
+        let mut parts = self.unassigned.earlier.parts.clone();
+        parts.push(self.unassigned.within([0; 2]..recording.end()));
+        if self.output(recording, &parts).has_match_of(formats) {
+            let message =
+                "a command printed problems in the form under `### Format`, but exited 0, so they do not count";
+            self.warn(0, message, "have it exit non-zero when it finds any");
+        }
+    }
+
     /// Reads these parts of the recording as lines.
     pub(super) fn output(&self, recording: &Recording, parts: &[Range<Offsets>]) -> Output {
         let added_masks = self.added_masks.borrow_mut().so_far(recording);
