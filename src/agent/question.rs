@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::reply::{Claim, ClaimProblem, Reply};
+use super::reply::{Claim, ClaimProblem, Reader, Reply};
 use crate::model::Schema;
 use crate::redact::Redactor;
 
@@ -60,6 +60,12 @@ impl<'a> Question<'a> {
             echo: Echo::Verbatim,
             on_first_reply: None,
         }
+    }
+
+    /// The reader for a turn that follows the reply `earlier`, and allows no lookups.
+    pub(super) fn reader<'r>(&'r self, earlier: &'r Reply) -> Reader<'r> {
+        let may_be_undecided = self.reply_schema.has_field("undecided");
+        Reader { earlier, may_look_up: false, may_be_undecided, claim_problem: self.claim_problem }
     }
 }
 

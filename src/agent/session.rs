@@ -47,8 +47,7 @@ impl<'a> Session<'a> {
         let mut rounds_left = self.limits.lookup_rounds;
         let mut reply = Reply::with_claims(question.standing_claims.to_vec());
         loop {
-            let reader =
-                Reader { earlier: &reply, may_look_up: rounds_left > 0, claim_problem: question.claim_problem };
+            let reader = Reader { may_look_up: rounds_left > 0, ..question.reader(&reply) };
             reply = self.take_turn(question, conversation, &reader)?;
             if !reply.wants_lookups() || rounds_left == 0 {
                 break;
@@ -76,7 +75,8 @@ impl<'a> Session<'a> {
         workspace: &mut AgentWorkspace<'_>,
     ) -> Result<Reply, Failure> {
         let conversation = Conversation::new(task.into());
-        let reader = Reader { earlier: &Reply::default(), may_look_up: false, claim_problem: question.claim_problem };
+        let no_claims = Reply::default();
+        let reader = question.reader(&no_claims);
         let reply = reader.ask(|attempt| {
             let request = &request(question, &conversation, &[], attempt);
             let resume = workspace.conversation.take();

@@ -23,6 +23,11 @@ impl Schema {
         self
     }
 
+    /// Whether the schema of a struct has this field.
+    pub fn has_field(&self, name: &str) -> bool {
+        !self.0["properties"][name].is_null()
+    }
+
     /// Allows only `words` in each field of this name, at any depth. For words that are known only at run time.
     pub fn with_choices(mut self, name: &str, words: &[&str]) -> Self {
         set_choices(&mut self.0, name, words);

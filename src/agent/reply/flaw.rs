@@ -13,6 +13,8 @@ pub enum Flaw {
     Contradiction,
     /// Its JSON is a verdict, and only the words around it raise a doubt. If it is given twice, it is accepted.
     Doubt,
+    /// It lists something as undecided, which its question does not allow.
+    Undecided,
     /// It asks for lookups when there are no more.
     Unfinished,
     /// It has more claims than are read.
@@ -27,6 +29,7 @@ impl Flaw {
                 "The model's reply is not the JSON that was asked for."
             }
             Self::Contradiction | Self::Doubt => "The model did not approve, but gave no finding.",
+            Self::Undecided => "The model left some of the review undecided.",
             Self::TooManyClaims => "The model gave more findings than can be read.",
         };
         format!("{reason} {RETRY}")

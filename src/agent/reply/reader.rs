@@ -17,6 +17,8 @@ pub struct Reader<'a> {
     /// The reply of the turn before, whose claims stand unless this one refutes them.
     pub earlier: &'a Reply,
     pub may_look_up: bool,
+    /// Whether the caller reads the list `undecided`. If not, an entry there must not pass for approval.
+    pub may_be_undecided: bool,
     pub claim_problem: ClaimProblem<'a>,
 }
 
@@ -62,6 +64,9 @@ impl Reader<'_> {
             for claim in next.claims.iter_mut().filter(|claim| claim.line > 0) {
                 claim.line = u32::try_from(i64::from(claim.line) + shift).unwrap_or(0);
             }
+            if !self.may_be_undecided && !next.listed("undecided").is_empty() {
+                next.flaw.get_or_insert(Flaw::Undecided);
+            }
             if next.wants_lookups() {
                 next.flaw = if self.may_look_up { None } else { Some(Flaw::Unfinished) };
             }
@@ -90,6 +95,7 @@ impl Reader<'_> {
             Some(Flaw::Prose { .. } | Flaw::Broken) => "It is not the JSON that was asked for.",
             Some(Flaw::Contradiction) => "It does not plainly approve, but lists no finding. List each one that holds.",
             Some(Flaw::Doubt) => "It says more than its lists do. If any of that is a fault, list it as a finding.",
+            Some(Flaw::Undecided) => "It leaves something undecided. Decide it, and list each finding that holds.",
             Some(Flaw::Unfinished) => "It asks for lookups, and there are no more.",
             Some(Flaw::TooManyClaims) => "It has too many findings. List the gravest.",
             None => "Some of its findings cannot be used. Copy each path and quote letter for letter.",

@@ -163,6 +163,11 @@ fn says_it_stands(text: &str) -> bool {
             (?:\ (?:to|be|been|yet|fully|really|actually|completely|able|being))*
             \ (?:refut|withdr[ae]w|retract|fixed|resolved|addressed|dismiss|disprov|rule\ (?:\w+\ )?out|sure|certain
               |tell)
+        | (?:^\W*|\b(?:i|we)\ (?:am\ |are\ |was\ )?)(?:cannot|can['’]t|can\ not|could\ ?n[o'’]t|unable\ to|not\ able\ to)
+            \ (?:\w+ly\ )?(?:determine|verify|confirm|decide|judge|assess|evaluate|check|say|establish)\b
+        | \b(?:cannot|can['’]t|could\ not)\ be\ (?:determined|verified|decided|judged|assessed)
+        | \b(?:not\ enough|insufficient|needs?\ more|without\ more|lack\ of)\ (?:context|information)
+        | ^\W*(?:unclear|unknown|inconclusive|undecided|undetermined)\b
         | \bun(?:refuted|fixed|resolved|addressed|sure|certain)\b | \bnot\ a\ false\ positive
         | \bno\ (?:\w+\ (?:for|to)\ )?refut | \bnothing\ (?:that\ |to\ )?(?:refute|disprove)"
     );

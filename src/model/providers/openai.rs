@@ -88,6 +88,9 @@ fn content_of(choice: &Value) -> Result<&str, Failure> {
     if let Some(refusal) = choice["message"]["refusal"].as_str().filter(|refusal| !refusal.is_empty()) {
         return Err(Failure::Request(format!("The model refused: {}", text::clip(refusal, 300))));
     }
+    if choice["message"]["tool_calls"][0].is_object() {
+        return Err(Failure::Request("The model's reply ends in a call of a tool that it was not given.".into()));
+    }
     match choice["finish_reason"].as_str() {
         Some("length" | "max_tokens" | "model_length") => Err(Failure::cut_off()),
         Some(reason @ ("content_filter" | "error")) => {

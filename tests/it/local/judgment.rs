@@ -85,6 +85,11 @@ fn a_model_that_is_down_or_gives_no_usable_reply_is_an_error() {
         (with("/choices/0/finish_reason", json!("length")), "cut off", 1),
         (with("/choices/0/message/refusal", json!("I cannot")), "refused", 1),
         (with("/choices/0/message/content", Value::Null), "empty", 1),
+        (
+            with("/choices/0/message", json!({ "content": "{\"findings\":[]}", "tool_calls": [{ "id": "a" }] })),
+            "call of a tool",
+            1,
+        ),
         (with("/choices", json!([])), "empty", 1),
         ((200, completion("Looks good to me!")), "not the JSON", 2),
         ((200, completion("{}")), "not the JSON", 2),

@@ -53,6 +53,15 @@ fn in_prose_doubt_lowers_no_severity_and_a_negation_raises_none() {
 }
 
 #[test]
+fn a_review_that_is_left_undecided_is_asked_for_again_and_is_no_approval() {
+    let undecided = json!({ "findings": [], "undecided": [{ "check": "review", "reason": "It is too long." }] });
+    let undecided = undecided.to_string();
+    assert_contains(&review(&undecided, &undecided).exits(2).outcome("adversarial#review"), "undecided");
+    review(&undecided, NOTHING).exits(0);
+    review(r#"{"findings": [], "undecided": []}"#, &undecided).exits(0);
+}
+
+#[test]
 fn prose_is_asked_for_again_as_json() {
     let restated = listing(&[&claim("low security", "app.txt:3", "The name is only a constant today.")]);
     let run = review("A possible injection at app.txt:3. I also read app.txt:40.", &restated).exits(0);
