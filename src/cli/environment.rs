@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use crate::change::{Repo, RepoAccess};
 use crate::domain::Result;
 use crate::evaluate::is_runner_variable;
-use crate::model::{ModelChoice, Models};
+use crate::model::{self, ModelChoice, Models};
 use crate::process::{self, Variables};
 
-/// The variables that are known to hold credentials.
-const SECRET_VARIABLES: [&str; 6] =
-    ["CODEX_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "GITHUB_TOKEN", "GH_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY"];
+/// The variables that hold GitHub's credentials.
+const GITHUB_TOKENS: [&str; 2] = ["GITHUB_TOKEN", "GH_TOKEN"];
 
 /// The process's variables, and the folder that it is to work in.
 pub struct Environment {
@@ -116,7 +115,7 @@ impl Environment {
 
     /// The credentials that Tiercel knows of, and those that are `passed` on to commands.
     pub fn secrets(&self, passed: &[String]) -> Vec<String> {
-        let names = SECRET_VARIABLES.into_iter().chain(passed.iter().map(String::as_str));
-        names.filter_map(|name| self.get(name)).chain(self.input("github-token")).collect()
+        let known = model::credential_variables().chain(GITHUB_TOKENS).filter_map(|name| self.get(name));
+        known.chain(passed.iter().filter_map(|name| self.get(name))).chain(self.input("github-token")).collect()
     }
 }

@@ -9,7 +9,7 @@ use super::command_log::CommandLog;
 use crate::checks::Overrides;
 use crate::domain::Result;
 use crate::evaluate::{Observer, RunContext, Shell};
-use crate::model::Models;
+use crate::model::{Models, provider_names};
 
 /// The flags of every subcommand that asks a model.
 #[derive(clap::Args)]
@@ -17,8 +17,7 @@ use crate::model::Models;
 #[command(next_help_heading = "Models")]
 #[command(about = None, long_about = None)]
 pub struct Arguments {
-    /// openai/NAME, anthropic/NAME, ollama/NAME, codex, claude or command; TIER=… for one tier [default: $TIERCEL_MODEL]
-    #[arg(long)]
+    #[arg(long, help = format!("{}; TIER=… for one tier [default: $TIERCEL_MODEL]", provider_names(str::to_owned)))]
     model: Vec<String>,
     /// The most requests to make [default: 200]
     #[arg(long, value_name = "N")]

@@ -15,6 +15,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use choice::ModelChoice;
 pub use failure::{Failure, RETRY};
+pub use providers::{credential_variables, provider_names};
 pub use request::{AgentTask, Message, Request};
 pub use schema::{Schema, keyword_schema};
 pub use tool::{TOOL_CALLS_FIELD, Tool, ToolCall, describe_tools};

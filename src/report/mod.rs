@@ -1,7 +1,8 @@
 //! One file for each way of showing a result. Nothing here decides anything.
 //!
 //! To add a format to `tiercel review --format`, write a file with a `render` function (see `rdjson.rs`), declare it
-//! below, and give it a row in `FORMATS`.
+//! below, and give it a row in `FORMATS`. What it shows is in `domain/report.rs`. Text from a finding may reach a
+//! workflow's log, so pass it through `escape::log` before the format's own quoting; `json::render` does as much for JSON.
 
 pub mod adversarial;
 pub mod beads;
@@ -38,7 +39,7 @@ pub const FORMATS: &[Format] = &[
     Format::new(Format::JSON, |review| json::report(review.report)),
     Format::new("sarif", |review| sarif::render(review.report)),
     Format::new("rdjson", |review| rdjson::render(review.report)),
-    Format::new("markdown", |review| summary::render(review.ledger, ReviewOf::Commit) + "\n"),
+    Format::new("markdown", |review| escape::log(&summary::render(review.ledger, ReviewOf::Commit)) + "\n"),
 ];
 
 pub use format::{FinishedReview, Format};

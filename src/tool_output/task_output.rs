@@ -232,7 +232,7 @@ impl TaskOutput<'_, '_> {
         self.mark_known(at);
     }
 
-    /// Records that this program has printed some of the output.
+    /// Records that this program has printed some of the output. Only the rules on skipped work ask for that.
     pub(super) fn recognise(&mut self, program: &'static str) {
         if !self.parsed.programs.contains(&program) {
             self.parsed.programs.push(program);

@@ -1,4 +1,6 @@
 //! Other tools' rules, read in place. Their prose is judged whole, and is never run.
+//!
+//! To add a tool, write a file with a [`Format`] called `FORMAT` (see `bugbot.rs`), and give it a row in [`FORMATS`].
 
 mod agents;
 mod ast_grep;

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use crate::change::{Change, Oid};
+use crate::model;
 use crate::process::{self, Variables};
 
 /// What marks a variable as a credential anywhere in its name.
@@ -13,9 +14,6 @@ const SECRET_WORDS: [&str; 6] = ["KEY", "KEYS", "PAT", "PASS", "AUTH", "JWT"];
 /// outputs.
 const RUNNER_PREFIXES: [&str; 7] =
     ["INPUT_", "ACTIONS_", "GITHUB_OUTPUT", "GITHUB_ENV", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY"];
-
-/// The variables whose value may seal the cache: secrets that outlast a job, as GitHub's token does not.
-const CACHE_SECRETS: [&str; 3] = ["TIERCEL_CACHE_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"];
 
 /// Whether a variable is the runner's own or GitHub's, which no program that Tiercel starts for a review may have.
 pub fn is_runner_variable(name: &str) -> bool {
@@ -48,11 +46,13 @@ impl Shell {
                 || !(is_sensitive(&name.to_string_lossy()) || secrets.iter().any(holds))
         };
         let variables: Variables = inherited.iter().filter(is_allowed).cloned().collect();
-        let withheld = |name: &&str| match process::variable(&variables, name) {
+        let withheld = |name: &str| match process::variable(&variables, name) {
             Some(_) => None,
             None => process::variable(inherited, name),
         };
-        let cache_secret = CACHE_SECRETS.iter().find_map(withheld).unwrap_or_default();
+        // The seal needs a secret that outlasts a job, as GitHub's token does not.
+        let mut lasting_secrets = ["TIERCEL_CACHE_KEY"].into_iter().chain(model::credential_variables());
+        let cache_secret = lasting_secrets.find_map(withheld).unwrap_or_default();
         Self {
             variables,
             in_workflow: false,

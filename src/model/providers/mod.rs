@@ -1,7 +1,7 @@
 //! The providers: a file for each way to reach a model, and the table that names them.
 //!
 //! To add one, write a file with a `Provider` and a `create` function, and give it a row in `PROVIDERS`.
-//! `endpoint.rs` has what HTTP APIs share (see `ollama.rs`), and `program.rs` what programs share (see `command.rs`).
+//! `endpoint.rs` has what HTTP APIs share (see `anthropic.rs`), and `program.rs` what programs share (see `command.rs`).
 
 mod anthropic;
 mod claude;
@@ -17,15 +17,17 @@ use super::request::{AgentTask, Request};
 use super::response::Response;
 use super::settings::Settings;
 use crate::domain::{Limits, Problem, Result};
+use crate::text;
 
-/// Every provider, under the word that a user writes before the `/`. An error lists them in this order.
-const PROVIDERS: &[(&str, Constructor)] = &[
-    ("openai", Constructor::NeedsModel(openai::create)),
-    ("anthropic", Constructor::NeedsModel(anthropic::create)),
-    ("ollama", Constructor::NeedsModel(ollama::create)),
-    ("codex", Constructor::OptionalModel(codex::create)),
-    ("claude", Constructor::OptionalModel(claude::create)),
-    ("command", Constructor::Standalone(command::create)),
+/// Every provider: the word that a user writes before the `/`, its constructor, and the variables that hold its
+/// credentials. Their values are masked, and kept from commands. `--help` lists the providers in this order.
+const PROVIDERS: &[(&str, Constructor, &[&str])] = &[
+    ("openai", Constructor::NeedsModel(openai::create), &["OPENAI_API_KEY"]),
+    ("anthropic", Constructor::NeedsModel(anthropic::create), &["ANTHROPIC_API_KEY"]),
+    ("ollama", Constructor::NeedsModel(ollama::create), &[]),
+    ("codex", Constructor::OptionalModel(codex::create), &["CODEX_API_KEY"]),
+    ("claude", Constructor::OptionalModel(claude::create), &["CLAUDE_CODE_OAUTH_TOKEN"]),
+    ("command", Constructor::Standalone(command::create), &[]),
 ];
 
 /// A provider, or what is wrong with its settings.
@@ -70,22 +72,30 @@ pub(super) trait Agent {
 pub(super) fn create(name: &str, settings: &Settings) -> Created {
     let (provider, model) = name.split_once('/').unwrap_or((name, ""));
     let model = Some(model).filter(|model| !model.is_empty());
-    let constructor = PROVIDERS.iter().find(|(word, _)| *word == provider).map(|(_, constructor)| constructor);
+    let constructor = PROVIDERS.iter().find(|(word, ..)| *word == provider).map(|(_, constructor, _)| constructor);
     match (constructor, model) {
         (Some(Constructor::NeedsModel(create)), Some(model)) => create(model, settings),
         (Some(Constructor::OptionalModel(create)), model) => create(model, settings),
         (Some(Constructor::Standalone(create)), None) => create(settings),
-        _ => Err(Problem::new(format!("`{name}` names no model"), naming_help())),
+        _ => {
+            let help = format!("write {}, with `TIER=` before one for a single tier", provider_names(text::code));
+            Err(Problem::new(format!("`{name}` names no model"), help))
+        }
     }
 }
 
-/// The help that lists how each provider is written.
-fn naming_help() -> String {
-    let spelling = |(word, constructor): &(&str, Constructor)| match constructor {
-        Constructor::NeedsModel(_) => format!("`{word}/NAME`"),
-        Constructor::OptionalModel(_) | Constructor::Standalone(_) => format!("`{word}`"),
+/// How each provider is written, as a list in a sentence. `quote` marks each one up.
+pub fn provider_names(quote: fn(&str) -> String) -> String {
+    let spelling = |(word, constructor, _): &(&str, Constructor, _)| match constructor {
+        Constructor::NeedsModel(_) => quote(&format!("{word}/NAME")),
+        Constructor::OptionalModel(_) | Constructor::Standalone(_) => quote(word),
     };
     let mut spellings: Vec<_> = PROVIDERS.iter().map(spelling).collect();
     let last = spellings.pop().unwrap_or_default();
-    format!("write {} or {last}, with `TIER=` before one for a single tier", spellings.join(", "))
+    format!("{} or {last}", spellings.join(", "))
+}
+
+/// The variables that hold any provider's credentials.
+pub fn credential_variables() -> impl Iterator<Item = &'static str> {
+    PROVIDERS.iter().flat_map(|(_, _, variables)| variables.iter().copied())
 }

@@ -1,4 +1,7 @@
 //! Reads reports in JSON and XML, with a file for each format.
+//!
+//! To add one, write a file with a `read` function, and call it from `read_json` (see `rdjson.rs`) or `read_xml` (see
+//! `checkstyle.rs`). Two errors here name the known formats.
 
 mod checkstyle;
 mod document;

@@ -89,8 +89,12 @@ fn text_from_a_diff_cannot_drive_the_terminal_or_a_runner() {
     project
         .write("a\n::error::x.txt", "TODO \x1b]0;title\x07 ##[error]x\n::add-mask::y\n")
         .write("long", "é".repeat(50_000) + "TODO");
-    for arguments in [&["review"][..], &["review", "--format", "json"]] {
-        let output = Run::of(project.command(arguments).env("CLICOLOR_FORCE", "1")).exits(1).stdout;
+    let refusal = project.tiercel(&["review", "--format", "none"]).stderr;
+    let formats = refusal.split_once("possible values: ").unwrap().1.split_once(']').unwrap().0;
+    assert_contains(formats, "markdown");
+    for format in formats.split(", ") {
+        let output =
+            Run::of(project.command(&["review", "--format", format]).env("CLICOLOR_FORCE", "1")).exits(1).stdout;
         assert!(!output.contains("\x1b]") && !output.contains("##["), "{output}");
         assert!(output.lines().all(|line| !line.trim_start().starts_with("::") && line.len() < 2000), "{output}");
     }

@@ -4,6 +4,8 @@
 //! `cargo test sabotage` replays `tests/recordings/`, and needs none of the tools. With those that
 //! `.ci/install-tools FOLDER` installs, `SABOTAGE_TOOLS=FOLDER cargo test sabotage::live -- --ignored` runs them.
 //! `RECORD=1` then rewrites the recordings as well, and `RECORD=only` does nothing else.
+//!
+//! For a new tool, describe its project in `tools/`, name it in `suite!` below, add it to that script, and record it.
 
 mod cases;
 mod failed_tests;

@@ -1,4 +1,7 @@
 //! A handler for each kind of event.
+//!
+//! To add one, give `Event` a variant in `github/event.rs`, write its handler here (see `comment.rs`), and call that
+//! from [`dispatch`].
 
 mod comment;
 mod commit;
