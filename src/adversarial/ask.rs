@@ -9,8 +9,8 @@ use super::review::{self, Review};
 use super::{Context, prompt};
 use crate::agent::reply::{Claim, Reply};
 use crate::agent::{
-    AgentWorkspace, CacheRule, Conversation, DiffChunk, Echo, Halve, Numbering, Question, RepoTools, Session,
-    describe_file, is_safe_id, split_on_overflow,
+    AgentWorkspace, CacheRule, Conversation, DiffChunk, Halve, Numbering, Question, RepoTools, Session, describe_file,
+    is_safe_id, split_on_overflow,
 };
 use crate::change::{Content, GeneratedFiles, TempCheckout};
 use crate::domain::{AgentConversation, Scope, Transcript};
@@ -114,7 +114,6 @@ impl Reviewer<'_> {
         let is_verdict = |reply: &Reply| review::why_no_verdict(reply).is_none();
         let question = Question {
             cache_rule: CacheRule::Verdict(&is_verdict),
-            echo: Echo::Masked(context.redactor),
             ..Question::new(prompt::INSTRUCTIONS, self.preamble, prompt::reply_schema(), &problem)
         };
         let reply = self.session.ask(&question, &mut conversation)?;

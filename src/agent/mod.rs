@@ -17,6 +17,6 @@ mod tools;
 pub use conversation::Conversation;
 pub use diff_chunk::{DiffChunk, Numbering, describe_file};
 pub use overflow::{Halve, split_on_overflow};
-pub use question::{CacheRule, Echo, Question};
+pub use question::{CacheRule, Question};
 pub use session::{AgentWorkspace, Session, estimate_tokens, is_safe_id};
 pub use tools::{RepoTools, changed_files};

@@ -1,7 +1,5 @@
 //! What a caller asks of a model, and the options in which the callers differ.
 
-use std::borrow::Cow;
-
 use super::reply::{Claim, ClaimProblem, Reader, Reply};
 use crate::model::Schema;
 use crate::redact::Redactor;
@@ -19,7 +17,6 @@ pub struct Question<'a> {
     /// Claims of an earlier run, which stand unless the model refutes them by their IDs.
     pub standing_claims: &'a [Claim],
     pub cache_rule: CacheRule<'a>,
-    pub echo: Echo<'a>,
     /// Is shown each reply that is not from the cache, before the model is asked to correct it.
     pub on_first_reply: Option<&'a dyn Fn(&Reply)>,
 }
@@ -33,17 +30,8 @@ pub enum CacheRule<'a> {
     Verdict(&'a dyn Fn(&Reply) -> bool),
 }
 
-/// How the model's own words and the standing claims are shown to it in a reminder or a request for a correction.
-#[derive(Clone, Copy)]
-pub enum Echo<'a> {
-    /// As they are.
-    Verbatim,
-    /// With every secret masked, as in Tiercel's output.
-    Masked(&'a Redactor),
-}
-
 impl<'a> Question<'a> {
-    /// A question with no standing claims, which caches clear replies and echoes verbatim.
+    /// A question with no standing claims, which caches clear replies.
     pub fn new(
         instructions: &'a str,
         preamble: &'a str,
@@ -57,24 +45,13 @@ impl<'a> Question<'a> {
             claim_problem,
             standing_claims: &[],
             cache_rule: CacheRule::Clear,
-            echo: Echo::Verbatim,
             on_first_reply: None,
         }
     }
 
     /// The reader for a turn that follows the reply `earlier`, and allows no lookups.
-    pub(super) fn reader<'r>(&'r self, earlier: &'r Reply) -> Reader<'r> {
+    pub(super) fn reader<'r>(&'r self, earlier: &'r Reply, redactor: &'r Redactor) -> Reader<'r> {
         let may_be_undecided = self.reply_schema.has_field("undecided");
-        Reader { earlier, may_look_up: false, may_be_undecided, claim_problem: self.claim_problem }
-    }
-}
-
-impl Echo<'_> {
-    /// The text as the model is to see it.
-    pub(super) fn apply(self, text: &str) -> Cow<'_, str> {
-        match self {
-            Self::Verbatim => text.into(),
-            Self::Masked(redactor) => redactor.mask(text),
-        }
+        Reader { earlier, may_look_up: false, may_be_undecided, claim_problem: self.claim_problem, redactor }
     }
 }

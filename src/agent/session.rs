@@ -47,7 +47,7 @@ impl<'a> Session<'a> {
         let mut rounds_left = self.limits.lookup_rounds;
         let mut reply = Reply::with_claims(question.standing_claims.to_vec());
         loop {
-            let reader = Reader { may_look_up: rounds_left > 0, ..question.reader(&reply) };
+            let reader = Reader { may_look_up: rounds_left > 0, ..question.reader(&reply, self.tools.redactor) };
             reply = self.take_turn(question, conversation, &reader)?;
             if !reply.wants_lookups() || rounds_left == 0 {
                 break;
@@ -76,7 +76,7 @@ impl<'a> Session<'a> {
     ) -> Result<Reply, Failure> {
         let conversation = Conversation::new(task.into());
         let no_claims = Reply::default();
-        let reader = question.reader(&no_claims);
+        let reader = question.reader(&no_claims, self.tools.redactor);
         let reply = reader.ask(|attempt| {
             let request = &request(question, &conversation, &[], attempt);
             let resume = workspace.conversation.take();
@@ -102,7 +102,7 @@ impl<'a> Session<'a> {
         reader: &Reader<'_>,
     ) -> Result<Reply, Failure> {
         let mut conversation = conversation.clone();
-        conversation.push_once(&question.echo.apply(&reply::reminder(&reader.earlier.claims)));
+        conversation.push_once(&self.tools.redactor.mask(&reply::reminder(&reader.earlier.claims)));
         let tools = offered_tools(self.limits);
         let is_cacheable = |reply: &Reply| match question.cache_rule {
             CacheRule::Verdict(is_verdict) if !reply.wants_lookups() => is_verdict(reply),
@@ -174,7 +174,7 @@ fn request<'r>(
     tools: &'r [Tool],
     attempt: Attempt<'_>,
 ) -> Request<'r> {
-    let text = conversation.text() + &question.echo.apply(attempt.correction.unwrap_or_default());
+    let text = conversation.text() + attempt.correction.unwrap_or_default();
     let mut reply_schema = question.reply_schema.clone();
     if attempt.may_refute {
         reply_schema = reply_schema.with_field("refuted", Schema::of::<Vec<Refutation>>());

@@ -33,7 +33,7 @@ const MAX_LINE_LENGTH: usize = 200;
 #[derive(Clone, Copy)]
 pub struct RepoTools<'a> {
     change: &'a Change<'a>,
-    redactor: &'a Redactor,
+    pub(super) redactor: &'a Redactor,
     /// The bytes of the largest file that is read.
     file_limit: usize,
 }

@@ -8,7 +8,7 @@ use super::sections::SectionIndex;
 use super::{Issue, unticked};
 use crate::agent::citation::{Document, in_document};
 use crate::agent::reply::{Claim, Flaw, Reply};
-use crate::agent::{CacheRule, Conversation, Echo, Question, Session, split_on_overflow};
+use crate::agent::{CacheRule, Conversation, Question, Session, split_on_overflow};
 use crate::domain::{Area, Keyword, Priority, Severity, TrackedFinding};
 use crate::model::{Failure, RETRY, Schema, keyword_schema};
 use crate::redact::Redactor;
@@ -94,7 +94,6 @@ impl ModelReview<'_> {
         let question = Question {
             standing_claims: &standing,
             cache_rule: CacheRule::Verdict(&is_verdict),
-            echo: Echo::Masked(self.redactor),
             ..Question::new(INSTRUCTIONS, &background, Schema::of::<CriticReply>(), &problem)
         };
         let reply = session.ask(&question, &mut Conversation::new(self.parts_to_judge(parts)))?;

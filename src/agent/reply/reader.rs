@@ -4,6 +4,7 @@ use super::merge::merge;
 use super::reminder::reminder_with_problems;
 use super::{Claim, Flaw, Form, Reply, SEPARATOR, parse};
 use crate::model::Failure;
+use crate::redact::Redactor;
 use crate::text;
 
 /// The characters of an unusable reply that are shown back to the model.
@@ -20,6 +21,8 @@ pub struct Reader<'a> {
     /// Whether the caller reads the list `undecided`. If not, an entry there must not pass for approval.
     pub may_be_undecided: bool,
     pub claim_problem: ClaimProblem<'a>,
+    /// Masks the model's own words before they are shown back to it.
+    pub redactor: &'a Redactor,
 }
 
 /// What one request of a turn has to ask for.
@@ -42,7 +45,7 @@ impl Reader<'_> {
         if self.is_clear(&first) {
             return Ok(first);
         }
-        let correction = self.correction_request(&first);
+        let correction = self.redactor.mask(&self.correction_request(&first)).into_owned();
         match send(Attempt { correction: Some(&correction), may_refute: !first.claims.is_empty(), may_look_up }) {
             Ok(text) => Ok(self.read(&format!("{}{SEPARATOR}{}", first.record, text.replace(SEPARATOR, " ")), 0)),
             Err(failure) => {

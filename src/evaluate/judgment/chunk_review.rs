@@ -141,7 +141,8 @@ impl<'a> ChunkReview<'a> {
         candidates: Vec<Candidate<'_>>,
         outputs: &mut [CheckOutput],
     ) {
-        conversation.push_numbered(|numbering| second_opinion::request(&candidates, numbering));
+        let redactor = self.runner.redactor;
+        conversation.push_numbered(|numbering| redactor.mask(&second_opinion::request(&candidates, numbering)).into());
         let problem = |claim: &Claim, _: &[Claim]| {
             let is_new = second_opinion::repeated_by(claim, &candidates, &self.verifier).is_empty();
             is_new.then(|| "it is none of the findings that you were given".to_owned())

@@ -367,3 +367,18 @@ fn silence_clears_no_blocker_that_has_moved_or_is_on_a_removed_line() {
     project.write("cut", "start\nexplain()\nend\nmore\n").write("gone", "help()\n").write("third", "fine\n");
     review(|_| NOTHING.into()).exits(0);
 }
+
+#[test]
+fn a_token_in_the_models_own_words_is_not_sent_back_to_it() {
+    let token = format!("ghp_{}", "aB3dE6gH9".repeat(4));
+    let found = listing(&[&with(&claim(), json!({ "message": format!("It sends {token} along.") }))]);
+    let found = found.replace("PATH", "case0/db.py").replace("CHECK", "checks#rule0");
+    let model = ModelServer::replying(move |prompt| {
+        let is_first = !is_asked_again(prompt) && !prompt.contains("# Second opinion");
+        if is_first { found.trim_end_matches('}').to_owned() } else { found.clone() }
+    });
+    project_of_cases(1).write("case0/db.py", SOURCE).review_with(&model.variables(), &[]).exits(1);
+    let prompts = model.prompts();
+    assert_eq!(prompts.iter().filter(|prompt| prompt.contains("It sends ")).count(), 2);
+    assert!(prompts.iter().all(|prompt| !prompt.contains(&token)));
+}
