@@ -93,14 +93,19 @@ fn closed_finding(report: &Report, finding: &ReportedFinding) -> String {
     let would_block_pull_request = finding.ignore.as_ref().is_some_and(|ignore| ignore.added)
         && report.fail_on.blocks(finding.tier)
         && report.rules_from.is_none()
+        // Without a base, as under `--all`, every comment counts as added.
+        && !report.base.is_empty()
         && finding.status == Status::Justified;
     if would_block_pull_request { format!("{line}\n  {}", wording::IGNORE_NOT_HONOURED) } else { line }
 }
 
-/// Checks that should have run and did not, grouped by reason. Those with nothing to do are only counted.
+/// Checks that should have run and did not, grouped by reason. Those with nothing to do are only counted, unless
+/// no check at all has run on the change.
 fn not_run(report: &Report) -> String {
+    let is_skipped = |check: &CheckResult| matches!(check.outcome, Outcome::Skipped(_));
+    let shows_all = !report.files.is_empty() && report.checks.iter().all(is_skipped);
     let mut by_reason: BTreeMap<(bool, &str), Vec<&str>> = BTreeMap::new();
-    for check in report.checks.iter().filter(|check| check.coverage == Coverage::Partial) {
+    for check in report.checks.iter().filter(|check| shows_all || check.coverage == Coverage::Partial) {
         if let Some(reason) = check.outcome.reason() {
             by_reason.entry((check.outcome.is_error(), reason)).or_default().push(check.id.as_str());
         }

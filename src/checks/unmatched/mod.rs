@@ -7,7 +7,7 @@ use super::catalog::Catalog;
 use super::check::Check;
 use super::check_file::Origin;
 use crate::change::Change;
-use crate::domain::{FileStatus, Result};
+use crate::domain::Result;
 use repo_files::RepoFiles;
 
 /// Adds a warning for each of the team's checks that matches no file, and for each glob that looks mistyped.
@@ -18,8 +18,7 @@ pub(super) fn warn(catalog: &mut Catalog, change: &Change<'_>) -> Result<()> {
         catalog.commit.is_some() && files.moved_out_of(check).is_some() && change.touches(&check.file.name)
     };
     // A rule against adding a file is met for as long as there is none.
-    let expects_no_files =
-        |check: &Check| check.settings.files.contains(&FileStatus::Added) || check.settings.max_files == Some(0);
+    let expects_no_files = |check: &Check| check.settings.max_files == Some(0);
     let should_match = |check: &&Check| {
         check.origin == Origin::Team && check.off.is_none() && !expects_no_files(check) && !is_updated(check)
     };

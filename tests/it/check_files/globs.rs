@@ -16,6 +16,8 @@ fn one_mistyped_glob_among_several_gets_a_warning_and_one_for_files_to_come_gets
         ("## e\npaths: *.ts, Dockerfle", "did you mean `Dockerfile`?"),
         ("## f\npaths: *.ts, **/modles/*.py", "did you mean `models`?"),
         (&format!("## g\n{rule}"), ":6: the glob `lbi/**`"),
+        ("## licence\npaths: app/**\nfiles: added\n### Require\n```regex\nSPDX\n```", "(app/**) match no file"),
+        ("## no-new-scripts\npaths: app/**\nfiles: added\nmax-files: 0", ""),
         ("## h\npaths: src/**/*.{ts,tsx}, *.pyi, **/model/**, pyproject.toml, !gen/**", ""),
     ];
     let project = Project::with(&[("src/a.ts", ""), ("lib/models/a.py", ""), ("Dockerfile", "")]);

@@ -106,3 +106,21 @@ fn a_deleted_file_that_is_only_named_like_a_report_is_reviewed() {
     project.git(&["rm", "-rq", "audit"]);
     assert_eq!(project.review(&[]).exits(1).places(), ["audit/FINDINGS.1.md:0"]);
 }
+
+#[test]
+fn where_no_check_runs_the_terminal_says_why() {
+    let project = Project::with(&[(GATE_FILE, &pattern("narrow", "paths: src/**", "regex", "TODO")), ("src/a", "")]);
+    project.write("b", "TODO\n");
+    let reason = "not run: checks#narrow\n  No changed file is in its paths.";
+    assert_contains(&project.tiercel(&["review", "--check", "checks#narrow"]).exits(0).stdout, reason);
+    assert!(!project.tiercel(&["review"]).exits(0).stdout.contains(reason));
+}
+
+#[test]
+fn only_a_change_is_said_to_add_an_ignore_comment() {
+    let project = Project::with(&[(GATE_FILE, NO_TODO)]);
+    project.write("a.sh", "TODO # tiercel-ignore: checks#no-todo the ticket PROJ-482 tracks it\n");
+    let says_so = |arguments: &[&str]| project.tiercel(arguments).stdout.contains("This change adds the comment");
+    assert!(says_so(&["review"]));
+    assert!(!says_so(&["review", "--all"]));
+}
