@@ -37,6 +37,30 @@ fn the_base_tests_its_own_code() {
 }
 
 #[test]
+fn the_run_on_the_base_reads_ignored_files_and_writes_none_of_the_heads() {
+    let build = "test -x tools/cc\ncp src/a.c dist/deep/a; cp src/a.c gen.out; cp src/a.c made/a\n\
+                 echo 'old.c:1: bad'; exit 1";
+    for scope in SCOPES {
+        let rules = command("build", scope, build) + &command("tests", "", "grep three dist/deep/a");
+        let project = project(&rules, &[(".gitignore", "dist\ngen.out\nmade\ntools\n")]);
+        project.write("dist/deep/a", "").write("gen.out", "").write("made/a", "").symlink("tools/cc", "/bin/sh");
+        assert_eq!(project.review(&[]).exits(0).warnings(), "", "{scope}");
+        for built in ["dist/deep/a", "gen.out", "made/a"] {
+            assert_contains(&std::fs::read_to_string(project.root.join(built)).unwrap(), "three");
+        }
+    }
+}
+
+#[test]
+fn make_builds_the_base_although_the_heads_product_is_there() {
+    let script = "test src/a.c -nt dist/a || exit 0\necho 'old.c:1: bad'; exit 1";
+    let project = project(&command("x", "scope: new", script), &[(".gitignore", "dist\n")]);
+    let product = std::fs::File::create(project.write("dist/a", "").root.join("dist/a")).unwrap();
+    product.set_modified(std::time::SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
+    project.review(&[]).exits(0);
+}
+
+#[test]
 fn an_old_failed_test_may_fail_in_other_words_but_not_say_more() {
     let output = |lines: &str| format!("--- FAIL: TestA (0.00s)\n{lines}FAIL\nFAIL\tshop\t0.1s\n");
     let base = output("    a_test.go:3: got apples\n");

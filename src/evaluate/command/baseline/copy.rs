@@ -1,26 +1,15 @@
-//! A temporary copy of the merge base, with links to what the head has installed.
+//! A temporary copy of the merge base, with what the head has installed.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::ignored;
 use crate::change::{Change, Oid, Repo, RepoAccess, Target, TempCheckout};
 use crate::domain::Result;
 use crate::evaluate::command::checkout::Checkout;
 use crate::files;
 use crate::process::{self, Variables};
-use crate::text::static_regex;
-
-static_regex!(
-    /// The names of caches, which are never linked: a run on the base would write to them.
-    CACHE,
-    r"(?i)^target$|cache|\.tsbuildinfo$|^\.gradle$"
-);
-static_regex!(
-    /// The names of build products, with which the base's tests would try the head's code.
-    BUILT,
-    r"^(?:build|dist|out|obj|lib|\.next|[^.]*\.(?:o|a|obj|class|out|exe|test))$"
-);
 
 /// What a check does in the copy.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,21 +34,22 @@ impl BaseCopy {
         Ok(Self { repo: Repo::open(folder.check_out()?, RepoAccess::default())?, _folder: folder })
     }
 
-    /// Links to what git ignores in the head, such as installed packages. For tests, what was built is left out.
-    pub(super) fn link_ignored<'p>(&self, head: &Repo, ignored: impl Iterator<Item = &'p PathBuf>, purpose: Purpose) {
+    /// Adds what git ignores in the head, such as installed packages. For tests, what was built is left out.
+    pub(super) fn add_ignored<'p>(&self, head: &Repo, paths: impl Iterator<Item = &'p PathBuf>, purpose: Purpose) {
         let for_tests = purpose == Purpose::Tests;
-        for path in ignored {
+        for path in paths {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let original = head.root().join(path);
             let in_copy = self.repo.root().join(path);
-            if CACHE.is_match(&name) || (for_tests && BUILT.is_match(&name)) || in_copy.symlink_metadata().is_ok() {
+            if ignored::is_cache(&name) || (for_tests && ignored::is_built(&name)) || in_copy.symlink_metadata().is_ok()
+            {
                 continue;
             }
-            // It fails where the base lacks that folder, and then needs no link.
+            // It fails where the base lacks that folder, and then needs none of it.
             let _ = if for_tests && name == "node_modules" && !original.is_symlink() {
                 self.link_packages(head, &original, &in_copy)
             } else {
-                files::symlink(&original, &in_copy)
+                ignored::copy_or_link(&original, &in_copy)
             };
         }
     }

@@ -2,6 +2,7 @@
 
 mod copy;
 mod hasher;
+mod ignored;
 mod pairing;
 mod run;
 

@@ -74,7 +74,7 @@ impl Runner<'_> {
         let holds_a_report = |path: &&PathBuf| {
             on_head.reports.iter().any(|report| Path::new(&check.path_scope.root).join(report).starts_with(path))
         };
-        copy.link_ignored(self.change.repo, ignored.iter().filter(|path| !holds_a_report(path)), purpose);
+        copy.add_ignored(self.change.repo, ignored.iter().filter(|path| !holds_a_report(path)), purpose);
         let checkout = Checkout::of_base(&copy.repo, self.limits.source_file);
         if !checkout.root.join(checkout.folder_of(check)).is_dir() {
             return Ok(BaseRun::Done(Baseline::default()));
