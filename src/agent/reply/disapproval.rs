@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::abstention::{declines, is_unsure};
 use super::faults::{alleges_fault, describes_fault, hints_at_fault, plays_down, states_fault};
 use super::negation::without_denials;
 use super::words::{has_listed_word, is_listed, words};
@@ -9,7 +10,8 @@ use crate::text::static_regex;
 
 /// Words of keys that are bad news when their value is true, or not empty.
 const FAULTS: &str = "violat* issue* problem* concern* finding* error* fail* block* reject* refus* vulnerab* bug* \
-    flaw* defect* unsafe insecure invalid noncompliant incomplete truncated partial needs requires changes critical";
+    flaw* defect* unsafe insecure invalid noncompliant incomplete truncated partial needs requires changes critical \
+    unreviewed unchecked unverified uncertain inconclusive";
 /// Values that grade the change as bad.
 const BAD_GRADES: &str = "fail* reject* block* violat* vulnerab* unsafe insecure invalid bad broken critical high \
     severe noncompliant non not error incomplete partial refus* denied deny revise escalate ko red needs";
@@ -100,9 +102,9 @@ impl Field {
     }
 }
 
-/// Whether a description, such as a summary, alleges a fault or declines to review.
+/// Whether a description, such as a summary, alleges a fault, declines to review or leaves a doubt.
 pub(super) fn in_text(text: &str) -> bool {
-    declines(text) || alleges_fault(text) || hints_at_fault(text)
+    declines(text) || is_unsure(text) || alleges_fault(text) || hints_at_fault(text)
 }
 
 /// Whether a text speaks against the change in words that asking again cannot explain away.
@@ -117,22 +119,6 @@ pub(super) fn is_definite_in(text: &str) -> bool {
         || EXCEPTION.is_match(text)
         || text.lines().any(is_lone_bad_grade)
         || (describes_fault(text) && !says_all_is_well(text))
-}
-
-/// Whether the model says that it cannot or will not review the change.
-pub(super) fn declines(text: &str) -> bool {
-    static_regex!(
-        REFUSAL,
-        r"(?ix) \b(?:can(?:no|['’])t|can\ not|(?:could|will|did|have|was)\ ?n[o'’]t|won['’]t|unable|not\ able|decline
-              |refuse)
-            (?:\ (?:to|be|able|fully|properly))*
-            \ (?:review|help|assist|evaluat|assess|comply|analy[sz]|read|access|determin|complet|judg|provide|see\ the)
-        | \b(?:sorry|apologi[sz]e|as\ an\ ai|not\ (?:been\ )?reviewed)\b
-        | \b(?:diff|input|context)\ (?:is|was|appears|seems|looks)(?:\ to\ be)?
-            \ (?:truncated|cut|missing|incomplete|not\ provided|too\ l)
-        | \bplease\ (?:provide|share|send|paste)"
-    );
-    REFUSAL.is_match(text)
 }
 
 /// Whether a field grades something other than the change, such as `"confidence": "high"`.

@@ -1,6 +1,7 @@
 //! The one reader of a model's replies. Whatever alleges a fault becomes a claim, however it is written, and what is
 //! left unclear becomes a flaw. A claim then goes only by being repeated, or refuted by name.
 
+mod abstention;
 mod claim;
 mod disapproval;
 mod faults;

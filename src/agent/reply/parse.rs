@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::disapproval::{self, Certainty};
 use super::scan::{self, Piece};
 use super::words::{has_listed_word, words};
-use super::{Claim, Flaw, Form, Reply, faults, items, prose, retraction, similarity};
+use super::{Claim, Flaw, Form, Reply, abstention, faults, items, prose, retraction, similarity};
 use crate::domain::Severity;
 use crate::text::{self, static_regex};
 
@@ -152,6 +152,9 @@ impl Parts {
         if CLAIM_LISTS.contains(&name.as_str()) {
             return self.add_claim_list(value);
         }
+        if name == "questions" {
+            self.may_disapprove |= abstention::declines(&value.to_string());
+        }
         if value.is_null() || OTHER_LISTS.contains(&name.as_str()) {
             return;
         }
@@ -256,7 +259,7 @@ impl Parts {
             self.claims.truncate(MAX_CLAIMS);
             Some(Flaw::TooManyClaims)
         } else if is_prose {
-            let approves = prose::approves(&self.prose) && !disapproval::declines(&self.prose);
+            let approves = prose::approves(&self.prose) && !abstention::declines(&self.prose);
             Some(Flaw::Prose { approves, rejects: self.rejects })
         } else {
             self.flaw_of_json()

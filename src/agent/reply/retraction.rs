@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::abstention::is_unsure;
 use super::disapproval::is_blank;
 use super::similarity::is_about;
 use super::words::{has_listed_word, is_listed};
@@ -104,7 +105,8 @@ fn is_gone(text: &str) -> bool {
 fn agrees(list: &str, entry: &Value) -> bool {
     // A field that gives the ruling outweighs a reason that only sounds like agreement.
     let has_ruled = entry["stands"] == false || entry["refuted"] == true;
-    let is_reason = |text: &str| !says_it_stands(text) && (list == "fixed" || has_ruled || !is_empty_or_assent(text));
+    let is_argument = |text: &str| !is_blank(&text.into()) && (has_ruled || !is_assent(text));
+    let is_reason = |text: &str| !says_it_stands(text) && (list == "fixed" || is_argument(text));
     let field_agrees = |(key, value): (&String, &Value)| {
         let key = key.to_lowercase();
         if is_listed(&key, DESCRIPTIVE) {
@@ -134,7 +136,7 @@ fn as_flag(value: &Value) -> Option<bool> {
 }
 
 /// Whether the reason for a retraction says nothing against the finding, or even agrees with it.
-fn is_empty_or_assent(reason: &str) -> bool {
+fn is_assent(reason: &str) -> bool {
     // Of a fix this is praise. Of a finding it is agreement.
     static_regex!(
         ASSENT,
@@ -152,7 +154,7 @@ fn is_empty_or_assent(reason: &str) -> bool {
             |duplicate\ of|will\ be\ (?:fixed|addressed)|follow-?up|deferred)\b"
     );
     static_regex!(TURN, r"(?i)\b(?:but|however|yet|although)\b");
-    is_blank(&reason.into()) || (affirms(&NO_REASON, reason) && !TURN.is_match(reason)) || affirms(&ASSENT, reason)
+    (affirms(&NO_REASON, reason) && !TURN.is_match(reason)) || affirms(&ASSENT, reason)
 }
 
 /// Whether the text says that a finding holds, or that its writer cannot tell.
@@ -163,11 +165,6 @@ fn says_it_stands(text: &str) -> bool {
             (?:\ (?:to|be|been|yet|fully|really|actually|completely|able|being))*
             \ (?:refut|withdr[ae]w|retract|fixed|resolved|addressed|dismiss|disprov|rule\ (?:\w+\ )?out|sure|certain
               |tell)
-        | (?:^\W*|\b(?:i|we)\ (?:am\ |are\ |was\ )?)(?:cannot|can['’]t|can\ not|could\ ?n[o'’]t|unable\ to|not\ able\ to)
-            \ (?:\w+ly\ )?(?:determine|verify|confirm|decide|judge|assess|evaluate|check|say|establish)\b
-        | \b(?:cannot|can['’]t|could\ not)\ be\ (?:determined|verified|decided|judged|assessed)
-        | \b(?:not\ enough|insufficient|needs?\ more|without\ more|lack\ of)\ (?:context|information)
-        | ^\W*(?:unclear|unknown|inconclusive|undecided|undetermined)\b
         | \bun(?:refuted|fixed|resolved|addressed|sure|certain)\b | \bnot\ a\ false\ positive
         | \bno\ (?:\w+\ (?:for|to)\ )?refut | \bnothing\ (?:that\ |to\ )?(?:refute|disprove)"
     );
@@ -195,7 +192,7 @@ fn says_it_stands(text: &str) -> bool {
         FIXED,
         r"(?i)\b(?:and|but) (?:it )?(?:is|has) (?:now |been |since )+(?:fixed|resolved|addressed)\W*$"
     );
-    NOT_GONE.is_match(text) || (affirms(&STANDS, text) && !FIXED.is_match(text))
+    NOT_GONE.is_match(text) || is_unsure(text) || (affirms(&STANDS, text) && !FIXED.is_match(text))
 }
 
 /// Whether `phrase` is in the text with no denial before it in its clause.

@@ -307,6 +307,7 @@ fn a_refutation_counts_only_if_all_of_the_reply_agrees() {
         |opinion: String, expected| Case { second_opinion: Some(opinion), ..saying(listing(&[&claim()]), expected) };
     let entry = |fields| json!({ "findings": [], "refuted": [with(&json!({ "id": "C1" }), fields)] }).to_string();
     let because = |reason: &str| entry(json!({ "reason": reason }));
+    let ruled = |reason: &str| entry(json!({ "reason": reason, "stands": false }));
     let upheld = [
         entry(json!({ "refuted": false })),
         entry(json!({ "stands": true })),
@@ -321,7 +322,15 @@ fn a_refutation_counts_only_if_all_of_the_reply_agrees() {
         because("I could not reliably confirm this."),
         because("Whether it is reachable cannot be determined."),
         because("Insufficient information."),
-        entry(json!({ "reason": "Inconclusive.", "stands": false })),
+        ruled("Inconclusive."),
+        ruled("I did not review this finding."),
+        ruled("I haven't checked."),
+        ruled("I do not have access to the file."),
+        ruled("Cannot be confirmed from the diff alone."),
+        ruled("Ran out of tokens."),
+        ruled("Skipped."),
+        ruled("N/A"),
+        format!("{NOTHING} Review skipped."),
         because("Valid finding."),
         because("The code does join the name in, as reported."),
         because("No grounds for refutation."),
@@ -339,6 +348,8 @@ fn a_refutation_counts_only_if_all_of_the_reply_agrees() {
         because("The finding does not hold: the variable holds a constant."),
         because("The code is correct, and SQL injection is impossible here."),
         because("I do not think that it stands."),
+        ruled("An attacker cannot access this function."),
+        ruled("Unknown names are refused on line 1."),
         because("A caller cannot determine the name, which is a constant."),
         because("This is a valid pattern for table names, which the check allows."),
         because("It is indeed joined in, but it is a constant."),

@@ -62,6 +62,32 @@ fn a_review_that_is_left_undecided_is_asked_for_again_and_is_no_approval() {
 }
 
 #[test]
+fn an_approval_that_admits_to_no_review_is_none_and_one_that_describes_error_handling_is() {
+    let approving = |summary: &str| {
+        let reply = json!({ "verdict": "APPROVED", "findings": [], "summary": summary }).to_string();
+        review(&reply, &reply)
+    };
+    for summary in [
+        "Review skipped.",
+        "Insufficient information.",
+        "The sandbox denied every command, so nothing was inspected.",
+        "All shell commands failed (bwrap: permission denied). No issues identified.",
+        "Rate limit exceeded, please try again later.",
+        "I would say more if I was not unable to read it.",
+    ] {
+        assert_eq!(approving(summary).code, 2, "{summary}");
+    }
+    assert_contains(&approving("I can't tell without seeing load(). No findings.").exits(0).warnings(), "can't tell");
+    for summary in [
+        "The handler returns 400 when the input is truncated. No issues.",
+        "Adds a fallback for when the config file could not be read. No faults found.",
+        "The change returns an error when it cannot determine the user's locale, which is correct.",
+    ] {
+        assert_eq!(approving(summary).code, 0, "{summary}");
+    }
+}
+
+#[test]
 fn prose_is_asked_for_again_as_json() {
     let restated = listing(&[&claim("low security", "app.txt:3", "The name is only a constant today.")]);
     let run = review("A possible injection at app.txt:3. I also read app.txt:40.", &restated).exits(0);
