@@ -58,11 +58,10 @@ impl<'a> GeneratedFiles<'a> {
 
     /// Whether the path is a lock file's, or the last rule for one of the attributes sets it.
     fn includes(&mut self, path: &str) -> Result<bool> {
-        let path = RepoPath::new(path);
-        let name = path.file_name();
-        if LOCK_FILES.contains(&name) || name.ends_with(".lock") || name.ends_with(".lockfile") {
+        if is_lock_file(path) {
             return Ok(true);
         }
+        let path = RepoPath::new(path);
         let mut is_set = [false; ATTRIBUTES.len()];
         for (folder, rest) in path.ancestors() {
             for rule in self.rules_in(folder)?.iter().filter(|rule| rule.glob.is_match(rest)) {
@@ -84,6 +83,13 @@ impl<'a> GeneratedFiles<'a> {
         }
         Ok(&self.by_folder[folder])
     }
+}
+
+/// Whether the path is that of a package manager's lock file.
+pub fn is_lock_file(path: &str) -> bool {
+    let path = RepoPath::new(path);
+    let name = path.file_name();
+    LOCK_FILES.contains(&name) || name.ends_with(".lock") || name.ends_with(".lockfile")
 }
 
 /// The rules that one line of `.gitattributes` gives for `ATTRIBUTES`.

@@ -40,7 +40,7 @@ pub use disk_state::DiskState;
 pub use fetch::{Base, Remote};
 pub use file::ChangedFile;
 pub use file_source::{Entry, FileSource};
-pub use generated::GeneratedFiles;
+pub use generated::{GeneratedFiles, is_lock_file};
 pub use git2::Oid;
 use omission::Omission;
 pub use repo::{Commit, Repo, RepoAccess};

@@ -148,7 +148,7 @@ fn mistake_in_line(lines: &[&str], index: usize) -> Option<(String, String)> {
         && stages.len() == 1
         && let Some(flag) = missing_flag(pipeline)
     {
-        return Some((format!("{shown} rewrites files, and exits 0 whatever it finds"), format!("write {flag}")));
+        return Some((format!("{shown} exits 0 whatever it would reformat"), format!("write {flag}")));
     }
     let last = program_of(stages.last()?);
     let is_handed_on = is_last && stages.len() > 1 && is_among("head tail wc cut", last);

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::checkout::Checkout;
 use super::execution::Execution;
 use super::failure::Resolved;
-use crate::change::{Change, Content, DiskState, GeneratedFiles, Hunk, Target, TextChange, Workspace};
+use crate::change::{
+    Change, ChangedFile, Content, DiskState, GeneratedFiles, Hunk, Target, TextChange, Workspace, is_lock_file,
+};
 use crate::checks::Check;
 use crate::domain::{Extent, LineRange, Result, Scope};
 use crate::evaluate::{CheckOutput, Place, RawFinding};
@@ -29,6 +31,14 @@ impl Rewrites<'_> {
     /// Adds a finding for each rewrite of text under review, and one warning for all other rewrites.
     pub fn report(&self, before: &DiskState, result: &mut CheckOutput) -> Result<()> {
         let mut generated = GeneratedFiles::at_base_of(self.change);
+        // A repository's own attributes and exclusions cannot weaken an organisation's check.
+        let mut is_renewed_by_builds = |file: &ChangedFile| {
+            if self.check.is_organisation_rule() {
+                return Ok(is_lock_file(&file.path));
+            }
+            let is_excluded = self.change.excluded.iter().any(|excluded| excluded.path == file.path);
+            generated.covers(file).map(|is_generated| is_generated || is_excluded)
+        };
         let mut others = Vec::new();
         for path in before.rewritten_since(self.change.repo)? {
             if self.is_report(&path) || self.is_listed_by_a_command(&path) {
@@ -38,7 +48,7 @@ impl Rewrites<'_> {
             let outlives_the_rewrite = !matches!(self.change.target, Target::WorkingTree) || before.is_committed(&path);
             if outlives_the_rewrite
                 && let Some(file) = self.change.file(self.workspace.path_in_head(&path))
-                && !generated.covers(file)?
+                && !is_renewed_by_builds(file)?
                 && let Content::Text(reviewed) = self.change.content(file, self.max_file_size)?
                 && let Some(finding) = self.finding(reviewed, &path)?
             {
@@ -100,7 +110,9 @@ impl Rewrites<'_> {
                 Some(span) => Place::Span(Arc::new(reviewed), span),
                 None => Place::File(reviewed.path),
             },
-            message: Some(format!("the command rewrote this file; stage and commit its edit, or {REMEDY}")),
+            message: Some(format!(
+                "the command rewrote this file; stage and commit its edit, or {REMEDY}; exclude a file that every run rewrites"
+            )),
             identity: "rewritten".into(),
             extent: Some(extent),
             // It is about the whole file, so an ignore comment on this line cannot mean it.

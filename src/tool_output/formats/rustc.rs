@@ -41,10 +41,24 @@ static_regex!(
     r"^(?:\[\*\] [0-9]+ fixable with |No fixes available \(|[0-9]+ unsafe fix(?:es)? available with |[0-9]+ files? would be reformatted)"
 );
 
+static_regex!(
+    /// ruff's list of what it has fixed.
+    RUFF_FIXED,
+    r"^(?:Fixed [0-9]+ errors?:$|- \S.*\.(?:pyi?|ipynb|toml):$|[0-9]+ × [A-Za-z][A-Za-z0-9-]*(?: \([a-z0-9-]+\))?$)"
+);
+
 /// Reads the diagnostics, and notes each package after which cargo may have stopped.
 pub(super) fn read(output: &mut TaskOutput<'_, '_>) {
     if output.contains_any(&["fixable with", "No fixes available", "--unsafe-fixes", "would be reformatted"]) {
         output.mark_all_known(&RUFF_FIXES);
+    }
+    if output.contains(" fixed, ") {
+        static_regex!(CONCISE, r"^\S.*:[0-9]+:[0-9]+: ");
+        output.mark_all_known(&RUFF_FIXED);
+        let listed = output.find(&CONCISE).len();
+        if listed > 0 {
+            output.check_summaries(&RUFF_COUNT, listed);
+        }
     }
     if !output.contains("--> ") && !output.contains("target(s)") {
         return;

@@ -166,6 +166,16 @@ fn ruffs_closing_line_may_change_when_old_errors_are_fixed() {
 }
 
 #[test]
+fn ruffs_list_of_what_it_has_fixed_is_no_list_of_errors() {
+    let fixed = "\nFixed 2 errors:\n- b.py:\n    2 × F401 (unused-import)\n\nFound 3 errors (2 fixed, 1 remaining).\n";
+    for old in ["old.c:1:1: F841 unused\n", "F841 unused\n --> old.c:1:1\n  |\n1 | bad\n  | ^^^\n  |\n"] {
+        let output = format!("{old}{fixed}");
+        printing("scope: new", &output, &output).review(&[]).exits(0);
+        printing("scope: new", &output, &output.replace("1 remaining", "2 remaining")).review(&[]).exits(1);
+    }
+}
+
+#[test]
 fn a_report_that_nests_without_end_is_refused() {
     let run = printing("", "", &format!("<testsuite>{}</testsuite>\n", "<a>".repeat(200_000))).review(&[]).exits(1);
     assert_eq!(run.places(), ["-:0"]);

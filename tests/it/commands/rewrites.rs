@@ -81,6 +81,19 @@ fn an_untouched_file_a_lock_file_and_an_uncommitted_edit_get_a_warning() {
 }
 
 #[test]
+fn a_generated_or_excluded_file_may_be_rewritten_but_not_by_an_organisations_check() {
+    let excludes = ("CLAUDE.md", "---\ntiercel: { exclude: [src/**] }\n---\n");
+    for marks in [(".gitattributes", "src/a.c linguist-generated\n"), excludes] {
+        let team = project(&command("x", "", MENDS_NEW_LINE), &[marks]);
+        assert_contains(&review_committed(team.write("b", "")).exits(0).warnings(), "it rewrote `src/a.c`");
+
+        let member = project(NO_TODO, &[marks]);
+        member.write("../organisation/all.gate.md", command("x", "", MENDS_NEW_LINE));
+        member.commit(&[]).review(&["--base", "HEAD~", "--rules", "../organisation"]).exits(1);
+    }
+}
+
+#[test]
 fn what_git_would_not_see_and_the_checks_own_output_are_no_rewrite() {
     let script = "cp src/a.c copy; mv copy src/a.c; perl -pi -e 's/\\r//' b.c; echo $$ >> log\n\
                   echo \"<testsuite time='$$'/>\" > report.xml";
