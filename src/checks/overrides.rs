@@ -61,7 +61,8 @@ impl Overrides {
         }
     }
 
-    /// Leaves on only the checks that `only` names, and what they need. A check named by its ID runs even if it was off.
+    /// Leaves on only the checks that `only` names, and what they need. A check named by its ID runs even if it was
+    /// off.
     pub(super) fn select(&self, checks: &mut [Check]) -> Result<()> {
         if self.only.is_empty() {
             return Ok(());

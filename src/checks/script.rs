@@ -65,7 +65,8 @@ impl Commands {
 }
 
 impl Script {
-    /// A command that prose quotes on this line. Editors of prose put in no-break spaces, which a shell would not split at.
+    /// A command that prose quotes on this line. Editors of prose put in no-break spaces, which a shell would not split
+    /// at.
     pub(super) fn quoted(command: &str, line: usize) -> Self {
         Self { text: command.replace('\u{a0}', " "), shell: Interpreter::Sh, lines: vec![line], rewritten: None }
     }

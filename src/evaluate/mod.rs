@@ -81,7 +81,8 @@ pub trait Observer: Sync {
     fn progress(&self, _done: usize, _total: usize) {}
     /// The line and quote of each finding in a first reply, before any is verified.
     fn first_reply(&self, _claims: &[(u32, &str)]) {}
-    /// All that a command has printed, masked, in pieces that end with a line. They are read only if they are asked for.
+    /// All that a command has printed, masked, in pieces that end with a line. They are read only if they are asked
+    /// for.
     fn command_output(&self, _title: &str, _pieces: &mut dyn Iterator<Item = String>) {}
 }
 

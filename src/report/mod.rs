@@ -2,7 +2,8 @@
 //!
 //! To add a format to `tiercel review --format`, write a file with a `render` function (see `rdjson.rs`), declare it
 //! below, and give it a row in `FORMATS`. What it shows is in `domain/report.rs`. Text from a finding may reach a
-//! workflow's log, so pass it through `escape::log` before the format's own quoting; `json::render` does as much for JSON.
+//! workflow's log, so pass it through `escape::log` before the format's own quoting; `json::render` does as much for
+//! JSON.
 
 pub mod adversarial;
 pub mod beads;

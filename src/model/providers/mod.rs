@@ -1,7 +1,8 @@
 //! The providers: a file for each way to reach a model, and the table that names them.
 //!
 //! To add one, write a file with a `Provider` and a `create` function, and give it a row in `PROVIDERS`.
-//! `endpoint.rs` has what HTTP APIs share (see `anthropic.rs`), and `program.rs` what programs share (see `command.rs`).
+//! `endpoint.rs` has what HTTP APIs share (see `anthropic.rs`), and `program.rs` what programs share (see
+//! `command.rs`).
 
 mod anthropic;
 mod claude;

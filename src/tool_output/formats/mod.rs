@@ -1,8 +1,9 @@
 //! A reader for each tool's text output.
 //!
 //! To add one, write `NAME.rs` with a [`Reader`] called `read`, declare the module here, and give it its place in
-//! [`READERS`]. Start from `mypy.rs` for a problem on each line, or from `stylish.rs` for rows under a path. What a reader
-//! may call is in `../task_output.rs` and `../diagnostic.rs`. No macro declares the modules, since rustfmt would skip them.
+//! [`READERS`]. Start from `mypy.rs` for a problem on each line, or from `stylish.rs` for rows under a path. What a
+//! reader may call is in `../task_output.rs` and `../diagnostic.rs`. No macro declares the modules, since rustfmt would
+//! skip them.
 
 mod biome;
 mod cargo_test;

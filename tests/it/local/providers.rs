@@ -128,7 +128,8 @@ fn azure_and_openrouter_addresses() {
     assert_no_verdict(review("/api/v1", "openai/other"), "402: No credit");
 }
 
-/// Runs a stand-in that takes only `flags`, which are those of the real program's `--help`; a `=` marks one with a value.
+/// Runs a stand-in that takes only `flags`, which are those of the real program's `--help`; a `=` marks one with a
+/// value.
 fn program(name: &str, flags: &str, answer: &str) -> Run {
     let project = project();
     let script = format!(

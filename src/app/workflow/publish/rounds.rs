@@ -1,6 +1,7 @@
 //! The one loop that publishes: write, read back, and write again if someone else has acted meanwhile.
 //!
-//! GitHub has no conditional write. So a run cannot avoid overwriting another, but only notice that it has, and mend it.
+//! GitHub has no conditional write. So a run cannot avoid overwriting another, but only notice that it has, and mend
+//! it.
 
 use crate::domain::Result;
 

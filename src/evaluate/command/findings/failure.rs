@@ -44,7 +44,8 @@ impl FindingBuilder<'_> {
         parts.join("\n")
     }
 
-    /// What the identity leaves out: numbers, the state of a working tree, and the words of a failure that lists nothing.
+    /// What the identity leaves out: numbers, the state of a working tree, and the words of a failure that lists
+    /// nothing.
     fn particulars(&self, failure: &Failure, lines: &[usize]) -> String {
         let mut words = BTreeSet::new();
         if failure.diagnostics.is_empty() {

@@ -35,7 +35,8 @@ impl SkippedWorkFinder<'_> {
         ))
     }
 
-    /// Whether a file of the package in `folder` is a binary's, or that of a test or an example that the command builds.
+    /// Whether a file of the package in `folder` is a binary's, or that of a test or an example that the command
+    /// builds.
     fn is_built_after_library(&self, path: &Path, folder: &Path) -> bool {
         let own = path.strip_prefix(folder).unwrap_or(path);
         let module =
