@@ -1,6 +1,6 @@
 //! Feeds libFuzzer's inputs to the reader that `READER` names. Only the readers are built, which keeps it quick.
 #![no_main]
-#![allow(dead_code, unused_imports)]
+#![allow(dead_code, unused_imports, unused_macros)]
 
 #[path = "../../src/repo_path.rs"]
 mod repo_path;

@@ -12,7 +12,7 @@ pub(super) use identity::anchor_of;
 use super::extent::ExtentRecorder;
 use super::ignore::{CommentInMerge, CommentStatus, IgnoreComments};
 use super::{CheckOutput, Place, RawFinding};
-use crate::change::{Change, TextChange};
+use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
 use crate::domain::{CheckDetail, Finding, FindingSource, Ignore, Kind, LineRange, Location};
 use crate::redact::{self, Redactor};
@@ -29,6 +29,9 @@ const LONGEST_CLAIM: usize = 400;
 /// Collects the findings of a run, check by check.
 pub(super) struct FindingCollector<'a> {
     redactor: &'a Redactor,
+    change: &'a Change<'a>,
+    /// The bytes of the largest file that is read.
+    largest_file: usize,
     comments: IgnoreComments<'a>,
     pub findings: Vec<Finding>,
     /// The lines that the diff shows, of each file that has a finding on a line.
@@ -45,6 +48,8 @@ impl<'a> FindingCollector<'a> {
     pub fn new(redactor: &'a Redactor, change: &'a Change<'a>, largest_file: usize) -> Self {
         Self {
             redactor,
+            change,
+            largest_file,
             comments: IgnoreComments::new(change, largest_file),
             findings: Vec::new(),
             hunks: BTreeMap::new(),
@@ -59,6 +64,12 @@ impl<'a> FindingCollector<'a> {
     pub fn record(&mut self, check: &Check, output: &mut CheckOutput) -> &[Finding] {
         self.warnings.append(&mut output.warnings);
         let first_new = self.findings.len();
+        // The run that found them may have failed to open their threads. What a command said may be a fork's word.
+        if check.kind() == Kind::Judgment {
+            for path in output.reused_findings.iter().filter_map(Finding::path) {
+                self.record_hunks(path);
+            }
+        }
         self.findings.append(&mut output.reused_findings);
         // Identical findings are numbered in the order of the file, whatever order they were reported in.
         output.raw_findings.sort_by(|left, right| position(left).cmp(&position(right)));
@@ -67,6 +78,16 @@ impl<'a> FindingCollector<'a> {
             self.findings.push(finding);
         }
         &self.findings[first_new..]
+    }
+
+    /// Notes which lines of a changed file can take an inline comment.
+    fn record_hunks(&mut self, path: &str) {
+        if !self.hunks.contains_key(path)
+            && let Some(file) = self.change.file(path)
+            && let Ok(Content::Text(text)) = self.change.content(file, self.largest_file)
+        {
+            self.hunks.insert(path.into(), text.shown_lines());
+        }
     }
 
     /// Builds the finding for one raw finding.

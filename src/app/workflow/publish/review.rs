@@ -225,7 +225,7 @@ impl ReviewPublisher<'_> {
             head_has: head_has.as_ref().map(|has| has as &dyn Fn(&str) -> bool),
             lacks_rules: stamp.reviewer.inputs.rules.is_none(),
             reviewer: Some(stamp.reviewer.tag()),
-            peers: gate_log.peers(stamp, pull),
+            peers: gate_log.peers(stamp, pull, ledger),
             ..RecordContext::default()
         };
         self.ids = ledger.record_result(&pull.head.to_string(), &self.evaluation, &record_context);

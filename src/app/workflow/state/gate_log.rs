@@ -9,7 +9,7 @@ use crate::change::Oid;
 use crate::domain::{Result, Tag};
 use crate::github::PullRequest;
 use crate::github::gate::{CommitStatus, GateStatus};
-use crate::github::stamp::{Ending, PassBasis, Progress, ReviewResult, Stamp};
+use crate::github::stamp::{Ending, PassBasis, Progress, ReviewResult, Reviewer, Stamp};
 use crate::ledger::{CommandsRun, Ledger, Peer};
 use crate::{report, verdict};
 
@@ -175,8 +175,8 @@ impl GateLog {
         self.runs.iter().rfind(|later| later.follows(own) && later.has_inputs_of(own))
     }
 
-    /// The reviewers whose findings this run has to keep.
-    pub fn peers(&self, own: &Stamp, pull: &PullRequest) -> Vec<Peer> {
+    /// The reviewers whose findings in `ledger` this run has to keep.
+    pub fn peers(&self, own: &Stamp, pull: &PullRequest, ledger: &Ledger) -> Vec<Peer> {
         let began = self.run_of(own).map_or(usize::MAX, |run| run.began);
         let peer = |run: &Run| Peer {
             reviewer: run.stamp.reviewer.tag(),
@@ -189,7 +189,13 @@ impl GateLog {
             },
             is_included: own.reviewer.inputs.include(&run.stamp.reviewer.inputs),
         };
-        let mut peers: Vec<_> = self.others(own).map(peer).filter(|peer| peer.reviewer != own.reviewer.tag()).collect();
+        // A clean pass whose ledger was overwritten leaves its reviewer's older result, which no longer holds.
+        let has_only_an_older_result = |reviewer: &Reviewer| {
+            let mut runs = self.others(own).filter(|run| run.stamp.reviewer == *reviewer);
+            runs.all(|run| run.is_clean() && !run.is_recorded_in(ledger))
+        };
+        let is_kept = |run: &&Run| run.stamp.reviewer != own.reviewer && !has_only_an_older_result(&run.stamp.reviewer);
+        let mut peers: Vec<_> = self.others(own).filter(is_kept).map(peer).collect();
         // Newest first: of a reviewer's two runs, the later says when it last started.
         peers.reverse();
         peers

@@ -100,8 +100,10 @@ impl History {
                 self.pull.force_push(|clone| drop(clone.git(&["rebase", "-q", "main"])));
             }
             "rebase" | "force-push" => {
+                // The number makes it a new commit, also within the second of the last squash.
                 let squash = |clone: &Project| {
-                    drop(clone.git(&["reset", "-q", "--soft", &clone.git(&["merge-base", "main", "HEAD"])]))
+                    clone.git(&["reset", "-q", "--soft", &clone.git(&["merge-base", "main", "HEAD"])]);
+                    clone.git(&["commit", "-q", "--allow-empty", "-m", &format!("Squash {number}")]);
                 };
                 self.pull.force_push(squash);
             }

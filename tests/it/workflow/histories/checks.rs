@@ -21,7 +21,11 @@ impl History {
 
     fn story(&self) -> String {
         let requests = self.pull.world.take_requests().join(", ");
-        format!("{:?}\n{}\nopen: {:?}\n{requests}", self.log, self.pull.gate_text(), self.model.unjustified())
+        let head = self.pull.head();
+        let describe = |status: &Value| format!("{} {}\n", status["description"], status["target_url"]);
+        let statuses: String =
+            self.pull.world.github.state().statuses.get(&head).into_iter().flatten().map(describe).collect();
+        format!("{:?}\n{statuses}open: {:?}\n{requests}", self.log, self.model.unjustified())
     }
 
     pub fn check_always(&self) {

@@ -37,6 +37,17 @@ fn random_histories_with_faults_end_in_the_right_state() {
     }
 }
 
+// The next two seeds tell these stories only while the draws stay as they are.
+#[test]
+fn a_justification_opens_the_gate_after_another_workflows_clean_pass_was_overwritten() {
+    History::start(943).play();
+}
+
+#[test]
+fn a_reused_judgment_gets_the_thread_that_an_outage_kept_from_it() {
+    History::start(1362).play();
+}
+
 impl History {
     fn start(seed: u64) -> Self {
         let mut random = Rng::with_seed(seed);
