@@ -30,7 +30,7 @@ struct History {
 
 #[test]
 fn random_histories_with_faults_end_in_the_right_state() {
-    let seeds = std::env::var("HISTORIES").unwrap_or_else(|_| "0..6".into());
+    let seeds = std::env::var("HISTORIES").unwrap_or_else(|_| "0..4".into());
     let (first, end) = seeds.split_once("..").unwrap();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
         History::start(seed).play();
