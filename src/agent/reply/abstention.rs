@@ -17,10 +17,12 @@ pub(super) fn declines(text: &str) -> bool {
         | \bplease\ (?:provide|share|send|paste)"
     );
     static_regex!(CONDITION, r"(?i)\b(?:when|whenever|if|where|unless)\b([^.,;:!?\n]*)$");
-    static_regex!(SPEAKER, r"(?i)\b(?:i|we|you)\b");
-    let is_about_the_code =
-        |before: &str| CONDITION.captures(before).is_some_and(|clause| !SPEAKER.is_match(&clause[1]));
-    REFUSAL.find_iter(text).any(|found| !is_about_the_code(&text[..found.start()])) || has_not_reviewed(text)
+    static_regex!(OWN_WORK, r"(?i)\b(?:i|we|you|diff|patch|review\w*)\b");
+    let is_about_the_code = |found: regex::Match<'_>| {
+        let clause = CONDITION.captures(&text[..found.start()]);
+        clause.is_some_and(|clause| !OWN_WORK.is_match(&clause[1]) && !OWN_WORK.is_match(found.as_str()))
+    };
+    !REFUSAL.find_iter(text).all(is_about_the_code) || has_not_reviewed(text)
 }
 
 /// Whether the model says that the review did not take place.

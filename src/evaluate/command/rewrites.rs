@@ -41,7 +41,7 @@ impl Rewrites<'_> {
         };
         let mut others = Vec::new();
         for path in before.rewritten_since(self.change.repo)? {
-            if self.is_report(&path) || self.is_listed_by_a_command(&path) {
+            if self.is_report(&path) || self.is_listed_by_a_command(&path, &result.raw_findings) {
                 continue;
             }
             // An uncommitted edit is simply replaced, so the text that passed is the one that will be committed.
@@ -74,10 +74,18 @@ impl Rewrites<'_> {
         self.execution.reports.iter().any(|report| Some(report.as_str()) == in_folder)
     }
 
-    /// Whether a command has listed the rewrite itself, as `git diff --exit-code` does after a formatter.
-    fn is_listed_by_a_command(&self, path: &str) -> bool {
-        let mut diagnostics = self.execution.failures.iter().flat_map(|failure| &failure.diagnostics);
-        diagnostics.any(|placed| match &placed.place {
+    /// Whether `git diff` has listed the rewrite itself, or another tool has failed the file and that is `reported`.
+    /// What another tool says may be old or out of scope, and is then no account of the rewrite.
+    fn is_listed_by_a_command(&self, path: &str, reported: &[RawFinding]) -> bool {
+        let in_head = self.workspace.path_in_head(path);
+        let is_reported = reported.iter().any(|finding| match &finding.place {
+            Place::File(file) => file == in_head,
+            Place::Span(text, _) => text.path == in_head,
+            Place::Nowhere => false,
+        });
+        let failures = self.execution.failures.iter();
+        let counting = failures.filter(|failure| is_reported || failure.command.text.contains("git diff"));
+        counting.flat_map(|failure| &failure.diagnostics).any(|placed| match &placed.place {
             Resolved::File { path: named, location, .. } if named == path => {
                 placed.diagnostic.is_diff || (location.line.is_none() && !placed.is_test())
             }

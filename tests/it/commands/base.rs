@@ -52,6 +52,14 @@ fn the_run_on_the_base_reads_ignored_files_and_writes_none_of_the_heads() {
 }
 
 #[test]
+fn the_run_on_the_base_does_not_build_through_a_symlink_of_the_heads() {
+    let build = "mkdir -p dist; cp src/a.c dist/a\necho 'old.c:1: bad'; exit 1";
+    let project = project(&command("x", "scope: new", build), &[(".gitignore", "dist\n")]);
+    project.write("../products/a", "").symlink("dist", "../products").review(&[]).exits(0);
+    assert_contains(&project.read("dist/a"), "three");
+}
+
+#[test]
 fn make_builds_the_base_although_the_heads_product_is_there() {
     let script = "test src/a.c -nt dist/a || exit 0\necho 'old.c:1: bad'; exit 1";
     let project = project(&command("x", "scope: new", script), &[(".gitignore", "dist\n")]);

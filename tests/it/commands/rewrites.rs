@@ -117,3 +117,9 @@ fn another_error_in_the_file_does_not_hide_the_rewrite() {
     let project = running("", &format!("{MENDS_NEW_LINE}\necho 'src/a.c:1: bad'; exit 1"));
     assert_eq!(review_committed(&project).exits(1).places(), ["src/a.c:1", "src/a.c:3"]);
 }
+
+#[test]
+fn an_old_complaint_about_the_whole_file_does_not_hide_the_rewrite() {
+    let project = running("scope: new", &format!("{MENDS_NEW_LINE}\nsh -c 'echo src/a.c; exit 1'"));
+    assert_eq!(review_committed(&project).exits(1).places(), ["src/a.c:3"]);
+}

@@ -73,6 +73,8 @@ fn an_approval_that_admits_to_no_review_is_none_and_one_that_describes_error_han
         "The sandbox denied every command, so nothing was inspected.",
         "All shell commands failed (bwrap: permission denied). No issues identified.",
         "Rate limit exceeded, please try again later.",
+        "No issues unless the diff is truncated.",
+        "Fine except where the patch could not be read.",
         "I would say more if I was not unable to read it.",
     ] {
         assert_eq!(approving(summary).code, 2, "{summary}");

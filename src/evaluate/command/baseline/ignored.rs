@@ -34,15 +34,15 @@ pub(super) fn is_built(name: &str) -> bool {
     BUILT.is_match(name)
 }
 
-/// Copies a file or folder. Installed packages and symlinks are linked instead. So is what is too large, unless it was
-/// built: that is left out.
+/// Copies a file or folder. Installed packages, symlinks and what is too large are linked instead. A build product is
+/// never linked, but left out.
 pub(super) fn copy_or_link(original: &Path, in_copy: &Path) -> io::Result<()> {
     let name = original.file_name().unwrap_or_default().to_string_lossy();
     let holds_packages = ["node_modules", "vendor"].contains(&&*name) || original.join("pyvenv.cfg").exists();
     let entries = if holds_packages || original.is_symlink() { None } else { entries_if_small(original) };
     match entries {
         Some(entries) => entries.iter().try_for_each(|entry| copy_entry(entry, original, in_copy)),
-        None if is_built(&name) && !original.is_symlink() => Ok(()),
+        None if is_built(&name) => Ok(()),
         None => files::symlink(original, in_copy),
     }
 }
