@@ -5,16 +5,18 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Context;
+use super::prompt::{self, Prompt};
 use super::review::{self, Review};
-use super::{Context, prompt};
 use crate::agent::reply::{Claim, Reply};
 use crate::agent::{
-    AgentWorkspace, CacheRule, Conversation, DiffChunk, Halve, Numbering, Question, RepoTools, Session, describe_file,
-    is_safe_id, split_on_overflow,
+    AgentWorkspace, CacheRule, Conversation, DiffChunk, Halve, Numbering, Question, Session, changed_files,
+    describe_file, is_safe_id, split_on_overflow,
 };
-use crate::change::{Content, GeneratedFiles, TempCheckout};
+use crate::change::{Change, Content, GeneratedFiles, TempCheckout};
 use crate::domain::{AgentConversation, Scope, Transcript};
 use crate::model::{Failure, Model};
+use crate::text;
 
 /// The bytes of diff in one request.
 const MAX_DIFF_BYTES: usize = 100_000;
@@ -28,7 +30,7 @@ const DISABLED_SUFFIX: &str = ".under-review";
 struct Reviewer<'a> {
     context: &'a Context<'a>,
     model: &'a Model,
-    preamble: &'a str,
+    prompt: &'a Prompt,
     session: Session<'a>,
 }
 
@@ -44,12 +46,12 @@ struct FileChunk {
 pub(super) fn ask(
     context: &Context<'_>,
     model: &Model,
-    preamble: &str,
+    prompt: &Prompt,
     conversation: &mut Option<AgentConversation>,
 ) -> (Review, Transcript) {
     let limits = &context.policy.limits;
-    let session = Session::new(model, RepoTools::new(context.change, context.redactor, limits.source_file), limits);
-    let mut reviewer = Reviewer { context, model, preamble, session };
+    let session = Session::new(model, context.tools.clone(), limits);
+    let mut reviewer = Reviewer { context, model, prompt, session };
     let previous = conversation.take().filter(|previous| previous.model == model.name && is_safe(previous));
     // An agent runs the change's code, which a fork's may not where there is a token that can write.
     let review = if model.is_agent() && context.source_context.may_run_code {
@@ -78,7 +80,7 @@ impl Reviewer<'_> {
         };
 
         let problem = |claim: &Claim, _: &[Claim]| citation_problem(context, &with_real_path(claim));
-        let question = Question::new(prompt::INSTRUCTIONS, self.preamble, prompt::reply_schema(), &problem);
+        let question = self.prompt.question(&problem);
         let conversation = previous.map(|previous| previous.id);
         let mut workspace = AgentWorkspace { folder, variables: context.source_context.variables, conversation };
         let reply = self.session.ask_agent(&question, prompt::WORKTREE, &mut workspace);
@@ -109,13 +111,10 @@ impl Reviewer<'_> {
         let context = self.context;
         let diffs: Vec<_> =
             chunks.iter().map(|it| format!("{}\n{}", it.heading, it.chunk.render(Numbering::Real))).collect();
-        let mut conversation = Conversation::new(prompt::diff(context.change, &diffs.join("\n\n")));
+        let mut conversation = Conversation::new(diff(context.change, &diffs.join("\n\n")));
         let problem = |claim: &Claim, _: &[Claim]| citation_problem(context, claim);
         let is_verdict = |reply: &Reply| review::why_no_verdict(reply).is_none();
-        let question = Question {
-            cache_rule: CacheRule::Verdict(&is_verdict),
-            ..Question::new(prompt::INSTRUCTIONS, self.preamble, prompt::reply_schema(), &problem)
-        };
+        let question = Question { cache_rule: CacheRule::Verdict(&is_verdict), ..self.prompt.question(&problem) };
         let reply = self.session.ask(&question, &mut conversation)?;
         Ok(Review::of(reply, &context.input.history.findings))
     }
@@ -125,6 +124,16 @@ impl Halve for FileChunk {
     fn halves(&self) -> Option<[Self; 2]> {
         Some(self.chunk.halves()?.map(|chunk| Self { heading: self.heading.clone(), chunk }))
     }
+}
+
+/// What a plain model is told of the change: all its files by name, and the `diff` of some.
+fn diff(change: &Change<'_>, diff: &str) -> String {
+    format!(
+        "# Files in the change\n\n{}\n\n# The diff\n\nEach row has a line number, then `+`, `-` or a space, then the line. \
+         Files that are not here are reviewed apart.\n\n{}\n",
+        text::fenced("data", &changed_files(change)),
+        text::fenced("data", diff),
+    )
 }
 
 /// Why a claim that would block cites nothing real. It then gets one more chance to.

@@ -15,6 +15,7 @@ mod update;
 
 use std::collections::BTreeMap;
 
+use crate::agent::RepoTools;
 use crate::agent::citation::CitationChecker;
 use crate::change::Change;
 use crate::checks::Policy;
@@ -82,6 +83,7 @@ struct Context<'a> {
     source_context: &'a SourceContext<'a>,
     redactor: &'a Redactor,
     citations: CitationChecker<'a>,
+    tools: RepoTools<'a>,
     /// Whether `--fail-fast` has met a blocker, so that no round starts.
     is_stopped: bool,
 }
@@ -97,8 +99,9 @@ pub fn review(
 ) -> Result<SourceResult<AdversarialOutput>> {
     let redactor = source_context.redactor;
     let citations = CitationChecker::new(change, redactor, policy.limits.source_file);
+    let tools = RepoTools::new(change, redactor, policy.limits.source_file);
     let digest = change.digest()?;
-    let context = Context { input, change, digest, policy, source_context, redactor, citations, is_stopped };
+    let context = Context { input, change, digest, policy, source_context, redactor, citations, tools, is_stopped };
     let mut state = input.history.state.clone();
 
     let mut findings = Vec::new();

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 use super::Context;
-use crate::agent::changed_files;
-use crate::change::Change;
+use crate::agent::Question;
+use crate::agent::reply::ClaimProblem;
 use crate::domain::{Category, Remark, Resolution, Severity, TrackedFinding};
 use crate::model::{Schema, keyword_schema};
 use crate::text;
@@ -67,19 +67,16 @@ enum Verdict {
     ChangesNeeded,
 }
 
-/// The schema of the reviewer's reply.
-pub(super) fn reply_schema() -> Schema {
-    Schema::of::<ReviewReply>()
+/// What the reviewer is told before the change.
+pub(super) struct Prompt {
+    pub preamble: String,
 }
 
-/// What a plain model is told of the change: all its files by name, and the `diff` of some.
-pub(super) fn diff(change: &Change<'_>, diff: &str) -> String {
-    format!(
-        "# Files in the change\n\n{}\n\n# The diff\n\nEach row has a line number, then `+`, `-` or a space, then the line. \
-         Files that are not here are reviewed apart.\n\n{}\n",
-        text::fenced("data", &changed_files(change)),
-        text::fenced("data", diff),
-    )
+impl Prompt {
+    /// The question that it asks.
+    pub fn question<'a>(&'a self, problem: ClaimProblem<'a>) -> Question<'a> {
+        Question::new(INSTRUCTIONS, &self.preamble, Schema::of::<ReviewReply>(), problem)
+    }
 }
 
 /// The round's number, the criteria, the ledger and what people have said. `earlier` are the ledger's findings, at

@@ -48,7 +48,8 @@ pub(super) fn run(context: &Context<'_>, model: &Model, state: &mut AdversarialS
     let previous = &relocate::all(context)?;
     tracing::info!("adversarial review, round {number}: asking {}", model.name);
     let preamble = prompt::preamble(context, number, &previous.iter().map(|it| &it.finding).collect::<Vec<_>>());
-    let (review, mut transcript) = ask::ask(context, model, &preamble, &mut state.memory.conversation);
+    let (review, mut transcript) =
+        ask::ask(context, model, &prompt::Prompt { preamble }, &mut state.memory.conversation);
     transcript.round = number;
     transcript.model = model.name.clone();
     mask_transcript(context, &mut transcript);

@@ -1,5 +1,7 @@
 //! The read-only tools that a model may call. They know the reviewed tree's own files and nothing else.
 
+use std::sync::{Arc, OnceLock};
+
 use super::diff_chunk::describe_file;
 use crate::change::{Change, TreeFile};
 use crate::domain::Result;
@@ -7,14 +9,19 @@ use crate::globs::PathSet;
 use crate::model::{Tool, ToolCall};
 use crate::redact::Redactor;
 use crate::repo_path::RepoPath;
+use crate::symbols::SymbolIndex;
 use crate::text;
 
 /// The tools as a model is told of them. `RepoTools::result_of` runs each.
 pub(super) const TOOLS: [Tool; 4] = [
-    Tool { name: "read", description: "takes a file, as in `src/a.ts`, or `src/a.ts:200` to start at that line." },
-    Tool { name: "search", description: "takes exact text to find in all files." },
-    Tool { name: "list", description: "takes a folder or a glob, and gives the files in it." },
-    Tool { name: "changes", description: "takes \"\", and gives all changed files." },
+    Tool {
+        name: "read",
+        description: "takes a file, as in `src/a.ts`, or `src/a.ts:200` to start at that line.",
+        takes_path: false,
+    },
+    Tool { name: "search", description: "takes exact text to find in all files.", takes_path: false },
+    Tool { name: "list", description: "takes a folder or a glob, and gives the files in it.", takes_path: false },
+    Tool { name: "changes", description: "takes \"\", and gives all changed files.", takes_path: false },
 ];
 /// The most files that `changes` gives.
 const MAX_CHANGED_FILES: usize = 300;
@@ -30,17 +37,25 @@ const MAX_LISTED_PATHS: usize = 200;
 const MAX_LINE_LENGTH: usize = 200;
 
 /// Runs a model's tool calls on the reviewed tree, with secrets masked.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct RepoTools<'a> {
-    change: &'a Change<'a>,
+    pub(super) change: &'a Change<'a>,
     pub(super) redactor: &'a Redactor,
     /// The bytes of the largest file that is read.
-    file_limit: usize,
+    pub(super) file_limit: usize,
+    /// Built when it is first needed, and shared between clones.
+    symbols: Arc<OnceLock<Result<SymbolIndex>>>,
 }
 
 impl<'a> RepoTools<'a> {
     pub fn new(change: &'a Change<'a>, redactor: &'a Redactor, file_limit: usize) -> Self {
-        Self { change, redactor, file_limit }
+        Self { change, redactor, file_limit, symbols: Arc::default() }
+    }
+
+    /// The index of the reviewed tree.
+    pub(super) fn symbols(&self) -> Result<&SymbolIndex> {
+        let build = || SymbolIndex::build(self.change.tree(), self.file_limit);
+        self.symbols.get_or_init(build).as_ref().map_err(Clone::clone)
     }
 
     /// Runs a call and returns the text for the model. An error is a fault of the repository, not of the call.
@@ -53,7 +68,7 @@ impl<'a> RepoTools<'a> {
     }
 
     /// What the tool that is called gives.
-    fn result_of(&self, ToolCall { tool, argument }: &ToolCall) -> Result<String> {
+    fn result_of(&self, ToolCall { tool, argument, .. }: &ToolCall) -> Result<String> {
         let files = self.change.tree().files()?;
         Ok(match tool.as_str() {
             "read" => self.read(&RepoPath::forward_slashes(RepoPath::normalize(argument.trim()).as_str()))?,

@@ -17,6 +17,8 @@ pub struct Tool {
     pub name: &'static str,
     /// The rest of a sentence that starts with its name.
     pub description: &'static str,
+    /// Whether a call may also give a `path`.
+    pub takes_path: bool,
 }
 
 /// A model's call of a tool, which may name one that does not exist.
@@ -25,6 +27,9 @@ pub struct ToolCall {
     pub tool: String,
     #[serde(default, deserialize_with = "null_as_empty")]
     pub argument: String,
+    /// A folder or glob that narrows the call, or nothing.
+    #[serde(default, deserialize_with = "null_as_empty")]
+    pub path: String,
 }
 
 /// The text that follows the instructions to describe `tools`. Empty if there are none.
