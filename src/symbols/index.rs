@@ -98,6 +98,11 @@ impl IndexedFile {
         self.content.lines().as_str()
     }
 
+    /// The file's text, by line.
+    pub fn lines(&self) -> &text::Lines {
+        self.content.lines()
+    }
+
     /// Whether it holds this whole word, in code or elsewhere.
     pub fn has_word(&self, word: &str) -> bool {
         self.word_hashes.binary_search(&hash(word)).is_ok()
@@ -139,7 +144,7 @@ impl IndexedFile {
     /// Whether it is worth parsing the file for a definition of `name`.
     ///
     /// A definition's name has nothing but words before it on its line, a Go receiver or a parameter list aside.
-    fn may_define(&self, name: &str) -> bool {
+    pub fn may_define(&self, name: &str) -> bool {
         occurrences(self.text(), name).any(|offset| {
             let before = self.text()[..offset].rsplit(['\n', '{', ';']).next().unwrap_or_default().trim_start();
             let is_use = ["use ", "import ", "from ", "return "].iter().any(|start| before.starts_with(start))

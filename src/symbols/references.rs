@@ -42,7 +42,11 @@ impl Confidence {
 
 impl<'a> ReferenceFinder<'a> {
     pub fn new(index: &'a SymbolIndex, site: DefinitionSite<'a>) -> Self {
-        let mut namesakes = index.definitions(&site.definition.name);
+        Self::among(index, site, index.definitions(&site.definition.name))
+    }
+
+    /// Like `new`, for a caller that has found the name's definitions itself. It parses no file.
+    pub fn among(index: &'a SymbolIndex, site: DefinitionSite<'a>, mut namesakes: Vec<DefinitionSite<'a>>) -> Self {
         namesakes.retain(|other| {
             let is_same = other.file == site.file && other.definition.owner == site.definition.owner;
             !is_same
