@@ -9,6 +9,7 @@ pub mod citation;
 mod conversation;
 mod diff_chunk;
 mod overflow;
+pub mod parallel;
 mod question;
 pub mod reply;
 mod session;

@@ -84,6 +84,11 @@ impl Assessment {
         self.severity == Severity::High && self.category <= Category::Correctness && self.doubt.is_none()
     }
 
+    /// Whether it is a nit or a latent hazard, which opens no thread.
+    pub fn is_minor(&self) -> bool {
+        self.severity == Severity::Low || self.category == Category::Style
+    }
+
     /// The tier at which the finding is reported.
     pub fn tier(&self) -> Tier {
         if self.counts_towards_threshold() {

@@ -23,6 +23,12 @@ impl Schema {
         self
     }
 
+    /// Leaves out each field of this name, at any depth.
+    pub fn without_field(mut self, name: &str) -> Self {
+        remove_field(&mut self.0, name);
+        self
+    }
+
     /// Whether the schema of a struct has this field.
     pub fn has_field(&self, name: &str) -> bool {
         !self.0["properties"][name].is_null()
@@ -58,6 +64,18 @@ fn set_choices(schema: &mut Value, name: &str, words: &[&str]) {
         } else {
             set_choices(property, name, words);
         }
+    }
+}
+
+/// Removes each property called `name` within `schema`.
+fn remove_field(schema: &mut Value, name: &str) {
+    if let Some(items) = schema.get_mut("items") {
+        remove_field(items, name);
+    }
+    let Some(Value::Object(properties)) = schema.get_mut("properties") else { return };
+    properties.shift_remove(name);
+    for property in properties.values_mut() {
+        remove_field(property, name);
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod chunk_review;
 mod overlap;
-mod parallel;
 mod previous;
 mod prompt;
 mod requests;
@@ -14,7 +13,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{CheckOutput, Observer, RunContext, Task};
 use crate::agent::citation::CitationChecker;
-use crate::agent::{RepoTools, Session, split_on_overflow};
+use crate::agent::{RepoTools, Session, parallel, split_on_overflow};
 use crate::change::Change;
 use crate::checks::Policy;
 use crate::domain::Result;

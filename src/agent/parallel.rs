@@ -10,7 +10,7 @@ use crate::process::lock;
 const MAX_THREADS: usize = 64;
 
 /// Starts `work` on the items in order, `width` at a time, and returns the results in the same order.
-pub(super) fn map<I: Sync, O: Send>(items: &[I], width: usize, work: impl Fn(&I) -> O + Sync) -> Vec<O> {
+pub fn map<I: Sync, O: Send>(items: &[I], width: usize, work: impl Fn(&I) -> O + Sync) -> Vec<O> {
     let next = AtomicUsize::new(0);
     let results = Mutex::new(BTreeMap::new());
     let worker = || {
