@@ -17,6 +17,7 @@ mod files;
 mod fix;
 mod github;
 mod globs;
+mod history;
 mod http;
 mod init;
 mod ledger;

@@ -4,6 +4,7 @@ mod branch_ledger;
 mod criteria;
 pub mod doctor;
 pub mod eval;
+pub mod eval_history;
 pub mod examples;
 pub mod fix;
 pub mod fixer;

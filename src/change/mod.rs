@@ -1,6 +1,7 @@
 //! The change under review: which files differ and how, and the files of the tree that it leads to.
 
 mod assume_unchanged;
+mod blame;
 mod blanked_reports;
 mod branch;
 mod commit_diff;
@@ -45,6 +46,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+pub use blame::{BlamedLine, LoggedCommit};
 pub use content::Content;
 pub use disk_state::DiskState;
 pub use fetch::{Base, Remote};
@@ -57,7 +59,7 @@ pub use repo::{Commit, Repo, RepoAccess};
 pub use repo_tree::{FileContent, RepoTree, TreeFile};
 pub use scratch::ScratchRepo;
 pub use temp_checkout::{Side, TempCheckout};
-pub use text_change::{Hunk, TextChange, unified_diff};
+pub use text_change::{Hunk, TextChange, hunks, unified_diff};
 pub use text_file::TextFile;
 use version::{FileKind, FileVersion};
 pub use workspace::{CheckoutKind, CommandFile, Workspace};

@@ -142,7 +142,7 @@ pub(super) fn unix_endings(text: &str) -> Cow<'_, str> {
 }
 
 /// The runs of lines that differ between two texts, placed as git places them.
-pub(super) fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>> {
+pub fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>> {
     if old.is_empty() {
         let added = new.lines().count() as u32;
         let whole_file = Hunk { old_start: 1, removed: 0, new_start: 1, added };

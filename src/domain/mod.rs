@@ -7,6 +7,7 @@ mod check;
 mod evaluation;
 mod extent;
 mod finding;
+mod history;
 mod identity;
 mod location;
 mod plan;
@@ -30,6 +31,9 @@ pub use check::{CheckId, CheckResult, Coverage, ErrorReason, Kind, Outcome, Skip
 pub use evaluation::{Evaluation, FileChange, FileStatus, Usage};
 pub use extent::Extent;
 pub use finding::{AdversarialDetail, CheckDetail, Excerpt, Finding, FindingSource, Ignore};
+pub use history::{
+    BlindFinding, BlindResult, BlindReview, FileLines, LeftOut, PastBug, PastBugs, ReviewTotals, TracedBy,
+};
 pub use identity::{Anchor, FindingId, Fingerprint, Tag, hash_parts, short_hash};
 pub use location::{LineRange, Location};
 pub use plan::{Area, Critique, PlanState, Priority, Recommendation, StepNode, Strictness};

@@ -19,6 +19,7 @@ pub mod json;
 pub mod ledger_table;
 pub mod ledger_view;
 pub mod list;
+pub mod past_bugs;
 pub mod plan;
 pub mod problem;
 mod rdjson;
