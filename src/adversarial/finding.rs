@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use super::code_hash::{self, Code};
-use super::{Context, review};
+use super::{Context, places, review};
 use crate::agent::citation::Citation;
 use crate::agent::reply::Claim;
 use crate::change::TextChange;
 use crate::domain::{
     AdversarialDetail, AdversarialState, Anchor, Assessment, CodeHashes, Finding, FindingSource, Fingerprint, Keyword,
-    Location, Result,
+    Location, OtherPlace, Result,
 };
 use crate::source::excerpt;
 use crate::text::{self, Lines};
@@ -22,13 +22,15 @@ const SHOWN_REMOVED_LINES: usize = 20;
 /// The finding for a claim, as yet without a fingerprint. `program` is the hash of the change's code.
 pub(super) fn from_claim(context: &Context<'_>, claim: &Claim, program: &Fingerprint) -> Result<Finding> {
     let citation = context.citations.in_repository(claim)?;
-    let script = review::script(claim).filter(|script| script.len() <= MAX_SCRIPT_BYTES);
     let assessment = Assessment {
         category: review::category(claim),
         severity: review::severity(claim),
         proven: false,
+        verified: false,
+        first_rating: None,
+        other_places: Vec::new(),
         doubt: citation.doubt.as_ref().map(|doubt| context.redact(doubt)),
-        repro: script.map(|script| context.redactor.mask(&script).into_owned()),
+        repro: script(context, claim),
         unproven: None,
         trace: trace(context, &citation, program),
     };
@@ -50,7 +52,19 @@ pub(super) fn from_claim(context: &Context<'_>, claim: &Claim, program: &Fingerp
         (Some(text), None) => finding.location = Location::File(text.path.clone()),
         (None, _) => finding.location = Location::Nowhere,
     }
+    for (path, line) in &claim.other_places {
+        if let Some(text) = context.citations.text(path)?.filter(|text| (1..=text.new.count()).contains(line)) {
+            let anchor = code_hash::line_anchor(&text.new, *line);
+            places::add(&mut finding, OtherPlace { path: text.path.clone(), line: *line, anchor, message: None });
+        }
+    }
     Ok(finding)
+}
+
+/// A claim's reproduction script as it is stored and run.
+fn script(context: &Context<'_>, claim: &Claim) -> Option<String> {
+    let script = review::script(claim).filter(|script| script.len() <= MAX_SCRIPT_BYTES)?;
+    Some(context.redactor.mask(&script).into_owned())
 }
 
 /// Gives `finding` the lines and the excerpt of `span`.

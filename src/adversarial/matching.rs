@@ -3,9 +3,10 @@
 //! The place decides most, but a justification holds only for the claim that its author read.
 //! An ID alone decides nothing, since a reviewer may number its findings from F1 each time.
 
+use super::places;
 use super::relocate::Relocated;
 use crate::agent::reply::{MIN_SIMILARITY, Sameness, compare, compare_under_same_id, shared_words};
-use crate::domain::{Finding, FindingId, LineRange, Status};
+use crate::domain::{Finding, FindingId, LineRange, OtherPlace, Status};
 
 /// The distance in lines within which two findings are near each other.
 const NEAR: u32 = 5;
@@ -48,6 +49,21 @@ pub(super) fn pair(raised: &[Raised], previous: &[Relocated]) -> Vec<Option<usiz
     paired
 }
 
+/// The index of the open or justified finding that lists the place of `new` among its others, and says as much.
+pub(super) fn listed_by(new: &Finding, previous: &[Relocated]) -> Option<usize> {
+    let code = new.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
+    previous.iter().map(|previous| &previous.finding).position(|old| {
+        let is_said = |place: &OtherPlace| {
+            let mut said = place.message.iter().chain([&old.message]);
+            said.any(|message| compare(message, &new.message, code) == Sameness::Same)
+        };
+        old.is_open_or_justified()
+            && !is_more_severe(new, old)
+            && places::covers(old, new.other_places())
+            && old.other_places().iter().any(|place| places::is_at(new, place) && is_said(place))
+    })
+}
+
 /// Measures what two findings have in common.
 fn score(raised: &Raised, previous: &Relocated) -> Score {
     let new = &raised.finding;
@@ -71,7 +87,8 @@ fn is_repeat(new: &Finding, previous: &Relocated, score: Score) -> bool {
     let compare = if same_id { compare_under_same_id } else { compare };
     let sameness = compare(&old.message, &new.message, code);
     // One that has gone may have been justified before, and would be so again if it came back.
-    if old.status != Status::Open && (sameness != Sameness::Same || is_more_severe(new, old)) {
+    let has_grown = is_more_severe(new, old) || !places::covers(old, new.other_places());
+    if old.status != Status::Open && (sameness != Sameness::Same || has_grown) {
         return false;
     }
     if sameness == Sameness::Different {
@@ -103,7 +120,7 @@ fn is_repeat(new: &Finding, previous: &Relocated, score: Score) -> bool {
 }
 
 /// Whether `new` counts for more than `old` did.
-fn is_more_severe(new: &Finding, old: &Finding) -> bool {
+pub(super) fn is_more_severe(new: &Finding, old: &Finding) -> bool {
     new.assessment().zip(old.assessment()).is_none_or(|(now, before)| {
         now.severity < before.severity
             || now.category < before.category

@@ -1,16 +1,20 @@
 //! A reviewer whose job is to break the change. Earlier findings are an input; the ledger says when it is over.
 
 mod ask;
+mod candidate;
 mod code_hash;
 mod depth;
 mod finding;
 mod matching;
 mod next_step;
+mod places;
 mod prompt;
 mod proof;
 mod relocate;
 mod review;
 mod round;
+mod second_look;
+mod triage;
 mod update;
 
 use std::collections::BTreeMap;
@@ -20,8 +24,8 @@ use crate::agent::citation::CitationChecker;
 use crate::change::Change;
 use crate::checks::Policy;
 use crate::domain::{
-    AdversarialState, BlockingRule, CheckResult, Coverage, Depth, Finding, Fingerprint, Kind, Outcome, Result, Stage,
-    Transcript,
+    AdversarialState, Assessment, BlockingRule, CheckResult, Coverage, Depth, Finding, Fingerprint, Kind, Outcome,
+    Result, Stage, Transcript,
 };
 use crate::redact::Redactor;
 use crate::source::{AdversarialHistory, SourceContext, SourceResult};
@@ -153,7 +157,7 @@ impl Context<'_> {
     ) -> Result<SourceResult<AdversarialOutput>> {
         let is_unfinished = matches!(output.state.stage, Stage::Failed | Stage::Capped);
         let coverage = if is_unfinished { Coverage::Partial } else { Coverage::Full };
-        findings.sort_by_key(|finding| finding.assessment().map(|of| (of.category, of.doubt.is_some(), of.severity)));
+        findings.sort_by_key(|finding| finding.assessment().map(Assessment::rank));
         let mut hunks = BTreeMap::new();
         for path in findings.iter().filter_map(Finding::path) {
             if let Some(text) = self.citations.text(path)? {

@@ -61,6 +61,9 @@ fn update_state(context: &Context<'_>, situation: &Situation, size: ChangeSize, 
     state.memory.extensions = history.extensions;
     state.thresholds = policy.thresholds;
     state.withdrawn = Vec::new();
+    if !situation.is_same_change {
+        state.refuted = Vec::new();
+    }
     if !situation.has_open_findings || situation.is_extended {
         state.memory.spent = 0;
     }

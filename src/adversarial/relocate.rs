@@ -6,7 +6,7 @@ use super::Context;
 use super::code_hash::{self, Code};
 use super::finding::set_location;
 use crate::change::TextChange;
-use crate::domain::{Anchor, Finding, Fingerprint, LineRange, Result, TrackedFinding};
+use crate::domain::{Anchor, Finding, Fingerprint, LineRange, OtherPlace, Result, TrackedFinding};
 use crate::text;
 
 /// An earlier finding at its present place.
@@ -61,6 +61,11 @@ fn relocate(context: &Context<'_>, old: &TrackedFinding) -> Result<Relocated> {
         }
     }
 
+    if let Some(detail) = finding.adversarial_mut() {
+        let found = old.other_places().iter().map(|place| relocate_place(context, place).transpose());
+        detail.assessment.other_places = found.flatten().collect::<Result<_>>()?;
+    }
+
     let trace = old.assessment().map(|assessment| &assessment.trace);
     let is_file_revised = trace.is_none_or(|trace| match &trace.file {
         Some(hash) => text.as_ref().is_none_or(|text| code_hash::file_hash(text) != *hash),
@@ -78,6 +83,16 @@ fn relocate(context: &Context<'_>, old: &TrackedFinding) -> Result<Relocated> {
     let has_moved = finding.path() != old.path();
     let finding = TrackedFinding { finding, ..old.clone() };
     Ok(Relocated { finding, is_found, is_file_revised, is_code_revised, has_moved })
+}
+
+/// One of a finding's other places, where its line is now. `None` once that line is gone or edited.
+fn relocate_place(context: &Context<'_>, place: &OtherPlace) -> Result<Option<OtherPlace>> {
+    let own = context.citations.text(&place.path)?;
+    let found = match own.as_ref().and_then(|text| find_line(text, &place.anchor, place.line)) {
+        Some(line) => own.map(|text| (text, line)),
+        None => find_moved_line(context, own.as_deref(), &place.anchor, place.line)?,
+    };
+    Ok(found.map(|(text, line)| OtherPlace { path: text.path.clone(), line, ..place.clone() }))
 }
 
 /// Looks for a finding's line in its own file, then in the changed files, and then for its code by its hash.

@@ -2,21 +2,28 @@
 
 use std::collections::HashSet;
 
-use super::matching::{self, Raised};
+use super::candidate::{self, Candidate};
+use super::matching::Raised;
+use super::prompt::Prompt;
 use super::proof::Prover;
 use super::relocate::{self, Relocated};
 use super::review::Review;
+use super::second_look::SecondLooks;
 use super::update::{Disposition, Updater};
-use super::{Context, ask, code_hash, finding, prompt};
+use super::{Context, ask, code_hash, finding, triage};
 use crate::agent::reply::Claim;
 use crate::domain::{
-    AdversarialState, Assessment, Depth, Finding, Fingerprint, Result, Status, Transcript, Withdrawal,
+    AdversarialState, Assessment, Depth, Finding, Fingerprint, RefutedFinding, Result, Status, Transcript, Withdrawal,
 };
 use crate::model::{Failure, Model};
 use crate::text;
 
 /// The most findings that are kept from a round.
 const MAX_FINDINGS: usize = 100;
+/// The most refuted findings that are listed.
+const MAX_REFUTED: usize = 30;
+/// The characters that are kept of a refuted finding's description.
+const MAX_REFUTED_TEXT: usize = 300;
 /// The most of the reviewer's questions that are kept.
 const MAX_QUESTIONS: usize = 10;
 /// The lines at the end of a program's stderr that a failure shows.
@@ -47,23 +54,28 @@ pub(super) fn run(context: &Context<'_>, model: &Model, state: &mut AdversarialS
     let number = state.iteration + 1;
     let previous = &relocate::all(context)?;
     tracing::info!("adversarial review, round {number}: asking {}", model.name);
-    let preamble = prompt::preamble(context, number, &previous.iter().map(|it| &it.finding).collect::<Vec<_>>());
-    let (review, mut transcript) =
-        ask::ask(context, model, &prompt::Prompt { preamble }, &mut state.memory.conversation);
+    let prover = &Prover::new(context);
+    let briefing = prover.briefing();
+    let briefing = briefing.as_deref();
+    let earlier: Vec<_> = previous.iter().map(|it| &it.finding).collect();
+    let prompt = Prompt::for_round(context, number, &earlier, briefing);
+    let (review, mut transcript) = ask::ask(context, model, &prompt, &mut state.memory.conversation);
+    let stderr = context.redactor.mask(&transcript.stderr).into_owned();
+
+    let program = &code_hash::program_hash(context)?;
+    let updater = Updater { context, prover, review: &review, depth: state.depth, program };
+    let mut round = Round { context, previous, program, prover, updater, warnings: review.warnings.clone() };
+    let second_looks = SecondLooks { context, model, prover, previous, program, briefing };
+    let candidates = round.candidates(&review.claims, &second_looks, &mut transcript)?;
+    let findings = round.findings(&review, candidates, state);
     transcript.round = number;
     transcript.model = model.name.clone();
     mask_transcript(context, &mut transcript);
-
-    let program = &code_hash::program_hash(context)?;
-    let prover = &Prover::new(context);
-    let updater = Updater { context, prover, review: &review, depth: state.depth, program };
-    let mut round = Round { context, previous, program, prover, updater, warnings: review.warnings.clone() };
-    let findings = round.findings(&review, &mut state.withdrawn)?;
     let mut seen = HashSet::new();
     let distinct = round.warnings.iter().filter(|warning| seen.insert(*warning));
     let warnings = distinct.map(|it| format!("{}: {}", AdversarialState::check(), context.redactor.mask(it))).collect();
 
-    let failure = review.failure.clone().map(|failure| explain(failure, &transcript.stderr));
+    let failure = review.failure.clone().map(|failure| explain(failure, &stderr));
     if failure.is_none() {
         record_finished_round(context, &review, state);
     }
@@ -101,17 +113,43 @@ fn explain(failure: Failure, stderr: &str) -> String {
 }
 
 impl Round<'_> {
-    /// The findings that stand after the review. The earlier ones that it withdraws are added to `withdrawn`.
-    fn findings(&mut self, review: &Review, withdrawn: &mut Vec<Withdrawal>) -> Result<Vec<Finding>> {
-        let raised = self.distinct_findings(&review.claims)?;
-        let matches = matching::pair(&raised, self.previous);
+    /// Matches the claims with the ledger, and takes a second look at them. A further fault that one of those alleges
+    /// gets a look too, but not one that this alleges in turn.
+    fn candidates(
+        &mut self,
+        claims: &[Claim],
+        second_looks: &SecondLooks<'_>,
+        transcript: &mut Transcript,
+    ) -> Result<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        let mut claims = claims.to_vec();
+        for _ in 0..2 {
+            let known = candidates.len();
+            candidate::add(&mut candidates, self.distinct_findings(&claims, known)?, self.previous);
+            claims = second_looks.take(&mut candidates, known, transcript, &mut self.warnings);
+        }
+        let unchecked = self.distinct_findings(&claims, candidates.len())?;
+        candidate::add(&mut candidates, unchecked, self.previous);
+        Ok(candidates)
+    }
+
+    /// The findings that stand after the review. What is refuted or withdrawn is noted in `state`.
+    fn findings(&mut self, review: &Review, candidates: Vec<Candidate>, state: &mut AdversarialState) -> Vec<Finding> {
+        let matches: Vec<_> = candidates.iter().map(|candidate| candidate.earlier).collect();
+        let (refuted, mut standing): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|it| it.refutation.is_some());
+        self.record_refuted(&refuted, state);
+        // Scripts run first, since a proof or a doubt decides which of two duplicates is kept.
+        for Candidate { finding, earlier, .. } in &mut standing {
+            match *earlier {
+                None => _ = self.prover.test(finding),
+                Some(index) => *finding = self.repeated_finding(finding.clone(), &self.previous[index]),
+            }
+        }
 
         let mut findings = Vec::new();
-        for (Raised { finding, .. }, index) in raised.into_iter().zip(&matches) {
-            findings.push(match *index {
-                None => self.new_finding(finding, &findings),
-                Some(index) => self.repeated_finding(finding, &self.previous[index]),
-            });
+        let merged = triage::merge(standing, self.previous, state.thresholds, &mut self.warnings);
+        for Candidate { finding, earlier, .. } in merged {
+            findings.push(if earlier.is_some() { finding } else { self.new_finding(finding, &findings) });
         }
         // A round that did not finish says nothing of the others, which the ledger then keeps.
         if review.failure.is_none() {
@@ -122,7 +160,7 @@ impl Round<'_> {
                         findings.push(*finding);
                         self.warnings.extend(warning);
                     }
-                    Disposition::Withdrawn(reason) => withdrawn.push(Withdrawal {
+                    Disposition::Withdrawn(reason) => state.withdrawn.push(Withdrawal {
                         fingerprint: previous.finding.fingerprint.clone(),
                         reason: self.context.redact(&reason),
                     }),
@@ -133,19 +171,40 @@ impl Round<'_> {
         for finding in &mut findings {
             finding.tier = finding.assessment().map_or(finding.tier, Assessment::tier);
         }
-        Ok(findings)
+        findings
     }
 
-    /// A finding for each distinct claim, the most severe first.
-    fn distinct_findings(&mut self, claims: &[Claim]) -> Result<Vec<Raised>> {
+    /// Lists what second looks have refuted. An open finding among that is withdrawn.
+    fn record_refuted(&mut self, refuted: &[Candidate], state: &mut AdversarialState) {
+        state.refuted = Vec::new();
+        for Candidate { finding, earlier, refutation, .. } in refuted {
+            let reason = self.context.redact(refutation.as_deref().unwrap_or_default());
+            state.refuted.push(RefutedFinding {
+                place: finding.location_label().unwrap_or_default(),
+                rating: finding.assessment().map(Assessment::rating).unwrap_or_default(),
+                message: text::clip(&finding.message, MAX_REFUTED_TEXT).into_owned(),
+                reason: text::clip(&reason, 2 * MAX_REFUTED_TEXT).into_owned(),
+            });
+            let earlier = earlier.map(|index| &self.previous[index].finding);
+            if let Some(earlier) = earlier.filter(|earlier| earlier.status == Status::Open) {
+                state.withdrawn.push(Withdrawal { fingerprint: earlier.fingerprint.clone(), reason });
+            }
+        }
+        if refuted.len() > MAX_REFUTED {
+            self.warnings
+                .push(format!("only the gravest {MAX_REFUTED} of {} refuted findings are listed", refuted.len()));
+            state.refuted.truncate(MAX_REFUTED);
+        }
+    }
+
+    /// A finding for each distinct claim, the most severe first, as far as there is room beside the `known` ones.
+    fn distinct_findings(&mut self, claims: &[Claim], known: usize) -> Result<Vec<Raised>> {
         let mut raised = Vec::new();
         for claim in claims {
             let finding = finding::from_claim(self.context, claim, self.program)?;
             raised.push(Raised { finding, claimed_id: claim.id.parse().ok() });
         }
-        raised.sort_by_key(|raised| {
-            raised.finding.assessment().map(|it| (!it.counts_towards_threshold(), it.severity, it.category))
-        });
+        raised.sort_by_key(|raised| raised.finding.assessment().map(Assessment::rank));
         let mut seen = HashSet::new();
         raised.retain(|Raised { finding, .. }| {
             let category = finding.assessment().map(|assessment| assessment.category);
@@ -156,19 +215,19 @@ impl Round<'_> {
                 text::collapse_whitespace(&finding.message),
             ))
         });
-        if raised.len() > MAX_FINDINGS {
-            self.warnings.push(format!("only the gravest {MAX_FINDINGS} of {} findings are kept", raised.len()));
-            raised.truncate(MAX_FINDINGS);
+        if known + raised.len() > MAX_FINDINGS {
+            self.warnings
+                .push(format!("only the gravest {MAX_FINDINGS} of {} findings are kept", known + raised.len()));
+            raised.truncate(MAX_FINDINGS.saturating_sub(known));
         }
         Ok(raised)
     }
 
-    /// Gives a finding that repeats no earlier one its fingerprint, and runs its script.
+    /// Gives a finding that repeats no earlier one its fingerprint.
     fn new_finding(&self, mut finding: Finding, others: &[Finding]) -> Finding {
         let previous = self.previous.iter().map(|previous| &*previous.finding);
         let taken: Vec<_> = others.iter().chain(previous).map(|other| &other.fingerprint).collect();
         finding::assign_fingerprint(&mut finding, &taken);
-        self.prover.test(&mut finding);
         finding
     }
 

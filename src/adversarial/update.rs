@@ -1,10 +1,10 @@
 //! What a round does to an earlier finding. A blocker is closed only when its code has changed or the reviewer retracts
 //! it by its ID, and never while its proof holds.
 
-use super::Context;
 use super::proof::{Proof, Prover};
 use super::relocate::Relocated;
 use super::review::Review;
+use super::{Context, places};
 use crate::domain::{Assessment, Depth, Finding, Fingerprint, Status};
 
 /// What becomes of an earlier finding that the reviewer has not raised again.
@@ -55,7 +55,7 @@ impl Updater<'_> {
             !assessment.counts_towards_threshold() || assessment.trace.program.as_ref() != Some(self.program);
         // Silence on code that nobody has touched is more likely forgetfulness than a fix.
         let is_revised = if assessment.counts_towards_threshold() {
-            previous.is_code_revised
+            previous.is_code_revised && old.other_places().is_empty()
         } else {
             previous.is_file_revised || self.depth == Depth::Single
         };
@@ -87,6 +87,11 @@ impl Updater<'_> {
     pub fn raised_again(&self, new: Finding, previous: &Relocated) -> Finding {
         let old = &previous.finding;
         let mut finding = Finding { fingerprint: old.fingerprint.clone(), anchor: old.anchor.clone(), ..new };
+        if old.status == Status::Open {
+            for place in old.other_places() {
+                places::add(&mut finding, place.clone());
+            }
+        }
         let before = old.assessment().filter(|before| old.status == Status::Open && before.doubt.is_none());
         let (Some(detail), Some(before)) = (finding.adversarial_mut(), before) else {
             self.prover.test(&mut finding);
@@ -107,6 +112,8 @@ impl Updater<'_> {
             now.category = now.category.min(before.category);
             now.severity = now.severity.min(before.severity);
         }
+        let rating = now.rating();
+        now.first_rating.take_if(|first| *first == rating);
         let tested = kept.assessment().cloned();
         let old_script_decides = is_still_proven || (now.repro.is_none() && proof == Proof::Refuted);
         match tested {

@@ -98,12 +98,14 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
     let selection = arguments.hook.selection(arguments.selection(), environment, &repo)?;
     // The reviews since a person last had a say.
     let mut unattended_runs = 0;
+    let mut is_insisted_on = false;
     loop {
         // Each round has a budget of its own, and a model that failed gets another chance.
         let resources = arguments.model.resources(environment, &arguments.pass_env, Some(repo.root()))?;
         let resources = resources.with_log(arguments.log(environment));
         let request = arguments.request(selection.clone(), environment, &repo, resources.run_context());
-        let request = Request { home: home.as_deref(), ..request };
+        let request =
+            Request { home: home.as_deref(), adversarial: arguments.rounds.options(is_insisted_on), ..request };
         if arguments.estimate {
             print_estimate(&repo, &request, arguments.format)?;
             return Ok(Verdict::Pass);
@@ -122,7 +124,12 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         let footer = footer(&repo, &reviewed);
         let finished = FinishedReview { report: &reviewed.report, ledger: &reviewed.ledger, footer: &footer };
         print(&(arguments.format.render)(&finished))?;
-        if arguments.format.name != Format::TERMINAL || !rounds::prompt(&repo, &reviewed)? {
+        if arguments.format.name != Format::TERMINAL {
+            return Ok(reviewed.report.verdict);
+        }
+        if request.run_context.models.adversarial().is_some() && rounds::insists(&reviewed) {
+            is_insisted_on = true;
+        } else if !rounds::prompt(&repo, &reviewed)? {
             return Ok(reviewed.report.verdict);
         }
         unattended_runs = 0;
@@ -162,7 +169,7 @@ impl Arguments {
         }
     }
 
-    /// The request for one review, with no home folder yet.
+    /// The request for one review, with no home folder or adversarial review yet.
     fn request<'a>(
         &self,
         selection: Selection,
@@ -187,7 +194,7 @@ impl Arguments {
             overrides,
             home: None,
             run_context: RunContext { fail_fast: self.fail_fast, ..run_context },
-            adversarial: self.rounds.options(),
+            adversarial: None,
             beads: self.beads,
             output_folder: (!self.no_write).then_some(output_folder),
         }

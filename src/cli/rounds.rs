@@ -32,9 +32,10 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// The options of the adversarial review, if one is asked for.
-    pub fn options(&self) -> Option<Options> {
-        self.adversarial.then_some(Options { depth: self.depth, prove: self.prove })
+    /// The options of the adversarial review, if one is asked for. `is_insisted_on` has a trivial change reviewed.
+    pub fn options(&self, is_insisted_on: bool) -> Option<Options> {
+        let depth = self.depth.or(is_insisted_on.then_some(Depth::Single));
+        self.adversarial.then_some(Options { depth, prove: self.prove })
     }
 
     /// Runs the `--fix-with` command on the open findings, if there is one and it can help. Returns whether another
@@ -61,10 +62,23 @@ impl Arguments {
     }
 }
 
+/// Asks a person at a terminal whether a change that was skipped as trivial is to be reviewed all the same.
+pub fn insists(reviewed: &Reviewed) -> bool {
+    let is_trivial = !reviewed.report.files.is_empty()
+        && reviewed.ledger.current_adversarial().is_some_and(|adversarial| adversarial.depth == Depth::Skipped);
+    let is_yes = |answer: String| answer.starts_with(['y', 'Y']);
+    is_trivial && is_at_terminal() && ask("\nThe change is trivial. Review it anyway? [y/N] ").is_some_and(is_yes)
+}
+
+/// Whether a person can be asked.
+fn is_at_terminal() -> bool {
+    std::io::stdin().is_terminal() && std::io::stdout().is_terminal()
+}
+
 /// Asks a person at a terminal how the adversarial review is to go on. Returns whether to review again.
 pub fn prompt(repo: &Repo, reviewed: &Reviewed) -> Result<bool> {
     let ledger = &reviewed.ledger;
-    let is_attended = std::io::stdin().is_terminal() && std::io::stdout().is_terminal() && reviewed.is_recorded;
+    let is_attended = is_at_terminal() && reviewed.is_recorded;
     if !is_attended || ledger.overridden.is_some() || ledger.accepted.is_some() {
         return Ok(false);
     }

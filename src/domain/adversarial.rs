@@ -1,5 +1,7 @@
 //! The values of the adversarial review: how a finding is rated, and the state of the loop of rounds.
 
+use std::cmp::Reverse;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Anchor, Approval, CheckId, FindingId, Fingerprint, Keyword, Tier};
@@ -47,6 +49,15 @@ pub struct Assessment {
     pub severity: Severity,
     /// Whether its script was seen to fail on the head and pass on the base.
     pub proven: bool,
+    /// Whether a second look has upheld it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub verified: bool,
+    /// The reviewer's own rating, such as "high security", where a second look has changed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_rating: Option<String>,
+    /// Where else its cause shows.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_places: Vec<OtherPlace>,
     /// Why the finding is only advisory, whatever its severity.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<String>,
@@ -57,6 +68,26 @@ pub struct Assessment {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unproven: Option<String>,
     pub trace: CodeHashes,
+}
+
+/// A further line that has the cause of a finding.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct OtherPlace {
+    pub path: String,
+    pub line: u32,
+    /// Recognises the line in a later commit.
+    pub anchor: Anchor,
+    /// What the reviewer said of it, where that was a finding of its own in other words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub message: Option<String>,
+}
+
+impl OtherPlace {
+    /// `path:line`.
+    pub fn label(&self) -> String {
+        format!("{}:{}", self.path, self.line)
+    }
 }
 
 /// Hashes of the code as it was when the reviewer last raised a finding, to tell whether it has changed since.
@@ -100,9 +131,32 @@ impl Assessment {
         }
     }
 
-    /// The rating in words, such as "high security, proven".
+    /// A key that sorts the gravest first: what counts towards a threshold, what opens a thread, and then the rest.
+    /// Within each, the category's weight times the severity's decides.
+    pub fn rank(&self) -> impl Ord + use<> {
+        let weight = match self.category {
+            Category::Security => 45,
+            Category::Correctness => 35,
+            Category::Performance => 15,
+            Category::Style => 5,
+        };
+        let harm = match self.severity {
+            Severity::High => 3,
+            Severity::Medium => 2,
+            Severity::Low => 1,
+        };
+        let group = (!self.counts_towards_threshold(), self.is_minor(), self.doubt.is_some());
+        (group, Reverse(weight * harm), !self.proven, !self.verified)
+    }
+
+    /// The severity and the category, such as "high security".
+    pub fn rating(&self) -> String {
+        format!("{} {}", self.severity.word(), self.category.word())
+    }
+
+    /// The rating, and whether it is proven.
     pub fn label(&self) -> String {
-        format!("{} {}{}", self.severity.word(), self.category.word(), if self.proven { ", proven" } else { "" })
+        format!("{}{}", self.rating(), if self.proven { ", proven" } else { "" })
     }
 }
 
@@ -117,6 +171,17 @@ pub struct Thresholds {
 impl Default for Thresholds {
     fn default() -> Self {
         Self { security: Some(1), correctness: Some(2) }
+    }
+}
+
+impl Thresholds {
+    /// The number for a category.
+    pub fn of(self, category: Category) -> Option<usize> {
+        match category {
+            Category::Security => self.security,
+            Category::Correctness => self.correctness,
+            Category::Performance | Category::Style => None,
+        }
     }
 }
 
@@ -172,6 +237,9 @@ pub struct AdversarialState {
     pub questions: Vec<String>,
     /// The findings that the reviewer took back in the latest round.
     pub withdrawn: Vec<Withdrawal>,
+    /// What a second look refuted in the latest round.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub refuted: Vec<RefutedFinding>,
     /// Each override that has ended an earlier loop.
     pub overrides: Vec<Approval>,
     pub memory: Memory,
@@ -210,6 +278,18 @@ pub struct AgentConversation {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Withdrawal {
     pub fingerprint: Fingerprint,
+    pub reason: String,
+}
+
+/// A finding that a second look has refuted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct RefutedFinding {
+    /// `path:line`, or the path alone.
+    pub place: String,
+    /// Such as "high security".
+    pub rating: String,
+    pub message: String,
     pub reason: String,
 }
 

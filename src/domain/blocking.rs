@@ -1,8 +1,7 @@
 //! The one rule that says what blocks. The verdict, the ledger and each source's outcome all ask it.
 
 use super::{
-    Area, Assessment, Category, Critique, FailOn, Finding, FindingSource, Presence, Priority, Recommendation,
-    Thresholds, Tier,
+    Area, Assessment, Critique, FailOn, Finding, FindingSource, Presence, Priority, Recommendation, Thresholds, Tier,
 };
 
 /// What a finding does to the gate, from least to most. An override is no part of it.
@@ -83,13 +82,11 @@ impl BlockingRule {
         presence: Presence,
         all: impl Iterator<Item = (&'a Finding, Presence)>,
     ) -> bool {
-        let Thresholds { security, correctness } = self.thresholds;
-        let threshold = if assessment.category == Category::Security { security } else { correctness };
         let open = all.filter(|(_, presence)| *presence == Presence::Open).filter_map(|(other, _)| other.assessment());
         let alike =
             open.filter(|other| other.counts_towards_threshold() && other.category == assessment.category).count();
         let with_this_one = alike + usize::from(presence != Presence::Open);
-        threshold.is_some_and(|threshold| with_this_one >= threshold)
+        self.thresholds.of(assessment.category).is_some_and(|threshold| with_this_one >= threshold)
     }
 }
 

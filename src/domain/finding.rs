@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Assessment, CheckId, Critique, Extent, Fingerprint, LineRange, Location, Tier};
+use super::{Anchor, Assessment, CheckId, Critique, Extent, Fingerprint, LineRange, Location, OtherPlace, Tier};
 
 /// One fault that was seen on one commit. It has no ID and no status: a ledger adds those beside it.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,6 +133,16 @@ impl Finding {
             FindingSource::Adversarial(detail) => Some(&detail.assessment),
             FindingSource::Check(_) | FindingSource::Plan(_) => None,
         }
+    }
+
+    /// Whether it is one of the adversarial reviewer's nits or latent hazards.
+    pub fn is_minor(&self) -> bool {
+        self.assessment().is_some_and(Assessment::is_minor)
+    }
+
+    /// Where else an adversarial finding's cause shows.
+    pub fn other_places(&self) -> &[OtherPlace] {
+        self.assessment().map_or(&[], |assessment| &assessment.other_places)
     }
 
     /// The adversarial reviewer's part, for the steps that build a finding or shorten its stored copy.

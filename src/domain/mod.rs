@@ -22,8 +22,8 @@ mod status;
 mod tracked;
 
 pub use adversarial::{
-    AdversarialState, AgentConversation, Assessment, Category, CodeHashes, Depth, Remark, Severity, Stage, Thresholds,
-    Transcript, Withdrawal, WrittenFile,
+    AdversarialState, AgentConversation, Assessment, Category, CodeHashes, Depth, OtherPlace, RefutedFinding, Remark,
+    Severity, Stage, Thresholds, Transcript, Withdrawal, WrittenFile,
 };
 pub use basis::{Basis, FetchedRules, KindTags, ModelUse, PullRequestPart, ReviewInputs, RunAttempt, VolatileBasis};
 pub use blocking::{BlockingRule, Impact};

@@ -135,8 +135,11 @@ fn latest(client: &Client, head: &str) -> ApiResult<Option<CheckRun>> {
     Ok(listing.check_runs.into_iter().filter(is_own).max_by_key(|run| run.id))
 }
 
-/// The JSON of a finding's annotation. `None` for one that has no file.
+/// The JSON of a finding's annotation. `None` for one that has no file, or is minor.
 fn annotation(report: &Report, finding: &ReportedFinding) -> Option<Value> {
+    if finding.is_minor() {
+        return None;
+    }
     let lines = finding.lines().unwrap_or(crate::domain::LineRange::single(1));
     let level = match (finding.blocking, finding.is_open()) {
         (true, _) => "failure",

@@ -2,7 +2,7 @@
 
 use super::Entry;
 use crate::agent::reply::{Sameness, compare};
-use crate::domain::{Extent, Finding, Resolution, Status};
+use crate::domain::{Extent, Finding, OtherPlace, Resolution, Status};
 
 impl Entry {
     /// Whether `finding`, which continues this entry, is more serious, is larger, alleges more or is in other code.
@@ -15,6 +15,7 @@ impl Entry {
             || critiques.is_some_and(|(now, then)| now.priority < then.priority)
             || finding.extent.as_ref().zip(self.recorded_extent()).is_some_and(|(now, then)| !then.covers(now))
             || self.lacks_a_claim_of(finding)
+            || self.lacks_a_place_of(finding)
             || self.is_in_other_function_as(finding)
             || self.comes_back_elsewhere_as(finding)
     }
@@ -53,6 +54,13 @@ impl Entry {
         let code = finding.excerpt.as_ref().map_or("", |excerpt| &excerpt.text);
         let is_new = |claim: &String| known.iter().all(|known| compare(known, claim, code) != Sameness::Same);
         known.iter().any(|known| !known.is_empty()) && finding.extent.iter().flat_map(|it| &it.claims).any(is_new)
+    }
+
+    /// Whether `finding` lists more places than this entry, or one with other code.
+    fn lacks_a_place_of(&self, finding: &Finding) -> bool {
+        let known = self.other_places();
+        let is_new = |place: &OtherPlace| known.iter().all(|known| known.anchor.text != place.anchor.text);
+        finding.other_places().len() > known.len() || finding.other_places().iter().any(is_new)
     }
 
     /// Whether `finding` is in another function. Both neighbouring lines have to differ too, since a function that is

@@ -26,6 +26,11 @@ impl Ledger {
         for entry in &mut self.entries {
             drop_details(entry);
         }
+        for refuted in self.adversarial.iter_mut().flat_map(|adversarial| &mut adversarial.refuted) {
+            for said in [&mut refuted.message, &mut refuted.reason] {
+                *said = text::clip(said, 100).into_owned();
+            }
+        }
         if !fits(self) {
             self.drop_entries(last_shown_id, fits);
         }
@@ -72,6 +77,9 @@ fn drop_details(entry: &mut Entry) {
         FindingSource::Check(detail) => detail.evidence = None,
         FindingSource::Adversarial(detail) => {
             detail.assessment.repro = None;
+            for place in &mut detail.assessment.other_places {
+                place.message = None;
+            }
             detail.advice = None;
             detail.evidence = None;
             finding.message = text::clip(&finding.message, 200).into_owned();

@@ -1,9 +1,9 @@
 //! The state of the adversarial review, for a terminal and for a pull request.
 
-use super::escape::{log, log_line, markdown};
+use super::escape::{code, log, log_line, markdown};
 use super::style::{BOLD, DIM};
 use super::{ReviewOf, ledger_table, wording};
-use crate::domain::{AdversarialState, Depth, Kind, Stage, Transcript};
+use crate::domain::{AdversarialState, Depth, Kind, RefutedFinding, Stage, Transcript};
 use crate::ledger::Ledger;
 use crate::text::count;
 
@@ -65,6 +65,10 @@ pub fn terminal(ledger: &Ledger) -> String {
     let Some(adversarial) = ledger.current_adversarial() else { return String::new() };
     let mut lines = vec![format!("{BOLD}Adversarial review{BOLD:#}: {}", log_line(&state(ledger, adversarial)))];
     lines.extend(remarks(adversarial).map(|(label, text)| format!("  {DIM}{label}:{DIM:#} {}", log_line(&text))));
+    for RefutedFinding { place, rating, message, reason } in &adversarial.refuted {
+        lines.push(format!("  {DIM}Refuted:{DIM:#} {}", log_line(&format!("{place} ({rating}): {message}"))));
+        lines.push(format!("    {DIM}because:{DIM:#} {}", log_line(reason)));
+    }
     if ledger.adversarial_entries().next().is_some() {
         let changes =
             wording::latest_changes(ledger).map(|changes| format!(" This round: {changes}.")).unwrap_or_default();
@@ -89,6 +93,11 @@ pub fn summary(ledger: &Ledger, review_of: ReviewOf) -> Option<String> {
         parts.push(awaited.pull_request_hint(&ledger.head));
     }
     Some(parts.join("\n\n"))
+}
+
+/// A finding that a second look has refuted, as an item of a Markdown list.
+pub(super) fn refuted_item(RefutedFinding { place, rating, message, reason }: &RefutedFinding) -> String {
+    format!("- {} — {} ({}) **Refuted:** {}", code(place), markdown(message), markdown(rating), markdown(reason))
 }
 
 /// What `tiercel ledger show --raw` adds: the transcript of each round.

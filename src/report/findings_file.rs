@@ -1,7 +1,7 @@
 //! `FINDINGS.N.md`: one run's checks and findings, as a file to keep in the repository.
 
 use super::escape::{self, markdown};
-use super::wording;
+use super::{adversarial, wording};
 use crate::domain::{CheckResult, Keyword, Outcome, Report, ReportedFinding, Status, Tier};
 use crate::text;
 
@@ -26,6 +26,11 @@ pub fn render(report: &Report, number: u64) -> String {
     let not_run = |check: &CheckResult| check.outcome.reason().map(|reason| format!(" — {}", markdown(reason)));
     sections.extend(section(report, "FAILING", failing));
     sections.extend(section(report, "JUSTIFIED", justified));
+    let refuted = report.adversarial.iter().flat_map(|adversarial| &adversarial.refuted);
+    let refuted: String = refuted.map(|refuted| format!("\n{}", adversarial::refuted_item(refuted))).collect();
+    if !refuted.is_empty() {
+        sections.push(format!("## REFUTED\n{refuted}"));
+    }
     sections.extend(section(report, "PASSING", passing));
     sections.extend(section(report, "NOT RUN", not_run));
 
@@ -67,6 +72,7 @@ fn item(label: &str, finding: &ReportedFinding) -> String {
         .unwrap_or_default();
     let output = finding.evidence().map(|detail| text::fenced("text", &escape::printable(detail))).unwrap_or_default();
     let output: String = output.lines().map(|line| format!("\n    {line}")).collect();
+    let places = wording::other_places(finding, escape::code).map(|places| format!(" {places}")).unwrap_or_default();
     let kind = finding.label().map(|label| format!(" ({label})")).unwrap_or_default();
-    format!("\n  - {label}: {place}{}{kind}{how}{output}", markdown(&finding.message))
+    format!("\n  - {label}: {place}{}{kind}{places}{how}{output}", markdown(&finding.message))
 }

@@ -1,5 +1,6 @@
 //! The prompt for `--fix-with`: the open findings, as a task for a coding agent.
 
+use super::wording;
 use crate::domain::{Report, ReportedFinding};
 use crate::text;
 
@@ -22,6 +23,7 @@ fn item(report: &Report, finding: &ReportedFinding) -> String {
         ("rule", report.check(&finding.check).map(|check| check.description.clone()).filter(|rule| !rule.is_empty())),
         ("kind", finding.label()),
         ("where", finding.location_label()),
+        ("also", wording::other_places(finding, str::to_owned)),
         ("finding", Some(finding.message.clone())),
         ("suggestion", finding.suggestion().map(str::to_owned)),
         ("output", finding.evidence().map(str::to_owned)),

@@ -2,7 +2,7 @@
 
 use super::escape::{self, markdown};
 use super::wording;
-use crate::domain::{Keyword, Report, ReportedFinding};
+use crate::domain::{Keyword, OtherPlace, Report, ReportedFinding};
 use crate::text;
 
 /// The note on an adversarial finding whose script has been run.
@@ -13,6 +13,8 @@ const PROVEN: &str = "**Proven:** its script passes on the base, and fails on th
 pub fn comment(report: &Report, finding: &ReportedFinding, covers_exact_lines: bool) -> String {
     let mut parts = vec![heading(finding), markdown(&finding.message)];
     if let Some(assessment) = finding.assessment() {
+        parts.extend(other_places(&assessment.other_places));
+        parts.extend(wording::second_look(assessment).map(|note| markdown(&note)));
         if let Some(caveat) = wording::caveat(assessment) {
             parts.push(markdown(&caveat));
         }
@@ -45,6 +47,15 @@ pub fn comment(report: &Report, finding: &ReportedFinding, covers_exact_lines: b
     parts.join("\n\n")
 }
 
+/// The list of a finding's other places, if it has any.
+fn other_places(places: &[OtherPlace]) -> Option<String> {
+    let item = |place: &OtherPlace| {
+        let said = place.message.as_ref().map(|message| format!(" — {}", markdown(message))).unwrap_or_default();
+        format!("\n- {}{said}", escape::code(&place.label()))
+    };
+    (!places.is_empty()).then(|| format!("The same cause is at:{}", places.iter().map(item).collect::<String>()))
+}
+
 /// A comment's first line: whether the finding blocks, what raised it, and its ID.
 fn heading(finding: &ReportedFinding) -> String {
     let impact = if finding.blocking {
@@ -62,7 +73,8 @@ fn heading(finding: &ReportedFinding) -> String {
 /// A finding's annotation, in plain text, since annotations render no Markdown.
 pub fn annotation(report: &Report, finding: &ReportedFinding) -> String {
     let how = finding.resolution.as_ref().map(wording::resolution);
-    let parts = [Some(finding.message.as_str()), description(report, finding), how.as_deref()];
+    let places = wording::other_places(finding, str::to_owned);
+    let parts = [Some(finding.message.as_str()), places.as_deref(), description(report, finding), how.as_deref()];
     escape::printable(&parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
 }
 

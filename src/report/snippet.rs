@@ -41,7 +41,11 @@ fn notes(check: Option<&CheckResult>, finding: &ReportedFinding) -> Vec<(&'stati
     let assessment = finding.assessment();
     let caveat = assessment.and_then(wording::caveat);
     let proof = assessment.filter(|assessment| assessment.proven).and_then(|assessment| assessment.repro.as_deref());
+    let places = wording::other_places(finding, str::to_owned);
+    let second_look = assessment.and_then(wording::second_look);
     let notes = [
+        ("note", places.as_deref()),
+        ("note", second_look.as_deref()),
         ("note", caveat.as_deref()),
         ("note", (finding.status == Status::Justified).then_some(STILL_BLOCKS)),
         ("script", proof),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::escape::{cell, code, markdown, printable};
 use super::{ReviewOf, adversarial, plan, wording};
-use crate::domain::{Coverage, Impact, Keyword, Kind, Status, Verdict};
+use crate::domain::{Assessment, Coverage, Impact, Keyword, Kind, Status, Verdict};
 use crate::ledger::{Entry, Ledger};
 use crate::text::{self, count};
 use crate::verdict::{self, Tally};
@@ -57,6 +57,8 @@ pub fn render(ledger: &Ledger, review_of: ReviewOf) -> String {
     parts.extend(ledger.notices.iter().map(|notice| format!("> [!IMPORTANT]\n> {}", markdown(notice))));
     let warnings = ledger.warnings.iter().map(|warning| format!("- {}", markdown(warning))).collect();
     parts.extend(folded(&count(ledger.warnings.len(), "warning"), warnings));
+    parts.extend(refuted_findings(ledger));
+    parts.extend(minor_findings(ledger));
 
     // Whole parts are dropped, so that no fence or tag is left open.
     let footer = footer(ledger, review_of);
@@ -83,11 +85,14 @@ fn title(ledger: &Ledger, tally: &Tally<'_>) -> String {
     }
 }
 
-/// Lists the first blockers, or the first advisory findings where nothing blocks.
+/// Lists the first blockers or, where nothing blocks, the first advisory findings that are not minor.
 fn open_findings(ledger: &Ledger, tally: &Tally<'_>) -> Option<String> {
     let is_blocked = tally.blockers > 0;
-    let total = if is_blocked { tally.blockers } else { tally.advisories };
-    let is_listed = |entry: &&Entry| if is_blocked { ledger.impact(entry) == Impact::Blocks } else { entry.is_open() };
+    let total =
+        if is_blocked { tally.blockers } else { tally.advisories.saturating_sub(minor_entries(ledger).count()) };
+    let is_listed = |entry: &&Entry| {
+        if is_blocked { ledger.impact(entry) == Impact::Blocks } else { entry.is_open() && !entry.is_minor() }
+    };
     let mut listed: Vec<_> = ledger.entries.iter().filter(is_listed).collect();
     // A command's failure that has no place has no thread or annotation either, so it must not be left out here.
     listed.sort_by_key(|entry| entry.path().is_some() || entry.evidence().is_none());
@@ -101,11 +106,46 @@ fn open_findings(ledger: &Ledger, tally: &Tally<'_>) -> Option<String> {
     (total > 0).then(|| items.join("\n"))
 }
 
+/// The open nits and latent hazards.
+fn minor_entries(ledger: &Ledger) -> impl Iterator<Item = &Entry> {
+    ledger.entries.iter().filter(|entry| entry.is_open() && entry.is_minor())
+}
+
+/// The collapsed list of nits and latent hazards, the gravest first.
+fn minor_findings(ledger: &Ledger) -> Option<String> {
+    let mut entries: Vec<_> = minor_entries(ledger).collect();
+    entries.sort_by_key(|entry| entry.assessment().map(Assessment::rank));
+    let label = format!("{}: nits and latent hazards", count(entries.len(), "minor finding"));
+    folded(&label, first_that_fit(entries.into_iter().map(|entry| list_item(entry, &mut Room(0))).collect()))
+}
+
+/// The collapsed list of what a second look has refuted.
+fn refuted_findings(ledger: &Ledger) -> Option<String> {
+    let refuted = &ledger.current_adversarial()?.refuted;
+    let label = format!("{} refuted by a second look", count(refuted.len(), "finding"));
+    folded(&label, first_that_fit(refuted.iter().map(adversarial::refuted_item).collect()))
+}
+
+/// The first items of a collapsed list, and a count of the rest.
+fn first_that_fit(items: Vec<String>) -> Vec<String> {
+    let total = items.len();
+    let mut room = Room(MAX_SIZE / 4);
+    let mut shown: Vec<_> = items.into_iter().take_while(|item| room.take(item.len())).collect();
+    if shown.len() < total {
+        shown.push(format!("- … and {} more, which the FINDINGS file lists", total - shown.len()));
+    }
+    shown
+}
+
 /// One open finding, with its command's output if there is room for that.
 fn list_item(entry: &Entry, room_for_output: &mut Room) -> String {
     let place = place(entry).map(|place| format!(" {place}")).unwrap_or_default();
     let message = markdown(&text::clip(&entry.message, MAX_MESSAGE));
     let mut item = format!("- **{}**{place} — {message} ({})", entry.id, source(entry));
+    let rerating = entry.assessment().filter(|it| it.first_rating.is_some()).and_then(wording::second_look);
+    for note in wording::other_places(entry, code).into_iter().chain(rerating.map(|note| markdown(&note))) {
+        item += &format!(" {note}");
+    }
     if let Some(output) = output(entry)
         && room_for_output.take(output.len())
     {

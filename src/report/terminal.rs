@@ -15,7 +15,8 @@ const MAX_SHOWN: usize = 20;
 /// The whole report. The lines of `footer` follow the verdict.
 pub fn render(report: &Report, ledger: &Ledger, footer: &[String]) -> String {
     let mut parts = vec![notices_and_warnings(report, ledger), closed(report), not_run(report)];
-    let mut advisories: Vec<_> = report.advisories().collect();
+    let (minor, mut advisories): (Vec<_>, Vec<_>) = report.advisories().partition(|finding| finding.is_minor());
+    parts.push(minor_findings(&minor));
     advisories.sort_by_key(|finding| std::cmp::Reverse(finding.tier));
     for findings in [advisories, report.blockers().collect()] {
         for same_check in findings.chunk_by(|one, other| one.check == other.check) {
@@ -36,6 +37,18 @@ fn notices_and_warnings(report: &Report, ledger: &Ledger) -> String {
     lines.extend(ledger.lapses.iter().map(|lapse| line("notice", &wording::lapse(lapse))));
     lines.extend(report.warnings.iter().map(|warning| line("warning", warning)));
     lines.join("\n")
+}
+
+/// A line for each nit and latent hazard.
+fn minor_findings(findings: &[&ReportedFinding]) -> String {
+    let line = |finding: &&ReportedFinding| {
+        let id = finding.id.map(|id| id.to_string());
+        let rerating = finding.assessment().and_then(wording::second_look);
+        let places = wording::other_places(finding, str::to_owned);
+        let words = [id, finding.location_label(), Some(text::collapse_whitespace(&finding.message)), places, rerating];
+        format!("{DIM}minor:{DIM:#} {}", log_line(&words.into_iter().flatten().collect::<Vec<_>>().join(" ")))
+    };
+    text::first_lines(findings.iter().map(line).collect(), MAX_SHOWN)
 }
 
 /// The first findings of one check, and a count of the rest. Its rule is explained once, with the first.

@@ -1,6 +1,6 @@
 //! Phrases that several formats share. They are plain text, which each format escapes for itself.
 
-use crate::domain::{Assessment, Keyword, Resolution, Status, Usage};
+use crate::domain::{Assessment, Finding, Keyword, Resolution, Status, Usage};
 use crate::ledger::{Entry, Lapse, LapseCause, Ledger};
 use crate::text::{self, count};
 
@@ -78,4 +78,18 @@ pub(super) fn caveat(assessment: &Assessment) -> Option<String> {
         return Some(format!("Advisory, because {doubt}."));
     }
     assessment.unproven.as_ref().map(|reason| format!("Its script has proven nothing: {reason}."))
+}
+
+/// What a second look has made of an adversarial finding, if it has upheld it.
+pub(super) fn second_look(assessment: &Assessment) -> Option<String> {
+    match &assessment.first_rating {
+        Some(first) => Some(format!("A second look rated it {}, not {first}.", assessment.rating())),
+        None => assessment.verified.then(|| "A second look upheld it.".into()),
+    }
+}
+
+/// A finding's other places, each marked up by `quote`, as a sentence. `None` if it has none.
+pub(super) fn other_places(finding: &Finding, quote: fn(&str) -> String) -> Option<String> {
+    let places: Vec<_> = finding.other_places().iter().map(|place| quote(&text::clip(&place.label(), 200))).collect();
+    (!places.is_empty()).then(|| format!("The same cause is at {}.", places.join(", ")))
 }

@@ -6,7 +6,7 @@ use crate::domain::{Problem, Report, ReportedFinding};
 /// The most annotations of each level that GitHub shows for a step.
 const MAX_ANNOTATIONS: usize = 10;
 
-/// Errors for the first blockers, and warnings for the first advisory findings.
+/// Errors for the first blockers, and warnings for the first advisory findings that are not minor.
 pub fn findings(report: &Report) -> String {
     let annotate = |level, finding: &ReportedFinding| {
         let number = |line: Option<u32>| line.map(|line| line.to_string());
@@ -19,7 +19,8 @@ pub fn findings(report: &Report) -> String {
         command(level, &properties, &inline::annotation(report, finding))
     };
     let errors = report.blockers().take(MAX_ANNOTATIONS).map(|finding| annotate("error", finding));
-    errors.chain(report.advisories().take(MAX_ANNOTATIONS).map(|finding| annotate("warning", finding))).collect()
+    let advisories = report.advisories().filter(|finding| !finding.is_minor());
+    errors.chain(advisories.take(MAX_ANNOTATIONS).map(|finding| annotate("warning", finding))).collect()
 }
 
 /// An error annotation, on the problem's line if it has one.

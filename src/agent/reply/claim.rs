@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{faults, labels, location};
+use super::{faults, items, labels, location};
 use crate::domain::{Fingerprint, Severity};
 use crate::repo_path::RepoPath;
 use crate::text::{self, static_regex};
@@ -37,6 +37,10 @@ pub struct Claim {
     pub suggestion: String,
     /// A script that is meant to show the fault.
     pub repro: String,
+    /// The path and the line of each further place that has the same cause.
+    pub other_places: Vec<(String, u32)>,
+    /// The ID of another finding that it says has the same cause.
+    pub same_cause_as: String,
     pub form: Form,
     /// Whether it is from an earlier reply, and the latest has neither repeated nor refuted it.
     pub is_inherited: bool,
@@ -74,6 +78,8 @@ impl Claim {
             severity: fields(object, SEVERITY).collect::<Vec<_>>().join(" "),
             suggestion: first(&["suggestion"]),
             repro: first(&["script", "repro"]),
+            other_places: other_places(object),
+            same_cause_as: first(&["same_cause_as"]).trim().into(),
             ..Self::default()
         };
         if claim.path.is_empty()
@@ -174,6 +180,18 @@ fn fields<'a>(object: &'a Map<String, Value>, names: &'a [&str]) -> impl Iterato
         names.iter().flat_map(move |name| object.iter().filter(move |(key, _)| key.eq_ignore_ascii_case(name)))
     };
     objects.flat_map(named).map(|(_, value)| text_of(value)).filter(|text| !text.trim().is_empty())
+}
+
+/// The places under `other_places`, each written as `path:line` or as an object.
+fn other_places(object: &Map<String, Value>) -> Vec<(String, u32)> {
+    let place = |item: &Value| match item {
+        Value::Object(place) => Some(Claim::of(place)).map(|claim| (claim.path, claim.line)),
+        _ => match split_path(&text_of(item)) {
+            (path, Some(line)) => Some((path, line)),
+            (_, None) => location::location_in(&text_of(item)),
+        },
+    };
+    items(object, "other_places").into_iter().filter_map(place).collect()
 }
 
 /// A value as text, with a line for each item of a list.

@@ -10,7 +10,9 @@ const CLAUDE: &str = r#"
 echo '{"type":"system","subtype":"init","session_id":"talk-1"}'
 printf '{"type":"result","session_id":"talk-1","result":"","structured_output":%s}\n' "$(grep . "$LOG/reply" || echo null)""#;
 const NOTES: &str = r#"
-echo "$*" > "$LOG/arguments"; cat > "$LOG/prompt"; env > "$LOG/environment"; pwd > "$LOG/folder"
+prompt=$(cat)
+case $prompt in *'# The finding to check'*) mkdir -p "$LOG/second"; cp "$LOG/reply" "$LOG/second"; LOG=$LOG/second; esac
+echo "$*" > "$LOG/arguments"; printf '%s\n' "$prompt" > "$LOG/prompt"; env > "$LOG/environment"; pwd > "$LOG/folder"
 find . -path ./.git -prune -o -type f -print | sort > "$LOG/files"; git diff --name-only base > "$LOG/diff"; git status -s > "$LOG/status"
 if [ -e "$LOG/forgotten" ] && grep -q talk-1 "$LOG/arguments"; then echo 'No conversation found with session ID: talk-1' >&2; exit 1; fi
 echo 'a scratch test' > probe.txt; echo broken > README.md; echo 'thinking aloud' >&2"#;
@@ -108,5 +110,14 @@ fn an_empty_reply_is_an_error_and_the_retry_starts_a_new_conversation() {
         assert_contains(&agent.review().exits(2).outcome(CHECK), "context is most likely exhausted");
         agent.review().exits(2);
         assert_lacks(&agent.noted("arguments"), "resume");
+    }
+}
+
+#[test]
+fn a_second_look_gets_the_diff_and_resumes_no_conversation() {
+    for agent in Agent::all() {
+        assert_eq!(agent.review().exits(1).findings("open")[0]["verified"], true);
+        assert_contains(&agent.noted("second/prompt"), "   3 + app line 3");
+        assert_lacks(&agent.noted("second/arguments"), "talk-1");
     }
 }

@@ -90,16 +90,6 @@ fn a_finding_may_be_on_untouched_or_removed_code_and_takes_its_line_from_its_quo
 }
 
 #[test]
-fn findings_are_ranked_by_the_weight_of_their_category() {
-    let kinds = ["high style", "high performance", "low correctness", "medium correctness", "low security"];
-    let claims: Vec<_> = kinds.iter().map(|kind| claim(kind, "app.txt:1", kind)).collect();
-    let run = Reviewer::finding(&claims).review(&large_change(), &[]).exits(0);
-    let ranked: Vec<_> =
-        run.findings("open").iter().map(|finding| finding["message"].as_str().unwrap().to_owned()).collect();
-    assert_eq!(ranked, ["low security", "medium correctness", "low correctness", "high performance", "high style"]);
-}
-
-#[test]
 fn prose_is_read_for_places_and_categories_with_a_warning() {
     let reviewer = Reviewer::finding(&[]);
     reviewer.says(

@@ -8,9 +8,12 @@ mod failures;
 mod fixer;
 mod formats;
 mod justified;
+mod prompts;
 mod proof;
 mod pull_request;
 mod rounds;
+mod second_look;
+mod triage;
 
 use serde_json::{Value, json};
 

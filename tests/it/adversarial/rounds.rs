@@ -180,3 +180,18 @@ fn a_terminal_gets_the_choices_as_prompts() {
         assert_contains(&run.stdout, shown);
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_is_asked_whether_to_review_a_trivial_change() {
+    let (project, reviewer) = (Project::with(&[("README.md", "hello\n")]), Reviewer::finding(&[injection()]));
+    project.write("app.txt", filler("app", 5));
+    for keys in [r"\n", r"n\n"] {
+        assert_contains(&at_a_terminal(&project, &reviewer, keys).exits(0).stdout, "Review it anyway? [y/N]");
+    }
+    assert_lacks(&project.review_with(&reviewer.server.variables(), &["--adversarial"]).exits(0).stderr, "anyway");
+    assert_eq!(reviewer.asked(), 0);
+
+    let run = at_a_terminal(&project, &reviewer, r"y\n").exits(1);
+    assert_eq!((reviewer.asked(), run.stdout.matches("anyway").count()), (1, 1));
+}

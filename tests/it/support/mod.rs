@@ -10,7 +10,7 @@ mod world;
 
 pub use model::{ModelServer, completion, is_strict, prompt_of, verdict};
 pub use project::{Project, Run, cleared, git, has_ended, wait_until};
-pub use reviewer::{Reviewer, claim};
+pub use reviewer::{Reviewer, claim, finding_to_check};
 pub use runner::Runner;
 pub use server::{Reply, Request, Server};
 pub use step::{Finished, Step};

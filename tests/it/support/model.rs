@@ -63,6 +63,11 @@ impl ModelServer {
         [("TIERCEL_MODEL", "openai/test"), ("OPENAI_BASE_URL", &self.url), ("OPENAI_API_KEY", Self::KEY)]
     }
 
+    /// The body of each request so far.
+    pub fn requests(&self) -> Vec<Value> {
+        self.asked.lock().unwrap().clone()
+    }
+
     /// The user message of each request so far.
     pub fn prompts(&self) -> Vec<String> {
         self.asked.lock().unwrap().iter().map(|body| prompt_of(body).to_owned()).collect()

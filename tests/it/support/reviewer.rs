@@ -9,6 +9,17 @@ use super::{ModelServer, Project, Run};
 pub struct Reviewer {
     pub server: ModelServer,
     reply: Arc<Mutex<String>>,
+    /// Without one, a second look gets the same reply as the review.
+    second_look: Arc<Mutex<Option<SecondLook>>>,
+}
+
+/// Gets the finding that is to be checked and the whole prompt, and gives the reply.
+type SecondLook = Box<dyn Fn(&Value, &str) -> String + Send>;
+
+/// The finding that a prompt asks about, if it is that of a second look.
+pub fn finding_to_check(prompt: &str) -> Option<Value> {
+    let (_, rest) = prompt.split_once("# The finding to check\n\n")?;
+    serde_json::from_str(rest.lines().nth(1)?).ok()
 }
 
 /// `kind` is such as "high security", and `place` such as "app.py:3".
@@ -24,8 +35,14 @@ pub fn claim(kind: &str, place: &str, description: &str) -> Value {
 impl Reviewer {
     pub fn finding(claims: &[Value]) -> Self {
         let reply = Arc::new(Mutex::new(String::new()));
-        let shared = Arc::clone(&reply);
-        let reviewer = Self { server: ModelServer::replying(move |_| shared.lock().unwrap().clone()), reply };
+        let second_look = Arc::new(Mutex::new(None::<SecondLook>));
+        let (shared_reply, shared_look) = (Arc::clone(&reply), Arc::clone(&second_look));
+        let server =
+            ModelServer::replying(move |prompt| match (finding_to_check(prompt), &*shared_look.lock().unwrap()) {
+                (Some(finding), Some(look)) => look(&finding, prompt),
+                _ => shared_reply.lock().unwrap().clone(),
+            });
+        let reviewer = Self { server, reply, second_look };
         reviewer.finds(claims);
         reviewer
     }
@@ -40,15 +57,26 @@ impl Reviewer {
         self
     }
 
+    pub fn looks_again(&self, look: impl Fn(&Value, &str) -> String + Send + 'static) -> &Self {
+        *self.second_look.lock().unwrap() = Some(Box::new(look));
+        self
+    }
+
     pub fn review(&self, project: &Project, arguments: &[&str]) -> Run {
         project.review_with(&self.server.variables(), &[&["--adversarial"], arguments].concat())
     }
 
+    /// The requests so far, second looks aside.
     pub fn asked(&self) -> usize {
-        self.server.prompts().len()
+        self.server.prompts().len() - self.second_looks().len()
     }
 
+    /// The last prompt that was not a second look's.
     pub fn last_prompt(&self) -> String {
-        self.server.prompts().pop().unwrap()
+        self.server.prompts().into_iter().rfind(|prompt| finding_to_check(prompt).is_none()).unwrap()
+    }
+
+    pub fn second_looks(&self) -> Vec<String> {
+        self.server.prompts().into_iter().filter(|prompt| finding_to_check(prompt).is_some()).collect()
     }
 }

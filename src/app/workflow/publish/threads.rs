@@ -42,10 +42,11 @@ pub fn sync(job: &Job, threads: &[(FindingId, &Thread)], ledger: &mut Ledger) ->
     open
 }
 
-/// Opens threads for up to `limit` findings that have never had one, blockers first, in one review.
+/// Opens threads for up to `limit` findings that have never had one, blockers first, in one review. A minor
+/// finding gets none.
 pub fn open_new(job: &Job, number: u64, report: &Report, limit: usize, ledger: &mut Ledger) {
     let post = |hunks: &Hunks| {
-        let findings = report.blockers().chain(report.advisories());
+        let findings = report.blockers().chain(report.advisories()).filter(|finding| !finding.is_minor());
         let new_comments = findings.filter_map(|finding| inline_comment(report, finding, hunks, ledger));
         let (ids, comments): (Vec<_>, Vec<_>) = new_comments.take(limit).unzip();
         if comments.is_empty() {

@@ -1,0 +1,229 @@
+use super::*;
+
+const SOUND: &str = "`quote()` on line 2 has escaped the name before it gets here.";
+
+pub fn repeating(finding: &Value) -> String {
+    json!({ "findings": [finding], "withdrawn": [] }).to_string()
+}
+
+fn withdrawing(finding: &Value, reason: &str) -> String {
+    json!({ "findings": [], "withdrawn": [{ "id": finding["id"], "reason": reason }] }).to_string()
+}
+
+/// The review of `injection`, with this second look.
+fn looked_at(look: impl Fn(&Value) -> String + Send + 'static) -> Run {
+    Reviewer::finding(&[injection()]).looks_again(move |finding, _| look(finding)).review(&large_change(), &[])
+}
+
+#[test]
+fn each_finding_that_would_block_or_open_a_thread_is_checked_in_a_conversation_of_its_own() {
+    let reviewer = Reviewer::finding(&[
+        injection(),
+        claim("medium performance", "app.txt:40", "It is quadratic."),
+        claim("low correctness", "app.txt:60", "Nobody passes zero, but it would divide by it."),
+        claim("high style", "app.txt:80", "Badly named."),
+        claim("high security", "nowhere.txt:1", "Invented."),
+    ]);
+    let run = reviewer.looks_again(|finding, _| repeating(finding)).review(&large_change(), &[]).exits(1);
+    let mut checked: Vec<_> =
+        reviewer.second_looks().iter().map(|it| finding_to_check(it).unwrap()["line"].as_u64()).collect();
+    checked.sort();
+    assert_eq!(checked, [Some(3), Some(40)]);
+    let verified = run.findings("open").into_iter().filter(|finding| finding["verified"] == true);
+    assert_eq!(verified.map(|finding| finding["line"].clone()).collect::<Vec<_>>(), [3, 40]);
+    assert_contains(&reviewer.second_looks()[0], "   3 + app line 3\n");
+    assert_lacks(&reviewer.second_looks()[0], "Read it all.");
+}
+
+#[test]
+fn a_withdrawal_with_a_reason_refutes_a_finding_which_is_then_listed() {
+    let (project, reviewer) = (large_change(), Reviewer::finding(&[injection()]));
+    let run = reviewer.looks_again(|finding, _| withdrawing(finding, SOUND)).review(&project, &[]).exits(0);
+    let refuted = json!([{
+        "place": "app.txt:3", "rating": "high security", "message": injection()["description"], "reason": SOUND,
+    }]);
+    assert_eq!((statuses(&run), &run.json()["adversarial"]["refuted"]), (vec![], &refuted));
+    assert_eq!(hunt(&run), json!(["full", 1, true]));
+    assert_contains(&project.read(".claude/reviews/FINDINGS.1.md"), "## REFUTED\n\n- `app.txt:3` — The name reaches");
+
+    let again = Run::of(project.command(&["review", "--adversarial"]).envs(reviewer.server.variables())).exits(0);
+    assert_contains(&again.stdout, &format!("because: {SOUND}"));
+    revise(&project, 1);
+    assert_eq!(reviewer.finds(&[]).review(&project, &[]).json()["adversarial"]["refuted"], Value::Null);
+}
+
+#[test]
+fn nothing_else_refutes_it() {
+    let withdrawn = |entry: Value| json!({ "findings": [], "withdrawn": [entry] }).to_string();
+    let replies = [
+        String::new(),
+        "I have no opinion.".into(),
+        "APPROVED. The code is sound.".into(),
+        r#"{"findings": [], "withdrawn": [{"id": "F1", "reason": "It is esc"#.into(),
+        json!({ "findings": [], "verdict": "APPROVED" }).to_string(),
+        json!({ "findings": [], "fixed": [{ "id": "F1", "reason": SOUND }] }).to_string(),
+        json!({ "findings": ["The query may be open to injection."], "withdrawn": [{ "id": "F1", "reason": SOUND }] })
+            .to_string(),
+        withdrawn(json!("F1")),
+        withdrawn(json!({ "id": "F1", "reason": " " })),
+        withdrawn(json!({ "id": "F1", "reason": "N/A" })),
+        withdrawn(json!({ "id": "F2", "reason": SOUND })),
+        withdrawn(json!({ "id": "F1", "reason": "The finding is correct." })),
+        withdrawn(json!({ "id": "F1", "reason": "I cannot tell without the caller." })),
+        withdrawn(json!({ "id": "F1", "reason": SOUND, "stands": true })),
+    ];
+    let project = large_change();
+    for reply in replies {
+        let (reviewer, said) = (Reviewer::finding(&[injection()]), reply.clone());
+        let run = reviewer.looks_again(move |_, _| said.clone()).review(&project, &["--no-write"]);
+        assert_eq!((run.code, &run.findings("open")[0]["verified"]), (1, &Value::Null), "{reply}");
+        assert_contains(&run.warnings(), "the finding at `app.txt:3` stands unverified");
+    }
+}
+
+#[test]
+fn a_spent_budget_leaves_a_finding_unverified_and_names_the_remedy() {
+    let run = Reviewer::finding(&[injection()]).review(&large_change(), &["--max-requests", "1"]).exits(1);
+    assert_contains(&run.warnings(), "the second look failed. The budget of 1 model request is spent; raise");
+    assert_eq!(run.outcome(CHECK), "fail");
+}
+
+#[test]
+fn a_finding_that_is_both_repeated_and_withdrawn_stands() {
+    let both = |finding: &Value| {
+        let repeated = with(with(finding.clone(), "id", ""), "description", "An attacker controls this statement.");
+        json!({ "findings": [repeated], "withdrawn": [{ "id": "F1", "reason": SOUND }] }).to_string()
+    };
+    assert_eq!(statuses(&looked_at(both).exits(1)), ["F1 open"]);
+}
+
+#[test]
+fn a_second_look_decides_only_on_its_own_finding() {
+    let reviewer = Reviewer::finding(&[injection(), claim("high security", "app.txt:50", "The password is logged.")]);
+    reviewer.looks_again(|finding, _| match finding["line"].as_u64() {
+        Some(3) => {
+            json!({ "findings": [], "withdrawn": [{ "id": "F1", "reason": SOUND }, { "id": "F2", "reason": SOUND }] })
+                .to_string()
+        }
+        _ => repeating(finding),
+    });
+    assert_eq!(reviewer.review(&large_change(), &[]).exits(1).places(), ["app.txt:50"]);
+}
+
+#[test]
+fn it_may_rate_a_finding_lower_or_higher_but_only_in_plain_words() {
+    let rated = |first: &str, severity: &'static str, category: &'static str| {
+        let reviewer = Reviewer::finding(&[claim(first, "app.txt:3", "The name reaches the query.")]);
+        reviewer.looks_again(move |finding, _| {
+            repeating(&with(with(finding.clone(), "severity", severity), "category", category))
+        });
+        let run = reviewer.review(&large_change(), &[]);
+        let finding = &run.findings("open")[0];
+        json!([run.code, finding["severity"], finding["category"], finding["first_rating"]])
+    };
+    assert_eq!(rated("high security", "medium", "security"), json!([0, "medium", "security", "high security"]));
+    assert_eq!(rated("medium correctness", "high", "security"), json!([1, "high", "security", "medium correctness"]));
+    assert_eq!(rated("high security", "", "other"), json!([1, "high", "security", null]));
+    assert_eq!(rated("medium correctness", "", ""), json!([0, "medium", "correctness", null]));
+}
+
+#[test]
+fn a_further_fault_that_it_alleges_is_kept_and_checked_in_turn() {
+    let reviewer = Reviewer::finding(&[injection()]);
+    reviewer.looks_again(|finding, _| match finding["line"].as_u64() {
+        Some(3) => {
+            let further = claim("high security", "app.txt:90", "The password is logged.");
+            json!({ "findings": [further], "withdrawn": [{ "id": "F1", "reason": SOUND }] }).to_string()
+        }
+        _ => repeating(finding),
+    });
+    let run = reviewer.review(&large_change(), &[]).exits(1);
+    assert_eq!((run.places(), &run.findings("open")[0]["verified"]), (vec!["app.txt:90".into()], &json!(true)));
+}
+
+#[test]
+fn a_verified_finding_is_not_checked_again_until_its_code_changes() {
+    let (project, reviewer) = (large_change(), Reviewer::finding(&[injection()]));
+    reviewer.review(&project, &[]).exits(1);
+    project.write("other.txt", "unrelated\n");
+    let run = reviewer.looks_again(|finding, _| withdrawing(finding, SOUND)).review(&project, &[]).exits(1);
+    assert_eq!((reviewer.second_looks().len(), &run.findings("open")[0]["verified"]), (1, &json!(true)));
+
+    revise(&project, 1);
+    let run = reviewer.review(&project, &[]).exits(0);
+    assert_eq!(run.findings("withdrawn")[0]["resolution"]["reason"], SOUND);
+}
+
+#[test]
+fn a_later_look_cannot_lower_a_blocker_whose_code_is_unchanged() {
+    let (project, reviewer) = (large_change(), Reviewer::finding(&[injection()]));
+    reviewer.looks_again(|_, _| String::new()).review(&project, &[]).exits(1);
+    reviewer.looks_again(|finding, _| repeating(&with(finding.clone(), "severity", "low")));
+    let finding = &reviewer.review(&project, &[]).exits(1).findings("open")[0];
+    assert_eq!(json!([finding["severity"], finding["first_rating"]]), json!(["high", null]));
+}
+
+#[test]
+fn it_is_shown_untouched_code_that_a_finding_is_on_but_no_secret() {
+    let token = format!("ghp_{}", noise(5, 36));
+    let project = Project::with(&[("caller.txt", &format!("key = {token}\ncall()\n"))]);
+    project.write("app.txt", filler("app", 500));
+    let reviewer = Reviewer::finding(&[claim("high security", "caller.txt:2", &format!("It sends {token} on."))]);
+    reviewer.review(&project, &[]).exits(1);
+    assert_contains(&reviewer.second_looks()[0], "   2   call()");
+    assert_lacks(&reviewer.second_looks()[0], &token);
+}
+
+#[cfg(target_os = "linux")]
+mod scripts {
+    use super::super::proof::{REPRO, off_by_one, seeded};
+    use super::*;
+
+    const PASSES: &str = "test \"$(./pages 15)\" = 2";
+
+    /// The exit code and the finding, where the second look gives these scripts in turn.
+    fn proving(first: &str, scripts: &'static [&'static str]) -> (Value, Reviewer) {
+        let (reviewer, asked) = (Reviewer::finding(&[off_by_one(first)]), std::sync::Mutex::new(scripts.iter()));
+        reviewer.looks_again(move |finding, _| {
+            repeating(&with(finding.clone(), "repro", *asked.lock().unwrap().next().unwrap()))
+        });
+        let run = reviewer.review(&seeded(), &["--depth", "full", "--prove"]);
+        let finding = &run.findings("open")[0];
+        (json!([run.code, finding["proven"], finding["repro"]]), reviewer)
+    }
+
+    #[test]
+    fn a_second_look_revises_a_script_until_it_proves_the_finding() {
+        let (result, reviewer) = proving("", &["echo no such tool; exit 1", PASSES, REPRO]);
+        assert_eq!(result, json!([1, true, REPRO]));
+        assert_eq!(reviewer.second_looks().len(), 3);
+        assert_contains(&reviewer.server.requests()[3].to_string(), "withdraw it");
+    }
+
+    #[test]
+    fn its_own_scripts_never_demote_a_finding_that_it_upholds() {
+        assert_eq!(proving("", &[PASSES, PASSES]).0, json!([1, false, null]));
+        assert_eq!(proving("", &["true", "true; true", "true; true; true"]).0, json!([1, false, null]));
+    }
+
+    #[test]
+    fn the_reviewers_passing_script_demotes_a_finding_unless_the_second_look_gives_it_up() {
+        assert_eq!(proving(PASSES, &[PASSES]).0, json!([0, false, PASSES]));
+        assert_eq!(proving(PASSES, &[""]).0, json!([1, false, null]));
+        assert_eq!(proving(PASSES, &[REPRO]).0, json!([1, true, REPRO]));
+    }
+
+    #[test]
+    fn a_proven_blocker_is_neither_refuted_nor_rated_lower() {
+        let looks: [fn(&Value) -> String; 2] =
+            [|finding| withdrawing(finding, SOUND), |finding| repeating(&with(finding.clone(), "severity", "low"))];
+        for look in looks {
+            let reviewer = Reviewer::finding(&[off_by_one(REPRO)]);
+            let run = reviewer
+                .looks_again(move |finding, _| look(finding))
+                .review(&seeded(), &["--depth", "full", "--prove"]);
+            assert_eq!((run.code, &run.findings("open")[0]["proven"]), (1, &json!(true)));
+            assert_contains(&reviewer.second_looks()[0], "20 items took 3 pages");
+        }
+    }
+}
