@@ -6,6 +6,7 @@
 
 mod cache;
 pub mod citation;
+pub mod context;
 mod conversation;
 mod diff_chunk;
 mod overflow;
@@ -17,7 +18,7 @@ mod tools;
 
 pub use conversation::Conversation;
 pub use diff_chunk::{DiffChunk, Numbering, describe_file};
-pub use overflow::{Halve, split_on_overflow};
+pub use overflow::{Halve, shed_then_split, split_on_overflow};
 pub use question::{CacheRule, Question};
 pub use session::{AgentWorkspace, Session, estimate_tokens, is_safe_id};
 pub use tools::{RepoTools, changed_files};

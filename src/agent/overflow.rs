@@ -1,4 +1,4 @@
-//! Splits material that does not fit a model's context.
+//! Shortens and splits material that does not fit a model's context.
 
 use crate::model::Failure;
 
@@ -28,6 +28,23 @@ pub fn split_on_overflow<M: Halve, T>(
         }
     }
     results
+}
+
+/// Like `split_on_overflow`, for material that comes with an extra which it can do without.
+///
+/// `extras` are the sizes of that, the largest first. The material is split only if it is too long with none at all.
+pub fn shed_then_split<M: Halve, E, T>(
+    material: M,
+    extras: &[E],
+    mut ask: impl FnMut(&M, Option<&E>) -> Result<T, Failure>,
+) -> Vec<Result<T, Failure>> {
+    for extra in extras {
+        let result = ask(&material, Some(extra));
+        if !matches!(result, Err(Failure::TooLong(_))) {
+            return vec![result];
+        }
+    }
+    split_on_overflow(material, |part| ask(part, None))
 }
 
 /// A list is split between its items. Only when one is left is that split itself.

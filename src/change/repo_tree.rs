@@ -64,6 +64,12 @@ impl<'a> RepoTree<'a> {
         self.files.get_or_init(|| self.list()).as_deref().map_err(Clone::clone)
     }
 
+    /// Gets the files that a partial clone lacks in one request, for a caller that is about to read them all.
+    pub fn fetch_all(&self) -> Result<()> {
+        self.repo.fetch_blobs(self.files()?.iter().map(|file| &file.version));
+        Ok(())
+    }
+
     /// The file with exactly this path.
     pub fn file(&self, path: &str) -> Result<Option<&TreeFile>> {
         let files = self.files()?;

@@ -146,6 +146,8 @@ pub struct Limits {
     pub source_file: usize,
     pub command_output: usize,
     pub model_reply: usize,
+    /// The related code that one request shows besides the diff.
+    pub context: usize,
     pub model_requests: usize,
     pub model_tokens: usize,
     pub model_concurrency: usize,
@@ -164,6 +166,7 @@ impl Default for Limits {
             source_file: 10 * MB,
             command_output: MB,
             model_reply: MB,
+            context: 60 << 10,
             model_requests: 200,
             model_tokens: 1_000_000,
             model_concurrency: 8,

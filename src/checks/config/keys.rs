@@ -19,12 +19,13 @@ pub(super) const POLICY_KEYS: [&str; 11] = [
 ];
 
 /// The keys under `tiercel.limits`.
-pub(super) const LIMIT_KEYS: [&str; 10] = [
+pub(super) const LIMIT_KEYS: [&str; 11] = [
     "check-file",
     "plan",
     "source-file",
     "command-output",
     "model-reply",
+    "context",
     "max-requests",
     "max-tokens",
     "max-reply-tokens",

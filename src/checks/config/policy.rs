@@ -94,6 +94,7 @@ fn overlay_limits(limits: &mut Limits, node: &Node<'_>) -> Result<()> {
             "source-file" => limits.source_file = size(&entry)?,
             "command-output" => limits.command_output = size(&entry)?,
             "model-reply" => limits.model_reply = size(&entry)?,
+            "context" => limits.context = size(&entry)?,
             "max-reply-tokens" => limits.reply_tokens = Some(whole_number(&entry)?),
             "lookup-rounds" => limits.lookup_rounds = whole_number(&entry)?,
             "model-concurrency" => limits.model_concurrency = whole_number(&entry)?,

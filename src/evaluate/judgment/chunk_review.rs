@@ -5,6 +5,7 @@ use super::requests::ChunkRequest;
 use super::second_opinion::{self, Candidate, Opinion};
 use super::verifier::{Rejection, Verifier};
 use super::{Runner, overlap, prompt};
+use crate::agent::context::Section;
 use crate::agent::reply::{Claim, ClaimProblem, Reply, Sameness, compare};
 use crate::agent::{self, Conversation, DiffChunk, Question, Session};
 use crate::checks::Check;
@@ -19,6 +20,8 @@ pub(super) struct ChunkReview<'a> {
     request: &'a ChunkRequest<'a>,
     /// The request's chunk, or a part of it.
     chunk: &'a DiffChunk,
+    /// The code outside the chunk that is shown with it.
+    related: Option<&'a Section>,
     checks: &'a [&'a Check],
     verifier: Verifier<'a>,
 }
@@ -27,9 +30,15 @@ pub(super) struct ChunkReview<'a> {
 type Recurring<'a> = (&'a PreviousFinding<'a>, Claim);
 
 impl<'a> ChunkReview<'a> {
-    pub fn new(runner: &'a Runner<'a>, request: &'a ChunkRequest<'a>, chunk: &'a DiffChunk) -> Self {
+    pub fn new(
+        runner: &'a Runner<'a>,
+        request: &'a ChunkRequest<'a>,
+        chunk: &'a DiffChunk,
+        related: Option<&'a Section>,
+    ) -> Self {
         let checks = &request.checks;
-        Self { runner, request, chunk, checks, verifier: Verifier { chunk, checks, citations: &runner.citations } }
+        let verifier = Verifier { chunk, checks, citations: &runner.citations };
+        Self { runner, request, chunk, related, checks, verifier }
     }
 
     /// The input tokens of the first request. `None` if its reply is in the cache.
@@ -92,7 +101,7 @@ impl<'a> ChunkReview<'a> {
         candidates: &mut Vec<Candidate<'c>>,
     ) {
         // A verdict that draws on other files may have been fixed in one of them.
-        let has_blocked = !conversation.has_used_tools() && !self.request.preamble.lists_files;
+        let has_blocked = !conversation.has_used_tools() && !self.request.preamble.looks_beyond_chunk();
         for (_, claim) in open {
             let Ok((check, raw_finding)) = self.verifier.verify(claim, &[]) else { continue };
             if !self.would_block(check) {
@@ -240,7 +249,10 @@ impl<'a> ChunkReview<'a> {
 
     /// A conversation that opens with the chunk.
     fn conversation(&self) -> Conversation {
-        let render = |numbering| prompt::part_to_review(self.request.file, &self.chunk.render(numbering));
+        let render = |numbering| {
+            let related = self.related.map(|section| section.render(numbering)).unwrap_or_default();
+            prompt::part_to_review(self.request.file, &self.chunk.render(numbering), &related)
+        };
         Conversation::about_code(self.chunk.first_line(), render)
     }
 

@@ -1,6 +1,7 @@
 //! Runs judgment checks: a model reads the change. Checks that share a file share a request.
 
 mod chunk_review;
+mod needs;
 mod overlap;
 mod previous;
 mod prompt;
@@ -13,11 +14,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::{CheckOutput, Observer, RunContext, Task};
 use crate::agent::citation::CitationChecker;
-use crate::agent::{RepoTools, Session, parallel, split_on_overflow};
+use crate::agent::context::{self, Section};
+use crate::agent::{RepoTools, Session, parallel, shed_then_split};
 use crate::change::Change;
 use crate::checks::Policy;
 use crate::domain::Result;
-use crate::model::Model;
+use crate::model::{Failure, Model};
 use crate::redact::Redactor;
 use chunk_review::ChunkReview;
 use requests::ChunkRequest;
@@ -29,6 +31,7 @@ pub(super) struct Runner<'a> {
     redactor: &'a Redactor,
     observer: &'a dyn Observer,
     citations: CitationChecker<'a>,
+    tools: RepoTools<'a>,
 }
 
 /// What the first request about each chunk would cost.
@@ -43,7 +46,8 @@ pub struct Estimate {
 impl<'a> Runner<'a> {
     pub fn new(change: &'a Change<'a>, policy: &'a Policy, redactor: &'a Redactor, observer: &'a dyn Observer) -> Self {
         let citations = CitationChecker::new(change, redactor, policy.limits.source_file);
-        Self { change, policy, redactor, observer, citations }
+        let tools = RepoTools::new(change, redactor, policy.limits.source_file);
+        Self { change, policy, redactor, observer, citations, tools }
     }
 
     /// Asks the models, and returns one output for each task, in order.
@@ -77,7 +81,8 @@ impl<'a> Runner<'a> {
     pub fn estimate(&self, tasks: &[Task<'_>], run_context: &RunContext<'_>, estimate: &mut Estimate) -> Result<()> {
         let (requests, _) = requests::plan(self, tasks, run_context)?;
         for request in &requests {
-            match ChunkReview::new(self, request, &request.chunk).estimate_tokens() {
+            let related = self.related_code(request)?;
+            match ChunkReview::new(self, request, &request.chunk, related.first()).estimate_tokens() {
                 None => estimate.cached += 1,
                 Some(tokens) => {
                     estimate.requests += 1;
@@ -90,10 +95,21 @@ impl<'a> Runner<'a> {
 
     /// Reviews a request's chunk, in parts if it is too long for the model. Each part has an output for each check.
     fn ask(&self, model: &Model, request: &ChunkRequest<'_>) -> Vec<Vec<CheckOutput>> {
-        let limits = &self.policy.limits;
-        let mut session = Session::new(model, RepoTools::new(self.change, self.redactor, limits.source_file), limits);
-        let parts =
-            split_on_overflow(request.chunk.clone(), |chunk| ChunkReview::new(self, request, chunk).run(&mut session));
+        let related = match self.related_code(request) {
+            Ok(related) => related,
+            Err(problem) => return vec![request.gaps(&Failure::from(problem).reason().into())],
+        };
+        let mut session = Session::new(model, self.tools.clone(), &self.policy.limits);
+        let parts = shed_then_split(request.chunk.clone(), &related, |chunk, related| {
+            ChunkReview::new(self, request, chunk, related).run(&mut session)
+        });
         parts.into_iter().map(|part| part.unwrap_or_else(|failure| request.gaps(&failure.reason().into()))).collect()
+    }
+
+    /// The code outside a request's chunk that its checks need, in each size that may be tried.
+    fn related_code(&self, request: &ChunkRequest<'_>) -> Result<Vec<Section>> {
+        let chunks = [&request.chunk];
+        let budget = context::budget_for(&chunks, prompt::INSTRUCTIONS.len(), self.policy.limits.context);
+        context::for_diff(&self.tools, &chunks, &request.preamble.needs, budget)
     }
 }

@@ -2,6 +2,8 @@
 
 use schemars::JsonSchema;
 
+use super::needs;
+use crate::agent::context::Need;
 use crate::agent::reply::Refutation;
 use crate::agent::{changed_files, describe_file};
 use crate::change::{Change, ChangedFile};
@@ -13,34 +15,18 @@ use crate::text;
 pub(super) const INSTRUCTIONS: &str = include_str!("instructions.md");
 /// The text that asks for a second opinion.
 pub(super) const SECOND_OPINION: &str = include_str!("second-opinion.md");
-/// Wording with which a check ties one file to others. Only then is the list of changed files sent unasked, since each
-/// new file would change every request.
-const CROSS_FILE_WORDING: [&str; 18] = [
-    "comes with",
-    "come with",
-    "accompan",
-    "alongside",
-    "together with",
-    "same change",
-    "same commit",
-    "pull request",
-    "as a whole",
-    "changed files",
-    "changelog",
-    "migration",
-    "must also",
-    "is also",
-    "corresponding",
-    "matching",
-    "a test",
-    "tests",
-];
+/// What a model is told where it is shown a masked secret.
+const MASK_NOTE: &str = "A run of `*` hides a secret.
+
+";
 
 /// The part of the prompt that is the same for every file that some checks read.
 pub(super) struct Preamble {
     pub text: String,
     /// Whether it lists the changed files.
-    pub lists_files: bool,
+    lists_files: bool,
+    /// The related code that each chunk comes with.
+    pub needs: Vec<Need>,
 }
 
 /// The reply to the first question.
@@ -94,18 +80,26 @@ impl Preamble {
         let rule = |check: &&Check| format!("## Check `{}`: {}\n\n{}\n\n", check.id, check.title, check.text);
         let rules: String = checks.iter().map(rule).collect();
         let wording = text::collapse_whitespace(&rules.to_lowercase());
-        let lists_files = CROSS_FILE_WORDING.iter().any(|words| wording.contains(words));
+        let lists_files = needs::needs_file_list(&wording);
         let mut text = format!("# Checks\n\n{rules}");
         if lists_files {
             text += &format!("# Files in the change\n\n{}\n\n", text::fenced("data", &changed_files(change)));
         }
-        Self { text, lists_files }
+        Self { text, lists_files, needs: needs::related_code(&wording) }
+    }
+
+    /// Whether a verdict on its checks may rest on more than the chunk. That holds also where no related code is found:
+    /// the caller that made a finding true may be gone.
+    pub fn looks_beyond_chunk(&self) -> bool {
+        self.lists_files || !self.needs.is_empty()
     }
 }
 
-/// The text that shows one chunk of a file's diff.
-pub(super) fn part_to_review(file: &ChangedFile, diff: &str) -> String {
-    format!("# The part to review\n\n{}\n", text::fenced("data", &format!("{}\n{diff}", describe_file(file))))
+/// The text that shows one chunk of a file's diff, after the section of `related` code, which may be empty.
+pub(super) fn part_to_review(file: &ChangedFile, diff: &str, related: &str) -> String {
+    let note = if diff.contains("****") || related.contains("****") { MASK_NOTE } else { "" };
+    let part = text::fenced("data", &format!("{}\n{diff}", describe_file(file)));
+    format!("{related}# The part to review\n\n{note}{part}\n")
 }
 
 /// The schema of the first reply about these checks.

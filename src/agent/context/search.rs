@@ -1,0 +1,113 @@
+//! Looks names up in the files nearest to the change, and parses no more than a fixed amount of source.
+//!
+//! A common name is in thousands of files of a large repository. Parsing them all would take far longer than the review
+//! can wait, and only a few could be shown.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::focus::Focus;
+use crate::symbols::{DefinitionSite, FileId, IndexedFile, SymbolIndex, occurrences};
+use crate::text::static_regex;
+
+/// The bytes of source that each kind of context may have parsed.
+const PARSE_ALLOWANCE: usize = 900_000;
+/// The most files that are searched for the definition of one name.
+const MAX_SEARCHED_FILES: usize = 300;
+/// The most files that are parsed for the definition of one name.
+const MAX_DEFINING_FILES: usize = 6;
+
+/// The index, and which of its files have been parsed for one piece of context.
+pub(super) struct Search<'a> {
+    pub index: &'a SymbolIndex,
+    /// What others have parsed does not count, so that the result does not depend on what ran before.
+    parsed: HashSet<FileId>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(index: &'a SymbolIndex) -> Self {
+        Self { index, parsed: HashSet::new() }
+    }
+
+    /// The file of a focus. `None` if it is deleted, or is one that the index does not parse.
+    pub fn file_of(&self, focus: &Focus) -> Option<FileId> {
+        let files = &self.index.files;
+        let id = files.binary_search_by(|file| file.path.cmp(&focus.path)).ok()?;
+        (files[id].family.is_some() && files[id].text() == focus.head.lines().as_str()).then_some(id)
+    }
+
+    /// The files of the focus's language that hold a word, the nearest to the focus first.
+    pub fn files_with(&self, word: &str, focus: &Focus) -> Vec<FileId> {
+        let home = self.file_of(focus).map(|id| &self.index.files[id]);
+        let mut files = self.index.files_with_word(word);
+        files.retain(|&id| self.index.files[id].family == Some(focus.family));
+        files.sort_by_cached_key(|&id| {
+            let file = &self.index.files[id];
+            let is_linked =
+                home.is_some_and(|home| home.has_word(file.module_name()) || file.has_word(home.module_name()));
+            Reverse((file.path == focus.path, is_linked, shared_folders(&file.path, &focus.path)))
+        });
+        files
+    }
+
+    /// The few of `files` that most likely define a name, going by their text alone.
+    pub fn likely_definers(&self, name: &str, files: &[FileId]) -> Vec<FileId> {
+        let may_define = |id: &FileId| self.index.files[*id].may_define(name);
+        let mut files: Vec<_> = files.iter().copied().take(MAX_SEARCHED_FILES).filter(may_define).collect();
+        files.sort_by_cached_key(|&id| !seems_to_define(&self.index.files[id], name));
+        files.truncate(MAX_DEFINING_FILES);
+        files
+    }
+
+    /// Parses the files in these lists, and takes out of the lists those that the allowance does not cover. Every
+    /// list's first file goes before any list's second.
+    pub fn parse(&mut self, lists: &mut [Vec<FileId>]) {
+        let mut allowance = PARSE_ALLOWANCE;
+        let mut admitted = Vec::new();
+        for position in 0..lists.iter().map(Vec::len).max().unwrap_or(0) {
+            for &id in lists.iter().filter_map(|list| list.get(position)) {
+                let size = self.index.files[id].text().len();
+                if size <= allowance && self.parsed.insert(id) {
+                    allowance -= size;
+                    admitted.push(&self.index.files[id]);
+                }
+            }
+        }
+        admitted.into_par_iter().for_each(|file| {
+            file.outline();
+        });
+        for list in lists {
+            list.retain(|id| self.parsed.contains(id));
+        }
+    }
+
+    /// The definitions of a name in files that have been parsed.
+    pub fn definitions_in(&self, files: &[FileId], name: &str) -> Vec<DefinitionSite<'a>> {
+        let index = self.index;
+        let in_file = |&file: &FileId| {
+            let named = index.files[file].outline().definitions.iter().filter(|definition| definition.name == name);
+            named.map(move |definition| DefinitionSite { file, definition })
+        };
+        files.iter().flat_map(in_file).collect()
+    }
+}
+
+/// How many folders two paths share, from the root.
+fn shared_folders(one: &str, other: &str) -> usize {
+    one.split('/').zip(other.split('/')).take_while(|(one, other)| one == other).count()
+}
+
+/// Whether a name stands after a keyword or a type somewhere in a file, or starts a line that opens a block.
+fn seems_to_define(file: &IndexedFile, name: &str) -> bool {
+    static_regex!(USE, r"\b(?:return|new|await|yield|throw|raise|if|in|not|and|or|else|case|is|as|import|assert) $");
+    static_regex!(DECLARATION, r"^\s*(?:func \([^()]*\)|[A-Za-z][\w<>\[\],.?@ ]*(?:\(crate\) [\w ]+)?) $");
+    let text = file.text();
+    occurrences(text, name).any(|offset| {
+        let line = file.lines().line_at(offset);
+        let before = text[..offset].rsplit('\n').next().unwrap_or_default();
+        let opens_block = before.trim().is_empty() && file.lines().line(line).trim_end().ends_with('{');
+        opens_block || (DECLARATION.is_match(before) && !USE.is_match(before))
+    })
+}
