@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use crate::adversarial::candidate::Candidate;
 use crate::adversarial::prompt::section;
 use crate::adversarial::{Context, depth};
+use crate::agent::context::around;
 use crate::agent::{DiffChunk, Numbering, changed_files, describe_file};
 use crate::change::{ChangedFile, GeneratedFiles};
 use crate::domain::{Finding, LineRange, OtherPlace, Result, Scope};
@@ -16,6 +17,8 @@ const MAX_WHOLE_DIFF_LINES: usize = 400;
 const NEARBY_LINES: u32 = 25;
 /// The characters that are shown of such a line.
 const MAX_LINE_LENGTH: usize = 300;
+/// The bytes of definitions and callers that are shown.
+const MAX_RELATED_BYTES: usize = 8000;
 /// The most other findings that are listed.
 const MAX_OTHERS: usize = 20;
 
@@ -96,5 +99,7 @@ fn surroundings(context: &Context<'_>, finding: &Finding) -> Result<String> {
         let rows = nearby.map(|line| format!("{line:>4}   {}", text::clip(masked.line(line), MAX_LINE_LENGTH)));
         shown = section(context, "Around the finding", [path.to_owned()].into_iter().chain(rows).collect());
     }
-    Ok(shown)
+    // The first look has warned already if the repository cannot be read for related code.
+    let related = around(&context.tools, path, lines, MAX_RELATED_BYTES.min(context.policy.limits.context));
+    Ok(shown + &related.unwrap_or_default())
 }
