@@ -33,6 +33,7 @@ use crate::model::Model;
 use crate::redact::Redactor;
 use crate::source::{PlanHistory, excerpt};
 use crate::symbols::SymbolIndex;
+use crate::syntax::Coverage;
 use crate::text::{self, Lines, static_regex};
 use document::Plan;
 use parts::Part;
@@ -190,7 +191,7 @@ impl<'a> Critic<'a> {
         if let Some(symbols) = self.symbols.get() {
             return Ok(symbols);
         }
-        let symbols = SymbolIndex::build(change.tree(), self.limits.source_file)?;
+        let symbols = SymbolIndex::with_coverage(change.tree(), self.limits.source_file, Coverage::Basic)?;
         Ok(self.symbols.get_or_init(|| symbols))
     }
 

@@ -21,3 +21,9 @@ pub(super) fn is_relative(import: &str) -> bool {
     static_regex!(RELATIVE, r#"\b(?:crate|super|self)\b|["'](?:\.|@/|~/)|^from \."#);
     RELATIVE.is_match(import)
 }
+
+/// The path in an import of Java, Kotlin or C#: `a.b.C` from `import static a.b.C;`, or from `using D = a.b.C;`.
+pub(super) fn dotted_path(import: &str) -> &str {
+    let statement = import.split([';', '/', '<']).next().unwrap_or_default();
+    statement.split(" as ").next().unwrap_or_default().split_whitespace().last().unwrap_or_default()
+}

@@ -1,15 +1,24 @@
-//! Definitions and references in the Rust, TypeScript, JavaScript, Python and Go files of a `RepoTree`.
+//! Definitions and references in a `RepoTree`: in TypeScript, JavaScript, Python, Go, Rust, Java, Kotlin, C# and Ruby.
 //!
-//! Build a `SymbolIndex`, and ask it for the `definitions` of a name. For one of those, a `ReferenceFinder` gives the
-//! references in each file that has the name, with a `Confidence`. There is no type checker here, only syntax.
+//! Build a `SymbolIndex`, and ask it for the `definitions` of a name, or for the `definitions_used_at` a place. For a
+//! definition, a `ReferenceFinder` gives the references in each file that has the name, with a `Confidence`. There is
+//! no type checker here, only syntax. Parsing is what takes time, so each question first narrows the files by their text.
 
+mod declarations;
+mod file;
+mod hierarchy;
 mod imports;
 mod index;
 mod receiver;
 mod references;
+mod resolve;
+mod vendored;
+mod word_filter;
 mod words;
 
-pub use index::{DefinitionSite, FileId, IndexedFile, SymbolIndex};
+pub use file::{FileId, IndexedFile};
+pub use index::{DefinitionSite, SymbolIndex};
 pub use receiver::{Qualifier, has_type};
 pub use references::{Confidence, Reference, ReferenceFinder};
+pub use vendored::{is_minified, is_vendored_or_built};
 pub use words::{is_distinctive, mentions, occurrences, words};

@@ -41,3 +41,14 @@ pub fn has_type(text: &str, variable: &str, type_name: &str) -> bool {
     };
     !variable.is_empty() && occurrences(text, variable).any(is_bound)
 }
+
+/// The type that is made just before the member at `offset`: `Store` in `new Store(1).get` or `Store.new.get`.
+pub(super) fn constructed_type(text: &str, offset: usize) -> Option<&str> {
+    static_regex!(
+        MADE,
+        r"(?-u)\b(?:new +(?:\w+\.)*([A-Z]\w*)(?:<[\w ,<>?]*>)?\((?u:[^()])*\)|([A-Z]\w*)\.new(?:\((?u:[^()])*\))?)\s*\.$"
+    );
+    let before = &text[text.ceil_char_boundary(offset.saturating_sub(200))..offset];
+    let found = before.contains("new").then(|| MADE.captures(before))??;
+    found.get(1).or_else(|| found.get(2)).map(|name| name.as_str())
+}

@@ -1,5 +1,7 @@
 //! Finds names in text as whole words, without parsing it.
 
+use memchr::memmem;
+
 /// Whether a character can be part of an identifier.
 pub(super) fn is_word_part(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
@@ -15,7 +17,8 @@ pub fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usi
     let is_whole = move |offset: &usize| {
         !text[..*offset].ends_with(is_word_part) && !text[offset + word.len()..].starts_with(is_word_part)
     };
-    text.match_indices(word).map(|(offset, _)| offset).filter(is_whole)
+    // An empty word is found between the bytes of a character too.
+    memmem::find_iter(text.as_bytes(), word).filter(|offset| text.is_char_boundary(*offset)).filter(is_whole)
 }
 
 /// Whether `word` stands in the text as a whole word.

@@ -79,7 +79,7 @@ fn members_of(simulation: &Simulation<'_>, step: usize, name: &str) -> Option<Ve
     let mut in_plan = Vec::new();
     for fence in simulation.input.plan.fences.iter().filter(|fence| mentions(&fence.text, name)) {
         let language = syntax::language_named(&fence.language);
-        let Some(outline) = language.and_then(|language| Outline::of(&fence.text, language)) else { continue };
+        let Some(outline) = language.and_then(|language| Outline::basic(&fence.text, language)) else { continue };
         if fence.text.contains("...") || fence.text.contains('…') {
             return None;
         }

@@ -1,9 +1,9 @@
-//! What a Rust, TypeScript, JavaScript, Python or Go file defines, imports and uses.
+//! Outlines Rust, TypeScript, JavaScript, Python and Go, whose grammars name their nodes alike enough for one walk.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
-use super::{Language, Node, Tree};
+use super::{Coverage, Definition, DefinitionKind, Family, Outline, bare_type, named_children};
+use crate::syntax::{Node, Tree};
 
 /// The kinds of node that define a function, in any of the grammars. Methods need more care, and are not among them.
 const FUNCTION_KINDS: [&str; 8] = [
@@ -32,77 +32,16 @@ const TYPE_KINDS: [&str; 12] = [
     "type_spec",
 ];
 
-/// Languages whose files can use each other's names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Rust,
-    Script,
-    Python,
-    Go,
-}
-
-impl Family {
-    /// The family of a language. `None` for one that is not outlined.
-    pub fn of(language: Language) -> Option<Self> {
-        match language {
-            Language::Rust => Some(Self::Rust),
-            Language::TypeScript | Language::Tsx | Language::JavaScript => Some(Self::Script),
-            Language::Python => Some(Self::Python),
-            Language::Go => Some(Self::Go),
-            _ => None,
-        }
-    }
-}
-
-/// The definitions, imports, names, comments and strings of a file. All ranges are bytes of the file.
-#[derive(Default)]
-pub struct Outline {
-    pub definitions: Vec<Definition>,
-    pub imports: Vec<Range<usize>>,
-    /// Every name in code that is not being defined, in order.
-    pub names: Vec<Range<usize>>,
-    pub comments: Vec<Range<usize>>,
-    pub strings: Vec<Range<usize>>,
-}
-
-/// A function, type, value, field or variant that a file defines.
-#[derive(Clone, Debug)]
-pub struct Definition {
-    pub name: String,
-    pub kind: DefinitionKind,
-    /// The type that it is a member of.
-    pub owner: Option<String>,
-    /// The whole definition, with its body.
-    pub span: Range<usize>,
-    /// For a type: it may have members that it does not list, by inheritance or embedding.
-    pub is_open: bool,
-}
-
-/// What a definition defines. A method is a function, and a constant or global is a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DefinitionKind {
-    Function,
-    Type,
-    Value,
-    Field,
-    Variant,
-}
-
 /// The type and function that a node stands in.
 #[derive(Clone, Default)]
-struct Scope {
-    owner: Option<String>,
-    in_function: bool,
+pub(super) struct Scope {
+    pub owner: Option<String>,
+    pub in_function: bool,
 }
 
 impl Outline {
-    /// Parses `text` and outlines it. `None` if the parser gives up.
-    pub fn of(text: &str, language: Language) -> Option<Self> {
-        Tree::parse(text, language).ok().as_ref().map(Self::of_tree)
-    }
-
     /// Outlines a file in one walk of its syntax tree.
-    pub fn of_tree(tree: &Tree) -> Self {
+    pub(super) fn of_module(tree: &Tree, coverage: Coverage) -> Self {
         let mut outline = Self::default();
         // Where the names that are being defined start.
         let mut defined = HashSet::new();
@@ -132,7 +71,10 @@ impl Outline {
                 }
                 _ if !node.is_named() => continue,
                 _ => {
-                    if let Some(inner) = outline.define(&node, &scopes[around], &mut defined) {
+                    let is_script = coverage == Coverage::Full && Family::of(*node.lang()) == Some(Family::Script);
+                    let assigned = is_script.then(|| outline.define_in_script(&node, &scopes[around], &mut defined));
+                    let inner = assigned.flatten().or_else(|| outline.define(&node, &scopes[around], &mut defined));
+                    if let Some(inner) = inner {
                         scopes.push(inner);
                         around = scopes.len() - 1;
                     }
@@ -207,24 +149,14 @@ impl Outline {
         for name in &names {
             defined.insert(name.range().start);
             let is_open = kind == Type && has_unlisted_members(node);
-            self.definitions.push(Definition {
-                name: name.text().into_owned(),
-                kind,
-                owner: owner.clone(),
-                span: node.range(),
-                is_open,
-            });
+            let bases = if kind == Type { bases(node) } else { Vec::new() };
+            self.definitions.push(Definition { is_open, bases, ..Definition::new(name, kind, owner.clone(), node) });
         }
         match kind {
             Type => Some(Scope { owner: Some(names.first()?.text().into_owned()), in_function: false }),
             Function => Some(Scope { owner: owner.or(around.owner.clone()), in_function: true }),
             Value | Field | Variant => None,
         }
-    }
-
-    /// The definitions that hold `offset`, outermost first.
-    pub fn around(&self, offset: usize) -> impl Iterator<Item = &Definition> {
-        self.definitions.iter().filter(move |definition| definition.span.contains(&offset))
     }
 }
 
@@ -256,4 +188,20 @@ fn has_unlisted_members(definition: &Node<'_>) -> bool {
             matches!(&*child.kind(), "class_heritage" | "extends_type_clause") && child.text().starts_with("extends")
         }),
     }
+}
+
+/// The types that a class or an interface extends or implements.
+fn bases(definition: &Node<'_>) -> Vec<String> {
+    let is_list = |node: &Node<'_>| matches!(&*node.kind(), "class_heritage" | "extends_type_clause" | "argument_list");
+    let mut pending: Vec<_> = definition.children().filter(is_list).flat_map(|list| named_children(&list)).collect();
+    let mut bases = Vec::new();
+    while let Some(node) = pending.pop() {
+        match &*node.kind() {
+            "extends_clause" | "implements_clause" => pending.extend(named_children(&node)),
+            "type_arguments" | "keyword_argument" | "comment" => {}
+            _ => bases.push(bare_type(node.text().split('[').next().unwrap_or_default())),
+        }
+    }
+    bases.reverse();
+    bases
 }
