@@ -5,7 +5,10 @@ use serde_json::json;
 
 use super::conversation::Conversation;
 use super::question::Question;
-use crate::model::{Model, Tool, describe_tools};
+use crate::model::{Model, ToolOffer};
+
+/// Ends the key of the note that a conversation was too long for the model.
+const TOO_LONG: &str = "too long";
 
 /// The place in a model's cache for the reply to one turn.
 pub(super) struct CacheEntry<'a> {
@@ -13,6 +16,8 @@ pub(super) struct CacheEntry<'a> {
     system_text: String,
     preamble: &'a str,
     conversation: &'a Conversation,
+    /// The conversation as the key has it.
+    keyed: String,
 }
 
 /// A reply from the cache.
@@ -32,9 +37,14 @@ struct StoredWithLine {
 }
 
 impl<'a> CacheEntry<'a> {
-    pub fn new(model: &'a Model, question: &Question<'a>, tools: &[Tool], conversation: &'a Conversation) -> Self {
-        let system_text = [question.instructions, &describe_tools(tools)].concat();
-        Self { model, system_text, preamble: question.preamble, conversation }
+    pub fn new(
+        model: &'a Model,
+        question: &Question<'a>,
+        offer: ToolOffer<'_>,
+        conversation: &'a Conversation,
+    ) -> Self {
+        let system_text = [question.instructions, &offer.describe_lookups()].concat();
+        Self { model, system_text, preamble: question.preamble, conversation, keyed: conversation.keyed() }
     }
 
     /// The stored reply, if there is one.
@@ -54,13 +64,23 @@ impl<'a> CacheEntry<'a> {
         self.model.store(&self.key(), &stored);
     }
 
+    /// Whether an earlier run has found the conversation too long for the model.
+    pub fn was_too_long(&self) -> bool {
+        self.model.cached(&[self.key(), vec![TOO_LONG]].concat()).is_some()
+    }
+
+    /// Notes that it is, so that a re-run goes straight to the shorter one.
+    pub fn put_too_long(&self) {
+        self.model.store(&[self.key(), vec![TOO_LONG]].concat(), TOO_LONG);
+    }
+
     /// All that the model is shown, but for line numbers.
     fn key(&self) -> Vec<&str> {
         let mut key = vec![self.system_text.as_str(), self.preamble];
         if let Some(code) = &self.conversation.code {
             key.push(&code.keyed);
         }
-        key.push(&self.conversation.keyed);
+        key.push(&self.keyed);
         key
     }
 }

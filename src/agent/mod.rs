@@ -14,6 +14,7 @@ pub mod parallel;
 mod question;
 pub mod reply;
 mod session;
+mod tool_turn;
 mod tools;
 
 pub use conversation::Conversation;

@@ -42,6 +42,25 @@ impl Failure {
         Self::Request("The model's reply was cut off at its length limit; raise `max-reply-tokens`.".into())
     }
 
+    /// The reply ended at the limit on its tokens, after the model had spent some of them on thinking.
+    pub(super) fn cut_off_after_thinking() -> Self {
+        Self::Request(format!("{} Its thinking counts against that limit.", Self::cut_off().reason()))
+    }
+
+    /// The model, or a filter before it, has declined the request. `reason` says so in a sentence.
+    pub(super) fn refusal(reason: &str) -> Self {
+        let reason = text::collapse_whitespace(reason);
+        let reason = text::clip(&reason, 400);
+        let remedy = "Name another model, or leave out the file that it objects to with `exclude`.";
+        Self::Request(format!("{}. {remedy}", reason.trim_end_matches(['.', ':'])))
+    }
+
+    /// The reply has ended early, for a cause that the provider has this word for.
+    pub(super) fn stopped(cause: &str) -> Self {
+        let reason = format!("The model's reply was stopped: {}.", text::clip(cause, 100));
+        if cause == "content_filter" { Self::refusal(&reason) } else { Self::Request(format!("{reason} {RETRY}")) }
+    }
+
     /// No reply came within the time-out.
     pub(super) fn timed_out() -> Self {
         Self::Transient("The model did not answer in time; raise TIERCEL_MODEL_TIMEOUT.".into())

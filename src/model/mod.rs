@@ -3,6 +3,7 @@
 mod budget;
 mod choice;
 mod failure;
+mod message;
 mod providers;
 mod request;
 mod response;
@@ -15,10 +16,11 @@ use std::sync::{Arc, OnceLock};
 
 pub use choice::{ModelChoice, validate_names};
 pub use failure::{Failure, RETRY};
+pub use message::{AssistantTurn, Completion, Message, NativeCall, ToolResult};
 pub use providers::{credential_variables, provider_names};
-pub use request::{AgentTask, Message, Request};
+pub use request::{AgentTask, Request};
 pub use schema::{Schema, keyword_schema};
-pub use tool::{TOOL_CALLS_FIELD, Tool, ToolCall, describe_tools};
+pub use tool::{MAX_CALLS_PER_TURN, TOOL_CALLS_FIELD, Tool, ToolCall, ToolOffer, describe_budget};
 
 use crate::domain::{Limits, Tier, Transcript, Usage};
 use crate::sealed::SealedCache;
@@ -80,15 +82,21 @@ impl Models {
 }
 
 impl Model {
-    /// Sends a request and returns the reply's text. What a program printed beside it is added to `transcript`.
-    pub fn send(&self, request: &Request<'_>, limits: &Limits, transcript: &mut Transcript) -> Result<String, Failure> {
+    /// Sends a request and returns the reply. What a program printed beside it is added to `transcript`.
+    pub fn send(
+        &self,
+        request: &Request<'_>,
+        limits: &Limits,
+        transcript: &mut Transcript,
+    ) -> Result<Completion, Failure> {
         if let Some(outage) = self.outage.get() {
             return Err(Failure::Outage(outage.clone()));
         }
         let response = self.within_budget(request, limits, transcript, || self.provider.send(request, limits));
-        let text = response.and_then(|response| response.text);
-        self.track_outage(text.as_ref().err(), limits);
-        text
+        let completion =
+            response.and_then(|response| Ok(Completion { text: response.text?, turn: response.turn.map(Arc::new) }));
+        self.track_outage(completion.as_ref().err(), limits);
+        completion
     }
 
     /// Whether the provider can explore a folder by itself.

@@ -12,6 +12,7 @@ mod init;
 mod local;
 mod patterns;
 mod plan;
+mod providers;
 mod replies;
 mod sabotage;
 mod shipped;

@@ -2,7 +2,7 @@
 
 use super::merge::merge;
 use super::reminder::reminder_with_problems;
-use super::{Claim, Flaw, Form, Reply, SEPARATOR, parse};
+use super::{Claim, Flaw, Form, Reply, SEPARATOR, tool_calls};
 use crate::model::Failure;
 use crate::redact::Redactor;
 use crate::text;
@@ -60,7 +60,7 @@ impl Reader<'_> {
         let mut reply =
             Reply { claims: self.earlier.claims.clone(), notes: self.earlier.notes.clone(), ..Reply::default() };
         for (attempt, text) in record.split(SEPARATOR).enumerate() {
-            let mut next = parse::reply(text);
+            let mut next = tool_calls::parse_with_calls(text);
             if attempt > 0 && next.flaw == Some(Flaw::Doubt) {
                 accept_repeated_doubt(&mut next);
             }
@@ -104,7 +104,9 @@ impl Reader<'_> {
             None => "Some of its findings cannot be used. Copy each path and quote letter for letter.",
         };
         let echo = match reply.flaw {
-            Some(_) => format!(" It was:\n\n{}", text::fenced("data", &text::clip(reply.text(), MAX_ECHO))),
+            Some(_) => {
+                format!(" It was:\n\n{}", text::fenced("data", &text::clip(&Reply::readable(reply.text()), MAX_ECHO)))
+            }
             None => String::new(),
         };
         let listed = reminder_with_problems(&reply.claims, |claim| self.problem_with(claim, &reply.claims));

@@ -1,29 +1,94 @@
-//! Reads the tool calls out of a reply.
+//! Reads the tool calls out of a reply. Native calls join its `lookups`, so that the rest of a session knows one kind.
 
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
-use super::scan::{self, Piece};
-use super::{Reply, items};
-use crate::model::{TOOL_CALLS_FIELD, ToolCall};
+use super::{Claim, Form, Reply, faults, items, parse, prose};
+use crate::model::{NativeCall, TOOL_CALLS_FIELD, ToolCall};
+use crate::text::static_regex;
+
+/// Stands between a reply's text and its native calls, in its `record`. It is no part of any JSON.
+const CALLS_SEPARATOR: char = '\u{1f}';
+
+/// One tool call of a reply, as the model has written it.
+pub(in crate::agent) struct RequestedCall {
+    /// Set for a native call.
+    pub call_id: Option<String>,
+    /// The tool's name and its arguments, to show the model which call is meant.
+    pub written: String,
+    /// `None` if it is malformed.
+    pub call: Option<ToolCall>,
+}
 
 impl Reply {
     /// Whether it calls tools, and so is not the model's final answer.
     pub fn wants_lookups(&self) -> bool {
-        self.documents.last().is_some_and(|document| !items(document, TOOL_CALLS_FIELD).is_empty())
+        !self.call_entries().is_empty()
     }
 
-    /// The calls in the last object that has any, or a list of findings. None if one of them is malformed.
-    pub(in crate::agent) fn tool_calls(&self) -> Vec<ToolCall> {
-        let objects = scan::pieces(self.text()).into_iter().filter_map(|piece| match piece {
-            Piece::Object(object) => Some(Value::Object(object)),
-            Piece::Text(_) => None,
-        });
-        let is_reply = |object: &Value| {
-            object.get("findings").is_some()
-                || object.get("issues").is_some()
-                || object[TOOL_CALLS_FIELD][0].is_object()
-        };
-        let Some(mut reply) = objects.rev().find(is_reply) else { return Vec::new() };
-        serde_json::from_value(reply[TOOL_CALLS_FIELD].take()).unwrap_or_default()
+    /// Its calls: those in `lookups`, and then the native ones.
+    pub(in crate::agent) fn tool_calls(&self) -> Vec<RequestedCall> {
+        self.call_entries().into_iter().map(read_call).collect()
     }
+
+    /// A model's text and its native calls as one text, which `parse_with_calls` reads.
+    pub(in crate::agent) fn record_of(text: &str, calls: &[NativeCall]) -> String {
+        let text = text.replace(CALLS_SEPARATOR, " ");
+        if calls.is_empty() { text } else { format!("{text}{CALLS_SEPARATOR}{}", json!(calls)) }
+    }
+
+    /// Such a text, fit to be shown.
+    pub(in crate::agent) fn readable(record: &str) -> String {
+        record.replace(CALLS_SEPARATOR, "\n")
+    }
+
+    /// The calls of the last document. An earlier one may be a draft.
+    fn call_entries(&self) -> Vec<&Value> {
+        self.documents.last().map(|document| items(document, TOOL_CALLS_FIELD)).unwrap_or_default()
+    }
+}
+
+/// Reads one text from a model, and the native calls that came with it.
+pub(super) fn parse_with_calls(record: &str) -> Reply {
+    let Some((text, calls)) = record.split_once(CALLS_SEPARATOR) else { return parse::reply(record) };
+    let mut reply = parse::reply(text);
+    if reply.documents.is_empty() {
+        reply.claims.retain(is_more_than_a_plan);
+    }
+    let mut entries: Vec<_> = reply.call_entries().into_iter().cloned().collect();
+    entries.extend(serde_json::from_str::<Vec<Value>>(calls).unwrap_or_default());
+    let mut document = reply.documents.pop().unwrap_or_default();
+    document.insert(TOOL_CALLS_FIELD.into(), entries.into());
+    reply.documents.push(document);
+    reply
+}
+
+/// Whether a claim beside a tool call says that something is wrong, and not only what the model means to look for.
+fn is_more_than_a_plan(claim: &Claim) -> bool {
+    static_regex!(PLAN, r"(?is)\b(?:let me|let['’]s|I['’]ll|I will|I need to|I want to|I should)\b.*?(?:[.!?:]\s|$)");
+    claim.form != Form::Prose
+        || faults::states_fault(&claim.message)
+        || !prose::claims(&PLAN.replace_all(&claim.message, "")).is_empty()
+}
+
+/// Reads an entry of `lookups`. A native call has its arguments in a field of their own.
+fn read_call(entry: &Value) -> RequestedCall {
+    let tool = entry["tool"].as_str();
+    let mut arguments = entry.get("arguments").unwrap_or(entry).clone();
+    if let Some(fields) = arguments.as_object_mut() {
+        fields.shift_remove("tool");
+    }
+    RequestedCall {
+        call_id: entry["call_id"].as_str().map(str::to_owned),
+        written: format!("{} {arguments}", tool.unwrap_or_default()),
+        call: tool.zip(arguments.as_object()).and_then(|(tool, fields)| tool_call(tool, fields)),
+    }
+}
+
+/// The call with these arguments, unless they are of the wrong type or the model has made up their names.
+fn tool_call(tool: &str, fields: &Map<String, Value>) -> Option<ToolCall> {
+    if !fields.contains_key("argument") && fields.keys().any(|name| name != "path") {
+        return None;
+    }
+    let call = json!({ "tool": tool, "argument": fields.get("argument"), "path": fields.get("path") });
+    serde_json::from_value(call).ok()
 }

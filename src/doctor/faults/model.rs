@@ -10,8 +10,9 @@ use crate::text::static_regex;
 use crate::workflow_file::Step;
 
 /// The providers that need a variable, each with the variables of which one is enough.
-const VARIABLES: [(&str, &[&str]); 3] = [
+const VARIABLES: [(&str, &[&str]); 4] = [
     ("openai", &["OPENAI_API_KEY", "OPENAI_BASE_URL"]),
+    ("openai-responses", &["OPENAI_API_KEY", "OPENAI_BASE_URL"]),
     ("anthropic", &["ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"]),
     ("command", &["TIERCEL_MODEL_COMMAND"]),
 ];

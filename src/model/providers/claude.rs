@@ -6,7 +6,7 @@ use super::program::{self, AgentError, Launcher, MAX_EVENT_BYTES, Output};
 use super::{Agent, Created, Provider, anthropic};
 use crate::domain::Limits;
 use crate::model::failure::Failure;
-use crate::model::request::{AgentTask, Request};
+use crate::model::request::{AgentTask, CallStyle, Request};
 use crate::model::response::Response;
 use crate::model::settings::Settings;
 use crate::process::Code;
@@ -53,9 +53,9 @@ impl Provider for Claude {
 
     fn send(&self, request: &Request<'_>, limits: &Limits) -> Result<Response, Failure> {
         let schema = request.json_schema().to_string();
+        let system = request.system_text(CallStyle::Lookups);
         // On Windows npm installs it as a batch file, whose arguments cannot hold a line break.
-        let system =
-            if cfg!(windows) { text::collapse_whitespace(&request.system_text()) } else { request.system_text() };
+        let system = if cfg!(windows) { text::collapse_whitespace(&system) } else { system };
         let mut own = AS_MODEL.to_vec();
         own.extend(["--system-prompt", &system]);
         let arguments = self.arguments(&own, &schema);

@@ -1,17 +1,21 @@
 //! The providers: a file for each way to reach a model, and the table that names them.
 //!
 //! To add one, write a file with a `Provider` and a `create` function, and give it a row in `PROVIDERS`.
-//! `endpoint.rs` has what HTTP APIs share (see `anthropic.rs`), and `program.rs` what programs share (see
-//! `command.rs`).
+//! `endpoint.rs`, `dialect.rs` and `native_calls.rs` have what HTTP APIs share (see `ollama.rs`), and `program.rs` what
+//! programs share (see `command.rs`).
 
 mod anthropic;
 mod claude;
 mod codex;
 mod command;
+mod dialect;
 mod endpoint;
+mod http_error;
+mod native_calls;
 mod ollama;
 mod openai;
 mod program;
+mod throttle;
 
 use super::failure::Failure;
 use super::request::{AgentTask, Request};
@@ -24,6 +28,7 @@ use crate::text;
 /// credentials. Their values are masked, and kept from commands. `--help` lists the providers in this order.
 const PROVIDERS: &[(&str, Constructor, &[&str])] = &[
     ("openai", Constructor::NeedsModel(openai::create), &["OPENAI_API_KEY"]),
+    ("openai-responses", Constructor::NeedsModel(openai::create_for_responses), &[]),
     ("anthropic", Constructor::NeedsModel(anthropic::create), &["ANTHROPIC_API_KEY"]),
     ("ollama", Constructor::NeedsModel(ollama::create), &[]),
     ("codex", Constructor::OptionalModel(codex::create), &["CODEX_API_KEY"]),

@@ -70,13 +70,7 @@ fn lookups_reach_the_reviewed_commit_and_nothing_else() {
     let model = ModelServer::replying(move |prompt| match prompt.matches("# Result of a lookup").count() {
         0 => lookups(&[("read", "./lib/help.txt"), ("search", "helper"), ("list", "lib"), ("changes", "")]),
         4 => lookups(&[("read", "../outside"), ("read", &absolute), ("read", "link"), ("read", ".git/config")]),
-        8 => lookups(&[
-            ("read", "untracked"),
-            ("search", "rivate"),
-            ("read", "token"),
-            ("search", "ghp_"),
-            ("read", "one too many"),
-        ]),
+        8 => lookups(&[("read", "untracked"), ("search", "rivate"), ("read", "token"), ("search", "ghp_")]),
         _ => verdict(&[]),
     });
     project.review_with(&model.variables(), &["--head", "HEAD"]).exits(0);
@@ -90,7 +84,7 @@ fn lookups_reach_the_reviewed_commit_and_nothing_else() {
     ] {
         assert_contains(&last, part);
     }
-    for part in ["private", "[core]", &token, "one too many"] {
+    for part in ["private", "[core]", &token] {
         assert_lacks(&last, part);
     }
 }

@@ -83,7 +83,8 @@ fn ollama() {
     let review = |read: u64, done_reason: &'static str, context: &str| {
         let server = Server::start(move |request: &Request| {
             let body = &request.body;
-            assert!(body["truncate"] == false && body["options"]["num_ctx"].is_u64() && body["format"].is_object());
+            assert!(body["truncate"] == false && body["options"]["num_ctx"].is_u64());
+            assert!(body["format"].is_object() || body["tools"].is_array());
             let reply = json!({ "message": { "content": found() }, "done": true, "done_reason": done_reason, "prompt_eval_count": read });
             match (request.path.as_str(), body["stream"] == false, body["model"] == "team/x:7b") {
                 ("/api/chat", true, true) => Reply::json(200, &reply),

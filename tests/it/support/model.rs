@@ -49,9 +49,10 @@ impl ModelServer {
         Self::start(move |request| (200, completion(&reply(prompt_of(request)))))
     }
 
-    /// The bytes of every message so far.
+    /// The bytes of every message and list of tools so far.
     pub fn input_size(&self) -> usize {
-        self.asked.lock().unwrap().iter().map(|body| body["messages"].to_string().len()).sum()
+        let size = |body: &Value| body["messages"].to_string().len() + body["tools"].to_string().len();
+        self.asked.lock().unwrap().iter().map(size).sum()
     }
 
     /// Gives the same findings to every question.
