@@ -12,8 +12,6 @@ use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter, SeccompRule,
 };
 
-/// The folders that any script may read.
-const SYSTEM_FOLDERS: [&str; 9] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/proc", "/sys"];
 /// The devices that any script may read and write.
 const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
 
@@ -31,6 +29,10 @@ const ETC_PREFIXES: [&str; 11] = [
     "python",
     "perl",
 ];
+
+/// What programs need of other folders in `/etc`.
+const ETC_PATHS: [&str; 4] =
+    ["/etc/ssl/openssl.cnf", "/etc/maven/m2.conf", "/etc/maven/logging", "/etc/maven/toolchains.xml"];
 
 /// The system calls that always fail: those for sockets of every family, other processes, the kernel's keys, leaving
 /// the process group, and files' owners and attributes.
@@ -89,17 +91,12 @@ pub(super) fn confine(writable: &Path, readable: &[PathBuf]) -> Fallible {
     restrict_syscalls()
 }
 
-/// Allows writing only under `writable`, and reading only there, under `readable` and in the system's own files.
+/// Allows writing only under `writable`, and reading only there, under `readable` and in a few files of `/etc`.
 fn restrict_files(writable: &Path, readable: &[PathBuf]) -> Fallible {
     let is_needed = |name: &str| ETC_PREFIXES.iter().any(|start| name.starts_with(start));
     let settings = std::fs::read_dir("/etc").into_iter().flatten().flatten();
     let settings = settings.filter(|entry| is_needed(&entry.file_name().to_string_lossy())).map(|entry| entry.path());
-    let readable = SYSTEM_FOLDERS
-        .iter()
-        .chain(&["/etc/ssl/openssl.cnf"])
-        .map(PathBuf::from)
-        .chain(settings)
-        .chain(readable.to_vec());
+    let readable = ETC_PATHS.iter().map(PathBuf::from).chain(settings).chain(readable.to_vec());
     Ruleset::default()
         // Earlier versions let any file be truncated.
         .set_compatibility(CompatLevel::HardRequirement)

@@ -1,17 +1,27 @@
 //! Runs a finding's reproduction script on the head and on the base.
+//!
+//! `runner` makes one run, `mishap` finds what broke in it, `blame` says whose fault that is, and `experiment` draws
+//! the conclusion. `briefing` tells a model beforehand what will run.
 
+mod blame;
 mod briefing;
+mod experiment;
+mod manifests;
+mod mishap;
+mod run;
 mod runner;
+mod silenced;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Context;
-use crate::change::Side;
 use crate::domain::{AdversarialDetail, Finding};
 use crate::process::lock;
 use crate::text;
-use runner::{Run, Runner};
+use experiment::{Conclusion, Experiment};
+use run::Run;
+use runner::Runner;
 
 /// The most scripts that are run in one round, revisions included.
 const MAX_SCRIPTS: usize = 60;
@@ -44,23 +54,6 @@ pub(super) struct Trial {
     pub report: String,
 }
 
-/// One script's runs, and what they show.
-#[derive(Clone)]
-struct Experiment {
-    runs: Vec<Run>,
-    conclusion: Conclusion,
-}
-
-/// A [`Proof`] with its grounds.
-#[derive(Clone)]
-enum Conclusion {
-    /// With the evidence.
-    Proven(String),
-    Refuted,
-    /// With the reason.
-    Inconclusive(String),
-}
-
 impl<'a> Prover<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
         Self { context, runner: OnceLock::new(), briefing: OnceLock::new(), experiments: Mutex::default() }
@@ -79,7 +72,7 @@ impl<'a> Prover<'a> {
             Conclusion::Refuted => {
                 (Proof::Refuted, "It passes on the head: either the finding is wrong, or the script misses it.".into())
             }
-            Conclusion::Inconclusive(reason) => {
+            Conclusion::PassedBroken(reason, _) | Conclusion::Inconclusive(reason) => {
                 (Proof::Inconclusive, format!("That proves nothing, because:\n{}", text::fenced("data", &reason)))
             }
         };
@@ -97,7 +90,15 @@ impl<'a> Prover<'a> {
         }
         let Some(script) = assessment.repro.clone() else { return Proof::Inconclusive };
         assessment.unproven = None;
-        match self.experiment(&script).conclusion {
+        let was_there_when_proven = |line: &String| evidence.as_ref().is_some_and(|shown| shown.contains(line));
+        let conclusion = match self.experiment(&script).conclusion {
+            // Errors that did not keep the script from failing then have not broken it now.
+            Conclusion::PassedBroken(_, lines) if assessment.proven && lines.iter().all(was_there_when_proven) => {
+                Conclusion::Refuted
+            }
+            conclusion => conclusion,
+        };
+        match conclusion {
             Conclusion::Proven(output) => {
                 assessment.proven = true;
                 *evidence = Some(output);
@@ -110,7 +111,7 @@ impl<'a> Prover<'a> {
                 assessment.doubt = Some("its reproduction script passes on the head".into());
                 Proof::Refuted
             }
-            Conclusion::Inconclusive(reason) => {
+            Conclusion::PassedBroken(reason, _) | Conclusion::Inconclusive(reason) => {
                 assessment.unproven = Some(reason);
                 Proof::Inconclusive
             }
@@ -119,40 +120,19 @@ impl<'a> Prover<'a> {
 
     /// What a script shows. It is run only the first time that it is asked about.
     fn experiment(&self, script: &str) -> Experiment {
-        let not_run = |reason| Experiment { runs: Vec::new(), conclusion: Conclusion::Inconclusive(reason) };
         let runner = match self.runner() {
             Ok(runner) => runner,
-            Err(reason) => return not_run(reason),
+            Err(reason) => return Experiment::not_run(reason),
         };
         let script = script.trim();
         let slot = {
             let mut experiments = lock(&self.experiments);
             if experiments.len() >= MAX_SCRIPTS && !experiments.contains_key(script) {
-                return not_run(format!("only {MAX_SCRIPTS} are run in a round"));
+                return Experiment::not_run(format!("only {MAX_SCRIPTS} are run in a round"));
             }
             Arc::clone(experiments.entry(script.to_owned()).or_default())
         };
-        let run_once = || {
-            let mut runs = Vec::new();
-            let conclusion = self.conclude(runner, script, &mut runs).unwrap_or_else(Conclusion::Inconclusive);
-            Experiment { runs, conclusion }
-        };
-        slot.get_or_init(run_once).clone()
-    }
-
-    /// Runs a script on the sides that it takes, and adds those runs to `runs`. An error says why they show nothing.
-    fn conclude(&self, runner: &Runner<'_>, script: &str, runs: &mut Vec<Run>) -> Result<Conclusion, String> {
-        let head = runner.run(script, Side::Head)?;
-        runs.push(head.clone());
-        if head.passed()? {
-            return Ok(Conclusion::Refuted);
-        }
-        let base = runner.run(script, Side::Base)?;
-        runs.push(base.clone());
-        if !base.passed()? {
-            return Err("it fails on the base as well".into());
-        }
-        Ok(Conclusion::Proven(head.evidence()))
+        slot.get_or_init(|| Experiment::of(script, runner, self.context.redactor)).clone()
     }
 
     /// What runs the scripts, or why none may run.

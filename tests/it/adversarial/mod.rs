@@ -2,6 +2,11 @@
 
 mod agents;
 mod blocking;
+#[cfg(target_os = "linux")]
+mod broken_scripts;
+mod condensed;
+#[cfg(target_os = "linux")]
+mod dependencies;
 mod depth;
 mod earlier;
 mod failures;
@@ -14,6 +19,8 @@ mod pull_request;
 mod rounds;
 mod second_look;
 mod triage;
+#[cfg(target_os = "linux")]
+mod scripts;
 
 use serde_json::{Value, json};
 
