@@ -32,6 +32,18 @@ pub struct Hunk {
     pub added: u32,
 }
 
+impl Hunk {
+    /// The numbers of the base's lines that it removes.
+    pub fn removed_range(&self) -> std::ops::Range<u32> {
+        self.old_start..self.old_start + self.removed
+    }
+
+    /// The numbers of the head's lines that it adds.
+    pub fn added_range(&self) -> std::ops::Range<u32> {
+        self.new_start..self.new_start + self.added
+    }
+}
+
 impl TextChange {
     /// A file that the change does not touch. Its old side is left empty.
     pub fn unchanged(path: &str, text: String) -> Self {

@@ -10,7 +10,6 @@ use crate::adversarial::Context;
 use crate::agent::context::{self, Interface};
 use crate::agent::{DiffChunk, Halve, Numbering, describe_file};
 use crate::change::{Content, GeneratedFiles};
-use crate::domain::Scope;
 use crate::model::Failure;
 
 /// The bytes of diff in one request.
@@ -88,7 +87,7 @@ impl<'a> Chunks<'a> {
 fn file_chunks(context: &Context<'_>) -> Result<Vec<FileChunk>, Failure> {
     let Context { change, policy, redactor, .. } = context;
     let mut generated = GeneratedFiles::at_base_of(change);
-    let mut chunks = Vec::new();
+    let (mut headings, mut texts) = (Vec::new(), Vec::new());
     for file in &change.files {
         let file = &generated.as_written(Cow::Borrowed(file))?;
         let content = change.changed_text(file, policy.limits.source_file)?;
@@ -99,10 +98,15 @@ fn file_chunks(context: &Context<'_>) -> Result<Vec<FileChunk>, Failure> {
             Content::NotText => {}
             Content::Unread(reason) => return Err(Failure::Request(reason)),
             Content::Text(text) => {
-                for chunk in DiffChunk::split(Arc::new(text), Scope::Added, redactor) {
-                    chunks.push(FileChunk { position: chunks.len(), heading: describe_file(file), chunk });
-                }
+                headings.push(describe_file(file));
+                texts.push(Arc::new(text));
             }
+        }
+    }
+    let mut chunks = Vec::new();
+    for (heading, split) in headings.iter().zip(DiffChunk::split_condensed(texts, redactor)) {
+        for chunk in split {
+            chunks.push(FileChunk { position: chunks.len(), heading: heading.clone(), chunk });
         }
     }
     Ok(chunks)

@@ -1,20 +1,21 @@
 //! The part of a file's diff that one request shows.
 
+mod condense;
+mod rows;
+mod surroundings;
+
 use std::fmt::Write;
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::overflow::Halve;
 use crate::change::{ChangedFile, TextChange};
 use crate::domain::{Keyword, LineRange, Scope};
 use crate::redact::Redactor;
-use crate::syntax::{self, Tree};
 use crate::text::Lines;
+use condense::Shrunk;
+use rows::{Row, Rows};
+use surroundings::shown_lines;
 
-/// The lines shown on each side of a change that is in no function or class, or in a very long one.
-const CONTEXT_LINES: u32 = 10;
-/// The most lines of a function or class that is shown whole.
-const MAX_DEFINITION_LINES: u32 = 150;
 /// The bytes of source in one chunk. A longer diff is split between lines, never cut.
 const MAX_BYTES: usize = 24_000;
 
@@ -32,15 +33,8 @@ pub struct DiffChunk {
 struct MaskedText {
     old: Lines,
     new: Lines,
-}
-
-/// One line of a diff, by its number.
-#[derive(Clone, Copy, PartialEq)]
-enum Row {
-    Kept(u32),
-    Added(u32),
-    /// A line of the old text, and the head's line that follows the gap.
-    Removed(u32, u32),
+    /// The words of each `Row::Note`.
+    notes: Vec<String>,
 }
 
 /// How line numbers are written.
@@ -65,7 +59,20 @@ impl Numbering {
 impl DiffChunk {
     /// Splits a file's diff, with its context, into chunks. Each has a row that a finding may be on.
     pub fn split(text: Arc<TextChange>, scope: Scope, redactor: &Redactor) -> Vec<Self> {
-        let all = Self::new(&shown_lines(&text, scope), text, scope, redactor);
+        Self::split_without(&Shrunk::default(), text, scope, redactor)
+    }
+
+    /// Splits the diff of each file of a change. A row marked `~` stands for lines that cannot change the meaning: new
+    /// layout, sorted imports and moved functions. That is not for a rule, which may be about just those.
+    pub fn split_condensed(texts: Vec<Arc<TextChange>>, redactor: &Redactor) -> Vec<Vec<Self>> {
+        let shrunk = condense::shrink(&texts);
+        texts.into_iter().zip(&shrunk).map(|(text, it)| Self::split_without(it, text, Scope::Added, redactor)).collect()
+    }
+
+    /// Splits a file's diff, with notes in place of the `shrunk` lines.
+    fn split_without(shrunk: &Shrunk, text: Arc<TextChange>, scope: Scope, redactor: &Redactor) -> Vec<Self> {
+        let shown = shown_lines(&text, &shrunk.remainder(&text.hunks), scope);
+        let all = Self::new(Rows::of(&text, &shown, shrunk), text, scope, redactor);
         let mut chunks = Vec::new();
         let mut start = 0;
         let mut size = 0;
@@ -85,13 +92,18 @@ impl DiffChunk {
 
     /// All of a file and what the change removes from it, to look for a quote in.
     pub(super) fn whole(text: Arc<TextChange>, redactor: &Redactor) -> Self {
-        Self::new(&vec![true; text.new.count() as usize + 1], text, Scope::File, redactor)
+        let shown = vec![true; text.new.count() as usize + 1];
+        Self::new(Rows::of(&text, &shown, &Shrunk::default()), text, Scope::File, redactor)
     }
 
-    /// One chunk of every changed row, and of each unchanged line that `shown` marks.
-    fn new(shown: &[bool], text: Arc<TextChange>, scope: Scope, redactor: &Redactor) -> Self {
-        let masked = MaskedText { old: redactor.mask_for_model(&text.old), new: redactor.mask_for_model(&text.new) };
-        Self { rows: rows(&text, shown), text, masked: Arc::new(masked), scope }
+    /// One chunk of all these rows.
+    fn new(Rows { rows, notes }: Rows, text: Arc<TextChange>, scope: Scope, redactor: &Redactor) -> Self {
+        let masked = MaskedText {
+            old: redactor.mask_for_model(&text.old),
+            new: redactor.mask_for_model(&text.new),
+            notes: notes.iter().map(|note| redactor.mask(&note.words()).into_owned()).collect(),
+        };
+        Self { rows, text, masked: Arc::new(masked), scope }
     }
 
     /// The head's text, as a model is shown it.
@@ -106,7 +118,9 @@ impl DiffChunk {
 
     /// The head's line at which it starts.
     pub fn first_line(&self) -> u32 {
-        self.rows.first().map_or(0, |(Row::Kept(line) | Row::Added(line) | Row::Removed(_, line))| *line)
+        self.rows
+            .first()
+            .map_or(0, |(Row::Kept(line) | Row::Added(line) | Row::Removed(_, line) | Row::Note(_, line))| *line)
     }
 
     /// The rows as text, each with its number and sign, and `...` where lines are left out.
@@ -118,6 +132,7 @@ impl DiffChunk {
                 Row::Kept(line) => (line, ' ', line, line + 1),
                 Row::Added(line) => (line, '+', line, line + 1),
                 Row::Removed(line, next) => (line, '-', next, next),
+                Row::Note(_, line) => (line, '~', line, line),
             };
             if expected.is_some_and(|expected| expected != position) {
                 diff.push_str("...\n");
@@ -133,7 +148,7 @@ impl DiffChunk {
     pub(super) fn head_lines(&self) -> impl Iterator<Item = u32> {
         self.rows.iter().filter_map(|&row| match row {
             Row::Kept(line) | Row::Added(line) => Some(line),
-            Row::Removed(..) => None,
+            Row::Removed(..) | Row::Note(..) => None,
         })
     }
 
@@ -141,7 +156,7 @@ impl DiffChunk {
     pub(super) fn removed_lines(&self) -> impl Iterator<Item = (u32, u32)> {
         self.rows.iter().filter_map(|&row| match row {
             Row::Removed(line, next) => Some((line, next)),
-            Row::Kept(_) | Row::Added(_) => None,
+            Row::Kept(_) | Row::Added(_) | Row::Note(..) => None,
         })
     }
 
@@ -160,6 +175,7 @@ impl DiffChunk {
         match row {
             Row::Kept(line) | Row::Added(line) => self.masked.new.line(line),
             Row::Removed(line, _) => self.masked.old.line(line),
+            Row::Note(index, _) => &self.masked.notes[index],
         }
     }
 
@@ -186,58 +202,4 @@ impl Halve for DiffChunk {
 pub fn describe_file(file: &ChangedFile) -> String {
     let earlier = file.old_path.as_ref().map(|old| format!(" from {old}")).unwrap_or_default();
     format!("{} ({}{earlier})", file.path, file.status().word())
-}
-
-/// For each line of the head, whether it is shown: each change within the function or class that holds it.
-fn shown_lines(text: &TextChange, scope: Scope) -> Vec<bool> {
-    let last = text.new.count();
-    let mut shown = vec![scope == Scope::File; last as usize + 1];
-    let tree = syntax::language_of(&text.path).and_then(|language| Tree::parse(text.new.as_str(), language).ok());
-    let mut show = |start: u32, end: u32| {
-        for line in start..=end.min(last) {
-            shown[line as usize] = true;
-        }
-    };
-    for hunk in &text.hunks {
-        // A removal belongs to the line above it.
-        let start = if hunk.added == 0 { hunk.new_start.saturating_sub(1).max(1) } else { hunk.new_start };
-        let end = start + hunk.added.saturating_sub(1);
-        let definitions = match &tree {
-            Some(tree) => definitions_around(tree, &text.new, LineRange { start, end }),
-            None => Vec::new(),
-        };
-        for definition in &definitions {
-            show(definition.start, definition.start);
-        }
-        match definitions.last().filter(|lines| lines.end - lines.start < MAX_DEFINITION_LINES) {
-            Some(lines) => show(lines.start.min(start.saturating_sub(3)), lines.end.max(end + 3)),
-            None => show(start.saturating_sub(CONTEXT_LINES), end + CONTEXT_LINES),
-        }
-    }
-    shown
-}
-
-/// The lines of each definition that holds the `changed` lines, the innermost last.
-fn definitions_around(tree: &Tree, source: &Lines, changed: LineRange) -> Vec<LineRange> {
-    let span = source.span_of(changed);
-    let changed_text = source.get(changed);
-    let code = span.end - changed_text.trim_start().len()..span.start + changed_text.trim_end().len();
-    let around = tree.definitions_around(&code).into_iter().map(|span| source.lines_of(&span));
-    // A definition that the change is the whole of says nothing of its surroundings.
-    around.filter(|lines| lines.end - lines.start > changed.end - changed.start).collect()
-}
-
-/// Every changed row, and each unchanged line that `shown` marks.
-fn rows(text: &TextChange, shown: &[bool]) -> Vec<Row> {
-    let kept = |lines: Range<u32>| lines.filter(|&line| shown.get(line as usize) == Some(&true)).map(Row::Kept);
-    let mut rows = Vec::new();
-    let mut next = 1;
-    for hunk in &text.hunks {
-        rows.extend(kept(next..hunk.new_start));
-        rows.extend((hunk.old_start..hunk.old_start + hunk.removed).map(|line| Row::Removed(line, hunk.new_start)));
-        next = hunk.new_start + hunk.added;
-        rows.extend((hunk.new_start..next).map(Row::Added));
-    }
-    rows.extend(kept(next..text.new.count() + 1));
-    rows
 }
