@@ -105,7 +105,7 @@ pub(super) fn product_language(path: &str) -> Option<Language> {
         ASIDE,
         r"(?x) (?i: (?:^|/) (?: \.[^/]+ | _*(?:tests?|specs?|mocks?|examples?)_* | [^/]*[._-]tests? | testdata | testing
             | fixtures? | e2e | docs? | samples? | demos? | bench\w* | fuzz | scripts | ci | vendor | third.party
-            | node_modules | dist | build | buildSrc ) /
+            | node_modules | dist | build | buildSrc | \w*brew | \w*formula ) /
           | (?:^|/) (?: test_[^/]* | tests?\.\w+ | conftest\.py | setup\.py | noxfile\.py | build\.\w+ ) $
           | [._-] (?: tests? | spec | config | min | d | pb | gradle ) \.\w+$ | \.(?:pyi|gemspec)$ )
         | [a-z]Tests?(?:/|\.\w+$)"

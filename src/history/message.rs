@@ -26,7 +26,12 @@ static_regex!(
 /// Whether the message says that the commit fixes something.
 pub(super) fn claims_a_fix(commit: &LoggedCommit) -> bool {
     static_regex!(CLOSES, r"(?i)\bfix(?:e[sd])?:?\s+(?:#\d|https://\S+/issues/\d)");
-    FIX.is_match(commit.subject()) || CLOSES.is_match(&commit.message) || BLAME.is_match(&commit.message)
+    has_fix_in_subject(commit) || CLOSES.is_match(&commit.message) || BLAME.is_match(&commit.message)
+}
+
+/// Whether the subject itself says so. A body's `Fixes #1` closes requests for features too.
+pub(super) fn has_fix_in_subject(commit: &LoggedCommit) -> bool {
+    FIX.is_match(commit.subject())
 }
 
 /// Why, by its subject, the commit mends no bug in the product.
@@ -40,13 +45,15 @@ pub(super) fn reason_to_doubt(commit: &LoggedCommit) -> Option<LeftOut> {
         | error.?prone | checkstyle | \w*fmt | prettier | spotless | code\ ?style | formatting | indentation | nits?
         | warnings? | deprecat\w* | ci | travis | build | compil\w+ | mypy | pyright | typings? | types | typescript
         | type\ (?:hints?|annotations?|check\w*|definitions?|inference|signatures?|errors?) | nullability
-        | deps | dependenc(?:y|ies) | bump | upgrade | msrv | compat\w* | naming | review | feedback )\b
+        | deps | dependenc(?:y|ies) | bump | upgrade | msrv | compat\w* | naming | review | feedback
+        | trailing\ whitespace | version\ number | (?:home)?brew | packaging )\b
         | \bfix\w*\W+(?:comments?|style|format|type|imports?|whitespace|spec)\W*(?:\(\#\d+\))?$ | \(types?\)"
     );
     static_regex!(
         FEATURE,
         r"(?ix) ^\W*(?:[\w/.-]+:\s+|fix\w*(?:\([^)]*\))?:?\s+)?
         (?: feat\w* | add(?:s|ed)? | allow\w* | support\w* | implement\w* | introduc\w+ | enabl\w+ | expos\w+ | new
+        | provid\w+ | re-?add\w* | (?:an?\ )?options?\ (?:to|for)
         | refactor\w* | renam\w+ | simplif\w+ | clean\w* | improv\w+ | optimi[sz]\w+ | perf | speed\w* )\b
         | ^\w+(?:\([^)]*\))?!: | \bperformance\b"
     );

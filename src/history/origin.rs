@@ -5,7 +5,7 @@ use super::fix::{Fix, MAX_FILE_BYTES};
 use super::message;
 use super::rejection::Rejection;
 use super::trace::Trace;
-use crate::change::{Change, Content, LoggedCommit, Repo, Target, TextChange, is_lock_file};
+use crate::change::{Change, Content, Hunk, LoggedCommit, Repo, Target, TextChange, is_lock_file};
 use crate::domain::{FileLines, LeftOut, LineRange, PastBug, Result, TracedBy};
 
 /// The most files that an origin may change.
@@ -16,6 +16,8 @@ const MAX_LINES: usize = 1000;
 const MAX_AGE: i64 = 2 * 365 * 24 * 60 * 60;
 /// How many tokens on each side of an edit tell its place.
 const TOKENS_AROUND: usize = 2;
+/// How many tokens on one side alone tell the place of an insertion.
+const TOKENS_BESIDE: usize = 4;
 
 /// Makes the case of a traced fix, unless its origin is doubtful.
 pub(super) fn examine(repo: &Repo, commit: &LoggedCommit, fix: &Fix, trace: &Trace) -> Result<PastBug, Rejection> {
@@ -46,6 +48,12 @@ pub(super) fn examine(repo: &Repo, commit: &LoggedCommit, fix: &Fix, trace: &Tra
     if changed_lines > MAX_LINES {
         return Err(LeftOut::LargeOrigin.into());
     }
+    if trace.traced_by == TracedBy::Neighbours && !message::has_fix_in_subject(commit) {
+        return Err(LeftOut::Feature.into());
+    }
+    if trace.traced_by == TracedBy::Neighbours && rewrites_any(&texts, &trace.lines) {
+        return Err(LeftOut::OlderCode.into());
+    }
     if is_inferred && (message::is_revert(&origin) || mends_older_code(fix, &texts)?) {
         return Err(LeftOut::OlderCode.into());
     }
@@ -63,13 +71,24 @@ pub(super) fn examine(repo: &Repo, commit: &LoggedCommit, fix: &Fix, trace: &Tra
     })
 }
 
+/// Whether one of these lines took the place of others. What is missing beside it may have been missing before.
+fn rewrites_any(origin: &[TextChange], lines: &[(String, u32)]) -> bool {
+    let rewrites = |(path, line): &(String, u32)| {
+        let holds = |hunk: &Hunk| hunk.removed > 0 && (hunk.new_start..hunk.new_start + hunk.added).contains(line);
+        origin.iter().any(|text| text.path == *path && text.hunks.iter().any(holds))
+    };
+    lines.iter().any(rewrites)
+}
+
 /// Whether most of the fix's edits would have applied to the code that the origin replaced. The origin then only moved
 /// the bug, or changed something else on its line.
 fn mends_older_code(fix: &Fix, origin: &[TextChange]) -> Result<bool> {
     let replaced: Vec<_> = origin.iter().flat_map(replaced_code).collect();
-    let is_older = |place: &&Vec<String>| replaced.iter().any(|run| run.windows(place.len()).any(|it| it == *place));
+    let was_there = |tokens: &Vec<String>| {
+        !tokens.is_empty() && replaced.iter().any(|run| run.windows(tokens.len()).any(|window| window == tokens))
+    };
     let places = edited_places(fix)?;
-    Ok(2 * places.iter().filter(is_older).count() >= places.len())
+    Ok(2 * places.iter().filter(|place| place.iter().any(was_there)).count() >= places.len())
 }
 
 /// The tokens of each run of code that a change deletes or replaces, with the line on each side.
@@ -86,8 +105,9 @@ fn replaced_code(text: &TextChange) -> Vec<Vec<String>> {
     text.hunks.iter().filter_map(|hunk| run(hunk.old_start, hunk.old_start + hunk.removed)).collect()
 }
 
-/// The old tokens of each of the fix's smallest edits, with those around them. None is empty.
-fn edited_places(fix: &Fix) -> Result<Vec<Vec<String>>> {
+/// For each of the fix's smallest edits, the runs of old tokens that tell its place: what it replaces with the tokens
+/// around that, or else each side of an insertion.
+fn edited_places(fix: &Fix) -> Result<Vec<Vec<Vec<String>>>> {
     let mut places = Vec::new();
     for file in &fix.files {
         let all = code::tokens(&file.old.lines);
@@ -95,12 +115,17 @@ fn edited_places(fix: &Fix) -> Result<Vec<Vec<String>>> {
             let offset: usize = file.old.lines[..old.start].iter().map(|line| line.tokens.len()).sum();
             let before = code::tokens(&file.old.lines[old.clone()]);
             for (edit, _) in code::differences(&before, &code::tokens(&file.new.lines[new.clone()]))? {
-                let start = (offset + edit.start).saturating_sub(TOKENS_AROUND);
-                places.push(all[start..all.len().min(offset + edit.end + TOKENS_AROUND)].to_vec());
+                let widened = |left: usize, right: usize| {
+                    all[(offset + edit.start).saturating_sub(left)..all.len().min(offset + edit.end + right)].to_vec()
+                };
+                let mut place = vec![widened(TOKENS_AROUND, TOKENS_AROUND)];
+                if edit.is_empty() {
+                    place.extend([widened(TOKENS_BESIDE, 0), widened(0, TOKENS_BESIDE)]);
+                }
+                places.push(place);
             }
         }
     }
-    places.retain(|place| !place.is_empty());
     Ok(places)
 }
 

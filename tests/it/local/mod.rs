@@ -10,6 +10,7 @@ mod cost;
 mod discovery;
 mod docs;
 mod eval;
+mod eval_history;
 mod examples;
 mod excess;
 mod fix;
