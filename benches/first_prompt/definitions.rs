@@ -8,13 +8,16 @@ use crate::source::{Source, family, regex};
 /// A name that more files than this define cannot be resolved without types, and is passed over.
 const MAX_DEFINING_FILES: usize = 3;
 /// Members of the standard libraries' strings, collections and the like. On another object they are taken for those.
-const STANDARD_MEMBERS: &str = "add all any append apply as_bytes as_ref as_str bind bytes call clear clone close \
-    collect compare concat contains copy count decode default delete dup each empty encode end endswith equals error \
-    extend fetch filter find first flush fmt foreach format freeze from get has hash hashcode include index indexof \
-    insert inspect into is_empty isempty items iter join key keys last len length lock lower map match matches max \
-    merge min name new next open parse path pop push put read remove replace reset select set size slice sort split \
-    start startswith string strip substring test then to_a to_h to_i to_s to_string tostring trim type unlock unwrap \
-    update upper value valueof values write writestring";
+const STANDARD_MEMBERS: &str = "\
+    add addall all any append apply as_bytes as_path as_ref as_str bind bytes call capacity charat clear clone \
+    close collect compare concat contains copy count decode default delete display dup each empty encode end \
+    ends_with endswith equals error every extend fetch filter find first flatten flush fmt foreach format freeze \
+    from get gethashcode has hash hashcode include index indexof insert inspect into is_empty is_none is_some \
+    isempty items iter join key keys last len length lock lower map match matches max merge min name new next open \
+    parse path pop push put read read_to_string reduce remove replace reset select set setdefault size slice some \
+    sort split start starts_with startswith string strip substring test then to_a to_h to_i to_owned to_s \
+    to_string tostring trim trimend trimstart type unlock unwrap update upper value valueof values write \
+    writestring";
 
 /// What a definition is.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,9 +41,9 @@ pub fn defined_on(source: &Source, line: usize) -> Option<(&str, Kind)> {
     regex!(METHOD, r"^\s+(?:[a-z]+ )*#?(?<name>\w+)(?:<.*>)?\([^()]*\)(?:: .+)? \{$");
     regex!(
         MEMBER,
-        r"^\s*(?:@\w+ )*(?:(?:public|private|protected|internal|static|final|abstract) )+[^=(]*\S (?<name>\w+)(?:<.*>)?\("
+        r"^\s*(?:@\w+ )*(?:(?:public|private|protected|internal|static|final|abstract) )+[^=(]*[\w>\]?] (?<name>\w+)(?:<[\w, ]*>)?\("
     );
-    regex!(TYPED, r"^\s*(?:void|boolean|int|long|char|[A-Z]\S*) (?<name>\w+)\(.*\{$");
+    regex!(TYPED, r"^\s*(?:void|boolean|int|long|char|[A-Z][^\s:]*) (?<name>\w+)\(.*\{$");
     regex!(GLOBAL, r"^(?:export |pub(?:\(\w+\))? )?(?:(?:const|let|var|static|val) )?(?<name>\w+)(?:: [^=]+| \S+)? = ");
     regex!(CAPITALS, r"^\s*(?:[\w<>\[\](),]+ )*(?<name>[A-Z][A-Z0-9_]{2,})(?:: [^=]+)? += ");
     let forms = [
@@ -60,7 +63,8 @@ pub fn defined_on(source: &Source, line: usize) -> Option<(&str, Kind)> {
 }
 
 /// The names that a line may take from elsewhere: what it calls, members, and what starts with a capital.
-pub fn used_on(source: &Source, line: usize) -> BTreeSet<String> {
+/// `paths` lists the repository's files.
+pub fn used_on(source: &Source, line: usize, paths: &str) -> BTreeSet<String> {
     regex!(NAME, r"[A-Za-z_]\w*");
     let text = source.bare(line);
     let defined = defined_on(source, line).map(|(name, _)| name);
@@ -71,10 +75,27 @@ pub fn used_on(source: &Source, line: usize) -> BTreeSet<String> {
         if is_member && !is_own && STANDARD_MEMBERS.split(' ').any(|member| member.eq_ignore_ascii_case(name)) {
             return false;
         }
+        let receiver = before
+            .strip_suffix('.')
+            .and_then(|before| NAME.find_iter(before).last().filter(|it| it.end() == before.len()));
+        if receiver.is_some_and(|receiver| is_foreign_module(source, receiver.as_str(), paths)) {
+            return false;
+        }
+        // Where a method is never used without a call, this is a field.
+        let has_properties = matches!(family(&source.path), Some(["py" | "rb" | "js", ..]));
+        let is_member = is_member && has_properties;
         let is_capitalised = name.trim_start_matches('_').starts_with(char::is_uppercase);
         Some(name) != defined && (is_member || is_capitalised || after.starts_with('('))
     };
     NAME.find_iter(text).filter(is_used).map(|found| found.as_str().to_owned()).collect()
+}
+
+/// Whether the file imports a module of this name, and the repository has no such file or folder.
+fn is_foreign_module(source: &Source, name: &str, paths: &str) -> bool {
+    let import = format!(r#"^(?:import )?(?:{name} "|"(?:.*/)?{name}"$)|^import {name}$|\b{name} = require\('[^.]"#);
+    let import = regex::Regex::new(&import).unwrap();
+    (1..=source.last_line()).any(|line| import.is_match(source.written(line)))
+        && !paths.split(['\n', '/', '.']).any(|part| part == name)
 }
 
 /// The files that define `name` at `commit`, each with the lines of its definitions. The using file's own come first:

@@ -86,6 +86,7 @@ pub fn pieces(clone: &ScratchClone, case: &Case) -> Vec<Piece> {
     let origin = diff(clone, &[&case.parent, &case.origin]);
     let mut pieces = Vec::new();
     let since = diff(clone, &["-w", &case.origin, &before_fix]);
+    let paths = clone.git(&["ls-tree", "-r", "--name-only", &case.origin]);
     let mut names = BTreeSet::new();
     for file in diff(clone, &["-w", &before_fix, &case.fix]).iter().filter(|file| family(&file.new_path).is_some()) {
         let Some(old_path) = &file.old_path else { continue };
@@ -94,7 +95,7 @@ pub fn pieces(clone: &ScratchClone, case: &Case) -> Vec<Piece> {
         let path_at_origin = later.map_or(Some(old_path), |later| later.old_path.as_ref());
         for line in file.hunks.iter().flat_map(|hunk| hunk.new.clone()).filter(|line| new.is_code(*line)) {
             let user = path_at_origin.unwrap_or(old_path);
-            names.extend(definitions::used_on(&new, line).into_iter().map(|name| (name, user.clone())));
+            names.extend(definitions::used_on(&new, line, &paths).into_iter().map(|name| (name, user.clone())));
         }
         let Some(path) = path_at_origin else { continue };
         let source = Source::read(clone, &case.origin, path);

@@ -41,7 +41,10 @@ impl Source {
     pub fn read(clone: &ScratchClone, commit: &str, path: &str) -> Self {
         regex!(HASHED, r#"(?s:""".*?"""|'''.*?''')|#.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#);
         regex!(SCRIPT, r#"(?s:/\*.*?\*/)|//.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#);
-        regex!(BRACED, r#"(?s:/\*.*?\*/|#\[cfg\(test\)\]\s*mod \w+ \{.*)|//.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#);
+        regex!(
+            BRACED,
+            r#"(?s:/\*.*?\*/|`.*?`|#\[cfg\(test\)\]\s*mod \w+ \{.*)|//.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#
+        );
         let text = clone.git(&["show", &format!("{commit}:{path}")]);
         let literals: &LazyLock<Regex> = match family(path).map(|family| family[0]) {
             Some("py" | "rb") => &HASHED,

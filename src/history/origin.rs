@@ -16,7 +16,7 @@ const MAX_LINES: usize = 1000;
 const MAX_AGE: i64 = 2 * 365 * 24 * 60 * 60;
 /// How many tokens on each side of an edit tell its place.
 const TOKENS_AROUND: usize = 2;
-/// How many tokens on one side alone tell the place of an insertion.
+/// How many tokens on one side alone tell its place.
 const TOKENS_BESIDE: usize = 4;
 
 /// Makes the case of a traced fix, unless its origin is doubtful.
@@ -106,8 +106,8 @@ fn replaced_code(text: &TextChange) -> Vec<Vec<String>> {
 }
 
 /// For each of the fix's smallest edits, the runs of old tokens that tell its place: what it replaces with the tokens
-/// around that, or else each side of an insertion.
-fn edited_places(fix: &Fix) -> Result<Vec<Vec<Vec<String>>>> {
+/// on both sides, with more on the left, and with more on the right.
+fn edited_places(fix: &Fix) -> Result<Vec<[Vec<String>; 3]>> {
     let mut places = Vec::new();
     for file in &fix.files {
         let all = code::tokens(&file.old.lines);
@@ -118,11 +118,11 @@ fn edited_places(fix: &Fix) -> Result<Vec<Vec<Vec<String>>>> {
                 let widened = |left: usize, right: usize| {
                     all[(offset + edit.start).saturating_sub(left)..all.len().min(offset + edit.end + right)].to_vec()
                 };
-                let mut place = vec![widened(TOKENS_AROUND, TOKENS_AROUND)];
-                if edit.is_empty() {
-                    place.extend([widened(TOKENS_BESIDE, 0), widened(0, TOKENS_BESIDE)]);
-                }
-                places.push(place);
+                places.push([
+                    widened(TOKENS_AROUND, TOKENS_AROUND),
+                    widened(TOKENS_BESIDE, 0),
+                    widened(0, TOKENS_BESIDE),
+                ]);
             }
         }
     }
