@@ -48,7 +48,9 @@ impl Code {
             if node.is_named() && is_function(&kind) {
                 code.functions.push(text.lines_of(&node.range()));
             }
-            let is_string = node.is_named() && kind.contains("string");
+            let is_string = node.is_named()
+                && kind.contains("string")
+                && !node.children().any(|part| is_interpolation(&part.kind()));
             if is_string || node.is_leaf() {
                 let token = if is_string { string_token(&node.text()) } else { node.text().trim().to_owned() };
                 code.push(text.line_at(node.range().start), token);
@@ -148,6 +150,11 @@ fn is_inert(node: &Node<'_>, kind: &str) -> bool {
     }
 }
 
+/// Whether this kind of node is code inside a string.
+fn is_interpolation(kind: &str) -> bool {
+    kind.contains("interpolat") || kind == "template_substitution"
+}
+
 /// Whether this kind of node is a function's definition.
 fn is_function(kind: &str) -> bool {
     static_regex!(
@@ -157,8 +164,8 @@ fn is_function(kind: &str) -> bool {
     FUNCTION.is_match(kind)
 }
 
-/// A string as a token: the same whichever quotes it has, and for all sentences.
+/// A string as a token: the same whichever quotes it has, and for all sentences and version numbers.
 fn string_token(written: &str) -> String {
-    static_regex!(SENTENCE, r"\pL{2,}[,.:]? \pL+[,.:]? \pL{2,}");
+    static_regex!(SENTENCE, r"\pL{2,}[,.:]? \pL+[,.:]? \pL{2,}|^.v?\d+(?:\.\d+)+.$");
     if SENTENCE.is_match(written) { PROSE.into() } else { written.replace('\'', "\"") }
 }

@@ -43,7 +43,7 @@ pub(super) fn reason_to_doubt(commit: &LoggedCommit) -> Option<LeftOut> {
         | documentation | readme | changelog | (?:code|doc)\ comments? | examples? | tests? | testing | specs | flaky
         | coverage | bench\w* | \w*lint\w* | clippy | rubocop | flake8 | ruff | pep\ ?8 | vet | staticcheck | sonar\w*
         | error.?prone | checkstyle | \w*fmt | prettier | spotless | code\ ?style | formatting | indentation | nits?
-        | warnings? | deprecat\w* | ci | travis | build | compil\w+ | mypy | pyright | typings? | types | typescript
+        | warnings? | (?:un)?deprecat\w* | ci | travis | build | compil\w+ | mypy | pyright | typings? | types | typescript
         | type\ (?:hints?|annotations?|check\w*|definitions?|inference|signatures?|errors?) | nullability
         | deps | dependenc(?:y|ies) | bump | upgrade | msrv | compat\w* | naming | review | feedback
         | trailing\ whitespace | version\ number | (?:home)?brew | packaging )\b

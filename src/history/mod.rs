@@ -5,6 +5,7 @@
 mod code;
 mod fix;
 mod message;
+mod older;
 mod origin;
 mod rejection;
 mod trace;

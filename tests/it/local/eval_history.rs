@@ -150,6 +150,15 @@ fn a_doubtful_origin_is_left_out() {
         assert_left_out(&project, json!({ reason: 1 }));
     }
 
+    let reworked = BUGGY.replace(FAULT, "divmod(count_everything(items), size)[0]");
+    for (mended, cases) in [("divmod(count_everything(items), size)[0] + 1", 0), ("count_everything(items) // size", 1)]
+    {
+        let (project, _) = with_bug();
+        commit(&project, "Rework", &[("pages.py", &reworked)]);
+        commit(&project, "Fix paging", &[("pages.py", &BUGGY.replace(FAULT, mended))]);
+        assert_eq!(listed(&project)["cases"].as_array().unwrap().len(), cases, "only undoing a rework blames it");
+    }
+
     let (project, _) = with_bug();
     commit(&project, "Count from one", &[("pages.py", &BUGGY.replace("return pages", "return pages + 1"))]);
     commit(&project, "Fix paging", &[("pages.py", &BUGGY.replace(FAULT, MENDED))]);
