@@ -47,6 +47,11 @@ impl<'a> RepoPath<'a> {
         std::iter::once(0).chain(after_slashes).map(move |end| self.0.split_at(end))
     }
 
+    /// How many leading parts it has in common with another path.
+    pub fn shared_parts(self, other: &str) -> usize {
+        self.0.split('/').zip(other.split('/')).take_while(|(one, other)| one == other).count()
+    }
+
     /// Whether its last parts are those of `tail`: `src/a.rs` ends with `a.rs`, and `src/data.rs` does not.
     pub fn ends_with(self, tail: &str) -> bool {
         self.0.strip_suffix(tail).is_some_and(|before| before.is_empty() || before.ends_with('/'))

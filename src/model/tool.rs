@@ -74,7 +74,12 @@ impl ToolOffer<'_> {
             return String::new();
         }
         let items: String = self.tools.iter().map(|tool| format!("- `{}` {}\n", tool.name, tool.description)).collect();
-        format!("{INTRODUCTION}{items}{}", describe_budget(self.turns))
+        let narrowed: Vec<_> = self.tools.iter().filter(|tool| tool.takes_path).map(|tool| tool.name).collect();
+        format!(
+            "{INTRODUCTION}{items}A folder or glob as `path` narrows `{}`.\n{}",
+            narrowed.join("`, `"),
+            describe_budget(self.turns)
+        )
     }
 
     /// The text that follows the instructions where tools are declared as functions.

@@ -7,6 +7,7 @@ use super::vendored::{is_minified, is_vendored_or_built};
 use super::word_filter::WordFilter;
 use super::words::{is_word_part, mentions, occurrences};
 use crate::change::{FileContent, TextFile};
+use crate::repo_path::RepoPath;
 use crate::syntax::{self, Coverage, Definition, Family, Outline};
 use crate::text::{self, Lines};
 
@@ -100,7 +101,7 @@ impl IndexedFile {
 
     /// How many leading parts its path has in common with another file's.
     pub fn nearness(&self, other: &Self) -> usize {
-        self.path.split('/').zip(other.path.split('/')).take_while(|(one, other)| one == other).count()
+        RepoPath::new(&self.path).shared_parts(&other.path)
     }
 
     /// The text of each import statement.

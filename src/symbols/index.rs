@@ -83,24 +83,6 @@ impl SymbolIndex {
         files.par_iter().flat_map_iter(|&file| self.sites_in(name, file)).collect()
     }
 
-    /// The definitions of a name in the `most` files of its family that are nearest to `from`, nearest first.
-    pub fn definitions_near(&self, name: &str, from: FileId, most: usize) -> Vec<DefinitionSite<'_>> {
-        let mut files = self.definers_near(name, &self.files[from]);
-        files.truncate(most);
-        self.definitions_in(name, &files)
-    }
-
-    /// The definitions of the member `name` in the types that are called `owner`, and of their extensions.
-    pub fn member_definitions(&self, owner: &str, name: &str) -> Vec<DefinitionSite<'_>> {
-        let mut files = self.files_that_may_define(name).to_vec();
-        files.retain(|&file| self.files[file].has_word(owner));
-        let mut sites = self.definitions_in(name, &files);
-        sites.retain(|site| {
-            [&site.definition.owner, &site.definition.receiver].iter().any(|it| it.as_deref() == Some(owner))
-        });
-        sites
-    }
-
     /// Where a definition starts, as `path:line` in a code span.
     pub fn location(&self, site: DefinitionSite<'_>) -> String {
         self.files[site.file].location(site.definition.span.start)

@@ -24,14 +24,31 @@ pub(super) fn of_definition(file: &IndexedFile, definition: &Definition) -> Exce
     let short = code_lines(file, signature_lines(definition, text));
     let mut body = code_lines(file, span);
     if definition.kind == DefinitionKind::Type && body.len() > MAX_DEFINITION_LINES / 2 {
-        let members = file.outline().definitions.iter().filter(|member| {
-            member.owner.as_ref() == Some(&definition.name) && definition.span.contains(&member.span.start)
-        });
-        body = members.map(|member| signature_lines(member, text).start).chain(short.iter().copied()).collect();
-        body = sorted(body);
+        body = outline_of_type(file, definition);
     }
     body.truncate(MAX_DEFINITION_LINES);
     Excerpt { whole: [heading_lines(text, span.start), body].concat(), short }
+}
+
+/// Up to `most` lines of a definition for a model that has asked for it, under the start of its comment.
+pub fn lines_of_definition(file: &IndexedFile, definition: &Definition, most: usize) -> Vec<u32> {
+    let span = file.lines().lines_of(&definition.span);
+    let mut body: Vec<_> = (span.start..=span.end).collect();
+    if definition.kind == DefinitionKind::Type && body.len() > most / 2 {
+        body = outline_of_type(file, definition);
+    }
+    body.truncate(most);
+    [heading_lines(file.lines(), span.start), body].concat()
+}
+
+/// A type's signature, and the first line of each member's.
+fn outline_of_type(file: &IndexedFile, definition: &Definition) -> Vec<u32> {
+    let text = file.lines();
+    let members = file.outline().definitions.iter().filter(|member| {
+        member.owner.as_ref() == Some(&definition.name) && definition.span.contains(&member.span.start)
+    });
+    let own = code_lines(file, signature_lines(definition, text));
+    sorted(members.map(|member| signature_lines(member, text).start).chain(own).collect())
 }
 
 /// The function that holds a line if it is short, or else its signature and the lines nearby.
@@ -50,7 +67,7 @@ pub(super) fn of_place(file: &IndexedFile, line: u32) -> Excerpt {
 }
 
 /// The innermost function that holds a line, or else the value, which in JavaScript is often a function.
-pub(super) fn function_at<'a>(outline: &'a Outline, text: &Lines, line: u32) -> Option<&'a Definition> {
+pub fn function_at<'a>(outline: &'a Outline, text: &Lines, line: u32) -> Option<&'a Definition> {
     let holds =
         |definition: &Definition| text.lines_of(&definition.span).intersection(LineRange::single(line)).is_some();
     let innermost = |kind| outline.definitions.iter().rfind(|definition| definition.kind == kind && holds(definition));

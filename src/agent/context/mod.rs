@@ -22,9 +22,10 @@ mod uses;
 mod versions;
 
 pub use budget::budget_for;
+pub(super) use excerpt::{function_at, lines_of_definition};
 pub use interfaces::{Interface, interfaces};
 pub use section::Section;
-pub use test_code::tested_name;
+pub use test_code::{is_test_path, tested_name};
 
 use super::diff_chunk::{DiffChunk, Numbering};
 use super::tools::RepoTools;
@@ -95,7 +96,6 @@ fn propose<'t>(
     if focuses.is_empty() {
         return Ok(None);
     }
-    tools.change.tree().fetch_all()?;
     let mut search = Search::new(tools.symbols()?);
     let mut pieces = Vec::new();
     if needs.contains(&Need::Definitions) {

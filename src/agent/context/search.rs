@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::focus::Focus;
+use crate::repo_path::RepoPath;
 use crate::symbols::{DefinitionSite, FileId, IndexedFile, SymbolIndex, occurrences};
 use crate::text::static_regex;
 
@@ -33,9 +34,9 @@ impl<'a> Search<'a> {
 
     /// The file of a focus. `None` if it is deleted, or is one that the index does not parse.
     pub fn file_of(&self, focus: &Focus) -> Option<FileId> {
-        let files = &self.index.files;
-        let id = files.binary_search_by(|file| file.path.cmp(&focus.path)).ok()?;
-        (files[id].family.is_some() && files[id].text() == focus.head.lines().as_str()).then_some(id)
+        let id = self.index.file_id(&focus.path)?;
+        let file = &self.index.files[id];
+        (file.family.is_some() && file.text() == focus.head.lines().as_str()).then_some(id)
     }
 
     /// The files of the focus's language that hold a word, the nearest to the focus first.
@@ -47,7 +48,7 @@ impl<'a> Search<'a> {
             let file = &self.index.files[id];
             let is_linked =
                 home.is_some_and(|home| home.has_word(file.module_name()) || file.has_word(home.module_name()));
-            Reverse((file.path == focus.path, is_linked, shared_folders(&file.path, &focus.path)))
+            Reverse((file.path == focus.path, is_linked, RepoPath::new(&file.path).shared_parts(&focus.path)))
         });
         files
     }
@@ -92,11 +93,6 @@ impl<'a> Search<'a> {
         };
         files.iter().flat_map(in_file).collect()
     }
-}
-
-/// How many folders two paths share, from the root.
-fn shared_folders(one: &str, other: &str) -> usize {
-    one.split('/').zip(other.split('/')).take_while(|(one, other)| one == other).count()
 }
 
 /// Whether a name stands after a keyword or a type somewhere in a file, or starts a line that opens a block.

@@ -17,7 +17,7 @@ pub fn tested_name(path: &str) -> &str {
 }
 
 /// Whether a file holds tests, going by its name and its folders.
-pub(super) fn is_test_path(path: &str) -> bool {
+pub fn is_test_path(path: &str) -> bool {
     static_regex!(TEST_FOLDER, r"(?:^|/)(?:tests?|specs?|__tests__|testdata|[^/]+\.Tests?|[a-z]+Test)/");
     TEST_FOLDER.is_match(path) || TEST_FILE.is_match(RepoPath::new(path).file_name())
 }

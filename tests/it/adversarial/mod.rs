@@ -17,10 +17,10 @@ mod prompts;
 mod proof;
 mod pull_request;
 mod rounds;
-mod second_look;
-mod triage;
 #[cfg(target_os = "linux")]
 mod scripts;
+mod second_look;
+mod triage;
 
 use serde_json::{Value, json};
 
