@@ -93,7 +93,7 @@ impl<'a> RepoTools<'a> {
     fn within(&self, glob: &str, tool: impl FnOnce(&PathSet) -> Result<String>) -> Result<String> {
         let glob = glob.trim();
         let files = self.change.tree().files()?;
-        // A real path may look like a glob, as `app/[id]` does, or be written with backslashes.
+        // A real path may look like a glob, as `app/[id]` does.
         let plain = RepoPath::forward_slashes(RepoPath::normalize(glob).as_str());
         let plain = plain.trim_end_matches('/');
         let is_under =

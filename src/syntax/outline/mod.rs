@@ -174,14 +174,6 @@ impl Definition {
         let is_named_so = |owner: &str| [owner, "constructor", "__init__", "initialize"].contains(&self.name.as_str());
         self.kind == DefinitionKind::Function && self.owner.as_deref().is_some_and(is_named_so)
     }
-
-    /// Its name after its owner's, as in `Store.get`.
-    pub fn full_name(&self) -> String {
-        match self.receiver.as_ref().or(self.owner.as_ref()).filter(|owner| !owner.is_empty()) {
-            Some(owner) => format!("{owner}.{}", self.name),
-            None => self.name.clone(),
-        }
-    }
 }
 
 /// A type's name without its package, arguments and `?`: `Store` from `app.Store<T>?`.

@@ -5,6 +5,7 @@ mod blocking;
 #[cfg(target_os = "linux")]
 mod broken_scripts;
 mod condensed;
+mod context;
 #[cfg(target_os = "linux")]
 mod dependencies;
 mod depth;

@@ -77,7 +77,7 @@ fn lookups_reach_the_reviewed_commit_and_nothing_else() {
     let last = model.prompts().pop().unwrap();
     for part in [
         "   1   def helper",
-        "lib/help.txt:1: def helper",
+        "lib/help.txt\n   1 > def helper",
         "list lib\nlib/help.txt\n",
         "changes\na (added)",
         "search ghp_\nNothing was found.",

@@ -20,6 +20,7 @@ mod import_circles;
 mod inquiry;
 mod judgment;
 mod ledger;
+mod lookups;
 mod monorepo;
 mod pattern;
 mod providers;
