@@ -22,8 +22,6 @@ const MAX_CALLERS: usize = 16;
 const MAX_TESTS: usize = 4;
 /// What a test is worth beside a caller.
 const TEST_WORTH: f32 = 0.35;
-/// The names of methods that are called by the name of their type.
-pub(super) const CONSTRUCTORS: [&str; 3] = ["__init__", "constructor", "initialize"];
 
 /// Which callers are wanted.
 #[derive(Clone, Copy)]
@@ -72,7 +70,7 @@ impl<'a> Callee<'a> {
             definition.kind == DefinitionKind::Type && own.owner.as_ref() == Some(&definition.name)
         };
         let owner = focus.head.outline().definitions.iter().find(is_owner);
-        let constructed = owner.filter(|_| CONSTRUCTORS.contains(&own.name.as_str()));
+        let constructed = owner.filter(|_| own.is_constructor());
         let is_removed = edit.kind == EditKind::Removed && constructed.is_none();
         let score = match edit.kind {
             EditKind::Removed => 1.2,

@@ -27,7 +27,7 @@ pub(super) fn of_definition(file: &IndexedFile, definition: &Definition) -> Exce
         body = outline_of_type(file, definition);
     }
     body.truncate(MAX_DEFINITION_LINES);
-    Excerpt { whole: [heading_lines(text, span.start), body].concat(), short }
+    under_its_type(file, Excerpt::new([heading_lines(text, span.start), body].concat(), short), span.start)
 }
 
 /// Up to `most` lines of a definition for a model that has asked for it, under the start of its comment.
@@ -63,7 +63,17 @@ pub(super) fn of_place(file: &IndexedFile, line: u32) -> Excerpt {
         sorted(code_lines(file, window).into_iter().chain(signature).chain([line]).collect())
     });
     let body = function.map(|_| code_lines(file, bounds)).filter(|body| body.len() <= MAX_CALLER_LINES);
-    Excerpt { whole: body.unwrap_or(wide), short: narrow }
+    under_its_type(file, Excerpt::new(body.unwrap_or(wide), narrow), line)
+}
+
+/// An excerpt with the line that opens the type around `line`, which says whose member it is and what that extends.
+fn under_its_type(file: &IndexedFile, excerpt: Excerpt, line: u32) -> Excerpt {
+    let text = file.lines();
+    let around = file.outline().around(text.span_of(LineRange::single(line)).start);
+    let its_type = around.filter(|definition| definition.kind == DefinitionKind::Type).last();
+    let opening = its_type.map(|it| text.line_at(it.name_start)).filter(|opening| *opening < line);
+    let [whole, short] = [excerpt.whole, excerpt.short].map(|lines| sorted(lines.into_iter().chain(opening).collect()));
+    Excerpt { whole, short, type_line: opening }
 }
 
 /// The innermost function that holds a line, or else the value, which in JavaScript is often a function.

@@ -31,7 +31,8 @@ pub(super) fn changed_functions(search: &Search<'_>, focuses: &[Focus]) -> Vec<P
                 (excerpt::of_definition(file, &edit.definition), 0.5)
             } else {
                 let whole = code_lines(file, lines);
-                (Excerpt { short: whole.iter().copied().filter(is_near).collect(), whole }, 2.5)
+                let short = whole.iter().copied().filter(is_near).collect();
+                (Excerpt::new(whole, short), 2.5)
             };
             let reason = format!("is more of the changed `{name}`");
             pieces.push(Piece { file: id, excerpt, reason, score: score * focus.weight_at(lines.start) });
@@ -61,7 +62,7 @@ fn imports(id: FileId, file: &IndexedFile, focus: &Focus, used: &BTreeSet<&str>)
     let relevant =
         file.outline().imports.iter().filter(|import| names_in(file, import).any(|name| used.contains(name)));
     let lines: BTreeSet<_> = relevant.flat_map(|import| code_lines(file, file.lines().lines_of(import))).collect();
-    let excerpt = Excerpt { whole: lines.into_iter().collect(), short: Vec::new() };
+    let excerpt = Excerpt::new(lines.into_iter().collect(), Vec::new());
     Piece { file: id, excerpt, reason: "imports what is used".into(), score: 0.3 * focus.weight_at(1) }
 }
 

@@ -13,11 +13,23 @@ pub(super) struct Piece {
 }
 
 /// The numbers of a piece's lines, in order, in a long form and a short one.
-#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Excerpt {
     pub whole: Vec<u32>,
     /// A signature or a small window, for when there is no room for the whole.
     pub short: Vec<u32>,
+    /// The line in both forms that opens the type around the others, if there is one.
+    pub type_line: Option<u32>,
+}
+
+impl Excerpt {
+    pub fn new(whole: Vec<u32>, short: Vec<u32>) -> Self {
+        Self { whole, short, type_line: None }
+    }
+
+    /// The line that it is known by.
+    pub fn first_line(&self) -> Option<u32> {
+        self.short.iter().chain(&self.whole).copied().find(|line| self.type_line != Some(*line))
+    }
 }
 
 /// What is left of a score for the piece at this position in a list of like ones, the first being 0.

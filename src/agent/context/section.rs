@@ -6,8 +6,8 @@ use crate::agent::diff_chunk::Numbering;
 use crate::text;
 
 /// What the section opens with.
-const HEADING: &str = "# Related code\n\nAs it is after the change, with its line numbers. It is here to help you judge, \
-and is not under review. A line that starts with `--` says why the rows below it are shown.\n\n";
+const HEADING: &str = "# Related code\n\nAs it is after the change. It is not under review. A line that starts \
+with `--` says why the rows below it are shown.\n\n";
 /// What stands for lines that are not shown.
 pub(super) const GAP: &str = "...\n";
 /// What the list of versions opens with.

@@ -13,7 +13,7 @@ use crate::symbols::FileId;
 use crate::text::{self, Lines};
 
 /// The part of a piece's worth that its short form has.
-const SHORT_SHARE: f32 = 0.2;
+const SHORT_SHARE: f32 = 0.35;
 /// The bytes that are added to each size before sizes are compared, so that crumbs do not crowd out the rest.
 const SIZE_OFFSET: f32 = 300.0;
 /// The part of the budget that versions may take, and likewise the names of what is left out: one in this many.
@@ -59,10 +59,9 @@ pub(super) fn within(
 
     let mask = |text: &str| redactor.mask_for_model(&Lines::new(text.into())).as_str().to_owned();
     let left_out = ranked.iter().filter(|it| it.score >= WORTH_NAMING).filter_map(|Ranked { piece, .. }| {
-        let line = *piece.excerpt.short.first().or(piece.excerpt.whole.first())?;
-        let is_missing = selection.new_lines(piece.file, &piece.excerpt.short).len() == piece.excerpt.short.len()
-            && !selection.has(piece.file, line);
-        is_missing.then(|| (search.index.files[piece.file].path.clone(), line, mask(&piece.reason)))
+        let line = piece.excerpt.first_line()?;
+        (!selection.has(piece.file, line))
+            .then(|| (search.index.files[piece.file].path.clone(), line, mask(&piece.reason)))
     });
     let size = |(path, _, reason): &(String, u32, String)| path.len() + reason.len() + section::ROW_BYTES;
     Section {
@@ -162,7 +161,8 @@ impl<'a> Selection<'a> {
             let masked = redactor.mask_for_model(file.lines());
             let following = lines.keys().skip(1).copied().chain([masked.count() + 1]);
             let row = |((&line, &position), next): ((&u32, &usize), u32)| Row {
-                reason: introduced.insert(position).then(|| mask(&ranked[position].piece.reason)),
+                reason: (ranked[position].piece.excerpt.type_line != Some(line) && introduced.insert(position))
+                    .then(|| mask(&ranked[position].piece.reason)),
                 line,
                 text: text::clip(masked.line(line), section::MAX_LINE_LENGTH).into_owned(),
                 is_before_gap: skips_code(&masked, line, next),

@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 
-use super::callers::CONSTRUCTORS;
 use super::edits::EditKind;
 use super::excerpt;
 use super::focus::Focus;
@@ -72,7 +71,7 @@ fn relation(
     let own_types = type_names(method, focus.head.outline(), focus.head.lines());
     let other_types = type_names(other.definition, file.outline(), file.lines());
     let names_owner = |types: &[&str], of: &Definition| of.owner.as_deref().is_some_and(|owner| types.contains(&owner));
-    let is_constructor = CONSTRUCTORS.contains(&method.name.as_str()) || method.name == "new";
+    let is_constructor = method.is_constructor() || method.name == "new";
     let is_beside = RepoPath::new(&file.path).parent() == RepoPath::new(&focus.path).parent();
     if is_same_file && other.definition.owner == method.owner {
         Some(("is an overload of", 0.5))

@@ -38,7 +38,7 @@ pub(super) fn pieces(search: &Search<'_>, focuses: &[Focus]) -> Vec<Piece> {
             let names = (1..=text.count()).filter(|&line| TEST_NAME.is_match(text.line(line)));
             let [whole, short] = MAX_TEST_NAMES.map(|most| names.clone().take(most).collect());
             let reason = format!("names the tests of {}", focus.path);
-            pieces.push(Piece { file: *id, excerpt: Excerpt { whole, short }, reason, score: 0.1 * decay(position) });
+            pieces.push(Piece { file: *id, excerpt: Excerpt::new(whole, short), reason, score: 0.1 * decay(position) });
         }
     }
     pieces

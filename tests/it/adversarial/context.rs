@@ -87,6 +87,11 @@ fn each_language_shows_what_a_new_line_uses_and_who_calls_it() {
 }
 
 #[test]
+fn a_method_is_shown_under_its_class() {
+    assert_contains(&related(&shop(SHOPS[5], &[])), "   1   class Prices {\n-- defines the `discount`");
+}
+
+#[test]
 fn tests_are_shown_and_neither_vendored_code_nor_a_secret_is() {
     let token = format!("ghp_{}", noise(1, 36));
     let more = [
