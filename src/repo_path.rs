@@ -62,6 +62,20 @@ impl<'a> RepoPath<'a> {
         Path::new(self.0).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
     }
 
+    /// The path without `.` and `..`. `None` where it leads outside the repository.
+    pub fn resolved(self) -> Option<String> {
+        let mut names = Vec::new();
+        for part in Path::new(self.0).components() {
+            match part {
+                Component::Normal(name) => names.push(name.to_str()?),
+                Component::ParentDir => _ = names.pop()?,
+                Component::CurDir => {}
+                Component::RootDir | Component::Prefix(_) => return None,
+            }
+        }
+        Some(names.join("/"))
+    }
+
     /// Whether git could have listed it: no part is empty, `.` or `..`.
     pub fn is_canonical(self) -> bool {
         self.0.split('/').all(|part| !matches!(part, "" | "." | ".."))

@@ -38,7 +38,7 @@ pub(super) fn has_fix_in_subject(commit: &LoggedCommit) -> bool {
 pub(super) fn reason_to_doubt(commit: &LoggedCommit) -> Option<LeftOut> {
     static_regex!(
         UPKEEP,
-        r"(?ix) ^\W*(?:chore|style|build|revert|release|merge|fixup|squash|wip)\b
+        r"(?ix) ^\W*(?:chore|style|build|revert|release|merge|fixup|squash|wip|update\ to)\b
         | \b(?: typos? | spelling | misspell\w* | grammar | wording | (?:java|k|rust|go|js)?docs? | docstrings?
         | documentation | readme | changelog | (?:code|doc)\ comments? | examples? | tests? | testing | specs | flaky
         | coverage | bench\w* | \w*lint\w* | clippy | rubocop | flake8 | ruff | pep\ ?8 | vet | staticcheck | sonar\w*
@@ -46,7 +46,7 @@ pub(super) fn reason_to_doubt(commit: &LoggedCommit) -> Option<LeftOut> {
         | warnings? | (?:un)?deprecat\w* | ci | travis | build | compil\w+ | mypy | pyright | typings? | types | typescript
         | type\ (?:hints?|annotations?|check\w*|definitions?|inference|signatures?|errors?) | nullability
         | deps | dependenc(?:y|ies) | bump | upgrade | msrv | compat\w* | naming | review | feedback
-        | trailing\ whitespace | version\ number | (?:home)?brew | packaging )\b
+        | trailing\ whitespace | version\ number | (?:home)?brew | packaging | unnecessary | unused )\b
         | \bfix\w*\W+(?:comments?|style|format|type|imports?|whitespace|spec)\W*(?:\(\#\d+\))?$ | \(types?\)"
     );
     static_regex!(

@@ -27,7 +27,13 @@ pub(super) fn predates(fix: &Fix, origin: &[TextChange]) -> Result<bool> {
     Ok(would_have_applied(fix, &replaced)? || mends_only_reworked_code(fix, &replaced))
 }
 
-/// Whether one of these lines took the place of others. What is missing beside it may have been missing before.
+/// Whether the fix puts back a word that the `origin` took out, which shows that the code was right before.
+pub(super) fn restores_anything(fix: &Fix, origin: &[TextChange]) -> bool {
+    let replaced: BTreeSet<_> = origin.iter().flat_map(replaced_code).flat_map(|run| run.words).collect();
+    word_changes(fix).iter().any(|(faulty, mended)| mended.difference(faulty).any(|word| replaced.contains(word)))
+}
+
+/// Whether one of these lines took the place of others. What is wrong with it may have been wrong with those.
 pub(super) fn rewrites_any(origin: &[TextChange], lines: &[(String, u32)]) -> bool {
     let rewrites = |(path, line): &(String, u32)| {
         let holds = |hunk: &Hunk| hunk.removed > 0 && (hunk.new_start..hunk.new_start + hunk.added).contains(line);
@@ -56,14 +62,20 @@ fn mends_only_reworked_code(fix: &Fix, replaced: &[ReplacedCode]) -> bool {
             is_alike && !drops_new_word && !restores_word
         })
     };
+    let mut changes = word_changes(fix);
+    changes.retain(|(faulty, _)| !faulty.is_empty());
+    !changes.is_empty() && changes.iter().all(is_rework)
+}
+
+/// The words before and after each of the fix's edits.
+fn word_changes(fix: &Fix) -> Vec<(BTreeSet<String>, BTreeSet<String>)> {
     let mut changes = Vec::new();
     for file in &fix.files {
         for (old, new) in &file.edits {
             changes.push((words(&file.old.lines[old.clone()]), words(&file.new.lines[new.clone()])));
         }
     }
-    changes.retain(|(faulty, _)| !faulty.is_empty());
-    !changes.is_empty() && changes.iter().all(is_rework)
+    changes
 }
 
 /// The names and numbers on some lines, those in strings too, in lower case.

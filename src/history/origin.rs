@@ -46,7 +46,10 @@ pub(super) fn examine(repo: &Repo, commit: &LoggedCommit, fix: &Fix, trace: &Tra
     if trace.traced_by == TracedBy::Neighbours && !message::has_fix_in_subject(commit) {
         return Err(LeftOut::Feature.into());
     }
-    if trace.traced_by == TracedBy::Neighbours && older::rewrites_any(&texts, &trace.lines) {
+    let undoes_rewrite = || {
+        trace.traced_by == TracedBy::Blame && !message::claims_a_fix(&origin) && older::restores_anything(fix, &texts)
+    };
+    if is_inferred && older::rewrites_any(&texts, &trace.lines) && !undoes_rewrite() {
         return Err(LeftOut::OlderCode.into());
     }
     if is_inferred && (message::is_revert(&origin) || older::predates(fix, &texts)?) {

@@ -7,6 +7,7 @@ use super::mishap::{Kind, Mishap};
 use crate::adversarial::Context;
 use crate::change::{ChangedFile, TextChange};
 use crate::domain::FileStatus;
+use crate::repo_path::RepoPath;
 use crate::syntax::{self, Language};
 
 /// Holds mishaps against the change.
@@ -79,8 +80,10 @@ impl Blame<'_> {
     fn may_be_uninstalled(&self, module: &str, origin: &str) -> bool {
         let change = self.context.change;
         if module.starts_with('.') || module.contains('/') {
-            let beside = Path::new(origin).with_file_name(module.trim_start_matches("./"));
-            if change.repo.ignores(module) || change.repo.ignores(&beside.to_string_lossy()) {
+            let beside = format!("./{}/{module}", RepoPath::new(origin).parent());
+            // libgit2 takes any path with `.` or `..` in it for an ignored one.
+            let is_ignored = |path| RepoPath::new(path).resolved().is_some_and(|path| change.repo.ignores(&path));
+            if is_ignored(module) || is_ignored(&beside) {
                 return true;
             }
         }

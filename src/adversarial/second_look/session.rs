@@ -158,7 +158,7 @@ fn edit(finding: &mut Finding, change: impl FnOnce(&mut Assessment)) {
 /// The section that says how a script ended, and what to do about that.
 fn report(title: &str, trial: &Trial) -> String {
     let next = match trial.proof {
-        Proof::Proven => "That shows a difference from the base. It needs no other script.",
+        Proof::Proven => "That shows a difference from the base. Leave `repro` empty.",
         Proof::Refuted | Proof::Inconclusive => REVISE,
     };
     format!("# {title}\n\n{}\n\n{next}\n", trial.report.trim())

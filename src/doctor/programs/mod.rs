@@ -7,7 +7,7 @@ mod runner;
 mod words;
 
 use std::io::Read;
-use std::path::{Component, Path};
+use std::path::Path;
 
 pub use calls::{Call, calls_in};
 pub use runner::{Runner, Runtime};
@@ -99,7 +99,8 @@ impl<'a> Machine<'a> {
     fn lack_of_file(&self, check: &Check, call: &Call, written: &str) -> Option<Problem> {
         let repo = self.setup.repo;
         let candidates = call.folders.as_ref()?.iter().rev();
-        let paths = candidates.map(|folder| inside_repository(&format!("{}{folder}{written}", check.path_scope.root)));
+        let paths =
+            candidates.map(|folder| RepoPath::new(&format!("{}{folder}{written}", check.path_scope.root)).resolved());
         let paths: Vec<_> = paths.collect::<Option<_>>()?;
         if written.contains("node_modules/") {
             return self.lack_in_container(written, "node").or_else(|| self.lack_of_node_modules(call, written));
@@ -176,20 +177,6 @@ fn is_made_by(check: &Check, call: &Call, program: &str) -> bool {
 fn is_installed_folder(path: &str) -> bool {
     const FOLDERS: [&str; 9] = [".venv", "venv", ".tox", "vendor", "target", "build", "dist", ".bin", ".tools"];
     path.split('/').any(|name| FOLDERS.contains(&name))
-}
-
-/// A path from the repository's root, without `.` and `..`. `None` where it leads outside.
-fn inside_repository(path: &str) -> Option<String> {
-    let mut names = Vec::new();
-    for part in Path::new(path).components() {
-        match part {
-            Component::Normal(name) => names.push(name.to_str()?),
-            Component::ParentDir => _ = names.pop()?,
-            Component::CurDir => {}
-            Component::RootDir | Component::Prefix(_) => return None,
-        }
-    }
-    Some(names.join("/"))
 }
 
 /// Whether a file's mode lets it be started.

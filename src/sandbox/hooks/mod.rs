@@ -33,8 +33,9 @@ pub(super) fn add(layout: &mut Layout, boundary: &Boundary<'_>) {
 /// text, and a zero byte.
 pub fn noted_errors(folder: &Path) -> Vec<NotedError> {
     let mut bytes = Vec::new();
-    // The script may have put a symlink there, to what it could not read itself.
+    // The script may have put a symlink there, to what it could not read itself, or a pipe that never opens.
     if let Some(notes) = files::real_path_under(folder, Path::new(HOME).join(FOLDER).join("errors"))
+        && folder.join(&notes).is_file()
         && let Ok(file) = std::fs::File::open(folder.join(notes))
         && file.take(LARGEST_NOTES).read_to_end(&mut bytes).is_err()
     {

@@ -1,25 +1,35 @@
 """Loaded by each Python in the sandbox. Points editable installs at the copy, and notes errors for Tiercel."""
 
+from __future__ import annotations
+
 import os
 import sys
 
+# Importing `typing` could load a module of the project that has its name.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import FrameType, TracebackType
+    from typing import Any
+
 HOOKS = os.path.dirname(os.path.abspath(__file__))
 OWN_FOLDER = os.path.dirname(os.path.dirname(HOOKS))
-CHECKOUT = os.environ.get("SANDBOX_CHECKOUT")
+CHECKOUT = os.environ.get("SANDBOX_CHECKOUT", "")
 # The errors that a script may catch by accident, when it is itself at fault.
 SUSPECT = (ImportError, SyntaxError, NameError, AttributeError, TypeError, PermissionError)
+USUAL_HOOK = sys.excepthook
 
 
-def in_copy(path):
+def in_copy(path: str) -> str:
     """The copy's path for one in the checkout. Installed packages stay where they are."""
     real = os.path.realpath(path)
-    is_installed = any(part == "site-packages" or part.startswith("python3") for part in real[len(CHECKOUT):].split("/"))
+    inside = real[len(CHECKOUT) :]
+    is_installed = any(part == "site-packages" or part.startswith("python3") for part in inside.split("/"))
     if is_installed or not (real + "/").startswith(CHECKOUT + "/"):
         return path
-    return os.path.join(OWN_FOLDER, "worktree") + real[len(CHECKOUT):]
+    return os.path.join(OWN_FOLDER, "worktree") + inside
 
 
-def prefer_the_copy():
+def prefer_the_copy() -> None:
     """Rewrites the paths from `.pth` files, and those in the import hooks of setuptools and `editables`."""
     sys.path[:] = [in_copy(path) for path in sys.path]
     for name, module in list(sys.modules.items()):
@@ -34,29 +44,30 @@ def prefer_the_copy():
         paths.update({package: in_copy(path) for package, path in paths.items()})
 
 
-def note(seen_in, error, trace):
+def note(seen_in: str, error: BaseException, trace: TracebackType | None) -> None:
     """Adds an error to the notes. It uses no module that the project could have replaced."""
     lines = [seen_in]
     while trace:
-        lines.append('  File "%s", line %s' % (trace.tb_frame.f_code.co_filename, trace.tb_lineno))
+        lines.append(f'  File "{trace.tb_frame.f_code.co_filename}", line {trace.tb_lineno}')
         trace = trace.tb_next
     if isinstance(error, SyntaxError):
-        lines.append('  File "%s", line %s' % (error.filename, error.lineno))
+        lines.append(f'  File "{error.filename}", line {error.lineno}')
     try:
-        lines.append("%s: %s\0" % (type(error).__name__, error))
+        lines.append(f"{type(error).__name__}: {error}\0")
         notes = os.open(os.path.join(HOOKS, "errors"), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         os.write(notes, "\n".join(lines).encode("utf-8", "replace"))
         os.close(notes)
-    except Exception:
+    except Exception:  # noqa: BLE001, S110
         pass  # A note must never change how the script ends.
 
 
-def on_uncaught(kind, error, trace, usual=sys.excepthook):
+def on_uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Notes the error that ends the interpreter."""
     note("", error, trace)
-    usual(kind, error, trace)
+    USUAL_HOOK(kind, error, trace)
 
 
-def on_event(frame, event, argument):
+def on_event(frame: FrameType, event: str, argument: Any) -> Any:
     """Follows the frames of the main program only, and notes the suspect errors that reach them."""
     if frame.f_globals.get("__name__") != "__main__":
         return None

@@ -27,6 +27,7 @@ fn in_the_shell() {
         ("command -v no-such-tool >/dev/null || exit 0\nexit 1", Nothing("no-such-tool")),
         ("! grep bad missing.txt", Nothing("a file is missing")),
         ("[ ! -f place0.txt ] || exit 1\nno-such-tool || true", Nothing("broke on the base")),
+        ("mkfifo \"$HOME/.hooks/errors\"", Refutation),
         ("sh run.sh", Proof),
         ("sh ok.sh", Proof),
         ("sh old.sh", Proof),

@@ -150,13 +150,17 @@ fn a_doubtful_origin_is_left_out() {
         assert_left_out(&project, json!({ reason: 1 }));
     }
 
-    let reworked = BUGGY.replace(FAULT, "divmod(count_everything(items), size)[0]");
-    for (mended, cases) in [("divmod(count_everything(items), size)[0] + 1", 0), ("count_everything(items) // size", 1)]
-    {
+    let reworked = BUGGY.replace(FAULT, "divmod(len(items), size)[0]");
+    for (subject, mended, is_blamed) in [
+        ("Rework", "divmod(len(items), size)[0] + 1", false),
+        ("Rework", "ceiling(items.total, size)", false),
+        ("Rework", FAULT, true),
+        ("Fix the count", FAULT, false),
+    ] {
         let (project, _) = with_bug();
-        commit(&project, "Rework", &[("pages.py", &reworked)]);
+        let rework = commit(&project, subject, &[("pages.py", &reworked)]);
         commit(&project, "Fix paging", &[("pages.py", &BUGGY.replace(FAULT, mended))]);
-        assert_eq!(listed(&project)["cases"].as_array().unwrap().len(), cases, "only undoing a rework blames it");
+        assert_eq!(listed(&project)["cases"][0]["origin"] == rework, is_blamed, "{subject}: {mended}");
     }
 
     let (project, _) = with_bug();

@@ -135,7 +135,6 @@ fn silence_then_confirmation(text: &str) -> String {
 
 #[test]
 fn a_claim_beside_a_call_stands_until_it_is_refuted() {
-    let project = project();
     for api in Api::ALL {
         let review = |beside: String, then: fn(&str) -> String| {
             let double = Double::start(api, move |seen| match seen.results.len() {
@@ -143,7 +142,7 @@ fn a_claim_beside_a_call_stands_until_it_is_refuted() {
                 1 => Says::calls(vec![read(1)]),
                 _ => Says::text(&then(&seen.text)),
             });
-            double.review(&project, &[], &[])
+            double.review(&project(), &[], &[])
         };
         assert_eq!(review(found(), silence_then_confirmation).places(), ["a:1"]);
         let refute = |text: &str| {

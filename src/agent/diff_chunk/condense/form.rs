@@ -3,16 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::imports::{self, Import};
-use super::layout::{self, Layout};
-use super::order;
+use super::layout::{self, Layout, SEPARATOR};
+use super::order::{self, Role, Unit};
 use crate::domain::LineRange;
 use crate::syntax::{Language, Node, Tree};
 use crate::text::Lines;
 
 /// The deepest tree that is walked. A deeper one could overflow the stack.
 const MAX_DEPTH: usize = 150;
-/// Ends each token of a form.
-pub(super) const SEPARATOR: char = '\0';
 
 /// A file that parses cleanly.
 pub(super) struct Form {
@@ -42,23 +40,6 @@ pub(super) struct Declaration {
     pub is_free_function: bool,
     /// The names that occur in it, if it is a free function.
     pub names: BTreeSet<String>,
-}
-
-/// One child of a node, with the comments and attributes that belong to it.
-pub(super) struct Unit<'a> {
-    pub node: Node<'a>,
-    pub canonical: String,
-    pub role: Role,
-}
-
-/// Which of its neighbours a unit may change places with.
-pub(super) enum Role {
-    /// None.
-    Fixed,
-    /// Other declarations. It has this name.
-    Declaration(String),
-    /// Other imports, as far as `imports` says so.
-    Import(Import),
 }
 
 /// Walks a tree in the order of its text.

@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use super::form::SEPARATOR;
 use crate::syntax::Language;
 use crate::text::static_regex;
 
+/// Ends each token of a form.
+pub(super) const SEPARATOR: char = '\0';
 /// Stands for a line break that means something.
 pub(super) const LINE_BREAK: char = '\u{1}';
 

@@ -2,10 +2,26 @@
 
 use std::collections::BTreeSet;
 
-use super::form::{Role, Unit};
-use super::imports;
+use super::imports::{self, Import};
 use crate::syntax::{Language, Node};
 use crate::text::Lines;
+
+/// One child of a node, with the comments and attributes that belong to it.
+pub(super) struct Unit<'a> {
+    pub node: Node<'a>,
+    pub canonical: String,
+    pub role: Role,
+}
+
+/// Which of its neighbours a unit may change places with.
+pub(super) enum Role {
+    /// None.
+    Fixed,
+    /// Other declarations. It has this name.
+    Declaration(String),
+    /// Other imports, as far as `imports` says so.
+    Import(Import),
+}
 
 /// The kinds of node whose children may be declarations or imports.
 const CONTAINERS: &str =

@@ -127,7 +127,11 @@ fn check(sample: &Sample) {
         serde_json::to_writer(&input, &[&[old.as_str()], shrunk.as_slice()].concat()).unwrap();
         std::io::Seek::rewind(&mut input).unwrap();
         let results = Run::of(cleared(program).args(arguments).stdin(input)).exits(0).json();
-        assert!(results[0].as_array().unwrap().len() > 5, "the sample itself fails: {}", results[0]);
+        assert!(
+            results[0][4].is_string() && !results[0].to_string().contains("Error"),
+            "the sample itself fails: {}",
+            results[0]
+        );
         for (index, new) in shrunk.iter().enumerate() {
             assert_eq!(results[index + 1], results[0], "seed {seed} shrinks this edit:\n{new}");
         }
