@@ -115,6 +115,19 @@ fn llama_cpp_is_recognised_and_asked_in_the_way_that_its_template_allows() {
 }
 
 #[test]
+fn a_finding_in_the_reply_that_shows_the_server_is_not_set_aside() {
+    let forgetful =
+        |seen: &Seen| Says::text(&if seen.text.contains("# Second opinion") { found() } else { verdict(&[]) });
+    let double = Double::with_quirk(Api::Chat, forgetful, |request, serve| {
+        let is_first = request.body["response_format"].is_object() && !request.body.to_string().contains("# Second");
+        let (status, mut reply) = if is_first { (200, completion(&found())) } else { serve() };
+        reply["system_fingerprint"] = "fp_ollama".into();
+        (status, reply)
+    });
+    assert_eq!(double.review(&project(), &[], &[]).exits(1).places(), ["a:1"]);
+}
+
+#[test]
 fn a_reply_that_had_no_schema_is_corrected_with_one() {
     let double = Double::start(Api::Ollama, |seen| match seen.may_call {
         true => Says::text("Hm, hard to say."),

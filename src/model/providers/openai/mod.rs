@@ -5,6 +5,7 @@ mod local_servers;
 mod responses;
 
 use reqwest::Url;
+use serde_json::{Value, json};
 
 use super::dialect::{Dialect, KnownQuirks, Quirk};
 use super::endpoint::{Api, Endpoint};
@@ -130,8 +131,10 @@ impl Provider for OpenAi {
                 && let Some(quirk) = local_servers::quirk_of(&reply, &self.model, &self.endpoint, &headers, limits)
             {
                 self.quirks.learn(quirk);
-                discarded = response.tokens;
-                continue;
+                if alleges_nothing(&response) {
+                    discarded = response.tokens;
+                    continue;
+                }
             }
             return Ok(response);
         }
@@ -145,6 +148,12 @@ fn may_have_been_kept_from_tools(request: &Request<'_>, dialect: &Dialect, respo
         && !dialect.has(Quirk::SchemaPreventsCalls)
         && !request.has_assistant_turn()
         && response.turn.is_none()
+}
+
+/// Whether a reply plainly has no findings. Only such a one may be set aside, since each claim has to be settled.
+fn alleges_nothing(response: &Response) -> bool {
+    let reply = response.text.as_ref().ok().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    reply.is_some_and(|reply| reply["findings"] == json!([]) && reply["verdict"] != "CHANGES_NEEDED")
 }
 
 /// Whether an address is that of an Azure deployment.
