@@ -85,10 +85,16 @@ pub fn pieces(clone: &ScratchClone, case: &Case) -> Vec<Piece> {
     let before_fix = format!("{}^", case.fix);
     let origin = diff(clone, &[&case.parent, &case.origin]);
     let mut pieces = Vec::new();
-    let since = diff(clone, &["-w", &case.origin, &before_fix]);
+    let mut fixed = diff(clone, &["-w", &before_fix, &case.fix]);
+    fixed.retain(|file| family(&file.new_path).is_some());
+    let kinds: Vec<_> =
+        fixed.iter().filter_map(|file| Some(format!("*.{}", file.new_path.rsplit_once('.')?.1))).collect();
+    let mut arguments = vec!["-w", &case.origin, &before_fix, "--"];
+    arguments.extend(kinds.iter().map(String::as_str));
+    let since = diff(clone, &arguments);
     let paths = clone.git(&["ls-tree", "-r", "--name-only", &case.origin]);
     let mut names = BTreeSet::new();
-    for file in diff(clone, &["-w", &before_fix, &case.fix]).iter().filter(|file| family(&file.new_path).is_some()) {
+    for file in &fixed {
         let Some(old_path) = &file.old_path else { continue };
         let (old, new) = (Source::read(clone, &before_fix, old_path), Source::read(clone, &case.fix, &file.new_path));
         let later = since.iter().find(|later| later.new_path == *old_path);

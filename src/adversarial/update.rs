@@ -66,7 +66,7 @@ impl Updater<'_> {
         let id = old.id.map(|id| id.to_string()).unwrap_or_default();
         if is_proven(&finding) {
             let why = match proof {
-                Proof::Proven => "its script still fails. Mend the code, or justify it",
+                Proof::Proven => "its script still fails. Mend the code, or justify it if the script no longer fits",
                 _ => "it is proven, and its script has not been seen to pass. Review with `--prove`, or justify it",
             };
             Disposition::Kept(finding.into(), would_close.then(|| format!("{id} stays open: {why}")))
@@ -115,6 +115,10 @@ impl Updater<'_> {
         let rating = now.rating();
         now.first_rating.take_if(|first| *first == rating);
         let tested = kept.assessment().cloned();
+        // The reviewer still sees the fault in the same code, so a script that passes has more likely lost sight of it.
+        let holds_fast = before.counts_towards_threshold() && !is_revised;
+        let is_first_run = now.repro.is_none() || now.repro == before.repro;
+        let may_demote = !holds_fast || (is_first_run && !before.proven);
         let old_script_decides = is_still_proven || (now.repro.is_none() && proof == Proof::Refuted);
         match tested {
             Some(tested) if old_script_decides => {
@@ -130,6 +134,11 @@ impl Updater<'_> {
                 }
                 self.prover.test(&mut finding);
             }
+        }
+        if let Some(detail) = finding.adversarial_mut().filter(|_| !may_demote)
+            && detail.assessment.doubt.take().is_some()
+        {
+            detail.assessment.repro = None;
         }
         finding
     }

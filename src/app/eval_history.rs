@@ -84,6 +84,9 @@ fn review_blind(
     let copy = Repo::open(checkout.check_out()?, RepoAccess::default())?;
     let (base, head) = (copy.resolve("base", "the base")?, copy.resolve("HEAD", "the head")?);
     let change = apply_exclusions(Change::between(&copy, Some(base), Target::Commit(head))?, catalog);
+    if case.faulty_lines.iter().all(|fault| change.excluded.iter().any(|file| file.path == fault.path)) {
+        return Ok((Vec::new(), Some("`exclude` hides the faulty lines; narrow it to score this case.".into())));
+    }
 
     let (_, redactor) = sources::run_checks(catalog, &change, run_context)?;
     let input = AdversarialInput {
@@ -100,6 +103,9 @@ fn review_blind(
     };
     let result = adversarial::review(&input, &change, &catalog.policy, &context, false)?.redacted(&redactor);
     let failure = result.checks.iter().find_map(|check| check.outcome.reason()).map(|reason| reason.to_string());
+    for warning in &result.warnings {
+        tracing::warn!("{:.7}: {warning}", case.origin);
+    }
     Ok((result.findings, failure))
 }
 
@@ -109,7 +115,9 @@ fn rate(finding: &Finding, faulty: &[FileLines]) -> Option<BlindFinding> {
     let is_near = |fault: &FileLines| {
         let LineRange { start, end } = fault.lines;
         let nearby = LineRange { start: start.saturating_sub(NEARBY_LINES), end: end + NEARBY_LINES };
-        finding.path() == Some(&fault.path) && finding.lines().is_some_and(|lines| lines.intersection(nearby).is_some())
+        let others = finding.other_places().iter().map(|place| (place.path.as_str(), LineRange::single(place.line)));
+        let mut places = finding.path().zip(finding.lines()).into_iter().chain(others);
+        places.any(|(path, lines)| path == fault.path && lines.intersection(nearby).is_some())
     };
     Some(BlindFinding {
         path: finding.path().map(str::to_owned),

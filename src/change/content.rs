@@ -71,6 +71,15 @@ impl Change<'_> {
         matches!(side, Some(SideContent::Text(text)) if expression.is_match(text.as_bytes()))
     }
 
+    /// Whether each side of the changed file at `path` is UTF-8 with no NUL, so that its text shows all of its bytes.
+    pub fn is_plain_utf8(&self, path: &str, limit: usize) -> bool {
+        let is_plain = |version: &FileVersion| {
+            let bytes = stored::unconverted(self.repo, version, limit);
+            bytes.is_ok_and(|bytes| str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\0')))
+        };
+        self.file(path).is_some_and(|file| [&file.old, &file.new].into_iter().flatten().all(is_plain))
+    }
+
     /// Whether only its name or its mode has changed.
     pub fn keeps_content(&self, file: &ChangedFile) -> Result<bool> {
         let (Some(old), Some(new)) = (&file.old, &file.new) else { return Ok(false) };

@@ -99,13 +99,17 @@ impl Sandbox {
     }
 }
 
-/// Where a script is stored. Node looks for modules beside it, and tells its two kinds of script by their extension.
+/// Where a script is stored. Node and Ruby look for code beside it. Node tells its two kinds of script by extension.
 fn script_path(interpreter: &str, script: &str) -> PathBuf {
     static_regex!(IS_MODULE, r#"(?m)^(?:import\s*[\w{*"']|await\s|(?:const|let|var)\s[^=\n]*=\s*await\s)"#);
-    if !interpreter.split([' ', '/']).any(|word| word.trim() == "node") {
-        return "script".into();
+    let is_run_by = |name: &str| interpreter.split([' ', '/']).any(|word| word.trim() == name);
+    if is_run_by("node") {
+        Path::new(WORKTREE).join(if IS_MODULE.is_match(script) { ".repro.mjs" } else { ".repro.cjs" })
+    } else if is_run_by("ruby") {
+        Path::new(WORKTREE).join(".repro.rb")
+    } else {
+        "script".into()
     }
-    Path::new(WORKTREE).join(if IS_MODULE.is_match(script) { ".repro.mjs" } else { ".repro.cjs" })
 }
 
 /// Confines this process and replaces it with `command`. It returns only to say why it could not.

@@ -19,6 +19,6 @@ mod words;
 pub use file::{FileId, IndexedFile};
 pub use index::{DefinitionSite, SymbolIndex};
 pub use receiver::{Qualifier, has_type};
-pub use references::{Confidence, Reference, ReferenceFinder};
+pub use references::{Confidence, Reference, ReferenceFinder, other_word};
 pub use vendored::{is_minified, is_vendored_or_built};
 pub use words::{is_distinctive, mentions, occurrences, words};

@@ -85,7 +85,7 @@ impl<'a> Chunks<'a> {
 
 /// The chunks of every changed text file that is not generated.
 fn file_chunks(context: &Context<'_>) -> Result<Vec<FileChunk>, Failure> {
-    let Context { change, policy, redactor, .. } = context;
+    let Context { change, policy, tools, .. } = context;
     let mut generated = GeneratedFiles::at_base_of(change);
     let (mut headings, mut texts) = (Vec::new(), Vec::new());
     for file in &change.files {
@@ -104,7 +104,7 @@ fn file_chunks(context: &Context<'_>) -> Result<Vec<FileChunk>, Failure> {
         }
     }
     let mut chunks = Vec::new();
-    for (heading, split) in headings.iter().zip(DiffChunk::split_condensed(texts, redactor)) {
+    for (heading, split) in headings.iter().zip(DiffChunk::split_condensed(texts, tools)) {
         for chunk in split {
             chunks.push(FileChunk { position: chunks.len(), heading: heading.clone(), chunk });
         }

@@ -125,6 +125,9 @@ fn ledger_entry(finding: &TrackedFinding) -> Value {
     if !finding.other_places().is_empty() {
         entry["other_places"] = finding.other_places().iter().map(OtherPlace::label).collect();
     }
+    for place in finding.other_places().iter().filter(|place| place.message.is_some()) {
+        entry[format!("description_at {}", place.label())] = json!(place.message);
+    }
     if let Some(doubt) = assessment.and_then(|assessment| assessment.doubt.as_ref()) {
         entry["advisory_because"] = doubt.as_str().into();
     }

@@ -33,7 +33,8 @@ const TOOLCHAINS: [Toolchain; 8] = [
         extensions: "py pyi",
         commands: &["python3 --version", "python3 -m pytest --version"],
         finder: "python_packages",
-        advice: "Import the project's modules by name: the copy, with its `src`, comes before any installed version.",
+        advice: "Import the project's modules by name: the copy, with its `src`, comes before any installed version. \
+                 Activate no environment, and use no `multiprocessing`.",
     },
     Toolchain {
         ecosystem: Ecosystem::Node,

@@ -44,7 +44,7 @@ enum Trace {
 }
 
 /// The lines that tell of a mishap. The first row that matches counts, and its first group that does is the subject.
-const SIGNS: [(Kind, Trace, &str); 13] = [
+const SIGNS: [(Kind, Trace, &str); 14] = [
     (
         Kind::MissingProgram,
         Trace::Nowhere,
@@ -125,9 +125,19 @@ const SIGNS: [(Kind, Trace, &str); 13] = [
         r"^\S+\.(?:java|kts?|c|cc|cpp|h):\d+(?::\d+)?: error: | ^\[ERROR\] \S+\.java:\[\d+ | \(\d+,\d+\): error (?:CS|TS)\d+",
     ),
     (
+        Kind::Mistake,
+        Trace::Nowhere,
+        r"^jq: (?:error: syntax|\d+ compile error) | ^sed: -e expression | ^[gm]?awk: .*syntax error | ^usage: git\b
+        | ^[ef]?grep: (?:Unmatched|[Ii]nvalid|unrecognized) | ^make: \*\*\* No (?:rule|targets) | ^warning: Not a git repo
+        | \d+: (?:\[|test): (?:Illegal number|\S*:? ?integer expression expected)
+        | ^NoMethodError: undefined method [`']?(\w+)",
+    ),
+    (
         Kind::NoTests,
         Trace::Nowhere,
-        r"(?i:\bno tests? (?:ran|found|to run|files|were (?:found|executed)|suite found)) | ^Ran 0 tests | ^running 0 tests
+        r"(?i:\b(?:cannot|can't|could not|unable to) (?:be )?(?:reproduced?|test(?:ed)?) (?:\w+ )?(?:here|in (?:the|this) sandbox))
+        | (?i:^skip(?:ped|ping)?[:,.] )
+        | (?i:\bno tests? (?:ran|found|to run|files|were (?:found|executed)|suite found)) | ^Ran 0 tests | ^running 0 tests
         | ^\s*0 (?:passing|examples|runs)\b | ^(?:#|ℹ) pass 0$ | Tests run: 0, | ^[= ]*\d+ (?:skipped|deselected) in \d",
     ),
 ];
@@ -171,6 +181,20 @@ pub(super) fn find(output: &str) -> Vec<Mishap> {
         mishaps.retain(|mishap| mishap.kind != Kind::NoTests);
     }
     mishaps
+}
+
+/// The line of an uncaught error that `script` neither raises on purpose nor expects, and the files of its stack trace.
+pub(super) fn crash(output: &str, script: &str) -> Option<(String, Vec<String>)> {
+    static_regex!(
+        UNCAUGHT,
+        r#"(?mx) ^Traceback\ .*\n(?:\ .*\n)+((?:\w+\.)*(\w+)\b.*) | ^((\w+Error)\b.*)\n\s+at\s
+        | ^(\S+:\d+:in\ .*\((?:\w+::)*(\w+)\))$ | ^(Exception\ in\ thread\ ".*"\ (?:\w+\.)*(\w+).*)"#
+    );
+    let found = UNCAUGHT.captures_iter(output).last()?;
+    let mut groups = found.iter().skip(1).flatten().map(|group| group.as_str());
+    let (line, kind) = groups.next().zip(groups.next())?;
+    let is_meant = kind.starts_with("Assertion") || kind == "RuntimeError" || script.contains(&format!("{kind}("));
+    (!is_meant).then(|| (line.to_owned(), output.lines().filter_map(file_on).collect()))
 }
 
 /// The file that a line of an error or of its stack trace names, unless that is the interpreter's own loader.

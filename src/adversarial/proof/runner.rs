@@ -92,6 +92,12 @@ impl<'a> Runner<'a> {
                 subject: Some(name),
                 file: None,
             }));
+            let idle = silenced::idle_check(script, &output);
+            mishaps.extend(idle.map(|line| Mishap { kind: Kind::NoTests, line, subject: None, file: None }));
+        } else if side == Side::Head && silenced::may_skip_the_base(script) {
+            let is_own = |files: &[String]| files.iter().all(|file| self.blame().project_file(file).is_none());
+            let crash = mishap::crash(&output, script).filter(|(_, files)| mishaps.is_empty() && is_own(files));
+            mishaps.extend(crash.map(|(line, _)| Mishap { kind: Kind::Mistake, line, subject: None, file: None }));
         }
         let tail = text::last_lines(&self.context.redactor.mask(&output), SHOWN_OUTPUT_LINES);
         Ok(Run { side, status, tail, mishaps })

@@ -1,4 +1,4 @@
-//! The programs that a shell script may do without in silence, so that its output would not show them missing.
+//! What a script's text shows that it may leave undone in silence: a program, a check, or all of the base's run.
 
 use crate::shell;
 use crate::text::static_regex;
@@ -42,6 +42,24 @@ pub(super) fn programs(script: &str) -> Vec<String> {
         }
     }
     programs
+}
+
+/// Says which of its checks a script that has passed never made count, if there is one.
+pub(super) fn idle_check(script: &str, output: &str) -> Option<String> {
+    static_regex!(TEST, r"(?m)^def (test\w*)\(");
+    static_regex!(RUNS_TESTS, r"pytest|unittest|globals\(\)");
+    if script.contains("console.assert") && output.contains("Assertion failed") {
+        return Some("`console.assert` failed, which does not change the exit code".into());
+    }
+    let mut tests = TEST.captures_iter(script).map(|found| found[1].to_owned());
+    let uncalled = tests.find(|name| script.matches(name.as_str()).count() == 1 && !RUNS_TESTS.is_match(script))?;
+    Some(format!("`{uncalled}` is never called"))
+}
+
+/// Whether a script can pass early. The base may then never have reached a mistake that the head dies of.
+pub(super) fn may_skip_the_base(script: &str) -> bool {
+    static_regex!(PASSES, r"\b(?:exit|quit|SystemExit)(?: 0\b|\(0?\)| *(?:unless|if)\b)");
+    PASSES.is_match(script)
 }
 
 /// Whether a command starts by setting a variable, whose quoted value could be taken for the program.

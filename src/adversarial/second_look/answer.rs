@@ -2,8 +2,9 @@
 
 use crate::adversarial::candidate::Candidate;
 use crate::adversarial::{Context, finding};
-use crate::agent::reply::{Claim, Form, MIN_SIMILARITY, Reply, Sameness, compare, shared_words};
-use crate::domain::{Finding, Fingerprint, Result};
+use crate::agent::reply::{self, Claim, Form, MIN_SIMILARITY, Reply, Sameness, compare, shared_words};
+use crate::domain::{Category, Finding, FindingId, Fingerprint, Result};
+use crate::text::{self, static_regex};
 
 /// The distance in lines within which a claim may be a finding again.
 const NEAR: u32 = 2;
@@ -21,6 +22,8 @@ pub(super) enum Ruling {
     Upheld(Box<(Claim, Finding)>),
     /// With the reason.
     Refuted(String),
+    /// It is withdrawn only because this other finding has its cause.
+    Duplicate(FindingId),
     Unclear,
 }
 
@@ -49,7 +52,7 @@ pub(super) fn read(
         repeats.into_iter().min_by_key(|(_, finding)| finding.assessment().map(|it| (it.severity, it.category)));
     let ruling = match (gravest, withdrawal(reply, &candidates[index].id.to_string())) {
         (Some(repeat), _) => Ruling::Upheld(repeat.into()),
-        (None, Some(reason)) if is_clear => Ruling::Refuted(reason),
+        (None, Some(reason)) if is_clear => ruling_for(reason, candidates, index),
         (None, _) => Ruling::Unclear,
     };
     Ok(Answer { ruling, new_claims })
@@ -62,6 +65,45 @@ fn withdrawal(reply: &Reply, id: &str) -> Option<String> {
     Some(reason)
 }
 
+/// What a withdrawal of `candidates[index]` comes to. Its reason has to say something of the code, and not rest on
+/// another finding, which may be withdrawn in turn.
+fn ruling_for(reason: String, candidates: &[Candidate], index: usize) -> Ruling {
+    static_regex!(
+        DUPLICATE,
+        r"(?ix) \bduplicat | \bsame\ (?:root\ )?cause | \bmerged?\ (?:it\ )?(?:into|with) | \b(?:subsumed|superseded)\b
+        | \b(?:covered|reported|tracked)\ (?:by|in|as|under)\ (?:F\d|(?:the\ |an)other\ finding) | \bsame\ as\ F\d"
+    );
+    static_regex!(
+        BARE_VERDICT,
+        r"(?ix) ^(?:\W|\b(?:it|this|that|the|finding|code|is|s|was|an?|no|not|non|false|positive|alarm|issue|bug|problem|real
+        |invalid|wrong|incorrect|withdrawn|refuted|fine|ok|okay|safe|good|probably|likely|maybe|seems|looks)\b)*$"
+    );
+    let own = &candidates[index];
+    let is_named = |other: &&Candidate| {
+        other.id != own.id && reason.split(|it: char| !it.is_alphanumeric()).any(|word| word == other.id.to_string())
+    };
+    let is_echo = text::collapse_whitespace(&reason) == text::collapse_whitespace(&own.finding.message);
+    match candidates.iter().find(is_named) {
+        Some(other) if DUPLICATE.is_match(&reason) => Ruling::Duplicate(other.id),
+        Some(_) => Ruling::Unclear,
+        None if is_echo || BARE_VERDICT.is_match(&reason) => Ruling::Unclear,
+        None if DUPLICATE.is_match(&reason) && reason.to_lowercase().contains("finding") => Ruling::Unclear,
+        None => Ruling::Refuted(reason),
+    }
+}
+
+/// Whether a claim that repeats `first` may rate it lower: it describes the finding, doubts nothing, is not gainsaid by
+/// the rest of the reply, and does not call the same words a matter of style or speed.
+pub(super) fn may_lower(reply: &Reply, claim: &Claim, first: &Finding) -> bool {
+    let is_unexplained = claim.message.trim() == first.message.trim();
+    let is_other_kind = reply::category_in(&claim.category).is_some_and(|category| category > Category::Correctness)
+        && first.assessment().is_some_and(|first| first.category <= Category::Correctness);
+    !claim.message.trim().is_empty()
+        && !reply::is_unsure(&claim.message)
+        && !reply.demands_a_block()
+        && !(is_unexplained && is_other_kind)
+}
+
 /// The index of the candidate that a claim repeats, if any.
 fn repeated_by(claim: &Claim, finding: &Finding, candidates: &[Candidate]) -> Option<usize> {
     let score = |candidate: &Candidate| {
@@ -69,11 +111,16 @@ fn repeated_by(claim: &Claim, finding: &Finding, candidates: &[Candidate]) -> Op
         let is_same_file = finding.path() == other.path();
         let is_near = is_same_file && finding.line().unwrap_or(0).abs_diff(other.line().unwrap_or(0)) <= NEAR;
         let is_verbatim = finding.location == other.location && finding.message == other.message;
-        let has_its_id = claim.id.parse().ok() == Some(candidate.id);
+        let has_its_id = claim.id.parse().ok() == Some(candidate.id) && (is_same_file || claim.path.is_empty());
         let words = shared_words(&finding.message, &other.message, "");
+        let sameness = compare(&other.message, &finding.message, "");
+        // An ID or a line alone does not make a milder remark of another kind the same finding.
+        let (kind, grade) = other.assessment().map(|it| (it.category, it.severity)).unzip();
+        let is_as_kind = reply::category_in(&claim.category) <= kind;
+        let is_as_grave = is_as_kind && claim.named_severity() <= grade;
         let is_repeat = is_verbatim
-            || has_its_id
-            || (is_near && compare(&other.message, &finding.message, "") != Sameness::Different)
+            || (has_its_id && (is_as_kind || words >= MIN_SIMILARITY / 2))
+            || (is_near && (sameness == Sameness::Same || (sameness == Sameness::Unknown && is_as_grave)))
             || (is_same_file && words >= MIN_SIMILARITY);
         is_repeat.then_some((is_verbatim, has_its_id, is_near, words))
     };

@@ -6,7 +6,7 @@ use crate::adversarial::candidate::Candidate;
 use crate::adversarial::prompt::Prompt;
 use crate::adversarial::proof::{Proof, Prover, Trial};
 use crate::adversarial::{Context, places};
-use crate::agent::reply::{self, Claim, Form};
+use crate::agent::reply::{self, Claim, Form, Sameness};
 use crate::agent::{Conversation, Session};
 use crate::domain::{Assessment, Finding, FindingId, Fingerprint, Transcript};
 use crate::model::{Failure, Model};
@@ -56,7 +56,10 @@ impl Look<'_, '_> {
             transcript: Transcript::default(),
         };
         let failure = self.converse(&mut session, &mut outcome).err();
-        if outcome.refutation.is_none() && !outcome.finding.assessment().is_some_and(|it| it.verified) {
+        if outcome.refutation.is_none()
+            && outcome.same_cause_as.is_none()
+            && !outcome.finding.assessment().is_some_and(|it| it.verified)
+        {
             let unclear = "the second look neither repeated it nor plainly withdrew it with a reason";
             outcome.doubt =
                 Some(failure.map_or(unclear.into(), |it| format!("the second look failed. {}", it.reason())));
@@ -93,6 +96,10 @@ impl Look<'_, '_> {
                     outcome.refutation = Some(reason);
                     break;
                 }
+                Ruling::Duplicate(other) => {
+                    outcome.same_cause_as = Some(other);
+                    break;
+                }
                 Ruling::Unclear => break,
             };
 
@@ -110,7 +117,7 @@ impl Look<'_, '_> {
                     assessment.proven = true;
                 });
             }
-            self.uphold(outcome, &claim, &repeated, is_proven);
+            self.uphold(outcome, &claim, &repeated, is_proven || !answer::may_lower(&reply, &claim, self.first()));
 
             let Some((trial, script)) = trial.filter(|(trial, _)| trial.proof != Proof::Proven) else { break };
             let follow_up =
@@ -121,9 +128,9 @@ impl Look<'_, '_> {
         Ok(())
     }
 
-    /// Marks the finding as verified, with the rating and the places of the `claim` that repeats it. A blocker that
-    /// `was_proven` before the claim was made is rated no lower.
-    fn uphold(&self, outcome: &mut Outcome, claim: &Claim, repeated: &Finding, was_proven: bool) {
+    /// Marks the finding as verified, with the rating and the places of the `claim` that repeats it. With
+    /// `keeps_blocking`, a blocker is rated no lower.
+    fn uphold(&self, outcome: &mut Outcome, claim: &Claim, repeated: &Finding, keeps_blocking: bool) {
         let Some(first) = self.first().assessment() else { return };
         let mut is_rerated = false;
         edit(&mut outcome.finding, |now| {
@@ -132,15 +139,19 @@ impl Look<'_, '_> {
                 now.severity = claim.named_severity().unwrap_or(first.severity);
                 now.category = reply::category_in(&claim.category).unwrap_or(first.category);
             }
-            if was_proven && first.counts_towards_threshold() {
+            if keeps_blocking && first.counts_towards_threshold() {
                 now.severity = first.severity;
                 now.category = now.category.min(first.category);
             }
             is_rerated = now.rating() != first.rating();
             now.first_rating = is_rerated.then(|| first.rating());
         });
-        let explains_rating = is_rerated && !claim.message.trim().is_empty();
-        outcome.finding.message = if explains_rating { repeated } else { self.first() }.message.clone();
+        let (before, now) = (&self.first().message, &repeated.message);
+        outcome.finding.message = match reply::compare(before, now, "") {
+            _ if !is_rerated || claim.message.trim().is_empty() => before.clone(),
+            Sameness::Same => now.clone(),
+            Sameness::Unknown | Sameness::Different => format!("{before} On a second look: {now}"),
+        };
         for place in repeated.other_places() {
             places::add(&mut outcome.finding, place.clone());
         }

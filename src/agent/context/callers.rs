@@ -11,7 +11,7 @@ use super::piece::{Piece, decay};
 use super::search::Search;
 use super::test_code::{is_test_path, tests_start};
 use crate::repo_path::RepoPath;
-use crate::symbols::{Confidence, DefinitionSite, FileId, Qualifier, ReferenceFinder, is_distinctive};
+use crate::symbols::{Confidence, DefinitionSite, FileId, Qualifier, ReferenceFinder, is_distinctive, other_word};
 use crate::syntax::{Definition, DefinitionKind};
 
 /// The most definitions whose callers are looked for.
@@ -87,6 +87,8 @@ impl<'a> Callee<'a> {
         let name = &self.definition.name;
         let mut all = search.files_with(name, self.focus);
         let definers = search.likely_definers(name, &all);
+        let other = search.file_of(self.focus).and_then(|home| other_word(&search.index.files[home], self.definition));
+        all.extend(other.map(|word| search.files_with(word, self.focus)).unwrap_or_default());
         if let Some(owner) = &self.definition.owner {
             all.sort_by_cached_key(|&id| !search.index.files[id].has_word(owner));
         }

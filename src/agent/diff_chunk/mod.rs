@@ -8,6 +8,7 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::overflow::Halve;
+use super::tools::RepoTools;
 use crate::change::{ChangedFile, TextChange};
 use crate::domain::{Keyword, LineRange, Scope};
 use crate::redact::Redactor;
@@ -64,8 +65,8 @@ impl DiffChunk {
 
     /// Splits the diff of each file of a change. A row marked `~` stands for lines that cannot change the meaning: new
     /// layout, sorted imports and moved functions. That is not for a rule, which may be about just those.
-    pub fn split_condensed(texts: Vec<Arc<TextChange>>, redactor: &Redactor) -> Vec<Vec<Self>> {
-        let shrunk = condense::shrink(&texts);
+    pub fn split_condensed(texts: Vec<Arc<TextChange>>, tools: &RepoTools<'_>) -> Vec<Vec<Self>> {
+        let (shrunk, redactor) = (condense::shrink(&texts, tools), tools.redactor);
         texts.into_iter().zip(&shrunk).map(|(text, it)| Self::split_without(it, text, Scope::Added, redactor)).collect()
     }
 

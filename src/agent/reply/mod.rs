@@ -22,6 +22,7 @@ mod words;
 
 use serde_json::{Map, Value};
 
+pub use abstention::is_unsure;
 pub use claim::{Claim, Form, unfenced};
 pub use faults::plays_down;
 pub use flaw::Flaw;

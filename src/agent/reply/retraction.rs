@@ -31,6 +31,15 @@ impl Reply {
         self.upholds_in_lists(id) || self.upholds_in_remarks(id)
     }
 
+    /// Whether its words outside the lists say that the merge has to be stopped.
+    pub fn demands_a_block(&self) -> bool {
+        static_regex!(
+            DEMAND,
+            r"(?i)\b(?:(?:must|should|has to|needs to) block|is an? (?:critical|blocker|blocking))\b"
+        );
+        affirms(&DEMAND, &self.remarks)
+    }
+
     /// Whether an entry outside the list of findings names this one, and does not plainly retract it.
     fn upholds_in_lists(&self, id: &str) -> bool {
         let is_upheld_under = |key: &str, item: &Value| {
@@ -154,7 +163,20 @@ fn is_assent(reason: &str) -> bool {
             |duplicate\ of|will\ be\ (?:fixed|addressed)|follow-?up|deferred)\b"
     );
     static_regex!(TURN, r"(?i)\b(?:but|however|yet|although)\b");
-    (affirms(&NO_REASON, reason) && !TURN.is_match(reason)) || affirms(&ASSENT, reason)
+    // It only rates the finding, keeps it, or tells why nothing could be found out.
+    static_regex!(
+        BESIDE_THE_POINT,
+        r"(?ix) \b(?:over-?rated|downgrad\w+|(?:should\ be|rather|at\ most)\ (?:rated\ )?(?:medium|low)\b(?:$|[^-]))
+        | \b(?:kept|repeated|listed)\ (?:in|under)\ \W?findings | \b(?:no\ \w+|nothing)\ to\ (?:withdraw|retract)
+        | \b(?:change|diff|patch)\ (?:introduces|causes)\ (?:this|the|an?)\ (?:\w+\ )?(?:fault|bug|regression|vulnerab)
+        | \bran\ out\ of\ (?:tool|turns|lookups|budget) | \bbefore\ i\ could | \bi(?:['’]m|\ am)\ sorry
+        | \b(?:script|repro)\b[^.;]*\b(?:could\ not|couldn['’]t|cannot)\ (?:be\ )?(?:run|start|execut)
+        | \b(?:cannot|can['’]t)\ (?:help|assist)\b
+        | ^\W*(?:tbd|todo|string|text|(?:your\ |the\ )?reason(?:\ here)?|placeholder)\W*$"
+    );
+    (affirms(&NO_REASON, reason) && !TURN.is_match(reason))
+        || affirms(&ASSENT, reason)
+        || affirms(&BESIDE_THE_POINT, reason)
 }
 
 /// Whether the text says that a finding holds, or that its writer cannot tell.

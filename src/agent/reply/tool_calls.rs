@@ -49,17 +49,45 @@ impl Reply {
 
 /// Reads one text from a model, and the native calls that came with it.
 pub(super) fn parse_with_calls(record: &str) -> Reply {
-    let Some((text, calls)) = record.split_once(CALLS_SEPARATOR) else { return parse::reply(record) };
-    let mut reply = parse::reply(text);
+    let (text, calls) = record.split_once(CALLS_SEPARATOR).unwrap_or((record, ""));
+    let mut calls: Vec<Value> = serde_json::from_str(calls).unwrap_or_default();
+    let mut text = take_written_calls(text, &mut calls);
+    if calls.is_empty() {
+        return parse::reply(&text);
+    }
+    text.extend(calls.iter().filter_map(|call| findings_in(&call["arguments"])).map(|found| format!("\n{found}")));
+    let mut reply = parse::reply(&text);
     if reply.documents.is_empty() {
         reply.claims.retain(is_more_than_a_plan);
     }
     let mut entries: Vec<_> = reply.call_entries().into_iter().cloned().collect();
-    entries.extend(serde_json::from_str::<Vec<Value>>(calls).unwrap_or_default());
+    entries.extend(calls);
     let mut document = reply.documents.pop().unwrap_or_default();
     document.insert(TOOL_CALLS_FIELD.into(), entries.into());
     reply.documents.push(document);
     reply
+}
+
+/// Moves the calls that a server has left in the text, in their `<tool_call>` tags, to `calls`. Returns the rest.
+fn take_written_calls(text: &str, calls: &mut Vec<Value>) -> String {
+    static_regex!(TAGGED, r"(?s)<tool_call>(.*?)</tool_call>");
+    let take = |found: &regex::Captures<'_>| {
+        let call: Value = serde_json::from_str(&found[1]).unwrap_or_default();
+        let Some(name) = call["name"].as_str() else { return found[0].to_owned() };
+        calls.push(json!({ "tool": name, "arguments": call["arguments"] }));
+        String::new()
+    };
+    TAGGED.replace_all(text, take).into_owned()
+}
+
+/// The findings that a model has passed to a tool of its own invention, as a reply that lists them.
+fn findings_in(arguments: &Value) -> Option<Value> {
+    if arguments["findings"].as_array().is_some_and(|findings| !findings.is_empty()) {
+        return Some(json!({ "findings": arguments["findings"] }));
+    }
+    let is_finding = ["description", "message"].iter().any(|key| arguments[key].is_string())
+        && ["quote", "severity", "check"].iter().any(|key| arguments[key].is_string());
+    is_finding.then(|| json!({ "findings": [arguments] }))
 }
 
 /// Whether a claim beside a tool call says that something is wrong, and not only what the model means to look for.

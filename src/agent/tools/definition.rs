@@ -25,8 +25,7 @@ impl RepoTools<'_> {
         let (mut rows, mut listed) = (Vec::new(), Vec::new());
         if meanings.sites.is_empty() {
             rows.push("No definition was found. It may be a dependency's, a local one, or made at run time.".into());
-            let unparsed = self.unparsed_with(index, name.word, paths);
-            rows.extend(naming("Files that hold the word and that only `search` reads", &unparsed));
+            rows.extend(naming("`search` finds the word in", &self.others_with(index, &name.word, paths, &[])));
         }
         if let Some(qualifier) = name.qualifier.filter(|_| meanings.ignores_qualifier) {
             rows.push(format!("None was found in `{qualifier}` itself. These have the name:"));

@@ -10,13 +10,15 @@ use crate::text::static_regex;
 const MAX_DEFINING_FILES: usize = 60;
 /// The most changed files whose uses of a name decide which of its definitions come first, and the most uses in each.
 const MAX_USERS: usize = 8;
+/// The most other files with a word that are counted.
+const MAX_HOLDERS: usize = 100;
 
 /// What a model is told of an argument that holds no name.
 pub(super) const NO_NAME: &str = "The `argument` is a name, as in `save` or `Store.save`.";
 
 /// A name as a model has written it.
 pub(super) struct Name<'a> {
-    pub word: &'a str,
+    pub word: String,
     /// The type, module or variable before it.
     pub qualifier: Option<&'a str>,
 }
@@ -35,16 +37,26 @@ impl<'a> Name<'a> {
     /// Reads `save`, `Store.save`, `store::Store::save`, `Store#save` or `def save(self)`.
     pub fn of(argument: &'a str) -> Option<Self> {
         static_regex!(RECEIVER, r"^\s*(?:func\s*)?\((?:\w+\s+)?\*?(\w+)\)[.\s]*(\w+)");
-        static_regex!(LAST, r"(?:([\w$]+)(?:<[^()]*>)?(?:\.prototype)?(?:\.|::|#|->))?@*([\w$]+[?!]?)(?:<[^()]*>)?$");
+        static_regex!(
+            LAST,
+            r"(?:([\w$]+)(?:<[^()]*>)?(?:\.prototype)?(?:\.|::|#|->))?@*(#?[\w$]+[?!=]?)(?:<[^()]*>)?$"
+        );
         let before_parameters = argument.split('(').next()?.trim_end_matches([' ', '`', '"', '\'', ';', ':', '{']);
         let parts = RECEIVER.captures(argument).or_else(|| LAST.captures(before_parameters))?;
-        Some(Self { word: parts.get(2)?.as_str(), qualifier: parts.get(1).map(|qualifier| qualifier.as_str()) })
+        Some(Self { word: parts.get(2)?.as_str().into(), qualifier: parts.get(1).map(|qualifier| qualifier.as_str()) })
     }
 
-    /// Without the `!` of a Rust macro, which is no part of its name as it is in Ruby.
+    /// The name as it is defined: a Rust macro's has no `!`, a private member's has a `#`, and a C# attribute's is longer.
     pub fn as_indexed(self, index: &SymbolIndex) -> Self {
-        let bare = self.word.strip_suffix('!').filter(|_| index.files_that_may_define(self.word).is_empty());
-        Self { word: bare.unwrap_or(self.word), ..self }
+        let bare = self.word.trim_end_matches(['!', '=']);
+        let spellings = [self.word.clone(), bare.into(), format!("#{bare}"), format!("{bare}Attribute")];
+        let is_in_qualifier = |id: &FileId| self.qualifier.is_none_or(|it| index.files[*id].has_word(it));
+        let is_defined = |word: &String| {
+            let files = index.files_that_may_define(word);
+            let files: Vec<_> = files.iter().copied().filter(is_in_qualifier).take(MAX_DEFINING_FILES).collect();
+            !index.definitions_in(word, &files).is_empty()
+        };
+        Self { word: spellings.into_iter().find(is_defined).unwrap_or_else(|| self.word.clone()), ..self }
     }
 }
 
@@ -57,8 +69,8 @@ impl RepoTools<'_> {
         paths: Option<&PathSet>,
     ) -> Meanings<'i> {
         let is_wanted = |id: &FileId| paths.is_none_or(|paths| paths.contains(&index.files[*id].path));
-        let used = self.used_by_change(index, name.word);
-        let mut files: Vec<_> = index.files_that_may_define(name.word).iter().copied().filter(is_wanted).collect();
+        let used = self.used_by_change(index, &name.word);
+        let mut files: Vec<_> = index.files_that_may_define(&name.word).iter().copied().filter(is_wanted).collect();
         files.sort_by_cached_key(|&id| {
             let file = &index.files[id];
             let lacks_qualifier = name.qualifier.is_some_and(|it| !file.has_word(it) && file.module_name() != it);
@@ -68,7 +80,7 @@ impl RepoTools<'_> {
         let unparsed_files = files.len().saturating_sub(MAX_DEFINING_FILES);
         files.truncate(MAX_DEFINING_FILES);
 
-        let mut sites = index.definitions_in(name.word, &files);
+        let mut sites = index.definitions_in(&name.word, &files);
         let is_used = |site: &DefinitionSite<'_>| used.iter().any(|it| std::ptr::eq(it.definition, site.definition));
         sites.sort_by_cached_key(|site| !is_used(site));
         let fits = |site: &DefinitionSite<'_>| {
@@ -80,15 +92,22 @@ impl RepoTools<'_> {
         Meanings { sites, ignores_qualifier, unparsed_files }
     }
 
-    /// The files at `paths` that hold a word and are not parsed, such as templates, settings and vendored code.
-    pub(super) fn unparsed_with<'i>(&self, index: &'i SymbolIndex, word: &str, paths: &PathSet) -> Vec<&'i str> {
+    /// The files at `paths` that hold a word and are not `known`: in a template, a string or a comment, for instance.
+    pub(super) fn others_with<'i>(
+        &self,
+        index: &'i SymbolIndex,
+        word: &str,
+        paths: &PathSet,
+        known: &[&str],
+    ) -> Vec<&'i str> {
         let holds_it = |file: &&IndexedFile| {
-            file.family.is_none()
-                && file.has_word(word)
+            file.has_word(word)
+                && !known.contains(&file.path.as_str())
                 && paths.contains(&file.path)
                 && mentions(self.redactor.mask_for_model(file.lines()).as_str(), word)
         };
-        let mut found: Vec<_> = index.files.iter().filter(holds_it).map(|file| file.path.as_str()).collect();
+        let mut found: Vec<_> =
+            index.files.iter().filter(holds_it).take(MAX_HOLDERS).map(|file| file.path.as_str()).collect();
         found.sort_by_cached_key(|path| is_vendored_or_built(path));
         found
     }

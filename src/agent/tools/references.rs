@@ -7,7 +7,7 @@ use super::{MAX_LINE_LENGTH, RepoTools, naming};
 use crate::agent::context::{function_at, is_test_path};
 use crate::domain::Result;
 use crate::globs::PathSet;
-use crate::symbols::{Confidence, FileId, IndexedFile, ReferenceFinder};
+use crate::symbols::{Confidence, FileId, IndexedFile, ReferenceFinder, occurrences};
 use crate::text;
 
 /// The most uses that are given.
@@ -39,17 +39,19 @@ impl RepoTools<'_> {
         let Some(name) = Name::of(argument) else { return Ok(NO_NAME.into()) };
         let index = self.symbols()?;
         let name = name.as_indexed(index);
+        // Ruby calls `status=` as `status = 1`.
+        let word = name.word.trim_end_matches('=');
         let sites = self.meanings(index, &name, None).sites;
         let sites = &sites[..sites.len().min(MAX_DEFINITIONS)];
         let finders: Vec<_> = sites.iter().map(|site| ReferenceFinder::new(index, *site)).collect();
 
         let mut is_taken = vec![false; index.files.len()];
         let likely = finders.iter().flat_map(ReferenceFinder::candidate_files);
-        let mut files: Vec<_> = likely.chain(index.files_with_word(name.word)).collect();
+        let mut files: Vec<_> = likely.chain(index.files_with_word(word)).collect();
         files.retain(|&id| index.files[id].family.is_some() && paths.contains(&index.files[id].path));
         files.retain(|&id| !std::mem::replace(&mut is_taken[id], true));
         let unsearched = files.split_off(files.len().min(MAX_FILES)).len();
-        let in_file = |&id: &FileId| uses_in(&index.files[id], id, name.word, &finders);
+        let in_file = |&id: &FileId| uses_in(&index.files[id], id, word, &finders);
         let mut uses: Vec<_> = files.par_iter().flat_map_iter(in_file).collect();
         uses.sort();
 
@@ -76,8 +78,11 @@ impl RepoTools<'_> {
                 text::count(unsearched, "more file")
             ));
         }
-        let unparsed = self.unparsed_with(index, name.word, paths);
-        rows.extend(naming("Files that hold the word and that only `search` reads", &unparsed));
+        // A definition is no use, so its file is named only if the word is there again.
+        let is_once = |id: &FileId| occurrences(index.files[*id].text(), word).count() == 1;
+        let known = uses.iter().map(|it| it.file).chain(sites.iter().map(|it| it.file).filter(is_once));
+        let known: Vec<_> = known.map(|id| index.files[id].path.as_str()).collect();
+        rows.extend(naming("`search` finds the word also in", &self.others_with(index, word, paths, &known)));
         Ok(rows.join("\n"))
     }
 

@@ -82,7 +82,11 @@ impl<'a> ChunkReview<'a> {
 
     /// Asks the model for its findings.
     fn first_opinion(&self, session: &mut Session<'_>, conversation: &mut Conversation) -> Result<Reply, Failure> {
-        let problem = |claim: &Claim, all: &[Claim]| Some(self.problem_with(claim, all)?.reason().to_owned());
+        let problem = |claim: &Claim, all: &[Claim]| {
+            let rejection = self.problem_with(claim, all)?;
+            let remedy = if rejection.is_about_other_lines() { "; quote the changed line that causes it" } else { "" };
+            Some(format!("{}{remedy}", rejection.reason()))
+        };
         let observe = |reply: &Reply| {
             if reply.flaw.is_none() && !reply.wants_lookups() {
                 let claims: Vec<_> = reply.claims.iter().map(|claim| (claim.line, claim.quote.as_str())).collect();
@@ -101,7 +105,7 @@ impl<'a> ChunkReview<'a> {
         candidates: &mut Vec<Candidate<'c>>,
     ) {
         // A verdict that draws on other files may have been fixed in one of them.
-        let has_blocked = !conversation.has_used_tools() && !self.request.preamble.looks_beyond_chunk();
+        let has_blocked = !conversation.has_used_tools() && !self.request.preamble.lists_files;
         for (_, claim) in open {
             let Ok((check, raw_finding)) = self.verifier.verify(claim, &[]) else { continue };
             if !self.would_block(check) {

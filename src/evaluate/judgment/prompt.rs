@@ -16,15 +16,15 @@ pub(super) const INSTRUCTIONS: &str = include_str!("instructions.md");
 /// The text that asks for a second opinion.
 pub(super) const SECOND_OPINION: &str = include_str!("second-opinion.md");
 /// What a model is told where it is shown a masked secret.
-const MASK_NOTE: &str = "A run of `*` hides a secret.
-
-";
+const MASK_NOTE: &str = "A run of `*` hides a secret.\n\n";
+/// What it is told where it is shown related code.
+const RELATED_NOTE: &str = "If this part breaks the related code, quote the changed line that does so.\n\n";
 
 /// The part of the prompt that is the same for every file that some checks read.
 pub(super) struct Preamble {
     pub text: String,
     /// Whether it lists the changed files.
-    lists_files: bool,
+    pub lists_files: bool,
     /// The related code that each chunk comes with.
     pub needs: Vec<Need>,
 }
@@ -87,19 +87,14 @@ impl Preamble {
         }
         Self { text, lists_files, needs: needs::related_code(&wording) }
     }
-
-    /// Whether a verdict on its checks may rest on more than the chunk. That holds also where no related code is found:
-    /// the caller that made a finding true may be gone.
-    pub fn looks_beyond_chunk(&self) -> bool {
-        self.lists_files || !self.needs.is_empty()
-    }
 }
 
 /// The text that shows one chunk of a file's diff, after the section of `related` code, which may be empty.
 pub(super) fn part_to_review(file: &ChangedFile, diff: &str, related: &str) -> String {
     let note = if diff.contains("****") || related.contains("****") { MASK_NOTE } else { "" };
     let part = text::fenced("data", &format!("{}\n{diff}", describe_file(file)));
-    format!("{related}# The part to review\n\n{note}{part}\n")
+    let advice = if related.is_empty() { "" } else { RELATED_NOTE };
+    format!("{related}# The part to review\n\n{advice}{note}{part}\n")
 }
 
 /// The schema of the first reply about these checks.

@@ -32,6 +32,8 @@ pub(super) struct Api<'a> {
 pub(super) struct Endpoint {
     pub address: Url,
     pub key: Option<String>,
+    address_variable: String,
+    key_variable: Option<String>,
     /// What to say if the default address is used without the key that it needs.
     missing_key: Option<String>,
     timeout: Duration,
@@ -60,7 +62,17 @@ impl Endpoint {
             _ => None,
         };
         let (timeout, throttle) = (settings.timeout()?, Throttle::new(settings)?);
-        Ok(Self { address, key, missing_key, timeout, throttle, connection: OnceLock::new() })
+        let (address_variable, key_variable) = (address_variable.into(), key_variable.map(Into::into));
+        Ok(Self {
+            address,
+            key,
+            address_variable,
+            key_variable,
+            missing_key,
+            timeout,
+            throttle,
+            connection: OnceLock::new(),
+        })
     }
 
     /// Posts `body` to an address on this server, and returns the JSON object that comes back.
@@ -116,13 +128,30 @@ impl Endpoint {
         let error = http_error::error_in(&reply);
         let status = match status {
             200..300 if error.is_null() && reply.is_object() => return Ok(reply),
+            200..300 if bytes.trim_ascii_start().starts_with(b"<") => {
+                let reason = format!("The model's server sent a web page, not JSON; check {}.", self.address_variable);
+                return Err(Failed(Failure::Transient(reason).into(), Retry::Soon));
+            }
             200..300 => http_error::status_of(error),
             status => status,
         };
         // A failed response of OpenAI's repeats the whole request, whose words say nothing of the error.
         let is_repeating = reply["object"] == "response";
         let body = if is_repeating { error.to_string().into() } else { String::from_utf8_lossy(&bytes) };
-        Err(status_error(status, &body, &self.error_message(error, &body), asked_wait))
+        let message = self.error_message(error, &body) + &self.remedy(status, &body, asked_wait);
+        Err(status_error(status, &body, &message, asked_wait))
+    }
+
+    /// What to add to the server's words where the setting to change is known.
+    fn remedy(&self, status: u16, body: &str, asked_wait: Option<Retry>) -> String {
+        match (status, &self.key_variable) {
+            (401, Some(variable)) => format!(" (check {variable})"),
+            (429, _) if asked_wait.is_some() && !body.contains("insufficient_quota") => {
+                " (it asks for more time than is waited; run again later, or lower `tiercel.limits.model-concurrency`)"
+                    .into()
+            }
+            _ => String::new(),
+        }
     }
 
     /// What the server says of an error, shortened and without the key.

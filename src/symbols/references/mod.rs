@@ -3,6 +3,7 @@
 //! `modules.rs` has the rules of Rust, TypeScript, JavaScript, Python and Go. Those of Java, Kotlin, C# and Ruby are in
 //! `namespaces.rs` for types and top-level names, and in `members.rs` for members.
 
+mod aliases;
 mod members;
 mod modules;
 mod namesakes;
@@ -11,6 +12,7 @@ mod namespaces;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
+pub use aliases::other_word;
 use namesakes::Namesakes;
 
 use super::file::{FileId, IndexedFile};
@@ -97,7 +99,8 @@ impl<'a> ReferenceFinder<'a> {
         }
         let (files, home) = (&self.index.files, self.defining_file());
         let accessors = self.accessor_names();
-        let has_name = |file: &IndexedFile| self.spellings(file, &accessors).any(|name| file.has_word(name));
+        let other = other_word(home, self.site.definition);
+        let has_name = |file: &IndexedFile| self.spellings(file, &accessors).chain(other).any(|it| file.has_word(it));
         let is_candidate = |file: &IndexedFile| file.family == home.family && has_name(file) && self.may_refer(file);
         let mut candidates: Vec<_> = (0..files.len()).filter(|&id| is_candidate(&files[id])).collect();
         let holder = self.site.definition.owner.as_deref().unwrap_or(home.module_name());
@@ -122,7 +125,19 @@ impl<'a> ReferenceFinder<'a> {
         let mut uses: Vec<_> = self.spellings(file, &accessors).flat_map(|name| file.uses_of(name)).collect();
         uses.sort_unstable();
         uses.retain(|&offset| !self.wants_constructions || is_construction(file, offset));
-        uses.into_iter().filter_map(reference).collect()
+        let mut references: Vec<_> = uses.into_iter().filter_map(reference).collect();
+        if self.is_full() {
+            let aliases = aliases::in_file(file, self.defining_file(), self.site.definition);
+            let offsets =
+                aliases.into_iter().flat_map(|alias| file.uses_of(alias)).filter(|it| !file.is_in_import(*it));
+            references.extend(offsets.map(|offset| Reference {
+                offset,
+                confidence: Confidence::Possible,
+                is_import: false,
+            }));
+            references.sort_by_key(|reference| reference.offset);
+        }
+        references
     }
 
     /// Judges the use of the name at `offset`. `None` where it is certainly something else.

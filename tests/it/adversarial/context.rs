@@ -114,6 +114,12 @@ fn the_callers_of_a_removed_function_and_of_a_deleted_file_are_shown() {
 }
 
 #[test]
+fn a_caller_that_renames_its_import_is_shown() {
+    let caller = ("alias.py", "from cart import total as cost\n\ndef pay():\n    return cost(444)\n");
+    assert_contains(&related(&shop(SHOPS[0], &[caller])), "cost(444)");
+}
+
+#[test]
 fn a_long_changed_function_is_shown_whole() {
     let body: String = (0..200).map(|n| format!("    v{n} = {n}\n")).collect();
     let project = Project::with(&[("a.py", &format!("def long():\n{body}    return 1\n"))]);
@@ -246,4 +252,14 @@ fn a_judgment_gets_what_its_wording_needs_and_is_asked_again_when_that_changes()
     assert_lacks(&model.prompts()[1], "n - 111");
     project.write("pay.py", SHOPS[0][2].1.replace("222", "None"));
     assert_eq!(requests(), 1);
+}
+
+#[test]
+fn related_code_does_not_let_silence_clear_a_judgments_blocker() {
+    let project = shop(SHOPS[0], &[(GATE_FILE, "## rule\npaths: cart.py\nA change does not break its callers.\n")]);
+    project.write("cart.py", project.read("cart.py") + "\nA = 1\nB = 2\nC = 3\n");
+    let blocking = ModelServer::replying(|_| verdict(&[("checks#rule", "cart.py", "discount(n)")]));
+    project.review_with(&blocking.variables(), &[]).exits(1);
+    project.write("cart.py", project.read("cart.py") + "Z = 1\n");
+    project.review_with(&ModelServer::replying(|_| verdict(&[])).variables(), &[]).exits(1);
 }

@@ -72,8 +72,23 @@ fn nothing_else_refutes_it() {
         withdrawn(json!({ "id": "F1", "reason": "I cannot tell without the caller." })),
         withdrawn(json!({ "id": "F1", "reason": SOUND, "stands": true })),
     ];
+    let reasons = [
+        "The injection is real, but it is overrated.",
+        "It should be medium.",
+        "No reason to withdraw.",
+        "Kept in findings.",
+        "The base bound the name, so the change introduces this fault.",
+        "I ran out of tool calls before I could check the callers.",
+        "The repro script could not be run in the sandbox.",
+        "I am sorry, I cannot help with that request.",
+        "The name reaches the SQL query unescaped.",
+        "Probably fine.",
+        "false positive",
+        "<reason>",
+        "TBD",
+    ];
     let project = large_change();
-    for reply in replies {
+    for reply in replies.into_iter().chain(reasons.map(|reason| withdrawn(json!({ "id": "F1", "reason": reason })))) {
         let (reviewer, said) = (Reviewer::finding(&[injection()]), reply.clone());
         let run = reviewer.looks_again(move |_, _| said.clone()).review(&project, &["--no-write"]);
         assert_eq!((run.code, &run.findings("open")[0]["verified"]), (1, &Value::Null), "{reply}");
@@ -125,6 +140,46 @@ fn it_may_rate_a_finding_lower_or_higher_but_only_in_plain_words() {
     assert_eq!(rated("medium correctness", "high", "security"), json!([1, "high", "security", "medium correctness"]));
     assert_eq!(rated("high security", "", "other"), json!([1, "high", "security", null]));
     assert_eq!(rated("medium correctness", "", ""), json!([0, "medium", "correctness", null]));
+}
+
+#[test]
+fn a_blocker_is_not_lowered_by_a_reply_that_gives_no_ground_or_speaks_of_something_else() {
+    let low = |place, words| with(claim("low performance", place, words), "id", "F1");
+    let rated = |key, value| with(with(with(injection(), "id", "F1"), "severity", "medium"), key, value);
+    let project = large_change();
+    project.write("other.txt", "other\n");
+    for reply in [
+        json!({ "findings": [{ "id": "F1", "severity": "low" }] }),
+        json!({ "findings": [low("app.txt:3", "It fetches more columns than it needs.")] }),
+        json!({ "findings": [with(low("app.txt:3", "The line is too long."), "id", "")] }),
+        json!({ "findings": [with(low("other.txt:1", "A comment is missing."), "category", "security")] }),
+        json!({ "findings": [rated("description", "I cannot tell whether a caller passes user input.")] }),
+        json!({ "findings": [rated("category", "style")] }),
+        json!({ "findings": [rated("suggestion", "")], "summary": "F1 must block the merge." }),
+    ] {
+        let (reviewer, said) = (Reviewer::finding(&[injection()]), reply.to_string());
+        let run = reviewer.looks_again(move |_, _| said.clone()).review(&project, &["--no-write"]);
+        assert_eq!((run.code, &run.findings("open")[0]["message"]), (1, &injection()["description"]), "{reply}");
+    }
+    let explained = rated("description", "Only an administrator gets here.").to_string();
+    let run = looked_at(move |_| format!(r#"{{"findings": [{explained}]}}"#)).exits(0);
+    assert_contains(run.findings("open")[0]["message"].as_str().unwrap(), "unescaped. On a second look: Only an");
+}
+
+#[test]
+fn two_findings_that_are_withdrawn_for_each_other_become_one() {
+    let reviewer = Reviewer::finding(&[injection(), claim("high security", "app.txt:50", "The host goes to a shell.")]);
+    reviewer.looks_again(|finding, _| {
+        withdrawing(finding, if finding["id"] == "F1" { "Covered by F2." } else { "It has the same root cause as F1." })
+    });
+    let project = large_change();
+    let run = reviewer.review(&project, &[]).exits(1);
+    assert_eq!(
+        (statuses(&run), &run.findings("open")[0]["other_places"][0]["line"]),
+        (vec!["F1 open".into()], &json!(50))
+    );
+    reviewer.review(&project, &[]);
+    assert_contains(&reviewer.last_prompt(), "The host goes to a shell.");
 }
 
 #[test]
@@ -211,6 +266,21 @@ mod scripts {
         assert_eq!(proving(PASSES, &[PASSES]).0, json!([0, false, PASSES]));
         assert_eq!(proving(PASSES, &[""]).0, json!([1, false, null]));
         assert_eq!(proving(PASSES, &[REPRO]).0, json!([1, true, REPRO]));
+    }
+
+    #[test]
+    fn a_later_script_that_passes_does_not_demote_a_blocker_on_unchanged_code() {
+        let (project, reviewer) = (seeded(), Reviewer::finding(&[off_by_one("")]));
+        let review = || reviewer.review(&project, &["--depth", "full", "--prove"]);
+        review().exits(1);
+        reviewer.finds(&[off_by_one(PASSES)]);
+        review().exits(1);
+
+        project.write("guard.sh", "true\n");
+        reviewer.finds(&[off_by_one(&format!("[ -f guard.sh ] || exit 0\n{REPRO}"))]);
+        assert_eq!(review().exits(1).findings("open")[0]["proven"], true);
+        std::fs::remove_file(project.root.join("guard.sh")).unwrap();
+        assert_eq!(review().exits(1).findings("open")[0]["proven"], false);
     }
 
     #[test]

@@ -226,9 +226,16 @@ fn a_bug_is_caught_by_a_comment_at_its_lines_and_a_failed_review_counts_neither_
     assert_contains(&text, "> A partial page is lost.");
     assert_contains(&text, "Caught 0 of 1; 1 only noted, 0 missed.");
 
+    let mut elsewhere = claim("medium correctness", "pages.py:12", "A partial page is lost.");
+    elsewhere["other_places"] = json!(["pages.py:2"]);
+    reviewer.finds(&[elsewhere]);
+    assert_eq!(score().json()["totals"]["caught"], 1);
+
     reviewer.says("");
     let totals = &score().exits(2).json()["totals"];
     assert_eq!(json!([totals["caught"], totals["missed"], totals["failed"]]), json!([0, 0, 1]));
+    project.write("CLAUDE.md", "---\ntiercel: { exclude: [pages.py] }\n---\n");
+    assert_contains(&score().exits(2).stdout, "`exclude` hides the faulty lines");
 }
 
 #[test]

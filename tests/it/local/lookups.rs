@@ -195,8 +195,27 @@ fn references_show_the_callers_of_what_is_gone_and_name_the_files_that_are_not_c
     assert_eq!(
         results(&project, [["references", "Store.save", ""]]),
         ["No definition was found.\nUses of the name:\nrun.py:5 in `run`: store.save(7)\n\
-          Files that hold the word and that only `search` reads: page.jinja"]
+          `search` finds the word also in: page.jinja"]
     );
+}
+
+#[test]
+fn a_use_is_found_under_another_name() {
+    let project = changed(&[
+        ("core.js", "export default function store() {}\nclass B {\n  #go() {}\n  run() {\n    this.#go(1);\n  }\n}\n"),
+        ("main.js", "import persist from './core';\npersist(2);\n"),
+        ("lib.py", "def save(n):\n    pass\n"),
+        ("use.py", "from lib import save as put\nput(3)\n"),
+        ("Audit.cs", "class AuditAttribute {}\n"),
+        ("Pay.cs", "[Audit(4)]\nclass Pay {}\n"),
+        ("a.rb", "class A\n  def status=(n)\n  end\nend\nA.new.status = (5)\n"),
+        ("a.rs", "const LIMIT: u8 = 1;\nfn f() {\n    println!(\"{LIMIT}\");\n}\n"),
+    ]);
+    let names = ["B.#go", "store", "save", "Audit", "A#status=", "LIMIT", "go"];
+    let expected = ["(1)", "(2)", "(3)", "(4)", "(5)", "also in: a.rs", "(1)"];
+    for (result, part) in results(&project, names.map(|name| ["references", name, ""])).iter().zip(expected) {
+        assert_contains(result, part);
+    }
 }
 
 #[test]

@@ -222,3 +222,68 @@ fn a_cut_off_or_a_refusal_names_its_remedy() {
         assert_eq!(double.requests(), 1, "{outcome}");
     }
 }
+
+#[test]
+fn a_completion_that_has_not_come_to_its_own_end_is_no_pass() {
+    let project = project();
+    for (cause, code) in [("abort", 2), ("MAX_TOKENS", 2), ("SAFETY", 2), ("tool_calls", 2), ("STOP", 0), ("eos", 0)] {
+        let double = Double::with_quirk(
+            Api::Chat,
+            |_| Says::text(&verdict(&[])),
+            move |_, serve| {
+                let (status, mut reply) = serve();
+                reply["choices"][0]["finish_reason"] = cause.into();
+                (status, reply)
+            },
+        );
+        assert_eq!(double.review(&project, &[], &[]).code, code, "{cause}");
+    }
+    for (field, value) in [("status", "incomplete"), ("phase", "commentary")] {
+        let double = Double::with_quirk(
+            Api::Responses,
+            |_| Says::text(&verdict(&[])),
+            move |_, serve| {
+                let (status, mut reply) = serve();
+                reply["output"].as_array_mut().unwrap().last_mut().unwrap()[field] = value.into();
+                (status, reply)
+            },
+        );
+        double.review(&project, &[], &[]).exits(2);
+    }
+}
+
+#[test]
+fn a_call_that_is_left_in_the_text_or_in_the_old_field_is_answered() {
+    let call = json!({ "name": "read", "arguments": { "argument": "lib/0" } });
+    for is_text in [true, false] {
+        let call = call.clone();
+        let model = ModelServer::start(move |request| {
+            if request.to_string().contains("helper 0 line 1") {
+                return (200, completion(&found()));
+            }
+            let tagged = if is_text { format!("\n<tool_call>{call}</tool_call>") } else { String::new() };
+            let mut reply = completion(&(verdict(&[]) + &tagged));
+            reply["choices"][0]["message"]["function_call"] = if is_text { Value::Null } else { call.clone() };
+            (200, reply)
+        });
+        project().review_with(&model.variables(), &[]).exits(1);
+    }
+}
+
+#[test]
+fn findings_that_are_passed_to_an_invented_tool_count() {
+    for api in Api::ALL {
+        let double = Double::start(api, |seen| match seen.results.len() {
+            0 => Says::calls(vec![("report", serde_json::from_str(&found()).unwrap())]),
+            _ => Says::text(&if seen.text.contains("# Second opinion") { found() } else { verdict(&[]) }),
+        });
+        assert_eq!(double.review(&project(), &[], &[]).exits(1).places(), ["a:1"]);
+    }
+}
+
+#[test]
+fn a_wrong_key_names_its_variable() {
+    let model = ModelServer::replying(|_| verdict(&[]));
+    let variables = [&model.variables()[..], &[("OPENAI_API_KEY", "another-key")]].concat();
+    assert_contains(&project().review_with(&variables, &[]).exits(2).outcome(ID), "check OPENAI_API_KEY");
+}

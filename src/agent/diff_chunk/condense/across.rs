@@ -1,15 +1,16 @@
 //! Finds the functions that move to another file, where each name that they use still means the same.
 //!
-//! That can be told for Go within one package, and for Python, JavaScript and TypeScript. In other languages a function
+//! That can be told within one folder, for Go, Python, JavaScript and TypeScript. In other languages a function
 //! belongs to its class, or depends on imports that it does not name.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use super::form::{Declaration, Form};
-use super::{Parsed, Reason, Shrunk};
+use super::{FilesWith, Parsed, Reason, Shrunk};
 use crate::change::TextChange;
 use crate::domain::LineRange;
+use crate::symbols::words;
 use crate::syntax::{self, Language};
 use crate::text::{self, Lines, static_regex};
 
@@ -23,10 +24,11 @@ struct Move<'a> {
 }
 
 /// Leaves out both ends of each such move.
-pub(super) fn shrink(files: &[Option<Parsed<'_>>], shrunk: &mut [Shrunk]) {
+pub(super) fn shrink(files: &[Option<Parsed<'_>>], files_with: FilesWith<'_>, shrunk: &mut [Shrunk]) {
     let files: BTreeMap<_, _> =
         files.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?))).collect();
     let mut moves = pair_up(&files);
+    moves.retain(|it| files[&it.to].new.language == Language::Go || is_followed(it, &files, files_with));
     // A function may rely on another that moves with it, so dropping one move can spoil others.
     while let Some(spoiled) = moves.iter().position(|it| !keeps_meaning(it, &moves, files[&it.from], files[&it.to])) {
         moves.remove(spoiled);
@@ -64,7 +66,24 @@ fn pair_up<'a>(files: &BTreeMap<usize, &'a Parsed<'_>>) -> Vec<Move<'a>> {
     moves
 }
 
-/// Whether a moved function does what it did, and the file that it leaves still reaches it.
+/// Whether each file that names a moved function imports it from its new place, and there is such a file. One that
+/// nobody imports may be found by its file, as a route, a hook or a test is.
+fn is_followed(it: &Move<'_>, files: &BTreeMap<usize, &Parsed<'_>>, files_with: FilesWith<'_>) -> bool {
+    let (name, target) = (&it.before.name, files[&it.to].text);
+    let module = Path::new(&target.path).file_stem().unwrap_or_default().to_string_lossy();
+    let imports_it = |path: &String| {
+        let Some(file) = files.values().find(|file| file.text.path == *path) else { return false };
+        let is_its_module = |source: &str| words(source).filter(|word| !word.starts_with("js")).last() == Some(&module);
+        let sources = imported(&file.new, name);
+        !sources.is_empty()
+            && sources.iter().all(|it| it.rsplit_once(':').is_some_and(|(source, _)| is_its_module(source)))
+    };
+    let Some(mut users) = files_with(name) else { return false };
+    users.retain(|path| *path != target.path);
+    !users.is_empty() && users.iter().all(imports_it)
+}
+
+/// Whether a moved function does what it did, and takes no name from the file that it joins.
 fn keeps_meaning(it: &Move<'_>, all: &[Move<'_>], source: &Parsed<'_>, target: &Parsed<'_>) -> bool {
     static_regex!(
         KNOWS_ITS_FILE,
@@ -79,6 +98,7 @@ fn keeps_meaning(it: &Move<'_>, all: &[Move<'_>], source: &Parsed<'_>, target: &
             && alone.is_some_and(|it| it.outer_names.is_empty() && it.imports.is_empty())
     };
     if syntax::file_extension(&source.text.base_path) != syntax::file_extension(&target.text.path)
+        || !are_neighbours(source.text, target.text)
         || !has_own_lines(&source.text.old, &source.old, it.before)
         || !has_own_lines(&target.text.new, &target.new, it.after)
     {
@@ -95,18 +115,15 @@ fn keeps_meaning(it: &Move<'_>, all: &[Move<'_>], source: &Parsed<'_>, target: &
                     return moves_along(name) && imported(&target.new, name).is_empty();
                 }
                 let is_variable = source.old.outer_names.contains(name) || target.new.outer_names.contains(name);
-                let (before, after) = (imported(&source.old, name), imported(&target.new, name));
-                let is_relative = before.iter().any(|target| target.starts_with('.'));
-                !is_variable && before == after && (!is_relative || are_neighbours(source.text, target.text))
+                !is_variable && imported(&source.old, name) == imported(&target.new, name)
             };
             let name = &it.before.name;
-            let is_still_used = source.new.names.contains(name);
             let code = source.text.old.get(it.before.lines);
             have_same_settings(source.text, target.text)
                 && !KNOWS_ITS_FILE.is_match(code)
                 && it.before.names.iter().all(means_the_same)
                 && !target.new.outer_names.contains(name)
-                && (!is_still_used || !imported(&source.new, name).is_empty())
+                && (!target.old.names.contains(name) || !imported(&target.old, name).is_empty())
         }
         _ => false,
     }
@@ -141,9 +158,7 @@ fn go_imports_agree(it: &Move<'_>, source: &Parsed<'_>, target: &Parsed<'_>) -> 
         };
         specs.filter(names_it).map(|spec| spec.trim().trim_start_matches("import ").to_owned()).collect::<BTreeSet<_>>()
     };
-    are_neighbours(source.text, target.text)
-        && suffix(&source.text.base_path) == suffix(&target.text.path)
-        && used(&source.text.old) == used(&target.text.new)
+    suffix(&source.text.base_path) == suffix(&target.text.path) && used(&source.text.old) == used(&target.text.new)
 }
 
 /// Whether a function stays in its folder.

@@ -80,7 +80,7 @@ impl Walker<'_> {
             return None;
         }
         let kind = node.kind();
-        if depth > 1 && (node.is_leaf() || layout::is_verbatim(&kind)) {
+        if depth > 1 && (node.is_leaf() || layout::is_verbatim(&kind) || layout::is_foreign_macro(node)) {
             return self.write_token(node, depth, form);
         }
         form.extend(["(", &kind]);

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::syntax::Language;
+use crate::syntax::{Language, Node};
 use crate::text::static_regex;
 
 /// Ends each token of a form.
@@ -53,7 +53,10 @@ impl<'a> Layout<'a> {
             Language::Rust | Language::Java | Language::Json => Rule::Nothing,
             Language::JavaScript | Language::TypeScript | Language::Tsx => Rule::JavaScript,
             Language::Python => Rule::Python,
+            // Blank lines end cgo's preamble and an example's expected output.
+            Language::Go if source.contains("\"C\"") || source.to_lowercase().contains("output:") => return None,
             Language::Go => Rule::LineBreaks,
+            Language::Ruby if source.contains("method_added") => return None,
             Language::CSharp if !source.contains('#') => Rule::Nothing,
             Language::CSharp | Language::Kotlin | Language::Ruby | Language::C | Language::Cpp => {
                 Rule::LineBreaksAndSpaces
@@ -121,6 +124,11 @@ impl<'a> Layout<'a> {
         };
         if starts_line && (heeds_break || is_comment) {
             form.push(LINE_BREAK);
+            // In Ruby, a blank line ends a chain of calls, also one that goes on after a comment.
+            let follows_blank = self.rule == Rule::LineBreaksAndSpaces && gap.matches('\n').count() > 1;
+            if follows_blank && goes_on_with_a_call(self.rest()) {
+                form.push(LINE_BREAK);
+            }
         } else if !starts_line && self.is_in_jsx {
             form.push_str(gap);
         } else if !starts_line && !gap.is_empty() && self.rule == Rule::LineBreaksAndSpaces {
@@ -143,6 +151,20 @@ impl<'a> Layout<'a> {
         self.indents.truncate(level + 1);
         Some(level)
     }
+}
+
+/// Whether the first line of `rest` that is neither blank nor a `#` comment starts with `.` or `&.`.
+fn goes_on_with_a_call(rest: &str) -> bool {
+    let next = rest.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
+    next.is_some_and(|line| line.starts_with('.') || line.starts_with("&."))
+}
+
+/// Whether a node is the use of a Rust macro that may read the spacing of its tokens, as `stringify!` does.
+pub(super) fn is_foreign_macro(node: &Node<'_>) -> bool {
+    const PLAIN: &str = "assert assert_eq assert_ne eprintln format matches panic print println vec write writeln";
+    let is_plain = |name: Node<'_>| PLAIN.split(' ').any(|plain| plain == name.text());
+    node.kind() == "macro_invocation"
+        && (!node.field("macro").is_some_and(is_plain) || node.text().contains("stringify"))
 }
 
 /// Whether a `!` plainly starts an operand, so that a line break before it cannot matter.

@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::agent::tools::RepoTools;
 use crate::change::{Hunk, TextChange};
 use crate::syntax;
 use form::Form;
@@ -42,12 +43,22 @@ struct Parsed<'a> {
     new: Form,
 }
 
+/// Gives the head's files that hold a word, Markdown aside. `None` if they cannot be read.
+type FilesWith<'a> = &'a dyn Fn(&str) -> Option<Vec<String>>;
+
 /// What can be left out of each of a change's files.
-pub(super) fn shrink(texts: &[Arc<TextChange>]) -> Vec<Shrunk> {
-    let parsed: Vec<_> = texts.par_iter().map(|text| Parsed::of(text)).collect();
+pub(super) fn shrink(texts: &[Arc<TextChange>], tools: &RepoTools<'_>) -> Vec<Shrunk> {
+    // Decoding hides a change of encoding, and of bytes that are not of it.
+    let is_as_stored = |text: &&Arc<TextChange>| tools.change.is_plain_utf8(&text.path, tools.file_limit);
+    let parsed: Vec<_> = texts.par_iter().map(|text| Parsed::of(Some(text).filter(is_as_stored)?)).collect();
+    let files_with = |word: &str| {
+        let index = tools.symbols().ok()?;
+        let holders = index.files_with_word(word).into_iter().map(|id| &index.files[id].path);
+        Some(holders.filter(|path| !path.ends_with(".md")).cloned().collect())
+    };
     let mut shrunk: Vec<_> =
         parsed.par_iter().map(|file| file.as_ref().map(within::shrink).unwrap_or_default()).collect();
-    across::shrink(&parsed, &mut shrunk);
+    across::shrink(&parsed, &files_with, &mut shrunk);
     shrunk
 }
 

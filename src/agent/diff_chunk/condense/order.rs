@@ -66,8 +66,9 @@ pub(super) fn name_of(unit: &[Node<'_>]) -> Option<String> {
     let named =
         named.or_else(|| node.dfs().find(|part| matches!(&*part.kind(), "simple_identifier" | "type_identifier")));
     let name = named.filter(|name| name.kind() != "computed_property_name")?.text().into_owned();
-    // Go runs its `init` functions in order.
-    (*node.lang() != Language::Go || name != "init").then_some(name)
+    // Go runs its `init` functions in order, as most runners do tests.
+    let runs_in_order = (*node.lang() == Language::Go && name == "init") || name.to_lowercase().starts_with("test");
+    (!runs_in_order).then_some(name)
 }
 
 /// Whether a unit is a function, as opposed to a type or a method.
@@ -103,7 +104,19 @@ fn runs_code(unit: &[Node<'_>], node: &Node<'_>) -> bool {
     let is_decorator = |part: &Node<'_>| part.kind() == "decorator";
     match node.lang() {
         Language::Python => header(node).any(|part| matches!(&*part.kind(), "call" | "named_expression")),
-        Language::CSharp => node.ancestors().any(|outer| outer.kind() == "interface_declaration"),
+        Language::CSharp if node.ancestors().any(|outer| outer.kind() == "interface_declaration") => true,
+        // A framework may take annotated methods in the order in which it finds them.
+        Language::CSharp | Language::Java | Language::Kotlin => header(node).any(|part| {
+            let kind = part.kind();
+            (kind.ends_with("annotation") || kind == "attribute_list") && part.text() != "@Override"
+        }),
+        // A call may apply to the next method, as Thor's `desc` does.
+        Language::Ruby => node.prev_all().find(|it| it.is_named() && it.kind() != "comment").is_some_and(|above| {
+            matches!(&*above.kind(), "call" | "identifier")
+                && !["private", "protected", "public", "attr_", "include ", "extend ", "require"]
+                    .iter()
+                    .any(|start| above.text().starts_with(start))
+        }),
         _ => unit.iter().any(is_decorator) || header(node).any(|part| is_decorator(&part)),
     }
 }

@@ -12,6 +12,8 @@ use crate::model::tool::Tool;
 
 /// The fields of a message in which DeepSeek, llama.cpp, OpenRouter and Gemini want the model's reasoning back.
 const REASONING_FIELDS: [&str; 3] = ["reasoning_content", "reasoning_details", "extra_content"];
+/// The words in which servers say that a model has come to its own end.
+const FINISHED: &str = "stop stop_sequence stopped end end_turn eos eos_token complete completed finished done normal";
 
 /// The body of a request. It has no `temperature`, which reasoning models refuse.
 pub(super) fn body(model: &str, request: &Request<'_>, dialect: &Dialect, limits: &Limits) -> Value {
@@ -60,16 +62,20 @@ fn read_reply(reply: &Value, request: &Request<'_>) -> ReadReply {
         return Err(Failure::refusal(&format!("The model refused: {refusal}")));
     }
     let has_thought = reply["usage"]["completion_tokens_details"]["reasoning_tokens"].as_u64() > Some(0);
-    match choice["finish_reason"].as_str() {
-        Some("length" | "max_tokens" | "model_length") => {
+    let mut tool_calls = objects_in(&message["tool_calls"]);
+    if tool_calls.is_empty() && message["function_call"]["name"].is_string() {
+        tool_calls.push(json!({ "function": message["function_call"] }));
+    }
+    match choice["finish_reason"].as_str().unwrap_or_default().to_lowercase().as_str() {
+        "length" | "max_tokens" | "model_length" => {
             return Err(if has_thought { Failure::cut_off_after_thinking() } else { Failure::cut_off() });
         }
-        Some(cause @ ("content_filter" | "error")) => return Err(Failure::stopped(cause)),
-        _ => {}
+        "tool_calls" | "tool_call" | "tool_use" | "function_call" if !tool_calls.is_empty() => {}
+        cause if cause.is_empty() || FINISHED.split(' ').any(|word| word == cause) => {}
+        cause => return Err(Failure::stopped(cause)),
     }
 
     let mut calls = NativeCalls::new(request);
-    let mut tool_calls = objects_in(&message["tool_calls"]);
     for call in &mut tool_calls {
         let mut id = call["id"].take();
         calls.add_with_text_arguments(&mut id, &mut call["function"]);

@@ -74,6 +74,14 @@ fn read_reply(reply: &Value, request: &Request<'_>) -> ReadReply {
         Some("max_output_tokens") => return Err(Failure::cut_off()),
         Some(cause) => return Err(Failure::stopped(cause)),
     }
+    if items.iter().any(|item| item["status"] == "incomplete") {
+        return Err(Failure::cut_off());
+    }
+    let is_answer =
+        |item: &Value| item["type"] == "function_call" || (item["type"] == "message" && item["phase"] != "commentary");
+    if !messages.is_empty() && !items.iter().any(is_answer) {
+        return Err(Failure::stopped("commentary with no answer"));
+    }
 
     let mut calls = NativeCalls::new(request);
     for item in items.iter_mut().filter(|item| item["type"] == "function_call") {

@@ -196,6 +196,9 @@ fn a_move_that_may_change_the_meaning_stays() {
         swap("init.go", ["package a\n", "func init() { a() }\n", "func init() { b() }\n", ""]),
         swap("Field.java", ["class A {\n", "  int a = f();\n", "  int b = g();\n", "}\n"]),
         swap("private.rb", ["class A\n", "  def f\n    a\n  end\n", "  private\n", "end\n"]),
+        swap("macro.rb", ["class A\n  admin_only\n", "  def f\n    a\n  end\n", "  def g\n    b\n  end\n", "end\n"]),
+        swap("Advice.java", ["class A {\n", "  @Around void f() { a(); }\n", "  @Around void g() { b(); }\n", "}\n"]),
+        swap("shared.py", ["", "def test_f():\n    a()\n", "def test_g():\n    b()\n", ""]),
         swap("Region.cs", ["class A {\n#if DEBUG\n", "  void F() {}\n", "#endif\n", "}\n"]),
     ]);
 }
@@ -230,6 +233,36 @@ fn a_function_that_moves_to_another_file_shrinks_if_its_names_mean_the_same() {
     for (path, is_shrunk) in [("b.go", true), ("b_linux.go", false), ("b/b.go", false)] {
         assert_eq!(has_sign(&rows_of(&[("a.go", &old, other), (path, "", &new)]).concat(), "~"), is_shrunk, "{path}");
     }
+}
+
+#[test]
+fn a_function_that_moves_stays_whole_unless_all_who_name_it_follow() {
+    let (total, rest) = ("def total(prices):\n    return 1\n\n", "def a():\n    pass\n\n\ndef b():\n    pass\n");
+    let (old, before, after) = (format!("{total}{rest}"), "from cart import total\n", "from sums import total\n");
+    let is_shrunk = |target: &str, had: &str, user: [&str; 2]| {
+        let edits = [("cart.py", &*old, rest), (target, had, &format!("{total}{had}")), ("pay.py", user[0], user[1])];
+        has_sign(&rows_of(&edits).concat(), "~")
+    };
+    assert!(is_shrunk("sums.py", "", [before, after]));
+    assert!(!is_shrunk("sums.py", "", [before, before]), "an importer is left behind");
+    assert!(!is_shrunk("sums.py", "", [before, &format!("{before}x = 1\n")]), "also in the change");
+    assert!(!is_shrunk("sums.py", "", ["x = 1\n"; 2]), "a framework may find it by its file");
+    assert!(!is_shrunk("lib/sums.py", "", [before, after]), "imports may mean something else there");
+    assert!(!is_shrunk("sums.py", "def c():\n    total(1)\n", [before, after]), "it takes over a name");
+}
+
+#[test]
+fn blank_lines_macros_and_encodings_that_matter_stay() {
+    assert_whole(&[
+        ("chain.rb", "a = [1]\n  .sum\n", "a = [1]\n\n  .sum\n"),
+        ("quote.rs", "const A: &str = stringify!(a-b);\n", "const A: &str = stringify!(a - b);\n"),
+        ("cgo.go", "package a\n\n/*\nint a;\n*/\nimport \"C\"\n", "package a\n\n/*\nint a;\n*/\n\nimport \"C\"\n"),
+    ]);
+    let project = Project::with(&[("a.py", "print(1)\n")]);
+    let reviewer = Reviewer::finding(&[]);
+    project.write("a.py", "\u{feff}print( 1 )\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    reviewer.review(&project, &["--depth", "single"]);
+    assert_contains(&reviewer.last_prompt(), "+ print( 1 )");
 }
 
 #[test]
