@@ -194,7 +194,9 @@ pub(super) fn crash(output: &str, script: &str) -> Option<(String, Vec<String>)>
     let mut groups = found.iter().skip(1).flatten().map(|group| group.as_str());
     let (line, kind) = groups.next().zip(groups.next())?;
     let is_meant = kind.starts_with("Assertion") || kind == "RuntimeError" || script.contains(&format!("{kind}("));
-    (!is_meant).then(|| (line.to_owned(), output.lines().filter_map(file_on).collect()))
+    // Ruby puts a call that does not fit at the method that is called.
+    let frames = output.lines().filter(|frame| !frame.contains("wrong number of arguments"));
+    (!is_meant).then(|| (line.to_owned(), frames.filter_map(file_on).collect()))
 }
 
 /// The file that a line of an error or of its stack trace names, unless that is the interpreter's own loader.

@@ -1,4 +1,5 @@
 # Functions that try things in the sandbox, for `briefing.rs`. Each prints what it finds, and nothing that varies.
+# shellcheck shell=sh
 
 # Prints a command that starts, with its version.
 works() {

@@ -98,10 +98,8 @@ pub(super) fn may_lower(reply: &Reply, claim: &Claim, first: &Finding) -> bool {
     let is_unexplained = claim.message.trim() == first.message.trim();
     let is_other_kind = reply::category_in(&claim.category).is_some_and(|category| category > Category::Correctness)
         && first.assessment().is_some_and(|first| first.category <= Category::Correctness);
-    !claim.message.trim().is_empty()
-        && !reply::is_unsure(&claim.message)
-        && !reply.demands_a_block()
-        && !(is_unexplained && is_other_kind)
+    let has_no_ground = claim.message.trim().is_empty() || (is_unexplained && is_other_kind);
+    !(has_no_ground || reply::is_unsure(&claim.message) || reply.demands_a_block())
 }
 
 /// The index of the candidate that a claim repeats, if any.

@@ -20,7 +20,7 @@ impl RepoTools<'_> {
     pub(super) fn definition(&self, argument: &str, paths: &PathSet) -> Result<String> {
         let Some(name) = Name::of(argument) else { return Ok(NO_NAME.into()) };
         let index = self.symbols()?;
-        let name = name.as_indexed(index);
+        let name = name.spelt_as_defined(index);
         let meanings = self.meanings(index, &name, Some(paths));
         let (mut rows, mut listed) = (Vec::new(), Vec::new());
         if meanings.sites.is_empty() {

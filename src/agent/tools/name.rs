@@ -47,7 +47,7 @@ impl<'a> Name<'a> {
     }
 
     /// The name as it is defined: a Rust macro's has no `!`, a private member's has a `#`, and a C# attribute's is longer.
-    pub fn as_indexed(self, index: &SymbolIndex) -> Self {
+    pub fn spelt_as_defined(self, index: &SymbolIndex) -> Self {
         let bare = self.word.trim_end_matches(['!', '=']);
         let spellings = [self.word.clone(), bare.into(), format!("#{bare}"), format!("{bare}Attribute")];
         let is_in_qualifier = |id: &FileId| self.qualifier.is_none_or(|it| index.files[*id].has_word(it));

@@ -38,7 +38,7 @@ impl RepoTools<'_> {
     pub(super) fn references(&self, argument: &str, paths: &PathSet) -> Result<String> {
         let Some(name) = Name::of(argument) else { return Ok(NO_NAME.into()) };
         let index = self.symbols()?;
-        let name = name.as_indexed(index);
+        let name = name.spelt_as_defined(index);
         // Ruby calls `status=` as `status = 1`.
         let word = name.word.trim_end_matches('=');
         let sites = self.meanings(index, &name, None).sites;

@@ -19,6 +19,7 @@ function note(seenIn, error) {
 process.on("uncaughtExceptionMonitor", (error) => note("", error));
 
 const resolve = loader._resolveFilename;
+/** @type {Resolve} */
 loader._resolveFilename = function (request, parent, ...rest) {
   try {
     return resolve.call(this, request, parent, ...rest);

@@ -128,7 +128,8 @@ fn a_long_changed_function_is_shown_whole() {
 
 #[test]
 fn the_versions_of_the_dependencies_in_use_are_shown() {
-    let cases: [(&str, &str, &[(&str, &str)], &str); 7] = [
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let cases: [(&str, &str, Files<'_>, &str); 7] = [
         (
             "web/a.ts",
             "import { z } from 'zod';\nz.string();\n",

@@ -135,7 +135,8 @@ fn a_doubtful_origin_is_left_out() {
     let large = filler("data", 1001);
     let wrapped = BUGGY.replace(FAULT, &format!("(\n        {FAULT})")).replace("pages = (", "total = (");
     let renamed = BUGGY.replace("pages", "total");
-    let histories: [(&str, &[&[(&str, &str)]]); 4] = [
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let histories: [(&str, &[Files<'_>]); 4] = [
         ("root_origin", &[&[("pages.py", BUGGY)]]),
         ("large_origin", &[&[], &[("pages.py", BUGGY), ("data.txt", &large)]]),
         ("older_code", &[&[], &[("pages.py", BUGGY)], &[("pages.py", &renamed)]]),
