@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::declarations;
+use super::imports::module_name;
 use super::vendored::{is_minified, is_vendored_or_built};
 use super::word_filter::WordFilter;
 use super::words::{is_word_part, mentions, occurrences};
@@ -93,10 +94,7 @@ impl IndexedFile {
 
     /// The name that other files know this one by: its stem, or its folder's name.
     pub fn module_name(&self) -> &str {
-        let mut parts = self.path.rsplit('/');
-        let stem = parts.next().and_then(|name| name.split('.').next()).unwrap_or_default();
-        let is_its_folder = self.family == Some(Family::Go) || matches!(stem, "mod" | "lib" | "index" | "__init__");
-        if is_its_folder { parts.find(|folder| *folder != "src").unwrap_or(stem) } else { stem }
+        module_name(&self.path, self.family)
     }
 
     /// How many leading parts its path has in common with another file's.
@@ -110,7 +108,7 @@ impl IndexedFile {
     }
 
     /// Whether an offset lies in an import statement.
-    pub(super) fn is_in_import(&self, offset: usize) -> bool {
+    pub fn is_in_import(&self, offset: usize) -> bool {
         self.outline().imports.iter().any(|import| import.contains(&offset))
     }
 

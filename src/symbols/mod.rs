@@ -17,6 +17,7 @@ mod word_filter;
 mod words;
 
 pub use file::{FileId, IndexedFile};
+pub use imports::{default_import, module_name, names_module};
 pub use index::{DefinitionSite, SymbolIndex};
 pub use receiver::{Qualifier, has_type};
 pub use references::{Confidence, Reference, ReferenceFinder, other_word};

@@ -1,8 +1,8 @@
 //! The code outside a diff that a model is shown without asking for it.
 //!
-//! A `Focus` is a file's part of the diff. From it `uses`, `callers`, `siblings`, `neighbours` and `test_files`
-//! propose pieces of code with a score. `select` fills the budget with the best, and `section` writes them out,
-//! with the `versions` of the dependencies. The same tree and diff always give the same text.
+//! A `Focus` is a file's part of the diff. From it `uses`, `callers`, `modules`, `siblings`, `neighbours` and
+//! `test_files` propose pieces of code with a score. `select` fills the budget with the best, and `section` writes them
+//! out, with the `versions` of the dependencies. The same tree and diff always give the same text.
 
 mod budget;
 mod callers;
@@ -10,6 +10,7 @@ mod edits;
 mod excerpt;
 mod focus;
 mod interfaces;
+mod modules;
 mod neighbours;
 mod piece;
 mod search;
@@ -51,12 +52,21 @@ pub enum Need {
     Versions,
     /// More of the changed files.
     Neighbours,
+    /// The imports of the files that the whole change renames.
+    Renames,
 }
 
 impl Need {
     /// Every kind.
-    pub const ALL: [Self; 6] =
-        [Self::Definitions, Self::Callers, Self::Siblings, Self::Tests, Self::Versions, Self::Neighbours];
+    pub const ALL: [Self; 7] = [
+        Self::Definitions,
+        Self::Callers,
+        Self::Siblings,
+        Self::Tests,
+        Self::Versions,
+        Self::Neighbours,
+        Self::Renames,
+    ];
 }
 
 /// The context of some chunks of a diff: first within `budget` bytes, then a smaller one for a model that cannot take
@@ -87,20 +97,25 @@ pub fn around(tools: &RepoTools<'_>, path: &str, lines: LineRange, budget_bytes:
     Ok(select::within(budget_bytes, &pieces, &[], &focuses, &search, tools.redactor).render(Numbering::Real))
 }
 
-/// The pieces of the kinds that are needed. `None` without a focus, so that the tree is not indexed for nothing.
+/// The pieces of the kinds that are needed. `None` with nothing to start from, so that the tree is not indexed for nothing.
 fn propose<'t>(
     tools: &'t RepoTools<'_>,
     focuses: &[Focus],
     needs: &[Need],
 ) -> Result<Option<(Search<'t>, Vec<Piece>)>> {
-    if focuses.is_empty() {
+    let renames = if needs.contains(&Need::Renames) { &tools.change.files[..] } else { &[] };
+    if focuses.is_empty() && !renames.iter().any(|file| modules::renamed_source(file).is_some()) {
         return Ok(None);
     }
     let mut search = Search::new(tools.symbols()?);
-    let mut pieces = Vec::new();
+    let mut pieces = modules::stale_imports(&mut search, renames);
     if needs.contains(&Need::Definitions) {
         pieces.extend(neighbours::changed_functions(&search, focuses));
         pieces.extend(uses::pieces(&mut search, focuses));
+        pieces.extend(modules::used_exports(&mut search, focuses));
+    }
+    if needs.contains(&Need::Callers) {
+        pieces.extend(modules::users_of_exports(&mut search, focuses));
     }
     let audience = callers::Audience { code: needs.contains(&Need::Callers), tests: needs.contains(&Need::Tests) };
     pieces.extend(callers::pieces(&mut search, focuses, audience));

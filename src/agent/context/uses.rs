@@ -67,7 +67,7 @@ fn uses_in<'a>(search: &Search<'_>, focus: &'a Focus) -> Vec<Use<'a>> {
         let used = uses.entry(name).or_insert_with(|| unused(name));
         used.score = used.score.max(ON_REMOVED_LINE * focus.weight_at(1));
     }
-    uses.into_values().filter(|used| used.name.len() > 1).collect()
+    uses.into_values().filter(|used| used.name.len() > 1 || used.is_called).collect()
 }
 
 /// The likeliest definitions of a name among those in `files`.

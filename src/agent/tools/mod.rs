@@ -96,13 +96,17 @@ impl<'a> RepoTools<'a> {
         // A real path may look like a glob, as `app/[id]` does.
         let plain = RepoPath::forward_slashes(RepoPath::normalize(glob).as_str());
         let plain = plain.trim_end_matches('/');
-        let is_under =
-            |path: &str| path.strip_prefix(plain).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        let globs = match glob {
-            "" => Vec::new(),
-            _ if files.iter().any(|file| is_under(&file.path)) => vec![format!("/{}", globset::escape(plain))],
-            _ => vec![glob.to_owned()],
+        let is_real = |start: &str| {
+            files
+                .iter()
+                .any(|file| file.path.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with('/')))
         };
+        let mut ends = plain.match_indices('/').map(|(end, _)| end).chain([plain.len()]);
+        let rooted = |end| format!("/{}{}", globset::escape(&plain[..end]), &plain[end..]);
+        let pattern = ends.rfind(|end| is_real(&plain[..*end])).map_or(glob.to_owned(), rooted);
+        // A glob that matches a folder means its files.
+        let globs =
+            if glob.is_empty() { Vec::new() } else { vec![format!("{}/", pattern.trim_end_matches('/')), pattern] };
         match PathSet::new(globs) {
             Ok(paths) if files.iter().any(|file| paths.contains(&file.path)) => tool(&paths),
             Ok(_) => Ok("No file is at that path.".into()),

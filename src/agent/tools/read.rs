@@ -68,13 +68,13 @@ impl RepoTools<'_> {
 impl Wanted {
     /// Reads `PATH`, `PATH:FIRST` or `PATH:FIRST-LAST`, also as GitHub writes them. A file of `tree` is taken as it is.
     fn of(argument: &str, tree: &RepoTree<'_>) -> Result<Self> {
-        static_regex!(RANGE, r"^(.+?)\s*[:#]\s*L?([0-9]{1,9})(?:\s*(?:[-–,]|\.\.)\s*L?([0-9]{1,9})?|:([0-9]{1,9}))?$");
+        static_regex!(RANGE, r"^(.+?)\s*[:#]\s*L?([0-9]+)(?:\s*(?:[-–,]|\.\.)\s*L?([0-9]+)?|:([0-9]+))?$");
         let whole = RepoPath::forward_slashes(RepoPath::normalize(argument.trim()).as_str());
         let is_file = tree.file(&whole)?.is_some();
         let Some(parts) = RANGE.captures(&whole).filter(|_| !is_file) else {
             return Ok(Self { path: whole, first: 1, last: None });
         };
-        let number = |group| parts.get(group).and_then(|digits| digits.as_str().parse::<u32>().ok());
+        let number = |group| parts.get(group).map(|digits| digits.as_str().parse().unwrap_or(u32::MAX));
         let start = number(2).unwrap_or(1).max(1);
         // After a second colon, a smaller number is a column.
         let end = number(3).or(number(4).filter(|end| *end > start)).map(|end| end.max(1));

@@ -67,9 +67,7 @@ impl RepoTools<'_> {
             );
         }
         if uses.is_empty() {
-            rows.push(
-                "No use was found in code. Callers by reflection, or outside the repository, do not show.".into(),
-            );
+            rows.push("No use was found in code. Implicit, dynamic and outside callers do not show.".into());
         }
         if uses.len() > MAX_USES || unsearched > 0 {
             rows.push(format!(

@@ -7,7 +7,7 @@ use super::verifier::{Rejection, Verifier};
 use super::{Runner, overlap, prompt};
 use crate::agent::context::Section;
 use crate::agent::reply::{Claim, ClaimProblem, Reply, Sameness, compare};
-use crate::agent::{self, Conversation, DiffChunk, Question, Session};
+use crate::agent::{self, CacheRule, Conversation, DiffChunk, Question, Session};
 use crate::checks::Check;
 use crate::domain::Status;
 use crate::evaluate::{CheckOutput, RawFinding};
@@ -160,7 +160,13 @@ impl<'a> ChunkReview<'a> {
             let is_new = second_opinion::repeated_by(claim, &candidates, &self.verifier).is_empty();
             is_new.then(|| "it is none of the findings that you were given".to_owned())
         };
+        // A blocker that is left open is asked about again, or a fix in another file could never clear it.
+        let settles_all = |reply: &Reply| {
+            let opinions = second_opinion::opinions(&candidates, reply, &self.verifier);
+            !opinions.iter().any(|opinion| matches!(opinion, Opinion::Unanswered))
+        };
         let question = self.question(prompt::second_opinion_schema(self.checks), &problem);
+        let question = Question { cache_rule: CacheRule::Verdict(&settles_all), ..question };
         let (opinions, failure) = match session.ask(&question, &mut conversation) {
             Ok(reply) => (second_opinion::opinions(&candidates, &reply, &self.verifier), String::new()),
             Err(failure) => (candidates.iter().map(|_| Opinion::Unanswered).collect(), failure.reason()),

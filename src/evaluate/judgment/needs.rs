@@ -45,7 +45,9 @@ pub(super) fn related_code(wording: &str) -> Vec<Need> {
     );
     static_regex!(
         CALLERS,
-        r"\b(?:callers?|call[ -]sites?|usages|consumers|breaking changes?|backwards?[ -]compatib\w+|unused|dead code)\b"
+        r"\b(?x:callers|(?:every|each|no|any|its|a|existing)\ caller|call[\ -]sites?|usages|consumers|breaking\ changes?
+        |backwards?[\ -]compatib\w+|unused\ (?:function|method|export|code)s?|dead\ code|still\ (?:used|called|imported)
+        |code\ that\ (?:calls|uses))\b"
     );
     static_regex!(
         SIBLINGS,

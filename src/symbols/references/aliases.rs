@@ -1,9 +1,7 @@
 //! The other names by which a file may use a definition.
 
-use regex::Regex;
-
 use crate::symbols::file::IndexedFile;
-use crate::symbols::imports::names_module;
+use crate::symbols::imports::{default_import, names_module};
 use crate::symbols::words::occurrences;
 use crate::syntax::{Definition, Family};
 use crate::text::static_regex;
@@ -17,14 +15,13 @@ pub fn other_word<'a>(home: &'a IndexedFile, definition: &'a Definition) -> Opti
 /// The names that stand for the definition in `file`.
 pub(super) fn in_file<'a>(file: &'a IndexedFile, home: &'a IndexedFile, definition: &'a Definition) -> Vec<&'a str> {
     static_regex!(RENAMED, r"^(?:\s+as\s+|\s*:\s*)([\w$]+)");
-    static_regex!(DEFAULT, r"^(?:import\s+)?([\w$]+)\s*(?:,|from\b|=\s*require\([^()]*\)$)");
-    let group = |expression: &Regex, text: &'a str| Some(expression.captures(text)?.get(1)?.as_str());
+    let renamed = |rest: &'a str| Some(RENAMED.captures(rest)?.get(1)?.as_str());
     let (name, is_default) = (&definition.name, is_default_export(home, definition));
     let mut aliases = Vec::from_iter(short_name(home, definition));
     for import in file.imports() {
-        aliases.extend(occurrences(import, name).filter_map(|at| group(&RENAMED, &import[at + name.len()..])));
+        aliases.extend(occurrences(import, name).filter_map(|at| renamed(&import[at + name.len()..])));
         if is_default && names_module(import, home.module_name()) {
-            aliases.extend(group(&DEFAULT, import));
+            aliases.extend(default_import(import));
         }
     }
     aliases.retain(|alias| alias != name);

@@ -120,6 +120,22 @@ fn a_caller_that_renames_its_import_is_shown() {
 }
 
 #[test]
+fn a_default_export_is_tied_to_those_who_import_it() {
+    let auth = "module.exports = function (request) {\n  return 111;\n};\n";
+    let app = "const guard = require('./auth');\nfunction start() {\n  use(guard, 222);\n}\n";
+    let files = [("auth.js", auth), ("app.js", app)];
+    assert_contains(&related(Project::with(&files).write("auth.js", auth.replace("request", "role"))), "222");
+    assert_contains(&related(Project::with(&files).write("app.js", app.replace("222", "333"))), "111");
+}
+
+#[test]
+fn the_importers_of_a_renamed_file_are_shown() {
+    let project = Project::with(&SHOPS[0]);
+    project.git(&["mv", "cart.py", "basket.py"]);
+    assert_contains(&related(&project), "from cart import total");
+}
+
+#[test]
 fn a_long_changed_function_is_shown_whole() {
     let body: String = (0..200).map(|n| format!("    v{n} = {n}\n")).collect();
     let project = Project::with(&[("a.py", &format!("def long():\n{body}    return 1\n"))]);
@@ -129,7 +145,35 @@ fn a_long_changed_function_is_shown_whole() {
 #[test]
 fn the_versions_of_the_dependencies_in_use_are_shown() {
     type Files<'a> = &'a [(&'a str, &'a str)];
-    let cases: [(&str, &str, Files<'_>, &str); 7] = [
+    let cases: [(&str, &str, Files<'_>, &str); 11] = [
+        (
+            "b/a.js",
+            "import { z } from 'zod';\nz.string();\n",
+            &[
+                ("b/package.json", r#"{"dependencies": {"zod": "^4"}}"#),
+                (
+                    "package-lock.json",
+                    r#"{"packages": {"node_modules/zod": {"version": "9.9.9"}, "b/node_modules/zod": {"version": "4.1.5"}}}"#,
+                ),
+            ],
+            "zod 4.1.5",
+        ),
+        (
+            "b.go",
+            "package a\n\nimport \"example.com/net\"\n\nvar id = net.New()\n",
+            &[(
+                "go.mod",
+                "module a\n\nrequire example.com/net v9.9.9\n\nreplace example.com/net => example.com/net v0.7.0\n",
+            )],
+            "v0.7.0",
+        ),
+        ("b.py", "import flask\nflask.g\n", &[("requirements/base.txt", "flask==3.1.0\n")], "3.1.0"),
+        (
+            "B.kt",
+            "import okhttp3.Call\nval a: Call = b\n",
+            &[("build.gradle", "api 'com.squareup.okhttp3:okhttp:4.1'\n")],
+            "okhttp 4.1",
+        ),
         (
             "web/a.ts",
             "import { z } from 'zod';\nz.string();\n",
@@ -262,5 +306,8 @@ fn related_code_does_not_let_silence_clear_a_judgments_blocker() {
     let blocking = ModelServer::replying(|_| verdict(&[("checks#rule", "cart.py", "discount(n)")]));
     project.review_with(&blocking.variables(), &[]).exits(1);
     project.write("cart.py", project.read("cart.py") + "Z = 1\n");
-    project.review_with(&ModelServer::replying(|_| verdict(&[])).variables(), &[]).exits(1);
+    let (model, refuting) =
+        (Reviewer::finding(&[]), r#"{"findings": [], "refuted": [{"id": "C1", "reason": "The caller is mended."}]}"#);
+    project.review_with(&model.says(&verdict(&[])).server.variables(), &[]).exits(1);
+    project.review_with(&model.says(refuting).server.variables(), &[]).exits(0);
 }

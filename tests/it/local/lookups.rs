@@ -34,7 +34,7 @@ fn a_range_is_read_however_it_is_written() {
     for result in results(&project, written.map(|argument| ["read", argument, ""])) {
         assert_eq!(result, "   7   row line 7\n   8   row line 8");
     }
-    let asked = ["src/a.txt", "src/a.txt:2-9999", "src/a.txt:499:3", "src/a.txt:501", "odd:2", "a.txt", "src"];
+    let asked = ["src/a.txt", "src/a.txt:2-99999999999", "src/a.txt:499:3", "src/a.txt:501", "odd:2", "a.txt", "src"];
     let [start, long, end, beyond, odd, elsewhere, folder] = results(&project, asked.map(|it| ["read", it, ""]));
     assert!(start.ends_with(" 200   row line 200\nThe rest is src/a.txt:201-500."), "{start}");
     assert!(long.ends_with(" 401   row line 401\nThe rest is src/a.txt:402-500."), "{long}");
@@ -87,6 +87,7 @@ fn a_search_has_context_and_names_what_it_passes_over() {
     assert_eq!(vendored, "node_modules/dep/index.js\n   1 > needle();");
     assert!(long.ends_with("é needle here"), "{long}");
     assert_eq!(nowhere, "No file is at that path.");
+    assert_eq!(results(&project, ["app/*", "app/[id]/*", "app/"].map(|it| ["list", it, ""])), ["app/[id]/page.txt"; 3]);
     assert_contains(&lines, "   3 > three");
     assert_contains(&regex, "not as a regular expression");
 }

@@ -1,6 +1,7 @@
 //! The package managers: which files each has, and how code names one of its packages.
 
 use crate::symbols::{occurrences, words};
+use crate::text::static_regex;
 
 /// Python packages whose module has quite another name.
 const PYTHON_MODULES: [(&str, &str); 7] = [
@@ -80,6 +81,7 @@ impl Ecosystem {
 
     /// Whether one of these imports or lines of code names a package.
     pub fn is_imported(self, package: &str, code: &[&str]) -> bool {
+        static_regex!(RAILS, r"\b(?:Act(?:ive|ion)[A-Z]\w+::|Application(?:Record|Controller|Job)\b)");
         let snake = snake_case(package);
         let names_it = |code: &&str| match self {
             Self::Npm | Self::Go => quoted(code).any(|path| is_within(path, package, '/')),
@@ -96,7 +98,9 @@ impl Ecosystem {
                 let is_constant = |word: &str| {
                     word.starts_with(char::is_uppercase) && word.eq_ignore_ascii_case(&snake.replace('_', ""))
                 };
-                (code.contains("require") && is_required()) || words(code).any(is_constant)
+                (code.contains("require") && is_required())
+                    || (package == "rails" && RAILS.is_match(code))
+                    || words(code).any(is_constant)
             }
         };
         code.iter().any(names_it)
@@ -137,7 +141,8 @@ fn is_python_module(package: &str, module: &str) -> bool {
 /// Whether `group:artifact` is likely to hold what is imported. The package is often only near to the group's name.
 fn is_jvm_package(coordinates: &str, import: &str) -> bool {
     let Some((group, artifact)) = coordinates.split_once(':') else { return false };
-    let has_part = |part: &str| import.split('.').any(|other| other == part);
+    let has_part =
+        |part: &str| import.split('.').any(|other| other.trim_end_matches(char::is_numeric) == part || other == part);
     is_within(import, group, '.')
         || (artifact.split('-').next().is_some_and(has_part)
             && !import.starts_with("java.")

@@ -21,7 +21,6 @@ pub(super) fn is_language(name: &str) -> bool {
 
 /// What a manifest asks for.
 pub(super) fn read(file_name: &str, text: &str) -> Entries {
-    static_regex!(GO, r"(?m)^(?:require)?\s+(\S+\.\S+) (v\S+)");
     static_regex!(GO_VERSION, r"(?m)^go (\S+)");
     static_regex!(GRADLE, r#"["']([\w.-]+:[\w.-]+)(?::([^"':@]+))?["']"#);
     static_regex!(GEM, r#"(?m)^\s*(?:gem|\w+\.add_\w*dependency)[ (]+["']([^"']+)["']((?:, *["'][^"']+["'])*)"#);
@@ -35,7 +34,7 @@ pub(super) fn read(file_name: &str, text: &str) -> Entries {
         ("Cargo.toml", _) => cargo(&toml()),
         ("pyproject.toml" | "Pipfile", _) => python_project(&toml()),
         ("libs.versions.toml", _) => version_catalog(&toml()),
-        ("go.mod", _) => [language("Go", &GO_VERSION), pairs(&GO, text)].concat(),
+        ("go.mod", _) => [language("Go", &GO_VERSION), go_modules(text)].concat(),
         ("pom.xml", _) => Document::parse(text).map(|pom| maven(&pom)).unwrap_or_default(),
         (_, "csproj" | "props") => Document::parse(text).map(|project| nuget(&project)).unwrap_or_default(),
         (_, "gradle" | "kts") => pairs(&GRADLE, text),
@@ -48,6 +47,16 @@ pub(super) fn read(file_name: &str, text: &str) -> Entries {
         // Of a script or an INI file, only what has a version is surely a requirement.
         _ => text.split(['\n', '"', '\'']).filter_map(requirement).filter(|(_, version)| !version.is_empty()).collect(),
     }
+}
+
+/// The modules that a `go.mod` requires, each as it is replaced if it is.
+fn go_modules(text: &str) -> Entries {
+    static_regex!(REQUIRED, r"(?m)^(?:require)?\s+(\S+\.\S+) (v\S+)");
+    static_regex!(REPLACED, r"(?m)^(?:replace)?\s+(\S+\.\S+)(?: v\S+)? (=> .*)");
+    let replaced = pairs(&REPLACED, text);
+    let mut required = pairs(&REQUIRED, text);
+    required.retain(|(name, _)| replaced.iter().all(|(other, _)| other != name));
+    [required, replaced].concat()
 }
 
 /// The entries of a `package.json`.

@@ -66,7 +66,13 @@ type Candidate<'a> = (&'a TreeFile, std::cell::OnceCell<Listing<'a>>);
 /// The tree's manifests and lock files of one ecosystem.
 fn candidates<'a>(tools: &RepoTools<'a>, ecosystem: Ecosystem) -> Result<Vec<Candidate<'a>>> {
     let files = tools.change.tree().files()?.iter();
-    let own = files.filter(|file| ecosystem.has_file(RepoPath::new(&file.path).file_name()));
+    let lists_requirements = |path: RepoPath<'_>| {
+        ecosystem == Ecosystem::Python
+            && RepoPath::new(path.parent()).file_name() == "requirements"
+            && path.as_str().ends_with(".txt")
+    };
+    let is_own = |path: RepoPath<'_>| ecosystem.has_file(path.file_name()) || lists_requirements(path);
+    let own = files.filter(|file| is_own(RepoPath::new(&file.path)));
     Ok(own.map(|file| (file, Default::default())).collect())
 }
 
@@ -120,8 +126,14 @@ fn evidence<'a>(focus: &'a Focus, lines: &BTreeSet<u32>, ecosystem: Ecosystem) -
 fn describe(name: &str, ecosystem: Ecosystem, listings: &[&Listing<'_>]) -> Option<String> {
     let nearest = |is_lock: bool| {
         listings.iter().filter(|listing| listing.is_lock == is_lock).find_map(|listing| {
-            let own =
-                listing.entries.iter().filter(|(other, version)| !version.is_empty() && ecosystem.is_same(other, name));
+            // npm locks a workspace's own version of a package under that workspace's folder.
+            let mut nested = listings.iter().filter_map(|manifest| {
+                let folder = folder_served_by(manifest.path).strip_prefix(folder_served_by(listing.path))?;
+                Some(format!("{folder}node_modules/{name}"))
+            });
+            let key = nested.find(|key| listing.entries.iter().any(|(other, _)| other == key));
+            let is_meant = |other: &str| ecosystem.is_same(other, key.as_deref().unwrap_or(name));
+            let own = listing.entries.iter().filter(|(other, version)| !version.is_empty() && is_meant(other));
             let versions: BTreeSet<_> = own.map(|(_, version)| text::clip(version, MAX_VERSION_LENGTH)).collect();
             (!versions.is_empty()).then(|| format!("{} ({})", Vec::from_iter(versions).join(" or "), listing.path))
         })

@@ -66,9 +66,10 @@ fn pair_up<'a>(files: &BTreeMap<usize, &'a Parsed<'_>>) -> Vec<Move<'a>> {
     moves
 }
 
-/// Whether each file that names a moved function imports it from its new place, and there is such a file. One that
-/// nobody imports may be found by its file, as a route, a hook or a test is.
+/// Whether each file that names a moved function imports it from its new place, and its old file still offers it. There
+/// it may be found without a name, as a route, a hook or a package's export is.
 fn is_followed(it: &Move<'_>, files: &BTreeMap<usize, &Parsed<'_>>, files_with: FilesWith<'_>) -> bool {
+    static_regex!(EXPORTS, r"(?m)^export \{([^}]*)\}");
     let (name, target) = (&it.before.name, files[&it.to].text);
     let module = Path::new(&target.path).file_stem().unwrap_or_default().to_string_lossy();
     let imports_it = |path: &String| {
@@ -80,7 +81,11 @@ fn is_followed(it: &Move<'_>, files: &BTreeMap<usize, &Parsed<'_>>, files_with: 
     };
     let Some(mut users) = files_with(name) else { return false };
     users.retain(|path| *path != target.path);
-    !users.is_empty() && users.iter().all(imports_it)
+    let source = files[&it.from];
+    let exports_it = |list: regex::Captures<'_>| list[1].split(',').any(|item| item.trim() == name);
+    let is_offered =
+        source.new.language == Language::Python || EXPORTS.captures_iter(source.text.new.as_str()).any(exports_it);
+    is_offered && users.contains(&source.text.path) && users.iter().all(imports_it)
 }
 
 /// Whether a moved function does what it did, and takes no name from the file that it joins.
@@ -133,7 +138,7 @@ fn keeps_meaning(it: &Move<'_>, all: &[Move<'_>], source: &Parsed<'_>, target: &
 fn have_same_settings(source: &TextChange, target: &TextChange) -> bool {
     static_regex!(
         SETTING,
-        r#"(?m)^(?:package \w+|//go:build.*|// \+build.*|from __future__ .*|["']use [\w ]+["']|/[/*]+ *@(?:jsx|ts-nocheck).*)"#
+        r#"(?m)^(?:package \w+|//go:build.*|// \+build.*|from __future__ .*|["']use [\w ]+["']|import ["'][^"']*-only["']|/[/*]+ *@(?:jsx|ts-nocheck).*)"#
     );
     static_regex!(HIDES_NAMES, r#"(?m)^\s*from \S+ import \*|^\s*(?:import )?\. "|^import "C""#);
     static_regex!(IS_MODULE, r"(?m)^(?:import|export)\b");

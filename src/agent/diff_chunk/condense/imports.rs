@@ -71,7 +71,7 @@ pub(super) fn merge(imports: &[&Import], language: Language) -> Option<String> {
 }
 
 /// Whether a module is one of the standard library that may be loaded before or after others of those.
-fn is_quiet(module: &str, language: Language) -> bool {
+pub(super) fn is_quiet(module: &str, language: Language) -> bool {
     let list = if language == Language::Python { QUIET_PYTHON_MODULES } else { QUIET_NODE_MODULES };
     module.starts_with("node:") || list.split(' ').any(|name| module.split(['.', '/']).next() == Some(name))
 }

@@ -17,7 +17,8 @@ use rayon::prelude::*;
 
 use crate::agent::tools::RepoTools;
 use crate::change::{Hunk, TextChange};
-use crate::syntax;
+use crate::repo_path::RepoPath;
+use crate::syntax::{self, Language};
 use form::Form;
 
 /// Why lines are left out.
@@ -50,7 +51,10 @@ type FilesWith<'a> = &'a dyn Fn(&str) -> Option<Vec<String>>;
 pub(super) fn shrink(texts: &[Arc<TextChange>], tools: &RepoTools<'_>) -> Vec<Shrunk> {
     // Decoding hides a change of encoding, and of bytes that are not of it.
     let is_as_stored = |text: &&Arc<TextChange>| tools.change.is_plain_utf8(&text.path, tools.file_limit);
-    let parsed: Vec<_> = texts.par_iter().map(|text| Parsed::of(Some(text).filter(is_as_stored)?)).collect();
+    let parsed: Vec<_> = texts
+        .par_iter()
+        .map(|text| Parsed::of(Some(text).filter(is_as_stored)?).filter(|it| !it.imports_a_namesake(tools)))
+        .collect();
     let files_with = |word: &str| {
         let index = tools.symbols().ok()?;
         let holders = index.files_with_word(word).into_iter().map(|id| &index.files[id].path);
@@ -70,6 +74,16 @@ impl<'a> Parsed<'a> {
             return None;
         }
         Some(Self { text, old: Form::of(&text.old, language)?, new: Form::of(&text.new, language)? })
+    }
+
+    /// Whether it loads a Python module of the project's own that has the name of a harmless standard one.
+    fn imports_a_namesake(&self, tools: &RepoTools<'_>) -> bool {
+        let is_own = |module: &String| {
+            let places = [format!("{module}.py"), format!("{}/{module}.py", RepoPath::new(&self.text.path).parent())];
+            places.iter().any(|path| !matches!(tools.change.tree().file(path), Ok(None)))
+        };
+        let loads = self.new.imports.iter().flat_map(|(import, _)| &import.loads);
+        self.new.language == Language::Python && loads.filter(|it| imports::is_quiet(it, Language::Python)).any(is_own)
     }
 }
 

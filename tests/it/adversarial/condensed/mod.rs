@@ -240,15 +240,17 @@ fn a_function_that_moves_stays_whole_unless_all_who_name_it_follow() {
     let (total, rest) = ("def total(prices):\n    return 1\n\n", "def a():\n    pass\n\n\ndef b():\n    pass\n");
     let (old, before, after) = (format!("{total}{rest}"), "from cart import total\n", "from sums import total\n");
     let is_shrunk = |target: &str, had: &str, user: [&str; 2]| {
-        let edits = [("cart.py", &*old, rest), (target, had, &format!("{total}{had}")), ("pay.py", user[0], user[1])];
+        let left = format!("{after}{rest}");
+        let edits = [("cart.py", &*old, &*left), (target, had, &format!("{total}{had}")), ("pay.py", user[0], user[1])];
         has_sign(&rows_of(&edits).concat(), "~")
     };
     assert!(is_shrunk("sums.py", "", [before, after]));
     assert!(!is_shrunk("sums.py", "", [before, before]), "an importer is left behind");
     assert!(!is_shrunk("sums.py", "", [before, &format!("{before}x = 1\n")]), "also in the change");
-    assert!(!is_shrunk("sums.py", "", ["x = 1\n"; 2]), "a framework may find it by its file");
     assert!(!is_shrunk("lib/sums.py", "", [before, after]), "imports may mean something else there");
     assert!(!is_shrunk("sums.py", "def c():\n    total(1)\n", [before, after]), "it takes over a name");
+    let dropped = [("cart.py", &*old, rest), ("sums.py", "", total), ("pay.py", before, after)];
+    assert!(!has_sign(&rows_of(&dropped).concat(), "~"), "the old file no longer offers it");
 }
 
 #[test]
@@ -258,6 +260,7 @@ fn blank_lines_macros_and_encodings_that_matter_stay() {
         ("quote.rs", "const A: &str = stringify!(a-b);\n", "const A: &str = stringify!(a - b);\n"),
         ("cgo.go", "package a\n\n/*\nint a;\n*/\nimport \"C\"\n", "package a\n\n/*\nint a;\n*/\n\nimport \"C\"\n"),
     ]);
+    assert_whole(&[swap("main.py", ["", "import queue\n", "import email\n", ""]), ("queue.py", "", "print(1)\n")]);
     let project = Project::with(&[("a.py", "print(1)\n")]);
     let reviewer = Reviewer::finding(&[]);
     project.write("a.py", "\u{feff}print( 1 )\n".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
