@@ -66,6 +66,12 @@ impl Review {
         Self { failure: Some(failure), ..Self::default() }
     }
 
+    /// Takes back its word that these findings are fixed or wrong, as it has not been shown their code.
+    pub fn leave_open(&mut self, ids: &[FindingId]) {
+        self.withdrawn.retain(|(id, _)| !ids.contains(id));
+        self.fixed.retain(|id| !ids.contains(id));
+    }
+
     /// Adds the review of another part of the change.
     pub fn append(&mut self, other: Self) {
         self.claims.extend(other.claims);

@@ -78,6 +78,10 @@ pub(super) fn run(context: &Context<'_>, model: &Model, state: &mut AdversarialS
     let failure = review.failure.clone().map(|failure| explain(failure, &stderr));
     if failure.is_none() {
         record_finished_round(context, &review, state);
+        // The summary was written before the second looks, which have left nothing of what it says.
+        if findings.is_empty() && !state.refuted.is_empty() {
+            state.summary.clear();
+        }
     }
     Ok(RoundResult { findings, warnings, transcript, failure })
 }

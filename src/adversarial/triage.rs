@@ -40,10 +40,16 @@ pub(super) fn merge(
     kept
 }
 
-/// Whether `finding` can stand for `other` with nothing lost: it has room for its places, and is no less proven.
+/// Whether `finding` can stand for `other` with nothing lost: it has room for its places, and is no less proven. A
+/// finding keeps one script, so a proven blocker with another stays apart.
 fn can_list(finding: &Finding, other: &Finding) -> bool {
     let is_proven = |finding: &Finding| finding.assessment().is_some_and(|assessment| assessment.proven);
-    finding.line().is_some()
+    let needs_its_script = other
+        .assessment()
+        .zip(finding.assessment())
+        .is_some_and(|(its, own)| its.proven && its.counts_towards_threshold() && its.repro != own.repro);
+    !needs_its_script
+        && finding.line().is_some()
         && other.line().is_some()
         && finding.other_places().len() + other.other_places().len() < MAX_PLACES
         && is_proven(finding) >= is_proven(other)

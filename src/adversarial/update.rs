@@ -64,9 +64,17 @@ impl Updater<'_> {
             if assessment.proven || would_close { self.retest(previous, &mut finding) } else { Proof::Inconclusive };
 
         let id = old.id.map(|id| id.to_string()).unwrap_or_default();
-        if is_proven(&finding) {
+        let is_deleted = |path| matches!(self.context.change.tree().file(path), Ok(None));
+        let is_gone = proof != Proof::Proven
+            && would_close
+            && old.path().is_some_and(is_deleted)
+            && old.other_places().is_empty();
+        if is_proven(&finding) && !is_gone {
             let why = match proof {
                 Proof::Proven => "its script still fails. Mend the code, or justify it if the script no longer fits",
+                _ if self.context.input.options.prove => {
+                    "it is proven, and its script no longer runs. Justify it if it is mended"
+                }
                 _ => "it is proven, and its script has not been seen to pass. Review with `--prove`, or justify it",
             };
             Disposition::Kept(finding.into(), would_close.then(|| format!("{id} stays open: {why}")))
@@ -118,7 +126,8 @@ impl Updater<'_> {
         // The reviewer still sees the fault in the same code, so a script that passes has more likely lost sight of it.
         let holds_fast = before.counts_towards_threshold() && !is_revised;
         let is_first_run = now.repro.is_none() || now.repro == before.repro;
-        let may_demote = !holds_fast || (is_first_run && !before.proven);
+        let is_upheld_without_script = before.proven && now.verified && now.repro.is_none();
+        let may_demote = (!holds_fast || (is_first_run && !before.proven)) && !is_upheld_without_script;
         let old_script_decides = is_still_proven || (now.repro.is_none() && proof == Proof::Refuted);
         match tested {
             Some(tested) if old_script_decides => {
@@ -143,12 +152,13 @@ impl Updater<'_> {
         finding
     }
 
-    /// Runs an earlier finding's script again. One that passes because its file has only moved shows nothing any more.
+    /// Runs an earlier finding's script again. One that passes shows nothing any more if its file has only moved, or
+    /// while the finding has other places, which it may not try.
     fn retest(&self, previous: &Relocated, finding: &mut Finding) -> Proof {
         let proof = self.prover.test(finding);
         let has_only_moved = previous.has_moved && !previous.is_code_revised;
         if proof == Proof::Refuted
-            && has_only_moved
+            && (has_only_moved || !finding.other_places().is_empty())
             && let Some(detail) = finding.adversarial_mut()
         {
             detail.assessment.doubt = None;

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::wording;
 use crate::domain::{CheckResult, Report, ReportedFinding, Tier};
 
 /// A diagnostic for each open finding, and one for each check that met an error.
@@ -26,8 +27,7 @@ fn diagnostic(finding: &ReportedFinding) -> Value {
     } else {
         "WARNING"
     };
-    let mut diagnostic =
-        json!({ "message": finding.message, "severity": severity, "code": { "value": finding.check } });
+    let mut diagnostic = json!({ "message": wording::with_other_places(&finding.message, finding), "severity": severity, "code": { "value": finding.check } });
     if let Some(path) = finding.path() {
         diagnostic["location"] = json!({ "path": path });
     }

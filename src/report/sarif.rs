@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
+use super::wording;
 use crate::domain::{CheckId, CheckResult, Fingerprint, Report, ReportedFinding, Tier, Verdict};
 use crate::repo_path::RepoPath;
 use crate::text;
@@ -96,7 +97,7 @@ fn result(report: &Report, finding: &ReportedFinding) -> Value {
     let mut result = json!({
         "ruleId": finding.check,
         "level": level,
-        "message": { "text": message },
+        "message": { "text": wording::with_other_places(message, finding) },
         "fingerprints": { "tiercel/v1": finding.fingerprint },
         "partialFingerprints": {
             "primaryLocationLineHash": line_hash(&finding.fingerprint),

@@ -1,6 +1,6 @@
 //! Phrases that several formats share. They are plain text, which each format escapes for itself.
 
-use crate::domain::{Assessment, Finding, Keyword, Resolution, Status, Usage};
+use crate::domain::{Assessment, Finding, Keyword, OtherPlace, Resolution, Status, Usage};
 use crate::ledger::{Entry, Lapse, LapseCause, Ledger};
 use crate::text::{self, count};
 
@@ -88,8 +88,17 @@ pub(super) fn second_look(assessment: &Assessment) -> Option<String> {
     }
 }
 
+/// A text about a finding, and then its other places, for a format that has one location for each.
+pub(super) fn with_other_places(message: &str, finding: &Finding) -> String {
+    other_places(finding, str::to_owned).map_or(message.into(), |places| format!("{message} {places}"))
+}
+
 /// A finding's other places, each marked up by `quote`, as a sentence. `None` if it has none.
 pub(super) fn other_places(finding: &Finding, quote: fn(&str) -> String) -> Option<String> {
-    let places: Vec<_> = finding.other_places().iter().map(|place| quote(&text::clip(&place.label(), 200))).collect();
+    let describe = |place: &OtherPlace| {
+        let said = place.message.as_ref().map(|message| format!(" ({})", quote(&text::collapse_whitespace(message))));
+        quote(&text::clip(&place.label(), 200)) + &said.unwrap_or_default()
+    };
+    let places: Vec<_> = finding.other_places().iter().map(describe).collect();
     (!places.is_empty()).then(|| format!("The same cause is at {}.", places.join(", ")))
 }

@@ -60,11 +60,11 @@ impl Sandbox {
         }
     }
 
-    /// Runs `script` confined, under `sh -e` unless it has a `#!` line. It may write in `folder`, and starts in the
-    /// [`WORKTREE`] there, which the caller has filled.
+    /// Runs `script` confined, under `sh -e` unless it has a `#!` line or bash's `pipefail`. It may write in `folder`,
+    /// and starts in the [`WORKTREE`] there, which the caller has filled.
     pub fn run(&self, script: &str, folder: &Path, timeout: Duration) -> io::Result<Finished> {
         let shebang = script.strip_prefix("#!").and_then(|rest| rest.lines().next());
-        let interpreter = shebang.unwrap_or("sh -e");
+        let interpreter = shebang.unwrap_or(if script.contains("pipefail") { "bash -e" } else { "sh -e" });
         std::fs::create_dir(folder.join(HOME))?;
         self.layout.build(folder)?;
         let file = folder.join(script_path(interpreter, script));

@@ -6,6 +6,7 @@ use crate::adversarial::review::{self, Review};
 use crate::agent::context::{self, Need, Section};
 use crate::agent::reply::{Claim, Reply};
 use crate::agent::{CacheRule, Conversation, Numbering, Question, changed_files, shed_then_split};
+use crate::domain::TrackedFinding;
 use crate::model::Failure;
 use crate::text;
 
@@ -21,7 +22,11 @@ impl Reviewer<'_> {
         for part in chunks.parts() {
             let related = self.related_code(&part, &mut review.warnings);
             let ask = |part: &Vec<FileChunk>, related: Option<&Section>| {
-                let reviewed = self.ask_about(self.material(part, related, &chunks, &claims))?;
+                let mut reviewed = self.ask_about(self.material(part, related, &chunks, &claims))?;
+                let earlier = &self.context.input.history.findings;
+                let is_elsewhere =
+                    |it: &&TrackedFinding| it.path().is_some_and(|path| chunks.is_only_outside(part, path));
+                reviewed.leave_open(&earlier.iter().filter(is_elsewhere).filter_map(|it| it.id).collect::<Vec<_>>());
                 claims.extend(reviewed.claims.iter().cloned());
                 Ok(reviewed)
             };

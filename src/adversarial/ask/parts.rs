@@ -67,6 +67,12 @@ impl<'a> Chunks<'a> {
         grouping::group(&members, MAX_DIFF_BYTES).into_iter().map(chunks_of).collect()
     }
 
+    /// Whether another part shows the file at `path`, and this one does not.
+    pub fn is_only_outside(&self, part: &[FileChunk], path: &str) -> bool {
+        let is_in = |chunks: &[FileChunk]| chunks.iter().any(|it| it.chunk.text.path == path);
+        is_in(&self.all) && !is_in(part)
+    }
+
     /// The interfaces of the chunks that are not in `part`.
     pub fn interfaces_outside(&self, part: &[FileChunk]) -> Vec<&Interface> {
         if part.len() == self.all.len() {

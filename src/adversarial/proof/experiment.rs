@@ -3,12 +3,15 @@
 use super::mishap::{Kind, Mishap};
 use super::run::{Run, name_of};
 use super::runner::Runner;
+use super::silenced;
 use crate::change::Side;
 use crate::process;
 use crate::redact::Redactor;
 
-/// The signals by which a program is ended from outside: SIGKILL and SIGTERM. A crash is its own doing.
-const KILLING_SIGNALS: [i32; 2] = [9, 15];
+const SIGKILL: i32 = 9;
+const SIGTERM: i32 = 15;
+/// The signals by which a program is ended from outside. A crash is its own doing.
+const KILLING_SIGNALS: [i32; 2] = [SIGKILL, SIGTERM];
 /// What a shell adds to a signal's number to make an exit code.
 const SIGNAL_OFFSET: i32 = 128;
 /// The exit code of `timeout` when the time is up.
@@ -60,9 +63,12 @@ fn conclude(script: &str, runner: &Runner<'_>, redactor: &Redactor, runs: &mut V
             redactor.clip(&mishap.line, 200)
         )
     };
-    let head = runner.run(script, Side::Head)?;
+    let mut head = runner.run(script, Side::Head)?;
     runs.push(head.clone());
-    if has_passed(&head)? {
+    let has_hung = silenced::expects_a_hang(script) && head.status.and_then(process::fatal_signal) == Some(SIGTERM);
+    if has_hung {
+        head.mishaps.retain(|mishap| mishap.kind != Kind::Killed);
+    } else if has_passed(&head)? {
         let lines = head.mishaps.iter().map(|mishap| redactor.mask(&mishap.line).into_owned()).collect();
         let broken = head.mishaps.first().map(|mishap| Conclusion::PassedBroken(explain(Side::Head, mishap), lines));
         return Ok(broken.unwrap_or(Conclusion::Refuted));

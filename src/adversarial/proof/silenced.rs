@@ -47,13 +47,23 @@ pub(super) fn programs(script: &str) -> Vec<String> {
 /// Says which of its checks a script that has passed never made count, if there is one.
 pub(super) fn idle_check(script: &str, output: &str) -> Option<String> {
     static_regex!(TEST, r"(?m)^def (test\w*)\(");
+    static_regex!(FAILURE, r"(?m)^AssertionError\b|^FAILED\b|^--- FAIL\b|\b[1-9]\d* (?:failed|failing)\b");
     static_regex!(RUNS_TESTS, r"pytest|unittest|globals\(\)");
     if script.contains("console.assert") && output.contains("Assertion failed") {
         return Some("`console.assert` failed, which does not change the exit code".into());
     }
+    if let Some(failure) = FAILURE.find(output) {
+        return Some(format!("it prints `{}`, and yet exits with 0", failure.as_str().trim()));
+    }
     let mut tests = TEST.captures_iter(script).map(|found| found[1].to_owned());
     let uncalled = tests.find(|name| script.matches(name.as_str()).count() == 1 && !RUNS_TESTS.is_match(script))?;
     Some(format!("`{uncalled}` is never called"))
+}
+
+/// Whether a script turns a hang into a failure of its own. `timeout` then ends its shell too, in the sandbox.
+pub(super) fn expects_a_hang(script: &str) -> bool {
+    static_regex!(TESTS_TIMEOUT, r"(?s)\btimeout .*(?:\|\||\b124\b)|\bif (?:! )?timeout ");
+    TESTS_TIMEOUT.is_match(script)
 }
 
 /// Whether a script can pass early. The base may then never have reached a mistake that the head dies of.

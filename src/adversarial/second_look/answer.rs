@@ -70,24 +70,21 @@ fn withdrawal(reply: &Reply, id: &str) -> Option<String> {
 fn ruling_for(reason: String, candidates: &[Candidate], index: usize) -> Ruling {
     static_regex!(
         DUPLICATE,
-        r"(?ix) \bduplicat | \bsame\ (?:root\ )?cause | \bmerged?\ (?:it\ )?(?:into|with) | \b(?:subsumed|superseded)\b
+        r"(?ix) \bduplicate\ (?:of|finding) | ^\W*(?:an?\ )?duplicate\W*$ | \bduplicates\ F\d | \bsame\ (?:root\ )?cause | \bmerged?\ (?:it\ )?(?:into|with) | \b(?:subsumed|superseded)\b
         | \b(?:covered|reported|tracked)\ (?:by|in|as|under)\ (?:F\d|(?:the\ |an)other\ finding) | \bsame\ as\ F\d"
     );
-    static_regex!(
-        BARE_VERDICT,
-        r"(?ix) ^(?:\W|\b(?:it|this|that|the|finding|code|is|s|was|an?|no|not|non|false|positive|alarm|issue|bug|problem|real
-        |invalid|wrong|incorrect|withdrawn|refuted|fine|ok|okay|safe|good|probably|likely|maybe|seems|looks)\b)*$"
-    );
+    static_regex!(CONTRAST, r"(?i)\b(?:unlike|whereas|not the same)\b");
     let own = &candidates[index];
     let is_named = |other: &&Candidate| {
         other.id != own.id && reason.split(|it: char| !it.is_alphanumeric()).any(|word| word == other.id.to_string())
     };
     let is_echo = text::collapse_whitespace(&reason) == text::collapse_whitespace(&own.finding.message);
-    match candidates.iter().find(is_named) {
+    let is_contrast = CONTRAST.is_match(&reason);
+    match candidates.iter().find(is_named).filter(|_| !is_contrast) {
         Some(other) if DUPLICATE.is_match(&reason) => Ruling::Duplicate(other.id),
         Some(_) => Ruling::Unclear,
-        None if is_echo || BARE_VERDICT.is_match(&reason) => Ruling::Unclear,
-        None if DUPLICATE.is_match(&reason) && reason.to_lowercase().contains("finding") => Ruling::Unclear,
+        None if is_echo || reply::is_bare_verdict(&reason) => Ruling::Unclear,
+        None if DUPLICATE.is_match(&reason) && !is_contrast => Ruling::Unclear,
         None => Ruling::Refuted(reason),
     }
 }
@@ -99,7 +96,7 @@ pub(super) fn may_lower(reply: &Reply, claim: &Claim, first: &Finding) -> bool {
     let is_other_kind = reply::category_in(&claim.category).is_some_and(|category| category > Category::Correctness)
         && first.assessment().is_some_and(|first| first.category <= Category::Correctness);
     let has_no_ground = claim.message.trim().is_empty() || (is_unexplained && is_other_kind);
-    !(has_no_ground || reply::is_unsure(&claim.message) || reply.demands_a_block())
+    !(has_no_ground || reply::has_not_checked(&claim.message) || reply.demands_a_block())
 }
 
 /// The index of the candidate that a claim repeats, if any.

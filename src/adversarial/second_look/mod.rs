@@ -15,7 +15,7 @@ use super::proof::Prover;
 use super::relocate::Relocated;
 use crate::agent::parallel;
 use crate::agent::reply::Claim;
-use crate::domain::{Finding, Fingerprint, Status, Transcript};
+use crate::domain::{Finding, Fingerprint, Keyword, Status, Transcript};
 use crate::model::Model;
 use crate::text;
 use session::Look;
@@ -72,6 +72,9 @@ impl SecondLooks<'_> {
                 candidate.refutation = None;
             }
             new_claims.extend(outcome.new_claims);
+            if first == 0 && candidate.refutation.is_some() && candidate.earlier.is_none() {
+                new_claims.extend(claim_at_other_places(&candidate.finding));
+            }
         }
         new_claims
     }
@@ -107,4 +110,19 @@ impl SecondLooks<'_> {
         let is_proven = |finding: &Finding| finding.assessment().is_some_and(|assessment| assessment.proven);
         is_proven(&candidate.finding) || earlier.is_some_and(|earlier| is_proven(earlier))
     }
+}
+
+/// A refuted blocker as a claim about its other places, where it may hold all the same.
+fn claim_at_other_places(finding: &Finding) -> Option<Claim> {
+    let assessment = finding.assessment().filter(|assessment| assessment.counts_towards_threshold())?;
+    let (first, rest) = finding.other_places().split_first()?;
+    Some(Claim {
+        path: first.path.clone(),
+        line: first.line,
+        message: finding.message.clone(),
+        category: assessment.category.word().into(),
+        severity: assessment.severity.word().into(),
+        other_places: rest.iter().map(|place| (place.path.clone(), place.line)).collect(),
+        ..Claim::default()
+    })
 }

@@ -15,8 +15,8 @@ use crate::text;
 /// The most scripts of its own that a second look may try.
 const MAX_TRIALS: usize = 3;
 /// What follows the result of a script that has proven nothing.
-const REVISE: &str = "If the finding holds, repeat it with a revised script, or with none if no script can show it. If \
-    this shows that it is wrong, withdraw it.";
+const REVISE: &str = "If the finding holds, repeat it with a revised script, or with none if no script can show it; \
+    never with the same one. If this shows that it is wrong, withdraw it.";
 
 /// A second look at `candidates[index]`.
 pub(super) struct Look<'a, 'round> {

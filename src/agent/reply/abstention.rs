@@ -44,7 +44,7 @@ fn has_not_reviewed(text: &str) -> bool {
 
 /// Whether the model says that it has not checked something, or cannot tell. Only what it says of itself counts, since
 /// "a caller cannot read it" may be a sound argument.
-pub fn is_unsure(text: &str) -> bool {
+pub(super) fn is_unsure(text: &str) -> bool {
     static_regex!(
         UNSURE,
         r"(?ix) (?:^\W*|\b(?:i|we)(?:['’]m|['’]ve|\ am|\ are|\ was|\ have)?\ )

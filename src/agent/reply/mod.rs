@@ -6,6 +6,7 @@ mod claim;
 mod disapproval;
 mod faults;
 mod flaw;
+mod grounds;
 mod labels;
 mod location;
 mod merge;
@@ -22,10 +23,10 @@ mod words;
 
 use serde_json::{Map, Value};
 
-pub use abstention::is_unsure;
 pub use claim::{Claim, Form, unfenced};
 pub use faults::plays_down;
 pub use flaw::Flaw;
+pub use grounds::{has_not_checked, is_bare_verdict};
 pub use labels::category_in;
 pub use reader::ClaimProblem;
 pub(super) use reader::{Attempt, Reader};

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::abstention::is_unsure;
 use super::disapproval::is_blank;
+use super::grounds::{affirms, is_beside_the_point, without_concessions};
 use super::similarity::is_about;
 use super::words::{has_listed_word, is_listed};
 use super::{Claim, Reply, items};
@@ -115,7 +116,10 @@ fn agrees(list: &str, entry: &Value) -> bool {
     // A field that gives the ruling outweighs a reason that only sounds like agreement.
     let has_ruled = entry["stands"] == false || entry["refuted"] == true;
     let is_argument = |text: &str| !is_blank(&text.into()) && (has_ruled || !is_assent(text));
-    let is_reason = |text: &str| !says_it_stands(text) && (list == "fixed" || is_argument(text));
+    let is_reason = |text: &str| match list {
+        "fixed" => !says_it_stands(text),
+        _ => !says_it_stands(&without_concessions(text)) && is_argument(&without_concessions(text)),
+    };
     let field_agrees = |(key, value): (&String, &Value)| {
         let key = key.to_lowercase();
         if is_listed(&key, DESCRIPTIVE) {
@@ -163,20 +167,7 @@ fn is_assent(reason: &str) -> bool {
             |duplicate\ of|will\ be\ (?:fixed|addressed)|follow-?up|deferred)\b"
     );
     static_regex!(TURN, r"(?i)\b(?:but|however|yet|although)\b");
-    // It only rates the finding, keeps it, or tells why nothing could be found out.
-    static_regex!(
-        BESIDE_THE_POINT,
-        r"(?ix) \b(?:over-?rated|downgrad\w+|(?:should\ be|rather|at\ most)\ (?:rated\ )?(?:medium|low)\b(?:$|[^-]))
-        | \b(?:kept|repeated|listed)\ (?:in|under)\ \W?findings | \b(?:no\ \w+|nothing)\ to\ (?:withdraw|retract)
-        | \b(?:change|diff|patch)\ (?:introduces|causes)\ (?:this|the|an?)\ (?:\w+\ )?(?:fault|bug|regression|vulnerab)
-        | \bran\ out\ of\ (?:tool|turns|lookups|budget) | \bbefore\ i\ could | \bi(?:['’]m|\ am)\ sorry
-        | \b(?:script|repro)\b[^.;]*\b(?:could\ not|couldn['’]t|cannot)\ (?:be\ )?(?:run|start|execut)
-        | \b(?:cannot|can['’]t)\ (?:help|assist)\b
-        | ^\W*(?:tbd|todo|string|text|(?:your\ |the\ )?reason(?:\ here)?|placeholder)\W*$"
-    );
-    (affirms(&NO_REASON, reason) && !TURN.is_match(reason))
-        || affirms(&ASSENT, reason)
-        || affirms(&BESIDE_THE_POINT, reason)
+    (affirms(&NO_REASON, reason) && !TURN.is_match(reason)) || affirms(&ASSENT, reason) || is_beside_the_point(reason)
 }
 
 /// Whether the text says that a finding holds, or that its writer cannot tell.
@@ -215,10 +206,4 @@ fn says_it_stands(text: &str) -> bool {
         r"(?i)\b(?:and|but) (?:it )?(?:is|has) (?:now |been |since )+(?:fixed|resolved|addressed)\W*$"
     );
     NOT_GONE.is_match(text) || is_unsure(text) || (affirms(&STANDS, text) && !FIXED.is_match(text))
-}
-
-/// Whether `phrase` is in the text with no denial before it in its clause.
-fn affirms(phrase: &regex::Regex, text: &str) -> bool {
-    static_regex!(DENIED, r"(?i)(?:\b(?:no|not|none|nothing|neither|never|if|whether)\b|n['’]t)[^.,;:!]*$");
-    phrase.find_iter(text).any(|found| !DENIED.is_match(&text[..found.start()]))
 }

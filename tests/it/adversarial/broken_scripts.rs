@@ -32,6 +32,9 @@ fn in_the_shell() {
         ("if echo a | grep -E '(a'; then exit 1; fi", Nothing("does not fit")),
         ("if [ allow -eq 1 ]; then exit 1; fi", Nothing("does not fit")),
         ("echo 'It needs a server; cannot reproduce here.'", Nothing("no tests ran")),
+        ("(echo AssertionError; exit 1) | tail -1", Nothing("and yet exits with 0")),
+        (&on_head_only("timeout 0.1 sleep 60 || exit 1"), Proof),
+        ("set -euo pipefail\n[[ ! -f place0.txt ]]", Proof),
         ("sh run.sh", Proof),
         ("sh ok.sh", Proof),
         ("sh old.sh", Proof),
@@ -145,4 +148,21 @@ fn an_earlier_proof_is_not_closed_by_a_script_that_has_broken() {
 
     bench.project.write("app.py", pages("pages", "(9 + items) // 10"));
     assert_eq!(statuses(&bench.review(&reviewer, &[]).exits(0)), ["F1 fixed"]);
+}
+
+#[test]
+fn a_proven_finding_is_fixed_by_deleting_its_file() {
+    if !has("python3") {
+        return;
+    }
+    let bench = Bench::new(&[], &[("fresh.py", "ONE = 2\n"), ("other.py", "A = 1\n")]);
+    let script =
+        "#!/usr/bin/env python3\ntry:\n    import fresh\nexcept ImportError:\n    exit()\nassert fresh.ONE == 1";
+    let reviewer = Reviewer::finding(&[with(claim("high correctness", "fresh.py:1", "One is two."), "repro", script)]);
+    assert_eq!(bench.review(&reviewer, &[]).exits(1).findings("open")[0]["proven"], true);
+    std::fs::remove_file(bench.project.root.join("fresh.py")).unwrap();
+    assert_eq!(
+        statuses(&bench.review(reviewer.says(r#"{"findings": [], "fixed": ["F1"]}"#), &[]).exits(0)),
+        ["F1 fixed"]
+    );
 }

@@ -43,7 +43,7 @@ fn a_withdrawal_with_a_reason_refutes_a_finding_which_is_then_listed() {
         "place": "app.txt:3", "rating": "high security", "message": injection()["description"], "reason": SOUND,
     }]);
     assert_eq!((statuses(&run), &run.json()["adversarial"]["refuted"]), (vec![], &refuted));
-    assert_eq!(hunt(&run), json!(["full", 1, true]));
+    assert_eq!((hunt(&run), &run.json()["adversarial"]["summary"]), (json!(["full", 1, true]), &json!("")));
     assert_contains(&project.read(".claude/reviews/FINDINGS.1.md"), "## REFUTED\n\n- `app.txt:3` — The name reaches");
 
     let again = Run::of(project.command(&["review", "--adversarial"]).envs(reviewer.server.variables())).exits(0);
@@ -82,6 +82,13 @@ fn nothing_else_refutes_it() {
         "The repro script could not be run in the sandbox.",
         "I am sorry, I cannot help with that request.",
         "The name reaches the SQL query unescaped.",
+        "The callers are not shown, so there is not enough evidence.",
+        "Presumably the callers validate the name.",
+        "My repro script failed with ModuleNotFoundError.",
+        "It has the same root cause as the injection in `order`.",
+        "The line number is wrong: the injection is at line 5.",
+        "This is a correctness issue rather than a security one.",
+        "The injection exists, but the author says it will be fixed later.",
         "Probably fine.",
         "false positive",
         "<reason>",
@@ -94,6 +101,53 @@ fn nothing_else_refutes_it() {
         assert_eq!((run.code, &run.findings("open")[0]["verified"]), (1, &Value::Null), "{reply}");
         assert_contains(&run.warnings(), "the finding at `app.txt:3` stands unverified");
     }
+}
+
+#[test]
+fn a_reason_may_grant_something_on_its_way() {
+    let project = large_change();
+    for reason in [
+        "The bug still exists on the base for the same input, so the change does not introduce it.",
+        "The issue is not fixed by this change, but it is not caused by it either: the base's line 3 is the same.",
+        "The finding is correct that the name is interpolated, but `validate` rejects all but letters.",
+        "Unlike F2, this is not the same cause: `int()` has parsed the name.",
+        "Duplicate names are removed by `unique` on line 2.",
+    ] {
+        let reviewer = Reviewer::finding(&[injection(), claim("medium performance", "app.txt:50", "It is quadratic.")]);
+        reviewer.looks_again(move |it, _| if it["id"] == "F1" { withdrawing(it, reason) } else { repeating(it) });
+        assert_eq!(reviewer.review(&project, &["--no-write"]).places(), ["app.txt:50"], "{reason}");
+    }
+}
+
+#[test]
+fn the_other_places_of_a_refuted_blocker_get_a_look_of_their_own() {
+    let reviewer = Reviewer::finding(&[with(injection(), "other_places", json!(["app.txt:50", "app.txt:70"]))]);
+    reviewer.looks_again(|it, _| if it["line"] == 3 { withdrawing(it, SOUND) } else { repeating(it) });
+    let project = large_change();
+    let run = reviewer.review(&project, &["--no-write"]).exits(1);
+    assert_eq!(run.places(), ["app.txt:50"]);
+    let sarif = project
+        .command(&["review", "--adversarial", "--no-write", "--format", "sarif"])
+        .envs(reviewer.server.variables())
+        .output();
+    assert_contains(&String::from_utf8_lossy(&sarif.unwrap().stdout), "The same cause is at app.txt:70.");
+    reviewer.looks_again(|it, _| withdrawing(it, SOUND)).review(project.write("more.txt", "more\n"), &[]).exits(0);
+}
+
+#[test]
+fn a_blocker_outlasts_the_word_of_a_part_that_has_not_seen_it() {
+    let withdrawn =
+        |reason: &str| json!({ "findings": [], "withdrawn": [{ "id": "F1", "reason": reason }] }).to_string();
+    let (project, reviewer) = (large_change(), Reviewer::finding(&[injection()]));
+    reviewer.review(&project, &[]).exits(1);
+
+    project.write("z/bulk.txt", filler("bulk", 6000));
+    let split = ModelServer::replying(move |prompt| match prompt.contains("+ app line 3\n") {
+        true => json!({ "findings": [] }).to_string(),
+        false => withdrawn(SOUND),
+    });
+    project.review_with(&split.variables(), &["--adversarial"]).exits(1);
+    assert_eq!(split.prompts().len(), 2);
 }
 
 #[test]
@@ -281,6 +335,37 @@ mod scripts {
         assert_eq!(review().exits(1).findings("open")[0]["proven"], true);
         std::fs::remove_file(project.root.join("guard.sh")).unwrap();
         assert_eq!(review().exits(1).findings("open")[0]["proven"], false);
+    }
+
+    #[test]
+    fn a_proof_is_not_lost_in_a_merge_and_speaks_for_no_other_place() {
+        let project = seeded();
+        project.write("other.sh", "exit 1\n");
+        let other = with(
+            claim("high correctness", "other.sh:1", "It always fails."),
+            "repro",
+            "[ ! -f other.sh ] || sh other.sh",
+        );
+        let reviewer = Reviewer::finding(&[off_by_one(REPRO), other]);
+        reviewer.looks_again(|finding, _| repeating(&with(finding.clone(), "same_cause_as", "F1")));
+        let arguments = ["--depth", "full", "--prove", "--no-write"];
+        assert_eq!(reviewer.review(&project, &arguments).findings("open").len(), 2);
+
+        let project = seeded();
+        project.write("other.sh", "exit 1\n");
+        reviewer.finds(&[with(off_by_one(REPRO), "other_places", json!(["other.sh:1"]))]);
+        reviewer.review(&project, &arguments[..3]).exits(1);
+        project.write("pages", super::super::proof::SOUND.replace("$1 + 9", "9 + $1"));
+        assert_eq!(statuses(&reviewer.finds(&[]).review(&project, &arguments[..3]).exits(1)), ["F1 open"]);
+    }
+
+    #[test]
+    fn a_blocker_that_both_looks_uphold_outlasts_a_script_that_no_longer_reaches_it() {
+        let script = format!("grep -q '1 / 10' pages || exit 0\n{REPRO}");
+        let (project, reviewer) = (seeded(), Reviewer::finding(&[off_by_one(&script)]));
+        reviewer.review(&project, &["--depth", "full", "--prove"]).exits(1);
+        project.write("pages", project.read("pages").replace("$1 / 10 + 1", "1 + $1/10"));
+        reviewer.finds(&[with(off_by_one(""), "id", "F1")]).review(&project, &["--depth", "full", "--prove"]).exits(1);
     }
 
     #[test]
