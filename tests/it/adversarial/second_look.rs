@@ -111,6 +111,7 @@ fn a_reason_may_grant_something_on_its_way() {
         "The issue is not fixed by this change, but it is not caused by it either: the base's line 3 is the same.",
         "The finding is correct that the name is interpolated, but `validate` rejects all but letters.",
         "Unlike F2, this is not the same cause: `int()` has parsed the name.",
+        "The same cause is in the base, on line 3, which the change does not touch.",
         "Duplicate names are removed by `unique` on line 2.",
     ] {
         let reviewer = Reviewer::finding(&[injection(), claim("medium performance", "app.txt:50", "It is quadratic.")]);
