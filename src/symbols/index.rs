@@ -19,6 +19,8 @@ pub struct SymbolIndex {
     /// The paths of the files that may be text but were not read, as a rule for their size.
     pub unread: Vec<String>,
     pub(super) coverage: Coverage,
+    /// What `files_with_word` has answered, by word.
+    holders: Mutex<HashMap<String, Vec<FileId>>>,
     /// What `files_that_may_define` has answered, by name.
     definers: Mutex<HashMap<String, Arc<[FileId]>>>,
 }
@@ -43,7 +45,13 @@ impl SymbolIndex {
             let is_unread = matches!(content, FileContent::Unread);
             Ok((IndexedFile::new(&file.path, content, coverage), is_unread))
         });
-        let mut index = Self { files: Vec::new(), unread: Vec::new(), coverage, definers: Mutex::default() };
+        let mut index = Self {
+            files: Vec::new(),
+            unread: Vec::new(),
+            coverage,
+            holders: Mutex::default(),
+            definers: Mutex::default(),
+        };
         for (file, is_unread) in read.collect::<Result<Vec<_>>>()? {
             if is_unread {
                 index.unread.push(file.path.clone());
@@ -60,7 +68,12 @@ impl SymbolIndex {
 
     /// The files that hold this whole word, in code or elsewhere.
     pub fn files_with_word(&self, word: &str) -> Vec<FileId> {
-        (0..self.files.len()).filter(|&file| self.files[file].has_word(word)).collect()
+        if let Some(known) = lock(&self.holders).get(word) {
+            return known.clone();
+        }
+        let found: Vec<_> = (0..self.files.len()).filter(|&file| self.files[file].has_word(word)).collect();
+        lock(&self.holders).insert(word.into(), found.clone());
+        found
     }
 
     /// The files whose text looks as if it defined this name. Parses nothing.
@@ -68,7 +81,8 @@ impl SymbolIndex {
         if let Some(known) = lock(&self.definers).get(name) {
             return Arc::clone(known);
         }
-        let found: Arc<[_]> = (0..self.files.len()).filter(|&file| self.files[file].may_define(name)).collect();
+        let found: Arc<[_]> =
+            self.files_with_word(name).into_iter().filter(|&file| self.files[file].may_define(name)).collect();
         lock(&self.definers).insert(name.into(), Arc::clone(&found));
         found
     }

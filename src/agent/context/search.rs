@@ -4,11 +4,13 @@
 //! can wait, and only a few could be shown.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 
 use super::focus::Focus;
+use crate::process::lock;
 use crate::repo_path::RepoPath;
 use crate::symbols::{DefinitionSite, FileId, IndexedFile, SymbolIndex, occurrences};
 use crate::text::static_regex;
@@ -25,11 +27,13 @@ pub(super) struct Search<'a> {
     pub index: &'a SymbolIndex,
     /// What others have parsed does not count, so that the result does not depend on what ran before.
     parsed: HashSet<FileId>,
+    /// For a changed file and each other file, whether one names the other.
+    links: Mutex<HashMap<FileId, Arc<[OnceLock<bool>]>>>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(index: &'a SymbolIndex) -> Self {
-        Self { index, parsed: HashSet::new() }
+        Self { index, parsed: HashSet::new(), links: Mutex::default() }
     }
 
     /// The file of a focus. `None` if it is deleted, or is one that the index does not parse.
@@ -41,13 +45,17 @@ impl<'a> Search<'a> {
 
     /// The files of the focus's language that hold a word, the nearest to the focus first.
     pub fn files_with(&self, word: &str, focus: &Focus) -> Vec<FileId> {
-        let home = self.file_of(focus).map(|id| &self.index.files[id]);
+        let home = self.file_of(focus).map(|id| {
+            let unknown = || self.index.files.iter().map(|_| OnceLock::new()).collect();
+            (&self.index.files[id], Arc::clone(lock(&self.links).entry(id).or_insert_with(unknown)))
+        });
         let mut files = self.index.files_with_word(word);
         files.retain(|&id| self.index.files[id].family == Some(focus.family));
         files.sort_by_cached_key(|&id| {
             let file = &self.index.files[id];
-            let is_linked =
-                home.is_some_and(|home| home.has_word(file.module_name()) || file.has_word(home.module_name()));
+            let is_linked = home.as_ref().is_some_and(|(home, links)| {
+                *links[id].get_or_init(|| home.has_word(file.module_name()) || file.has_word(home.module_name()))
+            });
             Reverse((file.path == focus.path, is_linked, RepoPath::new(&file.path).shared_parts(&focus.path)))
         });
         files
@@ -55,11 +63,16 @@ impl<'a> Search<'a> {
 
     /// The few of `files` that most likely define a name, going by their text alone.
     pub fn likely_definers(&self, name: &str, files: &[FileId]) -> Vec<FileId> {
-        let may_define = |id: &FileId| self.index.files[*id].may_define(name);
-        let mut files: Vec<_> = files.iter().copied().take(MAX_SEARCHED_FILES).filter(may_define).collect();
-        files.sort_by_cached_key(|&id| !seems_to_define(&self.index.files[id], name));
-        files.truncate(MAX_DEFINING_FILES);
-        files
+        let (mut likely, mut possible) = (Vec::new(), Vec::new());
+        for &id in files.iter().take(MAX_SEARCHED_FILES) {
+            let file = &self.index.files[id];
+            if likely.len() == MAX_DEFINING_FILES {
+                break;
+            } else if file.may_define(name) {
+                if seems_to_define(file, name) { &mut likely } else { &mut possible }.push(id);
+            }
+        }
+        likely.into_iter().chain(possible).take(MAX_DEFINING_FILES).collect()
     }
 
     /// Parses the files in these lists, and takes out of the lists those that the allowance does not cover. Every
