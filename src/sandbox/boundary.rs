@@ -50,7 +50,8 @@ impl<'a> Boundary<'a> {
         self.tracked.contains(path)
     }
 
-    /// The folders that lie among the repository's files but hold none of them, from its root. No symlink is among them.
+    /// The folders that lie among the repository's files but hold none of them, from its root. No symlink is among
+    /// them.
     pub fn untracked_folders(&self) -> Vec<PathBuf> {
         let folders: BTreeSet<_> = self.tracked.iter().filter_map(|path| path.parent()).collect();
         let children = folders.into_iter().flat_map(|folder| entries(&self.root.join(folder)));
@@ -58,7 +59,8 @@ impl<'a> Boundary<'a> {
         admitted.filter_map(|folder| Some(folder.strip_prefix(&self.root).ok()?.to_owned())).collect()
     }
 
-    /// Where a path leads from the repository's root, if it passes through the repository. No symlink there is followed.
+    /// Where a path leads from the repository's root, if it passes through the repository. No symlink there is
+    /// followed.
     pub fn in_repository(&self, path: &Path) -> Option<PathBuf> {
         let from_the_top = path.ancestors().collect::<Vec<_>>().into_iter().rev();
         from_the_top.into_iter().find_map(|ancestor| {

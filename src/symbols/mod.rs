@@ -2,7 +2,8 @@
 //!
 //! Build a `SymbolIndex`, and ask it for the `definitions` of a name, or for the `definitions_used_at` a place. For a
 //! definition, a `ReferenceFinder` gives the references in each file that has the name, with a `Confidence`. There is
-//! no type checker here, only syntax. Parsing is what takes time, so each question first narrows the files by their text.
+//! no type checker here, only syntax. Parsing is what takes time, so each question first narrows the files by their
+//! text.
 
 mod declarations;
 mod file;

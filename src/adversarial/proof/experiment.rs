@@ -81,7 +81,8 @@ fn conclude(script: &str, runner: &Runner<'_>, redactor: &Redactor, runs: &mut V
 
     let blame = runner.blame();
     let on_head = only_in(&head, &base);
-    // Errors in code follow from one another, so the first one decides. What the machine does to a script always counts.
+    // Errors in code follow from one another, so the first one decides. What the machine does to a script always
+    // counts.
     let deciding = on_head.iter().enumerate().filter(|(index, it)| *index == 0 || is_from_outside(it));
     if let Some((_, own)) = deciding.into_iter().find(|(_, mishap)| !blame.is_fault_of_change(mishap)) {
         return Err(explain(Side::Head, own));

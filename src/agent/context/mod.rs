@@ -97,7 +97,8 @@ pub fn around(tools: &RepoTools<'_>, path: &str, lines: LineRange, budget_bytes:
     Ok(select::within(budget_bytes, &pieces, &[], &focuses, &search, tools.redactor).render(Numbering::Real))
 }
 
-/// The pieces of the kinds that are needed. `None` with nothing to start from, so that the tree is not indexed for nothing.
+/// The pieces of the kinds that are needed. `None` with nothing to start from, so that the tree is not indexed for
+/// nothing.
 fn propose<'t>(
     tools: &'t RepoTools<'_>,
     focuses: &[Focus],

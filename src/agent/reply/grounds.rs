@@ -44,7 +44,8 @@ pub(super) fn is_beside_the_point(reason: &str) -> bool {
     affirms(&BESIDE_THE_POINT, reason) || has_not_checked(reason)
 }
 
-/// The reason without what it grants on the way: that the base has the fault too, or that a part of the finding is true.
+/// The reason without what it grants on the way: that the base has the fault too, or that a part of the finding is
+/// true.
 pub(super) fn without_concessions(reason: &str) -> Cow<'_, str> {
     static_regex!(
         CONCESSION,

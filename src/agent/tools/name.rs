@@ -46,7 +46,8 @@ impl<'a> Name<'a> {
         Some(Self { word: parts.get(2)?.as_str().into(), qualifier: parts.get(1).map(|qualifier| qualifier.as_str()) })
     }
 
-    /// The name as it is defined: a Rust macro's has no `!`, a private member's has a `#`, and a C# attribute's is longer.
+    /// The name as it is defined: a Rust macro's has no `!`, a private member's has a `#`, and a C# attribute's is
+    /// longer.
     pub fn spelt_as_defined(self, index: &SymbolIndex) -> Self {
         let bare = self.word.trim_end_matches(['!', '=']);
         let spellings = [self.word.clone(), bare.into(), format!("#{bare}"), format!("{bare}Attribute")];

@@ -11,20 +11,25 @@ pub(super) struct Namesakes<'a> {
     index: &'a SymbolIndex,
     site: DefinitionSite<'a>,
     /// The files that may define the name, sorted.
-    files: Arc<[FileId]>,
+    files: OnceLock<Arc<[FileId]>>,
     is_empty: OnceLock<bool>,
     has_one_in_type_of_same_name: OnceLock<bool>,
 }
 
 impl<'a> Namesakes<'a> {
     pub fn new(index: &'a SymbolIndex, site: DefinitionSite<'a>) -> Self {
-        let files = index.files_that_may_define(&site.definition.name);
+        let files = OnceLock::new();
         Self { index, site, files, is_empty: OnceLock::new(), has_one_in_type_of_same_name: OnceLock::new() }
     }
 
     /// Seeks them in these files only.
     pub fn narrow_to(&mut self, files: BTreeSet<FileId>) {
-        self.files = files.into_iter().collect();
+        self.files = OnceLock::from(files.into_iter().collect::<Arc<_>>());
+    }
+
+    /// The files to seek them in. Finding those takes a pass over the whole tree.
+    fn files(&self) -> &[FileId] {
+        self.files.get_or_init(|| self.index.files_that_may_define(&self.site.definition.name))
     }
 
     /// Whether there is none.
@@ -34,7 +39,7 @@ impl<'a> Namesakes<'a> {
 
     /// Whether one is in this file.
     pub fn has_one_in(&self, file: FileId) -> bool {
-        self.files.binary_search(&file).is_ok() && !self.in_file(file).is_empty()
+        self.files().binary_search(&file).is_ok() && !self.in_file(file).is_empty()
     }
 
     /// Whether one is in a file that passes a test, which should not parse it.
@@ -53,7 +58,10 @@ impl<'a> Namesakes<'a> {
 
     /// Those in the files that pass a test.
     pub fn in_files_where(&self, is_wanted: impl Fn(&IndexedFile) -> bool) -> impl Iterator<Item = DefinitionSite<'a>> {
-        self.files.iter().filter(move |&&file| is_wanted(&self.index.files[file])).flat_map(|&file| self.in_file(file))
+        self.files()
+            .iter()
+            .filter(move |&&file| is_wanted(&self.index.files[file]))
+            .flat_map(|&file| self.in_file(file))
     }
 
     /// Those in one file.

@@ -1,7 +1,7 @@
 //! The versions of the language and of the dependencies that the changed code uses.
 //!
-//! `manifests` reads what a project asks for, `locks` what it gets, and `ecosystem` says which files those are and which
-//! dependency an import means. A file that cannot be parsed gives nothing: a model can still read it for itself.
+//! `manifests` reads what a project asks for, `locks` what it gets, and `ecosystem` says which files those are and
+//! which dependency an import means. A file that cannot be parsed gives nothing: a model can still read it for itself.
 
 mod ecosystem;
 mod locks;
@@ -122,7 +122,8 @@ fn evidence<'a>(focus: &'a Focus, lines: &BTreeSet<u32>, ecosystem: Ecosystem) -
     imports.chain(code.filter(|_| matches!(ecosystem, Ecosystem::Cargo | Ecosystem::Bundler))).collect()
 }
 
-/// A dependency's line, such as "zod 3.23.8 (package-lock.json), ^3.22 (package.json)". `None` if no file has a version.
+/// A dependency's line, such as "zod 3.23.8 (package-lock.json), ^3.22 (package.json)". `None` if no file has a
+/// version.
 fn describe(name: &str, ecosystem: Ecosystem, listings: &[&Listing<'_>]) -> Option<String> {
     let nearest = |is_lock: bool| {
         listings.iter().filter(|listing| listing.is_lock == is_lock).find_map(|listing| {
