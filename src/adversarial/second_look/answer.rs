@@ -70,10 +70,11 @@ fn withdrawal(reply: &Reply, id: &str) -> Option<String> {
 fn ruling_for(reason: String, candidates: &[Candidate], index: usize) -> Ruling {
     static_regex!(
         DUPLICATE,
-        r"(?ix) \bduplicate\ (?:of|finding) | ^\W*(?:an?\ )?duplicate\W*$ | \bduplicates\ F\d | \bsame\ (?:root\ )?cause | \bmerged?\ (?:it\ )?(?:into|with) | \b(?:subsumed|superseded)\b
+        r"(?ix) \bduplicate\ (?:of|finding) | ^\W*(?:an?\ )?duplicate\W*$ | \bduplicates\ F\d
+        | \bsame\ (?:root\ )?cause | \bmerged?\ (?:it\ )?(?:into|with) | \b(?:subsumed|superseded)\b
         | \b(?:covered|reported|tracked)\ (?:by|in|as|under)\ (?:F\d|(?:the\ |an)other\ finding) | \bsame\ as\ F\d"
     );
-    static_regex!(CONTRAST, r"(?i)\b(?:unlike|whereas|not the same|in the base)\b");
+    static_regex!(CONTRAST, r"(?i)\b(?:unlike|whereas|not the same|cause is in the base)\b");
     let own = &candidates[index];
     let is_named = |other: &&Candidate| {
         other.id != own.id && reason.split(|it: char| !it.is_alphanumeric()).any(|word| word == other.id.to_string())
