@@ -16,12 +16,14 @@ use seccompiler::{
 const DEVICES: [&str; 4] = ["/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"];
 
 /// The starts of the names in `/etc` that programs need. Others may hold keys.
-const ETC_PREFIXES: [&str; 11] = [
+const ETC_PREFIXES: [&str; 12] = [
     "ld.so",
     "ld-musl",
     "passwd",
     "group",
     "nsswitch",
+    // Vite does not start unless `localhost` resolves.
+    "hosts",
     "localtime",
     "os-release",
     "gitconfig",
