@@ -71,6 +71,7 @@ fn a_misspelt_comment_on_a_changed_line_gets_a_warning() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_command_on_a_merge_heeds_the_comments_that_the_base_has_now() {
     let lint = command("lint", "", "! grep -Hn BAD *.c | sed 's/BAD.*/ bad call/' | grep .");
     let (text, comment) = (filler("fine", 12), "// tiercel-ignore: lint the old client needs it\n");

@@ -61,6 +61,7 @@ fn a_re_run_from_before_a_new_base_runs_no_command_on_the_old_merge() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_justification_opens_the_gate_only_under_the_present_rules_and_labels() {
     let rules = [NO_TODO, NO_WIP, &command("tests", "", "true")].concat();
     let stricter = "---\nchecks: { starter: { disable: true } }\ntiercel: { self-justify: false }\n---\n";

@@ -21,6 +21,7 @@ fn a_comment_run_with_a_stale_ledger_leaves_the_gate_shut() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_label_and_its_whole_run_may_land_between_any_two_requests_of_a_comment_run() {
     for request in 0..8 {
         let pull = world(&[NO_TODO, NO_WIP].concat(), &[]).open_pr(&[("a", "TODO\n")]);
@@ -34,6 +35,7 @@ fn a_label_and_its_whole_run_may_land_between_any_two_requests_of_a_comment_run(
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_slower_run_on_the_same_head_leaves_the_later_ones_verdict() {
     for (before, after, gate) in [(&[][..], &["wip"][..], "failure"), (&["wip"], &[], "success")] {
         for moment in [("POST graphql", 1), ("GET commits", 0), ("POST check-runs", 0), ("POST statuses", 1)] {

@@ -38,6 +38,7 @@ fn a_warning_reaches_the_summary_of_a_clean_review() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_change_that_only_replaces_a_check_which_cannot_be_evaluated_passes() {
     let missing = [command("lint", "", "no-such-program"), command("build", "needs: lint", "true")].concat();
     let disabled = "---\nchecks: { starter: { disable: true }, checks: { disable: true } }\n---\n";

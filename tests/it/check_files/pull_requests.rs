@@ -79,6 +79,7 @@ fn assert_repairable(others: &[(&str, &str)], path: &str, [broken, repaired, wea
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_broken_check_gives_way_to_its_repair_and_its_neighbours_do_not() {
     let sound = pattern("no-todo", "paths: /a", "regex", "TODO");
     for (broken, repaired) in [

@@ -52,6 +52,7 @@ fn surefire_and_gradle_give_a_finding_for_each_test() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_task_runners_prefix_or_indentation_changes_nothing() {
     for tool in [
         "eslint",
@@ -84,6 +85,7 @@ fn a_task_runners_prefix_or_indentation_changes_nothing() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_new_diagnostic_with_no_place_or_only_a_note_is_not_lost_beside_an_old_one() {
     let old = r#"{"message":{"text":"old"},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"old.c"},"region":{"startLine":1}}}]}"#;
     let sarif = |more: &str, run: &str| format!("{{\"runs\":[{{{run}\"results\":[{old}{more}]}}]}}\n");

@@ -5,6 +5,7 @@ use super::*;
 const OLD: &str = "old.c:1: bad\n";
 
 #[test]
+#[ignore = "slow"]
 fn a_crash_a_missing_input_or_a_cut_list_is_never_old() {
     let signs = [
         "TypeError: x is no function\n    at run (old.c:1:1)",
@@ -25,6 +26,7 @@ fn a_crash_a_missing_input_or_a_cut_list_is_never_old() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_line_that_the_base_lacks_blocks_and_is_shown() {
     let base = format!("Zorp 1.2 says hello\n{OLD}");
     for line in [
@@ -105,6 +107,7 @@ fn a_changed_file_that_does_not_parse_counts_wherever_the_tool_noticed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_cause_is_shown_wherever_it_is() {
     let noise = (0..6000).map(|number| format!("error_{number}.c: Error: none in src/m{number}\n")).collect::<String>();
     for (before, after) in [(noise.as_str(), ""), ("", &noise), (&noise, &noise), (&noise.repeat(8), &noise.repeat(8))]

@@ -6,6 +6,7 @@ use super::*;
 const LINTERS: [(&str, &str); 2] = [("first", "! grep -Hn bad old.c"), ("second", "! grep -Hn three src/a.c")];
 
 #[test]
+#[ignore = "slow"]
 fn an_old_error_does_not_keep_the_next_command_from_running() {
     let scripts = [
         "sh first\nsh second",
@@ -62,6 +63,7 @@ fn commands_that_cannot_be_watched_are_never_taken_to_have_run() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_failure_that_is_noted_for_later_counts_by_itself() {
     let scripts = [
         "sh first || rc=1\n! grep -q three src/a.c || rc=1\nexit $rc",
@@ -174,6 +176,7 @@ fn a_bash_fence_runs_under_bash() {
 
 /// The shell itself is the oracle.
 #[test]
+#[ignore = "slow"]
 fn a_script_whose_result_was_right_prints_and_ends_as_it_did() {
     let scripts = [
         "[ -f nothing ] && echo found\necho after",

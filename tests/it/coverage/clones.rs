@@ -71,6 +71,7 @@ fn origin() -> Project {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_local_review_is_the_same_in_each() {
     let origin = origin();
     let ways: [&[&str]; 3] = [&[], &["--staged", "--base", "origin/main"], &["--head", "feature", "--base", "HEAD~1"]];

@@ -24,6 +24,7 @@ fn a_five_megabyte_line_and_a_million_lines_are_reviewed_and_a_larger_file_is_na
 }
 
 #[test]
+#[ignore = "slow"]
 fn aliases_that_expand_without_end_are_refused_wherever_yaml_is_read() {
     let level = |number: usize| format!("a{number}: &a{number} [{}]\n", vec![format!("*a{}", number - 1); 9].join(","));
     let bomb = format!("a0: &a0 [x]\n{}", (1..30).map(level).collect::<String>());

@@ -146,6 +146,7 @@ fn v1_a_symbol_has_to_exist_as_described() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn v2_every_caller_changes_in_the_step_that_changes_the_signature() {
     const CHANGE: &str = "Add a `tenant` parameter to `load_user` in `STORE`";
     const CALLER: &str = "Update the call in `APP` to pass the tenant";

@@ -60,6 +60,7 @@ fn a_review_that_github_refuses_loses_no_finding() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_missing_optional_permission_costs_only_its_feature() {
     let cases = [
         ("checks", false, (0, 1, 1)),

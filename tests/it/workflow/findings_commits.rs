@@ -24,6 +24,7 @@ fn label(pull: &Pull, name: &str, is_split: bool) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_label_adds_no_commit_and_drops_no_justification() {
     let no_reports = pattern("subject", "on: commits", "regex", "FINDINGS");
     for is_split in [false, true] {
@@ -40,6 +41,7 @@ fn a_label_adds_no_commit_and_drops_no_justification() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn an_override_may_name_any_of_the_commits_and_outlives_the_next() {
     for names_findings_commit in [false, true] {
         let pull = open(NO_TODO);

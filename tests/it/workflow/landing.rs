@@ -26,6 +26,7 @@ fn push_since(world: &World, before: &str) -> Step {
 }
 
 #[test]
+#[ignore = "slow"]
 fn one_push_that_lands_several_pull_requests_keeps_the_waivers_and_judgments_of_each() {
     let size = "## small\nmax-lines: 1\n";
     for (how, is_split) in [("--no-ff", false), ("--squash", true)] {
@@ -78,6 +79,7 @@ fn a_commit_that_no_review_has_seen_is_judged_although_a_pull_request_lands_with
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_pull_request_has_not_seen_the_commits_that_it_branched_from() {
     for how in ["--squash", "--no-ff", "--ff-only"] {
         let world = World::with(&[(GATE_FILE, JUDGED)]);

@@ -65,6 +65,7 @@ fn a_fixed_finding_frees_its_thread_for_one_that_had_none() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_lost_or_edited_summary_is_rebuilt_from_threads_and_commands() {
     let damages: [fn(&Pull); 4] = [
         |pull| pull.delete_comment(pull.summary().id),

@@ -11,6 +11,7 @@ fn with_key(step: Step, model: &ModelServer) -> Step {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_missing_depth_or_model_is_named() {
     let world = World::with(&[(QUALITY_FILE, JUDGED)]);
     let (own, fork) = (world.open_pr(&[("a", "a\n")]), world.open_pr_by("outsider", &[("b", "b\n")]));

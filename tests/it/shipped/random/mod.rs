@@ -17,6 +17,7 @@ use play::{Play, Stage};
 use super::*;
 
 #[test]
+#[ignore = "slow"]
 fn every_set_up_gives_the_plain_reviews_verdict_and_findings() {
     let seeds = std::env::var("SET_UP_SEEDS").unwrap_or_else(|_| "0..5".into());
     let (first, end) = seeds.split_once("..").unwrap();

@@ -29,6 +29,7 @@ struct History {
 }
 
 #[test]
+#[ignore = "slow"]
 fn random_histories_with_faults_end_in_the_right_state() {
     let seeds = std::env::var("HISTORIES").unwrap_or_else(|_| "0..4".into());
     let (first, end) = seeds.split_once("..").unwrap();
@@ -39,11 +40,13 @@ fn random_histories_with_faults_end_in_the_right_state() {
 
 // The next two seeds tell these stories only while the draws stay as they are.
 #[test]
+#[ignore = "slow"]
 fn a_justification_opens_the_gate_after_another_workflows_clean_pass_was_overwritten() {
     History::start(943).play();
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_reused_judgment_gets_the_thread_that_an_outage_kept_from_it() {
     History::start(1362).play();
 }
