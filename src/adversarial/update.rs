@@ -66,7 +66,8 @@ impl Updater<'_> {
         let id = old.id.map(|id| id.to_string()).unwrap_or_default();
         let is_deleted = |path| matches!(self.context.change.tree().file(path), Ok(None));
         let is_gone = proof != Proof::Proven
-            && would_close
+            && is_called_fixed
+            && !is_upheld
             && old.path().is_some_and(is_deleted)
             && old.other_places().is_empty();
         if is_proven(&finding) && !is_gone {

@@ -74,19 +74,21 @@ fn ruling_for(reason: String, candidates: &[Candidate], index: usize) -> Ruling 
         | \bsame\ (?:root\ )?cause | \bmerged?\ (?:it\ )?(?:into|with) | \b(?:subsumed|superseded)\b
         | \b(?:covered|reported|tracked)\ (?:by|in|as|under)\ (?:F\d|(?:the\ |an)other\ finding) | \bsame\ as\ F\d"
     );
-    static_regex!(CONTRAST, r"(?i)\b(?:unlike|whereas|not the same|cause is in the base)\b");
+    static_regex!(
+        CONTRAST,
+        r"(?i)\b(?:unlike|whereas|not the same(?: root)?(?: cause)?|(?:same )?(?:root )?cause is in the base)\b"
+    );
     let own = &candidates[index];
     let is_named = |other: &&Candidate| {
         other.id != own.id && reason.split(|it: char| !it.is_alphanumeric()).any(|word| word == other.id.to_string())
     };
     let is_echo = text::collapse_whitespace(&reason) == text::collapse_whitespace(&own.finding.message);
-    let is_contrast = CONTRAST.is_match(&reason);
-    match candidates.iter().find(is_named).filter(|_| !is_contrast) {
-        Some(other) if DUPLICATE.is_match(&reason) => Ruling::Duplicate(other.id),
-        Some(_) => Ruling::Unclear,
-        None if is_echo || reply::is_bare_verdict(&reason) => Ruling::Unclear,
-        None if DUPLICATE.is_match(&reason) && !is_contrast => Ruling::Unclear,
-        None => Ruling::Refuted(reason),
+    let is_duplicate = DUPLICATE.is_match(&CONTRAST.replace_all(&reason, ""));
+    match candidates.iter().find(is_named) {
+        Some(other) if is_duplicate => Ruling::Duplicate(other.id),
+        Some(_) if !CONTRAST.is_match(&reason) => Ruling::Unclear,
+        _ if is_duplicate || is_echo || reply::is_bare_verdict(&reason) => Ruling::Unclear,
+        _ => Ruling::Refuted(reason),
     }
 }
 

@@ -73,7 +73,9 @@ fn take_written_calls(text: &str, calls: &mut Vec<Value>) -> String {
     static_regex!(TAGGED, r"(?s)<tool_call>(.*?)</tool_call>");
     let take = |found: &regex::Captures<'_>| {
         let call: Value = serde_json::from_str(&found[1]).unwrap_or_default();
-        let Some(name) = call["name"].as_str() else { return found[0].to_owned() };
+        // Anything but a plain call stays in the text, where a finding in it is seen.
+        let is_plain = call["arguments"].is_object() && call.as_object().is_some_and(|fields| fields.len() == 2);
+        let Some(name) = call["name"].as_str().filter(|_| is_plain) else { return found[0].to_owned() };
         calls.push(json!({ "tool": name, "arguments": call["arguments"] }));
         String::new()
     };

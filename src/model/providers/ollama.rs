@@ -127,6 +127,9 @@ fn read_reply(reply: &Value, request: &Request<'_>) -> ReadReply {
     if reply["done_reason"] == "length" || reply["done"] == false {
         return Err(if thinking.is_empty() { Failure::cut_off() } else { Failure::cut_off_after_thinking() });
     }
+    if let Some(cause) = reply["done_reason"].as_str().filter(|cause| !matches!(*cause, "" | "stop" | "tool_calls")) {
+        return Err(Failure::stopped(cause));
+    }
     let mut calls = NativeCalls::new(request);
     let replay = |call: &Value| {
         let name = &call["function"]["name"];

@@ -161,6 +161,9 @@ fn a_proven_finding_is_fixed_by_deleting_its_file() {
     let reviewer = Reviewer::finding(&[with(claim("high correctness", "fresh.py:1", "One is two."), "repro", script)]);
     assert_eq!(bench.review(&reviewer, &[]).exits(1).findings("open")[0]["proven"], true);
     std::fs::remove_file(bench.project.root.join("fresh.py")).unwrap();
+    // The code may only have gone elsewhere, so silence is not enough.
+    assert_eq!(statuses(&bench.review(reviewer.finds(&[]), &[]).exits(1)), ["F1 open"]);
+    bench.project.write("other.py", "A = 2\n");
     assert_eq!(
         statuses(&bench.review(reviewer.says(r#"{"findings": [], "fixed": ["F1"]}"#), &[]).exits(0)),
         ["F1 fixed"]

@@ -238,6 +238,16 @@ fn two_findings_that_are_withdrawn_for_each_other_become_one() {
 }
 
 #[test]
+fn a_contrast_does_not_hide_that_a_withdrawal_rests_on_another_finding() {
+    let reviewer = Reviewer::finding(&[injection(), claim("high security", "app.txt:50", "The host goes to a shell.")]);
+    reviewer.looks_again(|finding, _| {
+        let other = if finding["id"] == "F1" { "F2" } else { "F1" };
+        withdrawing(finding, &format!("Covered by {other}, whereas this line only passes the value on."))
+    });
+    assert_eq!(statuses(&reviewer.review(&large_change(), &[]).exits(1)), ["F1 open"]);
+}
+
+#[test]
 fn a_further_fault_that_it_alleges_is_kept_and_checked_in_turn() {
     let reviewer = Reviewer::finding(&[injection()]);
     reviewer.looks_again(|finding, _| match finding["line"].as_u64() {

@@ -287,3 +287,29 @@ fn a_wrong_key_names_its_variable() {
     let variables = [&model.variables()[..], &[("OPENAI_API_KEY", "another-key")]].concat();
     assert_contains(&project().review_with(&variables, &[]).exits(2).outcome(ID), "check OPENAI_API_KEY");
 }
+
+#[test]
+fn a_finding_in_a_tag_that_is_no_plain_call_is_not_lost() {
+    let mut call: Value = serde_json::from_str(&found()).unwrap();
+    call["name"] = "report".into();
+    let model = ModelServer::replying(move |prompt| match prompt {
+        _ if prompt.contains("# Second opinion") => found(),
+        _ if prompt.contains("# Result of a lookup") || prompt.contains("# Not answered") => verdict(&[]),
+        _ => format!("<tool_call>{call}</tool_call>"),
+    });
+    assert_eq!(project().review_with(&model.variables(), &[]).places(), ["a:1"]);
+}
+
+#[test]
+fn an_ollama_reply_that_ends_for_another_reason_is_no_pass() {
+    let double = Double::with_quirk(
+        Api::Ollama,
+        |_| Says::text(&verdict(&[])),
+        |_, serve| {
+            let (status, mut reply) = serve();
+            reply["done_reason"] = "unload".into();
+            (status, reply)
+        },
+    );
+    double.review(&project(), &[], &[]).exits(2);
+}
