@@ -2,7 +2,7 @@
 
 use crate::change::{Change, ScratchRepo};
 use crate::checks::{Catalog, Check, Example, Settings, Subject};
-use crate::domain::{ExampleResult, ExampleTest, Kind, Outcome, PullRequestInfo, Result};
+use crate::domain::{Coverage, ExampleResult, ExampleTest, Kind, Outcome, PullRequestInfo, Result};
 use crate::evaluate::RunContext;
 use crate::globs::PathSet;
 use crate::repo_path::RepoPath;
@@ -73,9 +73,11 @@ fn without_conditions(mut check: Check) -> Check {
         with: None,
         max_lines: None,
         max_files: None,
+        max_commits: None,
         unless: Vec::new(),
         ..check.settings
     };
+    check.take_any_number();
     // A commit's message and a path are held to the patterns just as a description is.
     if matches!(check.settings.on, Subject::Commits | Subject::Paths) {
         check.settings.on = Subject::Body;
@@ -108,7 +110,12 @@ fn is_covered(check: &Check, example: &Example) -> bool {
 /// Runs the catalog's one check. A pattern that finds what it should is still wrong if its fix breaks the example.
 fn run_once(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext<'_>) -> Result<Outcome> {
     let (mut evaluation, _) = super::sources::run_checks(catalog, change, run_context)?;
-    let outcome = evaluation.checks.remove(0).outcome;
+    let result = evaluation.checks.remove(0);
+    // An example that `### When` does not match is one that a review would let through.
+    let is_passed_over = catalog.checks[0].condition.is_some()
+        && matches!(result.outcome, Outcome::Skipped(_))
+        && result.coverage == Coverage::Full;
+    let outcome = if is_passed_over { Outcome::Pass } else { result.outcome };
     let fault =
         |replacement: String| format!("Its fix gives {}, which does not parse.", text::code(replacement.trim()));
     Ok(fix::breaking_replacement(&catalog.checks[0], change)?.map(fault).map_or(outcome, Outcome::error))
@@ -129,8 +136,9 @@ fn trial_result(example: &Example, outcomes: &[Outcome]) -> ExampleResult {
 /// A file name under which the check's patterns apply, and by which a model can tell the language.
 fn path_for(check: &Check, example: &Example) -> String {
     let named = syntax::language_named(&example.language).map(syntax::extension_of);
+    let patterns = check.patterns().into_iter().chain(check.condition.as_deref());
     let rules: Vec<_> =
-        check.patterns().iter().flat_map(|patterns| patterns.rules.iter().chain(&patterns.required_rules)).collect();
+        patterns.flat_map(|patterns| patterns.rules.iter().chain(&patterns.required_rules)).collect();
     let fits = |extension: &&str| {
         rules.is_empty() || rules.iter().any(|rule| syntax::extension_of(rule.language()) == *extension)
     };

@@ -30,6 +30,8 @@ pub struct Check {
     pub text_line: usize,
     pub title: String,
     pub method: Method,
+    /// The patterns under `### When`. It applies only to the files in which one matches a changed line.
+    pub condition: Option<Arc<Patterns>>,
     /// The fences that its patterns are compiled from.
     pub written: Vec<Written>,
     /// The shell script under a command check's `### Fix`.
@@ -92,9 +94,10 @@ pub enum Method {
     Judgment,
 }
 
-/// A fence of a pattern check, as its file has it.
+/// A fence of patterns or of their fix, as its file has it.
+#[derive(Clone)]
 pub struct Written {
-    /// `pattern`, `require`, `except` or `fix`.
+    /// `pattern`, `require`, `except`, `when` or `fix`.
     pub role: &'static str,
     /// All that follows the opening ticks.
     pub language: String,
@@ -105,8 +108,13 @@ pub struct Written {
 impl Written {
     /// Records a fence that stands under `directive`.
     pub(super) fn new(directive: Directive, fence: &Fence) -> Self {
+        Self::with_role(directive.word(), fence)
+    }
+
+    /// Records a fence that has this role.
+    pub(super) fn with_role(role: &'static str, fence: &Fence) -> Self {
         let language = [std::slice::from_ref(&fence.language), &fence.arguments].concat().join(" ");
-        Self { role: directive.word(), language, text: fence.text.trim_end_matches('\n').into(), line: fence.line }
+        Self { role, language, text: fence.text.trim_end_matches('\n').into(), line: fence.line }
     }
 
     /// Whether it stands under `directive`.
@@ -132,6 +140,7 @@ impl Check {
             text_line: line,
             title: title.to_owned(),
             method: Method::Judgment,
+            condition: None,
             written: Vec::new(),
             fix_script: None,
             settings: Settings::with_paths(PathSet::default()),
@@ -158,6 +167,7 @@ impl Check {
             text: self.text.clone(),
             title: self.title.clone(),
             method: Method::Judgment,
+            condition: None,
             written: Vec::new(),
             fix_script: None,
             settings: self.settings.clone(),
@@ -204,6 +214,13 @@ impl Check {
         match &self.method {
             Method::Pattern(patterns) => Some(patterns),
             _ => None,
+        }
+    }
+
+    /// Lets `{{number}}` match any number, as it has to in an example.
+    pub fn take_any_number(&mut self) {
+        if let Method::Pattern(patterns) = &mut self.method {
+            patterns.required.iter_mut().for_each(|required| required.has_number = false);
         }
     }
 
@@ -265,11 +282,13 @@ impl Check {
 
     /// Whether its result depends on the pull request as a whole, so that a merge queue's commit cannot change it.
     pub fn is_about_the_pull_request(&self) -> bool {
-        let Settings { on, with, max_lines, max_files, .. } = &self.settings;
-        self.kind() == Kind::Pattern
-            && (on.is_outside_the_files()
+        let Settings { on, with, max_lines, max_files, max_commits, .. } = &self.settings;
+        self.patterns().is_some_and(|patterns| {
+            on.is_outside_the_files()
                 || with.is_some()
-                || max_lines.or(max_files.filter(|most| *most > 0)).is_some())
+                || max_lines.or(*max_commits).or(max_files.filter(|most| *most > 0)).is_some()
+                || patterns.required.iter().any(|required| required.has_number)
+        })
     }
 
     /// Whether `name` is this check's ID, in any of its forms, or its heading's.

@@ -20,6 +20,7 @@ mod rounds;
 mod rules;
 mod runner;
 mod test;
+mod trial;
 
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;

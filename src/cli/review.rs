@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::PossibleValue;
 
 use super::command_log::CommandLog;
-use super::{Environment, fix, keyword, model, pre_commit, print, rounds, rules};
+use super::{Environment, fix, keyword, model, pre_commit, print, rounds, rules, trial};
 use crate::app::review::{Request, Reviewed, estimate, review};
 use crate::change::{Repo, Selection};
 use crate::checks::Overrides;
@@ -88,6 +88,8 @@ pub struct Arguments {
     rounds: rounds::Arguments,
     #[command(flatten)]
     model: model::Arguments,
+    #[command(flatten)]
+    trial: trial::Arguments,
 }
 
 /// Reviews the change and prints the result. It reviews again for as long as `--fix-with` or a person asks for that.
@@ -96,6 +98,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
     let repo = environment.repo()?;
     let home = environment.home();
     let selection = arguments.hook.selection(arguments.selection(), environment, &repo)?;
+    let pull = arguments.trial.pull_request(&repo);
     // The reviews since a person last had a say.
     let mut unattended_runs = 0;
     let mut is_insisted_on = false;
@@ -103,7 +106,8 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
         // Each round has a budget of its own, and a model that failed gets another chance.
         let resources = arguments.model.resources(environment, &arguments.pass_env, Some(repo.root()))?;
         let resources = resources.with_log(arguments.log(environment));
-        let request = arguments.request(selection.clone(), environment, &repo, resources.run_context());
+        let run_context = RunContext { pull_request: pull.as_ref().map(Ok), ..resources.run_context() };
+        let request = arguments.request(selection.clone(), environment, &repo, run_context);
         let request =
             Request { home: home.as_deref(), adversarial: arguments.rounds.options(is_insisted_on), ..request };
         if arguments.estimate {

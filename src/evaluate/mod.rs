@@ -3,6 +3,7 @@
 mod change_rules;
 mod check_output;
 mod command;
+mod conditions;
 mod exceptions;
 mod extent;
 mod findings;
@@ -49,7 +50,7 @@ pub struct RunContext<'a> {
     /// The pull request under review, or why it could not be read.
     pub pull_request: Option<Result<&'a PullRequestInfo, &'a str>>,
     /// Where the change is several pull requests that have each passed, the `unless:` of any counts.
-    pub merged_pull_requests: &'a [&'a PullRequestInfo],
+    pub merged_pull_requests: &'a [PullRequestInfo],
     /// A later job asks the model what this one cannot, so that a check need not wait here for such a judgment.
     pub is_finished_later: bool,
     /// Values that must not appear in any output.
@@ -135,6 +136,7 @@ pub fn evaluate(
                     change,
                     limits: &policy.limits,
                     redactor: &redactor,
+                    number: run_context.pull_request.map(|read| read.map(|pull| pull.number)),
                     output: matched.remove(&task.check.id).unwrap_or_default(),
                 })
                 .map(|rules| rules.apply(run_context))

@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use super::{RunContext, Task, shard};
+use super::{RunContext, Task, conditions, shard};
 use crate::change::{Change, ChangedFile, GeneratedFiles};
 use crate::checks::{Catalog, Check, Exemption, Subject, with_needs};
-use crate::domain::{CheckId, Coverage, FileStatus, Kind, Outcome, PullRequestInfo, Result, ShardMark};
+use crate::domain::{CheckId, Coverage, FileStatus, Kind, Outcome, Result, ShardMark};
 
 /// The checks that still have to run, and the results of those that have.
 pub(super) struct Schedule<'a> {
@@ -58,9 +58,15 @@ impl<'a> Schedule<'a> {
             let files = files_of(check, change, &mut generated)?;
             if files.is_empty() {
                 schedule.skip(check, "No changed file is in its paths.", Coverage::Full);
-            } else if let Some(exemption) =
-                check.settings.unless.iter().find(|exemption| applies(exemption, change, run_context))
-            {
+                continue;
+            }
+            let files = meeting_condition(check, files, change, catalog.policy.limits.source_file)?;
+            let exempts = |exemption: &&Exemption| conditions::exempts(exemption, change, run_context);
+            if files.is_empty() {
+                schedule.skip(check, "No changed line matches its `### When`.", Coverage::Full);
+            } else if let Some(audience) = check.settings.unless.iter().filter(|it| it.is_by_access()).find(exempts) {
+                schedule.skip(check, format!("Not applicable, by its `for: {audience}`."), Coverage::Disabled);
+            } else if let Some(exemption) = check.settings.unless.iter().find(exempts) {
                 schedule.exemptions.push(format!("`{}` does not apply, by its `unless: {exemption}`.", check.id));
                 schedule.skip(check, format!("Not applicable, by its `unless: {exemption}`."), Coverage::Disabled);
             } else {
@@ -188,16 +194,18 @@ fn files_of<'a>(
     Ok(files)
 }
 
-/// Whether an `unless:` holds. Anyone can name a fork's branch, so there the name excuses nothing.
-fn applies(exemption: &Exemption, change: &Change<'_>, run_context: &RunContext<'_>) -> bool {
-    let excuses = |pull: &PullRequestInfo| match exemption {
-        Exemption::Label(name) => pull.labels.iter().any(|label| label.eq_ignore_ascii_case(name)),
-        Exemption::Author(login) => pull.author.eq_ignore_ascii_case(login),
-        Exemption::Branch(names) => !pull.from_fork && names.contains(&pull.branch),
-    };
-    match (exemption, run_context.pull_request) {
-        (_, Some(Ok(pull))) => excuses(pull) || run_context.merged_pull_requests.iter().any(|pull| excuses(pull)),
-        (Exemption::Branch(names), None) => !run_context.shell.in_workflow && names.contains(&change.repo.branch()),
-        _ => false,
+/// Those of `files` that the check's `### When` lets it apply to.
+fn meeting_condition<'a>(
+    check: &Check,
+    files: Vec<Cow<'a, ChangedFile>>,
+    change: &Change<'_>,
+    size_limit: usize,
+) -> Result<Vec<Cow<'a, ChangedFile>>> {
+    let mut kept = Vec::new();
+    for file in files {
+        if conditions::applies_to(check, &file, change, size_limit)? {
+            kept.push(file);
+        }
     }
+    Ok(kept)
 }

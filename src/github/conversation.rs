@@ -127,6 +127,7 @@ impl Conversation {
             branch,
             base_branch,
             from_fork,
+            ..PullRequestInfo::default()
         }
     }
 

@@ -150,6 +150,7 @@ fn settings(check: &Check, catalog: &Catalog) -> Vec<(&'static str, Value)> {
         with,
         max_lines,
         max_files,
+        max_commits,
         unless,
         dir,
         paths: _,
@@ -158,6 +159,7 @@ fn settings(check: &Check, catalog: &Catalog) -> Vec<(&'static str, Value)> {
         reports: _,
     } = &check.settings;
     let is_command = check.kind() == Kind::Command;
+    let (audience, unless): (Vec<_>, Vec<_>) = unless.iter().partition(|exemption| exemption.is_by_access());
     vec![
         ("dir", json!(Some(dir).filter(|dir| !dir.is_empty()))),
         ("scope", json!(scope.or((!is_command).then_some(catalog.policy.scope)).map(Keyword::word))),
@@ -168,6 +170,8 @@ fn settings(check: &Check, catalog: &Catalog) -> Vec<(&'static str, Value)> {
         ("with", json!(with.as_ref().map(|globs| globs.written()))),
         ("max-lines", json!(max_lines)),
         ("max-files", json!(max_files)),
+        ("max-commits", json!(max_commits)),
+        ("for", json!(audience.first().map(ToString::to_string))),
         ("unless", json!(unless.iter().map(ToString::to_string).collect::<Vec<_>>())),
     ]
 }

@@ -7,6 +7,7 @@ mod body;
 mod code;
 mod collected;
 mod commands;
+pub(super) mod condition;
 mod exit_status;
 mod fence_kind;
 mod front_matter;

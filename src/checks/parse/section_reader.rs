@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::method::{MethodReader, Methods, no_command_warning};
 use super::outline::{Role, Spelling, outline};
 use super::section::Section;
-use super::{body, normalize, unenforced};
+use super::{body, condition, normalize, unenforced};
 use crate::checks::check::{Check, Method};
 use crate::checks::check_file::CheckFile;
 use crate::checks::directive::Directive;
@@ -45,15 +45,6 @@ impl SectionReader<'_> {
         let parsed = self.read_settings(&mut check, section, spellings, &mut warnings)?;
         self.set_text(&mut check, section, &parsed);
         check.settings = parsed.settings;
-        // With nothing more said, the files that `files:` names are forbidden.
-        let settings = &mut check.settings;
-        if !settings.files.is_empty()
-            && check.text.is_empty()
-            && settings.with.is_none()
-            && settings.max_lines.is_none()
-        {
-            settings.max_files.get_or_insert(0);
-        }
 
         // Settings and the first sentence may share a paragraph, so what is left is read afresh.
         let mut blocks = normalize::blocks(&parsed.rest, 0);
@@ -62,7 +53,14 @@ impl SectionReader<'_> {
 
         let is_titled_run = check.slug == "run" && self.file.tier == Tier::Gate;
         let first_role = if is_titled_run { Role::Under(Directive::Run, Spelling::Loose) } else { Role::Lead };
-        let parts = outline(&parsed.rest, &blocks, first_role);
+        let mut parts = outline(&parsed.rest, &blocks, first_role);
+        let condition = condition::take(self.source, &mut parts, &mut warnings);
+        let has_only_condition = condition.is_some() && parts.iter().all(|part| condition::is_heading(part.block));
+        // With nothing more said, the files that `files:` names are forbidden.
+        let settings = &mut check.settings;
+        if !settings.files.is_empty() && (check.text.is_empty() || has_only_condition) && !settings.has_rule() {
+            settings.max_files = Some(0);
+        }
         let root = &check.path_scope.root;
         let mut reader = MethodReader {
             source: self.source,
@@ -79,7 +77,15 @@ impl SectionReader<'_> {
         if let Some(patterns) = &methods.patterns {
             warnings.extend(unenforced::language_mismatch(&check, patterns));
         }
-        Ok((with_methods(check, methods)?, warnings))
+        let mut checks = with_methods(check, methods)?;
+        if let Some(condition) = condition {
+            let patterns = Arc::new(condition.patterns);
+            for check in &mut checks {
+                check.condition = Some(Arc::clone(&patterns));
+                check.written.extend_from_slice(&condition.written);
+            }
+        }
+        Ok((checks, warnings))
     }
 
     /// Reads the settings of a section, and moves `check` into the folder that `dir:` names.
@@ -141,7 +147,7 @@ fn with_methods(mut check: Check, methods: Methods) -> Result<Vec<Check>> {
     };
     let mut command = Check { method: Method::Command(commands), fix_script, ..check.without_method() };
     command.settings =
-        Settings { on: Subject::Added, with: None, max_lines: None, max_files: None, ..command.settings };
+        Settings { on: Subject::Added, with: None, max_lines: None, max_files: None, max_commits: None, ..command.settings };
     check.method = Method::Pattern(patterns);
     check.written = written;
     // The part that is written as the manual has it keeps the heading's ID.
@@ -165,7 +171,7 @@ fn refuse_conflicts(check: &Check, methods: &Methods) -> Result<()> {
         }
         if check.settings.has_rule() || on != Subject::Added {
             return refuse(
-                "a command check cannot have `on:`, `with:`, `max-lines:` or `max-files:`",
+                "a command check cannot have `on:`, `with:`, `max-lines:`, `max-files:` or `max-commits:`",
                 "split it into two checks; a command can read $TIERCEL_CHANGE",
             );
         }

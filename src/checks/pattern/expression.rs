@@ -3,7 +3,7 @@
 use regex::{Regex, RegexBuilder};
 
 use super::replacement::Replacement;
-use super::{dialects, lints};
+use super::{dialects, lints, number};
 use crate::domain::{Result, SourceFile};
 use crate::markdown::Fence;
 use crate::text;
@@ -18,6 +18,8 @@ pub struct Expression {
     pub fix: Option<Replacement>,
     /// Another reading of the line, if it looks written for another tool.
     pub doubt: Option<AlternativeReading>,
+    /// Whether it has `{{number}}`, for which `regex` takes any number.
+    pub has_number: bool,
     /// Whether space at the end of its line was dropped. Such an expression gets no fix.
     pub(super) was_trimmed: bool,
 }
@@ -51,7 +53,13 @@ pub(super) fn compile(
     let mut compiled = Vec::new();
     for (written, line) in fence.text.lines().zip(fence.line + 1..).filter(|(source, _)| !source.trim().is_empty()) {
         let source = lints::without_stray_space(written, fix);
-        let expression = compile_line(file, line, source, &flags, line_break)?;
+        let mut expression = compile_line(file, line, source, &flags, line_break);
+        // Where the braces are valid as they stand, as in a class, they mean what they say.
+        if expression.is_err() && number::is_in(source) {
+            let with_any = compile_line(file, line, &number::with_any(source), &flags, line_break);
+            expression = with_any.map(|expression| Expression { has_number: true, ..expression });
+        }
+        let expression = expression?;
         if let Some((message, help)) = lints::mistake_in_line(written, source, &expression.regex, fix) {
             warnings.push(file.problem(line, "", message, help).to_string());
         }
@@ -92,7 +100,7 @@ fn compile_line(
         let warning = file.problem(line, "", format!("{} are matched as written", other.culprit), help).to_string();
         Some(AlternativeReading { regex: build(&other.source).ok()?, warning })
     });
-    Ok(Expression { regex, spans_lines: spans_lines(&source), fix: None, doubt, was_trimmed: false })
+    Ok(Expression { regex, spans_lines: spans_lines(&source), fix: None, doubt, has_number: false, was_trimmed: false })
 }
 
 /// Whether an expression mentions line breaks or the ends of the text, or has the flag `s`.
@@ -104,7 +112,7 @@ fn spans_lines(source: &str) -> bool {
 }
 
 /// Compiles `source` so that `^` and `$` match at each line, however it ends.
-fn build(source: &str) -> Result<Regex, regex::Error> {
+pub(super) fn build(source: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(source).multi_line(true).crlf(true).build()
 }
 

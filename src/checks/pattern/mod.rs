@@ -6,6 +6,7 @@ mod expression;
 mod fence_text;
 mod fix;
 mod lints;
+mod number;
 mod replacement;
 mod yaml_rule;
 
@@ -83,6 +84,13 @@ impl Patterns {
                 ));
             }
             compiled.exceptions.extend(expression::compile(file, fence, LineBreak::Any, None, warnings)?);
+        }
+        let misplaced = |fence: &&&Fence| fence.language == "regex" && number::is_in(&fence.text);
+        if compiled.expressions.iter().chain(&compiled.exceptions).any(|expression| expression.has_number)
+            && let Some(fence) = patterns.iter().chain(exceptions).find(misplaced)
+        {
+            let help = "move it under `### Require`, or write `\\{` for a brace";
+            return Err(file.problem(fence.line, "", "only a required expression can have `{{number}}`", help));
         }
         if let Some(fix) = fix {
             fix::attach(&mut compiled, file, fix, warnings);

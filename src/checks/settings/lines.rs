@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::scan::{Entry, Place, entries};
-use super::{Occurrence, Settings, is_key, near_misses};
+use super::{LENIENT_KEYS, Occurrence, Settings, is_key, near_misses};
 use crate::checks::warning::Warning;
 use crate::domain::{Result, SourceFile};
 use crate::globs::PathSet;
@@ -44,7 +44,8 @@ pub fn read<'a>(
     for entry in entries(body) {
         let line = first_line + entry.line - 1;
         let key = entry.canonical_key();
-        let is_exact = entry.is_bare && entry.place == Place::Top && entry.key == key && key != "report";
+        let is_lenient = LENIENT_KEYS.contains(&key.as_str());
+        let is_exact = entry.is_bare && entry.place == Place::Top && entry.key == key && !is_lenient;
         let is_used = is_key(&key) && (is_exact || entry.is_plainly_a_setting(spellings));
         if !is_used {
             warnings.extend(entry.warning(line));
@@ -131,7 +132,9 @@ impl Entry<'_> {
     /// Whether a line that is not spelt or placed exactly is used all the same.
     fn is_plainly_a_setting(&self, spellings: Spellings) -> bool {
         let key = self.canonical_key();
-        if key == "report" && self.is_bare && self.place == Place::Top && self.is_lower_case() {
+        let is_at_top = self.is_bare && self.place == Place::Top && self.is_lower_case();
+        // Beside a command, a limit on commits would be an error.
+        if is_at_top && (key == "report" || key == "for") {
             return self.value_fits(&key);
         }
         let is_in_place =
@@ -164,6 +167,10 @@ impl Entry<'_> {
             let help = "name XML, SARIF or JSON files inside the repository, such as `out/*.xml`";
             let is_file = self.value.split_whitespace().count() < 2 || self.value.contains(".xml");
             return if is_near_top && self.is_lower_case() && is_file { as_prose(help.into()) } else { None };
+        }
+        if meant == "for" && !self.value_fits(meant) {
+            let is_one_word = self.is_bare && is_near_top && self.is_lower_case() && is_short;
+            return if is_one_word { as_prose("write `for: outsiders` or `for: writers`".into()) } else { None };
         }
         // Further down, a word that is only like a key is more likely prose or some other tool's YAML.
         let is_like_prose = !is_near_top && key != meant && (self.is_bullet || !self.is_lower_case());

@@ -7,13 +7,13 @@ mod value;
 
 use std::time::Duration;
 
-use crate::domain::{FileStatus, Keyword, Scope};
+use crate::domain::{FileStatus, Keyword, PullRequestPart, Scope};
 use crate::globs::PathSet;
 use crate::text;
 use value::{BadValue, Value, compile_globs};
 
 /// The keys of the settings.
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 16] = [
     "paths",
     "needs",
     "scope",
@@ -28,7 +28,11 @@ const KEYS: [&str; 14] = [
     "dir",
     "group",
     "report",
+    "max-commits",
+    "for",
 ];
+/// The keys whose lines may be prose, and so are settings only with a value that fits.
+const LENIENT_KEYS: [&str; 3] = ["report", "max-commits", "for"];
 
 /// The settings of one check, each named as its key is.
 #[derive(Clone, PartialEq)]
@@ -47,6 +51,8 @@ pub struct Settings {
     pub with: Option<PathSet>,
     pub max_lines: Option<usize>,
     pub max_files: Option<usize>,
+    pub max_commits: Option<usize>,
+    /// The items of `unless:`, and the authors that `for:` leaves out.
     pub unless: Vec<Exemption>,
     /// The folder that it runs in, which is empty or ends in `/`.
     pub dir: String,
@@ -82,21 +88,49 @@ impl Keyword for Subject {
 }
 
 impl Subject {
+    /// The part of a pull request that it is, if it is one.
+    pub fn pull_request_part(self) -> Option<PullRequestPart> {
+        match self {
+            Self::Title => Some(PullRequestPart::Title),
+            Self::Body => Some(PullRequestPart::Body),
+            Self::Labels => Some(PullRequestPart::Labels),
+            Self::Added | Self::Removed | Self::Paths | Self::Commits => None,
+        }
+    }
+
     /// Whether it is the commits or the pull request itself, and not the changed files.
     pub fn is_outside_the_files(self) -> bool {
         matches!(self, Self::Commits | Self::Title | Self::Body | Self::Labels)
     }
 }
 
-/// A kind of pull request that a check does not apply to: an item of `unless:`.
+/// A kind of pull request that a check does not apply to.
 #[derive(Clone, PartialEq)]
 pub enum Exemption {
     Label(String),
     Author(String),
     Branch(PathSet),
+    /// Its author has write access, and the check is `for: outsiders`.
+    Writer,
+    /// Its author has none, and the check is `for: writers`.
+    Outsider,
 }
 
 impl Exemption {
+    /// Whether it comes from `for:`, and so depends on the author's access.
+    pub fn is_by_access(&self) -> bool {
+        matches!(self, Self::Writer | Self::Outsider)
+    }
+
+    /// Parses the value of `for:` into the authors that it leaves out.
+    fn of_audience(written: &str) -> Option<Self> {
+        match written.to_lowercase().replace('-', " ").as_str() {
+            "outsiders" | "outside contributors" => Some(Self::Writer),
+            "writers" => Some(Self::Outsider),
+            _ => None,
+        }
+    }
+
     /// Parses `label:NAME`, `author:LOGIN` or `branch:GLOB`.
     fn parse(written: &str) -> Option<Self> {
         let (kind, name) = written.split_once(':')?;
@@ -110,12 +144,15 @@ impl Exemption {
     }
 }
 
+/// As it is written after `unless:` or `for:`.
 impl std::fmt::Display for Exemption {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Label(name) => write!(formatter, "label:{name}"),
             Self::Author(login) => write!(formatter, "author:{login}"),
             Self::Branch(names) => write!(formatter, "branch:{}", names.written().join(",")),
+            Self::Writer => write!(formatter, "outsiders"),
+            Self::Outsider => write!(formatter, "writers"),
         }
     }
 }
@@ -144,6 +181,7 @@ impl Settings {
             with: None,
             max_lines: None,
             max_files: None,
+            max_commits: None,
             unless: Vec::new(),
             dir: String::new(),
             group: None,
@@ -153,7 +191,7 @@ impl Settings {
 
     /// Whether `with:` or a limit makes a rule of the check, with no pattern needed.
     pub(super) fn has_rule(&self) -> bool {
-        self.with.is_some() || self.max_lines.or(self.max_files).is_some()
+        self.with.is_some() || self.max_lines.or(self.max_files).or(self.max_commits).is_some()
     }
 
     /// Whether a second line with this key adds to the first.
@@ -193,6 +231,12 @@ impl Settings {
             }
             "max-lines" => self.max_lines = Some(value.number()?),
             "max-files" => self.max_files = Some(value.number()?),
+            "max-commits" => self.max_commits = Some(value.number()?),
+            "for" => {
+                let exemption = Exemption::of_audience(word);
+                self.unless.retain(|earlier| !earlier.is_by_access());
+                self.unless.push(exemption.ok_or_else(|| value.invalid("write `outsiders` or `writers`"))?);
+            }
             "unless" => {
                 for item in value.list()? {
                     let help = "write `label:NAME`, `author:LOGIN` or `branch:GLOB`, with commas between";

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{ChangeRules, is_met, quote};
+use super::{ChangeRules, quote};
 use crate::change::ChangedFile;
 use crate::checks::Patterns;
 use crate::domain::{FileStatus, LineRange, Result};
@@ -24,7 +24,7 @@ impl ChangeRules<'_> {
             if !rules_met.is_empty() || !patterns.required.is_empty() {
                 self.output.idle = None;
             }
-            let unmet = patterns.required.iter().filter(|required| !is_met(required, &text.new)).map(quote);
+            let unmet = self.unmet(patterns, &text.new).into_iter().map(|required| quote(&required));
             let unmet_rules = rules_met.iter().enumerate().filter(|(_, is_met)| !**is_met);
             for what in unmet.chain(unmet_rules.map(|(index, _)| format!("the required syntax ({})", index + 1))) {
                 self.report(Place::File(file.path.clone()), format!("nothing in the file matches {what}"), &[&what]);

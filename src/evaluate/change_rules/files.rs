@@ -1,4 +1,4 @@
-//! Rules about which files change, and by how much: `with`, and the limits on files and lines.
+//! Rules about which files change, and by how much: `with`, and the limits on files, lines and commits.
 
 use super::{ChangeRules, raw_finding};
 use crate::change::{ChangedFile, Content};
@@ -59,6 +59,18 @@ impl ChangeRules<'_> {
         if lines > most {
             let message = format!("{} added or deleted; the most is {most}", count(lines, "line"));
             self.report_with_extent(Place::Nowhere, message, &["lines"], Extent::of_size(lines));
+        }
+        Ok(())
+    }
+
+    /// Applies the limit on commits.
+    pub(super) fn check_commit_count(&mut self) -> Result<()> {
+        let Some(most) = self.task.check.settings.max_commits else { return Ok(()) };
+        self.output.idle = None;
+        let commits = self.change.commits()?.len();
+        if commits > most {
+            let message = format!("{}; the most is {most}", count(commits, "commit"));
+            self.report_with_extent(Place::Nowhere, message, &["commits"], Extent::of_size(commits));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{ChangeRules, is_met, quote, raw_finding};
+use super::{ChangeRules, quote, raw_finding};
 use crate::checks::{Patterns, Subject};
 use crate::domain::{Extent, Result};
 use crate::evaluate::{Place, RawFinding, exceptions};
@@ -102,9 +102,9 @@ impl ChangeRules<'_> {
     /// Adds a finding for each required expression that a text does not match.
     fn report_missing(&mut self, patterns: &Patterns, field: &Field<'_>, lines: &Lines) {
         let is_prose = !matches!(self.task.check.settings.on, Subject::Paths | Subject::Labels);
-        for required in patterns.required.iter().filter(|required| !is_met(required, lines)) {
-            let message = format!("{} does not match {}", field.name, quote(required));
-            let found = raw_finding(field.place(), message, &[field.identity, required.regex.as_str()]);
+        for required in self.unmet(patterns, lines) {
+            let message = format!("{} does not match {}", field.name, quote(&required));
+            let found = raw_finding(field.place(), message, &[field.identity, &required]);
             let extent = is_prose.then(|| Extent::of_members([field.text]));
             self.output.raw_findings.push(RawFinding { extent, ..found });
         }

@@ -6,8 +6,8 @@ mod metadata;
 
 use super::{CheckOutput, Place, RawFinding, RunContext, Task};
 use crate::change::{Change, ChangedFile, Content, TextChange};
-use crate::checks::{Expression, Subject};
-use crate::domain::{Extent, Limits, Result};
+use crate::checks::{Expression, Patterns, Subject};
+use crate::domain::{Extent, Keyword, Limits, Result};
 use crate::redact::Redactor;
 use crate::regex_search;
 use crate::text::{self, Lines, code};
@@ -18,6 +18,8 @@ pub(super) struct ChangeRules<'a> {
     pub change: &'a Change<'a>,
     pub limits: &'a Limits,
     pub redactor: &'a Redactor,
+    /// The pull request's number, or why it could not be read.
+    pub number: Option<Result<u64, &'a str>>,
     /// The check's output so far.
     pub output: CheckOutput,
 }
@@ -34,6 +36,10 @@ impl ChangeRules<'_> {
             (Subject::Commits, _) => self.check_commits(patterns)?,
             (_, None) => self.output.idle = Some("Not applicable: there is no pull request.".into()),
             (_, Some(Err(reason))) => self.output.gaps.push(reason.into()),
+            (on, Some(Ok(pull))) if on.pull_request_part().is_some_and(|part| pull.unknown.contains(&part)) => {
+                let flag = on.word().trim_end_matches('s');
+                self.output.idle = Some(format!("Not applicable: `--{flag}` is not given."));
+            }
             (Subject::Title, Some(Ok(pull))) => self.check_pull_request_text(patterns, "the title", &pull.title),
             (Subject::Body, Some(Ok(pull))) => self.check_description(patterns, &pull.body),
             (Subject::Labels, Some(Ok(pull))) => {
@@ -43,7 +49,32 @@ impl ChangeRules<'_> {
         self.check_companions()?;
         self.check_file_count()?;
         self.check_line_count()?;
+        self.check_commit_count()?;
+        if patterns.required.iter().any(|required| required.has_number) {
+            match self.number {
+                Some(Ok(1..)) => {}
+                Some(Err(reason)) => self.output.gaps.push(reason.into()),
+                Some(Ok(0)) | None => {
+                    self.output.idle = Some("Not applicable: there is no pull request's number.".into());
+                }
+            }
+        }
         Ok(self.output)
+    }
+
+    /// The required expressions that `text` does not match. One that has `{{number}}` needs that to be known.
+    fn unmet(&self, patterns: &Patterns, text: &Lines) -> Vec<String> {
+        let unmet = |required: &Expression| {
+            if !required.has_number {
+                return (!is_met(required, text)).then(|| required.regex.as_str().to_owned());
+            }
+            let number = self.number?.ok().filter(|number| *number > 0)?;
+            match required.with_number(number) {
+                Some((numbered, shown)) => (!is_met(&numbered, text)).then_some(shown),
+                None => Some(required.regex.as_str().to_owned()),
+            }
+        };
+        patterns.required.iter().filter_map(unmet).collect()
     }
 
     /// Adds a finding. `identity` tells it from the check's others.
@@ -85,6 +116,6 @@ fn is_met(required: &Expression, text: &Lines) -> bool {
 }
 
 /// An expression as a message quotes it.
-fn quote(expression: &Expression) -> String {
-    code(&text::clip(expression.regex.as_str(), 120))
+fn quote(expression: &str) -> String {
+    code(&text::clip(expression, 120))
 }

@@ -9,11 +9,12 @@ use crate::app::workflow::job::Job;
 use crate::app::workflow::state::checkout;
 use crate::app::{apply_exclusions, sources};
 use crate::change::{Change, Oid, Target};
-use crate::checks::{Catalog, DEFAULT_SKELETON};
+use crate::checks::{Catalog, DEFAULT_SKELETON, Exemption};
 use crate::domain::{
     Basis, Evaluation, FindingsDestination, Kind, ModelUse, Outcome, PullRequestInfo, Result, Tag, Transcript,
 };
 use crate::evaluate::{ReuseKind, ReusedResults, RunContext};
+use crate::github::pulls::{self, Role};
 use crate::ledger::{Ledger, transcripts};
 
 /// Why judgments are skipped on an outsider's change.
@@ -74,6 +75,10 @@ impl<'a> EvaluationRequest<'a> {
             Catalog::for_pull_request(&change, base_tip, merge_base.unwrap_or(head), head, &settings.overrides)?;
         let mut change = apply_exclusions(change, &catalog);
         change.branches = self.merged.and_then(MergedPulls::branches);
+
+        if let Some(Ok(pull)) = &mut self.pull_request {
+            note_access(job, &catalog, pull);
+        }
 
         let basis = self.basis(job, &catalog, &change)?;
         let mut reused = self.take_reused_results(&basis);
@@ -195,8 +200,9 @@ impl<'a> EvaluationRequest<'a> {
         shell.forbidden = self.command_ban.clone();
         let last_merged = self.merged.and_then(|merged| merged.pulls.last());
         shell.pull_request_head = Some(last_merged.map_or(self.fetched.reviewed, |pull| pull.head));
-        let merged: Vec<_> =
-            self.merged.iter().flat_map(|merged| merged.speaking_for_all()).map(|pull| &pull.info).collect();
+        let mut merged: Vec<_> =
+            self.merged.iter().flat_map(|merged| merged.speaking_for_all()).map(|pull| pull.info.clone()).collect();
+        merged.iter_mut().for_each(|pull| note_access(job, catalog, pull));
         let commits_reports = self.fetched.settings.commit_findings == FindingsDestination::PullRequest;
         let _blanked = (commits_reports && self.command_ban.is_none()).then(|| change.blank_reports()).transpose()?;
         let run_context = RunContext {
@@ -234,4 +240,19 @@ fn old_merge_notice(evaluation: &Evaluation, basis: &Basis, base_tip: Oid) -> Op
             crate::text::short_sha(base)
         )
     })
+}
+
+/// Looks up whether the author has write access, if a check has `for:`. Where GitHub does not say, those checks apply.
+fn note_access(job: &Job, catalog: &Catalog, pull: &mut PullRequestInfo) {
+    let mut exemptions = catalog.checks.iter().flat_map(|check| &check.settings.unless);
+    if !exemptions.any(Exemption::is_by_access) {
+        return;
+    }
+    // An app has no role, and one that can push a branch here is no outsider.
+    pull.is_by_outsider = if pull.author.ends_with("[bot]") {
+        Some(pull.from_fork)
+    } else {
+        let role = pulls::role_of(&job.client, &pull.author);
+        job.best_effort("look up the author's role", "metadata: read", role).map(|role| role < Role::Writer)
+    };
 }
