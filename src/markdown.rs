@@ -1,7 +1,10 @@
 //! Reads Markdown into front matter and a flat list of blocks.
 
+mod embed;
+
 use std::ops::Range;
 
+pub use embed::{definitions_for, embed};
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 use crate::domain::{Result, SourceFile};

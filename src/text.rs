@@ -206,3 +206,9 @@ pub fn last_lines(output: &str, most: usize) -> String {
     let lines: Vec<_> = output.trim_end().trim_start_matches('\n').lines().collect();
     lines[lines.len().saturating_sub(most)..].iter().map(|line| clip(line, 300)).collect::<Vec<_>>().join("\n")
 }
+
+/// Splits a text's first word from the rest.
+pub fn split_word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    text.split_once(char::is_whitespace).unwrap_or((text, ""))
+}

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::domain::{
-    Evaluation, ExampleResult, ExampleTest, Finding, FindingId, Impact, Kind, Outcome, Report, ReportedFinding, Stage,
-    Status, TrackedFinding, Verdict,
+    Evaluation, ExampleResult, ExampleTest, Finding, FindingId, Impact, Kind, Outcome, Report, ReportedFinding,
+    Resolution, Stage, Status, TrackedFinding, Verdict,
 };
 use crate::ledger::{CheckState, Entry, Ledger};
 
@@ -42,6 +42,15 @@ pub fn decide(ledger: &Ledger) -> Tally<'_> {
         Verdict::Pass
     };
     Tally { verdict, blockers, advisories, errors }
+}
+
+/// The findings that the head has, and that a justification or an ignore comment has waived.
+pub fn waived(ledger: &Ledger) -> impl Iterator<Item = &Entry> {
+    ledger.entries.iter().filter(|entry| {
+        matches!(entry.resolution, Some(Resolution::Justification(_) | Resolution::IgnoreComment { .. }))
+            && !entry.stale
+            && ledger.impact(entry) != Impact::Blocks
+    })
 }
 
 /// Whether a check is the adversarial review, and a person has accepted its last findings in place of another round.
@@ -104,7 +113,7 @@ fn with_state(finding: Finding, id: FindingId, ledger: &Ledger) -> ReportedFindi
     let (status, resolution) = Entry::initial_status(&finding, strict);
     let tracked = TrackedFinding { status, resolution, ..TrackedFinding::unrecorded(finding) };
     let impact = ledger.blocking_rule().impact_by_tier(tracked.tier, tracked.presence());
-    ReportedFinding { tracked, blocking: impact == Impact::Blocks && ledger.overridden.is_none() }
+    ReportedFinding::new(tracked, impact == Impact::Blocks, ledger.overridden.is_some())
 }
 
 /// The entries that a report lists beside this run's own: those that have just gone, that another workflow has found,

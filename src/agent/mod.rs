@@ -9,6 +9,7 @@ pub mod citation;
 pub mod context;
 mod conversation;
 mod diff_chunk;
+mod explain;
 mod overflow;
 pub mod parallel;
 mod question;
@@ -19,6 +20,7 @@ mod tools;
 
 pub use conversation::Conversation;
 pub use diff_chunk::{DiffChunk, Numbering, describe_file};
+pub use explain::{Query, explain};
 pub use overflow::{Halve, shed_then_split, split_on_overflow};
 pub use question::{CacheRule, Question};
 pub use session::{AgentWorkspace, Session, estimate_tokens, is_safe_id};

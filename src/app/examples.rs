@@ -137,8 +137,7 @@ fn trial_result(example: &Example, outcomes: &[Outcome]) -> ExampleResult {
 fn path_for(check: &Check, example: &Example) -> String {
     let named = syntax::language_named(&example.language).map(syntax::extension_of);
     let patterns = check.patterns().into_iter().chain(check.condition.as_deref());
-    let rules: Vec<_> =
-        patterns.flat_map(|patterns| patterns.rules.iter().chain(&patterns.required_rules)).collect();
+    let rules: Vec<_> = patterns.flat_map(|patterns| patterns.rules.iter().chain(&patterns.required_rules)).collect();
     let fits = |extension: &&str| {
         rules.is_empty() || rules.iter().any(|rule| syntax::extension_of(rule.language()) == *extension)
     };

@@ -26,7 +26,7 @@ pub struct Fixed {
 /// Returns the diff of the rewrites and the review that they come from, and changes nothing.
 pub fn preview(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Result<(Diff, Fixed, Report)> {
     let (catalog, change) = review::discover(repo, request)?;
-    let report = review::dry_run(&catalog, &change, &without_fail_fast(request))?;
+    let report = review::dry_run(&catalog, &change, &for_fixing(request))?;
     let mut fixed = Fixed::default();
     if let Some(warning) = unfinished_operation_warning(repo) {
         fixed.warnings.push(warning);
@@ -53,7 +53,7 @@ pub fn apply(repo: &Repo, request: &Request<'_>, with_suggestions: bool) -> Resu
     if only.is_empty() {
         return Ok(fixed);
     }
-    let request = Request { overrides: Overrides { only, ..request.overrides.clone() }, ..without_fail_fast(request) };
+    let request = Request { overrides: Overrides { only, ..request.overrides.clone() }, ..for_fixing(request) };
     let no_models = Models::default();
     let without_models =
         Request { run_context: RunContext { models: &no_models, ..request.run_context }, ..request.clone() };
@@ -127,7 +127,11 @@ fn unfinished_operation_warning(repo: &Repo) -> Option<String> {
     Some(format!("nothing is fixed, since a {operation} is in progress; finish or abort it, then run `--fix` again"))
 }
 
-/// The request without `--fail-fast`, which is for the last review. Here it would hide what a later check can mend.
-fn without_fail_fast<'a>(request: &Request<'a>) -> Request<'a> {
-    Request { run_context: RunContext { fail_fast: false, ..request.run_context }, ..request.clone() }
+/// The request without what is for the last review: suggestions, and `--fail-fast`, which here would hide what a later
+/// check can mend.
+fn for_fixing<'a>(request: &Request<'a>) -> Request<'a> {
+    Request {
+        run_context: RunContext { fail_fast: false, works_out_fixes: false, ..request.run_context },
+        ..request.clone()
+    }
 }

@@ -2,17 +2,42 @@
 
 use crate::change::Repo;
 use crate::domain::{Approval, FindingId, Keyword, Problem, Remark, Result};
-use crate::ledger::{Decision, Ledger, LocalLedger, REASON_EXAMPLES, is_real_reason};
+use crate::ledger::{Decision, Entry, Ledger, LocalLedger, REASON_EXAMPLES, Selection, is_real_reason};
 
-/// Records why a finding may stay.
-pub fn justify(repo: &Repo, id: FindingId, reason: &str) -> Result<Ledger> {
-    let approval = approval(repo, reason)?;
-    record_decision(repo, |ledger| match ledger.entry(id) {
-        None => Err(no_such_finding(id)),
-        Some(entry) if entry.is_gone() => {
-            Err(Problem::new(format!("{id} is already {}", entry.status.word()), "there is nothing to justify"))
+/// Records why findings may stay. `words` are their IDs, ranges or checks, and then the reason.
+pub fn justify(repo: &Repo, words: &str) -> Result<Ledger> {
+    record_decisions(repo, |ledger| {
+        let (mut selection, rest) = Selection::leading(words);
+        let reason = selection.take_checks(rest, &ledger.known_checks(), false).trim();
+        if selection.is_empty() {
+            let first = words.split_whitespace().next().unwrap_or_default();
+            let help = "start with an ID such as `F3`, a range such as `F1-F9`, or a check's ID";
+            return Err(Problem::new(format!("`{first}` names no finding or check of this branch"), help));
         }
-        Some(entry) => Ok(Decision::Justify { id, approval, at: entry.grew_at.unwrap_or(0) }),
+        let approval = approval(repo, reason)?;
+        let mut entries: Vec<_> = ledger.in_groups(&selection).collect();
+        if let Some(end) = selection.range_ends().find(|id| id.0 > ledger.last_id) {
+            return Err(no_such_finding(end));
+        }
+        for id in &selection.ids {
+            let entry = ledger.entry(*id).ok_or_else(|| no_such_finding(*id))?;
+            if entry.is_gone() {
+                return Err(Problem::new(
+                    format!("{id} is already {}", entry.status.word()),
+                    "there is nothing to justify",
+                ));
+            }
+            entries.push(entry);
+        }
+        if entries.is_empty() {
+            return Err(Problem::new("that names no open finding", "`tiercel ledger show` lists the IDs"));
+        }
+        let justify = |entry: &Entry| Decision::Justify {
+            id: entry.id,
+            approval: approval.clone(),
+            at: entry.grew_at.unwrap_or(0),
+        };
+        Ok(entries.into_iter().map(justify).collect())
     })
 }
 
@@ -76,7 +101,7 @@ fn approval(repo: &Repo, reason: &str) -> Result<Approval> {
         return Err(Problem::new(
             format!("`{reason}` gives no reason"),
             format!(
-                "say why, in at least three words of which two are not stock words such as \"fine\"; for example, {}",
+                "say why, in more than stock words such as \"fine\"; for example, {}",
                 REASON_EXAMPLES.join(", or ")
             ),
         ));
@@ -86,16 +111,22 @@ fn approval(repo: &Repo, reason: &str) -> Result<Approval> {
 
 /// Locks the ledger, adds the decision that is made from it, and saves it.
 fn record_decision(repo: &Repo, decision: impl FnOnce(&Ledger) -> Result<Decision>) -> Result<Ledger> {
+    record_decisions(repo, |ledger| Ok(vec![decision(ledger)?]))
+}
+
+/// Like `record_decision`, for several at once.
+fn record_decisions(repo: &Repo, decisions: impl FnOnce(&Ledger) -> Result<Vec<Decision>>) -> Result<Ledger> {
     let mut stored = LocalLedger::read_for_update(repo)?;
     if stored.ledger.run == 0 {
         return Err(Problem::new("this branch has not been reviewed yet", "run `tiercel review` first"));
     }
-    let decision = decision(&stored.ledger)?;
-    // A new reason replaces the old one.
-    if let Decision::Justify { id: again, .. } = &decision {
-        stored.decisions.retain(|earlier| !matches!(earlier, Decision::Justify { id, .. } if id == again));
+    for decision in decisions(&stored.ledger)? {
+        // A new reason replaces the old one.
+        if let Decision::Justify { id: again, .. } = &decision {
+            stored.decisions.retain(|earlier| !matches!(earlier, Decision::Justify { id, .. } if id == again));
+        }
+        stored.decisions.push(decision);
     }
-    stored.decisions.push(decision);
     stored.ledger.apply(&stored.decisions);
     stored.save()?;
     Ok(stored.ledger)

@@ -3,7 +3,7 @@
 use super::omission::{Omission, UnreadCause};
 use super::reading::{self, SideContent};
 use super::text_change::{TextChange, hunks};
-use super::{Change, ChangedFile, FileVersion, stored};
+use super::{Change, ChangedFile, FileKind, FileVersion, Side, stored};
 use crate::domain::Result;
 use crate::process::lock;
 use crate::text::Lines;
@@ -78,6 +78,19 @@ impl Change<'_> {
             bytes.is_ok_and(|bytes| str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\0')))
         };
         self.file(path).is_some_and(|file| [&file.old, &file.new].into_iter().flatten().all(is_plain))
+    }
+
+    /// One side of a regular file with every byte that git stores of it. `None` unless that is UTF-8 within `limit`.
+    pub fn exact_text(&self, file: &ChangedFile, side: Side, limit: usize) -> Option<String> {
+        let version = if side == Side::Head { &file.new } else { &file.old };
+        let version = version.as_ref().filter(|version| version.kind == FileKind::File)?;
+        let text = String::from_utf8(stored::bytes(self.repo, version, limit).ok()?).ok()?;
+        (text.len() <= limit && !text.contains('\0')).then_some(text)
+    }
+
+    /// Whether a file is executable in the head.
+    pub fn is_executable(&self, file: &ChangedFile) -> bool {
+        file.new.as_ref().is_some_and(|version| stored::is_executable(self.repo, version))
     }
 
     /// Whether only its name or its mode has changed.

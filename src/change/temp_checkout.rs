@@ -1,6 +1,6 @@
 //! A throwaway copy of a change, for programs that must not come near the real repository or its credentials.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use git2::{DiffOptions, Index, IndexEntry, IndexTime, Oid, Repository, Repositor
 use tempfile::TempDir;
 
 use super::{Change, FileKind, FileVersion, Target, diff, reports, stored};
-use crate::domain::{Result, WrittenFile};
+use crate::domain::{Problem, Result, WrittenFile};
 use crate::{files, text};
 
 /// How many of the files that a program wrote are reported.
@@ -52,6 +52,29 @@ impl TempCheckout {
     pub fn check_out(&self) -> Result<&Path> {
         self.git.checkout_head(Some(CheckoutBuilder::new().force()))?;
         Ok(self.folder.path())
+    }
+
+    /// Gives files of the checked-out head these texts, and commits that, so that git there shows only later edits.
+    pub fn replace(&self, texts: &BTreeMap<String, String>) -> Result<()> {
+        let mut index = self.git.index()?;
+        index.read(true)?;
+        for (path, text) in texts {
+            // An earlier run in the copy may have put a symlink on the way.
+            let real = files::real_path_under(self.folder.path(), path).filter(|real| real == Path::new(path));
+            let written = real.map(|real| std::fs::write(self.folder.path().join(real), text));
+            if !matches!(written, Some(Ok(()))) {
+                return Err(Problem::new(
+                    format!("`{path}` cannot be written in a copy"),
+                    "have the fix edit it in place",
+                ));
+            }
+            index.add_path(Path::new(path))?;
+        }
+        index.write()?;
+        let author = Signature::new("tiercel", "tiercel", &Time::new(0, 0))?;
+        let (tree, parent) = (self.git.find_tree(index.write_tree()?)?, self.git.head()?.peel_to_commit()?);
+        self.git.commit(Some("HEAD"), &author, &author, "head", &tree, &[&parent])?;
+        Ok(())
     }
 
     /// Puts the files of one side into an empty folder.

@@ -27,6 +27,7 @@ mod path_scope;
 mod pattern;
 mod precedence;
 mod pull_request;
+mod rule_text;
 mod script;
 mod settings;
 mod slug;

@@ -2,7 +2,7 @@
 
 use super::{Environment, Format, print};
 use crate::app;
-use crate::domain::{FindingId, Result, Verdict};
+use crate::domain::{Result, Verdict};
 use crate::ledger::{Ledger, LocalLedger, transcripts};
 use crate::report::{adversarial, json, ledger_view};
 
@@ -18,11 +18,11 @@ pub enum Command {
         #[arg(long)]
         raw: bool,
     },
-    /// Accept one finding, for as long as it is there
+    /// Accept findings, for as long as they are there
     Justify {
-        /// The finding, such as F3
-        id: FindingId,
-        /// Why it may stay
+        /// A finding such as F3, a range such as F1-F9, or a check's ID; several may have commas between
+        id: String,
+        /// Why they may stay
         #[arg(required = true)]
         reason: Vec<String>,
     },
@@ -70,7 +70,9 @@ pub fn run(command: Command, environment: &Environment) -> Result<Verdict> {
             "The next `tiercel review --adversarial` starts another round.\n".into()
         }
         Command::Accept => as_table(app::ledger::accept(&repo)?),
-        Command::Justify { id, reason } => as_table(app::ledger::justify(&repo, id, &reason.join(" "))?),
+        Command::Justify { id, reason } => {
+            as_table(app::ledger::justify(&repo, &format!("{id} {}", reason.join(" ")))?)
+        }
         Command::Override { reason } => {
             let is_sha = |word: &&String| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
             let commit = reason.first().filter(is_sha).map(|sha| sha.to_lowercase());

@@ -197,7 +197,11 @@ impl Arguments {
             selection,
             overrides,
             home: None,
-            run_context: RunContext { fail_fast: self.fail_fast, ..run_context },
+            run_context: RunContext {
+                fail_fast: self.fail_fast,
+                works_out_fixes: self.format.name != Format::TERMINAL,
+                ..run_context
+            },
             adversarial: None,
             beads: self.beads,
             output_folder: (!self.no_write).then_some(output_folder),

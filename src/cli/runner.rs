@@ -58,8 +58,8 @@ impl Runner<'_> {
 
     /// Writes a review's summary, log, annotations, outputs and files, and returns its verdict.
     fn report_review(&self, conclusion: &PublishedReview) -> Result<Verdict> {
-        let PublishedReview { ledger, review_of, .. } = conclusion;
-        self.append("GITHUB_STEP_SUMMARY", &format!("{}\n", summary::render(ledger, *review_of)))?;
+        let PublishedReview { ledger, review_of, links, .. } = conclusion;
+        self.append("GITHUB_STEP_SUMMARY", &format!("{}\n", summary::render(ledger, *review_of, links)))?;
         match &conclusion.report {
             Err(problem) => {
                 log_problem(problem)?;
@@ -100,7 +100,7 @@ impl Runner<'_> {
             }
         };
         self.save_output("result-file", &format!("{private}/result.json"), &json::report(report))?;
-        self.save_output("findings-file", &path, &findings_file::render(report, number))
+        self.save_output("findings-file", &path, &findings_file::render(report, number, &conclusion.links))
     }
 
     /// Leaves the cause of a failed review where its result would be, for the job that publishes.

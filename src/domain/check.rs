@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Keyword, Tier};
+use super::{Keyword, RuleText, Tier};
 
 /// A check's ID: `namespace#slug`, or `namespace#tier#slug` where one slug is used in two tiers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -20,6 +20,15 @@ impl CheckId {
     /// The form with a tier, for a slug that is used in two tiers.
     pub fn tiered(namespace: &str, tier: Tier, slug: &str) -> Self {
         Self(format!("{namespace}#{}#{slug}", tier.word()))
+    }
+
+    /// Whether `name` is this ID, or the same without its namespace, its tier or the part after a heading's slug.
+    pub fn has_name(&self, name: &str) -> bool {
+        let (namespace, _) = self.0.split_once('#').unwrap_or_default();
+        let slug = self.0.rsplit('#').next().unwrap_or_default();
+        let heading = slug.split("--").next().unwrap_or(slug);
+        let bare = name.strip_prefix(namespace).and_then(|rest| rest.strip_prefix('#')).unwrap_or(name);
+        name == self.0 || bare == slug || bare == heading
     }
 
     /// The ID as users write it.
@@ -243,12 +252,15 @@ pub struct CheckResult {
     pub source: String,
     /// The group or shard whose job runs the check, where that is not this one.
     pub left_to: Option<String>,
+    /// Its own words, where it has a finding.
+    pub rule: Option<RuleText>,
 }
 
 impl CheckResult {
     /// The result of a gate check that no check file defines: the adversarial review, or the critique of a plan.
     pub fn built_in(id: CheckId, kind: Kind, outcome: Outcome, coverage: Coverage) -> Self {
         let source = "built in".into();
-        Self { id, tier: Tier::Gate, kind, outcome, coverage, description: String::new(), source, left_to: None }
+        let description = String::new();
+        Self { id, tier: Tier::Gate, kind, outcome, coverage, description, source, left_to: None, rule: None }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Assessment, CheckId, Critique, Extent, Fingerprint, LineRange, Location, OtherPlace, Tier};
+use super::{Anchor, Assessment, CheckId, Critique, Extent, Fingerprint, Fix, LineRange, Location, OtherPlace, Tier};
 
 /// One fault that was seen on one commit. It has no ID and no status: a ledger adds those beside it.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +39,8 @@ pub struct CheckDetail {
     pub replacement: Option<String>,
     /// Text that is not in the head: a command's output, or removed lines.
     pub evidence: Option<String>,
+    /// The edits that mend it, which need not be on its own lines.
+    pub fix: Option<Fix>,
 }
 
 /// What the adversarial reviewer adds to its finding.
@@ -64,7 +66,15 @@ impl FindingSource {
             (None, Some(assessment)) => {
                 Self::Adversarial(Box::new(AdversarialDetail { assessment, advice: suggestion, evidence }))
             }
-            (None, None) => Self::Check(CheckDetail { replacement: suggestion, evidence }),
+            (None, None) => Self::Check(CheckDetail { replacement: suggestion, evidence, fix: None }),
+        }
+    }
+
+    /// Gives a written check's finding its fix.
+    pub fn with_fix(self, fix: Option<Fix>) -> Self {
+        match self {
+            Self::Check(detail) => Self::Check(CheckDetail { fix, ..detail }),
+            other => other,
         }
     }
 }
@@ -174,6 +184,22 @@ impl Finding {
     pub fn replacement(&self) -> Option<&str> {
         match &self.source {
             FindingSource::Check(detail) => detail.replacement.as_deref(),
+            FindingSource::Adversarial(_) | FindingSource::Plan(_) => None,
+        }
+    }
+
+    /// The edits that mend it.
+    pub fn fix(&self) -> Option<&Fix> {
+        match &self.source {
+            FindingSource::Check(detail) => detail.fix.as_ref(),
+            FindingSource::Adversarial(_) | FindingSource::Plan(_) => None,
+        }
+    }
+
+    /// A written check's part, for the steps that add a fix or shorten a stored copy.
+    pub fn check_detail_mut(&mut self) -> Option<&mut CheckDetail> {
+        match &mut self.source {
+            FindingSource::Check(detail) => Some(detail),
             FindingSource::Adversarial(_) | FindingSource::Plan(_) => None,
         }
     }

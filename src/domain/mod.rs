@@ -7,6 +7,7 @@ mod check;
 mod evaluation;
 mod extent;
 mod finding;
+mod fix;
 mod history;
 mod identity;
 mod location;
@@ -15,6 +16,7 @@ mod policy;
 mod problem;
 mod pull_request;
 mod report;
+mod rule;
 mod self_test;
 mod shard;
 mod sketch;
@@ -31,6 +33,7 @@ pub use check::{CheckId, CheckResult, Coverage, ErrorReason, Kind, Outcome, Skip
 pub use evaluation::{Evaluation, FileChange, FileStatus, Usage};
 pub use extent::Extent;
 pub use finding::{AdversarialDetail, CheckDetail, Excerpt, Finding, FindingSource, Ignore};
+pub use fix::{Fix, FixSource, LineEdit};
 pub use history::{
     BlindFinding, BlindResult, BlindReview, FileLines, LeftOut, PastBug, PastBugs, ReviewTotals, TracedBy,
 };
@@ -41,6 +44,7 @@ pub use policy::{Ceiling, CommentPolicy, FailOn, FindingsDestination, Keyword, L
 pub use problem::{Problem, Result, SourceFile};
 pub use pull_request::PullRequestInfo;
 pub use report::{Report, Verdict};
+pub use rule::{Remedy, RuleFile, RuleText};
 pub use self_test::{ExampleResult, ExampleTest, Score, Scores};
 pub use shard::{Shard, ShardMark};
 pub use sketch::Sketch;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::evaluation::result_digest;
 use super::{
     AdversarialState, Approval, Basis, Ceiling, CheckId, CheckResult, CommentPolicy, FailOn, FileChange, Fingerprint,
-    Keyword, LineRange, PlanState, ReportedFinding, ShardMark, Sketch, Usage,
+    Keyword, LineRange, PlanState, ReportedFinding, RuleText, ShardMark, Sketch, Usage,
 };
 
 /// The result of a review as a whole: it passed, a finding blocks, or it could not finish.
@@ -71,6 +71,11 @@ impl Report {
     /// The result of the check with this ID.
     pub fn check(&self, id: &CheckId) -> Option<&CheckResult> {
         self.checks.iter().find(|check| check.id == *id)
+    }
+
+    /// The words of the check with this ID, if it has a finding.
+    pub fn rule(&self, id: &CheckId) -> Option<&RuleText> {
+        self.check(id)?.rule.as_ref()
     }
 
     /// A hash that is equal for two reports that show the same on the same head, however it is worded.

@@ -22,6 +22,8 @@ pub struct ReportedFinding {
     pub tracked: TrackedFinding,
     /// Whether it blocks the merge. After an override none does.
     pub blocking: bool,
+    /// Whether it would block but for an override.
+    pub is_overridden: bool,
 }
 
 /// Whether the reviewed head was seen to have a finding, and if so whether it is excused.
@@ -73,6 +75,13 @@ impl TrackedFinding {
     /// Whether it was there when it was last looked for: open or justified, stale or not.
     pub fn is_open_or_justified(&self) -> bool {
         matches!(self.status, Status::Open | Status::Justified)
+    }
+}
+
+impl ReportedFinding {
+    /// `blocks` says whether it would block if there were no override.
+    pub fn new(tracked: TrackedFinding, blocks: bool, has_override: bool) -> Self {
+        Self { tracked, blocking: blocks && !has_override, is_overridden: blocks && has_override }
     }
 }
 

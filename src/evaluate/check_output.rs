@@ -25,6 +25,8 @@ pub(super) struct CheckOutput {
     /// It failed without listing all that is wrong, so what it did not report may still be there.
     pub cut_short: bool,
     pub warnings: Vec<String>,
+    /// Its command has run, and has a fix or has printed a diff.
+    pub has_formatter: bool,
 }
 
 /// A finding before its evidence is masked and it has a fingerprint.

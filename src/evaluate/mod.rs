@@ -7,6 +7,7 @@ mod conditions;
 mod exceptions;
 mod extent;
 mod findings;
+mod fixes;
 mod ignore;
 mod judgment;
 mod pattern;
@@ -27,15 +28,17 @@ pub use schedule::Division;
 pub use secrets::redactor_before_checks;
 
 use crate::change::{Change, ChangedFile};
-use crate::checks::{Catalog, Check};
+use crate::checks::{Catalog, Check, Origin};
 use crate::domain::{
-    CheckResult, Coverage, Finding, Kind, Outcome, PullRequestInfo, Report, Result, Scope, TrackedFinding,
+    CheckResult, Coverage, Finding, Kind, Outcome, PullRequestInfo, Report, Result, RuleFile, RuleText, Scope,
+    TrackedFinding,
 };
 use crate::model::Models;
 use crate::redact::Redactor;
 use crate::source::SourceResult;
 use check_output::{CheckOutput, Place, RawFinding};
 use findings::FindingCollector;
+use fixes::FixAttacher;
 use schedule::Schedule;
 
 /// What checks may use besides the change.
@@ -57,6 +60,8 @@ pub struct RunContext<'a> {
     pub secrets: &'a [String],
     /// Stops after the first check that blocks.
     pub fail_fast: bool,
+    /// Whether formatters run in a copy, so that their edits can be suggested.
+    pub works_out_fixes: bool,
     pub observer: &'a dyn Observer,
     /// The last review's blockers, justified or not. A model's goes only if its code changes or it is refuted.
     pub blockers: &'a [TrackedFinding],
@@ -76,6 +81,7 @@ impl<'a> RunContext<'a> {
             is_finished_later: false,
             secrets,
             fail_fast: false,
+            works_out_fixes: false,
             observer: &(),
             blockers: &[],
             is_waived: &|_| false,
@@ -119,6 +125,7 @@ pub fn evaluate(
     let commands = command::Runner::new(run_context, change, &policy.limits, &redactor);
     let judgments = judgment::Runner::new(change, policy, &redactor, run_context.observer);
 
+    let mut formatters = Vec::new();
     while let Some((kind, batch)) = schedule.next_batch(!run_context.fail_fast) {
         let mut outputs = Vec::new();
         let mut to_run = Vec::new();
@@ -128,7 +135,7 @@ pub fn evaluate(
                 None => to_run.push(task),
             }
         }
-        let ran = match kind {
+        let ran: Vec<CheckOutput> = match kind {
             Kind::Pattern => to_run
                 .iter()
                 .map(|task| change_rules::ChangeRules {
@@ -144,13 +151,21 @@ pub fn evaluate(
             Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
             _ => judgments.run(&to_run, run_context)?,
         };
-        outputs.extend(to_run.iter().map(|task| task.check).zip(ran));
+        for (task, output) in to_run.into_iter().zip(ran) {
+            let has_formatter = output.has_formatter && run_context.works_out_fixes && !task.check.settings.redact;
+            outputs.push((task.check, output));
+            formatters.extend(has_formatter.then_some(task));
+        }
         for (check, output) in outputs {
             record(check, output, catalog, run_context, &mut collector, &mut schedule);
         }
     }
     collector.warnings.extend(ignore::mistakes::warnings(catalog, change));
-    Ok((assemble(catalog, &schedule, collector, &redactor), redactor))
+    let mut attacher = FixAttacher { catalog, change, redactor: &redactor, findings: &mut collector.findings };
+    attacher.add_replacements();
+    collector.warnings.extend(formatters.iter().filter_map(|task| attacher.add_formatters(&commands, task)));
+    attacher.bridge(&mut collector.hunks);
+    Ok((assemble(catalog, change, &schedule, collector, &redactor), redactor))
 }
 
 /// The output of a check that cannot run, or whose result another run has already given.
@@ -240,10 +255,12 @@ pub fn estimate(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext
 /// Puts the checks' results and findings in the order of the catalogue.
 fn assemble(
     catalog: &Catalog,
+    change: &Change<'_>,
     schedule: &Schedule<'_>,
     collector: FindingCollector<'_>,
     redactor: &Redactor,
 ) -> SourceResult<Division> {
+    let with_findings: HashSet<_> = collector.findings.iter().map(|finding| finding.check.clone()).collect();
     let result = |check: &Check| {
         let (outcome, coverage) = schedule.result_of(check);
         let description = redactor.clip(&check.description, 500);
@@ -256,6 +273,7 @@ fn assemble(
             description,
             source: check.source(),
             left_to: schedule.left_to.get(&check.id).cloned(),
+            rule: with_findings.contains(&check.id).then(|| rule_text(check, catalog, change, redactor)),
         }
     };
     let mut seen = HashSet::new();
@@ -271,6 +289,21 @@ fn assemble(
         warnings,
         notices: [catalog.notices.as_slice(), &schedule.exemptions].concat(),
         state: schedule.division.clone(),
+    }
+}
+
+/// A check's words, masked, with where they are written and whether the change may have written them.
+fn rule_text(check: &Check, catalog: &Catalog, change: &Change<'_>, redactor: &Redactor) -> RuleText {
+    let path = &check.file.name;
+    let is_in_repository = matches!(check.origin, Origin::Team | Origin::Foreign(_));
+    let is_edited = || change.unfiltered().iter().any(|file| file.path == *path);
+    let base = catalog.commit.filter(|_| !check.proposed);
+    let commit = base.or_else(|| change.repo.commit_under(change.target)).map(|commit| commit.to_string());
+    let file = RuleFile { repository: None, commit: commit.unwrap_or_default(), path: path.clone(), line: check.line };
+    RuleText {
+        from_change: check.proposed || (base.is_none() && is_edited()) || check.origin == Origin::Criteria,
+        file: is_in_repository.then_some(file),
+        ..check.rule_text(|text| redactor.mask(text).into_owned())
     }
 }
 

@@ -6,8 +6,8 @@ use super::findings::LONGEST_MESSAGE;
 use super::{CheckOutput, RawFinding};
 use crate::checks::{Check, Subject};
 use crate::domain::{
-    CheckDetail, CheckId, Coverage, Evaluation, Finding, FindingSource, Ignore, Kind, KindTags, Location, Outcome,
-    SkipReason, Tag,
+    CheckDetail, CheckId, Coverage, Evaluation, Finding, FindingSource, FixSource, Ignore, Kind, KindTags, LineEdit,
+    Location, Outcome, SkipReason, Tag,
 };
 use crate::redact::Redactor;
 use crate::repo_path::RepoPath;
@@ -70,8 +70,11 @@ impl ReusedResults {
         Self { kind, outcomes: HashMap::new(), findings: Vec::new(), truncated: false, passed: false }
     }
 
-    /// The results in another run's evaluation.
-    pub fn of(kind: ReuseKind, other: Evaluation) -> Self {
+    /// The results in the evaluation of a run that anyone may have tampered with.
+    pub fn of(kind: ReuseKind, mut other: Evaluation) -> Self {
+        for fix in other.findings.iter_mut().filter_map(|finding| finding.check_detail_mut()?.fix.as_mut()) {
+            fix.source = FixSource::UntrustedCommand;
+        }
         let outcomes = other.checks.into_iter().map(|check| (check.id, (check.outcome, check.coverage))).collect();
         Self { outcomes, findings: other.findings, ..Self::empty(kind) }
     }
@@ -148,11 +151,20 @@ fn sanitized(finding: &Finding, check: &Check, redactor: &Redactor) -> Finding {
     let message = redactor.clip(&finding.message, LONGEST_MESSAGE);
     let evidence = finding.evidence().map(|evidence| redactor.clip(evidence, 12_000));
     let ignore = finding.ignore.clone().map(|ignore| Ignore { reason: redactor.clip(&ignore.reason, 300), ..ignore });
+    let is_safe = |edit: &LineEdit| {
+        is_inside(&edit.path.as_str())
+            && edit.line <= i32::MAX as u32
+            && [&edit.old, &edit.new].iter().all(|text| redactor.mask(text) == **text)
+    };
+    let mut fix = finding.fix().filter(|fix| fix.edits.iter().all(is_safe)).cloned();
+    for edit in fix.iter_mut().flat_map(|fix| &mut fix.edits) {
+        edit.following.clear();
+    }
     Finding {
         location: Location::from_parts(path.map(str::to_owned), line, None),
         particulars: finding.particulars.clone(),
         extent: finding.extent.clone(),
-        source: FindingSource::Check(CheckDetail { replacement: None, evidence }),
+        source: FindingSource::Check(CheckDetail { replacement: None, evidence, fix }),
         ignore,
         ..Finding::new(check.id.clone(), check.tier, message, finding.fingerprint.clone(), finding.anchor.clone())
     }

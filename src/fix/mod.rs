@@ -1,5 +1,6 @@
 //! Works out and applies the edits that mend findings.
 
+mod commit;
 mod encoding;
 mod passes;
 mod patch;
@@ -7,6 +8,7 @@ mod snapshot;
 
 use std::collections::BTreeSet;
 
+pub use commit::{FixedFile, fixed_files};
 use passes::{Rewritten, not_applied};
 pub use patch::{Diff, Patch};
 use patch::{Version, changed_meanwhile};
@@ -14,7 +16,7 @@ pub use snapshot::ContentSnapshot;
 
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Catalog, Check};
-use crate::domain::{CheckId, Kind, Report, ReportedFinding, Result, Scope};
+use crate::domain::{CheckId, Finding, Kind, Report, Result, Scope};
 use crate::evaluate::{FileMatcher, hits};
 use crate::syntax::{self, Edit, FixRefusal, edit};
 
@@ -72,24 +74,16 @@ impl Fixer<'_> {
         Ok(Some(Patch { path: file.path.clone(), on_disk, old, new, edits }))
     }
 
-    /// Makes all the fixes of one file in memory, but those of a check whose fix would match again without end.
+    /// Makes all the fixes of one file in memory.
     fn rewrite(&self, file: &ChangedFile, text: &TextChange, warnings: &mut Vec<String>) -> Result<Rewritten> {
-        let open: Vec<_> = self.report.open_findings().filter(|finding| finding.path() == Some(&file.path)).collect();
+        let open: Vec<_> =
+            self.report.open_findings().map(|open| &open.finding).filter(|it| it.path() == Some(&file.path)).collect();
         let has_run = |id: &CheckId| self.report.check(id).is_some_and(|result| result.outcome.reason().is_none());
         let checks = self.catalog.checks.iter().filter(|check| has_run(&check.id));
-        let mut matchers: Vec<_> =
+        let matchers: Vec<_> =
             checks.filter_map(|check| FileMatcher::of(check, file, self.catalog.policy.scope)).collect();
         let suggestions = self.suggested_edits(file, text, &open, warnings);
-        loop {
-            let endless = match passes::run(&matchers, text, &open, suggestions.clone(), warnings)? {
-                passes::Outcome::Stable(rewritten) => return Ok(rewritten),
-                passes::Outcome::Endless(checks) => checks,
-            };
-            for id in &endless {
-                warnings.push(format!("{id}: its fix never comes to rest in {}, so it is not applied", file.path));
-            }
-            matchers.retain(|matcher| !endless.contains(&matcher.check.id));
-        }
+        passes::run_all(matchers, text, &open, &suggestions, warnings)
     }
 
     /// The edits that a model has suggested for the `open` findings of one file, where those are asked for.
@@ -97,7 +91,7 @@ impl Fixer<'_> {
         &self,
         file: &ChangedFile,
         text: &TextChange,
-        open: &[&ReportedFinding],
+        open: &[&Finding],
         warnings: &mut Vec<String>,
     ) -> Vec<Edit> {
         if !self.with_suggestions {

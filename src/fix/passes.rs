@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::change::TextChange;
-use crate::domain::{CheckId, ReportedFinding, Result};
+use crate::domain::{CheckId, Finding, Result};
 use crate::evaluate::{FileMatcher, hits};
 use crate::syntax::{Edit, FixRefusal};
 
@@ -13,7 +13,7 @@ const MAX_PASSES: usize = 12;
 const MAX_REFUSALS_SHOWN: usize = 5;
 
 /// How rewriting a file ended.
-pub(super) enum Outcome {
+enum Outcome {
     /// Nothing is left to fix.
     Stable(Rewritten),
     /// The fixes of these checks match again without end.
@@ -46,11 +46,31 @@ struct Pass {
     refusals: Vec<String>,
 }
 
+/// Makes all the fixes of one file in memory, but those of a check whose fix would match again without end.
+pub(super) fn run_all(
+    mut matchers: Vec<FileMatcher<'_>>,
+    text: &TextChange,
+    open: &[&Finding],
+    first_edits: &[Edit],
+    warnings: &mut Vec<String>,
+) -> Result<Rewritten> {
+    loop {
+        let endless = match run(&matchers, text, open, first_edits.to_vec(), warnings)? {
+            Outcome::Stable(rewritten) => return Ok(rewritten),
+            Outcome::Endless(checks) => checks,
+        };
+        for id in &endless {
+            warnings.push(format!("{id}: its fix never comes to rest in {}, so it is not applied", text.path));
+        }
+        matchers.retain(|matcher| !endless.contains(&matcher.check.id));
+    }
+}
+
 /// Makes `first_edits` and the fixes of the `open` findings, and then those of whatever matches anew.
-pub(super) fn run(
+fn run(
     matchers: &[FileMatcher<'_>],
     original: &TextChange,
-    open: &[&ReportedFinding],
+    open: &[&Finding],
     mut first_edits: Vec<Edit>,
     warnings: &mut Vec<String>,
 ) -> Result<Outcome> {
@@ -80,7 +100,7 @@ pub(super) fn run(
 }
 
 /// The matches in the unedited text on whose line their check has no open finding.
-fn exempt_matches(matchers: &[FileMatcher<'_>], text: &TextChange, open: &[&ReportedFinding]) -> Vec<ExemptMatch> {
+fn exempt_matches(matchers: &[FileMatcher<'_>], text: &TextChange, open: &[&Finding]) -> Vec<ExemptMatch> {
     let mut exempt = Vec::new();
     for (index, found) in hits(matchers, text).unwrap_or_default().into_iter().enumerate() {
         let id = &matchers[index].check.id;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::client::{ApiResult, Client};
 use crate::domain::{Report, ReportedFinding, Verdict};
-use crate::report::inline;
+use crate::report;
 use crate::text;
 
 /// What a workflow has to grant for the check run to be posted.
@@ -152,6 +152,6 @@ fn annotation(report: &Report, finding: &ReportedFinding) -> Option<Value> {
         "end_line": lines.end,
         "annotation_level": level,
         "title": text::clip(finding.check.as_str(), 255),
-        "message": inline::annotation(report, finding),
+        "message": report::annotation::render(report, finding),
     }))
 }

@@ -9,6 +9,8 @@ use super::conversation::{CommentId, Conversation, Thread};
 
 /// What a workflow has to grant for comments to be written.
 pub const PERMISSION: &str = "pull-requests: write";
+/// The most bytes that are put in a comment. GitHub takes 65,536 characters.
+pub const MAX_SIZE: usize = 65_000;
 
 /// The reply to a new comment.
 #[derive(Deserialize)]

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::client::{ApiError, ApiResult, Client};
 use super::pull_request::PullRequest;
 use crate::domain::PullRequestInfo;
+use crate::ledger::Command;
 
 /// The GraphQL fields that are read of every comment.
 const COMMENT_FRAGMENT: &str =
@@ -140,6 +141,12 @@ impl Conversation {
 }
 
 impl Comment {
+    /// Its `/tiercel` commands. A bot gives none, and neither does Tiercel under a personal token.
+    pub fn commands(&self) -> Vec<Command> {
+        let is_bots = self.author.ends_with("[bot]") || (self.is_own && self.body.starts_with("<!-- tiercel:"));
+        if is_bots { Vec::new() } else { Command::all_in(&self.body) }
+    }
+
     /// The texts that its author has given it, newest first.
     pub fn own_revisions(&self, client: &Client) -> ApiResult<Vec<String>> {
         let data: Value = client.graphql(REVISIONS_QUERY, &json!({ "comment": self.node }))?;

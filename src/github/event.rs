@@ -26,6 +26,8 @@ pub enum Event {
         may_be_read_only: bool,
         /// Whether it was edited or deleted, and so may have taken an approval back.
         is_altered: bool,
+        /// Its commands, as it is now and as it was before an edit.
+        commands: Vec<Command>,
     },
     /// A run with a read-only token has ended, and left its work to this one.
     ReadOnlyRunEnded(ReadOnlyRun),
@@ -131,17 +133,25 @@ impl Payload<'_> {
             return unrelated("the comment is not on a pull request");
         }
         let bodies = [&self.json["comment"]["body"], &self.json["changes"]["body"]["from"]];
-        if bodies.iter().all(|body| Command::all_in(body.as_str().unwrap_or_default()).is_empty()) {
+        let commands: Vec<_> =
+            bodies.iter().flat_map(|body| Command::all_in(body.as_str().unwrap_or_default())).collect();
+        if commands.is_empty() {
             return unrelated("the comment holds no `/tiercel` command");
         }
         let id = self.number("/comment/id")?;
         let is_altered = matches!(self.action, "edited" | "deleted");
         if is_issue_comment {
             let number = self.number("/issue/number")?;
-            return Ok(Event::Comment { number, comment: CommentId::Issue(id), may_be_read_only: false, is_altered });
+            return Ok(Event::Comment {
+                number,
+                comment: CommentId::Issue(id),
+                may_be_read_only: false,
+                is_altered,
+                commands,
+            });
         }
         let PullRequest { number, from_fork, .. } = self.pull_request()?;
-        Ok(Event::Comment { number, comment: CommentId::Review(id), may_be_read_only: from_fork, is_altered })
+        Ok(Event::Comment { number, comment: CommentId::Review(id), may_be_read_only: from_fork, is_altered, commands })
     }
 
     /// Reads a `workflow_run` event.

@@ -1,21 +1,18 @@
-//! Commits `FINDINGS.N.md` through the Git Data API, which leaves the checkout alone.
+//! Commits `FINDINGS.N.md`, once for each result.
 
-use http::Method;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::client::{ApiError, ApiResult, Client, percent_encoded};
+use super::client::{ApiError, ApiResult, Client};
+use super::commits::{self, File, has_branch_moved, move_branch, tip_of};
 use super::pull_request::PullRequest;
 use super::pulls;
 use crate::change::Oid;
 use crate::domain::{CheckResult, FindingsDestination, Outcome, REVIEWS_FOLDER, Report, SkipReason, Verdict};
 use crate::repo_path::RepoPath;
-use crate::report::{findings_file, store};
+use crate::report::{Links, findings_file, store};
 
 /// The branch that holds the FINDINGS files by default.
 pub const BRANCH: &str = "tiercel/findings";
-/// What a workflow has to grant for findings to be committed.
-pub const PERMISSION: &str = "contents: write";
 /// How often a commit is tried on a branch that others keep moving.
 const MAX_ATTEMPTS: usize = 6;
 
@@ -28,12 +25,6 @@ pub struct Committed {
     pub new_head: Option<Oid>,
 }
 
-/// The reply to a new tree or commit.
-#[derive(Deserialize)]
-struct Object {
-    sha: String,
-}
-
 /// Commits the report, unless the same result is there already. `None` where nothing is to be committed, or the pull
 /// request has moved on.
 pub fn commit(
@@ -41,6 +32,7 @@ pub fn commit(
     pull: &PullRequest,
     destination: FindingsDestination,
     report: &Report,
+    links: &Links,
 ) -> ApiResult<Option<Committed>> {
     if destination == FindingsDestination::Off || only_repeats_a_pass(report) {
         return Ok(None);
@@ -73,7 +65,8 @@ pub fn commit(
         let number = store::next_number(names);
         let path = path_of(number);
         let message = format!("Add {path}\n\nReviewed: {}\n{trailer}", report.head);
-        let commit = make_commit(client, tip, &path, &findings_file::render(report, number), &message)?;
+        let file = File { path: &path, text: &findings_file::render(report, number, links), is_executable: false };
+        let commit = commits::create(client, tip, &[file], &message)?;
         match move_branch(client, branch, tip, &commit) {
             Ok(()) => return Ok(Some(committed(number, &commit))),
             Err(error) if has_branch_moved(&error) => last_error = error,
@@ -89,35 +82,12 @@ fn only_repeats_a_pass(report: &Report) -> bool {
     report.verdict == Verdict::Pass && report.findings.is_empty() && report.checks.iter().any(is_reused)
 }
 
-/// The commit that a branch is at. `None` if there is no such branch.
-fn tip_of(client: &Client, branch: &str) -> ApiResult<Option<String>> {
-    let reference: Option<Value> = client.get_optional(&format!("git/ref/heads/{}", percent_encoded(branch)))?;
-    Ok(reference.and_then(|reference| reference["object"]["sha"].as_str().map(str::to_owned)))
-}
-
 /// Whether `tip` is the commit that the report is about, FINDINGS commits aside.
 fn is_reviewed_head(client: &Client, tip: Option<&str>, report: &Report) -> ApiResult<bool> {
     match tip.and_then(|tip| tip.parse().ok()) {
         Some(tip) => pulls::is_same_change(client, &report.head, tip),
         None => Ok(false),
     }
-}
-
-/// Moves a branch from `tip` to `commit`, or creates it. It is never forced: a branch that has moved meanwhile refuses,
-/// and the next attempt builds on where it is.
-fn move_branch(client: &Client, branch: &str, tip: Option<&str>, commit: &str) -> ApiResult<()> {
-    let moved: ApiResult<Value> = if tip.is_some() {
-        let route = format!("git/refs/heads/{}", percent_encoded(branch));
-        client.write(Method::PATCH, &route, &json!({ "sha": commit, "force": false }))
-    } else {
-        client.write(Method::POST, "git/refs", &json!({ "ref": format!("refs/heads/{branch}"), "sha": commit }))
-    };
-    moved.map(drop)
-}
-
-/// Whether GitHub refused because someone else moved or created the branch first.
-fn has_branch_moved(error: &ApiError) -> bool {
-    error.message.contains("fast forward") || error.message.contains("already exists") || error.status == Some(409)
 }
 
 /// The names in a folder of a commit; none if it has no such folder.
@@ -133,15 +103,4 @@ fn committed_number(client: &Client, tip: &str, folder: &str, trailer: &str) -> 
     let subject =
         messages.find(|message| message.lines().any(|line| line == trailer)).and_then(|message| message.lines().next());
     Ok(subject.and_then(|subject| store::number_of(RepoPath::new(subject).file_name())))
-}
-
-/// Creates a commit that adds one file to `parent`, and returns its SHA. No branch is moved.
-fn make_commit(client: &Client, parent: Option<&str>, path: &str, content: &str, message: &str) -> ApiResult<String> {
-    let mut tree = json!({ "tree": [{ "path": path, "mode": "100644", "type": "blob", "content": content }] });
-    if let Some(parent) = parent {
-        tree["base_tree"] = client.get::<Value>(&format!("git/commits/{parent}"))?["tree"]["sha"].take();
-    }
-    let tree: Object = client.write(Method::POST, "git/trees", &tree)?;
-    let commit = json!({ "message": message, "tree": tree.sha, "parents": Vec::from_iter(parent) });
-    Ok(client.write::<Object>(Method::POST, "git/commits", &commit)?.sha)
 }

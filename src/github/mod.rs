@@ -3,6 +3,7 @@
 pub mod check_run;
 mod client;
 pub mod comments;
+pub mod commits;
 pub mod conversation;
 pub mod event;
 pub mod findings_commit;

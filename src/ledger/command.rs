@@ -1,7 +1,9 @@
 //! The `/tiercel` commands in people's comments.
 
+use super::Selection;
 use crate::domain::FindingId;
-use crate::{markdown, text};
+use crate::markdown;
+use crate::text::{self, split_word};
 
 /// The word that starts a command.
 const PREFIX: &str = "/tiercel";
@@ -9,9 +11,10 @@ const PREFIX: &str = "/tiercel";
 /// A command as it was written, before anybody's permissions are checked.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Command {
-    /// Accepts findings. Without IDs it means the finding of the thread that it is in.
+    /// Accepts findings. Without IDs it means the findings of the check that its reason starts with, or else those of
+    /// the thread that it is in.
     Justify {
-        ids: Vec<FindingId>,
+        selection: Selection,
         reason: String,
     },
     /// Clears the blockers and errors of the commit `sha`.
@@ -30,32 +33,56 @@ pub enum Command {
     Accept {
         sha: String,
     },
+    /// Commits fixes. `rest` is what follows the IDs, which may name checks.
+    Fix {
+        selection: Selection,
+        rest: String,
+    },
+    /// Asks about a finding. Without an ID it is about that of its thread.
+    Explain {
+        selection: Selection,
+        question: String,
+    },
     Review,
     Help,
+    /// A line that looks like a command, where none counts.
+    Misplaced,
     Unknown(String),
 }
 
 impl Command {
-    /// Parses a comment's commands. A comment has some only if it starts with one, so that quoting a command never
+    /// Parses a comment's commands. They count only if the comment starts with one, so that quoting a command never
     /// gives it.
     pub fn all_in(comment: &str) -> Vec<Self> {
-        let mut commands: Vec<String> = Vec::new();
         let comment = comment.trim_start();
+        if !comment.to_ascii_lowercase().contains(PREFIX) {
+            return Vec::new();
+        }
+        let blocks = markdown::blocks(comment, 0);
+        let mut commands: Vec<String> = Vec::new();
+        let mut has_misplaced = false;
         let mut offset = 0;
-        let blocks = if comment.starts_with('/') { markdown::blocks(comment, 0) } else { Vec::new() };
         for line in comment.split_inclusive('\n') {
             let start = offset;
             offset += line.len();
             let (first, rest) = split_word(line);
-            if first.eq_ignore_ascii_case(PREFIX) && line.starts_with('/') && !markdown::is_fenced(&blocks, start) {
+            let looks_like_one = first.eq_ignore_ascii_case(PREFIX)
+                && !markdown::is_fenced(&blocks, start + line.len() - line.trim_start().len());
+            if looks_like_one && line.starts_with('/') && (start == 0 || !commands.is_empty()) {
                 commands.push(rest.to_owned());
-            } else if let Some(last) = commands.last_mut() {
+                continue;
+            }
+            has_misplaced |= looks_like_one && !line.starts_with("    ") && !line.starts_with('\t');
+            if let Some(last) = commands.last_mut() {
                 last.extend([" ", line]);
-            } else {
-                break;
             }
         }
-        commands.iter().map(|words| Self::parse(words)).collect()
+        commands.iter().map(|words| Self::parse(words)).chain(has_misplaced.then_some(Self::Misplaced)).collect()
+    }
+
+    /// Whether it asks for something to be done once, and has no bearing on the ledger.
+    pub fn is_request(&self) -> bool {
+        matches!(self, Self::Fix { .. } | Self::Explain { .. })
     }
 
     /// Parses the words that follow `/tiercel`.
@@ -66,15 +93,16 @@ impl Command {
         };
         let (sha, after_sha) = split_word(rest);
         let sha = sha.trim_matches(['`', ':']).to_lowercase();
-        match verb.trim_end_matches([':', '.']).to_lowercase().as_str() {
-            "justify" => {
-                let (ids, rest) = leading_ids(rest);
-                Self::Justify { ids, reason: reason(rest) }
-            }
+        let long = |text: &str| text::clip(&text::collapse_whitespace(text), 2000).into_owned();
+        let (selection, after_ids) = Selection::leading(rest);
+        match verb.trim_end_matches([':', '.', '?', '!']).to_lowercase().as_str() {
+            "justify" => Self::Justify { selection, reason: reason(after_ids) },
             "answer" => {
-                let (ids, rest) = leading_ids(rest);
-                Self::Answer { ids, text: text::clip(&text::collapse_whitespace(rest), 2000).into_owned() }
+                let text = long(if selection.ranges.is_empty() { after_ids } else { rest });
+                Self::Answer { ids: selection.ids, text }
             }
+            "fix" => Self::Fix { selection, rest: reason(after_ids) },
+            "explain" => Self::Explain { selection, question: long(after_ids) },
             "override" => Self::Override { sha, reason: reason(after_sha) },
             "accept" => Self::Accept { sha },
             "continue" => Self::Continue,
@@ -83,24 +111,4 @@ impl Command {
             _ => Self::Unknown(text::clip(verb, 40).into_owned()),
         }
     }
-}
-
-/// Splits the IDs at the start of a text from the rest.
-fn leading_ids(mut text: &str) -> (Vec<FindingId>, &str) {
-    let mut ids = Vec::new();
-    loop {
-        let (word, after) = split_word(text);
-        let named = word.split(',').map(|id| id.trim_matches(['`', ':', '*'])).filter(|id| !id.is_empty());
-        match named.map(str::parse).collect::<Result<Vec<FindingId>, _>>() {
-            Ok(named) if !named.is_empty() => ids.extend(named),
-            _ => return (ids, text),
-        }
-        text = after;
-    }
-}
-
-/// Splits a text's first word from the rest.
-fn split_word(text: &str) -> (&str, &str) {
-    let text = text.trim_start();
-    text.split_once(char::is_whitespace).unwrap_or((text, ""))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::{
     Anchor, Area, Assessment, CheckDetail, CheckId, Critique, Extent, Finding, FindingId, FindingSource, Fingerprint,
-    Ignore, Location, PlanState, Presence, Resolution, Status, Tag, Tier, TrackedFinding,
+    Fix, FixSource, Ignore, Location, PlanState, Presence, Resolution, Status, Tag, Tier, TrackedFinding,
 };
 use crate::text;
 
@@ -30,6 +30,8 @@ pub struct Entry {
     pub raised_in: u32,
     /// When it was raised. A command that was written earlier cannot have meant it.
     pub raised_at: i64,
+    /// When the latest comment had been written before it last appeared. No comment up to then can have seen it.
+    pub shown_after: Option<i64>,
     /// When it last became more serious or larger. An older justification no longer holds.
     pub grew_at: Option<i64>,
     /// The workflows that have found it on this head.
@@ -60,6 +62,7 @@ impl Entry {
             stale: false,
             raised_in: run,
             raised_at: time,
+            shown_after: None,
             grew_at: None,
             seen_by: Vec::new(),
             changed_in: run,
@@ -140,7 +143,9 @@ pub(super) fn stored_message(finding: &Finding) -> String {
 /// details.
 fn shortened(finding: &Finding) -> Finding {
     let source = match &finding.source {
-        FindingSource::Check(_) => FindingSource::Check(CheckDetail::default()),
+        FindingSource::Check(detail) => {
+            FindingSource::Check(CheckDetail { fix: detail.fix.clone().map(stored_fix), ..CheckDetail::default() })
+        }
         whole => whole.clone(),
     };
     Finding {
@@ -150,6 +155,17 @@ fn shortened(finding: &Finding) -> Finding {
         source,
         ..finding.clone()
     }
+}
+
+/// What a ledger keeps of a fix. A pattern's edits can be worked out again without running any code.
+fn stored_fix(mut fix: Fix) -> Fix {
+    if fix.source == FixSource::Pattern {
+        fix.edits.clear();
+    }
+    for edit in &mut fix.edits {
+        edit.following.clear();
+    }
+    fix
 }
 
 /// An entry as every release has written it. No field may be renamed, moved or removed.
@@ -188,6 +204,10 @@ struct StoredEntry {
     detail: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     critique: Option<Critique>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fix: Option<Fix>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shown_after: Option<i64>,
 }
 
 impl From<Entry> for StoredEntry {
@@ -200,6 +220,8 @@ impl From<Entry> for StoredEntry {
             suggestion: finding.suggestion().map(str::to_owned),
             detail: finding.evidence().map(str::to_owned),
             critique: finding.critique().cloned(),
+            fix: finding.fix().cloned(),
+            shown_after: entry.shown_after,
             check: finding.check,
             tier: finding.tier,
             message: finding.message,
@@ -229,7 +251,8 @@ impl From<StoredEntry> for Entry {
             particulars: stored.particulars,
             extent: stored.extent,
             ignore: stored.ignore,
-            source: FindingSource::from_parts(stored.assessment, stored.critique, stored.suggestion, stored.detail),
+            source: FindingSource::from_parts(stored.assessment, stored.critique, stored.suggestion, stored.detail)
+                .with_fix(stored.fix),
             ..Finding::new(stored.check, stored.tier, stored.message, stored.fingerprint, stored.anchor)
         };
         Self {
@@ -240,6 +263,7 @@ impl From<StoredEntry> for Entry {
             stale: stored.stale,
             raised_in: stored.raised_in,
             raised_at: stored.raised_at,
+            shown_after: stored.shown_after,
             grew_at: stored.grew_at,
             seen_by: stored.seen_by,
             changed_in: stored.changed_in,

@@ -13,7 +13,8 @@ use crate::domain::{Anchor, Assessment, CheckId, Extent, FindingId, Fingerprint,
 
 /// The latest format that can be read.
 pub const VERSION: u32 = 2;
-/// The most characters for the ledger in a comment. It leaves the other 25,000 to the summary.
+/// The most characters for the ledger in a comment. It leaves the other 25,000 to the summary, and a little for the
+/// link to the FINDINGS file, which is added last.
 const MAX_PACKED_LEDGER: usize = 40_000;
 /// The most bytes that a stored ledger may inflate to.
 const MAX_UNPACKED_LEDGER: usize = 16 << 20;
@@ -69,7 +70,7 @@ pub fn refuse_newer(what: &str, found: u64, known: u32) -> Result<()> {
     Ok(())
 }
 
-/// Starts a finding's thread, and holds enough to rebuild its entry.
+/// Enough of a finding to rebuild its entry.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FindingMark {
     pub id: FindingId,
@@ -89,8 +90,57 @@ pub struct FindingMark {
     pub extent: Option<Extent>,
 }
 
-impl Marker for FindingMark {
+/// Starts a thread. For one finding's own thread it is just that finding's marker.
+#[derive(Serialize, Deserialize)]
+pub struct ThreadMark {
+    #[serde(flatten)]
+    pub first: FindingMark,
+    /// The other findings that share the thread.
+    #[serde(default, skip_serializing_if = "Vec::is_empty", with = "packed_if_many")]
+    pub others: Vec<FindingMark>,
+    /// Tells apart the further threads of findings whose fix takes several suggestions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<usize>,
+}
+
+impl Marker for ThreadMark {
     const KIND: &str = "finding";
+}
+
+impl ThreadMark {
+    /// The markers of all of its findings.
+    pub fn findings(&self) -> impl Iterator<Item = &FindingMark> {
+        std::iter::once(&self.first).chain(&self.others)
+    }
+}
+
+/// Writes a few markers as a list. More are packed as a ledger is, and so fit a comment whenever that does.
+mod packed_if_many {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+    use super::FindingMark;
+
+    /// The most markers that are written as a list.
+    const MAX_LISTED: usize = 10;
+
+    /// Either form, as it is read.
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Stored {
+        Listed(Vec<FindingMark>),
+        Packed(String),
+    }
+
+    pub fn serialize<S: Serializer>(marks: &[FindingMark], serializer: S) -> Result<S::Ok, S::Error> {
+        if marks.len() <= MAX_LISTED { marks.serialize(serializer) } else { super::pack(&marks).serialize(serializer) }
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<FindingMark>, D::Error> {
+        match Stored::deserialize(deserializer)? {
+            Stored::Listed(marks) => Ok(marks),
+            Stored::Packed(packed) => super::unpack(&packed).ok_or_else(|| de::Error::custom("damaged markers")),
+        }
+    }
 }
 
 impl FindingMark {
@@ -130,6 +180,7 @@ pub struct ReplyMark {
     pub to: String,
     /// A hash of that comment's text, since an edited command deserves a new answer.
     pub text: Fingerprint,
+    #[serde(with = "packed_if_many")]
     pub findings: Vec<FindingMark>,
     pub head: Option<String>,
     /// The pull request's base branch.
@@ -138,6 +189,22 @@ pub struct ReplyMark {
     /// What an override covered, where its author had a review to look at.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub overrides: Option<Vec<Tag>>,
+    /// False in the replies of a release that refused short reasons. What it has refused stays refused.
+    #[serde(default)]
+    pub takes_short_reasons: bool,
+}
+
+impl ReplyMark {
+    /// The marker of a reply that has nothing to record. `to` names the comment, and `body` is its text.
+    pub fn new(to: String, body: &str) -> Self {
+        let text = Fingerprint::of(&[body]);
+        Self { to, text, findings: Vec::new(), head: None, base: None, overrides: None, takes_short_reasons: true }
+    }
+
+    /// Whether both answer the same text of the same comment.
+    pub fn answers_same(&self, other: &Self) -> bool {
+        self.to == other.to && self.text == other.text
+    }
 }
 
 impl Marker for ReplyMark {
@@ -164,19 +231,27 @@ impl Marker for LedgerMark {
 impl LedgerMark {
     /// Compresses a ledger.
     pub fn pack(ledger: &Ledger) -> Self {
-        let json = serde_json::to_vec(ledger).unwrap_or_default();
-        Self { packed: BASE64_STANDARD.encode(deflate::compress_to_vec_zlib(&json, 6)), version: ledger.version() }
+        Self { packed: pack(ledger), version: ledger.version() }
     }
 
     /// The ledger, unless the marker is damaged.
     pub fn unpack(&self) -> Option<Ledger> {
-        let deflated = BASE64_STANDARD.decode(&self.packed).ok()?;
-        let json = inflate::decompress_to_vec_zlib_with_limit(&deflated, MAX_UNPACKED_LEDGER).ok()?;
-        serde_json::from_slice(&json).ok()
+        unpack(&self.packed)
     }
 
     /// Whether a ledger is small enough for a comment once it is packed.
     pub fn fits(ledger: &Ledger) -> bool {
         Self::pack(ledger).packed.len() <= MAX_PACKED_LEDGER
     }
+}
+
+/// A value as JSON, deflated with zlib, in Base64.
+fn pack(value: &impl Serialize) -> String {
+    BASE64_STANDARD.encode(deflate::compress_to_vec_zlib(&serde_json::to_vec(value).unwrap_or_default(), 6))
+}
+
+/// Undoes `pack`. `None` where the text is damaged.
+fn unpack<T: DeserializeOwned>(packed: &str) -> Option<T> {
+    let deflated = BASE64_STANDARD.decode(packed).ok()?;
+    serde_json::from_slice(&inflate::decompress_to_vec_zlib_with_limit(&deflated, MAX_UNPACKED_LEDGER).ok()?).ok()
 }

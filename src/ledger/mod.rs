@@ -18,10 +18,12 @@ mod reason;
 mod rebuild;
 mod reconcile;
 mod renames;
+mod rules;
+mod selection;
 mod shrink;
 pub mod transcripts;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -32,11 +34,13 @@ pub use duplicates::DuplicateGroup;
 pub use entry::{Entry, Thread};
 pub use local::LocalLedger;
 pub use peers::{CommandsRun, Peer};
-pub use reason::{REASON_EXAMPLES, is_real_reason};
+pub use reason::{REASON_EXAMPLES, is_real_reason, is_wordy_reason};
+pub use selection::Selection;
 
 use crate::domain::{
     AdversarialState, Approval, BlockingRule, CheckId, CommentPolicy, Coverage, FailOn, Finding, FindingId,
-    Fingerprint, Impact, Kind, Outcome, PlanState, Presence, ReportedFinding, Tag, Tier, Usage, VolatileBasis,
+    Fingerprint, Impact, Kind, Outcome, PlanState, Presence, ReportedFinding, RuleText, Tag, Tier, Usage,
+    VolatileBasis,
 };
 
 /// Every finding of a pull request or branch with its status, and the latest review's other results. The verdict
@@ -104,6 +108,18 @@ pub struct Ledger {
     /// found.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     early_overrides: BTreeMap<Tag, Vec<Tag>>,
+    /// The words of the checks that have an entry, as far as there is room for them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rules: BTreeMap<CheckId, RuleText>,
+    /// The files with an entry that the change deletes.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub deleted_files: BTreeSet<String>,
+    /// The FINDINGS file of the latest result, if that has been committed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub findings_file: Option<CommittedFile>,
+    /// The pull request's author, as of the latest commands that were applied.
+    #[serde(skip)]
+    pub author: String,
     /// The approvals that no longer hold, as of the latest `apply`.
     #[serde(skip)]
     pub lapses: Vec<Lapse>,
@@ -124,6 +140,13 @@ pub struct CheckState {
     /// The workflow that produced the outcome.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<Tag>,
+}
+
+/// A file on a branch or in a commit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CommittedFile {
+    pub revision: String,
+    pub path: String,
 }
 
 /// The stored form of the `Problem` that stopped a review.
@@ -176,8 +199,12 @@ impl Ledger {
 
     /// An entry as a report shows it.
     pub fn reported(&self, entry: &Entry) -> ReportedFinding {
-        let blocking = self.impact(entry) == Impact::Blocks && self.overridden.is_none();
-        ReportedFinding { tracked: entry.tracked(), blocking }
+        ReportedFinding::new(entry.tracked(), self.impact(entry) == Impact::Blocks, self.overridden.is_some())
+    }
+
+    /// Whether `login` is the pull request's author.
+    pub fn is_author(&self, login: &str) -> bool {
+        !self.author.is_empty() && self.author == login
     }
 
     /// Every finding with its presence, as the blocking rule takes them.

@@ -32,7 +32,7 @@ impl Ledger {
 
     /// The ID of the entry that a marker stands for, if the ledger has it.
     fn find_marked(&self, mark: &FindingMark, taken: &[FindingId]) -> Option<FindingId> {
-        if self.candidates(mark, taken).any(|entry| entry.id == mark.id) {
+        if self.entry(mark.id).is_some_and(|entry| mark.matches_entry(entry)) && !taken.contains(&mark.id) {
             return Some(mark.id);
         }
         // Two runs that raced may have given one ID to two findings, so that this one has another by now.

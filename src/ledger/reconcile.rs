@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{AbsenceMeaning, CheckState, Decision, Entry, Failure, Ledger, RecordContext, Unlisted, matching};
 use crate::domain::{
-    BlockingRule, CheckResult, Evaluation, Finding, FindingId, FindingSource, Fingerprint, Impact, Kind, Location,
-    PlanState, Problem, ReportedFinding, Resolution, Status, Thresholds, TrackedFinding,
+    BlockingRule, CheckResult, Evaluation, FileStatus, Finding, FindingId, FindingSource, Fingerprint, Impact, Kind,
+    Location, PlanState, Problem, ReportedFinding, Resolution, Status, Thresholds, TrackedFinding,
 };
 use crate::text;
 
@@ -37,6 +37,8 @@ impl Ledger {
             self.record_files(evaluation);
         }
         self.record_command_output(evaluation, &ids);
+        self.record_rules(evaluation);
+        self.record_deleted_files(evaluation);
         self.refresh_adversarial();
         ids
     }
@@ -81,9 +83,9 @@ impl Ledger {
         let ids = self.record_findings(findings, &paired, &RecordContext::default());
         self.apply(decisions);
         let rule = BlockingRule::for_every_tier(Thresholds::default());
-        let with_state = |(finding, entry): (&Finding, &Entry)| ReportedFinding {
-            tracked: TrackedFinding { finding: finding.clone(), ..entry.tracked() },
-            blocking: rule.impact(finding, entry.presence(), self.presences()) == Impact::Blocks,
+        let with_state = |(finding, entry): (&Finding, &Entry)| {
+            let blocks = rule.impact(finding, entry.presence(), self.presences()) == Impact::Blocks;
+            ReportedFinding::new(TrackedFinding { finding: finding.clone(), ..entry.tracked() }, blocks, false)
         };
         let entries = ids.into_iter().filter_map(|id| self.entry(id));
         findings.iter().zip(entries).map(with_state).chain(gone).collect()
@@ -110,7 +112,7 @@ impl Ledger {
             // Its line is one of an earlier version of the plan, so it is not shown.
             let mut tracked = entry.tracked();
             tracked.finding.location = Location::from_parts(entry.path().map(str::to_owned), None, None);
-            gone.push(ReportedFinding { tracked, blocking: false });
+            gone.push(ReportedFinding::new(tracked, false, false));
         }
         gone
     }
@@ -119,6 +121,7 @@ impl Ledger {
     fn start_run(&mut self, head: &str, digest: Fingerprint, context: &RecordContext) {
         if self.digest.as_ref() != Some(&digest) {
             self.run += 1;
+            self.findings_file = None;
         }
         // Findings that had no room cannot be kept for the workflow that found them.
         if self.head != head || self.base_branch != context.base_branch || self.unlisted.blocking > 0 {
@@ -196,6 +199,8 @@ impl Ledger {
         (entry.status, entry.resolution) = Entry::initial_status(finding, strict);
         entry.changed_in = if earlier.is_gone() { self.run } else { earlier.changed_in };
         entry.thread = earlier.thread;
+        let shown_after = earlier.shown_after.filter(|_| !earlier.is_gone());
+        entry.shown_after = shown_after.or(context.reviewer.as_ref().map(|_| context.latest_comment));
         entry.finding.extent = earlier.extent_after(finding);
         entry.grew_at = if earlier.has_grown_into(finding) {
             Some(context.time_after_justifications(earlier))
@@ -207,11 +212,20 @@ impl Ledger {
         entry
     }
 
+    /// Notes which entries are on files that the head does not have.
+    fn record_deleted_files(&mut self, evaluation: &Evaluation) {
+        let with_entry: BTreeSet<_> = self.entries.iter().filter_map(|entry| entry.path()).collect();
+        let deleted = evaluation.files.iter().filter(|file| file.status == FileStatus::Deleted).map(|file| &file.path);
+        self.deleted_files = deleted.filter(|path| with_entry.contains(path.as_str())).cloned().collect();
+    }
+
     /// Stores what commands printed for their first findings, since most of those can have no thread to show it in.
     fn record_command_output(&mut self, evaluation: &Evaluation, ids: &[FindingId]) {
         for entry in &mut self.entries {
             if let FindingSource::Check(detail) = &mut entry.finding.source {
                 detail.evidence = None;
+                // Edits are for the head that they were worked out on.
+                detail.fix.take_if(|_| entry.stale || matches!(entry.status, Status::Fixed | Status::Withdrawn));
             }
         }
         let mut with_output: Vec<_> = evaluation.findings.iter().zip(ids).collect();

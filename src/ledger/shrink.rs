@@ -1,5 +1,7 @@
 //! Makes a ledger small enough to be stored in a comment.
 
+use std::collections::BTreeMap;
+
 use super::{Entry, Ledger, Thread};
 use crate::domain::{FindingSource, Impact, Resolution, Status};
 use crate::text;
@@ -26,6 +28,7 @@ impl Ledger {
         for entry in &mut self.entries {
             drop_details(entry);
         }
+        self.drop_largest_fixes(&fits);
         for refuted in self.adversarial.iter_mut().flat_map(|adversarial| &mut adversarial.refuted) {
             for said in [&mut refuted.message, &mut refuted.reason] {
                 *said = text::clip(said, 100).into_owned();
@@ -36,6 +39,30 @@ impl Ledger {
         }
     }
 
+    /// Drops the edits of one check in one file at a time, the largest first, until the ledger `fits` or has none left.
+    fn drop_largest_fixes(&mut self, fits: impl Fn(&Self) -> bool) {
+        let key = |entry: &Entry| (entry.check.clone(), entry.path().map(str::to_owned));
+        let mut sizes: BTreeMap<_, usize> = BTreeMap::new();
+        for entry in &self.entries {
+            for edit in entry.fix().iter().flat_map(|fix| &fix.edits) {
+                *sizes.entry(key(entry)).or_default() += edit.old.len() + edit.new.len();
+            }
+        }
+        let mut keys: Vec<_> = sizes.keys().cloned().collect();
+        keys.sort_by_key(|key| sizes[key]);
+        let with_smallest = |count: usize| {
+            let mut smaller = self.clone();
+            for entry in smaller.entries.iter_mut().filter(|entry| keys[count..].contains(&key(entry))) {
+                if let Some(fix) = entry.finding.check_detail_mut().and_then(|detail| detail.fix.as_mut()) {
+                    fix.edits.clear();
+                }
+            }
+            smaller
+        };
+        let counts: Vec<_> = (1..=keys.len()).collect();
+        *self = with_smallest(counts.partition_point(|&count| fits(&with_smallest(count))));
+    }
+
     /// Keeps as many of the most important entries as fit.
     fn drop_entries(&mut self, last_shown_id: u32, fits: impl Fn(&Self) -> bool) {
         // With `entries` taken out, `impact` rates each entry as if it were the only one.
@@ -44,7 +71,9 @@ impl Ledger {
             let is_discussed =
                 entry.thread != Thread::None || matches!(entry.resolution, Some(Resolution::Justification(_)));
             let is_advisory = self.impact(entry) == Impact::Advisory;
-            (entry.is_gone(), !is_discussed, entry.status != Status::Open, is_advisory, entry.id)
+            // A thread's marker brings an entry back that was dropped once it had gone.
+            let is_only_restored = entry.stale && entry.changed_in == 0;
+            (entry.is_gone() || is_only_restored, !is_discussed, entry.status != Status::Open, is_advisory, entry.id)
         });
         let counts: Vec<_> = (0..ranked.len()).step_by(ENTRIES_PER_STEP).collect();
         let fitting = counts.partition_point(|&count| fits(&self.with_first(count, &ranked, last_shown_id)));

@@ -149,7 +149,7 @@ impl<'a> Critic<'a> {
             criticism.is_examined = true;
         }
         let findings = self.findings(&plan, &criticism.state, issues, kept);
-        let unrecorded = |finding| ReportedFinding { tracked: TrackedFinding::unrecorded(finding), blocking: false };
+        let unrecorded = |finding| ReportedFinding::new(TrackedFinding::unrecorded(finding), false, false);
         criticism.findings = findings.into_iter().map(unrecorded).collect();
         Ok(criticism)
     }

@@ -8,7 +8,9 @@ use std::path::Path;
 use serde_json::json;
 
 use super::escape::{self, code, markdown};
-use crate::domain::{FindingSource, Keyword, Report, ReportedFinding};
+use super::links::Links;
+use super::rule::{self, Rule};
+use crate::domain::{FindingSource, Keyword, Remedy, Report, ReportedFinding, RuleText};
 use crate::text::{self, static_regex};
 
 /// The folder that holds a numbered folder of task files for each run.
@@ -71,9 +73,13 @@ fn title(finding: &ReportedFinding) -> String {
 /// A task's description, in Markdown.
 fn body(report: &Report, finding: &ReportedFinding) -> String {
     let check = report.check(&finding.check);
-    let rule =
-        check.map(|check| format!(" {} ({})", markdown(&check.description), code(&check.source))).unwrap_or_default();
-    let context = format!("From the {} check {}.{rule}", finding.tier.word(), code(finding.check.as_str()));
+    // A task stays in its author's own clone, where their own Markdown can do no harm.
+    let text = report.rule(&finding.check).map(|text| RuleText { from_change: false, ..text.clone() });
+    let rule = Rule { id: &finding.check, text: text.as_ref(), links: &Links::default() };
+    let source = check.map(|check| format!(" ({})", code(&check.source))).unwrap_or_default();
+    let origin = format!("From the {} check {}{source}.", finding.tier.word(), code(finding.check.as_str()));
+    let example = rule.example().map(|example| format!("Correct example:\n\n{example}"));
+    let context = [Some(origin), rule.prose(), example].into_iter().flatten().collect::<Vec<_>>().join("\n\n");
     let evidence = finding.excerpt.iter().map(|excerpt| excerpt.text.as_str()).chain(finding.evidence());
     let evidence: String =
         evidence.map(|text| format!("\n\n{}", text::fenced("text", &escape::printable(text)))).collect();
@@ -81,7 +87,7 @@ fn body(report: &Report, finding: &ReportedFinding) -> String {
         "## Context\n\n{context}\n\n## Finding\n\n{}{evidence}\n\n## Files\n\n{}\n\n## Fix\n\n{}",
         markdown(&finding.message),
         files_section(finding),
-        fix_section(finding)
+        fix_section(finding, rule)
     )
 }
 
@@ -97,9 +103,11 @@ fn files_section(finding: &ReportedFinding) -> String {
 }
 
 /// The suggested fix, if there is one, and the command that shows when the task is done.
-fn fix_section(finding: &ReportedFinding) -> String {
+fn fix_section(finding: &ReportedFinding, rule: Rule<'_>) -> String {
     let remedy = if let Some(replacement) = finding.replacement() {
         format!("Replace those lines with:\n\n{}\n\n", text::fenced("text", &escape::printable(replacement)))
+    } else if rule.text.is_some_and(|text| text.remedy != Remedy::Push) {
+        format!("{}\n\n", rule::advice(&rule.remedies()))
     } else {
         finding.advice().map(|advice| format!("{}\n\n", markdown(advice))).unwrap_or_default()
     };

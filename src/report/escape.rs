@@ -1,6 +1,7 @@
 //! Escapes text from users, diffs and models, so that no output format takes it for markup or for a command.
 
-use crate::text;
+use crate::markdown::{BlockKind, blocks};
+use crate::{syntax, text};
 
 /// Shows as nothing, and keeps GitHub from making a mention or a link.
 const ZERO_WIDTH_SPACE: char = '\u{200B}';
@@ -15,6 +16,35 @@ pub fn markdown(text: &str) -> String {
         rest = after;
     }
     escaped + &escape_prose(rest)
+}
+
+/// Markdown that shows a longer `text` as it is, with its paragraphs, the items of its lists and its code blocks.
+pub fn paragraphs(text: &str) -> String {
+    let text = printable(text);
+    let prose = |piece: &str| {
+        text::static_regex!(BREAK, r"\n\s*\n|(?:^|\n)[ \t]*(?<bullet>[-*+] )");
+        let mut shown = String::new();
+        let mut start = 0;
+        for found in BREAK.captures_iter(piece) {
+            let next = if found.name("bullet").is_some() { "\n- " } else { "\n\n" };
+            shown.extend([markdown(&piece[start..found.get_match().start()]).as_str(), next]);
+            start = found.get_match().end();
+        }
+        (shown + &markdown(&piece[start..])).trim().to_owned()
+    };
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for block in blocks(&text, 0) {
+        if let BlockKind::Fence(fence) = block.kind {
+            // Only a known language is named, since GitHub runs or offers to commit some other kinds of block.
+            let language = syntax::language_named(&fence.language).map_or("text", |_| &fence.language);
+            parts.extend([prose(&text[start..block.span.start]), text::fenced(language, fence.text.trim_end())]);
+            start = block.span.end;
+        }
+    }
+    parts.push(prose(&text[start..]));
+    parts.retain(|part| !part.is_empty());
+    parts.join("\n\n")
 }
 
 /// A Markdown code span that shows `text` as it is.
@@ -90,6 +120,7 @@ fn escape_prose(text: &str) -> String {
                 escaped.extend([character, ZERO_WIDTH_SPACE])
             }
             ':' if after == Some('/') => escaped.extend([character, ZERO_WIDTH_SPACE]),
+            '.' if follows_www(&characters[..index]) => escaped.extend([ZERO_WIDTH_SPACE, character]),
             '_' if in_word => escaped.push(character),
             '#' | '-' | '+' | '=' if index == 0 => escaped.extend(['\\', character]),
             '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => escaped.extend(['\\', character]),
@@ -102,4 +133,9 @@ fn escape_prose(text: &str) -> String {
 /// Whether a `-` after `text` would be part of a reference such as `GH-12`, which links as `#12` does.
 fn follows_gh(text: &str) -> bool {
     text.ends_with("GH") || text.ends_with("gh")
+}
+
+/// Whether a dot after these characters would start an address such as `www.example.com`, which GitHub links.
+fn follows_www(before: &[char]) -> bool {
+    matches!(before, [.., 'w' | 'W', 'w' | 'W', 'w' | 'W'])
 }

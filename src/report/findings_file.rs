@@ -1,6 +1,8 @@
 //! `FINDINGS.N.md`: one run's checks and findings, as a file to keep in the repository.
 
 use super::escape::{self, markdown};
+use super::links::Links;
+use super::rule::Rule;
 use super::{adversarial, wording};
 use crate::domain::{CheckResult, Keyword, Outcome, Report, ReportedFinding, Status, Tier};
 use crate::text;
@@ -9,14 +11,16 @@ use crate::text;
 const STAMP: &str = "<!-- tiercel:findings v1 -->";
 
 /// The whole file, for the run with this `number`.
-pub fn render(report: &Report, number: u64) -> String {
+pub fn render(report: &Report, number: u64, links: &Links) -> String {
     let date = jiff::Timestamp::now().strftime("%Y-%m-%d");
     let mut sections = vec![format!("# Review Findings — Run {number}\n\nDate: {date}. Tier: {}.", report.tier.word())];
     if let Some(approval) = &report.overridden {
         sections.push(format!("## OVERRIDDEN\n\nBy {}: {}", markdown(&approval.by), markdown(&approval.reason)));
     }
 
-    let failing = |check: &CheckResult| items(report, check, "FINDING", |finding| finding.is_open());
+    let with_rule = |check: &CheckResult, wanted| Some(items(report, check, "FINDING", wanted)? + &rule(check, links));
+    let failing = |check: &CheckResult| with_rule(check, |finding| finding.is_open() && !is_advisory(finding));
+    let advisory = |check: &CheckResult| with_rule(check, |finding| finding.is_open() && is_advisory(finding));
     let justified =
         |check: &CheckResult| items(report, check, "JUSTIFIED", |finding| finding.status == Status::Justified);
     let passing = |check: &CheckResult| {
@@ -25,6 +29,8 @@ pub fn render(report: &Report, number: u64) -> String {
     };
     let not_run = |check: &CheckResult| check.outcome.reason().map(|reason| format!(" — {}", markdown(reason)));
     sections.extend(section(report, "FAILING", failing));
+    // At the gate tier, advice comes from the adversarial reviewer and the plan critic, and is no part of the gate.
+    sections.extend(section(report, "ADVISORY", advisory).map(|section| section.replacen("\n\n### Gate\n", "\n", 1)));
     sections.extend(section(report, "JUSTIFIED", justified));
     let refuted = report.adversarial.iter().flat_map(|adversarial| &adversarial.refuted);
     let refuted: String = refuted.map(|refuted| format!("\n{}", adversarial::refuted_item(refuted))).collect();
@@ -42,6 +48,21 @@ pub fn render(report: &Report, number: u64) -> String {
     format!("{}\n\n{STAMP}\n", sections.join("\n\n---\n\n"))
 }
 
+/// Whether a finding would not block even without an override.
+fn is_advisory(finding: &ReportedFinding) -> bool {
+    !finding.blocking && !finding.is_overridden
+}
+
+/// A check's prose and example, to follow its findings within its item of a list.
+fn rule(check: &CheckResult, links: &Links) -> String {
+    let rule = Rule { id: &check.id, text: check.rule.as_ref(), links };
+    let indented = |part: String| {
+        part.lines().map(|line| format!("\n  {line}").trim_end_matches(' ').to_owned()).collect::<String>()
+    };
+    let parts: Vec<_> = rule.prose().into_iter().chain(rule.folded_example()).collect();
+    if parts.is_empty() { String::new() } else { format!("\n{}\n", indented(parts.join("\n\n"))) }
+}
+
 /// Lists by tier the checks for which `describe` has a text. `None` where it has none for any.
 fn section(report: &Report, title: &str, describe: impl Fn(&CheckResult) -> Option<String>) -> Option<String> {
     let line = |check: &CheckResult| Some(format!("- **{}**{}", markdown(check.id.as_str()), describe(check)?));
@@ -49,7 +70,7 @@ fn section(report: &Report, title: &str, describe: impl Fn(&CheckResult) -> Opti
     for tier in Tier::ALL {
         let lines: Vec<_> = report.checks.iter().filter(|check| check.tier == tier).filter_map(line).collect();
         if !lines.is_empty() {
-            body += &format!("\n\n### {}\n\n{}", tier.title(), lines.join("\n"));
+            body += &format!("\n\n### {}\n\n{}", tier.title(), lines.join("\n").trim_end());
         }
     }
     (!body.is_empty()).then(|| format!("## {title}{body}"))

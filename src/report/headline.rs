@@ -1,5 +1,6 @@
 //! The verdict in one line, as the terminal and the gate's status show it.
 
+use super::wording;
 use crate::domain::Verdict;
 use crate::ledger::{CheckState, Ledger};
 use crate::text::count;
@@ -19,11 +20,12 @@ pub fn headline(ledger: &Ledger) -> String {
         return format!("{OVERRIDDEN} {}: {}", approval.by, approval.reason);
     }
     let tally = verdict::decide(ledger);
+    let waived = wording::waived(ledger);
     match tally.verdict {
         Verdict::Blocked => {
             let advisory =
                 if tally.advisories == 0 { String::new() } else { format!(", {} advisory", tally.advisories) };
-            format!("Blocked by {}{advisory}", count(tally.blockers, "finding"))
+            format!("Blocked by {}{advisory}{waived}", count(tally.blockers, "finding"))
         }
         Verdict::Error => match &ledger.failure {
             Some(failure) => failure.message.clone(),
@@ -32,6 +34,10 @@ pub fn headline(ledger: &Ledger) -> String {
         Verdict::Pass => {
             let ran = ledger.checks.iter().filter(|check| check.outcome.reason().is_none()).count();
             match (ran, tally.advisories) {
+                (_, 0) if !waived.is_empty() => format!("Passed{waived}"),
+                (_, number) if !waived.is_empty() => {
+                    format!("Passed{waived}, with {}", count(number, "advisory finding"))
+                }
                 (0, 0) => format!("Passed: no check ran on {}", count(ledger.files, "changed file")),
                 (_, 0) => format!("Passed: {} on {}", count(ran, "check"), count(ledger.files, "changed file")),
                 (_, number) => format!("Passed with {}", count(number, "advisory finding")),

@@ -6,18 +6,21 @@
 //! JSON.
 
 pub mod adversarial;
+pub mod annotation;
 pub mod beads;
 pub mod doctor;
 pub mod escape;
+pub mod explanation;
 pub mod findings_file;
 pub mod fix_prompt;
+pub mod fix_reply;
 mod format;
 mod headline;
 pub mod init;
-pub mod inline;
 pub mod json;
 pub mod ledger_table;
 pub mod ledger_view;
+mod links;
 pub mod list;
 pub mod past_bugs;
 pub mod plan;
@@ -26,6 +29,7 @@ mod rdjson;
 pub mod replies;
 pub mod result_file;
 mod review_of;
+mod rule;
 mod sarif;
 pub mod self_test;
 mod snippet;
@@ -33,6 +37,7 @@ pub mod store;
 mod style;
 pub mod summary;
 pub mod terminal;
+pub mod threads;
 mod wording;
 pub mod workflow_commands;
 
@@ -42,10 +47,13 @@ pub const FORMATS: &[Format] = &[
     Format::new(Format::JSON, |review| json::report(review.report)),
     Format::new("sarif", |review| sarif::render(review.report)),
     Format::new("rdjson", |review| rdjson::render(review.report)),
-    Format::new("markdown", |review| escape::log(&summary::render(review.ledger, ReviewOf::Commit)) + "\n"),
+    Format::new("markdown", |review| {
+        escape::log(&summary::render(review.ledger, ReviewOf::Commit, &Links::default())) + "\n"
+    }),
 ];
 
 pub use format::{FinishedReview, Format};
 pub use headline::{headline, is_override_headline};
+pub use links::Links;
 pub use review_of::ReviewOf;
-pub use wording::lapse;
+pub use wording::{id_ranges, lapse};

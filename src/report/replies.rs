@@ -1,6 +1,7 @@
 //! Answers to comment commands.
 
-use super::escape::code;
+use super::escape::{code, markdown};
+use super::wording;
 use crate::domain::FindingId;
 use crate::ledger::REASON_EXAMPLES;
 use crate::text;
@@ -9,7 +10,9 @@ use crate::text;
 const HELP: &str = "\
 | Start a comment with | Who | What it does |
 |---|---|---|
-| `/tiercel justify F3 REASON` | write access | Accepts a finding. In the finding's thread the ID can be left out. |
+| `/tiercel justify F3 REASON` | write access | Waives a finding, a range such as `F1-F9`, or a check's findings. In a thread the ID can be left out. |
+| `/tiercel fix [F3]` | write access | Commits the ready fixes to the branch. For a fork it gives the patch. |
+| `/tiercel explain [F3] [QUESTION]` | anyone | Explains a finding. For those with write access, a model reads the code too. |
 | `/tiercel override SHA REASON` | maintain or admin | Clears the blockers and errors that the commit has now. |
 | `/tiercel review` | write access | Reviews the latest commit again, and lets a model read a fork's change. |
 | `/tiercel answer [F3] TEXT` | write access | Tells the adversarial reviewer something, for its next round. |
@@ -24,6 +27,8 @@ Deleting a command takes it back.";
 pub enum CommandReply {
     Help,
     UnknownCommand(String),
+    /// A command stands where none counts.
+    Misplaced,
     NeedsWriteAccess,
     NeedsMaintainer,
     EditedByAnother,
@@ -31,6 +36,19 @@ pub enum CommandReply {
     EmptyReason,
     NoId,
     UnknownId(FindingId),
+    /// A range or a check had no open finding when the command was written.
+    NothingOpen,
+    /// These words follow `fix`, and name no finding or check.
+    UnknownSelection(String),
+    /// An `explain` that could mean several findings, of which this is the first.
+    WhichToExplain(FindingId),
+    /// The latest review is not of the head, or is of a later one than the comment was written for.
+    HeadHasMoved,
+    Closed,
+    /// A request could not be carried out, for this reason.
+    Failed(String),
+    /// A check is justified, but this many blockers have no entry.
+    LedgerFull(usize),
     /// The author has justified a blocker, which `self-justify` forbids here.
     OwnBlocker(FindingId),
     /// The finding has grown since the command was written.
@@ -64,6 +82,7 @@ impl CommandReply {
                 | Self::AnswerRecorded
                 | Self::Accepted(_)
                 | Self::Justified(_)
+                | Self::LedgerFull(_)
                 | Self::Overridden(_)
                 | Self::Reviewing
                 | Self::AwaitsReview
@@ -75,11 +94,19 @@ impl CommandReply {
         let sentence = match self {
             Self::Help => HELP.into(),
             Self::UnknownCommand(word) => format!("there is no command {}.\n\n{HELP}", code(word)),
+            Self::Misplaced => "a command counts only in a comment that starts with one, and only at the very start of a line. Post it again as a comment of its own.".into(),
+            Self::UnknownSelection(words) => format!("{} names no finding or check. Write `/tiercel fix` alone, or as in `/tiercel fix F3 F5-F9`.", code(&text::clip(words, 60))),
+            Self::WhichToExplain(id) => format!("name the finding, as in `/tiercel explain {id}`, or ask in its thread."),
+            Self::HeadHasMoved => "the branch has moved since the review that this was written for. Ask again once its latest commit has been reviewed.".into(),
+            Self::Failed(reason) => format!("{}. Re-run this comment's job, or ask again.", markdown(reason.trim_end_matches('.'))),
+            Self::Closed => "the pull request is closed.".into(),
+            Self::NothingOpen => "there was no such open finding when this was written. The summary lists the IDs.".into(),
+            Self::LedgerFull(number) => format!("The ledger is full, so {} no ID and cannot be justified. Fix enough of them, or ask a maintainer for an override.", if *number == 1 { "1 blocker has".into() } else { format!("{number} blockers have") }),
             Self::NeedsWriteAccess => "this takes write access to the repository.".into(),
             Self::NeedsMaintainer => "an override takes the maintain or admin role.".into(),
             Self::EditedByAnother => "someone other than its author edited the comment. Post a new one.".into(),
             Self::EmptyReason => format!("the reason has to say why. For example:\n\n- {}", REASON_EXAMPLES.join("\n- ")),
-            Self::NoId => "name the finding, as in `/tiercel justify F3 REASON`, or reply in its thread.".into(),
+            Self::NoId => "name the finding, as in `/tiercel justify F3 REASON`, or a range such as `F1-F9`, or a check by its ID. Or reply in the finding's thread.".into(),
             Self::UnknownId(id) => format!("there was no finding {id} when this was written. The summary lists the IDs."),
             Self::OwnBlocker(id) => format!("{id} blocks the merge, and here someone other than the author has to justify it."),
             Self::Outgrown(id) => format!("{id} has grown or changed since this comment was first written. Post a new one."),
@@ -91,7 +118,7 @@ impl CommandReply {
             Self::EmptyAnswer => "write the answer after the command.".into(),
             Self::AnswerRecorded => "The adversarial reviewer reads this in its next round.".into(),
             Self::Accepted(head) => format!("Accepted: the last round's findings stand for {}.", text::short_sha(head)),
-            Self::Justified(ids) => format!("Justified: {}.", ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")),
+            Self::Justified(ids) => format!("Justified: {}.", wording::id_ranges(ids.iter().copied())),
             Self::Overridden(head) => format!("Overridden: {} may merge. A new push is reviewed afresh.", text::short_sha(head)),
             Self::Reviewing => "Reviewing the latest commit.".into(),
             Self::AwaitsReview => "The gate follows when the latest commit's review has finished. If none is running, comment `/tiercel review`.".into(),

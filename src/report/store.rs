@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::beads;
 use super::findings_file::render;
+use super::{Links, beads};
 use crate::domain::{Problem, Report, Result};
 
 /// The name of the findings file with this number.
@@ -40,7 +40,7 @@ fn save_findings_file(report: &Report, folder: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(folder)?;
     with_free_number(folder, |number| {
         let path = folder.join(name(number));
-        File::create_new(&path)?.write_all(render(report, number).as_bytes())?;
+        File::create_new(&path)?.write_all(render(report, number, &Links::default()).as_bytes())?;
         Ok(path)
     })
 }

@@ -1,8 +1,9 @@
 //! Phrases that several formats share. They are plain text, which each format escapes for itself.
 
-use crate::domain::{Assessment, Finding, Keyword, OtherPlace, Resolution, Status, Usage};
+use crate::domain::{Assessment, Finding, FindingId, Keyword, OtherPlace, Resolution, Status, Usage};
 use crate::ledger::{Entry, Lapse, LapseCause, Ledger};
 use crate::text::{self, count};
+use crate::verdict;
 
 /// The note on a blocker whose `tiercel-ignore` comment is part of the change.
 pub(super) const IGNORE_NOT_HONOURED: &str =
@@ -28,6 +29,25 @@ pub(super) fn totals(ledger: &Ledger) -> String {
         }
     }
     totals.join(", ")
+}
+
+/// What a headline adds for the waived findings, such as ", 3 waived". Empty where there are none.
+pub(super) fn waived(ledger: &Ledger) -> String {
+    match verdict::waived(ledger).count() {
+        0 => String::new(),
+        number => format!(", {number} waived"),
+    }
+}
+
+/// IDs in their order, with three or more in a row as a range: "F1-F9, F12".
+pub fn id_ranges(ids: impl IntoIterator<Item = FindingId>) -> String {
+    let mut ids = Vec::from_iter(ids);
+    ids.sort();
+    let describe = |run: &[FindingId]| match run {
+        [first, _, .., last] => format!("{first}-{last}"),
+        few => few.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "),
+    };
+    ids.chunk_by(|one, next| next.0 - one.0 == 1).map(describe).collect::<Vec<_>>().join(", ")
 }
 
 /// What the latest run changed, if anything, such as "1 new (F3), 1 fixed (F1)".

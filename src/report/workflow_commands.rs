@@ -1,6 +1,6 @@
 //! Annotations printed to a workflow's log, which need no permission.
 
-use super::inline;
+use super::annotation;
 use crate::domain::{Problem, Report, ReportedFinding};
 
 /// The most annotations of each level that GitHub shows for a step.
@@ -16,7 +16,7 @@ pub fn findings(report: &Report) -> String {
             ("line", number(finding.line())),
             ("endLine", number(finding.lines().map(|lines| lines.end))),
         ];
-        command(level, &properties, &inline::annotation(report, finding))
+        command(level, &properties, &annotation::render(report, finding))
     };
     let errors = report.blockers().take(MAX_ANNOTATIONS).map(|finding| annotate("error", finding));
     let advisories = report.advisories().filter(|finding| !finding.is_minor());

@@ -19,10 +19,23 @@ pub struct Diagnostic {
     pub is_guess: bool,
     /// It says how a file should be, which may depend on other files. So its place does not show that it is old.
     pub is_diff: bool,
+    /// The edit that it prints, if it is a part of a diff.
+    pub edit: Option<PrintedEdit>,
     /// A report gives it a level below error.
     pub is_minor: bool,
     /// The folder or package that a task runner or the tool has named for it.
     pub package: String,
+}
+
+/// One run of changed lines in a diff. The lines have no endings.
+#[derive(Clone, Debug, Default)]
+pub struct PrintedEdit {
+    /// The first removed line on the diff's old side, or the line that the added ones go above.
+    pub line: u32,
+    pub removed: Vec<String>,
+    pub added: Vec<String>,
+    /// Whether the last added line ends the file without a line break.
+    pub lacks_last_newline: bool,
 }
 
 /// A place as the tool printed it. The path may be relative to any folder, or name no file at all.

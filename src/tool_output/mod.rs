@@ -14,7 +14,7 @@ mod task_output;
 mod task_prefixes;
 pub mod wording;
 
-pub use diagnostic::{Diagnostic, Location};
+pub use diagnostic::{Diagnostic, Location, PrintedEdit};
 pub use formats::CustomFormat;
 #[cfg(fuzzing)]
 pub use formats::READERS;

@@ -4,6 +4,7 @@
 mod action;
 mod adversarial;
 mod approvals;
+mod authors;
 mod check_files;
 mod commands;
 mod coverage;

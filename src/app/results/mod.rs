@@ -137,6 +137,7 @@ fn merge_into(merged: &mut Evaluation, other: Evaluation) {
     for check in other.checks {
         match merged.checks.iter_mut().find(|known| known.id == check.id) {
             Some(known) => {
+                let rule = known.rule.take().or_else(|| check.rule.clone());
                 if other.shard.is_some()
                     && let Some(joined) = shards::join(known, &check)
                 {
@@ -144,6 +145,7 @@ fn merge_into(merged: &mut Evaluation, other: Evaluation) {
                 } else if precedence(&check) > precedence(known) {
                     *known = check;
                 }
+                known.rule = rule;
             }
             None if check.tier == Tier::Gate => merged.add_gate_check(check),
             None => merged.checks.push(check),

@@ -15,7 +15,7 @@ use crate::github::gate::Gate;
 use crate::github::{ApiError, Client};
 use crate::model::{ModelChoice, Models};
 use crate::repo_path::RepoPath;
-use crate::report::result_file;
+use crate::report::{Links, result_file};
 
 /// Everything that the runner and the Action's inputs give to one run.
 pub struct Job {
@@ -122,6 +122,11 @@ impl Job {
     /// Whether it was to be given results, and the jobs before it have left none: they broke, or were cancelled.
     pub(super) fn lacks_results(&self) -> bool {
         !self.results.is_empty() && !result_file::all_in(&self.results).iter().any(|file| file.exists())
+    }
+
+    /// Where the repository's pages are.
+    pub(super) fn links(&self) -> Links {
+        Links::new(&self.server_url, &self.client.repository)
     }
 
     /// The repository's address, for a checkout that has no `origin`.

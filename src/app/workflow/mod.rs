@@ -7,6 +7,7 @@
 //! 3. `commands/` applies people's `/tiercel` commands to the ledger.
 //! 4. `evaluation/` runs the checks, or reads the results of other jobs.
 //! 5. `publish/` writes to GitHub, and reads back to see whether another run wrote at the same time.
+//! 6. `requests/` answers `/tiercel fix` and `/tiercel explain`.
 
 mod commands;
 mod evaluation;
@@ -15,6 +16,7 @@ mod job;
 mod outcome;
 mod policy;
 mod publish;
+mod requests;
 mod state;
 
 pub use job::{Inputs, Job, JobProblems};

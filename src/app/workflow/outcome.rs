@@ -3,7 +3,7 @@
 use crate::domain::{Report, Result, Verdict};
 use crate::github::findings_commit::Committed;
 use crate::ledger::Ledger;
-use crate::report::ReviewOf;
+use crate::report::{Links, ReviewOf};
 
 /// What was done about an event.
 pub enum Handled {
@@ -31,4 +31,5 @@ pub struct PublishedReview {
     /// Whether the annotations reached a check run.
     pub annotated: bool,
     pub review_of: ReviewOf,
+    pub links: Links,
 }

@@ -146,8 +146,14 @@ fn with_methods(mut check: Check, methods: Methods) -> Result<Vec<Check>> {
         (Some(patterns), Some(commands)) => (patterns, commands),
     };
     let mut command = Check { method: Method::Command(commands), fix_script, ..check.without_method() };
-    command.settings =
-        Settings { on: Subject::Added, with: None, max_lines: None, max_files: None, max_commits: None, ..command.settings };
+    command.settings = Settings {
+        on: Subject::Added,
+        with: None,
+        max_lines: None,
+        max_files: None,
+        max_commits: None,
+        ..command.settings
+    };
     check.method = Method::Pattern(patterns);
     check.written = written;
     // The part that is written as the manual has it keeps the heading's ID.

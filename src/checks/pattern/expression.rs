@@ -24,6 +24,14 @@ pub struct Expression {
     pub(super) was_trimmed: bool,
 }
 
+impl Expression {
+    /// The expression with `{{number}}` filled in, and its text for a message.
+    pub fn with_number(&self, number: u64) -> Option<(Self, String)> {
+        let (source, shown) = number::with_one(self.regex.as_str(), number);
+        Some((Self { regex: build(&source).ok()?, ..self.clone() }, shown))
+    }
+}
+
 /// Something else that an expression may have been meant to say.
 #[derive(Clone)]
 pub struct AlternativeReading {
@@ -112,7 +120,7 @@ fn spans_lines(source: &str) -> bool {
 }
 
 /// Compiles `source` so that `^` and `$` match at each line, however it ends.
-pub(super) fn build(source: &str) -> Result<Regex, regex::Error> {
+fn build(source: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(source).multi_line(true).crlf(true).build()
 }
 

@@ -6,16 +6,20 @@
 //! 4. `triage` decides which count, and `findings/` words them.
 //! 5. Whatever the diagnostics leave `unexplained`, `skipped_work/` included, blocks by itself. So do the
 //!    command's `rewrites` of reviewed files.
+//!
+//! Once all checks have run, `fixes/` works out what a formatter would do about their findings.
 
 mod added_text;
 mod arguments;
 mod baseline;
 mod change_file;
 mod checkout;
+mod copy;
 mod environment;
 mod execution;
 mod failure;
 mod findings;
+mod fixes;
 mod identity;
 mod invoked_script;
 mod located;
@@ -41,8 +45,9 @@ use crate::domain::{Limits, Result, Scope};
 use crate::process::Variables;
 use crate::redact::Redactor;
 use crate::text;
-use baseline::{BaseCopy, BaseRun};
+use baseline::BaseRun;
 use checkout::Checkout;
+use copy::TreeCopy;
 use execution::{Execution, Executor, Job};
 use findings::FindingBuilder;
 use rewrites::Rewrites;
@@ -61,7 +66,7 @@ pub(super) struct Runner<'a> {
     /// The same for an organisation's checks, with what the repository excludes.
     unfiltered_change_file: OnceCell<Result<TempPath>>,
     /// Made for the first command that needs it, and shared by those that run no tests.
-    base_copy: OnceCell<Result<BaseCopy>>,
+    base_copy: OnceCell<Result<TreeCopy>>,
 }
 
 /// Whether a check's scripts are to run.
@@ -112,6 +117,11 @@ impl<'a> Runner<'a> {
         let builder = FindingBuilder { check, change: self.change, checkout: &checkout, redactor: self.redactor, head };
         let triage = Triage::new(task, builder, &execution.failures, workspace, self.limits.source_file)?;
         let mut result = self.judge(task, &executor, &execution, triage, ignored)?;
+        let mut diagnostics = execution.failures.iter().flat_map(|failure| &failure.diagnostics);
+        // Tests are not run again for the sake of a suggestion.
+        let prints_diff =
+            diagnostics.clone().any(|placed| placed.diagnostic.edit.is_some()) && !diagnostics.any(|it| it.is_test());
+        result.has_formatter = (check.fix_script.is_some() || prints_diff) && execution.fault.is_none();
         let (change, max_file_size) = (self.change, self.limits.source_file);
         let rewrites = Rewrites { check, change, workspace, checkout: &checkout, execution: &execution, max_file_size };
         match before {

@@ -143,9 +143,9 @@ impl<'a> FindingCollector<'a> {
         let detail = if may_quote {
             let is_safe = |text: &&String| text.len() <= LONGEST_SUGGESTION && redactor.mask(text) == **text;
             let replacement = raw_finding.suggestion.as_ref().filter(is_safe).cloned();
-            CheckDetail { replacement, evidence: raw_finding.detail.clone() }
+            CheckDetail { replacement, evidence: raw_finding.detail.clone(), fix: None }
         } else {
-            CheckDetail { replacement: None, evidence: None }
+            CheckDetail::default()
         };
         let (fingerprint, anchor) = self.fingerprinter.identify(check, raw_finding);
         Finding {

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::domain::{
     self, AdversarialState, Anchor, Approval, Area, Assessment, Basis, Ceiling, CheckId, CommentPolicy, Coverage,
-    Critique, Excerpt, Extent, FailOn, FileChange, FindingId, FindingSource, Fingerprint, Ignore, Kind, LineRange,
-    Location, PlanState, Presence, Priority, ReportedFinding, Resolution, ShardMark, Sketch, Status, StoredOutcome,
-    Tier, Usage, Verdict,
+    Critique, Excerpt, Extent, FailOn, FileChange, FindingId, FindingSource, Fingerprint, Fix, Ignore, Kind, LineRange,
+    Location, PlanState, Presence, Priority, ReportedFinding, Resolution, RuleText, ShardMark, Sketch, Status,
+    StoredOutcome, Tier, Usage, Verdict,
 };
 
 /// The value of `schema` in each document.
@@ -86,6 +86,9 @@ struct CheckResult {
     /// The group or shard whose job runs the check, where that is not this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     left_to: Option<String>,
+    /// Its own words, where it has a finding.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rule: Option<RuleText>,
 }
 
 /// A finding of any source, with its state.
@@ -130,6 +133,8 @@ pub struct Finding {
     assessment: Option<Assessment>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     critique: Option<Critique>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fix: Option<Fix>,
 }
 
 /// A finding as `tiercel ledger show` lists it.
@@ -208,15 +213,15 @@ impl Report {
 
 impl From<domain::CheckResult> for CheckResult {
     fn from(check: domain::CheckResult) -> Self {
-        let domain::CheckResult { id, tier, kind, outcome, coverage, description, source, left_to } = check;
-        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to }
+        let domain::CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule } = check;
+        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule }
     }
 }
 
 impl From<CheckResult> for domain::CheckResult {
     fn from(check: CheckResult) -> Self {
-        let CheckResult { id, tier, kind, outcome, coverage, description, source, left_to } = check;
-        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to }
+        let CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule } = check;
+        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule }
     }
 }
 
@@ -244,6 +249,7 @@ impl From<&ReportedFinding> for Finding {
             ignore: finding.ignore.clone(),
             assessment: finding.assessment().cloned(),
             critique: finding.critique().cloned(),
+            fix: finding.fix().cloned(),
         }
     }
 }
@@ -261,7 +267,8 @@ impl From<Finding> for domain::Finding {
             extent: stored.extent,
             excerpt: stored.excerpt,
             ignore: stored.ignore,
-            source: FindingSource::from_parts(stored.assessment, stored.critique, stored.suggestion, stored.detail),
+            source: FindingSource::from_parts(stored.assessment, stored.critique, stored.suggestion, stored.detail)
+                .with_fix(stored.fix),
         }
     }
 }

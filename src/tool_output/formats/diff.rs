@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::text::static_regex;
-use crate::tool_output::{Diagnostic, Incomplete, Location, Role, TaskOutput};
+use crate::tool_output::{Diagnostic, Incomplete, Location, PrintedEdit, Role, TaskOutput};
 
 static_regex!(
     /// A hunk's header, with the first line and the length of each side.
@@ -43,7 +43,8 @@ pub(super) fn read(output: &mut TaskOutput<'_, '_>) {
             let file = File { paths: vec![found["path"].into()], on_disk: '-' };
             output.mark_known(at);
             output.recognise("cargo");
-            report_changes(output, lines, margin, &file, found["line"].parse().unwrap_or(1));
+            let first = found["line"].parse().unwrap_or(1);
+            report_changes(output, lines, margin, &file, first, first);
         }
     }
 }
@@ -104,11 +105,28 @@ fn hunk(output: &mut TaskOutput<'_, '_>, at: usize, file: &File) {
         output.mark_incomplete(at, Incomplete::TruncatedList);
     }
     output.mark_known(at);
-    report_changes(output, at + 1..end, margin, file, number(if file.on_disk == '-' { "old" } else { "new" }));
+    // A side with no lines is numbered by the line above it.
+    let first_old = number("old").saturating_add(u32::from(number("removed") == 0));
+    report_changes(
+        output,
+        at + 1..end,
+        margin,
+        file,
+        number(if file.on_disk == '-' { "old" } else { "new" }),
+        first_old,
+    );
 }
 
-/// Reports each run of changed lines. `first` is the file's line at which `lines` start.
-fn report_changes(output: &mut TaskOutput<'_, '_>, lines: Range<usize>, margin: usize, file: &File, first: u32) {
+/// Reports each run of changed lines. `first` is the file's line at which `lines` start, and `old_line` that
+/// of the diff's old side.
+fn report_changes(
+    output: &mut TaskOutput<'_, '_>,
+    lines: Range<usize>,
+    margin: usize,
+    file: &File,
+    first: u32,
+    mut old_line: u32,
+) {
     let mut at = lines.start;
     let mut line = first.max(1);
     let mut previous = None;
@@ -119,12 +137,16 @@ fn report_changes(output: &mut TaskOutput<'_, '_>, lines: Range<usize>, margin: 
             context.push(at);
             at += 1;
             line = line.saturating_add(1);
+            old_line = old_line.saturating_add(1);
             continue;
         }
         let own = block.clone().filter(|&at| sign(output, at, margin) == Some(file.on_disk)).count() as u32;
         let end_line = Some(line.saturating_add(own.saturating_sub(1)));
         let locations = file.paths.iter().map(|path| Location { end_line, ..Location::line(path, Some(line)) });
+        let edit = printed_edit(output, block.clone(), margin, old_line);
+        old_line = old_line.saturating_add(edit.removed.len() as u32);
         let diagnostic = Diagnostic {
+            edit: Some(edit),
             detail: output.dedented(block.clone()),
             variant: edits(block.clone().map(|at| output.text(at))),
             is_diff: true,
@@ -138,4 +160,18 @@ fn report_changes(output: &mut TaskOutput<'_, '_>, lines: Range<usize>, margin: 
     }
     // Context is the file's own text, which can be checked.
     output.mark(context, previous.map_or(Role::Unread, Role::FreeText));
+}
+
+/// The edit that a run of changed lines makes at `line` of the old side.
+fn printed_edit(output: &TaskOutput<'_, '_>, block: Range<usize>, margin: usize, line: u32) -> PrintedEdit {
+    let mut edit = PrintedEdit { line, ..PrintedEdit::default() };
+    for at in block {
+        let text = output.untrimmed(at).get(margin + 1..).unwrap_or_default().to_owned();
+        match sign(output, at, margin) {
+            Some('-') => edit.removed.push(text),
+            Some('+') => edit.added.push(text),
+            _ => edit.lacks_last_newline = !edit.added.is_empty(),
+        }
+    }
+    edit
 }

@@ -9,7 +9,7 @@ fn override_of(sha: &str) -> String {
 fn justifying_the_last_blocker_opens_the_gate_without_a_checkout() {
     let pull = reviewed("TODO one\nTODO two\n");
     pull.comment("writer", &justify("F1"));
-    assert_eq!(pull.gate_text(), "failure: Blocked by 1 finding");
+    assert_eq!(pull.gate_text(), "failure: Blocked by 1 finding, 1 waived");
     pull.reply(&pull.threads()[1], "author", &justify(""));
     assert_eq!((pull.gate().as_str(), pull.resolved()), ("success", vec![true, true]));
     assert_eq!((pull.comments().iter().filter(|comment| comment.approved).count(), pull.answers().len()), (2, 0));
@@ -45,7 +45,7 @@ fn a_refused_command_is_answered_once_and_changes_nothing() {
     }
     let last = pull.comments().into_iter().rfind(|comment| comment.author == "outsider").unwrap();
     pull.comment_event("created", last.id, false, &last.body, None).run().exits(0);
-    pull.comment("writer", &format!("Try this:\n{}", justify("F1"))).comment("writer", &format!("> {}", justify("F1")));
+    pull.comment("writer", &format!("> {}", justify("F1")));
 
     // "justify F2" was written before there was an F2.
     assert_eq!(pull.push(&[("a", "TODO\nTODO two\n")]).review().exits(1).outputs["blocking"], "2");

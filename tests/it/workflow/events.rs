@@ -24,13 +24,13 @@ fn the_queue_runs_patterns_and_commands_again_and_carries_the_rest() {
         (world.gate_of(&commit), run.result().places())
     };
     pull.comment("writer", &justify("F1, F3"));
-    assert_eq!(queue(), ("failure: Blocked by 1 finding".into(), vec!["a:2".into()]));
+    assert_eq!(queue(), ("failure: Blocked by 1 finding, 2 waived".into(), vec!["a:2".into()]));
     pull.comment("writer", &justify("F2"));
     assert!(queue().0.starts_with("success"));
 
     let comments = pull.comments().len();
     world.push_to_main(&[("clash", "")]);
-    assert_eq!(queue(), ("failure: Blocked by 1 finding".into(), vec!["-:0".into()]));
+    assert_eq!(queue(), ("failure: Blocked by 1 finding, 3 waived".into(), vec!["-:0".into()]));
     assert_eq!((model.prompts().len(), pull.comments().len(), pull.gate().as_str()), (2, comments, "success"));
 }
 

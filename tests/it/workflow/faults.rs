@@ -23,7 +23,7 @@ fn a_failure_at_any_request_is_retried_and_nothing_is_posted_twice() {
             .filter(|path| path.contains(&format!("pr-{}/", pull.number)))
             .count();
         let seen = (pull.gate(), pull.threads().len(), pull.summaries().len(), pull.annotations().len(), files);
-        assert_eq!(seen, ("failure".into(), 50, 1, 60, 1), "request {index}");
+        assert_eq!(seen, ("failure".into(), 1, 1, 60, 1), "request {index}");
     }
 }
 

@@ -21,8 +21,12 @@ fn the_summary_reads_verdict_first() {
     pull.review();
     pull.comment("writer", &justify("F2")).push(&[("src/a.txt", "TODO two\nugly\nTODO three\n")]).review();
     let (body, head) = (pull.summary().body, pull.head());
-    insta::assert_snapshot!(body.split_once('\n').unwrap().1.replace(&head, "FULL-SHA").replace(&head[..7], "SHA"));
-    insta::assert_snapshot!("thread", pull.threads()[0].body);
+    let base = git(&world.bare, &["rev-parse", "main"]);
+    let stable = |text: &str| text.replace(&world.github.clone_url(), "REPO").replace(&base, "BASE");
+    insta::assert_snapshot!(
+        stable(body.split_once('\n').unwrap().1).replace(&head, "FULL-SHA").replace(&head[..7], "SHA")
+    );
+    insta::assert_snapshot!("thread", stable(&pull.threads()[0].body));
 }
 
 #[test]
@@ -58,9 +62,9 @@ fn resolving_by_hand_quiets_an_advisory_finding_and_never_a_blocker() {
 #[test]
 fn a_fixed_finding_frees_its_thread_for_one_that_had_none() {
     let world = World::with(&[(GATE_FILE, NO_TODO), ("CLAUDE.md", "---\ntiercel: { max-comments: 2 }\n---\n")]);
-    let pull = world.open_pr(&[("a", &todos(4))]);
+    let pull = world.open_pr(&borrowed(&todo_files(4)));
     pull.review();
-    pull.push(&[("a", &todos(4).replacen("TODO", "done", 1))]).review();
+    pull.push(&[("f01", "done\n")]).review();
     assert_eq!(pull.resolved(), [true, false, false]);
 }
 
@@ -81,7 +85,7 @@ fn a_lost_or_edited_summary_is_rebuilt_from_threads_and_commands() {
     ];
     for damage in damages {
         let world = World::with(&[(GATE_FILE, NO_TODO), ("CLAUDE.md", "---\ntiercel: { max-comments: 2 }\n---\n")]);
-        let pull = world.open_pr(&[("a", &todos(4))]);
+        let pull = world.open_pr(&borrowed(&todo_files(4)));
         pull.review();
         // F4 has no thread, so only the answer remembers what it was.
         pull.comment("writer", &justify("F4")).comment("writer", &justify("F1"));
@@ -89,7 +93,8 @@ fn a_lost_or_edited_summary_is_rebuilt_from_threads_and_commands() {
         pull.comment("writer", "/tiercel help");
         assert_eq!(pull.gate(), "failure");
 
-        let result = pull.push(&[("a", &format!("TODO new\n{}", todos(4)))]).review().exits(1).result();
+        let result =
+            pull.push(&[("f01", "TODO new\nTODO 1\n"), ("f04", "\n\n\n\nTODO 4\n")]).review().exits(1).result();
         let justified: Vec<_> = result
             .findings("justified")
             .iter()

@@ -5,7 +5,7 @@ fn a_first_review_with_50_findings_takes_at_most_18_requests() {
     // The findings branch is there already, as it is for every pull request but a repository's first.
     let world = reviewed("fine\n").world;
     for destination in ["branch", "pr"] {
-        let pull = world.open_pr(&[(destination, &todos(50))]);
+        let pull = world.open_pr(&[borrowed(&todo_files(50)), vec![(destination, "")]].concat());
         world.take_requests();
         pull.step().input("commit-findings", destination).run().exits(1);
         let requests = world.take_requests();
@@ -30,7 +30,7 @@ fn five_thousand_findings_in_four_thousand_files_keep_within_every_limit() {
             )
         })
         .collect();
-    let pull = world.open_pr(&files.iter().map(|(path, text)| (&**path, &**text)).collect::<Vec<_>>());
+    let pull = world.open_pr(&borrowed(&files));
     let run = pull.review().exits(1);
     assert_eq!(pull.gate_text(), "failure: Blocked by 5000 findings");
     assert_eq!((&*run.outputs["blocking"], pull.annotations().len(), pull.threads().len()), ("5000", 5000, 50));
@@ -42,5 +42,5 @@ fn five_thousand_findings_in_four_thousand_files_keep_within_every_limit() {
     pull.review().exits(1);
     assert_eq!(writes(&world), [""; 0]);
     // The ledger has room for only some of them, and the rest still block.
-    assert_eq!(pull.comment("writer", &justify("F1")).gate_text(), "failure: Blocked by 4999 findings");
+    assert_eq!(pull.comment("writer", &justify("F1")).gate_text(), "failure: Blocked by 4999 findings, 1 waived");
 }

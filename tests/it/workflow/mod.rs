@@ -40,6 +40,15 @@ fn todos(count: usize) -> String {
     filler("TODO", count)
 }
 
+/// Files with a TODO each, which so get a thread each.
+fn todo_files(count: usize) -> Vec<(String, String)> {
+    (1..=count).map(|number| (format!("f{number:02}"), format!("TODO {number}\n"))).collect()
+}
+
+fn borrowed(files: &[(String, String)]) -> Vec<(&str, &str)> {
+    files.iter().map(|(path, text)| (&**path, &**text)).collect()
+}
+
 /// The requests since the last call that changed something, the gate aside.
 fn writes(world: &World) -> Vec<String> {
     let is_write = |request: &String| {

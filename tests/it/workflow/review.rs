@@ -20,7 +20,7 @@ fn a_pull_request_goes_from_120_violations_to_green_while_its_base_moves() {
     assert_eq!(annotated, (31..=150).map(|line| json!(["a", line])).collect::<Vec<_>>());
     assert_eq!(world.github.state().check_runs[0].fields["conclusion"], "failure");
     assert_eq!(world.github.state().reviews.len(), 1);
-    assert!(pull.threads().iter().map(|thread| thread.lines.1).eq(31..=80));
+    assert!(pull.threads().iter().map(|thread| thread.lines.1).eq([31]));
     assert_eq!(world.files_on("tiercel/findings"), [".claude/reviews/pr-1/FINDINGS.1.md"]);
     let committed = git(&world.bare, &["show", "tiercel/findings:.claude/reviews/pr-1/FINDINGS.1.md"]);
     assert_eq!(committed.matches("FINDING: `a:").count(), 120);
@@ -39,13 +39,14 @@ fn a_pull_request_goes_from_120_violations_to_green_while_its_base_moves() {
         world.files_on("tiercel/findings"),
         [".claude/reviews/pr-1/FINDINGS.1.md", ".claude/reviews/pr-1/FINDINGS.2.md"]
     );
-    assert_eq!(pull.resolved(), [true; 50]);
+    assert_eq!(pull.resolved(), [true]);
     assert!(world.github.state().refusals.iter().all(|refusal| refusal.starts_with("404 GET")));
 }
 
 #[test]
 fn running_it_twice_posts_nothing_twice() {
-    let pull = reviewed(&todos(60));
+    let pull = World::with(&[(GATE_FILE, NO_TODO)]).open_pr(&borrowed(&todo_files(60)));
+    pull.review();
     pull.world.take_requests();
     pull.review().exits(1);
     assert_eq!(writes(&pull.world), [""; 0]);

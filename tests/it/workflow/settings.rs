@@ -261,6 +261,6 @@ fn nothing_passes_under_an_organisations_rules_that_have_moved_on() {
     rules.commit(&[("b.gate.md", &pattern("no-ugly", "", "regex", "UGLY"))]).git(&["tag", "-f", "v1"]);
 
     blocked.write_comment("writer", None, &justify("F1"), None).run().exits(1);
-    assert_eq!(blocked.gate_text(), "failure: Blocked by 1 finding");
+    assert_eq!(blocked.gate_text(), "failure: Blocked by 1 finding, 1 waived");
     clean.step().input("publish", result).run().run.refuses(&["a change to the organisation's rules"]);
 }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::*;
 
-const HOSTILE: &str = "@victim #4242 GH-4242 https://evil.example/x ![i](u) <img src=x> </details> --> | a | ``` `` `@victim \\`@victim\\` &#64;victim ##[error]x";
+const HOSTILE: &str = "@victim #4242 GH-4242 https://evil.example/x www.evil.example ![i](u) <img src=x> </details> --> | a | ``` `` `@victim \\`@victim\\` &#64;victim ##[error]x";
 
 /// Renders Markdown as GitHub does, and fails on anything that the hostile text has brought to life.
 #[track_caller]
@@ -16,6 +16,9 @@ fn assert_inert(markdown: &str) {
             Event::Start(Tag::CodeBlock(_)) => in_code = true,
             Event::End(TagEnd::CodeBlock) => in_code = false,
             Event::Text(text) if !in_code => prose.push_str(&text),
+            Event::Start(Tag::Link { dest_url, .. }) if dest_url.contains("/acme/app/blob/") => {
+                assert!(dest_url.starts_with("http://127.0.0.1:"), "{dest_url}");
+            }
             Event::Start(Tag::Image { .. } | Tag::Link { .. }) => panic!("a link in:\n{markdown}"),
             Event::Html(html) | Event::InlineHtml(html) if html.starts_with("<!-- tiercel:") => {
                 assert!(markdown.starts_with(&*html) || html.contains("tiercel:findings"), "{markdown}");
@@ -25,7 +28,7 @@ fn assert_inert(markdown: &str) {
             _ => prose.push(' '),
         }
     }
-    for live in ["@victim", "#4242", "GH-4242", "https://"] {
+    for live in ["@victim", "#4242", "GH-4242", "https://", "www."] {
         assert!(!prose.contains(live), "{live} is live in:\n{markdown}");
     }
 }

@@ -1,8 +1,8 @@
 //! One comment while its commands are processed, and what they came to.
 
-use crate::domain::{Approval, FindingId, Fingerprint, Impact};
-use crate::github::conversation::{Comment, Conversation, Thread};
-use crate::ledger::marker::{FindingMark, ReplyMark};
+use crate::domain::{Approval, FindingId};
+use crate::github::conversation::{Comment, CommentId, Conversation, Thread};
+use crate::ledger::marker::ReplyMark;
 use crate::ledger::{self, Decision, Ledger};
 use crate::report::replies::CommandReply;
 
@@ -43,8 +43,10 @@ pub struct CommandContext<'a> {
     pub is_for_this_base: bool,
     /// Whether the pull request's author wrote it.
     pub is_by_author: bool,
-    /// The finding in whose thread it stands.
-    pub thread_finding: Option<FindingId>,
+    /// Whether it stands in a review thread, Tiercel's or not.
+    pub is_in_thread: bool,
+    /// The findings in whose thread it stands.
+    pub thread_findings: Vec<FindingId>,
     /// The marker for a new reply.
     pub mark: ReplyMark,
     pub decisions: Vec<Decision>,
@@ -55,13 +57,12 @@ impl<'a> CommandContext<'a> {
     pub fn new(
         conversation: &Conversation,
         comment: &'a Comment,
-        thread_finding: Option<FindingId>,
+        thread_findings: Vec<FindingId>,
         replies: &'a [(i64, ReplyMark)],
     ) -> Self {
-        let to = comment.id.route();
-        let text = Fingerprint::of(&[&comment.body]);
+        let mark = ReplyMark::new(comment.id.route(), &comment.body);
         let base = conversation.pull.base_branch.clone();
-        let earlier_reply = replies.iter().map(|(_, reply)| reply).find(|reply| reply.to == to && reply.text == text);
+        let earlier_reply = replies.iter().map(|(_, reply)| reply).find(|reply| reply.answers_same(&mark));
         let is_for_this_base = conversation.retargeted_at.is_none_or(|time| time <= comment.created_at)
             && earlier_reply.and_then(|reply| reply.base.as_ref()).is_none_or(|then| *then == base);
         Self {
@@ -69,9 +70,18 @@ impl<'a> CommandContext<'a> {
             earlier_reply,
             is_for_this_base,
             is_by_author: comment.author == conversation.pull.author,
-            thread_finding,
-            mark: ReplyMark { to, text, findings: Vec::new(), head: None, base: Some(base), overrides: None },
+            is_in_thread: matches!(comment.id, CommentId::Review(_)),
+            thread_findings,
+            mark: ReplyMark { base: Some(base), ..mark },
             decisions: Vec::new(),
+        }
+    }
+
+    /// Whether a reason says enough. One that was refused when it was written does not come into force later.
+    pub fn is_real_reason(&self, reason: &str) -> bool {
+        match self.earlier_reply {
+            Some(reply) if !reply.takes_short_reasons => ledger::is_wordy_reason(reason),
+            _ => ledger::is_real_reason(reason),
         }
     }
 
@@ -88,55 +98,5 @@ impl<'a> CommandContext<'a> {
             None => ledger.is_some_and(|ledger| self.comment.created_at >= ledger.head_since),
         };
         sha == head || (sha.len() >= MIN_SHA_LENGTH && head.starts_with(sha) && was_known)
-    }
-
-    /// Justifies the findings that are named, or else that of the comment's thread. An `Err` is a refusal.
-    pub fn justify(
-        &mut self,
-        named: &[FindingId],
-        reason: String,
-        ledger: &mut Ledger,
-    ) -> Result<CommandReply, CommandReply> {
-        let mut ids = named.iter().map(|id| self.resolve_id(*id, ledger)).collect::<Result<Vec<_>, _>>()?;
-        if named.is_empty() {
-            ids.push(self.thread_finding.ok_or(CommandReply::NoId)?);
-        }
-        let entries = || ids.iter().filter_map(|id| ledger.entry(*id));
-        if self.is_by_author
-            && !ledger.etiquette.self_justify
-            && let Some(blocker) = entries().find(|entry| ledger.impact(entry) != Impact::Advisory)
-        {
-            return Err(CommandReply::OwnBlocker(blocker.id));
-        }
-        let approval = self.approval(reason);
-        let at = self.comment.created_at;
-        let mut reply = CommandReply::Justified(ids.clone());
-        for entry in entries() {
-            // What has no place or name is about the change as a whole, which another base makes another change.
-            if !self.is_for_this_base && entry.path().is_none() && !entry.anchor.is_name() {
-                self.decisions.push(Decision::OtherBase { id: Some(entry.id), by: approval.by.clone() });
-                reply = CommandReply::OtherBase;
-                continue;
-            }
-            if entry.grew_at > Some(at) {
-                reply = CommandReply::Outgrown(entry.id);
-            } else if entry.thread == ledger::Thread::None {
-                self.mark.findings.push(FindingMark::from(entry));
-            }
-            self.decisions.push(Decision::Justify { id: entry.id, approval: approval.clone(), at });
-        }
-        Ok(reply)
-    }
-
-    /// The entry that an ID stood for when the comment was written.
-    fn resolve_id(&self, id: FindingId, ledger: &mut Ledger) -> Result<FindingId, CommandReply> {
-        let written_at = self.comment.created_at;
-        if let Some(mark) = self.earlier_reply.and_then(|reply| reply.findings.iter().find(|mark| mark.id == id)) {
-            return Ok(ledger.adopt(mark, written_at, &[]));
-        }
-        match ledger.entry(id) {
-            Some(entry) if entry.raised_at <= written_at => Ok(entry.id),
-            _ => Err(CommandReply::UnknownId(id)),
-        }
     }
 }

@@ -4,19 +4,19 @@ use std::collections::HashMap;
 
 use super::context::{CommandContext, CommandResult};
 use crate::app::workflow::job::Job;
-use crate::app::workflow::state::stored;
+use crate::app::workflow::state::stored::{self, LinkedThread};
 use crate::change::Oid;
-use crate::domain::{FindingId, Remark, Result, Tag};
+use crate::domain::{Remark, Result, Tag};
 use crate::github::PullRequest;
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::github::pulls::{self, Role};
-use crate::ledger::{self, Command, Decision, Ledger, is_real_reason};
+use crate::ledger::{self, Command, Decision, Ledger};
 use crate::report::replies::CommandReply;
 
 /// What all of a conversation's commands came to.
 pub struct Applied<'a> {
-    /// Tiercel's threads, each with its finding.
-    pub threads: Vec<(FindingId, &'a Thread)>,
+    /// Tiercel's threads, each with its findings.
+    pub threads: Vec<LinkedThread<'a>>,
     pub decisions: Vec<Decision>,
     /// One for each comment that holds a command.
     pub results: Vec<CommandResult<'a>>,
@@ -51,17 +51,9 @@ pub fn commands_differ(before: &Conversation, after: &Conversation) -> bool {
     before.ne(after)
 }
 
-/// People's comments that hold a command, each with its thread.
+/// People's comments that hold a command other than a request, each with its thread.
 fn command_comments(conversation: &Conversation) -> impl Iterator<Item = (&Comment, Option<&Thread>)> {
-    conversation
-        .all_comments()
-        .filter(|(comment, _)| !comment.author.ends_with("[bot]") && !Command::all_in(&comment.body).is_empty())
-}
-
-/// The finding that a thread is about, unless someone has edited the comment that says so.
-fn finding_of(thread: &Thread, linked: &[(FindingId, &Thread)]) -> Option<FindingId> {
-    let (id, _) = linked.iter().find(|(_, linked)| linked.node == thread.node)?;
-    (!thread.comments[0].is_tampered).then_some(*id)
+    conversation.all_comments().filter(|(comment, _)| comment.commands().iter().any(|command| !command.is_request()))
 }
 
 impl<'j> CommandProcessor<'j> {
@@ -98,11 +90,11 @@ impl<'j> CommandProcessor<'j> {
         let mut decisions = Vec::new();
         let mut results = Vec::new();
         for (comment, thread) in command_comments(conversation) {
-            let thread_finding = thread.and_then(|thread| finding_of(thread, &threads));
-            let mut context = CommandContext::new(conversation, comment, thread_finding, &replies);
+            let mut context =
+                CommandContext::new(conversation, comment, stored::findings_of(thread, &threads), &replies);
             let mut replies = Vec::new();
-            for command in Command::all_in(&comment.body) {
-                replies.push(self.process(command, &mut context, ledger)?);
+            for command in comment.commands() {
+                replies.extend(self.process(command, &mut context, ledger)?);
             }
             let has_reply = context.earlier_reply.is_some();
             decisions.extend(context.decisions);
@@ -115,7 +107,7 @@ impl<'j> CommandProcessor<'j> {
                 must_be_written: false,
             });
         }
-        for (id, thread) in &threads {
+        for (id, thread) in threads.iter().flat_map(|linked| linked.ids.iter().map(|id| (id, linked.thread))) {
             if let Some(by) = &thread.resolved_by_hand
                 && ledger.entry(*id).is_some_and(|entry| entry.thread != ledger::Thread::Resolved)
             {
@@ -123,6 +115,7 @@ impl<'j> CommandProcessor<'j> {
             }
         }
         ledger.apply(&decisions);
+        ledger.author.clone_from(&conversation.pull.author);
         Ok(Applied { threads, decisions, results })
     }
 
@@ -132,11 +125,13 @@ impl<'j> CommandProcessor<'j> {
         command: Command,
         context: &mut CommandContext<'_>,
         ledger: &mut Ledger,
-    ) -> Result<CommandReply> {
+    ) -> Result<Vec<CommandReply>> {
         if let Some(refusal) = self.refusal(&command, context.comment)? {
-            return Ok(refusal);
+            return Ok(vec![refusal]);
         }
-        Ok(match command {
+        Ok(vec![match command {
+            Command::Fix { .. } | Command::Explain { .. } => return Ok(Vec::new()),
+            Command::Misplaced => CommandReply::Misplaced,
             Command::Help => CommandReply::Help,
             Command::Unknown(word) => CommandReply::UnknownCommand(word),
             Command::Review => CommandReply::Reviewing,
@@ -146,22 +141,24 @@ impl<'j> CommandProcessor<'j> {
             }
             Command::Answer { text, .. } if text.is_empty() => CommandReply::EmptyAnswer,
             Command::Answer { ids, text } => {
-                let about = ids.first().copied().or(context.thread_finding);
+                let about = ids.first().copied().or(context.thread_findings.first().copied());
                 let remark = Remark { about, by: context.comment.author.clone(), text };
                 context.decisions.push(Decision::Answer { remark });
                 CommandReply::AnswerRecorded
             }
             Command::Accept { sha } => self.accept(&sha, context, ledger),
             Command::Override { sha, reason } => self.override_gate(&sha, reason, context, ledger),
-            Command::Justify { reason, .. } if !is_real_reason(&reason) => CommandReply::EmptyReason,
-            Command::Justify { ids, reason } => context.justify(&ids, reason, ledger).unwrap_or_else(|refusal| refusal),
-        })
+            Command::Justify { selection, reason } => {
+                return Ok(context.justify(selection, &reason, ledger).unwrap_or_else(|refusal| vec![refusal]));
+            }
+        }])
     }
 
     /// The answer to a command that the comment's author may not give, or may not have written.
     fn refusal(&mut self, command: &Command, comment: &Comment) -> Result<Option<CommandReply>> {
         let (needed, refusal) = match command {
-            Command::Help | Command::Unknown(_) => return Ok(None),
+            Command::Help | Command::Unknown(_) | Command::Misplaced => return Ok(None),
+            Command::Fix { .. } | Command::Explain { .. } => return Ok(None),
             Command::Override { .. } => (Role::Maintainer, CommandReply::NeedsMaintainer),
             _ => (Role::Writer, CommandReply::NeedsWriteAccess),
         };
@@ -203,7 +200,7 @@ impl<'j> CommandProcessor<'j> {
         let Some(head) = self.head_named(sha, context, ledger) else {
             return CommandReply::WrongCommit(self.latest_head());
         };
-        if !is_real_reason(&reason) {
+        if !context.is_real_reason(&reason) {
             return CommandReply::EmptyReason;
         }
         if !context.is_for_this_base {

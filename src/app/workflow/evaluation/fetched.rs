@@ -34,6 +34,16 @@ impl Fetched {
         Ok(Self { repo, head, base_tip, merge_base, settings, policies, reviewed: head, findings_commits: Vec::new() })
     }
 
+    /// The base's rules, and the change that they judge.
+    pub fn discover(&self) -> Result<(Catalog, Change<'_>)> {
+        let &Self { ref repo, head, base_tip, merge_base, ref settings, .. } = self;
+        let change = Change::between(repo, merge_base, Target::Commit(head))?;
+        let catalog =
+            Catalog::for_pull_request(&change, base_tip, merge_base.unwrap_or(head), head, &settings.overrides)?;
+        let change = apply_exclusions(change, &catalog);
+        Ok((catalog, change))
+    }
+
     /// Counts the review as one of the last commit that is not Tiercel's own.
     pub fn look_under_findings_commits(mut self) -> Result<Self> {
         let mut reviewed = self.head;

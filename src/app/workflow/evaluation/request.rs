@@ -69,11 +69,8 @@ impl<'a> EvaluationRequest<'a> {
 
     /// Loads the base's rules and runs every source of findings.
     pub fn evaluate(mut self, job: &Job) -> Result<Evaluation> {
-        let &Fetched { ref repo, head, base_tip, merge_base, ref settings, .. } = self.fetched;
-        let change = Change::between(repo, merge_base, Target::Commit(head))?;
-        let catalog =
-            Catalog::for_pull_request(&change, base_tip, merge_base.unwrap_or(head), head, &settings.overrides)?;
-        let mut change = apply_exclusions(change, &catalog);
+        let &Fetched { ref repo, base_tip, ref settings, .. } = self.fetched;
+        let (catalog, mut change) = self.fetched.discover()?;
         change.branches = self.merged.and_then(MergedPulls::branches);
 
         if let Some(Ok(pull)) = &mut self.pull_request {
@@ -89,6 +86,12 @@ impl<'a> EvaluationRequest<'a> {
         let (mut evaluation, transcript) = self.run_sources(job, &catalog, &change, &reused)?;
         evaluation.head = self.fetched.reviewed.to_string();
 
+        for result in &mut evaluation.checks {
+            if let Some(rule) = result.rule.as_mut().filter(|rule| rule.file.is_none()) {
+                let check = catalog.checks.iter().find(|check| check.id == result.id);
+                rule.file = settings.downloads.iter().find_map(|download| download.file_of(check?));
+            }
+        }
         rule_changes::excuse_replaced_checks(&mut evaluation, &catalog);
         if self.has_the_workflows_models(&catalog) {
             let (before, after) = &self.fetched.policies;
@@ -211,6 +214,7 @@ impl<'a> EvaluationRequest<'a> {
             withheld: (self.is_unapproved_outsider && !catalog.policy.judge_forks).then_some(MODEL_WITHHELD),
             reused_results: reused,
             pull_request: self.pull_request.as_ref().map(|read| read.as_ref().map_err(|why| *why)),
+            works_out_fixes: true,
             observer: job.observer,
             blockers: &self.ledger.potential_blockers(),
             is_waived: &|findings| self.ledger.has_justified_all(findings),

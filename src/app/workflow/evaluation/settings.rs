@@ -6,8 +6,8 @@ use tempfile::TempDir;
 
 use crate::adversarial::Options;
 use crate::app::workflow::job::Job;
-use crate::checks::{GithubPolicy, Overrides, RulesAddress};
-use crate::domain::{FetchedRules, FindingsDestination, Problem, Result};
+use crate::checks::{Check, GithubPolicy, Origin, Overrides, RulesAddress};
+use crate::domain::{FetchedRules, FindingsDestination, Problem, Result, RuleFile};
 use crate::model::{ModelChoice, Models};
 use crate::repo_path::RepoPath;
 
@@ -56,13 +56,15 @@ pub struct Download {
     pub rules: FetchedRules,
     /// Holds the checks.
     folder: PathBuf,
+    /// That folder's path in its repository, which is empty or starts with `/`.
+    path: String,
     _temporary: TempDir,
 }
 
 impl Download {
     /// Fetches the rules at `address`.
     pub fn of(job: &Job, address: &RulesAddress) -> Result<Self> {
-        let RulesAddress { repository, folder, revision } = address.clone();
+        let RulesAddress { repository, folder: path, revision } = address.clone();
         let unusable = |fault: &str| {
             Problem::new(
                 format!("the rules in `{address}` {fault}"),
@@ -72,10 +74,22 @@ impl Download {
         let (temporary, commit) = job
             .download(&repository, &revision)
             .map_err(|problem| unusable(&format!("cannot be fetched: {}", problem.message)))?;
-        let folder = temporary.path().join(format!("{}{folder}", RepoPath::new(&repository).file_name()));
+        let folder = temporary.path().join(format!("{}{path}", RepoPath::new(&repository).file_name()));
         if !folder.is_dir() {
             return Err(unusable("are not there"));
         }
-        Ok(Self { rules: FetchedRules { repository, revision, commit }, folder, _temporary: temporary })
+        Ok(Self { rules: FetchedRules { repository, revision, commit }, folder, path, _temporary: temporary })
+    }
+
+    /// Where a check is written, if it is one of these rules.
+    pub fn file_of(&self, check: &Check) -> Option<RuleFile> {
+        let Origin::Pinned(folder) = &check.origin else { return None };
+        let (_, inside) = check.file.name.split_once('/').filter(|_| *folder == self.folder)?;
+        Some(RuleFile {
+            repository: Some(self.rules.repository.clone()),
+            commit: self.rules.commit.clone(),
+            path: RepoPath::new(&format!(".{}/{inside}", self.path)).resolved()?,
+            line: check.line,
+        })
     }
 }

@@ -23,8 +23,9 @@ pub fn dispatch(job: &Job, event: Event) -> Result<Handled> {
             pull_request::review(job, pull, Trigger::Event { may_be_read_only, cause })
         }
         Event::Comment { may_be_read_only: true, .. } => Ok(comment::cannot_post()),
-        Event::Comment { number, comment, is_altered, .. } => {
-            comment::apply_commands(job, CommentEvent { number, source: CommentSource::Comment(comment), is_altered })
+        Event::Comment { number, comment, is_altered, commands, .. } => {
+            let event = CommentEvent { number, source: CommentSource::Comment(comment), is_altered };
+            comment::handle(job, &event, Some(&commands))
         }
         Event::MergeGroup { head, base, number } => commit::review_queued(job, head, base, number),
         Event::Push { head, base } => commit::review_pushed(job, head, &base),

@@ -19,7 +19,7 @@ pub fn finish(job: &Job, ended: &ReadOnlyRun) -> Result<Handled> {
             None => handled = finish_review(job, PullRequest { head: ended.head, ..pull }, ended)?,
             Some(author) if pull.from_fork => {
                 let source = CommentSource::ThreadOfFork(author.clone());
-                handled = comment::apply_commands(job, CommentEvent { number, source, is_altered: true })?;
+                handled = comment::handle(job, &CommentEvent { number, source, is_altered: true }, None)?;
             }
             Some(_) => {}
         }

@@ -45,7 +45,7 @@ pub enum CommentOutcome {
 }
 
 /// Applies all of the pull request's commands, and replies to those that the event is about.
-pub fn publish_commands(job: &Job, event: CommentEvent) -> Result<CommentOutcome> {
+pub fn publish_commands(job: &Job, event: &CommentEvent) -> Result<CommentOutcome> {
     let conversation = load::conversation(job, event.number)?;
     let mut publisher = CommentPublisher {
         job,
@@ -61,7 +61,7 @@ pub fn publish_commands(job: &Job, event: CommentEvent) -> Result<CommentOutcome
 /// A comment's run while it publishes.
 struct CommentPublisher<'a> {
     job: &'a Job,
-    event: CommentEvent,
+    event: &'a CommentEvent,
     processor: CommandProcessor<'a>,
     /// Only the first round replies.
     has_replied: bool,

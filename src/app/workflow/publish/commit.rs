@@ -72,7 +72,14 @@ impl CommitReview<'_> {
                 rounds::publish(&mut publisher, gate_log)?;
             }
         }
-        Ok(PublishedReview { ledger, report, committed: None, annotated, review_of: ReviewOf::Commit })
+        Ok(PublishedReview {
+            ledger,
+            report,
+            committed: None,
+            annotated,
+            review_of: ReviewOf::Commit,
+            links: job.links(),
+        })
     }
 }
 

@@ -33,7 +33,8 @@ pub fn refresh(
 /// since a read straight after the write may not show it yet.
 pub fn write_summary(job: &Job, conversation: &Conversation, ledger: &Ledger, posted: &mut Option<CommentId>) {
     let existing = stored::summary(conversation);
-    let body = format!("{}\n{}", LedgerMark::pack(ledger).encode(), summary::render(ledger, ReviewOf::PullRequest));
+    let text = summary::render(ledger, ReviewOf::PullRequest, &job.links());
+    let body = format!("{}\n{text}", LedgerMark::pack(ledger).encode());
     if existing.is_some_and(|comment| !comment.is_tampered && comment.body == body) {
         return;
     }
@@ -53,7 +54,7 @@ pub fn write_check_run(job: &Job, ledger: &Ledger, report: Option<&Report>, revi
         head: &ledger.head,
         verdict: verdict::decide(ledger).verdict,
         title: &report::headline(ledger),
-        summary: &summary::render(ledger, review_of),
+        summary: &summary::render(ledger, review_of, &job.links()),
     };
     let written = match report {
         Some(report) => check_run::post(&job.client, &page, report),

@@ -7,10 +7,11 @@ use crate::app::workflow::commands::{Applied, CommandProcessor, commands_differ}
 use crate::app::workflow::outcome::PublishedReview;
 use crate::app::workflow::state::{GateLog, PullState, ReviewRun, Run, checkout, stored};
 use crate::domain::{Evaluation, FindingId, Report, Result};
+use crate::github::commits;
 use crate::github::conversation::{CommentId, Conversation};
 use crate::github::findings_commit::{self, Committed};
 use crate::ledger::marker::LedgerMark;
-use crate::ledger::{Failure, Ledger, RecordContext};
+use crate::ledger::{CommittedFile, Failure, Ledger, RecordContext};
 use crate::report::ReviewOf;
 use crate::verdict;
 
@@ -36,7 +37,14 @@ pub fn publish_review(
     rounds::publish(&mut publisher, Round::First(run.load_before_writing()?))?;
     let report = publisher.report();
     let ReviewPublisher { ledger, committed, annotated, .. } = publisher;
-    Ok(PublishedReview { ledger, report, committed, annotated, review_of: ReviewOf::PullRequest })
+    Ok(PublishedReview {
+        ledger,
+        report,
+        committed,
+        annotated,
+        review_of: ReviewOf::PullRequest,
+        links: run.job.links(),
+    })
 }
 
 /// A review while it is being published.
@@ -128,18 +136,19 @@ impl ReviewPublisher<'_> {
             return Ok(None);
         }
 
-        // A run for an old head sets that head's gate, and leaves the conversation to the newer run.
-        if is_current && run.can_read_conversation && !self.is_silent {
-            self.write_conversation(conversation, &applied);
-        }
+        // The file comes first, so that the summary can link to it.
         let report = self.report().ok();
-        self.annotated = outputs::write_check_run(run.job, &self.ledger, report.as_ref(), ReviewOf::PullRequest);
         if let Some(report) = &report
             && is_current
             && conversation.pull.is_open
         {
             self.commit_findings(report);
         }
+        // A run for an old head sets that head's gate, and leaves the conversation to the newer run.
+        if is_current && run.can_read_conversation && !self.is_silent {
+            self.write_conversation(conversation, &applied);
+        }
+        self.annotated = outputs::write_check_run(run.job, &self.ledger, report.as_ref(), ReviewOf::PullRequest);
         self.set_gate(gate_log)?;
         Ok(is_current.then_some(state))
     }
@@ -147,6 +156,7 @@ impl ReviewPublisher<'_> {
     /// Records the review in a ledger that another workflow has written, and publishes the two together.
     fn write_merged(&mut self, state: PullState) -> Result<PullState> {
         let last_shown_id = self.record(&state)?;
+        self.note_findings_file();
         let applied = self.apply_commands(&state.conversation, last_shown_id)?;
         if self.run.can_read_conversation {
             self.write_conversation(&state.conversation, &applied);
@@ -281,10 +291,20 @@ impl ReviewPublisher<'_> {
         let ReviewRun { job, pull, .. } = self.run;
         let own = job.inputs.as_ref().ok().and_then(|inputs| inputs.commit_findings);
         let reviewers = self.evaluation.as_ref().ok().and_then(|review| Some(review.basis.as_ref()?.commit_findings));
-        let committed = findings_commit::commit(&job.client, pull, own.or(reviewers).unwrap_or_default(), report);
-        self.committed = job.best_effort("commit the findings", findings_commit::PERMISSION, committed).flatten();
+        let destination = own.or(reviewers).unwrap_or_default();
+        let committed = findings_commit::commit(&job.client, pull, destination, report, &job.links());
+        self.committed = job.best_effort("commit the findings", commits::PERMISSION, committed).flatten();
         if let Some(Committed { new_head: Some(head), .. }) = self.committed {
             self.processor.heads.push(head);
+        }
+        self.note_findings_file();
+    }
+
+    /// Lets the ledger say where this run has committed its findings, if it has.
+    fn note_findings_file(&mut self) {
+        if let Some(Committed { path, new_head, .. }) = &self.committed {
+            let revision = new_head.map_or(findings_commit::BRANCH.into(), |head| head.to_string());
+            self.ledger.findings_file = Some(CommittedFile { revision, path: path.clone() });
         }
     }
 

@@ -1,29 +1,35 @@
-//! Keeps a pull request's threads in step with the ledger: one for each finding, resolved when it is closed.
+//! Keeps a pull request's threads in step with the ledger: each is resolved once all of its findings are closed.
 
 use std::collections::BTreeMap;
 
 use crate::app::workflow::job::Job;
+use crate::app::workflow::state::stored::LinkedThread;
 use crate::domain::{FindingId, LineRange, Report, ReportedFinding, Resolution, Status};
 use crate::github::comments;
-use crate::github::conversation::Thread;
 use crate::github::review::{self, InlineComment};
-use crate::ledger::marker::{FindingMark, Marker};
-use crate::ledger::{self, Ledger};
-use crate::report::inline;
+use crate::ledger::marker::{FindingMark, Marker, ThreadMark};
+use crate::ledger::{self, Entry, Ledger};
+use crate::report::threads::{self, NewThread};
 use crate::text;
 
 /// The lines of each file that can take an inline comment.
 type Hunks = BTreeMap<String, Vec<LineRange>>;
 
 /// Resolves and reopens threads, and stops asking at the first failure. Returns how many should now be open.
-pub fn sync(job: &Job, threads: &[(FindingId, &Thread)], ledger: &mut Ledger) -> usize {
+pub fn sync(job: &Job, threads: &[LinkedThread<'_>], ledger: &mut Ledger) -> usize {
     let mut open = 0;
     let mut has_failed = false;
-    for (id, thread) in threads {
-        let Some(entry) = ledger.entry_mut(*id) else { continue };
-        let is_closed =
-            entry.status != Status::Open && !matches!(entry.resolution, Some(Resolution::ThreadResolved { .. }));
-        let has_come_back = entry.is_open() && entry.thread == ledger::Thread::Resolved;
+    // A finding may have several threads, so none is noted before all have been looked at.
+    let mut done = Vec::new();
+    for LinkedThread { ids, thread } in threads {
+        let entries: Vec<_> = ids.iter().filter_map(|id| ledger.entry(*id)).collect();
+        if entries.is_empty() {
+            continue;
+        }
+        let is_closed = entries.iter().all(|entry| {
+            entry.status != Status::Open && !matches!(entry.resolution, Some(Resolution::ThreadResolved { .. }))
+        });
+        let has_come_back = entries.iter().any(|entry| entry.is_open() && entry.thread == ledger::Thread::Resolved);
         let should_be_resolved = is_closed || (thread.is_resolved && !has_come_back);
         if should_be_resolved != thread.is_resolved && !has_failed {
             let write = if should_be_resolved { comments::resolve } else { comments::reopen };
@@ -31,24 +37,30 @@ pub fn sync(job: &Job, threads: &[(FindingId, &Thread)], ledger: &mut Ledger) ->
             has_failed = job.best_effort("resolve or reopen a thread", "contents: write", written).is_none();
         }
         if is_closed {
-            entry.thread = ledger::Thread::Resolved;
+            done.push((ids, ledger::Thread::Resolved));
         } else if has_come_back && !has_failed {
-            entry.thread = ledger::Thread::Opened;
+            done.push((ids, ledger::Thread::Opened));
         }
         if !should_be_resolved {
             open += 1;
         }
     }
+    for (ids, state) in done {
+        note_threads(ledger, ids, state);
+    }
     open
 }
 
-/// Opens threads for up to `limit` findings that have never had one, blockers first, in one review. A minor
-/// finding gets none.
+/// Opens up to `limit` threads for findings that have never had one, blockers first, in one review.
 pub fn open_new(job: &Job, number: u64, report: &Report, limit: usize, ledger: &mut Ledger) {
     let post = |hunks: &Hunks| {
-        let findings = report.blockers().chain(report.advisories()).filter(|finding| !finding.is_minor());
-        let new_comments = findings.filter_map(|finding| inline_comment(report, finding, hunks, ledger));
-        let (ids, comments): (Vec<_>, Vec<_>) = new_comments.take(limit).unzip();
+        let has_none =
+            |finding: &ReportedFinding| entry_of(ledger, finding).is_some_and(|it| it.thread == ledger::Thread::None);
+        let mut planned = threads::plan(report, hunks, has_none);
+        planned.truncate(limit);
+        let ids: Vec<_> = planned.iter().flat_map(|thread| &thread.findings).filter_map(|finding| finding.id).collect();
+        let comments: Vec<_> =
+            planned.iter().filter_map(|thread| inline_comment(job, report, ledger, thread)).collect();
         if comments.is_empty() {
             return Ok(ids);
         }
@@ -63,24 +75,29 @@ pub fn open_new(job: &Job, number: u64, report: &Report, limit: usize, ledger: &
         }
         posted => posted,
     };
-    for id in job.best_effort("post inline comments", comments::PERMISSION, posted).unwrap_or_default() {
-        if let Some(entry) = ledger.entry_mut(id) {
-            entry.thread = ledger::Thread::Opened;
+    let ids = job.best_effort("post inline comments", comments::PERMISSION, posted).unwrap_or_default();
+    note_threads(ledger, &ids, ledger::Thread::Opened);
+}
+
+/// Records what has been done with the threads of these findings.
+fn note_threads(ledger: &mut Ledger, ids: &[FindingId], state: ledger::Thread) {
+    for id in ids {
+        if let Some(entry) = ledger.entry_mut(*id) {
+            entry.thread = state;
         }
     }
 }
 
-/// The comment that starts a finding's thread. `None` if it has had a thread, or lies outside the diff.
-fn inline_comment(
-    report: &Report,
-    finding: &ReportedFinding,
-    hunks: &Hunks,
-    ledger: &Ledger,
-) -> Option<(FindingId, InlineComment)> {
-    let entry = ledger.entry(finding.id?).filter(|entry| entry.thread == ledger::Thread::None)?;
-    let path = finding.path()?.to_owned();
-    let whole = finding.lines()?;
-    let lines = hunks.get(&path)?.iter().find_map(|hunk| hunk.intersection(whole))?;
-    let body = format!("{}\n{}", FindingMark::from(entry).encode(), inline::comment(report, finding, lines == whole));
-    Some((entry.id, InlineComment { path, lines, body }))
+/// A finding's entry, unless the ledger has had no room for it.
+fn entry_of<'a>(ledger: &'a Ledger, finding: &ReportedFinding) -> Option<&'a Entry> {
+    ledger.entry(finding.id?)
+}
+
+/// The comment that starts a thread, after the markers of its findings.
+fn inline_comment(job: &Job, report: &Report, ledger: &Ledger, thread: &NewThread<'_>) -> Option<InlineComment> {
+    let mut marks = thread.findings.iter().filter_map(|finding| entry_of(ledger, finding)).map(FindingMark::from);
+    let marker = ThreadMark { first: marks.next()?, others: marks.collect(), part: thread.part }.encode();
+    let room = comments::MAX_SIZE.saturating_sub(marker.len());
+    let body = format!("{marker}\n{}", threads::render(report, ledger, &job.links(), thread, room));
+    Some(InlineComment { path: thread.path.into(), lines: thread.lines, body })
 }

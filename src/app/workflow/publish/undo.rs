@@ -2,6 +2,8 @@
 //!
 //! Throughout, `before` is what this run saw when it began to write, and `now` what it has read since.
 
+use std::collections::HashSet;
+
 use super::outputs;
 use crate::app::workflow::commands::CommandProcessor;
 use crate::app::workflow::job::Job;
@@ -10,7 +12,7 @@ use crate::domain::Result;
 use crate::github::comments;
 use crate::github::conversation::{CommentId, Conversation};
 use crate::ledger::Ledger;
-use crate::ledger::marker::{FindingMark, Marker};
+use crate::ledger::marker::{FindingMark, Marker, ThreadMark};
 
 /// Puts back the other run's ledger, and publishes that. `gate_log` is given where the head is still the same.
 pub fn restore_ledger(
@@ -43,15 +45,18 @@ pub fn restore_ledger(
 /// Runs that race keep the older of two, so they agree on which goes.
 pub fn delete_duplicates(job: &Job, before: &Conversation, now: &mut Conversation, ledger: &Ledger) -> Result<()> {
     let mut unwanted: Vec<_> = stored::summaries(now).skip(1).map(|summary| summary.id).collect();
-    let mut with_thread = Vec::new();
+    let mut with_thread = HashSet::new();
     for thread in &now.threads {
         let Some(first) = thread.comments.first().filter(|first| first.is_own && !first.is_tampered) else { continue };
-        let Some(mark) = FindingMark::decode(&first.body)? else { continue };
-        let is_known = ledger.entry(mark.id).is_some_and(|entry| entry.anchor.text == mark.anchor.text);
-        if is_known && !with_thread.contains(&mark.id) {
-            with_thread.push(mark.id);
+        let Some(mark) = ThreadMark::decode(&first.body)? else { continue };
+        let is_known = |it: &FindingMark| ledger.entry(it.id).is_some_and(|entry| entry.anchor.text == it.anchor.text);
+        let is_news = |it: &FindingMark| !with_thread.contains(&(it.id, mark.part));
+        if mark.findings().all(|finding| is_known(finding) && is_news(finding)) {
+            with_thread.extend(mark.findings().map(|finding| (finding.id, mark.part)));
         } else if thread.comments.len() == 1 && !before.threads.iter().any(|old| old.node == thread.node) {
             unwanted.push(first.id);
+        } else {
+            with_thread.extend(mark.findings().filter(|it| is_known(it)).map(|finding| (finding.id, mark.part)));
         }
     }
     for comment in &unwanted {

@@ -5,11 +5,17 @@ use crate::change::Oid;
 use crate::domain::{FindingId, Result};
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::github::pulls;
-use crate::ledger::marker::{FindingMark, LedgerMark, Marker, ReplyMark};
+use crate::ledger::marker::{LedgerMark, Marker, ReplyMark, ThreadMark};
 use crate::ledger::{self, Ledger};
 
 /// How many of a summary's earlier texts are searched for an overwritten ledger.
 const MAX_REVISIONS: usize = 8;
+
+/// One of Tiercel's threads, and the findings that it is about.
+pub struct LinkedThread<'a> {
+    pub ids: Vec<FindingId>,
+    pub thread: &'a Thread,
+}
 
 /// The summary comment, even if it is damaged. One that has lost its marker is known by its title.
 pub fn summary(conversation: &Conversation) -> Option<&Comment> {
@@ -96,7 +102,7 @@ pub fn restore_findings(conversation: &Conversation, ledger: &mut Ledger) -> Res
 }
 
 /// Pairs Tiercel's threads with their entries. A thread that the ledger does not know is added to it.
-pub fn link_threads<'a>(conversation: &'a Conversation, ledger: &mut Ledger) -> Result<Vec<(FindingId, &'a Thread)>> {
+pub fn link_threads<'a>(conversation: &'a Conversation, ledger: &mut Ledger) -> Result<Vec<LinkedThread<'a>>> {
     let after_last_comment = conversation.all_comments().map(|(comment, _)| comment.created_at + 1).max().unwrap_or(0);
     let mut threads: Vec<_> = conversation.threads.iter().collect();
     threads.sort_by_key(|thread| thread.comments.first().is_some_and(|first| first.is_tampered));
@@ -105,26 +111,39 @@ pub fn link_threads<'a>(conversation: &'a Conversation, ledger: &mut Ledger) -> 
     let mut taken = Vec::new();
     for thread in threads {
         let Some(first) = thread.comments.first().filter(|first| first.is_own) else { continue };
-        let mark = match FindingMark::decode(&first.body) {
+        let mark = match ThreadMark::decode(&first.body) {
             Ok(Some(mark)) => mark,
             Err(newer_format) if !first.is_tampered => return Err(newer_format),
             _ => continue,
         };
-        // An edited marker keeps a finding from being posted again, but may not claim another's ID.
-        let id = if first.is_tampered {
-            ledger.adopt_unnumbered(&mark, after_last_comment, &taken)
-        } else {
-            ledger.adopt(&mark, first.created_at, &taken)
-        };
-        if let Some(entry) = ledger.entry_mut(id) {
-            if thread.is_resolved && thread.resolved_by_hand.is_none() {
-                entry.thread = ledger::Thread::Resolved;
-            } else if entry.thread == ledger::Thread::None {
-                entry.thread = ledger::Thread::Opened;
+        let mut ids = Vec::new();
+        for finding in mark.findings() {
+            // A further part of a fix is about findings that another thread has too.
+            let others = if mark.part.is_some() { &ids } else { &taken };
+            // An edited marker keeps a finding from being posted again, but may not claim another's ID.
+            let id = if first.is_tampered {
+                ledger.adopt_unnumbered(finding, after_last_comment, others)
+            } else {
+                ledger.adopt(finding, first.created_at, others)
+            };
+            if let Some(entry) = ledger.entry_mut(id) {
+                if thread.is_resolved && thread.resolved_by_hand.is_none() {
+                    entry.thread = ledger::Thread::Resolved;
+                } else if entry.thread == ledger::Thread::None {
+                    entry.thread = ledger::Thread::Opened;
+                }
             }
+            ids.push(id);
+            taken.extend(mark.part.is_none().then_some(id));
         }
-        taken.push(id);
-        linked.push((id, thread));
+        linked.push(LinkedThread { ids, thread });
     }
     Ok(linked)
+}
+
+/// The findings that a thread is about. None if someone has edited the comment that says so.
+pub fn findings_of(thread: Option<&Thread>, linked: &[LinkedThread<'_>]) -> Vec<FindingId> {
+    let is_intact = |thread: &&Thread| thread.comments.first().is_some_and(|first| !first.is_tampered);
+    let own = thread.filter(is_intact).and_then(|thread| linked.iter().find(|it| it.thread.node == thread.node));
+    own.map(|linked| linked.ids.clone()).unwrap_or_default()
 }

@@ -1,12 +1,9 @@
 //! What a check's commands said of the merge base. It holds hashes only, since the cache must keep no secret.
 
-mod copy;
 mod hasher;
-mod ignored;
 mod pairing;
 mod run;
 
-pub(super) use copy::BaseCopy;
 pub(super) use hasher::OutputHasher;
 use hasher::hash_source_line;
 pub(super) use run::{BaseRun, as_merged};

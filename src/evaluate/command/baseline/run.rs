@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::copy::{self, BaseCopy, Purpose};
 use super::{Baseline, OutputHasher};
 use crate::change::{Change, Oid, Target};
 use crate::checks::Check;
@@ -10,6 +9,7 @@ use crate::domain::{FileStatus, Result, Scope};
 use crate::evaluate::Task;
 use crate::evaluate::command::Runner;
 use crate::evaluate::command::checkout::Checkout;
+use crate::evaluate::command::copy::{self, Purpose, TreeCopy};
 use crate::evaluate::command::execution::{self, Execution, Executor, Job};
 use crate::sealed::SealedCache;
 use crate::tool_output::CustomFormat;
@@ -66,7 +66,7 @@ impl Runner<'_> {
 
         let own_copy;
         let copy = if purpose == Purpose::Tests || !on_head.reports.is_empty() {
-            own_copy = BaseCopy::of(self.change.repo, base)?;
+            own_copy = TreeCopy::of(self.change.repo, base)?;
             &own_copy
         } else {
             self.shared_base_copy(base)?
@@ -119,8 +119,8 @@ impl Runner<'_> {
     }
 
     /// The copy that checks share if they run no tests and write no reports.
-    fn shared_base_copy(&self, base: Oid) -> Result<&BaseCopy> {
-        self.base_copy.get_or_init(|| BaseCopy::of(self.change.repo, base)).as_ref().map_err(Clone::clone)
+    fn shared_base_copy(&self, base: Oid) -> Result<&TreeCopy> {
+        self.base_copy.get_or_init(|| TreeCopy::of(self.change.repo, base)).as_ref().map_err(Clone::clone)
     }
 
     /// Runs the jobs in the base's `checkout`. The error says why that gave no baseline.

@@ -98,7 +98,8 @@ fn create_tree(repo: &Repository, body: &Value) -> Answer {
     };
     let mut update = TreeUpdateBuilder::new();
     for entry in body["tree"].as_array().unwrap() {
-        update.upsert(text(&entry["path"]), repo.blob(text(&entry["content"]).as_bytes()).unwrap(), FileMode::Blob);
+        let mode = if entry["mode"] == "100755" { FileMode::BlobExecutable } else { FileMode::Blob };
+        update.upsert(text(&entry["path"]), repo.blob(text(&entry["content"]).as_bytes()).unwrap(), mode);
     }
     let tree = repo.find_tree(base).and_then(|base| update.create_updated(repo, &base));
     validate(tree.is_ok(), "GitRPC::BadObjectState")?;

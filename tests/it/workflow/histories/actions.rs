@@ -170,7 +170,7 @@ impl History {
         self.command_job(step).run();
     }
 
-    fn command_job(&self, step: Step) -> Step {
+    pub fn command_job(&self, step: Step) -> Step {
         self.job(step, false).workflow("commands.yml")
     }
 
@@ -235,9 +235,10 @@ impl History {
     /// A justification of some thread's finding, by its ID or as a reply.
     fn justification(&mut self) -> Option<Act> {
         let thread = self.random.choice(self.pull.threads())?;
-        self.model.justified.insert(self.violation_of(&thread));
         let id = thread.body.split('"').nth(3).unwrap().to_owned();
         let (pull, as_reply) = (self.pull.clone(), self.random.bool());
+        let listed = self.violations_of(&thread);
+        self.model.justified.extend(listed.into_iter().take(if as_reply { usize::MAX } else { 1 }));
         let body = justify(if as_reply { "" } else { &id });
         let variables = self.judge.variables().map(|(name, value)| (name.to_owned(), value.to_owned()));
         Some(Box::new(move || {

@@ -7,8 +7,8 @@ use serde_json::Value;
 use super::*;
 
 impl History {
-    /// Read from the commit that the review was posted on, not from anything that Tiercel says of it.
-    pub fn violation_of(&self, thread: &github::Thread) -> String {
+    /// The lines that a thread lists or stands on, read from the commit that its review was posted on.
+    pub fn violations_of(&self, thread: &github::Thread) -> Vec<String> {
         let is_its = |review: &&Value| {
             review["comments"].as_array().unwrap().iter().any(|comment| comment["body"] == thread.body)
         };
@@ -16,10 +16,16 @@ impl History {
         let commit = state.reviews.iter().find(is_its).unwrap()["commit_id"].as_str().unwrap();
         let repo = git2::Repository::open_bare(&state.bare).unwrap();
         let blob = repo.revparse_single(&format!("{commit}:{}", thread.path)).unwrap().peel_to_blob().unwrap();
-        String::from_utf8_lossy(blob.content()).lines().nth(thread.lines.1 as usize - 1).unwrap().trim().to_owned()
+        let listed = regex::Regex::new(r"(?m)^- \*\*F\d+\*\* \[`[^`]+:(\d+)`").unwrap();
+        let mut lines: Vec<usize> = listed.captures_iter(&thread.body).map(|found| found[1].parse().unwrap()).collect();
+        if lines.is_empty() {
+            lines.push(thread.lines.1 as usize);
+        }
+        let text = String::from_utf8_lossy(blob.content());
+        lines.into_iter().map(|line| text.lines().nth(line - 1).unwrap().trim().to_owned()).collect()
     }
 
-    fn story(&self) -> String {
+    pub fn story(&self) -> String {
         let requests = self.pull.world.take_requests().join(", ");
         let head = self.pull.head();
         let describe = |status: &Value| format!("{} {}\n", status["description"], status["target_url"]);
@@ -36,14 +42,17 @@ impl History {
         }
         assert_eq!(gate, if self.model.passes() { "success" } else { "failure" }, "a wrong red: {}", self.story());
         let threads = self.pull.threads();
-        let said: Vec<_> = threads.iter().map(|thread| self.violation_of(thread)).collect();
+        let said: Vec<_> = threads.iter().flat_map(|thread| self.violations_of(thread)).collect();
         assert_eq!(said.iter().collect::<BTreeSet<_>>().len(), said.len(), "said twice: {said:?} {}", self.story());
         assert!(self.pull.summaries().len() <= 1, "two summaries: {}", self.story());
-        let unresolved =
-            threads.iter().filter(|thread| thread.resolved_by.is_none()).map(|thread| self.violation_of(thread));
         let mut open = self.model.unjustified();
         open.retain(|violation| !violation.starts_with("checks#"));
-        assert_eq!(unresolved.collect::<BTreeSet<_>>(), open, "wrong threads: {}", self.story());
+        assert!(open.iter().all(|violation| said.contains(violation)), "a thread is missing: {}", self.story());
+        for thread in &threads {
+            let listed = self.violations_of(thread);
+            let is_open = listed.iter().any(|violation| open.contains(violation));
+            assert_eq!(thread.resolved_by.is_none(), is_open, "the thread of {listed:?} is wrong: {}", self.story());
+        }
     }
 
     pub fn check_the_queue(&self) {

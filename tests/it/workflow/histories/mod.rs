@@ -4,6 +4,7 @@
 
 mod actions;
 mod checks;
+mod groups;
 mod model;
 
 use fastrand::Rng;
@@ -31,10 +32,11 @@ struct History {
 #[test]
 #[ignore = "slow"]
 fn random_histories_with_faults_end_in_the_right_state() {
-    let seeds = std::env::var("HISTORIES").unwrap_or_else(|_| "0..4".into());
+    let seeds = std::env::var("HISTORIES").unwrap_or_else(|_| "0..3".into());
     let (first, end) = seeds.split_once("..").unwrap();
     for seed in first.parse().unwrap()..end.parse().unwrap() {
-        History::start(seed).play();
+        History::start(seed).play(None);
+        History::start(seed).play(Some(Rng::with_seed(!seed)));
     }
 }
 
@@ -42,13 +44,13 @@ fn random_histories_with_faults_end_in_the_right_state() {
 #[test]
 #[ignore = "slow"]
 fn a_justification_opens_the_gate_after_another_workflows_clean_pass_was_overwritten() {
-    History::start(943).play();
+    History::start(943).play(None);
 }
 
 #[test]
 #[ignore = "slow"]
 fn a_reused_judgment_gets_the_thread_that_an_outage_kept_from_it() {
-    History::start(1362).play();
+    History::start(1362).play(None);
 }
 
 impl History {
@@ -70,7 +72,12 @@ impl History {
         Self { pull: world.open_pr(&[]), random, model, judge, is_informed: true, is_settled: false, log }
     }
 
-    fn play(mut self) {
+    /// With draws for `many`, it starts with a shared thread, and half of its steps are those of `groups.rs`.
+    fn play(mut self, mut many: Option<Rng>) {
+        if let Some(many) = &mut many {
+            self.log.push("with many".into());
+            self.model.flood(many);
+        }
         self.model.add_violation(&mut self.random);
         let first = self.random.usize(..STEPS);
         let is_lasting = self.random.bool();
@@ -88,7 +95,13 @@ impl History {
             }
             self.pull.world.take_requests();
             self.is_settled &= !faulty.contains(&step);
-            let has_reviewed = if step == 0 { self.push_and_review() } else { self.act() };
+            let has_reviewed = if step == 0 {
+                self.push_and_review()
+            } else if let Some(many) = many.as_mut().and_then(|many| many.bool().then_some(many)) {
+                self.act_on_many(many)
+            } else {
+                self.act()
+            };
             self.is_informed |= has_reviewed;
             self.is_settled |= has_reviewed && !faulty.contains(&step);
             self.pull.world.github.state().faults.clear();

@@ -53,7 +53,7 @@ impl Model {
 
     pub fn rules_text(&self) -> String {
         let text = |rule: &&str| match *rule {
-            "no-fixme" => pattern(rule, "", "regex", "FIXME"),
+            "no-fixme" => pattern(rule, "", "regex", "FIXME") + "### Fix\n```\nDONE\n```\n",
             "kind" => "## kind\npaths: notes\nBe kind.\n".into(),
             "few-files" => format!("## few-files\nmax-files: {MOST_FILES}\n"),
             _ => pattern(rule, "on: labels", "regex", "wip"),
@@ -74,6 +74,17 @@ impl Model {
     pub fn add_violation(&mut self, random: &mut Rng) {
         let line = format!("{} {}.", random.choice(["TODO", "TODO", "FIXME", "HACK"]).unwrap(), self.next_number());
         self.insert(&self.any_file(random), line, random);
+    }
+
+    /// Adds enough violations of two rules to one file for each rule's to share a thread.
+    pub fn flood(&mut self, random: &mut Rng) {
+        let file = self.any_file(random);
+        for word in ["TODO", "FIXME"] {
+            for _ in 0..random.usize(2..6) {
+                let line = format!("{word} {}.", self.next_number());
+                self.insert(&file, line, random);
+            }
+        }
     }
 
     pub fn insert(&mut self, file: &str, line: String, random: &mut Rng) {

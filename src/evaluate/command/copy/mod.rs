@@ -1,10 +1,11 @@
-//! A temporary copy of the merge base, with what the head has installed.
+//! A temporary copy of the merge base or of the checkout, with what the head has installed.
 
-use std::collections::BTreeSet;
+mod ignored;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::ignored;
 use crate::change::{Change, Oid, Repo, RepoAccess, Target, TempCheckout};
 use crate::domain::Result;
 use crate::evaluate::command::checkout::Checkout;
@@ -20,18 +21,33 @@ pub(super) enum Purpose {
     Tests,
 }
 
-/// The merge base, checked out in a folder that is deleted with this value.
-pub struct BaseCopy {
+/// A tree, checked out in a folder that is deleted with this value.
+pub struct TreeCopy {
     pub repo: Repo,
-    _folder: TempCheckout,
+    folder: TempCheckout,
 }
 
-impl BaseCopy {
+impl TreeCopy {
     /// Checks out the commit `base` of the head's repository.
     pub(super) fn of(head: &Repo, base: Oid) -> Result<Self> {
-        let whole_tree = Change::between(head, None, Target::Commit(base))?;
+        Self::of_target(head, Target::Commit(base))
+    }
+
+    /// Copies the head's files as they are on disk, less what git ignores.
+    pub(super) fn of_disk(head: &Repo) -> Result<Self> {
+        Self::of_target(head, Target::WorkingTree)
+    }
+
+    /// Copies one tree of the head's repository.
+    fn of_target(head: &Repo, target: Target) -> Result<Self> {
+        let whole_tree = Change::between(head, None, target)?;
         let folder = TempCheckout::of(&whole_tree, TempCheckout::folder(None)?, Path::to_path_buf)?;
-        Ok(Self { repo: Repo::open(folder.check_out()?, RepoAccess::default())?, _folder: folder })
+        Ok(Self { repo: Repo::open(folder.check_out()?, RepoAccess::default())?, folder })
+    }
+
+    /// Gives files these texts, and commits them in the copy.
+    pub(super) fn replace(&self, texts: &BTreeMap<String, String>) -> Result<()> {
+        self.folder.replace(texts)
     }
 
     /// Adds what git ignores in the head, such as installed packages. For tests, what was built is left out.

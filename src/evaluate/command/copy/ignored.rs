@@ -1,4 +1,4 @@
-//! Gives the copy of the base what git ignores in the head. A run there may write to it, so it is copied if it can be.
+//! Gives a copy what git ignores in the head. A run there may write to it, so it is copied if it can be.
 
 use std::fs::{self, File};
 use std::io;
@@ -10,7 +10,7 @@ use crate::files;
 use crate::text::static_regex;
 
 static_regex!(
-    /// The names of caches, which the base does without.
+    /// The names of caches, which a copy does without.
     CACHE,
     r"(?i)^target$|cache|\.tsbuildinfo$|^\.gradle$"
 );
