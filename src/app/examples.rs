@@ -1,7 +1,7 @@
 //! Runs each pattern and judgment check against its own examples.
 
 use crate::change::{Change, ScratchRepo};
-use crate::checks::{Catalog, Check, Example, Settings, Subject};
+use crate::checks::{Catalog, Check, Example, Settings, Subject, with_number};
 use crate::domain::{Coverage, ExampleResult, ExampleTest, Kind, Outcome, PullRequestInfo, Result};
 use crate::evaluate::RunContext;
 use crate::globs::PathSet;
@@ -36,18 +36,20 @@ fn try_check(
         examples.iter().map(|example| (example, path_for(&check, example), runs_for(example))).collect();
     let whole_text = check.text.clone();
     let reads_removed_lines = check.settings.on == Subject::Removed;
+    let takes_number = check.requires_number();
     catalog.checks = vec![without_conditions(check)];
 
     let mut trials = Vec::new();
     for (example, path, runs) in cases {
         // The example is cut from the rule, since a model that is shown it has only to recognise it.
         catalog.checks[0].text = [&whole_text[..example.span.start], &whole_text[example.span.end..]].concat();
+        let text = if takes_number { with_number(&example.text, 1) } else { example.text.clone() };
         let change = if reads_removed_lines {
-            scratch.change(&path, Some(&example.text), "\n")?
+            scratch.change(&path, Some(&text), "\n")?
         } else {
-            scratch.change(&path, None, &example.text)?
+            scratch.change(&path, None, &text)?
         };
-        let pull = as_pull_request(example);
+        let pull = as_pull_request(&text);
         let run_context = &RunContext { pull_request: Some(Ok(&pull)), ..*run_context };
         let outcomes = (0..runs).map(|_| run_once(catalog, &change, run_context)).collect::<Result<Vec<_>>>()?;
         let check = &catalog.checks[0];
@@ -85,14 +87,16 @@ fn without_conditions(mut check: Check) -> Check {
     check
 }
 
-/// A pull request that has the example as its title, its description and its list of labels.
-fn as_pull_request(example: &Example) -> PullRequestInfo {
-    let text = example.text.trim();
-    let labels = example.text.split([',', '\n']).map(str::trim).filter(|label| !label.is_empty());
+/// A pull request that has the example as each of the parts that a rule can read.
+fn as_pull_request(example: &str) -> PullRequestInfo {
+    let text = example.trim();
+    let items = || text.split([',', '\n']).map(str::trim).filter(|item| !item.is_empty()).map(str::to_owned).collect();
     PullRequestInfo {
         title: text.to_owned(),
         body: text.to_owned(),
-        labels: labels.map(str::to_owned).collect(),
+        labels: items(),
+        assignees: items(),
+        milestone: Some(text.to_owned()),
         ..PullRequestInfo::default()
     }
 }

@@ -283,12 +283,14 @@ impl Check {
     /// Whether its result depends on the pull request as a whole, so that a merge queue's commit cannot change it.
     pub fn is_about_the_pull_request(&self) -> bool {
         let Settings { on, with, max_lines, max_files, max_commits, .. } = &self.settings;
-        self.patterns().is_some_and(|patterns| {
-            on.is_outside_the_files()
-                || with.is_some()
-                || max_lines.or(*max_commits).or(max_files.filter(|most| *most > 0)).is_some()
-                || patterns.required.iter().any(|required| required.has_number)
-        })
+        let has_limit = max_lines.or(*max_commits).or(max_files.filter(|most| *most > 0)).is_some();
+        self.patterns().is_some()
+            && (on.is_outside_the_files() || with.is_some() || has_limit || self.requires_number())
+    }
+
+    /// Whether an expression that it requires has `{{number}}`.
+    pub fn requires_number(&self) -> bool {
+        self.patterns().is_some_and(|patterns| patterns.required.iter().any(|required| required.has_number))
     }
 
     /// Whether `name` is this check's ID, in any of its forms, or its heading's.

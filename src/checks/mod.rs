@@ -45,6 +45,6 @@ pub use examples::Example;
 pub use foreign::{FORMATS, Format};
 pub use needs::with_needs;
 pub use overrides::Overrides;
-pub use pattern::{Expression, Patterns};
+pub use pattern::{Expression, Patterns, with_number};
 pub use script::Script;
 pub use settings::{Exemption, Settings, Subject};

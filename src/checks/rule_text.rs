@@ -130,6 +130,8 @@ impl Check {
             Subject::Title => Remedy::EditTitle,
             Subject::Body => Remedy::EditBody,
             Subject::Labels => Remedy::ChangeLabels,
+            Subject::Assignees => Remedy::Assign,
+            Subject::Milestone => Remedy::SetMilestone,
             Subject::Commits => Remedy::Reword,
             _ if has_patterns || settings.with.is_some() => Remedy::Push,
             _ if settings.max_lines.or(settings.max_files.filter(|most| *most > 0)).is_some() => Remedy::Split,

@@ -33,10 +33,11 @@ impl Arguments {
             (PullRequestPart::Body, self.body.is_some()),
             (PullRequestPart::Labels, !self.labels.is_empty()),
         ];
-        let unknown: Vec<_> = given.iter().filter(|(_, is_given)| !is_given).map(|(part, _)| *part).collect();
+        let mut unknown: Vec<_> = given.iter().filter(|(_, is_given)| !is_given).map(|(part, _)| *part).collect();
         if unknown.len() == given.len() && self.number.is_none() && !self.outsider {
             return None;
         }
+        unknown.extend([PullRequestPart::Assignees, PullRequestPart::Milestone]);
         let labels = self.labels.iter().map(|label| label.trim()).filter(|label| !label.is_empty());
         Some(PullRequestInfo {
             number: self.number.unwrap_or(0),

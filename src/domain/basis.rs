@@ -112,6 +112,8 @@ pub enum PullRequestPart {
     Title,
     Body,
     Labels,
+    Assignees,
+    Milestone,
 }
 
 /// The inputs of a job that decide how much its review can find.

@@ -196,6 +196,22 @@ impl Finding {
         }
     }
 
+    /// Says of each of `findings` whether it `is_chosen`, or has a fix that can be made only with a chosen one's.
+    pub fn with_tied_fixes(findings: &[&Self], is_chosen: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut are_tied: Vec<_> = (0..findings.len()).map(&is_chosen).collect();
+        let mut to_follow: Vec<_> = (0..findings.len()).filter(|index| are_tied[*index]).collect();
+        while let Some(chosen) = to_follow.pop().map(|index| findings[index]) {
+            let Some(fix) = chosen.fix() else { continue };
+            for (index, other) in findings.iter().enumerate() {
+                if !are_tied[index] && other.check == chosen.check && other.fix().is_some_and(|its| its.needs(fix)) {
+                    are_tied[index] = true;
+                    to_follow.push(index);
+                }
+            }
+        }
+        are_tied
+    }
+
     /// A written check's part, for the steps that add a fix or shorten a stored copy.
     pub fn check_detail_mut(&mut self) -> Option<&mut CheckDetail> {
         match &mut self.source {

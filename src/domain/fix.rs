@@ -1,10 +1,15 @@
 //! The edits that mend a finding, and how several are made in one text.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::LineRange;
+
+/// Words that many edits have in common, although they have nothing to do with each other.
+const KEYWORDS: [&str; 14] =
+    ["as", "const", "from", "import", "in", "is", "let", "mut", "not", "require", "return", "type", "use", "var"];
 
 /// The edits that mend a finding.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +58,13 @@ impl Fix {
     pub fn new(source: FixSource, edits: Vec<LineEdit>) -> Self {
         Self { source, edits, is_joint: false, leaves_old_lines: false }
     }
+
+    /// Whether it cannot be made without `other`, which is of the same check.
+    pub fn needs(&self, other: &Self) -> bool {
+        let is_joint = self.is_joint && other.is_joint;
+        let are_tied = |own: &LineEdit, its: &LineEdit| own.path == its.path && (is_joint || own == its);
+        self.edits.iter().any(|own| other.edits.iter().any(|its| are_tied(own, its)))
+    }
 }
 
 impl LineEdit {
@@ -66,8 +78,24 @@ impl LineEdit {
         LineRange { start: self.line, end: self.line.saturating_add(count.saturating_sub(1)) }
     }
 
-    /// Makes one file's `edits` in `text`, which starts at `first_line`. Also says of each whether it is made: one is left out if
-    /// the text does not have its old lines, or an earlier one changes the same characters in another way.
+    /// The names that it takes out of its lines.
+    pub fn removed_names(&self) -> BTreeSet<&str> {
+        &names_in(&self.old) - &names_in(&self.new)
+    }
+
+    /// The names that it brings into its lines.
+    pub fn added_names(&self) -> BTreeSet<&str> {
+        &names_in(&self.new) - &names_in(&self.old)
+    }
+
+    /// Whether two of `edits` add or remove the same name, as an import and its last use do.
+    pub fn share_a_name(edits: &[Self]) -> bool {
+        let mut seen = BTreeSet::new();
+        edits.iter().flat_map(|edit| &edit.removed_names() | &edit.added_names()).any(|name| !seen.insert(name))
+    }
+
+    /// Makes one file's `edits` in `text`, which starts at `first_line`. Also says of each whether it is made: one is
+    /// left out if the text does not have its old lines, or an earlier one changes the same characters in another way.
     pub fn apply_all(edits: &[&Self], text: &str, first_line: u32) -> (String, Vec<bool>) {
         let starts: Vec<_> = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let mut changes: Vec<(Range<usize>, &str, usize)> = Vec::new();
@@ -114,4 +142,10 @@ impl LineEdit {
         let suffix: usize = old[prefix..].chars().rev().zip(new[prefix..].chars().rev()).map_while(bytes).sum();
         (prefix..old.len() - suffix, &new[prefix..new.len() - suffix])
     }
+}
+
+/// The words of some code that may name something. One letter is more often the prefix of a string.
+fn names_in(code: &str) -> BTreeSet<&str> {
+    let words = code.split(|character: char| !character.is_alphanumeric() && character != '_');
+    words.filter(|word| word.len() > 1 && !word.starts_with(char::is_numeric) && !KEYWORDS.contains(word)).collect()
 }

@@ -46,6 +46,8 @@ pub enum Remedy {
     EditTitle,
     EditBody,
     ChangeLabels,
+    Assign,
+    SetMilestone,
     Reword,
     Squash,
     Split,

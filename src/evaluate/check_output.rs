@@ -18,6 +18,8 @@ pub(super) struct CheckOutput {
     pub fault: Option<String>,
     /// Why there was nothing to evaluate.
     pub idle: Option<String>,
+    /// Whether it reads a part of a pull request that a local review has not been given.
+    pub lacks_subject: bool,
     /// The findings that are taken over from another run.
     pub reused_findings: Vec<Finding>,
     /// Whether another run is known to have passed it, though that run's findings are unknown.
@@ -115,7 +117,13 @@ impl CheckOutput {
     /// Whether its findings are all that there are, so that an earlier one that is missing counts as fixed.
     pub fn coverage(&self) -> Coverage {
         let is_partial = self.fault.is_some() || !self.gaps.is_empty() || self.already_passed || self.cut_short;
-        if is_partial { Coverage::Partial } else { Coverage::Full }
+        if is_partial {
+            Coverage::Partial
+        } else if self.lacks_subject && self.idle.is_some() && self.raw_findings.is_empty() {
+            Coverage::Disabled
+        } else {
+            Coverage::Full
+        }
     }
 
     /// The first gap, and how many others there are.

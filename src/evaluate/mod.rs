@@ -165,7 +165,8 @@ pub fn evaluate(
     attacher.add_replacements();
     collector.warnings.extend(formatters.iter().filter_map(|task| attacher.add_formatters(&commands, task)));
     attacher.bridge(&mut collector.hunks);
-    Ok((assemble(catalog, change, &schedule, collector, &redactor), redactor))
+    let number = run_context.pull_request.and_then(Result::ok).map(|pull| pull.number).filter(|number| *number > 0);
+    Ok((assemble(catalog, change, &schedule, collector, &redactor, number), redactor))
 }
 
 /// The output of a check that cannot run, or whose result another run has already given.
@@ -259,6 +260,7 @@ fn assemble(
     schedule: &Schedule<'_>,
     collector: FindingCollector<'_>,
     redactor: &Redactor,
+    number: Option<u64>,
 ) -> SourceResult<Division> {
     let with_findings: HashSet<_> = collector.findings.iter().map(|finding| finding.check.clone()).collect();
     let result = |check: &Check| {
@@ -273,7 +275,7 @@ fn assemble(
             description,
             source: check.source(),
             left_to: schedule.left_to.get(&check.id).cloned(),
-            rule: with_findings.contains(&check.id).then(|| rule_text(check, catalog, change, redactor)),
+            rule: with_findings.contains(&check.id).then(|| rule_text(check, catalog, change, redactor, number)),
         }
     };
     let mut seen = HashSet::new();
@@ -292,18 +294,25 @@ fn assemble(
     }
 }
 
-/// A check's words, masked, with where they are written and whether the change may have written them.
-fn rule_text(check: &Check, catalog: &Catalog, change: &Change<'_>, redactor: &Redactor) -> RuleText {
+/// A check's words, masked and with the pull request's `number`, with where they are written and whether the change may have written them.
+fn rule_text(
+    check: &Check,
+    catalog: &Catalog,
+    change: &Change<'_>,
+    redactor: &Redactor,
+    number: Option<u64>,
+) -> RuleText {
     let path = &check.file.name;
     let is_in_repository = matches!(check.origin, Origin::Team | Origin::Foreign(_));
     let is_edited = || change.unfiltered().iter().any(|file| file.path == *path);
     let base = catalog.commit.filter(|_| !check.proposed);
     let commit = base.or_else(|| change.repo.commit_under(change.target)).map(|commit| commit.to_string());
     let file = RuleFile { repository: None, commit: commit.unwrap_or_default(), path: path.clone(), line: check.line };
+    let numbered = |text: &str| number.map_or_else(|| text.into(), |number| crate::checks::with_number(text, number));
     RuleText {
         from_change: check.proposed || (base.is_none() && is_edited()) || check.origin == Origin::Criteria,
         file: is_in_repository.then_some(file),
-        ..check.rule_text(|text| redactor.mask(text).into_owned())
+        ..check.rule_text(|text| numbered(&redactor.mask(text)))
     }
 }
 

@@ -60,7 +60,7 @@ pub fn fixed_files(
             continue;
         };
         let rewritten = rewrite(catalog, change, file, &old, findings, warnings)?;
-        let (new, mut fixed) = with_stored_edits(path, &old, &rewritten, &edits)?;
+        let (new, mut fixed) = with_stored_edits(path, &old, &rewritten, &edits, findings)?;
         let rewrites = hunks(&old, &rewritten)?;
         let is_rewritten = |finding: &Finding| {
             let is_pattern = catalog.checks.iter().any(|check| check.id == finding.check && check.patterns().is_some());
@@ -103,13 +103,14 @@ fn rewrite(
     Ok(bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_else(|| exact.into()))
 }
 
-/// Makes both the patterns' rewrites and the `stored` edits, but those that clash with an earlier one. Also returns the
-/// positions of the findings whose stored edits are all made.
+/// Makes both the patterns' rewrites and the `stored` edits, but those that clash with an earlier one or remove a name
+/// that another check's fix brings in. Also returns the positions of the `findings` whose stored edits are all made.
 fn with_stored_edits(
     path: &str,
     old: &str,
     rewritten: &str,
     stored: &[(usize, &LineEdit)],
+    findings: &[&Finding],
 ) -> Result<(String, BTreeSet<usize>)> {
     let lines = |text: &str, lines: std::ops::Range<u32>| -> String {
         text.split_inclusive('\n').skip(lines.start as usize - 1).take(lines.len()).collect()
@@ -123,17 +124,27 @@ fn with_stored_edits(
             LineEdit::new(path, it.old_start, &lines(old, it.removed_range()), &lines(rewritten, it.added_range()))
         })
         .collect();
+    let mut brought_in = BTreeMap::<_, BTreeSet<_>>::new();
+    let by_check = stored.iter().map(|(position, edit)| (Some(&findings[*position].check), *edit));
+    for (check, edit) in by_check.chain(rewrites.iter().map(|edit| (None, edit))) {
+        edit.added_names().into_iter().for_each(|name| _ = brought_in.entry(name).or_default().insert(check));
+    }
+    let removes_needed_name = |position: usize, edit: &LineEdit| {
+        let mut checks = edit.removed_names().into_iter().filter_map(|name| brought_in.get(name)).flatten();
+        checks.any(|check| *check != Some(&findings[position].check))
+    };
     let mut stored = stored.to_vec();
     // A finding is fixed whole or not at all.
     loop {
         let edits: Vec<_> = rewrites.iter().chain(stored.iter().map(|(_, edit)| *edit)).collect();
         let (new, are_made) = LineEdit::apply_all(&edits, old, 1);
         let results = stored.iter().zip(&are_made[rewrites.len()..]);
-        let failed: BTreeSet<_> =
-            results.filter(|(_, is_made)| !**is_made).map(|((position, _), _)| *position).collect();
+        let failed = results.filter(|((position, edit), is_made)| !**is_made || removes_needed_name(*position, edit));
+        let failed: BTreeSet<_> = failed.map(|((position, _), _)| *position).collect();
         if failed.is_empty() {
             return Ok((new, stored.iter().map(|(position, _)| *position).collect()));
         }
-        stored.retain(|(position, _)| !failed.contains(position));
+        let are_left_out = Finding::with_tied_fixes(findings, |position| failed.contains(&position));
+        stored.retain(|(position, _)| !are_left_out[*position]);
     }
 }

@@ -66,6 +66,9 @@ impl Command {
             let start = offset;
             offset += line.len();
             let (first, rest) = split_word(line);
+            // A command that is copied with its backticks fills its line.
+            let is_in_backticks = line.trim_end().ends_with('`') && line.matches('`').count() == 2;
+            let first = first.strip_prefix('`').filter(|_| is_in_backticks).unwrap_or(first);
             let looks_like_one = first.eq_ignore_ascii_case(PREFIX)
                 && !markdown::is_fenced(&blocks, start + line.len() - line.trim_start().len());
             if looks_like_one && line.starts_with('/') && (start == 0 || !commands.is_empty()) {

@@ -98,6 +98,15 @@ impl Entry {
         matches!(self.status, Status::Fixed | Status::Withdrawn)
     }
 
+    /// Whether a plain `/tiercel fix` has something for it.
+    pub fn has_fix_to_commit(&self) -> bool {
+        self.fix().is_some_and(|fix| match fix.source {
+            FixSource::Pattern => true,
+            FixSource::Command | FixSource::UntrustedCommand => !fix.edits.is_empty(),
+            FixSource::Model => false,
+        })
+    }
+
     /// A finding's status before any decision: open, unless a `tiercel-ignore` comment applies. With `strict`, a
     /// comment that the change adds does not.
     pub fn initial_status(finding: &Finding, strict: bool) -> (Status, Option<Resolution>) {

@@ -98,9 +98,12 @@ pub struct ThreadMark {
     /// The other findings that share the thread.
     #[serde(default, skip_serializing_if = "Vec::is_empty", with = "packed_if_many")]
     pub others: Vec<FindingMark>,
-    /// Tells apart the further threads of findings whose fix takes several suggestions.
+    /// Whether it only holds a further suggestion, for findings that have another thread.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_further: bool,
+    /// A hash of the command's fix that it suggests.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub part: Option<usize>,
+    pub suggested: Option<Tag>,
 }
 
 impl Marker for ThreadMark {

@@ -120,6 +120,9 @@ pub struct Ledger {
     /// The pull request's author, as of the latest commands that were applied.
     #[serde(skip)]
     pub author: String,
+    /// Whether the pull request is a fork's, as of the same moment.
+    #[serde(skip)]
+    pub is_from_fork: bool,
     /// The approvals that no longer hold, as of the latest `apply`.
     #[serde(skip)]
     pub lapses: Vec<Lapse>,

@@ -1,7 +1,7 @@
 //! The findings that a command names: by ID, by a range of IDs, or by their check.
 
 use super::{Entry, Ledger};
-use crate::domain::{CheckId, FindingId};
+use crate::domain::{CheckId, Finding, FindingId, Status};
 use crate::text::{split_word, static_regex};
 
 /// What a command names.
@@ -63,6 +63,12 @@ impl Selection {
         }
     }
 
+    /// The IDs that stand anywhere in a text, whatever is around them.
+    pub fn mentioned_in(text: &str) -> Vec<FindingId> {
+        static_regex!(ID, r"(?-u:\b)[Ff][0-9]{1,9}(?-u:\b)");
+        ID.find_iter(text).filter_map(|id| id.as_str().parse().ok()).collect()
+    }
+
     /// Whether it names nothing.
     pub fn is_empty(&self) -> bool {
         self.ids.is_empty() && !self.has_groups()
@@ -92,6 +98,23 @@ impl Ledger {
         known.sort();
         known.dedup();
         known
+    }
+
+    /// The open entries that are `chosen`, and those whose fixes can be made only together with a chosen one's.
+    pub fn with_tied_fixes(&self, is_chosen: impl Fn(&Entry) -> bool) -> Vec<&Entry> {
+        let findings: Vec<_> = self.entries.iter().map(|entry| &entry.finding).collect();
+        let are_tied = Finding::with_tied_fixes(&findings, |index| is_chosen(&self.entries[index]));
+        self.entries
+            .iter()
+            .zip(are_tied)
+            .filter(|(entry, is_tied)| *is_tied && entry.is_open())
+            .map(|it| it.0)
+            .collect()
+    }
+
+    /// The open entries whose fix would also change what is waived.
+    pub fn with_fixes_held_back(&self) -> Vec<FindingId> {
+        self.with_tied_fixes(|entry| entry.status == Status::Justified).iter().map(|entry| entry.id).collect()
     }
 
     /// The entries in a selection's ranges and checks that are neither fixed nor withdrawn.

@@ -12,6 +12,11 @@ static_regex!(
     HTML,
     r"(?is)<!--.*?-->|<(?<closes>/)?(?<name>a|b|br|code|details|em|i|img|kbd|strong|sub|summary|sup)(?:\s[^<>]*|/)?>|<"
 );
+static_regex!(
+    /// The first line of an alert, which has to stay a line of its own.
+    ALERT,
+    r"^[> ]+\[![A-Z]+\]$"
+);
 
 /// Gives a link's address as the other document needs it, or `None` to keep only its text. The flag is for an image.
 pub type Resolve<'a> = &'a dyn Fn(&str, bool) -> Option<String>;
@@ -55,7 +60,7 @@ pub fn embed(text: &str, resolve: Resolve<'_>) -> String {
                 edits.push((span.start + ticks..span.start + first_line.len(), "text".into()));
             }
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => html.push(span.clone()),
-            Event::SoftBreak => {
+            Event::SoftBreak if !ALERT.is_match(text[..span.start].rsplit('\n').next().unwrap_or_default()) => {
                 let rest = &text[span.end..];
                 let margin = rest.len() - rest.trim_start_matches([' ', '\t', '>']).len();
                 edits.push((span.start..span.end + margin, " ".into()));

@@ -22,12 +22,12 @@ pub fn markdown(text: &str) -> String {
 pub fn paragraphs(text: &str) -> String {
     let text = printable(text);
     let prose = |piece: &str| {
-        text::static_regex!(BREAK, r"\n\s*\n|(?:^|\n)[ \t]*(?<bullet>[-*+] )");
+        text::static_regex!(BREAK, r"\n\s*\n|(?:^|\n)[ \t]*(?<bullet>[-*+] |[0-9]{1,3}[.)] )");
         let mut shown = String::new();
         let mut start = 0;
         for found in BREAK.captures_iter(piece) {
-            let next = if found.name("bullet").is_some() { "\n- " } else { "\n\n" };
-            shown.extend([markdown(&piece[start..found.get_match().start()]).as_str(), next]);
+            let next = found.name("bullet").map_or("\n", |bullet| bullet.as_str()).replace(['*', '+'], "-");
+            shown.extend([markdown(&piece[start..found.get_match().start()]).as_str(), "\n", &next]);
             start = found.get_match().end();
         }
         (shown + &markdown(&piece[start..])).trim().to_owned()

@@ -47,9 +47,10 @@ pub fn render(
     parts.extend(rule.example().map(|example| format!("**Correct example:**\n\n{example}")));
     parts.extend(entry.advice().map(|advice| format!("**Suggestion:** {}", markdown(advice))));
     if entry.is_open() {
+        let who = wording::who_may_justify(ledger);
         let mut choices = rule.remedies();
         choices.extend(entry.fix().map(|_| format!("comment `/tiercel fix {}`", entry.id)));
-        choices.push(format!("say why it may stay with `/tiercel justify {} REASON`", entry.id));
+        choices.push(format!("{who}say why it may stay with `/tiercel justify {} REASON`", entry.id));
         parts.push(format!("**What to do:** {}.", rule::one_of(&choices)));
     }
     let unanswered = match answer {

@@ -10,7 +10,7 @@ const MAX_PATCH: usize = 55_000;
 /// The most warnings that a reply lists.
 const MAX_WARNINGS: usize = 8;
 /// What fixes everything in a clone.
-const LOCALLY: &str = "In a clone, `tiercel review --fix` makes every check's fix.";
+const LOCALLY: &str = "In a clone, `tiercel review --fix` makes every check's fix, in whole files.";
 /// Why a fork gets a patch.
 const CANNOT_PUSH: &str = "Tiercel cannot push to a fork.";
 /// The warning above edits that anyone may have tampered with.
@@ -26,8 +26,18 @@ pub struct FixReply {
     /// The commit that was made, and the findings that it fixes.
     pub commit: Option<(String, Vec<FindingId>)>,
     pub patch: Option<Patch>,
-    /// The findings that were asked for, and are fixed by neither.
+    /// Whether some of those fixes are a tool's, which may mend less than it reports.
+    pub is_partly_by_tools: bool,
+    /// The fixed findings whose tool would also edit older lines.
+    pub with_old_lines: Vec<FindingId>,
+    /// The findings that were asked for, and have no fix.
     pub unfixed: Vec<FindingId>,
+    /// Whether one of those is of a check with a fix script.
+    pub has_local_fix: bool,
+    /// Those whose fix cannot be made beside the others.
+    pub clashing: Vec<FindingId>,
+    /// Those whose fix would also change what is waived.
+    pub held_back: Vec<FindingId>,
     /// Those whose fix the ledger has had no room for.
     pub too_large: Vec<FindingId>,
     /// Those whose fix is a model's, and has to be asked for by ID.
@@ -81,13 +91,22 @@ impl FixReply {
         }
         let mut left = Vec::new();
         if !self.unfixed.is_empty() {
-            left.push(format!("No fix is ready for {}.", ids(&self.unfixed)));
+            let locally = if self.has_local_fix { format!(" {LOCALLY}") } else { String::new() };
+            left.push(format!("No fix is ready for {}.{locally}", ids(&self.unfixed)));
         }
-        if !self.too_large.is_empty() {
-            left.push(format!(
-                "The fix of {} is too large to be kept on the pull request. {LOCALLY}",
-                ids(&self.too_large)
-            ));
+        let causes = [
+            (&self.with_old_lines, format!("leaves older lines alone, so its check may still fail. {LOCALLY}")),
+            (
+                &self.clashing,
+                "is left out, since it does not fit the other edits. Ask again after the next review.".into(),
+            ),
+            (&self.held_back, "is left out, since it would also change what is waived.".into()),
+            (&self.too_large, format!("is too large to be kept on the pull request. {LOCALLY}")),
+        ];
+        let causes = causes.iter().filter(|(findings, _)| !findings.is_empty());
+        left.extend(causes.map(|(findings, cause)| format!("The fix of {} {cause}", ids(findings))));
+        if self.is_partly_by_tools {
+            left.push("A tool may mend less than it reports. The next review shows what is left.".into());
         }
         if let Some(first) = self.from_model.first() {
             left.push(format!(

@@ -38,6 +38,10 @@ pub enum CommandReply {
     UnknownId(FindingId),
     /// A range or a check had no open finding when the command was written.
     NothingOpen,
+    /// The reason in a shared thread seems to be about only some of its findings, such as this one.
+    WhichInThread(FindingId),
+    /// The reason names this finding, which the command does not.
+    OnlyInReason(FindingId),
     /// These words follow `fix`, and name no finding or check.
     UnknownSelection(String),
     /// An `explain` that could mean several findings, of which this is the first.
@@ -83,6 +87,7 @@ impl CommandReply {
                 | Self::Accepted(_)
                 | Self::Justified(_)
                 | Self::LedgerFull(_)
+                | Self::OnlyInReason(_)
                 | Self::Overridden(_)
                 | Self::Reviewing
                 | Self::AwaitsReview
@@ -94,10 +99,12 @@ impl CommandReply {
         let sentence = match self {
             Self::Help => HELP.into(),
             Self::UnknownCommand(word) => format!("there is no command {}.\n\n{HELP}", code(word)),
-            Self::Misplaced => "a command counts only in a comment that starts with one, and only at the very start of a line. Post it again as a comment of its own.".into(),
+            Self::Misplaced => "a command counts only in a comment that starts with one, and only at the very start of a line, without backticks. Post it again as a comment of its own.".into(),
             Self::UnknownSelection(words) => format!("{} names no finding or check. Write `/tiercel fix` alone, or as in `/tiercel fix F3 F5-F9`.", code(&text::clip(words, 60))),
+            Self::WhichInThread(id) => format!("this thread has several findings, and the reason seems to be about only some. Put their IDs first, with spaces around them, as in `/tiercel justify {id} REASON`."),
+            Self::OnlyInReason(id) => format!("{id} stays open, since only the reason names it. To waive several, write `F1 F4 F7` or `F1-F9`."),
             Self::WhichToExplain(id) => format!("name the finding, as in `/tiercel explain {id}`, or ask in its thread."),
-            Self::HeadHasMoved => "the branch has moved since the review that this was written for. Ask again once its latest commit has been reviewed.".into(),
+            Self::HeadHasMoved => "the branch has moved since the review that this was written for, perhaps by another fix, or that review's summary is gone. Ask again once the review's workflow has run on the latest commit. `/tiercel fix` alone takes every fix at once.".into(),
             Self::Failed(reason) => format!("{}. Re-run this comment's job, or ask again.", markdown(reason.trim_end_matches('.'))),
             Self::Closed => "the pull request is closed.".into(),
             Self::NothingOpen => "there was no such open finding when this was written. The summary lists the IDs.".into(),

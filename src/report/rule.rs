@@ -2,8 +2,11 @@
 
 use super::escape::{self, code};
 use super::links::Links;
-use crate::domain::{CheckId, Remedy, RuleText};
-use crate::markdown;
+use crate::domain::{CheckId, CheckResult, Remedy, RuleText};
+use crate::{markdown, text};
+
+/// The most characters of prose that an annotation or a terminal repeats with each finding.
+const MAX_AS_TEXT: usize = 600;
 
 /// Shows one check's words.
 #[derive(Clone, Copy)]
@@ -43,6 +46,8 @@ impl Rule<'_> {
             Remedy::EditTitle => "edit the title",
             Remedy::EditBody => "edit the description",
             Remedy::ChangeLabels => "change the labels",
+            Remedy::Assign => "change the assignees",
+            Remedy::SetMilestone => "set the milestone",
             Remedy::Reword => "reword the commit",
             Remedy::Squash => "squash the commits",
             Remedy::Split => "split the change",
@@ -62,6 +67,16 @@ impl Rule<'_> {
         };
         (!shown.is_empty()).then_some(shown)
     }
+}
+
+/// A check's prose where no Markdown is rendered, with the address of each link beside its words.
+pub(super) fn as_text(check: &CheckResult) -> Option<String> {
+    let inlined = check
+        .rule
+        .as_ref()
+        .map(|rule| markdown::embed(&rule.prose, &|address, _| Some(address.into())).replace("&lt;", "<"));
+    let prose = inlined.as_deref().unwrap_or(&check.description);
+    (!prose.is_empty()).then(|| text::clip(prose, MAX_AS_TEXT).into_owned())
 }
 
 /// A collapsed section.

@@ -43,6 +43,7 @@ fn notes(check: Option<&CheckResult>, finding: &ReportedFinding) -> Vec<(&'stati
     let proof = assessment.filter(|assessment| assessment.proven).and_then(|assessment| assessment.repro.as_deref());
     let places = wording::other_places(finding, str::to_owned);
     let second_look = assessment.and_then(wording::second_look);
+    let prose = check.and_then(super::rule::as_text);
     let notes = [
         ("note", places.as_deref()),
         ("note", second_look.as_deref()),
@@ -50,7 +51,7 @@ fn notes(check: Option<&CheckResult>, finding: &ReportedFinding) -> Vec<(&'stati
         ("note", (finding.status == Status::Justified).then_some(STILL_BLOCKS)),
         ("script", proof),
         ("output", finding.evidence()),
-        ("rule", check.map(|check| check.description.as_str()).filter(|text| !text.is_empty())),
+        ("rule", prose.as_deref()),
         ("fix", finding.suggestion().map(fix_text)),
         ("note", finding.ignore.is_some().then_some(wording::IGNORE_NOT_HONOURED)),
     ];

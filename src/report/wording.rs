@@ -122,3 +122,12 @@ pub(super) fn other_places(finding: &Finding, quote: fn(&str) -> String) -> Opti
     let places: Vec<_> = finding.other_places().iter().map(describe).collect();
     (!places.is_empty()).then(|| format!("The same cause is at {}.", places.join(", ")))
 }
+
+/// The words before a verb such as "comment", where the author may be unable to justify a blocker.
+pub(super) fn who_may_justify(ledger: &Ledger) -> &'static str {
+    match (ledger.is_from_fork, ledger.etiquette.self_justify) {
+        (_, false) => "have someone other than the author ",
+        (true, true) => "have someone with write access ",
+        (false, true) => "",
+    }
+}

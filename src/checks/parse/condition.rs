@@ -6,7 +6,7 @@ use crate::checks::slug::slug;
 use crate::checks::warning::Warning;
 use crate::checks::{Patterns, Written};
 use crate::domain::SourceFile;
-use crate::markdown::{Block, BlockKind, Fence};
+use crate::markdown::{Block, BlockKind, Fence, Inline};
 
 /// The patterns under a check's `### When`, and the fences that they are made of.
 pub(super) struct Condition {
@@ -24,6 +24,7 @@ pub(in crate::checks) fn is_heading(block: &Block) -> bool {
 pub(super) fn take(source: &SourceFile, parts: &mut Vec<Part<'_>>, warnings: &mut Vec<Warning>) -> Option<Condition> {
     let mut fences: Vec<&Fence> = Vec::new();
     let mut is_under_when = false;
+    warnings.extend(parts.windows(2).filter_map(|pair| near_miss(&pair[0], &pair[1])));
     parts.retain(|part| {
         let block = part.block;
         if heading_level(block).is_some() {
@@ -50,6 +51,19 @@ pub(super) fn take(source: &SourceFile, parts: &mut Vec<Part<'_>>, warnings: &mu
             None
         }
     }
+}
+
+/// The warning for a `part` that looks meant as a condition, straight under the heading or the label `above`.
+fn near_miss(above: &Part<'_>, part: &Part<'_>) -> Option<Warning> {
+    let is_label = above.written.len() < 20 && matches!(slug(above.written).as_str(), "when" | "only-when");
+    let is_missed = match &part.block.kind {
+        BlockKind::Fence(fence) if is_heading(above.block) => !is_meant_as_pattern(fence),
+        BlockKind::Fence(fence) => is_label && is_meant_as_pattern(fence),
+        BlockKind::Prose(inlines) => is_heading(above.block) && matches!(inlines[..], [Inline::Code(_)]),
+        _ => false,
+    };
+    let help = "to make it one, put it in a `regex` or `ast-grep` fence under `### When`";
+    is_missed.then(|| Warning::new(part.block.line, "this is no condition, so the check applies to every edit", help))
 }
 
 /// Whether a fence is opened with `regex` or `ast-grep`, or nearly so.

@@ -12,6 +12,7 @@ mod yaml_rule;
 
 pub(super) use ast_grep::flaw_problem;
 pub use expression::Expression;
+pub use number::with_number;
 
 use crate::domain::{Result, SourceFile};
 use crate::markdown::Fence;

@@ -1,4 +1,4 @@
-//! `{{number}}` in a required expression, which stands for the pull request's number.
+//! `{{number}}` in a required expression or in prose, which stands for the pull request's number.
 
 use crate::text::static_regex;
 
@@ -14,6 +14,11 @@ pub(super) fn is_in(written: &str) -> bool {
 /// The line, with any number allowed where it has the placeholder.
 pub(super) fn with_any(written: &str) -> String {
     PLACEHOLDER.replace_all(written, ANY_NUMBER).into_owned()
+}
+
+/// Prose or an example, with `number` where it has the placeholder.
+pub fn with_number(text: &str, number: u64) -> String {
+    PLACEHOLDER.replace_all(text, number.to_string()).into_owned()
 }
 
 /// An expression that `with_any` has made, for one pull request: as it is compiled, and as a message shows it. Number

@@ -161,6 +161,9 @@ impl Entry<'_> {
         {
             return as_prose(help.into());
         }
+        if key == "when" && self.is_bare && is_near_top && self.is_lower_case() && !self.value.is_empty() {
+            return as_prose("to apply the check only to some edits, put a `regex` fence under `### When`".into());
+        }
         let meant = near_misses::intended_key(&key)?;
         let is_meant = self.value_fits(meant) || (is_near_top && is_short && (self.is_lower_case() || key == meant));
         if meant == "report" && key == meant && !self.value_fits(meant) {
@@ -169,8 +172,9 @@ impl Entry<'_> {
             return if is_near_top && self.is_lower_case() && is_file { as_prose(help.into()) } else { None };
         }
         if meant == "for" && !self.value_fits(meant) {
-            let is_one_word = self.is_bare && is_near_top && self.is_lower_case() && is_short;
-            return if is_one_word { as_prose("write `for: outsiders` or `for: writers`".into()) } else { None };
+            let is_of_authors = ["contributor", "collaborator", "member"].iter().any(|word| self.value.contains(word));
+            let is_setting = self.is_bare && is_near_top && self.is_lower_case() && (is_short || is_of_authors);
+            return if is_setting { as_prose("write `for: outsiders` or `for: writers`".into()) } else { None };
         }
         // Further down, a word that is only like a key is more likely prose or some other tool's YAML.
         let is_like_prose = !is_near_top && key != meant && (self.is_bullet || !self.is_lower_case());

@@ -73,6 +73,8 @@ pub enum Subject {
     Title,
     Body,
     Labels,
+    Assignees,
+    Milestone,
 }
 
 impl Keyword for Subject {
@@ -84,6 +86,8 @@ impl Keyword for Subject {
         ("title", Self::Title),
         ("body", Self::Body),
         ("labels", Self::Labels),
+        ("assignees", Self::Assignees),
+        ("milestone", Self::Milestone),
     ];
 }
 
@@ -94,13 +98,15 @@ impl Subject {
             Self::Title => Some(PullRequestPart::Title),
             Self::Body => Some(PullRequestPart::Body),
             Self::Labels => Some(PullRequestPart::Labels),
+            Self::Assignees => Some(PullRequestPart::Assignees),
+            Self::Milestone => Some(PullRequestPart::Milestone),
             Self::Added | Self::Removed | Self::Paths | Self::Commits => None,
         }
     }
 
     /// Whether it is the commits or the pull request itself, and not the changed files.
     pub fn is_outside_the_files(self) -> bool {
-        matches!(self, Self::Commits | Self::Title | Self::Body | Self::Labels)
+        self == Self::Commits || self.pull_request_part().is_some()
     }
 }
 
@@ -125,7 +131,7 @@ impl Exemption {
     /// Parses the value of `for:` into the authors that it leaves out.
     fn of_audience(written: &str) -> Option<Self> {
         match written.to_lowercase().replace('-', " ").as_str() {
-            "outsiders" | "outside contributors" => Some(Self::Writer),
+            "outsiders" | "outside contributors" | "external contributors" => Some(Self::Writer),
             "writers" => Some(Self::Outsider),
             _ => None,
         }

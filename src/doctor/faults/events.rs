@@ -16,6 +16,13 @@ const TYPES: [(&str, &str); 6] = [
     ("labeled", "a check that reads labels does not see a new one"),
     ("unlabeled", "a check that reads labels does not see that one is gone"),
 ];
+/// Likewise, the types that only the checks with some `on:` need.
+const RARE_TYPES: [(Subject, &str, &str); 4] = [
+    (Subject::Assignees, "assigned", "a check that reads assignees does not see a new one"),
+    (Subject::Assignees, "unassigned", "a check that reads assignees does not see that one is gone"),
+    (Subject::Milestone, "milestoned", "a check that reads the milestone does not see a new one"),
+    (Subject::Milestone, "demilestoned", "a check that reads the milestone does not see that it is gone"),
+];
 
 /// The events, filters and conditions that keep a review from starting.
 pub fn find(setup: &Setup<'_>) -> Vec<Problem> {
@@ -50,6 +57,10 @@ fn pull_request_types(setup: &Setup<'_>, main: &StepRun<'_>, trigger: &Trigger) 
     let reads_labels = setup.has_unseen_checks(main) || setup.checks_on(main).into_iter().any(reads_labels);
     let needed = TYPES.into_iter().filter(|(name, _)| reads_labels || !name.ends_with("labeled"));
     let mut needed: Vec<_> = needed.collect();
+    let is_read = |subject: Subject| setup.checks_on(main).into_iter().any(|check| check.settings.on == subject);
+    needed.extend(
+        RARE_TYPES.into_iter().filter(|(on, ..)| is_read(*on)).map(|(_, name, consequence)| (name, consequence)),
+    );
     let drafts = PULL_REQUEST_EVENTS.map(|name| Event { is_draft: true, ..Event::new(name, "synchronize") });
     let pushes = PULL_REQUEST_EVENTS.map(|name| Event::new(name, "synchronize"));
     if reach(setup, &drafts).is_skipped() && !reach(setup, &pushes).is_skipped() {

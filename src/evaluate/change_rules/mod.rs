@@ -34,32 +34,41 @@ impl ChangeRules<'_> {
             (Subject::Removed, _) => self.check_removed_lines(patterns)?,
             (Subject::Paths, _) => self.check_paths(patterns),
             (Subject::Commits, _) => self.check_commits(patterns)?,
-            (_, None) => self.output.idle = Some("Not applicable: there is no pull request.".into()),
+            (_, None) => self.lack("there is no pull request", run_context),
             (_, Some(Err(reason))) => self.output.gaps.push(reason.into()),
             (on, Some(Ok(pull))) if on.pull_request_part().is_some_and(|part| pull.unknown.contains(&part)) => {
-                let flag = on.word().trim_end_matches('s');
-                self.output.idle = Some(format!("Not applicable: `--{flag}` is not given."));
+                self.lack(&format!("this review is given no {}", on.word()), run_context);
             }
             (Subject::Title, Some(Ok(pull))) => self.check_pull_request_text(patterns, "the title", &pull.title),
             (Subject::Body, Some(Ok(pull))) => self.check_description(patterns, &pull.body),
             (Subject::Labels, Some(Ok(pull))) => {
                 self.check_pull_request_text(patterns, "the list of labels", &pull.labels.join("\n"));
             }
+            (Subject::Assignees, Some(Ok(pull))) => {
+                self.check_pull_request_text(patterns, "the list of assignees", &pull.assignees.join("\n"));
+            }
+            (Subject::Milestone, Some(Ok(pull))) => {
+                self.check_pull_request_text(patterns, "the milestone", pull.milestone.as_deref().unwrap_or_default());
+            }
         }
         self.check_companions()?;
         self.check_file_count()?;
         self.check_line_count()?;
         self.check_commit_count()?;
-        if patterns.required.iter().any(|required| required.has_number) {
+        if check.requires_number() {
             match self.number {
                 Some(Ok(1..)) => {}
                 Some(Err(reason)) => self.output.gaps.push(reason.into()),
-                Some(Ok(0)) | None => {
-                    self.output.idle = Some("Not applicable: there is no pull request's number.".into());
-                }
+                Some(Ok(0)) | None => self.lack("there is no pull request's number", run_context),
             }
         }
         Ok(self.output)
+    }
+
+    /// Records that the part of a pull request which the check reads is not there.
+    fn lack(&mut self, cause: &str, run_context: &RunContext<'_>) {
+        self.output.idle = Some(format!("Not applicable: {cause}."));
+        self.output.lacks_subject = !run_context.shell.in_workflow;
     }
 
     /// The required expressions that `text` does not match. One that has `{{number}}` needs that to be known.

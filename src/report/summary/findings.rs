@@ -103,7 +103,8 @@ impl<'a> FindingLists<'a> {
         listed.sort_by_key(|entry| entry.id);
         let mut items: Vec<_> = listed.into_iter().map(|entry| self.item(entry)).collect();
         if entries.len() > most {
-            items.push(format!("- … and {} more", entries.len() - most));
+            let place = self.links.findings_file(self.ledger).map(|link| format!(", in {link}")).unwrap_or_default();
+            items.push(format!("- … and {} more{place}", entries.len() - most));
         }
         let parts = [Some(heading), rule.prose(), Some(items.join("\n")), rule.folded_example()];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n")

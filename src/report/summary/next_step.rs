@@ -1,10 +1,11 @@
 //! What a pull request's author has to do next. It stands straight under the summary's title.
 
 use super::findings::by_check;
-use crate::domain::{FixSource, Kind, Verdict};
+use crate::domain::{Kind, Verdict};
 use crate::ledger::{Entry, Ledger};
 use crate::report::links::Links;
 use crate::report::rule::Rule;
+use crate::report::wording;
 use crate::text::count;
 use crate::verdict::{self, Tally};
 
@@ -21,7 +22,9 @@ pub fn render(ledger: &Ledger, tally: &Tally<'_>) -> Option<String> {
         _ if ledger.awaits_choice() && tally.blockers == 0 => return None,
         _ => format!("**To clear it:** {}.", way_out(ledger, tally)),
     };
-    let fixable = ledger.entries.iter().filter(|entry| entry.is_open() && has_fix_to_commit(entry)).count();
+    let held_back = ledger.with_fixes_held_back();
+    let is_ready = |entry: &&Entry| entry.is_open() && entry.has_fix_to_commit() && !held_back.contains(&entry.id);
+    let fixable = ledger.entries.iter().filter(is_ready).count();
     if fixable == 0 {
         return Some(next);
     }
@@ -36,22 +39,13 @@ pub fn override_hint(ledger: &Ledger, tally: &Tally<'_>) -> Option<String> {
     })
 }
 
-/// Whether a plain `/tiercel fix` has something for a finding.
-fn has_fix_to_commit(entry: &Entry) -> bool {
-    entry.fix().is_some_and(|fix| match fix.source {
-        FixSource::Pattern => true,
-        FixSource::Command | FixSource::UntrustedCommand => !fix.edits.is_empty(),
-        FixSource::Model => false,
-    })
-}
-
 /// What opens a gate that is shut.
 fn way_out(ledger: &Ledger, tally: &Tally<'_>) -> String {
     let mut groups = by_check(ledger, true);
     groups.retain(|group| group.iter().any(|entry| entry.is_open()));
     let is_blocked = tally.verdict == Verdict::Blocked;
     if is_blocked && let Some(first) = groups.iter().flatten().find(|entry| entry.is_open()) {
-        let who = if ledger.etiquette.self_justify { "" } else { "have someone other than the author " };
+        let who = wording::who_may_justify(ledger);
         format!("{}, or {who}comment `/tiercel justify {} REASON`", mending(ledger, &groups), first.id)
     } else if is_blocked && ledger.unlisted.blocking == 0 {
         "change the plan, since accepting a P0 or a failed source verification does not approve it".into()
@@ -77,5 +71,6 @@ fn mending(ledger: &Ledger, groups: &[Vec<&Entry>]) -> String {
             steps.push(step);
         }
     }
-    steps.join(" and ")
+    let last = steps.pop().unwrap_or_default();
+    if steps.is_empty() { last } else { format!("{} and {last}", steps.join(", ")) }
 }

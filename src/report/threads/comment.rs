@@ -1,8 +1,8 @@
 //! The comment that opens a thread.
 
 use super::NewThread;
-use crate::domain::{FixSource, Keyword, LineEdit, OtherPlace, Report, ReportedFinding};
-use crate::ledger::Ledger;
+use crate::domain::{Keyword, LineEdit, OtherPlace, Report, ReportedFinding};
+use crate::ledger::{Entry, Ledger};
 use crate::report::escape::{self, markdown};
 use crate::report::links::Links;
 use crate::report::rule::{self, Rule};
@@ -26,8 +26,8 @@ pub fn render(report: &Report, ledger: &Ledger, links: &Links, thread: &NewThrea
     let first = thread.findings[0];
     let rule = Rule { id: &first.check, text: report.rule(&first.check), links };
     let mut parts = vec![heading(rule, &thread.findings)];
-    if thread.part.is_some() {
-        parts.push("More of the same fix.".into());
+    if thread.is_further {
+        parts.push("The tool would change these lines too.".into());
         parts.extend(rule.prose());
     } else if thread.findings.len() > 1 {
         parts.extend(prose(report, rule));
@@ -140,13 +140,9 @@ fn fix(thread: &NewThread<'_>) -> Vec<String> {
     if !thread.other_edits.is_empty() {
         let diff: String = thread.other_edits.iter().map(|edit| as_diff(edit)).collect();
         let diff = text::fenced("diff", &escape::printable(&text::clip(diff.trim_end(), MAX_DIFF)));
-        parts.push(rule::folded(
-            &format!("{} that no suggestion can hold", count(thread.other_edits.len(), "edit")),
-            &diff,
-        ));
+        parts.push(rule::folded(&format!("{} with no suggestion", count(thread.other_edits.len(), "edit")), &diff));
     }
-    if thread.part.is_none() && thread.findings.iter().filter_map(|finding| finding.fix()).any(|it| it.leaves_old_lines)
-    {
+    if !thread.is_further && thread.findings.iter().filter_map(|finding| finding.fix()).any(|it| it.leaves_old_lines) {
         parts.push(LEAVES_OLD_LINES.into());
     }
     parts
@@ -154,6 +150,9 @@ fn fix(thread: &NewThread<'_>) -> Vec<String> {
 
 /// An edit as the lines of a diff.
 fn as_diff(edit: &LineEdit) -> String {
+    if edit.old.lines().eq(edit.new.lines()) {
+        return format!("@@ line {}: only the line endings change @@\n", edit.line);
+    }
     let marked = |sign: char, text: &str| text.lines().map(|line| format!("{sign}{line}\n")).collect::<String>();
     format!("@@ line {} @@\n{}{}", edit.line, marked('-', &edit.old), marked('+', &edit.new))
 }
@@ -161,7 +160,8 @@ fn as_diff(edit: &LineEdit) -> String {
 /// The small print that says what can be done about the thread. Advice with no fix needs none.
 fn next_step(ledger: &Ledger, rule: Rule<'_>, thread: &NewThread<'_>) -> Option<String> {
     let findings = &thread.findings;
-    let is_committable = |finding: &&ReportedFinding| finding.fix().is_some_and(|fix| fix.source != FixSource::Model);
+    let is_committable =
+        |finding: &&ReportedFinding| finding.id.and_then(|id| ledger.entry(id)).is_some_and(Entry::has_fix_to_commit);
     let mut choices = Vec::new();
     if thread.suggestion.is_some() && thread.other_edits.is_empty() {
         choices.push("commit the suggestion".to_owned());
@@ -171,8 +171,8 @@ fn next_step(ledger: &Ledger, rule: Rule<'_>, thread: &NewThread<'_>) -> Option<
     }
     let has_ready_fix = !choices.is_empty() && findings.iter().all(|finding| finding.fix().is_some());
     if findings.iter().any(|finding| finding.blocking && finding.critique().is_none_or(|it| it.can_be_accepted())) {
-        let who = if ledger.etiquette.self_justify { "" } else { "have someone other than the author " };
-        let all = if findings.len() > 1 { format!(" to waive all {}", findings.len()) } else { String::new() };
+        let who = wording::who_may_justify(ledger);
+        let all = if findings.len() > 1 { " to waive all that are open" } else { "" };
         choices.extend(rule.remedies().into_iter().skip(usize::from(has_ready_fix)));
         choices.push(format!("{who}reply `/tiercel justify REASON`{all}"));
     }

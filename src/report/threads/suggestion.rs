@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::domain::{LineEdit, LineRange};
+use crate::domain::{LineEdit, LineRange, Tag};
 use crate::text;
 
 /// The most bytes in one suggestion. With a thread's marker and its other text, it still fits a comment.
@@ -11,7 +11,8 @@ const MAX_SIZE: usize = 12_000;
 /// Some lines of the head, and what replaces them.
 pub struct Suggestion<'a> {
     pub lines: LineRange,
-    /// With its line endings.
+    /// Those lines as they are, with their endings.
+    old: String,
     text: String,
     /// The edits that it makes.
     pub edits: Vec<&'a LineEdit>,
@@ -21,11 +22,22 @@ impl Suggestion<'_> {
     /// The block that GitHub offers to commit. An empty one deletes its lines, and one blank line leaves one.
     pub fn block(&self) -> String {
         let text = self.text.replace("\r\n", "\n");
-        match text.strip_suffix('\n').unwrap_or(&text) {
+        // GitHub leaves a file's last line without an ending, unless a blank line follows it here.
+        let ends_the_file = !self.old.ends_with('\n');
+        match text.strip_suffix('\n').filter(|_| !ends_the_file).unwrap_or(&text) {
             "" if !text.is_empty() => "```suggestion\n\n```".into(),
             code => text::fenced("suggestion", code),
         }
     }
+}
+
+/// A hash for each of one file's suggestions. Those that are alike are told apart by their order.
+pub fn tags(suggestions: &[Suggestion<'_>]) -> Vec<Tag> {
+    let tag = |(index, own): (usize, &Suggestion<'_>)| {
+        let earlier = suggestions[..index].iter().filter(|other| other.old == own.old).count();
+        Tag::of(&[own.edits.first().map_or("", |edit| &edit.path), &own.old, &own.text, &earlier.to_string()])
+    };
+    suggestions.iter().enumerate().map(tag).collect()
 }
 
 /// As few suggestions as make those of `edits` that lie within `hunks`. The edits are of one file, and sorted.
@@ -57,8 +69,8 @@ pub fn join<'a>(edits: &[&'a LineEdit], hunks: &[LineRange]) -> Vec<Suggestion<'
         let (text, are_made) = LineEdit::apply_all(&members, &old, lines.start);
         let edits = members.into_iter().zip(are_made).filter(|(_, is_made)| *is_made).map(|(edit, _)| edit).collect();
         // A suggestion has no way to change only how lines end.
-        let is_visible = old.lines().ne(text.lines());
-        is_visible.then_some(Suggestion { lines, text, edits })
+        let is_visible = old.lines().ne(text.lines()) || (text.ends_with('\n') && !old.ends_with('\n'));
+        is_visible.then_some(Suggestion { lines, old, text, edits })
     };
     runs.into_iter().filter_map(suggestion).collect()
 }

@@ -11,9 +11,9 @@ static_regex!(
     r"^--> (?<path>.+?):(?:cell [0-9]+:)?(?<line>[0-9]+):(?<column>[0-9]+)$"
 );
 static_regex!(
-    /// Quoted source, marks, notes and help.
+    /// Quoted source, marks, notes and help, and the rule that ruff draws between two hunks.
     SNIPPET,
-    r"^(?:[0-9]* *[|+~-](?: |$)|\.\.\.|:::|--> |= (?:note|help|warning): |(?:note|help|info): |For more information about)"
+    r"^(?:[0-9]* *[|+~-](?: |$)|-{80}$|\.\.\.|:::|--> |= (?:note|help|warning): |(?:note|help|info): |For more information about)"
 );
 static_regex!(
     /// Cargo's progress and closing lines.
@@ -40,7 +40,11 @@ static_regex!(
     RUFF_FIXES,
     r"^(?:\[\*\] [0-9]+ fixable with |No fixes available \(|[0-9]+ unsafe fix(?:es)? available with |[0-9]+ files? would be reformatted)"
 );
-
+static_regex!(
+    /// ruff's line under a diff. It counts errors, of which one run of changed lines may mend several.
+    RUFF_WOULD_FIX,
+    r"^Would fix [0-9]+ errors?(?: \([0-9]+ additional fix(?:es)? available with `--unsafe-fixes`\))?\.$"
+);
 static_regex!(
     /// ruff's list of what it has fixed.
     RUFF_FIXED,
@@ -51,6 +55,9 @@ static_regex!(
 pub(super) fn read(output: &mut TaskOutput<'_, '_>) {
     if output.contains_any(&["fixable with", "No fixes available", "--unsafe-fixes", "would be reformatted"]) {
         output.mark_all_known(&RUFF_FIXES);
+    }
+    if output.contains("Would fix ") && output.diagnostics().iter().any(|diagnostic| diagnostic.is_diff) {
+        output.mark_all_known(&RUFF_WOULD_FIX);
     }
     if output.contains(" fixed, ") {
         static_regex!(CONCISE, r"^\S.*:[0-9]+:[0-9]+: ");

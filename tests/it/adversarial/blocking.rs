@@ -55,7 +55,10 @@ fn justifying_one_of_two_correctness_findings_opens_the_gate() {
         claim("high correctness", "app.txt:4", "Off by one."),
     ]);
     reviewer.review(&project, &[]).exits(1);
-    assert_contains(&project.tiercel(&["ledger", "justify", "F1", REASON]).exits(0).stdout, "Passed with 1 advisory");
+    assert_contains(
+        &project.tiercel(&["ledger", "justify", "F1", REASON]).exits(0).stdout,
+        "Passed, 1 waived, with 1 advisory",
+    );
     assert_eq!(statuses(&reviewer.review(&project, &[]).exits(0)), ["F1 justified", "F2 open"]);
 }
 

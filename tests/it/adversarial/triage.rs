@@ -126,7 +126,8 @@ fn on_a_pull_request_minor_and_refuted_findings_open_no_thread_and_are_folded_aw
     assert_eq!((threads.len(), pull.gate()), (1, "success".into()));
     assert_contains(&threads[0].body, "The same cause is at:\n- `app.txt:9`\n\nA second look upheld it.");
     let summary = pull.summary().body;
-    let shown = &summary[summary.find("### ").unwrap()..summary.find("<details><summary>Ledger").unwrap()];
+    let shown =
+        without_links(&summary[summary.find("### ").unwrap()..summary.find("<details><summary>Ledger").unwrap()]);
     insta::assert_snapshot!(shown);
     assert_contains(&summary, "Ledger: 4 open");
 }

@@ -45,6 +45,34 @@ fn a_check_applies_where_its_condition_is_faulty_or_the_file_is_unread() {
 }
 
 #[test]
+fn what_is_nearly_a_condition_gets_a_warning() {
+    let label = "**When:**\n```regex\nSELECT\n```\n".to_owned();
+    for written in
+        [when("", "SELECT"), when("sql", "SELECT"), "### When\n`SELECT`\n".into(), "when: SELECT\n".into(), label]
+    {
+        let project = Project::with(&[(GATE_FILE, &format!("## rule\nmax-files: 0\n{written}"))]);
+        assert_contains(&project.write("a", "a\n").review(&[]).exits(1).warnings(), "fence under `### When`");
+    }
+    let project = Project::with(&[(GATE_FILE, "## rule\nmax-files: 0\nfor: first-time contributors\n")]);
+    assert_contains(&project.write("a", "a\n").review(&[]).exits(1).warnings(), "write `for: outsiders`");
+}
+
+#[test]
+fn rules_read_the_assignees_and_the_milestone() {
+    let require = |on: &str| format!("## {on}\non: {on}\n### Require\n```regex\n.\n```\n");
+    let pull = World::with(&[(GATE_FILE, &(require("assignees") + &require("milestone")))]).open_pr(&[("a", "a\n")]);
+    pull.review();
+    assert_contains(&pull.summary().body, "change the assignees and set the milestone");
+    pull.edit(|pull| pull.assignees.push("writer".into())).on("assigned").run();
+    assert_eq!(pull.gate_text(), "failure: Blocked by 1 finding");
+    // No run has heard of this, and the waiver of the other rule must not open the gate.
+    pull.edit(|pull| pull.assignees.clear()).write_comment("writer", None, &justify("F2"), None).run().exits(1);
+    assert_eq!(pull.gate_text(), "failure: Blocked by 1 finding, 1 waived");
+    pull.edit(|pull| (pull.assignees, pull.milestone) = (vec!["writer".into()], Some("v2".into())));
+    assert_eq!(pull.on("milestoned").run().exits(0).result().findings("fixed").len(), 2);
+}
+
+#[test]
 fn prose_that_looks_like_the_new_settings_stays_prose() {
     let check =
         "## kind\nfor: the backend team\nmax-commits: a handful\n\nBe kind.\n### When\nAlways.\n```\nan example\n```\n";
@@ -64,7 +92,7 @@ fn max_commits_counts_the_branchs_own_and_a_waiver_lapses_with_one_more() {
 
 #[test]
 fn a_required_line_has_this_pull_requests_number_and_no_longer_one() {
-    let check = "## entry\npaths: CHANGELOG.md\n### Require\n```regex\n^- .*(?:#|PR){{number}}\n```\n### Correct\n```\n- a #7\n```\n";
+    let check = "## entry\npaths: CHANGELOG.md\n\nEnd it with PR{{number}}.\n### Require\n```regex\n^- .*(?:#|PR){{number}}\n```\n### Correct\n```\n- a #{{number}}\n```\n";
     let project = Project::with(&[(GATE_FILE, check)]);
     for (line, code) in [("- a #12.", 0), ("- a #123", 1), ("- a #412", 1), ("- a #1", 1)] {
         project.write("CHANGELOG.md", line).review(&["--number", "12"]).exits(code);
@@ -76,7 +104,10 @@ fn a_required_line_has_this_pull_requests_number_and_no_longer_one() {
     let first = world.open_pr(&[("CHANGELOG.md", "- a #1\n")]);
     first.review().exits(0);
     assert_eq!(first.through_the_queue(|step| step), "success");
-    world.open_pr(&[("CHANGELOG.md", "- b #1\n")]).review().exits(1);
+    let second = world.open_pr(&[("CHANGELOG.md", "- b #1\n")]);
+    second.review().exits(1);
+    assert_contains(&second.summary().body, "> End it with PR2.");
+    assert_contains(&second.summary().body, "\n- a #2\n");
 }
 
 #[test]
@@ -115,6 +146,7 @@ fn title_body_and_label_try_the_rules_that_read_them() {
             .join(" ")
     };
     assert_eq!(outcomes(&["--title", "no"]), "fail skip skip fail");
+    assert_eq!(project.review(&[]).findings("fixed").len(), 0);
     assert_eq!(outcomes(&["--title", "ok", "--body", "- no", "--label", ""]), "pass fail fail fail");
     assert_eq!(outcomes(&["--body", "ok", "--label", "large", "--label", "ok"]), "skip pass pass skip");
 }

@@ -41,6 +41,8 @@ fn a_model_answers_once_from_the_code_as_text_and_nothing_else_is_written() {
     pull.write_comment("writer", Some(&thread_of(&pull)), body, None).env(&model.variables()).run().exits(0);
     let id = pull.comments().iter().find(|comment| comment.body == body).unwrap().id;
     pull.comment_event("created", id, true, body, None).env(&model.variables()).run().exits(0);
+    pull.world.github.state().edit_comment(id, "writer", "/tiercel explain Is it?");
+    pull.comment_event("edited", id, true, "/tiercel explain Is it?", None).env(&model.variables()).run().exits(0);
 
     let mut writes = pull.world.take_requests();
     writes.retain(|request| !request.starts_with("GET") && request != "POST graphql");

@@ -2,19 +2,6 @@ use super::*;
 use crate::support::github::Fault;
 
 const RENAME: &str = "## rename\n### Pattern\n```regex\nold\n```\n### Fix\n```\nnew\n```\n";
-/// Squeezes runs of spaces.
-const SQUEEZE: &str = "for f; do tr -s ' ' <\"$f\" >tmp; cat tmp >\"$f\"; rm tmp; done";
-const PRINTS_DIFF: &str =
-    "s=0; for f; do tr -s ' ' <\"$f\" | diff -u -L \"$f.orig\" -L \"$f\" \"$f\" - || s=1; done; exit $s";
-const NAMES_FILES: &str =
-    "s=0; for f; do if grep -q '  ' \"$f\"; then echo \"would reformat $f\"; s=1; fi; done; exit $s";
-const SAYS_NOTHING: &str = "! cat \"$@\" | grep -q '  '";
-
-/// A check that runs `script` on text files, and has the fix unless the script prints a diff.
-fn formatter(script: &str) -> String {
-    let fix = if script == PRINTS_DIFF { String::new() } else { format!("### Fix\n```sh\n{SQUEEZE}\n```\n") };
-    command("format", "paths: *.txt", script) + &fix
-}
 
 #[test]
 fn a_formatter_is_suggested_and_committed_on_the_changed_lines_only() {
@@ -56,6 +43,51 @@ fn a_fix_that_cannot_stand_alone_is_offered_whole() {
     assert_lacks(&pull.threads()[0].body, "```suggestion");
     pull.comment("writer", "/tiercel fix");
     assert_eq!(file_at(&pull, &pull.head(), "a.txt"), format!("a\n{lines}"));
+}
+
+#[test]
+fn each_hunk_gets_its_suggestion_and_a_later_fault_a_fresh_one() {
+    let file = |line: &str| (0..5).map(|part| filler(&format!("p{part}"), 9) + line).collect::<String>();
+    let pull = World::with(&[(GATE_FILE, &formatter(NAMES_FILES)), ("a.txt", &file(""))])
+        .open_pr(&[("a.txt", &file("x  x\n"))]);
+    pull.review();
+    assert_eq!((with_suggestions(&pull, "a.txt"), pull.threads().len()), (file("x x\n"), 5));
+    // Those that are left are not posted again, although their lines have moved.
+    pull.push(&[("a.txt", &format!("top\n{}", file("x  x\n").replacen("  ", " ", 2)))]).review();
+    assert_eq!(pull.threads().len(), 5);
+    pull.push(&[("a.txt", &(file("x x\n") + "y  y\n"))]).review();
+    pull.review();
+    assert_eq!(pull.threads().len(), 6);
+    assert_contains(&pull.threads()[5].body, "```suggestion\ny y\n```");
+    pull.push(&[("a.txt", &file("x x\n"))]).review();
+    assert_eq!((pull.gate().as_str(), pull.resolved()), ("success", vec![true; 6]));
+}
+
+#[test]
+fn old_lines_are_fixed_under_scope_file_and_else_the_reply_says_that_they_are_left() {
+    for (scope, old) in [("scope: file", "old one"), ("", "old  one")] {
+        let check = formatter(NAMES_FILES).replacen("\n", &format!("\n{scope}\n"), 1).replace("\n\npaths", "\npaths");
+        let pull =
+            World::with(&[(GATE_FILE, &check), ("a.txt", "old  one\n")]).open_pr(&[("a.txt", "old  one\nb  b\n")]);
+        pull.review();
+        assert_eq!(answer(pull.comment("writer", "/tiercel fix")).contains("may still fail"), scope.is_empty());
+        assert_eq!(file_at(&pull, &pull.head(), "a.txt"), format!("{old}\nb b\n"));
+    }
+}
+
+#[test]
+fn a_script_that_empties_a_file_gives_no_fix() {
+    let check = command("format", "paths: *.txt", NAMES_FILES) + "### Fix\n```sh\n: >\"$1\"\n```\n";
+    let run = Project::with(&[(GATE_FILE, &check)]).write("a.txt", "a  a\n").review(&[]).exits(1);
+    assert!(run.findings("open")[0]["fix"].is_null());
+}
+
+#[test]
+fn two_requests_in_one_comment_are_one_commit() {
+    let pull = World::with(&[(GATE_FILE, RENAME)]).open_pr(&[("a", "old 1\nold 2\nold 3\n")]);
+    pull.review();
+    pull.comment("writer", "/tiercel fix F1\n/tiercel fix F3");
+    assert_eq!((file_at(&pull, &pull.head(), "a").as_str(), pull.answers().len()), ("new 1\nold 2\nnew 3\n", 1));
 }
 
 #[test]
@@ -214,7 +246,7 @@ fn random_changes_get_their_own_lines_formatted_and_no_others() {
         (head, fixed) = (format!("{head}last  line{ending}"), format!("{fixed}last line{ending}"));
         let pull = World::with(&[(GATE_FILE, &formatter(script)), ("a.txt", &base)]).open_pr(&[("a.txt", &head)]);
         pull.review().exits(1);
-        if pull.threads().iter().all(|thread| !thread.body.contains("no suggestion can hold")) {
+        if pull.threads().iter().all(|thread| !thread.body.contains("with no suggestion")) {
             assert_eq!(with_suggestions(&pull, "a.txt"), fixed, "seed {seed}");
         }
         pull.comment("writer", "/tiercel fix");

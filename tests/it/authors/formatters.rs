@@ -65,8 +65,7 @@ const RUFF_LINT: Case = Case {
 #[test]
 #[ignore = "needs the real tools"]
 fn suggestions_and_commits_give_what_the_tools_give_on_the_changed_lines() {
-    let tools = std::fs::canonicalize(std::env::var("SABOTAGE_TOOLS").expect("set SABOTAGE_TOOLS")).unwrap();
-    let path = format!("{}/bin:{}", tools.display(), std::env::var("PATH").unwrap());
+    let path = path_with_tools();
     for case in [PRETTIER, GOFMT, RUFF_FORMAT, RUFF_LINT] {
         for (check, needs) in case.checks {
             for has_old_fault in [false, true] {
@@ -74,6 +73,23 @@ fn suggestions_and_commits_give_what_the_tools_give_on_the_changed_lines() {
             }
         }
     }
+}
+
+#[test]
+#[ignore = "needs the real tools"]
+fn ruffs_rule_between_two_hunks_is_no_finding_of_its_own() {
+    let old = format!("a=1\n{}b=2\n", "c = 3\n".repeat(12));
+    let check = command("format", "paths: a.py\nscope: new", "ruff format --no-cache --check \"$@\"");
+    let project = Project::with(&[(GATE_FILE, &check), ("a.py", &old)]);
+    let review =
+        |line: &str| project.write("a.py", old.clone() + line).review_with(&[("PATH", &path_with_tools())], &[]);
+    review("d = 4\n").exits(0);
+    assert_eq!(review("d=4\n").exits(1).findings("open").len(), 1);
+}
+
+fn path_with_tools() -> String {
+    let tools = std::fs::canonicalize(std::env::var("SABOTAGE_TOOLS").expect("set SABOTAGE_TOOLS")).unwrap();
+    format!("{}/bin:{}", tools.display(), std::env::var("PATH").unwrap())
 }
 
 fn try_case(case: &Case, check: &str, needs: &Needs, has_old_fault: bool, path: &str) {

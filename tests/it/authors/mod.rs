@@ -6,12 +6,27 @@ mod fixes;
 mod formatters;
 mod rules;
 mod threads;
+mod tied_fixes;
 mod waivers;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::support::*;
 use crate::workflow::{REASON, justify, reviewed};
+
+/// Squeezes runs of spaces.
+const SQUEEZE: &str = "for f; do tr -s ' ' <\"$f\" >tmp; cat tmp >\"$f\"; rm tmp; done";
+const PRINTS_DIFF: &str =
+    "s=0; for f; do tr -s ' ' <\"$f\" | diff -u -L \"$f.orig\" -L \"$f\" \"$f\" - || s=1; done; exit $s";
+const NAMES_FILES: &str =
+    "s=0; for f; do if grep -q '  ' \"$f\"; then echo \"would reformat $f\"; s=1; fi; done; exit $s";
+const SAYS_NOTHING: &str = "! cat \"$@\" | grep -q '  '";
+
+/// A check that runs `script` on text files, and has the fix unless the script prints a diff.
+fn formatter(script: &str) -> String {
+    let fix = if script == PRINTS_DIFF { String::new() } else { format!("### Fix\n```sh\n{SQUEEZE}\n```\n") };
+    command("format", "paths: *.txt", script) + &fix
+}
 
 /// A comment without its marker.
 fn shown(body: &str) -> &str {
@@ -41,7 +56,7 @@ fn file_at(pull: &Pull, commit: &str, path: &str) -> String {
 }
 
 /// A file of the head once every suggestion on it is committed, as GitHub does that: the block's lines replace the
-/// thread's, and take the file's line ending.
+/// thread's, and take the file's line ending, which its last line may lack.
 fn with_suggestions(pull: &Pull, path: &str) -> String {
     let text = file_at(pull, &pull.head(), path);
     let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
@@ -63,7 +78,11 @@ fn with_suggestions(pull: &Pull, path: &str) -> String {
         let (first, last) = (thread.lines.0 as usize, thread.lines.1 as usize);
         assert!(last < above, "two suggestions overlap");
         above = first;
-        lines.splice(first - 1..last, block.lines().map(|line| format!("{line}{ending}")));
+        let mut new: String = block.lines().flat_map(|line| [line, ending]).collect();
+        if !lines[last - 1].ends_with('\n') {
+            new.truncate(new.len().saturating_sub(ending.len()));
+        }
+        lines.splice(first - 1..last, [new]);
     }
     lines.concat()
 }

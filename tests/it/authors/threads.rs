@@ -22,7 +22,10 @@ fn a_shared_thread_resolves_when_all_are_dealt_with_and_reopens_for_one() {
     pull.comment("writer", &justify("F1 F2"));
     pull.push(&[("a", &filler("TODO", 3))]).review();
     assert_eq!((pull.gate().as_str(), pull.resolved()), ("failure", vec![false]));
+    let first = || pull.comments().into_iter().find(|comment| comment.thread.is_some()).unwrap().body;
+    assert_contains(&first(), "F1-F5\n\n**Still open: F3.** Fixed: F4, F5. Waived: F1, F2.\n\n> Finish it");
     pull.push(&[("a", &filler("TODO", 2))]).review();
+    assert_contains(&first(), "F1-F5\n\n**Still open: none.** Fixed: F3-F5. Waived: F1, F2.\n\n> Finish it");
     assert_eq!((pull.gate().as_str(), pull.resolved()), ("success", vec![true]));
     pull.push(&[("a", &filler("TODO", 3))]).review();
     assert_eq!((pull.gate().as_str(), pull.resolved()), ("failure", vec![false]));

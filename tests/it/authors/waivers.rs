@@ -68,6 +68,55 @@ fn in_a_thread_a_word_that_is_also_a_checks_name_starts_the_reason() {
 }
 
 #[test]
+fn in_a_shared_thread_a_reason_that_singles_some_out_waives_none() {
+    let pull = reviewed(&filler("TODO", 4));
+    let reasons =
+        ["F2. vendor code", "F2はテスト用です", "only (F2), I fix the rest", "a:2 is vendored", "line 2 is vendored"];
+    for reason in reasons {
+        pull.reply(&pull.threads()[0], "writer", &format!("/tiercel justify {reason}"));
+        assert_contains(&answer(&pull), "Put their IDs first");
+    }
+    assert_eq!(pull.gate_text(), "failure: Blocked by 4 findings");
+    assert_contains(&answer(pull.comment("writer", &justify("F1 to F3"))), "Justified: F1.\n\nF3 stays open");
+}
+
+#[test]
+fn a_reply_in_a_shared_thread_does_not_cover_what_was_fixed_then() {
+    let pull = reviewed(&filler("TODO", 4));
+    pull.push(&[("a", &filler("TODO", 1))]).review();
+    assert_eq!(answer(pull.reply(&pull.threads()[0], "writer", &justify(""))), "Justified: F1.");
+    pull.push(&[("a", &filler("TODO", 4))]).review();
+    assert_eq!(pull.gate_text(), "failure: Blocked by 3 findings, 1 waived");
+    pull.delete_comment(pull.comments().pop().unwrap().id);
+    pull.review();
+    assert_eq!(pull.gate_text(), "failure: Blocked by 3 findings, 1 waived");
+}
+
+#[test]
+fn a_refusal_is_not_the_last_word_once_its_comment_is_mended() {
+    let pull = reviewed("TODO\n");
+    let id = pull
+        .comment("writer", "/tiercel justify F1 ok")
+        .comments()
+        .iter()
+        .rfind(|it| it.author == "writer")
+        .unwrap()
+        .id;
+    pull.world.github.state().edit_comment(id, "writer", &justify("F1"));
+    pull.comment_event("edited", id, false, &justify("F1"), None).run().exits(0);
+    assert_eq!(answer(&pull), "Justified: F1.");
+}
+
+#[test]
+fn a_forks_author_is_not_told_to_give_a_command_that_takes_write_access() {
+    let pull = World::with(&[(GATE_FILE, NO_TODO)]).open_pr_by("outsider", &[("a", "TODO\n")]);
+    pull.after("pull_request").input("publish", pull.review().result_file()).run();
+    for body in [pull.summary().body, pull.threads()[0].body.clone()] {
+        assert_contains(&body, "have someone with write access");
+    }
+}
+
+#[test]
 fn the_author_cannot_waive_a_check_where_self_justify_is_off() {
     let world = World::with(&[(GATE_FILE, NO_TODO), ("CLAUDE.md", "---\ntiercel: { self-justify: false }\n---\n")]);
     let pull = world.open_pr(&[("a", &filler("TODO", 4))]);
@@ -112,6 +161,7 @@ fn a_command_on_a_later_line_gets_a_reply_and_is_not_obeyed() {
     assert!(pull.answers().is_empty());
     pull.comment("writer", &format!("Thanks!\r\n{}", justify("F1")));
     assert_contains(&answer(&pull), "**Not done:** a command counts only in a comment that starts with one");
+    assert_eq!(pull.comment("writer", &format!("`{}`", justify("F1"))).answers().len(), 2);
     assert_eq!(pull.gate(), "failure");
 }
 

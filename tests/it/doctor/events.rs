@@ -30,6 +30,13 @@ fn label_events_are_needed_once_a_check_reads_labels() {
 }
 
 #[test]
+fn checks_on_assignees_and_the_milestone_need_their_events() {
+    let patient = Patient::with("review");
+    patient.checks(&pattern("a", "on: assignees", "regex", "x")).has_fault(&["lacks `assigned`, `unassigned`"]);
+    patient.checks(&pattern("a", "on: milestone", "regex", "x")).has_fault(&["lacks `milestoned`, `demilestoned`"]);
+}
+
+#[test]
 fn a_filter_is_a_fault_where_it_leaves_a_change_to_the_default_branch_out() {
     let patient = Patient::with("review");
     let filtered = |filter: &str| patient.edit("review", TYPES, &format!("{TYPES}    {filter}\n"));

@@ -90,7 +90,7 @@ fn each_task_pages_checks_load_by_themselves_and_pass_their_examples() {
     let pages =
         ["change-rules", "checks", "commands", "fixes", "large-repositories", "old-code", "patterns", "testing"];
     for example in pages.iter().flat_map(|page| fences(&format!("docs/{page}.md"), "markdown")) {
-        let project = Project::with(&[("src/a.ts", ""), ("web/a.py", ""), ("CHANGELOG.md", "")]);
+        let project = Project::with(&[("src/a.ts", ""), ("web/a.py", ""), ("CHANGELOG.md", ""), ("package.json", "")]);
         project.write(".claude/checks/team.gate.md", &example);
         assert_eq!(project.tiercel(&["test"]).exits(0).stderr, "", "{example}");
     }

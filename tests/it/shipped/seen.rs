@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::support::github::Thread;
-use crate::support::{Pull, World};
+use crate::support::{Pull, World, without_links};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Seen {
@@ -72,7 +72,7 @@ pub fn ledger(pull: &Pull) -> Vec<Row> {
     let row = |line: &str| {
         let cells: Vec<_> = line.strip_prefix("| F")?.split(" | ").collect();
         let status = if cells[1].contains("blocks") { "blocks" } else { cells[1].split([' ', ':', ',']).next()? };
-        let finding = format!("{} {}", cells[2], cells[3]).replace('`', "").trim().into();
+        let finding = without_links(&format!("{} {}", cells[2], cells[3])).replace('`', "").trim().into();
         Some(Row { id: format!("F{}", cells[0]), finding, status: status.into() })
     };
     summary(pull).lines().filter_map(row).collect()
@@ -86,7 +86,7 @@ pub fn summary(pull: &Pull) -> String {
 
 /// `CHECK PATH:LINE` of what a thread is about.
 pub fn finding_of(thread: &Thread) -> String {
-    let check = thread.body.split(" · ").nth(1).unwrap().trim_matches('`');
+    let check = without_links(thread.body.split(" · ").nth(1).unwrap()).replace('`', "");
     format!("{check} {}:{}", thread.path, thread.lines.1)
 }
 

@@ -50,3 +50,8 @@ pub fn assert_contains(text: &str, part: &str) {
 pub fn assert_lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "did not expect {part:?} in:\n{text}");
 }
+
+/// Markdown with only the words of each link, since its address has a port and a commit.
+pub fn without_links(markdown: &str) -> String {
+    regex::Regex::new(r"\[([^\]]*)\]\(http[^)]*\)").unwrap().replace_all(markdown, "$1").into_owned()
+}

@@ -80,6 +80,7 @@ impl World {
             labels: Vec::new(),
             retargeted_at: None,
             assignees: Vec::new(),
+            milestone: None,
             body: String::new(),
             issues: Vec::new(),
         };

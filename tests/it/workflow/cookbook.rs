@@ -30,7 +30,7 @@ fn with_status(result: &Run, status: &str) -> Vec<String> {
 fn each_rule_fails_a_pull_request_that_breaks_it() {
     let pull = world().open_pr(&[
         ("src/a.js", &format!("console.log(1);\n{}", filler("//", 501))),
-        ("package.json", "{ \"name\": \"a\" }\n"),
+        ("package.json", "{ \"dependencies\": { \"a\": \"^1.0.0\" } }\n"),
         ("Dockerfile", "FROM scratch\n"),
         ("migrations/1.sql", "create table b;\n"),
         ("a.py", "bad\n"),
@@ -57,7 +57,7 @@ fn each_rule_passes_a_pull_request_that_keeps_it() {
         ("src/a.js", "// SPDX-License-Identifier: MIT\n// console.log(1)\n"),
         ("a.py", "good\n"),
         ("CHANGELOG.md", "Added a.\n"),
-        ("package.json", "{ \"name\": \"a\" }\n"),
+        ("package.json", "{ \"dependencies\": { \"a\": \"^1.0.0\" } }\n"),
         ("package-lock.json", &filler("locked", 900)),
         ("Dockerfile", "FROM scratch\n"),
         ("migrations/2.sql", "create table b;\n"),

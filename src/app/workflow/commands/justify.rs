@@ -1,10 +1,11 @@
 //! Processes `/tiercel justify`: which findings it meant when it was written, and whether it holds for each.
 
 use super::context::CommandContext;
-use crate::domain::{FindingId, Impact};
+use crate::domain::{CheckId, FindingId, Impact};
 use crate::ledger::marker::FindingMark;
 use crate::ledger::{self, Decision, Entry, Ledger, Selection};
 use crate::report::replies::CommandReply;
+use crate::text::static_regex;
 
 impl CommandContext<'_> {
     /// Justifies the findings that are named, or else those of the comment's thread. An `Err` is a refusal.
@@ -17,6 +18,10 @@ impl CommandContext<'_> {
         let reason = selection.take_checks(words, &ledger.known_checks(), self.is_in_thread);
         if !self.is_real_reason(reason) {
             return Err(CommandReply::EmptyReason);
+        }
+        let means_thread = selection.is_empty() && self.thread_findings.len() > 1;
+        if means_thread && let Some(id) = self.singled_out(reason, ledger) {
+            return Err(CommandReply::WhichInThread(id));
         }
         let ids = self.findings_meant(&selection, ledger)?;
         let entries = || ids.iter().filter_map(|id| ledger.entry(*id));
@@ -41,7 +46,7 @@ impl CommandContext<'_> {
                 replies.push(CommandReply::Outgrown(entry.id));
             } else {
                 justified.push(entry.id);
-                let needs_mark = entry.thread == ledger::Thread::None || selection.has_groups();
+                let needs_mark = entry.thread == ledger::Thread::None || selection.has_groups() || means_thread;
                 if needs_mark && !self.mark.findings.iter().any(|mark| mark.id == entry.id) {
                     self.mark.findings.push(FindingMark::from(entry));
                 }
@@ -51,6 +56,10 @@ impl CommandContext<'_> {
         if !justified.is_empty() {
             replies.insert(0, CommandReply::Justified(justified));
         }
+        let is_left = |id: &FindingId| {
+            !ids.contains(id) && ledger.entry(*id).is_some_and(|entry| entry.is_open() && entry.raised_at <= at)
+        };
+        replies.extend(Selection::mentioned_in(reason).into_iter().find(is_left).map(CommandReply::OnlyInReason));
         if !selection.checks.is_empty() && ledger.unlisted.blocking > 0 {
             replies.push(CommandReply::LedgerFull(ledger.unlisted.blocking));
         }
@@ -59,17 +68,18 @@ impl CommandContext<'_> {
 
     /// The entries that a selection stood for when the comment was written.
     fn findings_meant(&self, selection: &Selection, ledger: &mut Ledger) -> Result<Vec<FindingId>, CommandReply> {
-        if selection.is_empty() {
-            return if self.thread_findings.is_empty() {
-                Err(CommandReply::NoId)
-            } else {
-                Ok(self.thread_findings.clone())
-            };
+        match self.thread_findings[..] {
+            [] if selection.is_empty() => return Err(CommandReply::NoId),
+            [only] if selection.is_empty() => return Ok(vec![only]),
+            _ => {}
         }
+        let is_in_group = |id, check: &CheckId| {
+            selection.groups_hold(id, check) || (selection.is_empty() && self.thread_findings.contains(&id))
+        };
         let mut ids = selection.ids.iter().map(|id| self.resolve_id(*id, ledger)).collect::<Result<Vec<_>, _>>()?;
         if let Some(reply) = self.earlier_reply {
-            // The reply has recorded what the ranges and checks came to.
-            let recorded = reply.findings.iter().filter(|mark| selection.groups_hold(mark.id, &mark.check));
+            // The reply has recorded what the ranges, the checks or the shared thread came to.
+            let recorded = reply.findings.iter().filter(|mark| is_in_group(mark.id, &mark.check));
             ids.extend(recorded.map(|mark| ledger.adopt(mark, self.comment.created_at, &[])));
         } else {
             let is_unknown = |id: &FindingId| {
@@ -78,14 +88,28 @@ impl CommandContext<'_> {
             if let Some(end) = selection.range_ends().find(is_unknown) {
                 return Err(CommandReply::UnknownId(end));
             }
-            ids.extend(ledger.in_groups(selection).filter(|entry| self.can_have_seen(entry)).map(|it| it.id));
+            let present = ledger.entries.iter().filter(|entry| !entry.is_gone() && is_in_group(entry.id, &entry.check));
+            ids.extend(present.filter(|entry| self.can_have_seen(entry)).map(|entry| entry.id));
         }
         ids.sort();
         ids.dedup();
         if ids.is_empty() { Err(CommandReply::NothingOpen) } else { Ok(ids) }
     }
 
-    /// Whether a finding of a range or a check was on show when the comment was written. Its thread shows that too.
+    /// One of a shared thread's findings, if the reason seems to be about only some: it has an ID or a line's number.
+    fn singled_out(&self, reason: &str, ledger: &Ledger) -> Option<FindingId> {
+        static_regex!(LINE, r"(?i)\blines? [0-9]|\bL[0-9]+\b");
+        let first = *self.thread_findings.first()?;
+        let file = ledger.entry(first).and_then(|entry| entry.path()).and_then(|path| path.rsplit('/').next());
+        let mut after_file = file.into_iter().flat_map(|file| reason.split(file).skip(1));
+        let has_place =
+            after_file.any(|rest| rest.strip_prefix(':').is_some_and(|it| it.starts_with(char::is_numeric)));
+        let mentioned = Selection::mentioned_in(reason).into_iter().find(|id| self.thread_findings.contains(id));
+        mentioned.or((has_place || LINE.is_match(reason)).then_some(first))
+    }
+
+    /// Whether a finding of a group was on show when the comment was written. Its thread shows that too, unless it has
+    /// gone and come back since it was raised.
     fn can_have_seen(&self, entry: &Entry) -> bool {
         let written_at = self.comment.created_at;
         let is_older = match entry.shown_after {
@@ -93,7 +117,8 @@ impl CommandContext<'_> {
             // An earlier release took the same words in a thread for the start of a reason.
             None => !self.is_in_thread,
         };
-        (is_older && entry.raised_at <= written_at) || self.thread_findings.contains(&entry.id)
+        let has_come_back = entry.changed_in > entry.raised_in;
+        (is_older && entry.raised_at <= written_at) || (self.thread_findings.contains(&entry.id) && !has_come_back)
     }
 
     /// The entry that an ID stood for when the comment was written.

@@ -92,20 +92,15 @@ impl<'j> CommandProcessor<'j> {
         for (comment, thread) in command_comments(conversation) {
             let mut context =
                 CommandContext::new(conversation, comment, stored::findings_of(thread, &threads), &replies);
+            // The reply to an earlier text of the comment must not be left as the last word.
+            let must_be_written = replies.iter().any(|(_, reply)| reply.to == context.mark.to);
             let mut replies = Vec::new();
             for command in comment.commands() {
                 replies.extend(self.process(command, &mut context, ledger)?);
             }
             let has_reply = context.earlier_reply.is_some();
             decisions.extend(context.decisions);
-            results.push(CommandResult {
-                comment,
-                thread,
-                replies,
-                mark: context.mark,
-                has_reply,
-                must_be_written: false,
-            });
+            results.push(CommandResult { comment, thread, replies, mark: context.mark, has_reply, must_be_written });
         }
         for (id, thread) in threads.iter().flat_map(|linked| linked.ids.iter().map(|id| (id, linked.thread))) {
             if let Some(by) = &thread.resolved_by_hand
@@ -116,6 +111,7 @@ impl<'j> CommandProcessor<'j> {
         }
         ledger.apply(&decisions);
         ledger.author.clone_from(&conversation.pull.author);
+        ledger.is_from_fork = conversation.pull.from_fork;
         Ok(Applied { threads, decisions, results })
     }
 

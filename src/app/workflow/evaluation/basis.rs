@@ -86,11 +86,13 @@ fn check_tag(check: &Check, catalog: &Catalog, change: &Change<'_>, pull: Option
 
 /// The parts of a pull request that a check's outcome may depend on.
 fn parts_read_by(check: &Check) -> &'static [PullRequestPart] {
-    use PullRequestPart::{Body, Labels, Title};
+    use PullRequestPart::{Assignees, Body, Labels, Milestone, Title};
     match check.settings.on {
         Subject::Title => &[Title],
         Subject::Body => &[Body],
         Subject::Labels => &[Labels],
+        Subject::Assignees => &[Assignees],
+        Subject::Milestone => &[Milestone],
         _ if check.script().is_some_and(|script| script.contains("TIERCEL_CHANGE")) => &[Title, Body, Labels],
         _ => &[],
     }

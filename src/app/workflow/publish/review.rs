@@ -278,7 +278,7 @@ impl ReviewPublisher<'_> {
         let open_threads = threads::sync(job, &applied.threads, &mut self.ledger);
         if let Ok(report) = self.report() {
             let limit = self.ledger.etiquette.max_comments.saturating_sub(open_threads);
-            threads::open_new(job, pull.number, &report, limit, &mut self.ledger);
+            threads::open_new(job, pull.number, &report, &applied.threads, limit, &mut self.ledger);
         }
         outputs::write_summary(job, conversation, &self.ledger, &mut self.posted_summary);
         for result in applied.results.iter().filter(|result| result.needs_reply()) {

@@ -1,27 +1,24 @@
 //! Keeps a pull request's threads in step with the ledger: each is resolved once all of its findings are closed.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use crate::app::workflow::job::Job;
 use crate::app::workflow::state::stored::LinkedThread;
-use crate::domain::{FindingId, LineRange, Report, ReportedFinding, Resolution, Status};
+use crate::domain::{FindingId, Report, ReportedFinding, Resolution, Status};
 use crate::github::comments;
 use crate::github::review::{self, InlineComment};
 use crate::ledger::marker::{FindingMark, Marker, ThreadMark};
 use crate::ledger::{self, Entry, Ledger};
-use crate::report::threads::{self, NewThread};
+use crate::report::threads::{self, Hunks, NewThread, progress};
 use crate::text;
 
-/// The lines of each file that can take an inline comment.
-type Hunks = BTreeMap<String, Vec<LineRange>>;
-
-/// Resolves and reopens threads, and stops asking at the first failure. Returns how many should now be open.
+/// Resolves, reopens and updates threads, and stops asking at the first failure. Returns how many should now be open.
 pub fn sync(job: &Job, threads: &[LinkedThread<'_>], ledger: &mut Ledger) -> usize {
     let mut open = 0;
     let mut has_failed = false;
     // A finding may have several threads, so none is noted before all have been looked at.
     let mut done = Vec::new();
-    for LinkedThread { ids, thread } in threads {
+    for LinkedThread { ids, thread, .. } in threads {
         let entries: Vec<_> = ids.iter().filter_map(|id| ledger.entry(*id)).collect();
         if entries.is_empty() {
             continue;
@@ -35,6 +32,12 @@ pub fn sync(job: &Job, threads: &[LinkedThread<'_>], ledger: &mut Ledger) -> usi
             let write = if should_be_resolved { comments::resolve } else { comments::reopen };
             let written = write(&job.client, thread);
             has_failed = job.best_effort("resolve or reopen a thread", "contents: write", written).is_none();
+        }
+        if let Some(first) = thread.comments.first().filter(|first| !first.is_tampered && !has_failed)
+            && let Some(body) = progress::updated(&first.body, &entries).filter(|it| it.len() <= comments::MAX_SIZE)
+        {
+            let written = comments::edit(&job.client, first.id, &body);
+            has_failed = job.best_effort("update a shared thread", comments::PERMISSION, written).is_none();
         }
         if is_closed {
             done.push((ids, ledger::Thread::Resolved));
@@ -51,13 +54,22 @@ pub fn sync(job: &Job, threads: &[LinkedThread<'_>], ledger: &mut Ledger) -> usi
     open
 }
 
-/// Opens up to `limit` threads for findings that have never had one, blockers first, in one review.
-pub fn open_new(job: &Job, number: u64, report: &Report, limit: usize, ledger: &mut Ledger) {
+/// Opens up to `limit` threads in one review: for findings that have never had one, and for suggestions that no
+/// `linked` thread has.
+pub fn open_new(
+    job: &Job,
+    number: u64,
+    report: &Report,
+    linked: &[LinkedThread<'_>],
+    limit: usize,
+    ledger: &mut Ledger,
+) {
+    let with_tags = linked.iter().filter_map(|thread| Some((&thread.ids, thread.suggested.as_ref()?)));
+    let suggested: BTreeSet<_> = with_tags.flat_map(|(ids, tag)| ids.iter().map(|id| (*id, tag.clone()))).collect();
     let post = |hunks: &Hunks| {
         let has_none =
             |finding: &ReportedFinding| entry_of(ledger, finding).is_some_and(|it| it.thread == ledger::Thread::None);
-        let mut planned = threads::plan(report, hunks, has_none);
-        planned.truncate(limit);
+        let planned = threads::plan(report, hunks, has_none, &suggested, limit);
         let ids: Vec<_> = planned.iter().flat_map(|thread| &thread.findings).filter_map(|finding| finding.id).collect();
         let comments: Vec<_> =
             planned.iter().filter_map(|thread| inline_comment(job, report, ledger, thread)).collect();
@@ -96,7 +108,13 @@ fn entry_of<'a>(ledger: &'a Ledger, finding: &ReportedFinding) -> Option<&'a Ent
 /// The comment that starts a thread, after the markers of its findings.
 fn inline_comment(job: &Job, report: &Report, ledger: &Ledger, thread: &NewThread<'_>) -> Option<InlineComment> {
     let mut marks = thread.findings.iter().filter_map(|finding| entry_of(ledger, finding)).map(FindingMark::from);
-    let marker = ThreadMark { first: marks.next()?, others: marks.collect(), part: thread.part }.encode();
+    let marker = ThreadMark {
+        first: marks.next()?,
+        others: marks.collect(),
+        is_further: thread.is_further,
+        suggested: thread.suggested.clone(),
+    }
+    .encode();
     let room = comments::MAX_SIZE.saturating_sub(marker.len());
     let body = format!("{marker}\n{}", threads::render(report, ledger, &job.links(), thread, room));
     Some(InlineComment { path: thread.path.into(), lines: thread.lines, body })

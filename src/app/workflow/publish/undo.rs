@@ -49,14 +49,15 @@ pub fn delete_duplicates(job: &Job, before: &Conversation, now: &mut Conversatio
     for thread in &now.threads {
         let Some(first) = thread.comments.first().filter(|first| first.is_own && !first.is_tampered) else { continue };
         let Some(mark) = ThreadMark::decode(&first.body)? else { continue };
+        let part = mark.suggested.clone().filter(|_| mark.is_further).map(|tag| tag.0);
         let is_known = |it: &FindingMark| ledger.entry(it.id).is_some_and(|entry| entry.anchor.text == it.anchor.text);
-        let is_news = |it: &FindingMark| !with_thread.contains(&(it.id, mark.part));
+        let is_news = |it: &FindingMark| !with_thread.contains(&(it.id, part.clone()));
         if mark.findings().all(|finding| is_known(finding) && is_news(finding)) {
-            with_thread.extend(mark.findings().map(|finding| (finding.id, mark.part)));
+            with_thread.extend(mark.findings().map(|finding| (finding.id, part.clone())));
         } else if thread.comments.len() == 1 && !before.threads.iter().any(|old| old.node == thread.node) {
             unwanted.push(first.id);
         } else {
-            with_thread.extend(mark.findings().filter(|it| is_known(it)).map(|finding| (finding.id, mark.part)));
+            with_thread.extend(mark.findings().filter(|it| is_known(it)).map(|finding| (finding.id, part.clone())));
         }
     }
     for comment in &unwanted {

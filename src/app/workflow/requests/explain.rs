@@ -27,7 +27,7 @@ impl Request<'_> {
         } else {
             self.ask_model(entry, question).unwrap_or_else(|problem| ModelAnswer::Missing(problem.headline()))
         };
-        let others = entries.len() - 1;
+        let others = entries.iter().filter(|other| other.is_open() && other.id != entry.id).count();
         Ok(explanation::render(self.ledger, &self.job.links(), entry, others, &answer, !question.is_empty()))
     }
 

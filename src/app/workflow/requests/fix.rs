@@ -74,11 +74,8 @@ impl Request<'_> {
         if entries.is_empty() {
             return Err(CommandReply::NothingOpen);
         }
-        let is_joint_with = |one: &Entry, other: &Entry| {
-            one.fix().is_some_and(|fix| fix.is_joint) && one.check == other.check && one.path() == other.path()
-        };
-        let is_meant = |entry: &&Entry| entries.iter().any(|meant| meant.id == entry.id || is_joint_with(entry, meant));
-        entries = self.ledger.entries.iter().filter(is_meant).collect();
+        entries = self.ledger.with_tied_fixes(|entry| entries.iter().any(|meant| meant.id == entry.id));
+        let held_back = self.ledger.with_fixes_held_back();
 
         if means_all || !selection.checks.is_empty() {
             reply.unlisted = self.ledger.unlisted.blocking + self.ledger.unlisted.advisory;
@@ -86,6 +83,7 @@ impl Request<'_> {
         entries.retain(|entry| {
             let is_named = selection.ids.contains(&entry.id) || (selection.is_empty() && !means_all);
             let left = match entry.fix() {
+                _ if held_back.contains(&entry.id) => &mut reply.held_back,
                 Some(fix) if fix.source != FixSource::Pattern && fix.edits.is_empty() => &mut reply.too_large,
                 Some(fix) if fix.source == FixSource::Model && !is_named => &mut reply.from_model,
                 _ => return true,
@@ -108,7 +106,19 @@ impl Request<'_> {
             (0..entries.len()).filter(is_fixed).map(|position| entries[position].id).collect::<Vec<_>>()
         };
         let fixed = ids_in(&files.iter().collect::<Vec<_>>());
-        reply.unfixed = entries.iter().map(|entry| entry.id).filter(|id| !fixed.contains(id)).collect();
+        let is_commands = |entry: &Entry| catalog.checks.iter().any(|it| it.id == entry.check && it.script().is_some());
+        for entry in entries {
+            match (entry.fix(), fixed.contains(&entry.id)) {
+                (Some(fix), true) if fix.leaves_old_lines => reply.with_old_lines.push(entry.id),
+                (_, true) => reply.is_partly_by_tools |= is_commands(entry),
+                (Some(fix), false) if !fix.edits.is_empty() => reply.clashing.push(entry.id),
+                (_, false) => {
+                    reply.unfixed.push(entry.id);
+                    reply.has_local_fix |=
+                        catalog.checks.iter().any(|it| it.id == entry.check && it.fix_script.is_some());
+                }
+            }
+        }
 
         let is_untrusted = |file: &FixedFile| {
             let mut fixes = file.findings.iter().filter_map(|position| findings[*position].fix());

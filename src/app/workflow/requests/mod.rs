@@ -44,23 +44,28 @@ pub fn answer(job: &Job, event: &CommentEvent) -> Result<()> {
     };
     for (comment, thread) in conversation.all_comments().filter(is_of_event) {
         for (command, number) in requests_in(comment).into_iter().zip(1..) {
-            let mark = ReplyMark::new(format!("{}/{number}", comment.id.route()), &comment.body);
-            if answered.iter().any(|(_, reply)| reply.answers_same(&mark)) {
+            let verb = if matches!(command, Command::Fix { .. }) { "fix" } else { "explain" };
+            let mark =
+                |outcome| ReplyMark::new(format!("{}/{number}/{verb}{outcome}", comment.id.route()), &comment.body);
+            let has_reply = |mark: &ReplyMark| answered.iter().any(|(_, reply)| reply.answers_same(mark));
+            let (done, refused, failed) = (mark(""), mark("/refused"), mark("/failed"));
+            // What is done stays done, however it is edited. An edit may mend a refusal, and a re-run a failure.
+            if answered.iter().any(|(_, reply)| reply.to == done.to) || has_reply(&refused) {
                 continue;
             }
-            let body = match carry_out(job, conversation, comment, thread, command) {
-                Ok(text) => format!("{}\n{text}", mark.encode()),
-                // Under a marker of its own, so that a re-run of the job tries again.
+            let (mark, text) = match carry_out(job, conversation, comment, thread, command) {
+                Ok(Ok(text)) => (done, text),
+                Ok(Err(refusal)) => (refused, refusal.render()),
                 Err(problem) => {
-                    let mark = ReplyMark { to: format!("{}/failed", mark.to), ..mark };
                     let text = CommandReply::Failed(problem.headline()).render();
                     job.job_problems.borrow_mut().outage.get_or_insert(problem);
-                    if answered.iter().any(|(_, reply)| reply.answers_same(&mark)) {
+                    if has_reply(&failed) {
                         continue;
                     }
-                    format!("{}\n{text}", mark.encode())
+                    (failed, text)
                 }
             };
+            let body = format!("{}\n{text}", mark.encode());
             let posted = comments::post(&job.client, event.number, thread, &body);
             job.best_effort("answer a command", comments::PERMISSION, posted);
         }
@@ -68,32 +73,44 @@ pub fn answer(job: &Job, event: &CommentEvent) -> Result<()> {
     Ok(())
 }
 
-/// A comment's first few requests.
+/// A comment's first few requests. Those for fixes by ID become one, since a commit leaves the rest out of date.
 fn requests_in(comment: &Comment) -> Vec<Command> {
-    comment.commands().into_iter().filter(Command::is_request).take(MAX_REQUESTS).collect()
+    let mut requests = Vec::new();
+    for command in comment.commands().into_iter().filter(Command::is_request) {
+        match (requests.last_mut(), command) {
+            (Some(Command::Fix { selection: all, .. }), Command::Fix { selection, .. })
+                if !all.is_empty() && !selection.is_empty() =>
+            {
+                all.ids.extend(selection.ids);
+                all.ranges.extend(selection.ranges);
+            }
+            (_, command) => requests.push(command),
+        }
+    }
+    requests.truncate(MAX_REQUESTS);
+    requests
 }
 
-/// Does what one request asks for, and returns the reply.
+/// Does what one request asks for, and returns the reply. The inner `Err` is a refusal.
 fn carry_out(
     job: &Job,
     conversation: &Conversation,
     comment: &Comment,
     thread: Option<&Thread>,
     command: Command,
-) -> Result<String> {
+) -> Result<Result<String, CommandReply>> {
     if comment.is_tampered {
-        return Ok(CommandReply::EditedByAnother.render());
+        return Ok(Err(CommandReply::EditedByAnother));
     }
     let (mut ledger, _) = ledger_with_decisions(job, conversation, conversation.pull.head)?;
     let thread_findings = stored::findings_of(thread, &stored::link_threads(conversation, &mut ledger)?);
     let role = CommandProcessor::new(job, Vec::new()).role_of(&comment.author)?;
     let request = Request { job, conversation, comment, thread_findings, ledger: &ledger, role };
-    let reply = match command {
+    Ok(match command {
         Command::Fix { selection, rest } => request.fix(selection, &rest)?,
         Command::Explain { selection, question } => request.explain(selection, &question),
         _ => Err(CommandReply::Help),
-    };
-    Ok(reply.unwrap_or_else(|refusal| refusal.render()))
+    })
 }
 
 impl Request<'_> {

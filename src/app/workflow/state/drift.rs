@@ -24,6 +24,8 @@ pub fn since(job: &Job, volatile_basis: &VolatileBasis, pull: &PullRequestInfo) 
             PullRequestPart::Title => "the pull request's title",
             PullRequestPart::Body => "the pull request's description",
             PullRequestPart::Labels => "the pull request's labels",
+            PullRequestPart::Assignees => "the pull request's assignees",
+            PullRequestPart::Milestone => "the pull request's milestone",
         }));
     }
     if volatile_basis.excusing_labels.iter().any(|(label, was_set)| has_label(pull, label) != *was_set) {
@@ -60,5 +62,7 @@ pub fn part_tag(part: PullRequestPart, pull: &PullRequestInfo) -> Tag {
         PullRequestPart::Title => Tag::of(&[&pull.title]),
         PullRequestPart::Body => Tag::of(&[&pull.body]),
         PullRequestPart::Labels => Tag::of(&pull.labels.iter().map(String::as_str).collect::<Vec<_>>()),
+        PullRequestPart::Assignees => Tag::of(&[&pull.assignees.join("\n")]),
+        PullRequestPart::Milestone => Tag::of(&[pull.milestone.as_deref().unwrap_or_default()]),
     }
 }

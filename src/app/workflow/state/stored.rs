@@ -2,7 +2,7 @@
 
 use crate::app::workflow::job::{Job, cannot_read};
 use crate::change::Oid;
-use crate::domain::{FindingId, Result};
+use crate::domain::{FindingId, Result, Tag};
 use crate::github::conversation::{Comment, Conversation, Thread};
 use crate::github::pulls;
 use crate::ledger::marker::{LedgerMark, Marker, ReplyMark, ThreadMark};
@@ -15,6 +15,8 @@ const MAX_REVISIONS: usize = 8;
 pub struct LinkedThread<'a> {
     pub ids: Vec<FindingId>,
     pub thread: &'a Thread,
+    /// A hash of the command's fix that it suggests.
+    pub suggested: Option<Tag>,
 }
 
 /// The summary comment, even if it is damaged. One that has lost its marker is known by its title.
@@ -119,7 +121,7 @@ pub fn link_threads<'a>(conversation: &'a Conversation, ledger: &mut Ledger) -> 
         let mut ids = Vec::new();
         for finding in mark.findings() {
             // A further part of a fix is about findings that another thread has too.
-            let others = if mark.part.is_some() { &ids } else { &taken };
+            let others = if mark.is_further { &ids } else { &taken };
             // An edited marker keeps a finding from being posted again, but may not claim another's ID.
             let id = if first.is_tampered {
                 ledger.adopt_unnumbered(finding, after_last_comment, others)
@@ -134,9 +136,9 @@ pub fn link_threads<'a>(conversation: &'a Conversation, ledger: &mut Ledger) -> 
                 }
             }
             ids.push(id);
-            taken.extend(mark.part.is_none().then_some(id));
+            taken.extend((!mark.is_further).then_some(id));
         }
-        linked.push(LinkedThread { ids, thread });
+        linked.push(LinkedThread { ids, thread, suggested: mark.suggested });
     }
     Ok(linked)
 }

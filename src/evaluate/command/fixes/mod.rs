@@ -13,7 +13,7 @@ use pieces::{Piece, Reformatting};
 
 use super::Runner;
 use crate::change::{Content, Side, TextChange, Workspace};
-use crate::domain::{Fix, FixSource, Result};
+use crate::domain::{Fix, FixSource, LineEdit, LineRange, Result, Scope};
 use crate::evaluate::Task;
 
 /// A changed file that a formatter is given.
@@ -24,6 +24,8 @@ struct Subject {
     base: Option<String>,
     /// Whether git stores it with LF and checks it out with CRLF.
     has_converted_endings: bool,
+    /// Whether the check holds the change to account for all of its lines.
+    counts_whole: bool,
 }
 
 impl Runner<'_> {
@@ -72,7 +74,9 @@ impl Runner<'_> {
             let has_converted_endings = !head.contains('\r') && on_disk.ends_with(b"\r\n");
             let as_on_disk = |text: String| if has_converted_endings { text.replace('\n', "\r\n") } else { text };
             let base = self.change.exact_text(file, Side::Base, limit).map(as_on_disk);
-            subjects.insert(name, Subject { change, head: as_on_disk(head), base, has_converted_endings });
+            let counts_whole = task.scope == Scope::File;
+            subjects
+                .insert(name, Subject { change, head: as_on_disk(head), base, has_converted_endings, counts_whole });
         }
         Ok(subjects)
     }
@@ -85,13 +89,15 @@ fn own_parts(
     formatted: &Texts,
 ) -> Result<BTreeMap<String, Fix>> {
     let mut files = Vec::new();
-    for (name, text) in formatted.iter().filter(|(name, text)| subjects[*name].head != **text) {
+    // An empty file is what a script leaves that redirects a formatter which has failed.
+    for (name, text) in formatted.iter().filter(|(name, text)| subjects[*name].head != **text && !text.is_empty()) {
         files.push((name, &subjects[name], Reformatting::new(&subjects[name].head, text)?));
     }
     // Further runs are needed only for the files in which other lines are edited too.
     let run_on =
         |texts: Texts| if texts.is_empty() { Ok(texts) } else { formatter.run(&texts).map(Result::unwrap_or_default) };
-    let with_other_lines = files.iter().filter(|(_, subject, whole)| !whole.pieces().iter().all(|it| subject.adds(it)));
+    let with_other_lines =
+        files.iter().filter(|(_, subject, whole)| !subject.pieces(whole).iter().all(|it| subject.owns(it)));
     let bases =
         run_on(with_other_lines.filter_map(|(name, it, _)| Some(((*name).clone(), it.base.clone()?))).collect())?;
 
@@ -102,10 +108,10 @@ fn own_parts(
             Some((base, formatted)) => Some(Reformatting::new(base, formatted)?.pieces()),
             None => None,
         };
-        let (own, old): (Vec<_>, Vec<_>) = whole
-            .pieces()
+        let (own, old): (Vec<_>, Vec<_>) = subject
+            .pieces(whole)
             .into_iter()
-            .partition(|piece| subject.adds(piece) || subject.causes(piece, on_base.as_deref()));
+            .partition(|piece| subject.owns(piece) || subject.causes(piece, on_base.as_deref()));
         if !own.is_empty() && !old.is_empty() {
             partial.insert((*name).clone(), whole.with_only(&own));
         }
@@ -125,7 +131,8 @@ fn own_parts(
             *text = text.replace("\r\n", "\n");
         }
         edits.retain(|edit| edit.old != edit.new);
-        let is_joint = edits.len() > 1 && (!can_stand_alone || taken.iter().any(|piece| whole.only_adds_words(piece)));
+        let depends = taken.iter().any(|piece| whole.only_adds_words(piece)) || LineEdit::share_a_name(&edits);
+        let is_joint = edits.len() > 1 && (!can_stand_alone || depends);
         if !edits.is_empty() {
             fixes.insert(
                 subject.change.path.clone(),
@@ -137,9 +144,15 @@ fn own_parts(
 }
 
 impl Subject {
-    /// Whether the change adds one of a piece's lines.
-    fn adds(&self, piece: &Piece) -> bool {
-        self.change.adds_any_of(piece.lines())
+    /// The pieces of its reformatting. None deletes both added lines and old ones.
+    fn pieces(&self, whole: &Reformatting<'_>) -> Vec<Piece> {
+        let is_added = |line| self.counts_whole || self.change.adds_any_of(LineRange::single(line));
+        whole.pieces().into_iter().flat_map(|piece| piece.split_deletion(is_added)).collect()
+    }
+
+    /// Whether the change adds one of a piece's lines, or has to answer for it anyway.
+    fn owns(&self, piece: &Piece) -> bool {
+        self.counts_whole || self.change.adds_any_of(piece.lines())
     }
 
     /// Whether a piece is on old lines that the formatter leaves alone on the base, as when a longer name realigns its

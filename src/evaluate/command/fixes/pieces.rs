@@ -32,6 +32,21 @@ impl Piece {
             LineRange { start: start + 1, end }
         }
     }
+
+    /// Cuts a piece that only deletes wherever its lines go from those that are `is_added` to others, or back.
+    pub fn split_deletion(self, is_added: impl Fn(u32) -> bool) -> Vec<Self> {
+        if !self.new.is_empty() {
+            return vec![self];
+        }
+        let lines: Vec<_> = self.old.collect();
+        let runs = lines.chunk_by(|one, other| is_added(*one as u32 + 1) == is_added(*other as u32 + 1));
+        runs.map(|run| Self { old: run[0]..run[0] + run.len(), new: self.new.clone() }).collect()
+    }
+
+    /// One piece from its start to the end of `last`.
+    fn through(&self, last: &Self) -> Self {
+        Self { old: self.old.start..last.old.end, new: self.new.start..last.new.end }
+    }
 }
 
 impl<'a> Reformatting<'a> {
@@ -47,21 +62,39 @@ impl<'a> Reformatting<'a> {
         let mut pieces = Vec::new();
         let mut runs = self.runs.as_slice();
         while let Some(first) = runs.first() {
-            let through =
-                |last: &Piece| Piece { old: first.old.start..last.old.end, new: first.new.start..last.new.end };
-            let balanced = runs.iter().take(MAX_RUNS_JOINED).position(|last| self.keeps_words(&through(last)));
-            match balanced {
-                Some(last) => pieces.extend(self.split_by_words(through(&runs[last]))),
+            let same_words = runs.iter().take(MAX_RUNS_JOINED).position(|last| self.keeps_words(&first.through(last)));
+            match same_words {
+                Some(last) => pieces.extend(self.split_by_words(first.through(&runs[last]))),
                 None if first.old.len() == first.new.len() => {
                     let pairs = first.old.clone().zip(first.new.clone());
                     pieces.extend(pairs.map(|(old, new)| Piece { old: old..old + 1, new: new..new + 1 }));
                 }
-                None => pieces.push(through(first)),
+                None => pieces.push(first.through(first)),
             }
-            runs = &runs[balanced.unwrap_or(0) + 1..];
+            runs = &runs[same_words.unwrap_or(0) + 1..];
         }
         pieces.retain(|piece| self.old[piece.old.clone()] != self.new[piece.new.clone()]);
-        pieces
+        self.balanced(&pieces)
+    }
+
+    /// The pieces, with each that opens a bracket joined to those up to the one that closes it.
+    fn balanced(&self, mut pieces: &[Piece]) -> Vec<Piece> {
+        let depth = |lines: &[&str]| -> isize {
+            let step = |character| isize::from("([{".contains(character)) - isize::from(")]}".contains(character));
+            lines.iter().flat_map(|line| line.chars()).map(step).sum()
+        };
+        let mut balanced = Vec::new();
+        while let Some(first) = pieces.first() {
+            let mut open = 0;
+            let closes = |piece: &Piece| {
+                open += depth(&self.new[piece.new.clone()]) - depth(&self.old[piece.old.clone()]);
+                open == 0
+            };
+            let last = pieces.iter().take(MAX_RUNS_JOINED).position(closes).unwrap_or(0);
+            balanced.push(first.through(&pieces[last]));
+            pieces = &pieces[last + 1..];
+        }
+        balanced
     }
 
     /// The file with only these pieces made.

@@ -22,8 +22,12 @@ pub fn post(state: &mut State, token: &Token, pull: u64, thread: Option<u64>, bo
     Ok((201, json!({ "id": state.add_comment(pull, thread, &token.login, body), "body": body })))
 }
 
-pub fn edit(state: &mut State, token: &Token, id: u64, body: &Value) -> Answer {
-    state.comments.iter().find(|comment| comment.id == id && comment.thread.is_none()).ok_or_else(not_found)?;
+pub fn edit(state: &mut State, token: &Token, in_thread: bool, id: u64, body: &Value) -> Answer {
+    state
+        .comments
+        .iter()
+        .find(|comment| comment.id == id && comment.thread.is_some() == in_thread)
+        .ok_or_else(not_found)?;
     state.edit_comment(id, &token.login, checked_body(body)?);
     Ok((200, json!({ "id": id })))
 }

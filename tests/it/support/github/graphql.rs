@@ -57,7 +57,7 @@ fn pull(state: &State, number: u64, variables: &Value) -> Value {
         "title": pull.title,
         "body": pull.body,
         "assignees": list(pull.assignees.iter().map(|login| json!({ "login": login })).collect()),
-        "milestone": null,
+        "milestone": pull.milestone.as_ref().map(|title| json!({ "title": title })),
         "timelineItems": list(Vec::from_iter(retargets)),
         "labels": list(pull.labels.iter().map(|name| json!({ "name": name })).collect()),
         "closingIssuesReferences": list(pull.issues.iter().map(|body| json!({ "title": "An issue", "body": body })).collect()),

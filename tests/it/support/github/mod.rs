@@ -187,7 +187,9 @@ fn dispatch(state: &mut State, token: &Token, route: &str, request: &Request) ->
                 ("POST", ["pulls", pull, "comments", id, "replies"]) => {
                     conversation::post(state, token, number(pull)?, Some(number(id)?), body)
                 }
-                ("PATCH", ["issues", "comments", id]) => conversation::edit(state, token, number(id)?, body),
+                ("PATCH", [kind, "comments", id]) => {
+                    conversation::edit(state, token, *kind == "pulls", number(id)?, body)
+                }
                 ("DELETE", [kind, "comments", id]) => conversation::delete(state, *kind == "pulls", number(id)?),
                 ("POST", [kind, "comments", id, "reactions"]) => {
                     conversation::react(state, *kind == "pulls", number(id)?, body)

@@ -66,6 +66,7 @@ pub struct PullState {
     /// When it last got another base.
     pub retargeted_at: Option<u64>,
     pub assignees: Vec<String>,
+    pub milestone: Option<String>,
     pub labels: Vec<String>,
     pub body: String,
     /// The text of each issue that it closes.
@@ -101,6 +102,7 @@ pub struct Thread {
     pub pull: u64,
     pub path: String,
     pub lines: (u64, u64),
+    /// As it was posted. Its first comment has any edit.
     pub body: String,
     pub resolved_by: Option<String>,
 }

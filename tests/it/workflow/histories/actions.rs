@@ -236,9 +236,10 @@ impl History {
     fn justification(&mut self) -> Option<Act> {
         let thread = self.random.choice(self.pull.threads())?;
         let id = thread.body.split('"').nth(3).unwrap().to_owned();
-        let (pull, as_reply) = (self.pull.clone(), self.random.bool());
         let listed = self.violations_of(&thread);
-        self.model.justified.extend(listed.into_iter().take(if as_reply { usize::MAX } else { 1 }));
+        // What a reply in a shared thread means depends on the moment, so that is left to `groups.rs`.
+        let (pull, as_reply) = (self.pull.clone(), self.random.bool() && listed.len() == 1);
+        self.model.justified.extend(listed.into_iter().take(1));
         let body = justify(if as_reply { "" } else { &id });
         let variables = self.judge.variables().map(|(name, value)| (name.to_owned(), value.to_owned()));
         Some(Box::new(move || {

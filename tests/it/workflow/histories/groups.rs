@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::*;
 
-const ACTIONS: [&str; 7] =
-    ["flood", "flood", "justify-check", "justify-range", "commit-fixes", "commit-fixes", "explain"];
+const ACTIONS: [&str; 8] =
+    ["flood", "flood", "justify-check", "justify-range", "justify-thread", "commit-fixes", "commit-fixes", "explain"];
 
 impl History {
     /// Like `act`, with its own draws.
@@ -26,6 +26,7 @@ impl History {
                 self.command("writer", None, &justify("checks#no-todo"));
             }
             "justify-range" if self.is_settled => self.justify_range(random),
+            "justify-thread" if self.is_settled => self.justify_shared_thread(random),
             _ => {}
         }
         false
@@ -43,6 +44,16 @@ impl History {
         let Some(thread) = random.choice(threads) else { return };
         self.model.justified.extend(self.violations_of(&thread));
         self.command("writer", None, &justify(thread.body.lines().nth(1).unwrap().rsplit(" · ").next().unwrap()));
+    }
+
+    /// Replies in a shared thread, which covers only those of its findings that are there now.
+    fn justify_shared_thread(&mut self, random: &mut Rng) {
+        let mut threads = self.pull.threads();
+        threads.retain(|thread| self.violations_of(thread).len() > 1);
+        let Some(thread) = random.choice(threads) else { return };
+        let (present, listed) = (self.model.violations(), self.violations_of(&thread));
+        self.model.justified.extend(listed.into_iter().filter(|violation| present.contains(violation)));
+        self.command("writer", Some(&thread), &justify(""));
     }
 
     fn explain(&mut self, random: &mut Rng) {
