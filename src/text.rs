@@ -116,7 +116,7 @@ pub fn count(number: usize, noun: &str) -> String {
 /// Lists the first few names and counts the rest: "`a`, `b`, `c` and 4 more".
 pub fn list_some(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 3;
-    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();
+    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| code(name.as_ref())).collect();
     match names.len().saturating_sub(SHOWN) {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

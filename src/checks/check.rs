@@ -14,6 +14,7 @@ use crate::change::ChangedFile;
 use crate::domain::{Ceiling, CheckId, Coverage, FileStatus, Keyword, Kind, Problem, SourceFile, Tier};
 use crate::globs::PathSet;
 use crate::markdown::Fence;
+use crate::repo_path::RepoPath;
 
 /// One rule, parsed and configured: what it looks for, by which method, and where.
 pub struct Check {
@@ -265,6 +266,16 @@ impl Check {
         };
         file.within(|path| self.covers(path))
             .filter(|seen| statuses.is_empty() || statuses.iter().any(|status| has_status(seen, status)))
+    }
+
+    /// Whether a glob in its `paths` spells out this file's extension, or its name if it has none.
+    pub fn names_extension_of(&self, path: &str) -> bool {
+        let name = RepoPath::new(path).file_name();
+        let extension = name.rsplit('.').next().unwrap_or(name);
+        self.settings.paths.written().iter().any(|glob| {
+            let last_part = glob.rsplit(['/', '.']).next().unwrap_or_default();
+            !glob.starts_with('!') && last_part.split(['{', ',', '}']).any(|named| named == extension)
+        })
     }
 
     /// Whether it skips `file` as its own check file, whose patterns and examples hold what it forbids. A check for

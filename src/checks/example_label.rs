@@ -22,6 +22,16 @@ pub(super) fn label_in(text: &str) -> Option<ExampleLabel> {
     Some(if is_incorrect { ExampleLabel::Incorrect } else { ExampleLabel::Correct })
 }
 
+/// Whether a paragraph's last sentence introduces what is not wanted, as "Instead of:" does.
+pub(super) fn warns_of_next(text: &str) -> bool {
+    static_regex!(
+        WARNING,
+        r"(?ix) \b (?: not|never|don['’]t|avoid|instead\ of|rather\ than|wrong|bad|before|replaces? ) \b
+            (?: [^.]*: | (?:\ like)?\ this\.? ) \s* $"
+    );
+    WARNING.is_match(text)
+}
+
 /// The label in a line of code that is only a comment, such as `// Bad`.
 pub(super) fn label_in_comment(line: &str) -> Option<ExampleLabel> {
     let words = ["//", "#", "--", "/*", "<!--"].iter().find_map(|mark| line.trim().strip_prefix(mark))?;

@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use super::check::Check;
 use super::directive::Directive;
-use super::example_label::{ExampleLabel, label_in, label_in_comment};
+use super::example_label::{ExampleLabel, label_in, label_in_comment, warns_of_next};
 use crate::markdown::{self, Block, BlockKind};
 
 /// A piece of code or text that shows what a check accepts or rejects. `tiercel test` tries each.
 pub struct Example {
     /// Whether the check should find something in it.
     pub is_incorrect: bool,
+    /// Whether other words stand between its label and it, which may give it another sense, as "Not this:" does.
+    pub is_unsure: bool,
     pub text: String,
     /// The first word after the fence's ticks, if it has a fence.
     pub language: String,
@@ -46,12 +48,22 @@ impl Check {
 
             let count_before = examples.len();
             let mut label = heading_label.map(|(_, label)| label);
+            let (mut is_unsure, mut has_label_line) = (false, false);
             for block in section {
                 match &block.kind {
-                    // A line such as "**Bad:**" labels the fences after it.
-                    BlockKind::Prose(inlines) => label = label_in(&markdown::plain(inlines)).or(label),
+                    BlockKind::Prose(inlines) => {
+                        let words = markdown::plain(inlines);
+                        // A line such as "**Bad:**" labels the fences after it.
+                        if let Some(own) = label_in(&words) {
+                            (label, has_label_line) = (Some(own), true);
+                            is_unsure = own == ExampleLabel::Correct && warns_of_next(&words);
+                        } else {
+                            let is_apart = has_label_line || examples.len() > count_before;
+                            is_unsure |= warns_of_next(&words) || (is_apart && words.trim_end().ends_with(':'));
+                        }
+                    }
                     BlockKind::Fence(fence) if !self.is_pattern_fence(fence.line) => match label {
-                        Some(label) => examples.push(self.fence_example(block, label)),
+                        Some(label) => examples.push(Example { is_unsure, ..self.fence_example(block, label) }),
                         None if is_titled_examples => from_comments.extend(self.examples_between_comments(block)),
                         None => {}
                     },
@@ -116,6 +128,7 @@ impl Check {
     fn text_example(&self, label: ExampleLabel, line: usize, span: Range<usize>) -> Example {
         Example {
             is_incorrect: label == ExampleLabel::Incorrect,
+            is_unsure: false,
             text: self.text[span.clone()].to_owned(),
             language: String::new(),
             path: None,

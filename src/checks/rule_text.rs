@@ -26,7 +26,7 @@ impl Check {
         for definition in markdown::definitions_for(&prose, &self.file.text) {
             prose += &format!("\n\n{}", mask(&definition));
         }
-        let correct = self.examples().into_iter().filter(|example| !example.is_incorrect).take(MAX_EXAMPLES);
+        let correct = self.examples().into_iter().filter(|it| !it.is_incorrect && !it.is_unsure).take(MAX_EXAMPLES);
         let examples = correct.map(|example| {
             let shown = text::clip(&mask(example.text.trim_matches(['\n', '\r'])), MAX_EXAMPLE).into_owned();
             let is_prose = self.text[example.span.clone()].trim() == example.text.trim() && example.language.is_empty();
@@ -69,7 +69,7 @@ impl Check {
 
     /// The sections of examples, and each script, pattern and example with the words that introduce it.
     fn spans_that_are_no_prose(&self, blocks: &[Block]) -> Vec<Range<usize>> {
-        let examples: Vec<_> = self.examples().into_iter().map(|example| example.span).collect();
+        let examples: Vec<_> = self.examples().into_iter().filter(|it| !it.is_unsure).map(|it| it.span).collect();
         let mut spans = Vec::new();
         // The level of the heading whose examples are being passed over.
         let mut examples_level = None;

@@ -1,7 +1,7 @@
 //! The size and content of a finding that can grow or change and still be the same finding. A justification holds only
 //! for the extent that its author saw.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
@@ -36,6 +36,9 @@ pub struct Extent {
     /// The anchor of a model's finding, computed with the file's comments removed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bare: Option<Anchor>,
+    /// The lines or files that have brought about a finding which does not stand on them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cause: Option<Box<Extent>>,
 }
 
 impl Extent {
@@ -64,10 +67,19 @@ impl Extent {
         Self { times, ..self }
     }
 
+    /// Records what has brought the finding about. A line that is there twice counts twice.
+    pub fn set_cause<'a>(&mut self, lines: impl IntoIterator<Item = &'a str>) {
+        let mut seen = HashMap::new();
+        let numbered = |line: &'a str| format!("{} {line}", seen.entry(line).and_modify(|it| *it += 1).or_insert(1));
+        let lines: Vec<_> = lines.into_iter().map(str::trim).map(numbered).collect();
+        self.cause = Some(Box::new(Self::of_members(lines.iter().map(String::as_str))));
+    }
+
     /// Whether `other` is no larger than this and has no new member. Claims are not compared.
     pub fn covers(&self, other: &Self) -> bool {
         other.amount <= self.amount
             && (self.members.is_empty() || other.members.is_subset(&self.members))
+            && self.cause.as_ref().zip(other.cause.as_ref()).is_none_or(|(then, now)| then.covers(now))
             && other
                 .times
                 .iter()

@@ -94,6 +94,22 @@ impl LineEdit {
         edits.iter().flat_map(|edit| &edit.removed_names() | &edit.added_names()).any(|name| !seen.insert(name))
     }
 
+    /// Whether it gives its first line, or one that is otherwise the same, another indentation.
+    pub fn reindents(&self) -> bool {
+        let (old, new) = (indented_lines(&self.old), indented_lines(&self.new));
+        let is_moved = |line: &(&str, &str)| !new.contains(line) && new.iter().any(|(_, code)| *code == line.1);
+        old.first().zip(new.first()).is_some_and(|(old, new)| old.0 != new.0) || old.iter().any(is_moved)
+    }
+
+    /// Whether one of the two re-indents, while the other writes indentation that fits the file as it was.
+    pub fn differ_on_indentation(&self, other: &Self) -> bool {
+        let writes_indentation = |edit: &Self| {
+            edit.reindents() || indented_lines(&edit.new).iter().skip(1).any(|(indentation, _)| !indentation.is_empty())
+        };
+        (self.line, &self.old, &self.new) != (other.line, &other.old, &other.new)
+            && ((self.reindents() && writes_indentation(other)) || (other.reindents() && writes_indentation(self)))
+    }
+
     /// Makes one file's `edits` in `text`, which starts at `first_line`. Also says of each whether it is made: one is
     /// left out if the text does not have its old lines, or an earlier one changes the same characters in another way.
     pub fn apply_all(edits: &[&Self], text: &str, first_line: u32) -> (String, Vec<bool>) {
@@ -142,6 +158,12 @@ impl LineEdit {
         let suffix: usize = old[prefix..].chars().rev().zip(new[prefix..].chars().rev()).map_while(bytes).sum();
         (prefix..old.len() - suffix, &new[prefix..new.len() - suffix])
     }
+}
+
+/// Each line that is not blank, as its indentation and the rest.
+fn indented_lines(code: &str) -> Vec<(&str, &str)> {
+    let lines = code.lines().map(|line| line.split_at(line.len() - line.trim_start().len()));
+    lines.filter(|(_, rest)| !rest.is_empty()).collect()
 }
 
 /// The words of some code that may name something. One letter is more often the prefix of a string.

@@ -59,3 +59,10 @@ impl RuleText {
         self.remedy != Remedy::Push || !self.excusing_labels.is_empty()
     }
 }
+
+impl Remedy {
+    /// Whether it is an edit of the pull request itself, not of its commits.
+    pub fn is_on_pull_request(self) -> bool {
+        matches!(self, Self::EditTitle | Self::EditBody | Self::ChangeLabels | Self::Assign | Self::SetMilestone)
+    }
+}

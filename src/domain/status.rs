@@ -37,7 +37,7 @@ pub enum Resolution {
     ThreadResolved {
         by: String,
     },
-    /// Its check is disabled or gone.
+    /// Its check is disabled or gone, or does not apply.
     CheckRemoved,
     /// The base has moved past the commit that had it.
     LeftChange,

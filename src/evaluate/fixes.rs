@@ -4,13 +4,15 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{Task, command};
 use crate::change::{Change, Side};
-use crate::checks::Catalog;
-use crate::domain::{CheckId, Finding, Fix, FixSource, Kind, LineEdit, LineRange, Result};
+use crate::checks::{Catalog, Check};
+use crate::domain::{CheckId, Finding, Fix, FixSource, Kind, LineEdit, LineRange, Location, Result};
 use crate::redact::Redactor;
 use crate::text::Lines;
 
 /// The most bytes between two edits that one suggestion spans.
 const MAX_GAP: usize = 8000;
+/// The most lines by which two diffs of the same texts are taken to place one change apart.
+const MAX_DRIFT: u32 = 3;
 
 /// Adds fixes to the findings of one review.
 pub(super) struct FixAttacher<'a> {
@@ -55,6 +57,7 @@ impl FixAttacher<'_> {
             Ok(fixes) => fixes,
             Err(reason) => return Some(format!("{id}: its fix could not be worked out: {reason}")),
         };
+        self.record_causes(id, &fixes);
         for (path, mut fix) in fixes {
             // An edit would repeat the secret that shares its lines.
             let count = fix.edits.len();
@@ -62,16 +65,25 @@ impl FixAttacher<'_> {
             let masked = Lines::new(self.redactor.mask(text.as_str()).into_owned());
             fix.edits.retain(|edit| masked.get(edit.lines()) == text.get(edit.lines()) && self.is_safe(&edit.new));
             if fix.edits.len() == count || !fix.is_joint {
-                self.divide(id, &path, fix);
+                self.divide(task.check, &path, fix);
             }
         }
         None
     }
 
+    /// Binds a finding on a whole file to the lines that the formatter would edit, so that no waiver covers later ones.
+    fn record_causes(&mut self, id: &CheckId, fixes: &BTreeMap<String, Fix>) {
+        for finding in self.findings.iter_mut().filter(|finding| finding.check == *id) {
+            let (Location::File(path), Some(extent)) = (&finding.location, &mut finding.extent) else { continue };
+            let edits = fixes.get(path).into_iter().flat_map(|fix| &fix.edits);
+            extent.set_cause(edits.flat_map(|edit| edit.old.lines()));
+        }
+    }
+
     /// Gives each edit of one file to the findings on its lines, or else to the one for the whole file, or to the
     /// nearest: some formatters name only a file's first fault.
-    fn divide(&mut self, id: &CheckId, path: &str, fix: Fix) {
-        let own = || self.findings.iter().enumerate().filter(|(_, finding)| finding.check == *id);
+    fn divide(&mut self, check: &Check, path: &str, fix: Fix) {
+        let own = || self.findings.iter().enumerate().filter(|(_, finding)| finding.check == check.id);
         let on_lines: Vec<_> = own()
             .filter(|(_, it)| it.path() == Some(path))
             .filter_map(|(index, it)| Some((index, it.lines()?)))
@@ -81,9 +93,7 @@ impl FixAttacher<'_> {
         let stand_in = on_file.or(on_nothing).map(|(index, _)| index);
         let mut shares: BTreeMap<usize, Vec<LineEdit>> = BTreeMap::new();
         for edit in &fix.edits {
-            let lines = edit.lines();
-            let distance =
-                |other: LineRange| other.start.saturating_sub(lines.end).max(lines.start.saturating_sub(other.end));
+            let distance = |other: LineRange| distance(edit.lines(), other);
             let mut owners: Vec<_> =
                 on_lines.iter().filter(|(_, its)| distance(*its) == 0).map(|(index, _)| *index).collect();
             if owners.is_empty() {
@@ -92,6 +102,16 @@ impl FixAttacher<'_> {
             }
             for owner in owners {
                 shares.entry(owner).or_default().push(edit.clone());
+            }
+        }
+        // A printed diff mends each finding that it gave, also where it counts the changed lines in another way.
+        if check.fix_script.is_none() && !fix.leaves_old_lines {
+            for (index, lines) in &on_lines {
+                if let Some(nearest) = fix.edits.iter().min_by_key(|edit| distance(edit.lines(), *lines))
+                    && distance(nearest.lines(), *lines) <= MAX_DRIFT
+                {
+                    shares.entry(*index).or_insert_with(|| vec![nearest.clone()]);
+                }
             }
         }
         for (index, edits) in shares {
@@ -174,6 +194,11 @@ impl FixAttacher<'_> {
     fn is_safe(&self, text: &str) -> bool {
         self.redactor.mask(text) == text
     }
+}
+
+/// How many lines it is from one range to the other, or 0 if they overlap.
+fn distance(one: LineRange, other: LineRange) -> u32 {
+    other.start.saturating_sub(one.end).max(one.start.saturating_sub(other.end))
 }
 
 /// Sets the fix of a written check's finding.

@@ -203,7 +203,7 @@ fn meeting_condition<'a>(
 ) -> Result<Vec<Cow<'a, ChangedFile>>> {
     let mut kept = Vec::new();
     for file in files {
-        if conditions::applies_to(check, &file, change, size_limit)? {
+        if check.condition.is_none() || !conditions::matching_lines(check, &file, change, size_limit)?.is_empty() {
             kept.push(file);
         }
     }

@@ -103,8 +103,9 @@ fn rewrite(
     Ok(bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_else(|| exact.into()))
 }
 
-/// Makes both the patterns' rewrites and the `stored` edits, but those that clash with an earlier one or remove a name
-/// that another check's fix brings in. Also returns the positions of the `findings` whose stored edits are all made.
+/// Makes both the patterns' rewrites and the `stored` edits, but those that clash with an earlier one, in their
+/// characters or their indentation, or remove a name that another check's fix brings in. Also returns the positions of
+/// the `findings` whose stored edits are all made.
 fn with_stored_edits(
     path: &str,
     old: &str,
@@ -140,11 +141,29 @@ fn with_stored_edits(
         let (new, are_made) = LineEdit::apply_all(&edits, old, 1);
         let results = stored.iter().zip(&are_made[rewrites.len()..]);
         let failed = results.filter(|((position, edit), is_made)| !**is_made || removes_needed_name(*position, edit));
-        let failed: BTreeSet<_> = failed.map(|((position, _), _)| *position).collect();
+        let mut failed: BTreeSet<_> = failed.map(|((position, _), _)| *position).collect();
+        if failed.is_empty() && syntax::depends_on_indentation(path) {
+            failed = misindented(&rewrites, &stored, findings);
+        }
         if failed.is_empty() {
             return Ok((new, stored.iter().map(|(position, _)| *position).collect()));
         }
         let are_left_out = Finding::with_tied_fixes(findings, |position| failed.contains(&position));
         stored.retain(|(position, _)| !are_left_out[*position]);
     }
+}
+
+/// The positions of the findings with an edit whose indentation does not fit a rewrite or an earlier check's edit.
+fn misindented(rewrites: &[LineEdit], stored: &[(usize, &LineEdit)], findings: &[&Finding]) -> BTreeSet<usize> {
+    let mut kept: Vec<_> = rewrites.iter().map(|edit| (None, edit)).collect();
+    let mut misfits = BTreeSet::new();
+    for (position, edit) in stored {
+        let check = Some(&findings[*position].check);
+        if kept.iter().any(|(its_check, other)| *its_check != check && edit.differ_on_indentation(other)) {
+            misfits.insert(*position);
+        } else {
+            kept.push((check, edit));
+        }
+    }
+    misfits
 }

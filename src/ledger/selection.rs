@@ -27,6 +27,17 @@ impl Selection {
         }
     }
 
+    /// Takes the further IDs and ranges that `text` starts with after "and", and returns the rest.
+    pub fn take_joined<'t>(&mut self, mut text: &'t str) -> &'t str {
+        while let ("and" | "&", after) = split_word(text) {
+            let (more, rest) = Self::leading(after);
+            self.ids.extend(more.ids);
+            self.ranges.extend(more.ranges);
+            text = rest;
+        }
+        text
+    }
+
     /// Adds an ID or a range such as `F1-F9`. Returns whether `item` is one.
     fn add(&mut self, item: &str) -> bool {
         static_regex!(RANGE, r"^[Ff]([0-9]{1,9})(?:[-–—]|\.\.)[Ff]?([0-9]{1,9})$");

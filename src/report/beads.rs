@@ -111,6 +111,10 @@ fn fix_section(finding: &ReportedFinding, rule: Rule<'_>) -> String {
     } else {
         finding.advice().map(|advice| format!("{}\n\n", markdown(advice))).unwrap_or_default()
     };
+    // A local review has no pull request, and would skip the check.
+    if rule.text.is_some_and(|text| text.remedy.is_on_pull_request()) {
+        return format!("{remedy}It is done when the pull request's next review no longer reports it.");
+    }
     let command = match finding.source {
         FindingSource::Adversarial(_) => "tiercel review --adversarial".into(),
         FindingSource::Plan(_) => "tiercel review".into(),

@@ -38,8 +38,8 @@ pub enum CommandReply {
     UnknownId(FindingId),
     /// A range or a check had no open finding when the command was written.
     NothingOpen,
-    /// The reason in a shared thread seems to be about only some of its findings, such as this one.
-    WhichInThread(FindingId),
+    /// The reason in a shared thread seems to be about only some of its findings, which are these.
+    WhichInThread(Vec<FindingId>),
     /// The reason names this finding, which the command does not.
     OnlyInReason(FindingId),
     /// These words follow `fix`, and name no finding or check.
@@ -100,8 +100,8 @@ impl CommandReply {
             Self::Help => HELP.into(),
             Self::UnknownCommand(word) => format!("there is no command {}.\n\n{HELP}", code(word)),
             Self::Misplaced => "a command counts only in a comment that starts with one, and only at the very start of a line, without backticks. Post it again as a comment of its own.".into(),
-            Self::UnknownSelection(words) => format!("{} names no finding or check. Write `/tiercel fix` alone, or as in `/tiercel fix F3 F5-F9`.", code(&text::clip(words, 60))),
-            Self::WhichInThread(id) => format!("this thread has several findings, and the reason seems to be about only some. Put their IDs first, with spaces around them, as in `/tiercel justify {id} REASON`."),
+            Self::UnknownSelection(words) => format!("{} is no list of findings or checks. Write `/tiercel fix` alone, or as in `/tiercel fix F3 F5-F9`.", code(&text::clip(words, 60))),
+            Self::WhichInThread(ids) => format!("this thread has several findings, and the reason seems to be about only some. Put their IDs first, with spaces around them. For all, write `/tiercel justify {} REASON`.", wording::id_ranges(ids.iter().copied())),
             Self::OnlyInReason(id) => format!("{id} stays open, since only the reason names it. To waive several, write `F1 F4 F7` or `F1-F9`."),
             Self::WhichToExplain(id) => format!("name the finding, as in `/tiercel explain {id}`, or ask in its thread."),
             Self::HeadHasMoved => "the branch has moved since the review that this was written for, perhaps by another fix, or that review's summary is gone. Ask again once the review's workflow has run on the latest commit. `/tiercel fix` alone takes every fix at once.".into(),
@@ -114,7 +114,7 @@ impl CommandReply {
             Self::EditedByAnother => "someone other than its author edited the comment. Post a new one.".into(),
             Self::EmptyReason => format!("the reason has to say why. For example:\n\n- {}", REASON_EXAMPLES.join("\n- ")),
             Self::NoId => "name the finding, as in `/tiercel justify F3 REASON`, or a range such as `F1-F9`, or a check by its ID. Or reply in the finding's thread.".into(),
-            Self::UnknownId(id) => format!("there was no finding {id} when this was written. The summary lists the IDs."),
+            Self::UnknownId(id) => format!("there was no finding {id} when this was first written. The summary lists the IDs. For a later finding, post a new comment."),
             Self::OwnBlocker(id) => format!("{id} blocks the merge, and here someone other than the author has to justify it."),
             Self::Outgrown(id) => format!("{id} has grown or changed since this comment was first written. Post a new one."),
             Self::OtherBase => "the pull request has got another base since this comment was first written. Post a new one.".into(),
@@ -128,7 +128,7 @@ impl CommandReply {
             Self::Justified(ids) => format!("Justified: {}.", wording::id_ranges(ids.iter().copied())),
             Self::Overridden(head) => format!("Overridden: {} may merge. A new push is reviewed afresh.", text::short_sha(head)),
             Self::Reviewing => "Reviewing the latest commit.".into(),
-            Self::AwaitsReview => "The gate follows when the latest commit's review has finished. If none is running, comment `/tiercel review`.".into(),
+            Self::AwaitsReview => "The gate follows when the latest commit's review has finished. If none is running, approve the waiting run, push, or comment `/tiercel review`.".into(),
         };
         if self.is_refusal() { format!("**Not done:** {sentence}") } else { sentence }
     }

@@ -77,7 +77,7 @@ pub(super) fn resolution(resolution: &Resolution) -> String {
         Resolution::LeftChange => "withdrawn: no longer part of the change".into(),
         Resolution::Retracted { reason } if reason.is_empty() => "withdrawn by the reviewer".into(),
         Resolution::Retracted { reason } => format!("withdrawn by the reviewer: {reason}"),
-        Resolution::CheckRemoved => "withdrawn: its check is disabled or gone".into(),
+        Resolution::CheckRemoved => "withdrawn: its check is disabled or gone, or does not apply".into(),
     }
 }
 

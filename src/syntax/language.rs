@@ -15,6 +15,12 @@ pub fn language_of(path: &str) -> Option<Language> {
     })
 }
 
+/// Whether indentation may decide what a file's lines mean. In a file of no known language it may.
+pub fn depends_on_indentation(path: &str) -> bool {
+    use Language::{Haskell, Markdown, Python, Scala, Yaml};
+    matches!(language_of(path), None | Some(Haskell | Markdown | Python | Scala | Yaml))
+}
+
 /// A file's extension, without the dot and in lower case.
 pub fn file_extension(path: &str) -> Option<String> {
     Some(Path::new(path).extension()?.to_str()?.to_ascii_lowercase())

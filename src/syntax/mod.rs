@@ -15,7 +15,10 @@ mod tree;
 
 pub use edit::{Edit, FixRefusal};
 pub use embedded::may_hold;
-pub use language::{Language, are_related, extension_of, file_extension, language_named, language_names, language_of};
+pub use language::{
+    Language, are_related, depends_on_indentation, extension_of, file_extension, language_named, language_names,
+    language_of,
+};
 pub use outline::{Coverage, Definition, DefinitionKind, Family, Outline};
 pub use rewrite::{EditValidator, is_broken_by};
 pub use rule::{FilePart, Flaw, Rule, RuleError};

@@ -1,5 +1,6 @@
 //! Rules about the change itself: its title, labels, commits, paths and size, and what has to be in it.
 
+mod causes;
 mod contents;
 mod files;
 mod metadata;
@@ -55,6 +56,7 @@ impl ChangeRules<'_> {
         self.check_file_count()?;
         self.check_line_count()?;
         self.check_commit_count()?;
+        self.record_causes()?;
         if check.requires_number() {
             match self.number {
                 Some(Ok(1..)) => {}

@@ -5,7 +5,6 @@ use std::ops::Range;
 use crate::change::{ChangedFile, TextChange};
 use crate::checks::{Check, Patterns, Subject};
 use crate::domain::{FileStatus, Scope};
-use crate::repo_path::RepoPath;
 use crate::syntax::{FilePart, Rule};
 
 /// One pattern check, set up for one file.
@@ -96,18 +95,8 @@ impl<'a> FileMatcher<'a> {
         if is_exact || self.rules(path).any(|(_, part)| part == FilePart::Whole) {
             return Vec::new();
         }
-        let is_named = self.names_extension_of(path);
+        let is_named = self.check.names_extension_of(path);
         self.patterns.rules.iter().filter_map(|rule| Some((rule, rule.near_miss_part_of(path, is_named)?))).collect()
-    }
-
-    /// Whether a glob in the check's `paths` spells out this file's extension, or its name if it has none.
-    fn names_extension_of(&self, path: &str) -> bool {
-        let name = RepoPath::new(path).file_name();
-        let extension = name.rsplit('.').next().unwrap_or(name);
-        self.check.settings.paths.written().iter().any(|glob| {
-            let last_part = glob.rsplit(['/', '.']).next().unwrap_or_default();
-            !glob.starts_with('!') && last_part.split(['{', ',', '}']).any(|named| named == extension)
-        })
     }
 
     /// Whether a match at `span` counts, leaving aside what a rename brings under a rule.

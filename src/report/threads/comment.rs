@@ -46,8 +46,11 @@ pub fn render(report: &Report, ledger: &Ledger, links: &Links, thread: &NewThrea
         parts.push(rule::folded("Reproduction script", &text::fenced("sh", &escape::printable(script))));
     }
     parts.extend(rule.folded_example());
-    if thread.findings.iter().any(|finding| finding.ignore.is_some()) {
-        parts.push(wording::IGNORE_NOT_HONOURED.to_owned());
+    let ignored: Vec<_> = thread.findings.iter().filter(|finding| finding.ignore.is_some()).collect();
+    if !ignored.is_empty() {
+        let ids = wording::id_ranges(ignored.iter().filter_map(|finding| finding.id));
+        let which = if thread.findings.len() > 1 { format!("{ids}: ") } else { String::new() };
+        parts.push(which + wording::IGNORE_NOT_HONOURED);
     }
     parts.extend(next_step(ledger, rule, thread));
     parts.retain(|part| room.checked_sub(part.len() + 2).map(|left| room = left).is_some());

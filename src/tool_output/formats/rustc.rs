@@ -88,6 +88,7 @@ pub(super) fn read(output: &mut TaskOutput<'_, '_>) {
         }
         let mut diagnostic = Diagnostic::new([Location::of(&found)], message);
         if message.starts_with("unformatted:") {
+            diagnostic.is_diff = true;
             diagnostic.detail = output.dedented(at + 1..lines.end);
             diagnostic.variant = super::diff::edits(
                 lines.clone().map(|line| output.text(line).trim_start_matches(char::is_numeric).trim()),

@@ -29,7 +29,11 @@ fn a_label_and_its_whole_run_may_land_between_any_two_requests_of_a_comment_run(
         let racer = pull.clone();
         let label = move || drop(racer.label(&["wip"]).on("labeled").run());
         pull.world.github.inject("", request, Fault::Meanwhile(Box::new(label)));
-        assert_eq!(pull.comment("writer", &justify("F1")).gate_text(), "failure: Blocked by 1 finding", "{request}");
+        assert_eq!(
+            pull.comment("writer", &justify("F1")).gate_text(),
+            "failure: Blocked by 1 finding, 1 waived",
+            "{request}"
+        );
         assert_eq!(pull.comment("writer", &justify("F2")).gate(), "success", "{request}");
     }
 }

@@ -150,3 +150,36 @@ fn title_body_and_label_try_the_rules_that_read_them() {
     assert_eq!(outcomes(&["--title", "ok", "--body", "- no", "--label", ""]), "pass fail fail fail");
     assert_eq!(outcomes(&["--body", "ok", "--label", "large", "--label", "ok"]), "skip pass pass skip");
 }
+
+#[test]
+fn a_waiver_covers_only_the_lines_or_files_that_had_made_the_rule_apply() {
+    let label = "## dba\non: labels\n### Require\n```regex\ndba\n```\n";
+    let pull = World::with(&[(GATE_FILE, &(label.to_owned() + &when("regex", "DROP")))]).open_pr(&[("a", "DROP x\n")]);
+    pull.review().exits(1);
+    assert_contains(&pull.summary().body, "(for the change to `a`)");
+    pull.comment("writer", &justify("F1")).push(&[("a", "other\n  DROP x\n"), ("b", "b\n")]).review().exits(0);
+    pull.push(&[("b", "DROP x\n")]).review().exits(1);
+    pull.comment("writer", &justify("F1")).push(&[("b", "DROP y\n")]).review().exits(1);
+
+    let by_path = label.replace("on:", "paths: *.sql\non:");
+    let pull = World::with(&[(GATE_FILE, &by_path)]).open_pr(&[("1.sql", "a\n")]);
+    pull.review().exits(1);
+    pull.comment("writer", &justify("F1")).push(&[("1.sql", "b\n"), ("b", "b\n")]).review().exits(0);
+    pull.push(&[("2.sql", "a\n")]).review().exits(1);
+}
+
+#[test]
+fn a_syntax_condition_holds_in_a_related_language_and_in_code_that_is_broken() {
+    let project = Project::with(&[(GATE_FILE, &format!("## rule\nmax-files: 0\n{}", when("ast-grep js", "eval($A)")))]);
+    project.write("a.ts", "let a: number = 1; // eval(a)\n").review(&[]).exits(0);
+    project.write("a.ts", "let a: number = eval(b);\n").review(&[]).exits(1);
+    project.write("a.ts", "let a = eval(b;\n").review(&[]).exits(1);
+}
+
+#[test]
+fn a_file_that_is_moved_out_of_the_paths_takes_its_matching_lines_along() {
+    let check = format!("## lock\npaths: deps\nwith: lock\n{}", when("regex", "^dep "));
+    let project = Project::with(&[(GATE_FILE, &check), ("deps", "dep one\n"), ("lock", "one\n")]);
+    project.git(&["mv", "deps", "old-deps"]);
+    project.review(&[]).exits(1);
+}

@@ -128,7 +128,7 @@ fn fix_is_refused_without_access_or_with_an_unknown_name_and_done_once() {
     let head = pull.head();
     assert_contains(&answer(pull.comment("outsider", "/tiercel fix")), "takes write access");
     assert_contains(&answer(pull.comment("writer", "/tiercel fix F7")), "no finding F7");
-    assert_contains(&answer(pull.comment("writer", "/tiercel fix 1")), "`1` names no finding or check");
+    assert_contains(&answer(pull.comment("writer", "/tiercel fix 1")), "`1` is no list of findings or checks");
     assert_eq!(pull.head(), head);
 
     pull.comment("writer", "/tiercel fix");

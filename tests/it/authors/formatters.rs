@@ -87,6 +87,17 @@ fn ruffs_rule_between_two_hunks_is_no_finding_of_its_own() {
     assert_eq!(review("d=4\n").exits(1).findings("open").len(), 1);
 }
 
+#[test]
+#[ignore = "needs the real tools"]
+fn ruffs_first_unformatted_line_being_old_does_not_hide_a_new_one() {
+    let old = format!("a=1\n{}", "c = 3\n".repeat(12));
+    let check = command("format", "paths: a.py\nscope: added", "ruff format --no-cache --check \"$@\"");
+    let project = Project::with(&[(GATE_FILE, &check), ("a.py", &old)]);
+    for (line, code) in [("d = 4\n", 0), ("d=4\n", 1)] {
+        project.write("a.py", old.clone() + line).review_with(&[("PATH", &path_with_tools())], &[]).exits(code);
+    }
+}
+
 fn path_with_tools() -> String {
     let tools = std::fs::canonicalize(std::env::var("SABOTAGE_TOOLS").expect("set SABOTAGE_TOOLS")).unwrap();
     format!("{}/bin:{}", tools.display(), std::env::var("PATH").unwrap())

@@ -116,3 +116,27 @@ fn a_bead_has_the_prose_and_the_example() {
         assert_contains(&bead, part);
     }
 }
+
+#[test]
+fn forbidden_code_after_a_correct_example_is_not_shown_as_correct() {
+    let (good, bad) = ("```\ndone\n```\n", "```\nTODO it\n```\n");
+    let world = World::with(&[(GATE_FILE, "")]);
+    for examples in [
+        format!("Do this:\n{good}Not this:\n{bad}"),
+        format!("**Good:**\n{good}\nWhat people write by mistake:\n{bad}"),
+        format!("### Correct\n{good}Never write this:\n{bad}"),
+        format!("### Correct\nInstead of:\n{bad}\n**Do:**\n{good}"),
+    ] {
+        let check = format!("## rule\nFinish it.\n\n{examples}### Pattern\n```regex\nTODO\n```\n");
+        let pull = world.push_to_main(&[(GATE_FILE, &check)]).open_pr(&[("a", "TODO\n")]);
+        pull.review();
+        assert_contains(&pull.threads()[0].body, "Correct example</summary>\n\n```\ndone\n```\n\n</details>");
+    }
+}
+
+#[test]
+fn a_bead_for_a_title_names_no_command_that_would_skip_its_check() {
+    let project = Project::with(&[(GATE_FILE, "## rule\non: title\n### Pattern\n```regex\nWIP\n```\n")]);
+    project.write("a", "a\n").tiercel(&["review", "--beads", "--title", "WIP"]).exits(1);
+    assert_contains(&project.read(".claude/reviews/FINDINGS/1/checks#rule.md"), "the pull request's next review");
+}

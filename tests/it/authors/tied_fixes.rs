@@ -65,3 +65,45 @@ fn no_fix_removes_a_name_that_another_checks_fix_brings_in() {
     assert_eq!(fixed(&pull, "/tiercel fix"), "import logging\n\nlogging.info(1)\n");
     assert_contains(&answer(&pull), "does not fit the other edits");
 }
+
+#[test]
+fn a_block_is_indented_anew_whole_or_not_at_all() {
+    let head = format!("if a:\n  one\n{}  two\n", "\n".repeat(9));
+    let pull = reviewed_by(&linter("^  [a-z]", "s/^  ([a-z])/    \\1/"), "", &head);
+    assert_eq!(fixed(&pull, "/tiercel fix F1"), head.replace("  ", "    "));
+}
+
+#[test]
+fn no_fix_writes_lines_into_a_block_that_another_checks_fix_indents_anew() {
+    let logged = pattern("logged", "", "regex", "fail") + "### Fix\n```\nlog\nraise\n```\n";
+    let pull = reviewed_by(&(linter("^  [a-z]", "s/^  ([a-z])/    \\1/") + &logged), "", "if a:\n  one\n  fail\n");
+    assert_eq!(fixed(&pull, "/tiercel fix"), "if a:\n  one\n  log\n  raise\n");
+    assert_contains(&answer(&pull), "does not fit the other edits");
+}
+
+#[test]
+fn what_a_crashed_formatter_leaves_is_no_fix_unless_every_word_is_there() {
+    let crashing = |script: &str| {
+        let fix = format!("### Fix\n```sh\n{script}\necho 'out of memory' >&2; exit 3\n```\n");
+        reviewed_by(&(command("format", "paths: *.txt", NAMES_FILES) + &fix), "", "a  b\nc\nd\n")
+    };
+    let pull = crashing("echo 'a b' >a.txt");
+    assert_contains(&pull.summary().body, "half written");
+    assert_eq!(fixed(&pull, "/tiercel fix"), "a  b\nc\nd\n");
+    assert_eq!(fixed(&crashing(SQUEEZE), "/tiercel fix"), "a b\nc\nd\n");
+}
+
+#[test]
+fn ids_joined_by_and_are_all_fixed_and_others_are_not_dropped_in_silence() {
+    let pull = reviewed_by(&linter(";", "s/;//"), "", "a;\n\nb;\n\nc;\n");
+    assert_contains(&answer(pull.comment("writer", "/tiercel fix F1 but not F2")), "**Not done:**");
+    assert_eq!(fixed(&pull, "/tiercel fix F1 and F3"), "a\n\nb;\n\nc\n");
+}
+
+#[test]
+fn the_waiver_of_an_unformatted_file_does_not_cover_later_lines() {
+    let pull = reviewed_by(&formatter(NAMES_FILES), "old  line\n", "old  line\nnew line\n");
+    assert_eq!(pull.comment("writer", &justify("F1")).gate(), "success");
+    pull.push(&[("a.txt", "old  line\nnew line\ngood line\n")]).review().exits(0);
+    pull.push(&[("a.txt", "old  line\nnew line\nbad  line\n")]).review().exits(1);
+}

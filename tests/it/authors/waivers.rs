@@ -72,12 +72,15 @@ fn in_a_shared_thread_a_reason_that_singles_some_out_waives_none() {
     let pull = reviewed(&filler("TODO", 4));
     let reasons =
         ["F2. vendor code", "F2はテスト用です", "only (F2), I fix the rest", "a:2 is vendored", "line 2 is vendored"];
-    for reason in reasons {
+    let in_words = ["only the first is vendored", "vendored, except the one in main", "vendored; the rest I will fix"];
+    for reason in reasons.into_iter().chain(in_words) {
         pull.reply(&pull.threads()[0], "writer", &format!("/tiercel justify {reason}"));
         assert_contains(&answer(&pull), "Put their IDs first");
     }
     assert_eq!(pull.gate_text(), "failure: Blocked by 4 findings");
     assert_contains(&answer(pull.comment("writer", &justify("F1 to F3"))), "Justified: F1.\n\nF3 stays open");
+    pull.reply(&pull.threads()[0], "writer", "/tiercel justify the rest of this file is vendored too");
+    assert_eq!(pull.gate_text(), "success: Passed, 4 waived");
 }
 
 #[test]

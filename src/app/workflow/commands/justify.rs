@@ -20,8 +20,8 @@ impl CommandContext<'_> {
             return Err(CommandReply::EmptyReason);
         }
         let means_thread = selection.is_empty() && self.thread_findings.len() > 1;
-        if means_thread && let Some(id) = self.singled_out(reason, ledger) {
-            return Err(CommandReply::WhichInThread(id));
+        if means_thread && self.singles_out(reason, ledger) {
+            return Err(CommandReply::WhichInThread(self.thread_findings.to_vec()));
         }
         let ids = self.findings_meant(&selection, ledger)?;
         let entries = || ids.iter().filter_map(|id| ledger.entry(*id));
@@ -96,16 +96,22 @@ impl CommandContext<'_> {
         if ids.is_empty() { Err(CommandReply::NothingOpen) } else { Ok(ids) }
     }
 
-    /// One of a shared thread's findings, if the reason seems to be about only some: it has an ID or a line's number.
-    fn singled_out(&self, reason: &str, ledger: &Ledger) -> Option<FindingId> {
-        static_regex!(LINE, r"(?i)\blines? [0-9]|\bL[0-9]+\b");
-        let first = *self.thread_findings.first()?;
-        let file = ledger.entry(first).and_then(|entry| entry.path()).and_then(|path| path.rsplit('/').next());
+    /// Whether the reason seems to be about only some of a shared thread's findings: it has an ID or a line's number,
+    /// or sets some apart.
+    fn singles_out(&self, reason: &str, ledger: &Ledger) -> bool {
+        static_regex!(
+            SOME,
+            r"(?ix) \blines?\ [0-9] | \bL[0-9]+\b
+                | \b (?: (?:only|just)\ the\ (?:first|second|third|last|top) | the\ (?:first|second|third|last)\ (?:ones?|two|three)
+                    | the\ (?:rest|others) \s* (?:$|[.,;)]|\ (?:I|we|is|are|will|needs?|should)\b)
+                    | (?:except(?:\ for)?|but\ not|apart\ from)\ (?:the|one|that) ) (?:\b|$|\ )"
+        );
+        let first = self.thread_findings.first().and_then(|first| ledger.entry(*first));
+        let file = first.and_then(|entry| entry.path()).and_then(|path| path.rsplit('/').next());
         let mut after_file = file.into_iter().flat_map(|file| reason.split(file).skip(1));
-        let has_place =
-            after_file.any(|rest| rest.strip_prefix(':').is_some_and(|it| it.starts_with(char::is_numeric)));
-        let mentioned = Selection::mentioned_in(reason).into_iter().find(|id| self.thread_findings.contains(id));
-        mentioned.or((has_place || LINE.is_match(reason)).then_some(first))
+        after_file.any(|rest| rest.strip_prefix(':').is_some_and(|it| it.starts_with(char::is_numeric)))
+            || Selection::mentioned_in(reason).iter().any(|id| self.thread_findings.contains(id))
+            || SOME.is_match(reason)
     }
 
     /// Whether a finding of a group was on show when the comment was written. Its thread shows that too, unless it has

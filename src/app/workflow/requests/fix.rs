@@ -32,6 +32,9 @@ impl Request<'_> {
         if selection.is_empty() && !rest.to_lowercase().split([' ', ',', '.', '!']).all(is_polite) {
             return Ok(Err(CommandReply::UnknownSelection(rest.into())));
         }
+        if !Selection::mentioned_in(selection.take_joined(rest)).is_empty() {
+            return Ok(Err(CommandReply::UnknownSelection(rest.into())));
+        }
         let mut reply = FixReply::default();
         let entries = match self.entries_to_fix(&selection, &mut reply) {
             Ok(entries) => entries,

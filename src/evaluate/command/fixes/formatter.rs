@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::pieces::words;
 use crate::checks::Script;
 use crate::domain::Result;
 use crate::evaluate::Task;
@@ -10,7 +11,7 @@ use crate::evaluate::command::Runner;
 use crate::evaluate::command::checkout::Checkout;
 use crate::evaluate::command::copy::{self, Purpose, TreeCopy};
 use crate::evaluate::command::execution::{self, Execution};
-use crate::evaluate::command::failure::Resolved;
+use crate::evaluate::command::failure::{PlacedDiagnostic, Resolved};
 use crate::tool_output::PrintedEdit;
 
 /// The text of each of some files, by its path on disk.
@@ -46,15 +47,43 @@ impl<'a, 'r> Formatter<'a, 'r> {
         if let Some(fault) = execution.fault {
             return Ok(Err(fault));
         }
-        let formatted = |(path, text): (&String, &String)| {
+        let read = |path: &String| {
             // A symlink in its place could lead to any file.
             let file = checkout.file(path).filter(|real| real == path)?;
             let on_disk = String::from_utf8(std::fs::read(checkout.root.join(file)).ok()?).ok()?;
-            let printed = (on_disk == *text).then(|| apply_printed(text, &printed_for(&execution, path))).flatten();
-            Some((path.clone(), printed.unwrap_or(on_disk)))
+            Some((path.clone(), on_disk))
         };
-        Ok(Ok(texts.iter().filter_map(formatted).collect()))
+        let mut formatted: Texts = texts.keys().filter_map(read).collect();
+        if may_have_crashed(&execution, texts)
+            && let Some((path, _)) = formatted.iter().find(|(path, text)| !has_same_words(text, &texts[*path]))
+        {
+            let remedy = "If that is its way to report an edit, end its line with `|| true`";
+            return Ok(Err(format!("it failed, and may have left `{path}` half written. {remedy}")));
+        }
+        for (path, text) in formatted.iter_mut().filter(|(path, text)| **text == texts[*path]) {
+            if let Some(printed) = apply_printed(text, &printed_for(&execution, path)) {
+                *text = printed;
+            }
+        }
+        Ok(Ok(formatted))
     }
+}
+
+/// Whether a command has failed without listing what is wrong in any of the `given` files.
+fn may_have_crashed(execution: &Execution, given: &Texts) -> bool {
+    let is_in_given =
+        |it: &PlacedDiagnostic| matches!(&it.place, Resolved::File { path, .. } if given.contains_key(path));
+    execution.failures.iter().any(|failure| !failure.is_plain_list() || !failure.diagnostics.iter().any(is_in_given))
+}
+
+/// Whether two texts differ only in layout, punctuation and order.
+fn has_same_words(one: &str, other: &str) -> bool {
+    let sorted = |text| {
+        let mut characters: Vec<_> = words(text).collect();
+        characters.sort_unstable();
+        characters
+    };
+    one == other || sorted(one) == sorted(other)
 }
 
 /// The edits of the first command that has printed a whole diff for a file.

@@ -15,6 +15,7 @@ use super::Runner;
 use crate::change::{Content, Side, TextChange, Workspace};
 use crate::domain::{Fix, FixSource, LineEdit, LineRange, Result, Scope};
 use crate::evaluate::Task;
+use crate::syntax;
 
 /// A changed file that a formatter is given.
 struct Subject {
@@ -131,7 +132,9 @@ fn own_parts(
             *text = text.replace("\r\n", "\n");
         }
         edits.retain(|edit| edit.old != edit.new);
-        let depends = taken.iter().any(|piece| whole.only_adds_words(piece)) || LineEdit::share_a_name(&edits);
+        let depends = taken.iter().any(|piece| whole.only_adds_words(piece))
+            || LineEdit::share_a_name(&edits)
+            || (syntax::depends_on_indentation(name) && edits.iter().filter(|edit| edit.reindents()).count() > 1);
         let is_joint = edits.len() > 1 && (!can_stand_alone || depends);
         if !edits.is_empty() {
             fixes.insert(

@@ -187,6 +187,6 @@ fn joined(pieces: &[Piece]) -> Vec<Piece> {
 }
 
 /// The characters of a line that a formatter leaves alone: letters, digits, braces and square brackets.
-fn words(line: &str) -> impl Iterator<Item = char> {
+pub(super) fn words(line: &str) -> impl Iterator<Item = char> {
     line.chars().filter(|character| character.is_alphanumeric() || "{}[]".contains(*character))
 }
