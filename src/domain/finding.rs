@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Anchor, Assessment, CheckId, Critique, Extent, Fingerprint, Fix, LineRange, Location, OtherPlace, Tier};
+use super::{
+    Anchor, Assessment, CheckId, Critique, Extent, Fingerprint, Fix, FixSource, LineRange, Location, OtherPlace, Tier,
+};
 
 /// One fault that was seen on one commit. It has no ID and no status: a ledger adds those beside it.
 #[derive(Clone, Debug, PartialEq)]
@@ -196,14 +198,27 @@ impl Finding {
         }
     }
 
+    /// Whether its fix edits the line on which `other` starts.
+    pub fn has_fix_on_line_of(&self, other: &Self) -> bool {
+        let (Some(fix), Some(path), Some(line)) = (self.fix(), other.path(), other.line()) else { return false };
+        let holds = |lines: LineRange| (lines.start..=lines.end).contains(&line);
+        fix.edits.iter().any(|edit| edit.path == path && holds(edit.lines()))
+            || (fix.edits.is_empty() && self.path() == Some(path) && self.lines().is_some_and(holds))
+    }
+
     /// Says of each of `findings` whether it `is_chosen`, or has a fix that can be made only with a chosen one's.
     pub fn with_tied_fixes(findings: &[&Self], is_chosen: impl Fn(usize) -> bool) -> Vec<bool> {
         let mut are_tied: Vec<_> = (0..findings.len()).map(&is_chosen).collect();
         let mut to_follow: Vec<_> = (0..findings.len()).filter(|index| are_tied[*index]).collect();
         while let Some(chosen) = to_follow.pop().map(|index| findings[index]) {
             let Some(fix) = chosen.fix() else { continue };
+            // A pattern's fix is made line by line.
+            let shares_line = |other: &Self| {
+                fix.source == FixSource::Pattern && (other.line(), other.path()) == (chosen.line(), chosen.path())
+            };
             for (index, other) in findings.iter().enumerate() {
-                if !are_tied[index] && other.check == chosen.check && other.fix().is_some_and(|its| its.needs(fix)) {
+                let is_tied = |its: &Fix| its.needs(fix) || shares_line(other);
+                if !are_tied[index] && other.check == chosen.check && other.fix().is_some_and(is_tied) {
                     are_tied[index] = true;
                     to_follow.push(index);
                 }

@@ -71,7 +71,8 @@ impl Command {
             let first = first.strip_prefix('`').filter(|_| is_in_backticks).unwrap_or(first);
             let looks_like_one = first.eq_ignore_ascii_case(PREFIX)
                 && !markdown::is_fenced(&blocks, start + line.len() - line.trim_start().len());
-            if looks_like_one && line.starts_with('/') && (start == 0 || !commands.is_empty()) {
+            let is_hidden = || comment[..start].rfind("\n<!--") > comment[..start].rfind("-->");
+            if looks_like_one && line.starts_with('/') && !is_hidden() && (start == 0 || !commands.is_empty()) {
                 commands.push(rest.to_owned());
                 continue;
             }
@@ -90,9 +91,11 @@ impl Command {
 
     /// Parses the words that follow `/tiercel`.
     fn parse(words: &str) -> Self {
+        text::static_regex!(QUOTED_MAIL, r"(?:^| )On (?:[A-Z][a-z]{2},? |[0-9]).{5,200}? wrote: >.*");
         let (verb, rest) = split_word(words);
         let reason = |text: &str| {
-            text::clip(&text::collapse_whitespace(text.trim_start_matches([':', '-', '—', ' '])), 300).into_owned()
+            let line = text::collapse_whitespace(text.trim_start_matches([':', '-', '—', ' ']));
+            text::clip(&QUOTED_MAIL.replace(&line, ""), 300).into_owned()
         };
         let (sha, after_sha) = split_word(rest);
         let sha = sha.trim_matches(['`', ':']).to_lowercase();

@@ -1,7 +1,7 @@
 //! The findings that a command names: by ID, by a range of IDs, or by their check.
 
 use super::{Entry, Ledger};
-use crate::domain::{CheckId, Finding, FindingId, Status};
+use crate::domain::{CheckId, Finding, FindingId, Presence};
 use crate::text::{split_word, static_regex};
 
 /// What a command names.
@@ -125,7 +125,10 @@ impl Ledger {
 
     /// The open entries whose fix would also change what is waived.
     pub fn with_fixes_held_back(&self) -> Vec<FindingId> {
-        self.with_tied_fixes(|entry| entry.status == Status::Justified).iter().map(|entry| entry.id).collect()
+        let is_waived = |entry: &Entry| entry.presence() == Presence::Justified;
+        let waived: Vec<_> = self.entries.iter().filter(|entry| is_waived(entry)).collect();
+        let is_barred = |entry: &Entry| is_waived(entry) || waived.iter().any(|it| entry.has_fix_on_line_of(it));
+        self.with_tied_fixes(is_barred).iter().map(|entry| entry.id).collect()
     }
 
     /// The entries in a selection's ranges and checks that are neither fixed nor withdrawn.

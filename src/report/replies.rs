@@ -40,6 +40,8 @@ pub enum CommandReply {
     NothingOpen,
     /// The reason in a shared thread seems to be about only some of its findings, which are these.
     WhichInThread(Vec<FindingId>),
+    /// The reason names this finding of its range or check, and so may mean only it, or all but it.
+    SetApart(FindingId),
     /// The reason names this finding, which the command does not.
     OnlyInReason(FindingId),
     /// These words follow `fix`, and name no finding or check.
@@ -102,6 +104,7 @@ impl CommandReply {
             Self::Misplaced => "a command counts only in a comment that starts with one, and only at the very start of a line, without backticks. Post it again as a comment of its own.".into(),
             Self::UnknownSelection(words) => format!("{} is no list of findings or checks. Write `/tiercel fix` alone, or as in `/tiercel fix F3 F5-F9`.", code(&text::clip(words, 60))),
             Self::WhichInThread(ids) => format!("this thread has several findings, and the reason seems to be about only some. Put their IDs first, with spaces around them. For all, write `/tiercel justify {} REASON`.", wording::id_ranges(ids.iter().copied())),
+            Self::SetApart(id) => format!("the reason names {id}, which the range or check would waive with the rest. List exactly what is meant, as in `F1-F4 F7`, and leave IDs out of the reason."),
             Self::OnlyInReason(id) => format!("{id} stays open, since only the reason names it. To waive several, write `F1 F4 F7` or `F1-F9`."),
             Self::WhichToExplain(id) => format!("name the finding, as in `/tiercel explain {id}`, or ask in its thread."),
             Self::HeadHasMoved => "the branch has moved since the review that this was written for, perhaps by another fix, or that review's summary is gone. Ask again once the review's workflow has run on the latest commit. `/tiercel fix` alone takes every fix at once.".into(),

@@ -79,6 +79,16 @@ impl Location {
 }
 
 impl Diagnostic {
+    /// Drops the line of one that stands for all of a file's faults, shows none of them, and names only the first.
+    pub fn widen_if_for_whole_file(&mut self) {
+        if self.message.contains("File would be reformatted") && self.variant.is_empty() {
+            for location in &mut self.locations {
+                (location.line, location.end_line, location.column) = (None, None, None);
+            }
+            self.message = "unformatted: File would be reformatted".into();
+        }
+    }
+
     pub fn new(locations: impl IntoIterator<Item = Location>, message: &str) -> Self {
         Self {
             locations: locations.into_iter().collect(),

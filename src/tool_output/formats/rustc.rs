@@ -91,7 +91,7 @@ pub(super) fn read(output: &mut TaskOutput<'_, '_>) {
             diagnostic.is_diff = true;
             diagnostic.detail = output.dedented(at + 1..lines.end);
             diagnostic.variant = super::diff::edits(
-                lines.clone().map(|line| output.text(line).trim_start_matches(char::is_numeric).trim()),
+                (at + 1..lines.end).map(|line| output.text(line).trim_start_matches(char::is_numeric).trim()),
             );
         }
         let index = output.add_diagnostic(head, diagnostic);

@@ -98,6 +98,22 @@ fn ruffs_first_unformatted_line_being_old_does_not_hide_a_new_one() {
     }
 }
 
+#[test]
+#[ignore = "needs the real tools"]
+fn a_waiver_of_ruffs_formatting_follows_its_lines_and_covers_no_others_in_any_output_format() {
+    let (path, waived) = (path_with_tools(), format!("a=1\n{}", "c = 3\n".repeat(12)));
+    for format in ["full", "concise", "github"] {
+        let run = format!("ruff format --no-cache --check --output-format {format} \"$@\"");
+        let check = command("format", "paths: a.py", &run) + "### Fix\n```sh\nruff format --no-cache \"$@\"\n```\n";
+        let pull = World::with(&[(GATE_FILE, &check)]).open_pr(&[("a.py", &waived)]);
+        let review = |text: String| pull.push(&[("a.py", &text)]).step().env(&[("PATH", &path)]).run().run.code;
+        assert_eq!(review(format!("{waived}d = 4\n")), 1, "{format}");
+        pull.comment("writer", &justify("F1"));
+        assert_eq!(review(format!("import os\n\n{waived}")), 0, "{format}");
+        assert_eq!(review(format!("{waived}d=4\n")), 1, "{format}");
+    }
+}
+
 fn path_with_tools() -> String {
     let tools = std::fs::canonicalize(std::env::var("SABOTAGE_TOOLS").expect("set SABOTAGE_TOOLS")).unwrap();
     format!("{}/bin:{}", tools.display(), std::env::var("PATH").unwrap())

@@ -107,3 +107,20 @@ fn the_waiver_of_an_unformatted_file_does_not_cover_later_lines() {
     pull.push(&[("a.txt", "old  line\nnew line\ngood line\n")]).review().exits(0);
     pull.push(&[("a.txt", "old  line\nnew line\nbad  line\n")]).review().exits(1);
 }
+
+#[test]
+fn no_fix_edits_a_line_that_is_waived_under_any_check() {
+    let secure = pattern("secure", "", "regex", "http:") + "### Fix\n```\nhttps:\n```\n";
+    let both = reviewed_by(&secure, "", "http:a http:b\n");
+    assert_contains(&answer(both.comment("writer", "/tiercel fix F2")), "F1, F2");
+    let plugin = pattern("plugin", "", "regex", "plugin") + &linter("^import", "/^import/d");
+    for (checks, text) in [(&secure, "http:a http:b\n"), (&plugin, "import plugin\nwork\n")] {
+        let pull = reviewed_by(checks, "", text);
+        assert_eq!(fixed(pull.comment("writer", &justify("F1")), "/tiercel fix"), text);
+        assert_contains(&answer(&pull), "would also change what is waived");
+    }
+
+    let shared = reviewed_by(&secure, "", &filler("http:", 4));
+    shared.comment("writer", &justify("F3"));
+    assert!(shared.comments().iter().any(|comment| comment.body.contains("Do not commit the suggestion")));
+}

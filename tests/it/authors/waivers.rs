@@ -180,3 +180,20 @@ fn locally_justify_takes_ranges_and_checks() {
     assert_contains(&project.tiercel(&["review"]).exits(0).stdout, "Passed, 4 waived");
     assert_eq!(project.write("a", filler("TODO", 5)).review(&[]).places(), ["a:5"]);
 }
+
+#[test]
+fn a_range_or_a_check_whose_reason_sets_one_apart_waives_none() {
+    let pull = reviewed(&filler("TODO", 5));
+    for words in ["F1-F5 except F3, that one is real", "checks#no-todo F3 tracked in PROJ-1"] {
+        assert_contains(&answer(pull.comment("writer", &format!("/tiercel justify {words}"))), "the reason names F3");
+    }
+    assert_eq!(pull.gate_text(), "failure: Blocked by 5 findings");
+}
+
+#[test]
+fn neither_a_hidden_command_nor_a_quoted_mail_waives_anything() {
+    let pull = reviewed("TODO a\nTODO b\n");
+    pull.comment("writer", &format!("{}\n<!--\n{}\n-->", justify("F1"), justify("F2")));
+    pull.comment("writer", "/tiercel justify F2\n\nOn Tue, Oct 1, 2024 at 10:00 a bot\nwrote:\n\n> Blocked by two");
+    assert_eq!(pull.gate_text(), "failure: Blocked by 1 finding, 1 waived");
+}

@@ -24,6 +24,12 @@ impl CommandContext<'_> {
             return Err(CommandReply::WhichInThread(self.thread_findings.to_vec()));
         }
         let ids = self.findings_meant(&selection, ledger)?;
+        let is_set_apart = |id: &FindingId| ids.contains(id) && !selection.ids.contains(id);
+        if selection.has_groups()
+            && let Some(id) = Selection::mentioned_in(reason).into_iter().find(is_set_apart)
+        {
+            return Err(CommandReply::SetApart(id));
+        }
         let entries = || ids.iter().filter_map(|id| ledger.entry(*id));
         if self.is_by_author
             && !ledger.etiquette.self_justify

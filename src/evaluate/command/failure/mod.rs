@@ -87,6 +87,7 @@ impl Failure {
             parsed.diagnostics.extend(report.diagnostics.into_iter().filter(counts));
         }
 
+        parsed.diagnostics.iter_mut().for_each(Diagnostic::widen_if_for_whole_file);
         checkout.clear_cache();
         let resolver = PathResolver::new(checkout, &command, &parsed);
         let ParsedOutput { diagnostics, roles, prefix_lengths, incomplete, hints, programs } = parsed;
