@@ -96,6 +96,7 @@ pub fn report(evaluation: Evaluation, ids: &[FindingId], ledger: &Ledger) -> Rep
         shard: evaluation.shard,
         basis: evaluation.basis,
         sketches: evaluation.sketches,
+        track_records: evaluation.track_records,
     }
 }
 

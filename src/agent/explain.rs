@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::json_question::{ask, data_section, last_object_in};
 use super::reply::unfenced;
 use crate::change::{Change, Content, TextChange, unified_diff};
-use crate::domain::{Finding, Limits, Result, Transcript};
-use crate::model::{Message, Model, Request, Schema, ToolOffer};
+use crate::domain::{Finding, Limits, Result};
+use crate::model::Model;
 use crate::redact::Redactor;
 use crate::text::{self, Lines};
 
@@ -48,17 +49,8 @@ pub fn explain(
     redactor: &Redactor,
     limits: &Limits,
 ) -> Result<Result<String, String>> {
-    let request = Request {
-        instructions: INSTRUCTIONS,
-        preamble: "",
-        messages: vec![Message::User(prompt(query, change, redactor, limits)?)],
-        offer: ToolOffer::default(),
-        may_call_tools: false,
-        is_correction: false,
-        reply_schema: Schema::of::<Reply>(),
-    };
-    let answer = match model.send(&request, limits, &mut Transcript::default()) {
-        Ok(completion) => answer_in(&completion.text).ok_or_else(|| "The model's reply holds no `answer`.".to_owned()),
+    let answer = match ask::<Reply>(model, INSTRUCTIONS, prompt(query, change, redactor, limits)?, limits) {
+        Ok(reply) => answer_in(&reply).ok_or_else(|| "The model's reply holds no `answer`.".to_owned()),
         Err(failure) => Err(failure.reason().to_owned()),
     };
     let mask = |text: String| redactor.mask(&text).into_owned();
@@ -89,10 +81,7 @@ fn prompt(query: &Query<'_>, change: &Change<'_>, redactor: &Redactor, limits: &
     if !query.question.is_empty() {
         sections.push(("The question".into(), query.question.into()));
     }
-    let section = |(title, data): &(String, String)| {
-        format!("# {title}\n\n{}\n", text::fenced("data", redactor.mask(data).trim_end()))
-    };
-    Ok(sections.iter().map(section).collect::<Vec<_>>().join("\n"))
+    Ok(sections.iter().map(|(title, data)| data_section(title, data, redactor)).collect())
 }
 
 /// The lines around `line`, each after its number.
@@ -103,9 +92,7 @@ fn numbered(text: &Lines, line: u32) -> String {
 
 /// The `answer` of the last JSON object in a reply that has one. A reply in plain words is its own answer.
 fn answer_in(reply: &str) -> Option<String> {
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply).trim();
-    let object_at = |(start, _)| serde_json::Deserializer::from_str(&reply[start..]).into_iter::<Reply>().next()?.ok();
-    let answer = match reply.rmatch_indices('{').find_map(object_at) {
+    let answer = match last_object_in(reply) {
         Some(Reply { answer }) => answer,
         None if unfenced(reply).trim_start().starts_with(['{', '[']) => return None,
         None => reply.to_owned(),

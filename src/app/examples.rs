@@ -5,7 +5,6 @@ use crate::checks::{Catalog, Check, Example, Settings, Subject, with_number};
 use crate::domain::{Coverage, ExampleResult, ExampleTest, Kind, Outcome, PullRequestInfo, Result};
 use crate::evaluate::RunContext;
 use crate::globs::PathSet;
-use crate::repo_path::RepoPath;
 use crate::{fix, syntax, text};
 
 /// Tries every example of every enabled check but commands. A judgment is asked `repeat` times about each.
@@ -31,7 +30,7 @@ fn try_check(
 ) -> Result<Vec<ExampleTest>> {
     let examples = check.examples();
     // A review would pass over a file outside the check's paths.
-    let runs_for = |example: &Example| if is_covered(&check, example) { runs } else { 0 };
+    let runs_for = |example: &Example| if check.covers_example(example) { runs } else { 0 };
     let cases: Vec<_> =
         examples.iter().map(|example| (example, path_for(&check, example), runs_for(example))).collect();
     let whole_text = check.text.clone();
@@ -99,16 +98,6 @@ fn as_pull_request(example: &str) -> PullRequestInfo {
         milestone: Some(text.to_owned()),
         ..PullRequestInfo::default()
     }
-}
-
-/// Whether the check would see the path that an example gives, from the repository's root or from its own folder.
-/// A bare file name may only be there for its ending, so it counts as outside only for a Correct example.
-fn is_covered(check: &Check, example: &Example) -> bool {
-    let Some(path) = example.path.as_ref().filter(|path| path.contains('/') || !example.is_incorrect) else {
-        return true;
-    };
-    let path = RepoPath::normalize(path).as_str();
-    check.covers(path) || check.covers(&format!("{}{path}", check.path_scope.root))
 }
 
 /// Runs the catalog's one check. A pattern that finds what it should is still wrong if its fix breaks the example.

@@ -10,7 +10,7 @@ use crate::domain::{AdversarialState, CheckResult, Coverage, Evaluation, Kind, O
 use crate::evaluate::{self, Division, RunContext};
 use crate::plan;
 use crate::redact::Redactor;
-use crate::source::{PlanHistory, SourceContext, SourceResult};
+use crate::source::{Meter, PlanHistory, SourceContext, SourceResult};
 
 /// Runs every source; those beyond the written checks go to the first shard or group. Also returns the adversarial
 /// round's transcript, if there was a round.
@@ -40,7 +40,7 @@ pub(super) fn run_all(
         may_run_code: run_context.shell.forbidden.is_none(),
     };
     if first_group.as_ref().is_none_or(|first| catalog.groups.contains(first)) {
-        let result = plan::review_changed(catalog, change, &context, plan_history)?;
+        let result = measured(run_context, || plan::review_changed(catalog, change, &context, plan_history))?;
         evaluation.plans = add(&mut evaluation, result, &redactor);
     }
     let mut transcript = None;
@@ -50,7 +50,8 @@ pub(super) fn run_all(
         leave_adversarial_review_to(&mut evaluation, &owner);
     } else if let Some(input) = adversarial_input {
         let is_stopped = run_context.fail_fast && has_failed_required_check(&evaluation);
-        let result = adversarial::review(input, change, &catalog.policy, &context, is_stopped)?;
+        let result =
+            measured(run_context, || adversarial::review(input, change, &catalog.policy, &context, is_stopped))?;
         let output = add(&mut evaluation, result, &redactor);
         evaluation.adversarial = Some(output.state);
         transcript = output.transcript;
@@ -97,8 +98,21 @@ fn run_own_part(
         plans: Vec::new(),
         shard,
         basis: None,
+        track_records: Vec::new(),
     };
     Ok((evaluation, redactor, first_group))
+}
+
+/// Runs a source whose checks are built in, and shares what that costs among them.
+fn measured<State>(
+    run_context: &RunContext<'_>,
+    run: impl FnOnce() -> Result<SourceResult<State>>,
+) -> Result<SourceResult<State>> {
+    let meter = Meter::start(run_context.models);
+    let mut result = run()?;
+    let cost = meter.share(result.checks.len());
+    result.checks.iter_mut().for_each(|check| check.cost = cost);
+    Ok(result)
 }
 
 /// Redacts the result of a source whose checks are built in, and adds it to `evaluation`. Returns the source's state.

@@ -14,6 +14,8 @@ pub struct LoggedCommit {
     /// Empty for a root commit, and for the oldest commits of a shallow clone.
     pub parents: Vec<Oid>,
     pub message: String,
+    /// Its author's name.
+    pub author: String,
     /// When it was committed, in seconds since 1970.
     pub time: i64,
 }
@@ -53,6 +55,7 @@ impl Repo {
             id,
             parents: commit.parent_ids().filter(|parent| git.find_commit(*parent).is_ok()).collect(),
             message: text::decode(commit.message_bytes()),
+            author: text::decode(commit.author().name_bytes()),
             time: commit.time().seconds(),
         })
     }

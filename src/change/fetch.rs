@@ -70,6 +70,11 @@ impl<'a> Remote<'a> {
         Ok(Ancestry { base_tip, merge_base })
     }
 
+    /// Fetches this many more of the commits under `tip`.
+    pub fn deepen(&self, tip: Oid, commits: usize) -> Result<()> {
+        self.run_fetch(Some(&format!("--deepen={commits}")), &[tip.to_string()])
+    }
+
     /// Fetches `wanted` ever deeper, until the merge base of `base` and `head` is certain. Returns it.
     fn fetch_until_forked(&self, wanted: &[String], head: Oid, base: impl Fn() -> Result<Oid>) -> Result<Option<Oid>> {
         for depth in DEPTHS.into_iter().chain(["--unshallow"]) {

@@ -1,5 +1,7 @@
 //! Where the repository was cloned from.
 
+use git2::{BranchType, Oid};
+
 use super::Repo;
 use super::storage::RefStorage;
 
@@ -9,6 +11,17 @@ impl Repo {
         let git = self.git();
         let remote = git.find_remote("origin").ok()?;
         String::from_utf8(remote.url_bytes().to_vec()).ok()
+    }
+
+    /// Where a branch is in the clone itself, and then at each remote that it is known from.
+    pub fn tips_of(&self, branch: &str) -> Vec<Oid> {
+        let mut remotes = self.branch_names(BranchType::Remote);
+        remotes.retain(|name| name.split_once('/').is_some_and(|(_, rest)| rest == branch));
+        // Of a fork's and its upstream's, `origin` is last, and so is preferred.
+        remotes.sort_by_key(|name| name.starts_with("origin/"));
+        let names =
+            [format!("refs/heads/{branch}")].into_iter().chain(remotes.iter().map(|it| format!("refs/remotes/{it}")));
+        names.filter_map(|name| self.ref_target(&name)).collect()
     }
 
     /// The ref that a symbolic one, such as `refs/remotes/origin/HEAD`, stands for.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::catalog::{Catalog, MergeEffects};
+use super::catalog::Catalog;
 use super::check::{Check, DisabledReason};
 use super::check_file::{CheckFile, Origin};
 use super::config::{Config, Policy};
@@ -92,17 +92,13 @@ impl CatalogBuilder {
         overrides.select(&mut checks)?;
         checks.sort_by_key(|check| check.tier);
         Ok(Catalog {
-            checks,
-            policy,
-            commit: None,
-            secret_patterns,
             is_selective: !overrides.only.is_empty(),
             groups: overrides.groups.clone(),
             shard: overrides.shard,
             has_criteria: criteria.is_some(),
-            merge_effects: MergeEffects::default(),
             notices,
             warnings,
+            ..Catalog::of(checks, policy, secret_patterns)
         })
     }
 }

@@ -1,9 +1,9 @@
 //! The checks and settings that judge a change.
 
-use super::check::Check;
+use super::check::{Check, DisabledReason};
 use super::config::Policy;
 use super::pattern::Expression;
-use crate::change::Oid;
+use crate::change::{Change, Oid};
 use crate::domain::{CheckId, Shard, Tier};
 
 /// All the checks that apply to a change, whether on or off, and the settings of the run.
@@ -30,6 +30,32 @@ pub struct Catalog {
     pub warnings: Vec<String>,
 }
 
+impl Catalog {
+    /// A catalog of all these checks, from the working tree, with nothing to report.
+    pub(super) fn of(checks: Vec<Check>, policy: Policy, secret_patterns: Vec<Expression>) -> Self {
+        Self {
+            checks,
+            policy,
+            commit: None,
+            secret_patterns,
+            is_selective: false,
+            groups: Vec::new(),
+            shard: None,
+            has_criteria: false,
+            merge_effects: MergeEffects::default(),
+            notices: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Turns these checks on, and all others off.
+    pub fn select_only(&mut self, ids: &[&CheckId]) {
+        for check in &mut self.checks {
+            check.off = (!ids.contains(&&check.id)).then_some(DisabledReason::NotSelected);
+        }
+    }
+}
+
 /// What becomes of the checks once a pull request is merged. Empty where it edits no rules.
 #[derive(Default)]
 pub struct MergeEffects {
@@ -39,6 +65,8 @@ pub struct MergeEffects {
     pub is_only_rules: bool,
     /// The judgment checks that will block, and do not now.
     pub blocking_judgments: Vec<BlockingJudgment>,
+    /// The pattern checks that it adds or edits, as they will be, if there are any.
+    pub revised: Option<Box<Catalog>>,
 }
 
 /// A judgment check that starts to block after the merge, and will then need a model for its tier.
@@ -47,4 +75,14 @@ pub struct BlockingJudgment {
     pub tier: Tier,
     /// Whether the pull request adds the check, and does not only make it block.
     pub is_new: bool,
+}
+
+/// Leaves out of a change what checks do not see: excluded paths, and Tiercel's own reports.
+pub fn apply_exclusions<'a>(mut change: Change<'a>, catalog: &Catalog) -> Change<'a> {
+    // Tiercel masks every secret that it reports, so a report that holds one is somebody else's text.
+    change.review_reports_if(|text| catalog.secret_patterns.iter().any(|shape| shape.regex.is_match(text)));
+    if let Some(excluded) = &catalog.policy.exclude {
+        change.exclude(excluded);
+    }
+    change
 }

@@ -6,6 +6,7 @@ use super::check::Check;
 use super::directive::Directive;
 use super::example_label::{ExampleLabel, label_in, label_in_comment, warns_of_next};
 use crate::markdown::{self, Block, BlockKind};
+use crate::repo_path::RepoPath;
 
 /// A piece of code or text that shows what a check accepts or rejects. `tiercel test` tries each.
 pub struct Example {
@@ -83,6 +84,16 @@ impl Check {
         examples.append(&mut from_comments);
         examples.sort_by_key(|example| example.line);
         examples
+    }
+
+    /// Whether it would see the path that an example gives, from the repository's root or from its own folder.
+    /// A bare file name may only be there for its ending, so it counts as outside only for a Correct example.
+    pub fn covers_example(&self, example: &Example) -> bool {
+        let Some(path) = example.path.as_ref().filter(|path| path.contains('/') || !example.is_incorrect) else {
+            return true;
+        };
+        let path = RepoPath::normalize(path).as_str();
+        self.covers(path) || self.covers(&format!("{}{path}", self.path_scope.root))
     }
 
     /// Whether the fence on this line of its text is one of its patterns, which no label makes an example.

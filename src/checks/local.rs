@@ -5,12 +5,12 @@ use std::path::Path;
 use super::builder::CatalogBuilder;
 use super::catalog::Catalog;
 use super::check_file::{CheckFile, Origin};
-use super::discover::{RuleSource, folders_above, root_folder_only};
+use super::discover::{FoundFile, RuleSource, folders_above, root_folder_only};
 use super::foreign::Format;
 use super::overrides::Overrides;
 use super::{folder_moves, parse, unmatched};
 use crate::change::{Change, FileSource, Repo, Target};
-use crate::domain::{FileStatus, Result, SourceFile, Tier};
+use crate::domain::{FileStatus, Keyword, Result, SourceFile, Tier};
 
 impl Catalog {
     /// A gate that holds one judgment. Whatever `text` says, it is never a command or a pattern.
@@ -110,9 +110,24 @@ fn read_rules(searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides)
     let size_limit = builder.config.policy.limits.check_file;
     for source in &sources {
         let folders = if source.origin == Origin::Team { &project_folders } else { &root_folder_only() };
-        let files = source.check_files(folders, &builder.config, size_limit, &mut builder.warnings)?;
+        let mut files = source.check_files(folders, &builder.config, size_limit, &mut builder.warnings)?;
+        if source.origin == Origin::Team {
+            overrides.drafted.iter().for_each(|drafted| put_in_place(drafted, &mut files));
+        }
         let checks = parse::parse_all(files, &mut builder.warnings)?;
         builder.add_overriding(checks);
     }
     Ok(builder)
+}
+
+/// Gives one of `files` a drafted text, or adds the file if it is new.
+fn put_in_place(drafted: &SourceFile, files: &mut Vec<FoundFile>) {
+    match files.iter_mut().find(|(name, _)| *name == drafted.name) {
+        Some((_, Ok(file))) => file.source = drafted.clone(),
+        Some((_, Err(_))) => {}
+        None => {
+            let tier = drafted.name.rsplit('.').nth(1).and_then(Tier::from_word).unwrap_or(Tier::Quality);
+            files.push((drafted.name.clone(), Ok(CheckFile::new(drafted.clone(), "checks", tier, Origin::Team))));
+        }
+    }
 }

@@ -35,7 +35,7 @@ mod unmatched;
 mod warning;
 mod word_list;
 
-pub use catalog::Catalog;
+pub use catalog::{Catalog, apply_exclusions};
 pub use check::{Check, DisabledReason, Written};
 pub use check_file::{Origin, is_check_file, starter_text};
 pub use config::{AdversarialPolicy, ChangeSize, DEFAULT_SKELETON, GithubPolicy, Policy, RulesAddress};

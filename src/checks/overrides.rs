@@ -6,7 +6,7 @@ use super::check::{Check, DisabledReason};
 use super::config::Policy;
 use super::foreign::Format;
 use super::needs::with_needs;
-use crate::domain::{Ceiling, FailOn, Problem, Result, Shard, Tier};
+use crate::domain::{Ceiling, FailOn, Problem, Result, Shard, SourceFile, Tier};
 use crate::text;
 
 /// The settings that flags and Action inputs give. They win over every file.
@@ -24,6 +24,8 @@ pub struct Overrides {
     pub rules: Vec<PathBuf>,
     /// The folder of the issue that the change is for.
     pub issue: Option<PathBuf>,
+    /// Check files that stand in for the working tree's, or are new under `.claude/checks/`.
+    pub drafted: Vec<SourceFile>,
     pub max_requests: Option<usize>,
     pub max_tokens: Option<usize>,
     pub max_reply_tokens: Option<usize>,

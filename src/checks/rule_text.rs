@@ -6,6 +6,7 @@ use super::check::Check;
 use super::check_file::Origin;
 use super::directive::Directive;
 use super::example_label::label_in;
+use super::examples::Example;
 use super::parse::condition;
 use super::settings::{Exemption, Subject};
 use crate::domain::{Kind, Remedy, RuleText};
@@ -26,7 +27,9 @@ impl Check {
         for definition in markdown::definitions_for(&prose, &self.file.text) {
             prose += &format!("\n\n{}", mask(&definition));
         }
-        let correct = self.examples().into_iter().filter(|it| !it.is_incorrect && !it.is_unsure).take(MAX_EXAMPLES);
+        // One that is right only because it is outside the check's paths is no advice.
+        let is_shown = |it: &Example| !it.is_incorrect && !it.is_unsure && self.covers_example(it);
+        let correct = self.examples().into_iter().filter(is_shown).take(MAX_EXAMPLES);
         let examples = correct.map(|example| {
             let shown = text::clip(&mask(example.text.trim_matches(['\n', '\r'])), MAX_EXAMPLE).into_owned();
             let is_prose = self.text[example.span.clone()].trim() == example.text.trim() && example.language.is_empty();

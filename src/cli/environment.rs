@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use crate::change::{Repo, RepoAccess};
 use crate::domain::Result;
 use crate::evaluate::is_runner_variable;
+use crate::github::required::{Whereabouts, split_remote};
 use crate::model::{self, ModelChoice, Models};
 use crate::process::{self, Variables};
+use crate::report::Links;
 
 /// The variables that hold GitHub's credentials.
 const GITHUB_TOKENS: [&str; 3] = ["GITHUB_TOKEN", "GH_TOKEN", RULES_TOKEN];
@@ -79,6 +81,24 @@ impl Environment {
             &self.working_folder(),
             RepoAccess { variables: self.variables.clone(), index_file, any_owner: false },
         )
+    }
+
+    /// The links of a local report: to the site that `origin` is on, if it is on one.
+    pub fn links(&self, repo: &Repo) -> Links {
+        let site = repo.origin_url().as_deref().and_then(split_remote).filter(|(host, _)| host.contains('.'));
+        site.map(|(host, name)| Links::new(&format!("https://{}", host.trim_start_matches("ssh.")), &name))
+            .unwrap_or_default()
+    }
+
+    /// The token with which a local command asks GitHub, if there is one, and what says where the repository is.
+    pub fn github(&self, repo: &Repo) -> (Option<String>, Whereabouts) {
+        let place = Whereabouts {
+            repository: self.get("GITHUB_REPOSITORY"),
+            api_url: self.get("GITHUB_API_URL"),
+            host: self.get("GH_HOST"),
+            origin: repo.origin_url(),
+        };
+        (self.get("GITHUB_TOKEN").or_else(|| self.get("GH_TOKEN")), place)
     }
 
     /// The variables that a coding agent gets: all but the runner's and GitHub's.

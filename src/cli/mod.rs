@@ -3,6 +3,7 @@
 mod command_log;
 mod confine;
 mod doctor;
+mod drafts;
 mod environment;
 mod eval;
 mod fix;
@@ -15,10 +16,12 @@ mod model;
 mod plan;
 mod pre_commit;
 mod publish;
+mod replay;
 mod review;
 mod rounds;
 mod rules;
 mod runner;
+mod stats;
 mod test;
 mod trial;
 
@@ -63,6 +66,20 @@ enum Command {
     List(list::Arguments),
     /// Run each pattern and judgment check against its own Correct and Incorrect examples
     Test(test::Arguments),
+    /// Run the checks on past commits, and say which are fit for the gate
+    Replay(replay::Arguments),
+    /// Total what each check has raised on pull requests, and what became of it
+    Stats(stats::Arguments),
+    /// Draft changes to the checks from waivers, conventions and reviews, as a patch
+    Learn(drafts::Arguments),
+    /// Have a model turn a judgment into a pattern, and offer that as a patch if it agrees on history
+    #[command(after_help = "Exit status: 0 a patch is offered, 1 the rule needs judgment, 2 could not finish.")]
+    Distill {
+        /// The judgment's ID
+        id: String,
+        #[command(flatten)]
+        arguments: drafts::Arguments,
+    },
     /// Score a model on labelled changes, with and without verification
     Eval(eval::Arguments),
     /// Criticise an implementation plan: its skeleton, and its steps against the source
@@ -81,7 +98,7 @@ enum Command {
     Confine(confine::Arguments),
 }
 
-/// The values of `--format` for every subcommand but `review`, which has `report::FORMATS`.
+/// The values of `--format` for most subcommands. `review` has `report::FORMATS`.
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 enum Format {
     #[default]
@@ -89,11 +106,21 @@ enum Format {
     Json,
 }
 
+/// The values of `--format` for the subcommands that also have a page.
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum PageFormat {
+    #[default]
+    Terminal,
+    Json,
+    Html,
+}
+
 /// Runs the program with this process's arguments, and gives its exit code.
 pub fn run() -> ExitCode {
     let arguments = Arguments::parse_from(pre_commit::with_names_marked(std::env::args_os().collect()));
     let environment = Environment::read(arguments.folder);
-    start_logging(&environment);
+    // A line for each command on each commit would bury the progress bar.
+    start_logging(&environment, if matches!(arguments.command, Command::Replay(_)) { "warn" } else { "info" });
     let verdict = match arguments.command {
         Command::Review(arguments) => review::run(&arguments, &environment),
         Command::Init(arguments) => init::run(&arguments, &environment),
@@ -101,6 +128,10 @@ pub fn run() -> ExitCode {
         Command::Completions { shell } => completions(shell),
         Command::List(arguments) => list::run(&arguments, &environment),
         Command::Test(arguments) => test::run(arguments, &environment),
+        Command::Replay(arguments) => replay::run(arguments, &environment),
+        Command::Stats(arguments) => stats::run(&arguments, &environment),
+        Command::Learn(arguments) => drafts::learn(&arguments, &environment),
+        Command::Distill { id, arguments } => drafts::distill(&id, &arguments, &environment),
         Command::Eval(arguments) => eval::run(&arguments, &environment),
         Command::Plan(arguments) => plan::run(&arguments, &environment),
         Command::Ledger(command) => ledger::run(command, &environment),
@@ -126,9 +157,9 @@ fn completions(shell: clap_complete::Shell) -> Result<Verdict> {
     print(&String::from_utf8_lossy(&script)).map(|()| Verdict::Pass)
 }
 
-/// Sends the log to stderr, filtered by TIERCEL_LOG.
-fn start_logging(environment: &Environment) {
-    let filter = EnvFilter::new(environment.get("TIERCEL_LOG").unwrap_or_else(|| "tiercel=info".into()));
+/// Sends the log to stderr, filtered by TIERCEL_LOG or else by `level`.
+fn start_logging(environment: &Environment, level: &str) {
+    let filter = EnvFilter::new(environment.get("TIERCEL_LOG").unwrap_or_else(|| format!("tiercel={level}")));
     let logger = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
     let _ = logger.with_ansi(false).without_time().with_target(false).with_level(false).try_init();
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Keyword, RuleText, Tier};
+use super::{Cost, Keyword, RuleText, Tier};
 
 /// A check's ID: `namespace#slug`, or `namespace#tier#slug` where one slug is used in two tiers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -254,13 +254,14 @@ pub struct CheckResult {
     pub left_to: Option<String>,
     /// Its own words, where it has a finding.
     pub rule: Option<RuleText>,
+    pub cost: Cost,
 }
 
 impl CheckResult {
     /// The result of a gate check that no check file defines: the adversarial review, or the critique of a plan.
     pub fn built_in(id: CheckId, kind: Kind, outcome: Outcome, coverage: Coverage) -> Self {
         let source = "built in".into();
-        let description = String::new();
-        Self { id, tier: Tier::Gate, kind, outcome, coverage, description, source, left_to: None, rule: None }
+        let (description, cost) = Default::default();
+        Self { id, tier: Tier::Gate, kind, outcome, coverage, description, source, left_to: None, rule: None, cost }
     }
 }

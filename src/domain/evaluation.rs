@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AdversarialState, Basis, Ceiling, CheckResult, CommentPolicy, Coverage, FailOn, Finding, Fingerprint, Keyword,
-    Kind, LineRange, ModelUse, Outcome, PlanState, ReviewInputs, ShardMark, Sketch, SkipReason, Tag, Tier,
+    Kind, LineRange, ModelUse, Outcome, PlanState, ReviewInputs, ShardMark, Sketch, SkipReason, Tag, Tier, TrackRecord,
     VolatileBasis,
 };
 
@@ -40,6 +40,8 @@ pub struct Evaluation {
     pub basis: Option<Basis>,
     /// Samples of some changed files, by which a later run detects that they have been renamed.
     pub sketches: BTreeMap<String, Sketch>,
+    /// Of the checks that a pull request adds or edits.
+    pub track_records: Vec<TrackRecord>,
 }
 
 /// One changed file.

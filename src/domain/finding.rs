@@ -127,11 +127,12 @@ impl Finding {
 
     /// `path:line`, or as much of it as is known.
     pub fn location_label(&self) -> Option<String> {
-        match &self.location {
-            Location::Nowhere => None,
-            Location::File(path) => Some(path.clone()),
-            Location::Lines(path, lines) => Some(format!("{path}:{}", lines.start)),
-        }
+        self.location.label()
+    }
+
+    /// The line that it starts on, masked and without its indentation, if it has an excerpt.
+    pub fn first_line_of_code(&self) -> Option<&str> {
+        self.excerpt.as_ref()?.text.lines().next().map(str::trim)
     }
 
     /// Whether a written check raised it. Those are found afresh by every run, which the others may not be.

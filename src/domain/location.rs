@@ -22,6 +22,15 @@ impl Location {
         }
     }
 
+    /// `path:line`, or as much of it as is known.
+    pub fn label(&self) -> Option<String> {
+        match self {
+            Self::Nowhere => None,
+            Self::File(path) => Some(path.clone()),
+            Self::Lines(path, lines) => Some(format!("{path}:{}", lines.start)),
+        }
+    }
+
     /// The file's path, to change when the file is renamed.
     pub fn path_mut(&mut self) -> Option<&mut String> {
         match self {
@@ -32,7 +41,7 @@ impl Location {
 }
 
 /// A range of lines, counted from 1, with both ends included.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct LineRange {
     pub start: u32,

@@ -21,6 +21,7 @@ mod self_test;
 mod shard;
 mod sketch;
 mod status;
+mod track_record;
 mod tracked;
 
 pub use adversarial::{
@@ -49,6 +50,7 @@ pub use self_test::{ExampleResult, ExampleTest, Score, Scores};
 pub use shard::{Shard, ShardMark};
 pub use sketch::Sketch;
 pub use status::{Approval, Resolution, Status};
+pub use track_record::{Cost, TrackRecord};
 pub use tracked::{Presence, ReportedFinding, TrackedFinding};
 
 /// Where reports are written. Nothing under it is ever reviewed.

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::evaluation::result_digest;
 use super::{
     AdversarialState, Approval, Basis, Ceiling, CheckId, CheckResult, CommentPolicy, FailOn, FileChange, Fingerprint,
-    Keyword, LineRange, PlanState, ReportedFinding, RuleText, ShardMark, Sketch, Usage,
+    Keyword, LineRange, PlanState, ReportedFinding, RuleText, ShardMark, Sketch, TrackRecord, Usage,
 };
 
 /// The result of a review as a whole: it passed, a finding blocks, or it could not finish.
@@ -50,6 +50,7 @@ pub struct Report {
     pub shard: Option<ShardMark>,
     pub basis: Option<Basis>,
     pub sketches: BTreeMap<String, Sketch>,
+    pub track_records: Vec<TrackRecord>,
 }
 
 impl Report {

@@ -11,6 +11,11 @@ use crate::domain::{PullRequestInfo, Result};
 use crate::regex_search;
 use crate::syntax::{self, Rule};
 
+/// Whether a check applies to one of its files, as far as its `### When` goes.
+pub fn applies_to(check: &Check, file: &ChangedFile, change: &Change<'_>, size_limit: usize) -> Result<bool> {
+    Ok(check.condition.is_none() || !matching_lines(check, file, change, size_limit)?.is_empty())
+}
+
 /// The lines that the change adds to `file` or removes from it and that the check's `### When` matches, each after its
 /// sign. Where that cannot be told, it is every changed line, or the file's path.
 pub(super) fn matching_lines(

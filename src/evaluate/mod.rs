@@ -21,8 +21,9 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 pub use command::{Shell, is_runner_variable};
+pub use conditions::applies_to;
 pub use judgment::Estimate;
-pub use pattern::{FileMatcher, hits};
+pub use pattern::{FileMatcher, hits, matched_lines};
 pub use reuse::{ReuseKind, ReusedResults};
 pub use schedule::Division;
 pub use secrets::redactor_before_checks;
@@ -30,12 +31,12 @@ pub use secrets::redactor_before_checks;
 use crate::change::{Change, ChangedFile};
 use crate::checks::{Catalog, Check, Origin};
 use crate::domain::{
-    CheckResult, Coverage, Finding, Kind, Outcome, PullRequestInfo, Report, Result, RuleFile, RuleText, Scope,
+    CheckResult, Cost, Coverage, Finding, Kind, Outcome, PullRequestInfo, Report, Result, RuleFile, RuleText, Scope,
     TrackedFinding,
 };
 use crate::model::Models;
 use crate::redact::Redactor;
-use crate::source::SourceResult;
+use crate::source::{Meter, SourceResult};
 use check_output::{CheckOutput, Place, RawFinding};
 use findings::FindingCollector;
 use fixes::FixAttacher;
@@ -119,7 +120,9 @@ pub fn evaluate(
     let policy = &catalog.policy;
     let mut schedule = Schedule::new(catalog, change, run_context)?;
     // All patterns run up front, so that each file is parsed once.
+    let meter = Meter::start(run_context.models);
     let mut matched = pattern::run_all(schedule.waiting(), change, &policy.limits)?;
+    let search_cost = meter.share(matched.len());
     let redactor = secrets::redactor(catalog, &matched, run_context.secrets);
     let mut collector = FindingCollector::new(&redactor, change, policy.limits.source_file);
     let commands = command::Runner::new(run_context, change, &policy.limits, &redactor);
@@ -135,6 +138,7 @@ pub fn evaluate(
                 None => to_run.push(task),
             }
         }
+        let meter = Meter::start(run_context.models);
         let ran: Vec<CheckOutput> = match kind {
             Kind::Pattern => to_run
                 .iter()
@@ -151,7 +155,10 @@ pub fn evaluate(
             Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
             _ => judgments.run(&to_run, run_context)?,
         };
+        let mut cost = meter.share(ran.len());
+        cost.add(if kind == Kind::Pattern { search_cost } else { Cost::default() });
         for (task, output) in to_run.into_iter().zip(ran) {
+            schedule.costs.insert(&task.check.id, cost);
             let has_formatter = output.has_formatter && run_context.works_out_fixes && !task.check.settings.redact;
             outputs.push((task.check, output));
             formatters.extend(has_formatter.then_some(task));
@@ -274,6 +281,7 @@ fn assemble(
             coverage,
             description,
             source: check.source(),
+            cost: schedule.costs.get(&check.id).copied().unwrap_or_default(),
             left_to: schedule.left_to.get(&check.id).cloned(),
             rule: with_findings.contains(&check.id).then(|| rule_text(check, catalog, change, redactor, number)),
         }

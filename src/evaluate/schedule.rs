@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use super::{RunContext, Task, conditions, shard};
 use crate::change::{Change, ChangedFile, GeneratedFiles};
 use crate::checks::{Catalog, Check, Exemption, Subject, with_needs};
-use crate::domain::{CheckId, Coverage, FileStatus, Kind, Outcome, Result, ShardMark};
+use crate::domain::{CheckId, Cost, Coverage, FileStatus, Kind, Outcome, Result, ShardMark};
 
 /// The checks that still have to run, and the results of those that have.
 pub(super) struct Schedule<'a> {
@@ -14,6 +14,8 @@ pub(super) struct Schedule<'a> {
     finished: HashMap<&'a CheckId, Finished>,
     /// The group or shard that each check is left to.
     pub left_to: HashMap<&'a CheckId, String>,
+    /// What each check that has run took.
+    pub costs: HashMap<&'a CheckId, Cost>,
     /// Each `unless:` that has applied.
     pub exemptions: Vec<String>,
     pub division: Division,
@@ -45,6 +47,7 @@ impl<'a> Schedule<'a> {
             waiting: Vec::new(),
             finished: HashMap::new(),
             left_to: HashMap::new(),
+            costs: HashMap::new(),
             exemptions: Vec::new(),
             division: Division::default(),
             stopped: false,
@@ -203,7 +206,7 @@ fn meeting_condition<'a>(
 ) -> Result<Vec<Cow<'a, ChangedFile>>> {
     let mut kept = Vec::new();
     for file in files {
-        if check.condition.is_none() || !conditions::matching_lines(check, &file, change, size_limit)?.is_empty() {
+        if conditions::applies_to(check, &file, change, size_limit)? {
             kept.push(file);
         }
     }

@@ -3,7 +3,6 @@
 use serde_json::Value;
 
 use super::conversation::CommentId;
-use super::findings_commit;
 use super::pull_request::PullRequest;
 use crate::change::Oid;
 use crate::domain::{Problem, Result, RunAttempt};
@@ -208,7 +207,7 @@ impl Payload<'_> {
     fn push(&self) -> Result<Event> {
         let reference = self.text("/ref")?;
         let head = self.commit("/after")?;
-        let is_automatic = |branch: &str| branch == findings_commit::BRANCH || branch.starts_with("gh-readonly-queue/");
+        let is_automatic = |branch: &str| branch == crate::stats::BRANCH || branch.starts_with("gh-readonly-queue/");
         let branch = match reference.strip_prefix("refs/heads/") {
             Some(branch) if !head.is_zero() && !is_automatic(branch) => branch,
             _ => return unrelated("the push is a tag, a deletion, or to the findings branch or a merge queue"),

@@ -12,6 +12,7 @@ mod pull_request;
 pub mod pulls;
 pub mod required;
 pub mod review;
+pub mod review_comments;
 pub mod stamp;
 
 pub use client::{ApiError, Client, Endpoint};

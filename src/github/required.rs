@@ -47,7 +47,7 @@ impl Whereabouts {
 }
 
 /// The host and the `OWNER/NAME` in a remote's address, which is a URL or `USER@HOST:PATH`.
-fn split_remote(address: &str) -> Option<(String, String)> {
+pub fn split_remote(address: &str) -> Option<(String, String)> {
     let (host, path) = if address.contains("://") {
         let url = reqwest::Url::parse(address).ok()?;
         (url.host_str()?.to_owned(), url.path().to_owned())

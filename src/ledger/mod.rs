@@ -39,7 +39,7 @@ pub use selection::Selection;
 
 use crate::domain::{
     AdversarialState, Approval, BlockingRule, CheckId, CommentPolicy, Coverage, FailOn, Finding, FindingId,
-    Fingerprint, Impact, Kind, Outcome, PlanState, Presence, ReportedFinding, RuleText, Tag, Tier, Usage,
+    Fingerprint, Impact, Kind, Outcome, PlanState, Presence, ReportedFinding, RuleText, Tag, Tier, TrackRecord, Usage,
     VolatileBasis,
 };
 
@@ -117,6 +117,9 @@ pub struct Ledger {
     /// The FINDINGS file of the latest result, if that has been committed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub findings_file: Option<CommittedFile>,
+    /// What the checks that the head adds or edits would have done on the base branch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub track_records: Vec<TrackRecord>,
     /// The pull request's author, as of the latest commands that were applied.
     #[serde(skip)]
     pub author: String,
@@ -222,6 +225,7 @@ impl Ledger {
             && self.overridden.is_none()
             && self.notices.is_empty()
             && self.warnings.is_empty()
+            && self.track_records.is_empty()
             && self.current_plans().next().is_none()
             && self.current_adversarial().is_none_or(|adversarial| adversarial.questions.is_empty())
             && !self.checks.iter().any(|check| check.outcome.is_error())

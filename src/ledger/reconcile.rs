@@ -61,6 +61,7 @@ impl Ledger {
         self.notices.clear();
         self.warnings.clear();
         self.reviews.clear();
+        self.track_records.clear();
         for entry in self.entries.iter_mut().filter(|entry| !entry.is_gone()) {
             entry.stale = true;
         }
@@ -160,6 +161,7 @@ impl Ledger {
         self.merge_base.clone_from(&evaluation.base);
         self.files = evaluation.files.len();
         self.usage = evaluation.usage;
+        self.track_records.clone_from(&evaluation.track_records);
         self.notices = first_notes(&evaluation.notices);
         self.warnings = first_notes(&evaluation.warnings);
     }

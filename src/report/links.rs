@@ -25,9 +25,34 @@ impl Links {
 
     /// The address of a file, in the reviewed repository unless another is named.
     fn file(&self, repository: Option<&str>, revision: &str, path: &str) -> Option<String> {
+        self.page(repository, &format!("blob/{revision}/{path}"))
+    }
+
+    /// The address of any of a repository's pages.
+    fn page(&self, repository: Option<&str>, route: &str) -> Option<String> {
         let (server, own) = self.site.as_ref()?;
-        let route = format!("{}/blob/{revision}/{path}", repository.unwrap_or(own));
+        let route = format!("{}/{route}", repository.unwrap_or(own));
         Some(format!("{server}/{}", utf8_percent_encode(&route, ESCAPED)))
+    }
+
+    /// The address of a file at a commit, or of one of its lines.
+    pub(super) fn line_address(&self, commit: &str, path: &str, line: Option<u32>) -> Option<String> {
+        Some(at_line(self.file(None, commit, path)?, line))
+    }
+
+    /// The address of a commit.
+    pub(super) fn commit_address(&self, commit: &str) -> Option<String> {
+        self.page(None, &format!("commit/{commit}"))
+    }
+
+    /// The address of a pull request.
+    pub(super) fn pull_address(&self, number: u64) -> Option<String> {
+        self.page(None, &format!("pull/{number}"))
+    }
+
+    /// A commit's short hash as code, linked to it.
+    pub(super) fn commit(&self, commit: &str) -> String {
+        linked(escape::code(text::short_sha(commit)), self.commit_address(commit))
     }
 
     /// A finding's path and line as code, linked to the reviewed head. One that was not seen there gets no link.

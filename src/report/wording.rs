@@ -16,6 +16,11 @@ pub(super) fn usage(usage: Usage) -> Option<String> {
         .then(|| format!("{}, {tokens}, {} from the cache", count(usage.model_requests, "model request"), usage.cached))
 }
 
+/// The day of a time in seconds since 1970, in UTC.
+pub(super) fn date(seconds: i64) -> String {
+    jiff::Timestamp::from_second(seconds).map_or("no date".into(), |time| time.strftime("%Y-%m-%d").to_string())
+}
+
 /// The number of findings with each status, such as "2 open, 1 fixed".
 pub(super) fn totals(ledger: &Ledger) -> String {
     let mut totals = Vec::new();

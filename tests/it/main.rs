@@ -14,6 +14,7 @@ mod local;
 mod patterns;
 mod plan;
 mod providers;
+mod records;
 mod replies;
 mod sabotage;
 mod shipped;

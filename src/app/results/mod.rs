@@ -138,6 +138,8 @@ fn merge_into(merged: &mut Evaluation, other: Evaluation) {
         match merged.checks.iter_mut().find(|known| known.id == check.id) {
             Some(known) => {
                 let rule = known.rule.take().or_else(|| check.rule.clone());
+                let mut cost = known.cost;
+                cost.add(check.cost);
                 if other.shard.is_some()
                     && let Some(joined) = shards::join(known, &check)
                 {
@@ -145,7 +147,7 @@ fn merge_into(merged: &mut Evaluation, other: Evaluation) {
                 } else if precedence(&check) > precedence(known) {
                     *known = check;
                 }
-                known.rule = rule;
+                (known.rule, known.cost) = (rule, cost);
             }
             None if check.tier == Tier::Gate => merged.add_gate_check(check),
             None => merged.checks.push(check),
@@ -159,6 +161,9 @@ fn merge_into(merged: &mut Evaluation, other: Evaluation) {
         other.plans.into_iter().filter(|plan| merged.plans.iter().all(|known| known.path != plan.path)).collect();
     merged.plans.extend(new_plans);
     merged.hunks.extend(other.hunks);
+    if merged.track_records.is_empty() {
+        merged.track_records = other.track_records;
+    }
     merged.sketches.extend(other.sketches);
     if let (Some(basis), Some(other)) = (&mut merged.basis, other.basis) {
         merge_basis(basis, other);

@@ -4,8 +4,11 @@ use super::loaded::LoadedRules;
 use crate::change::Change;
 use crate::checks::catalog::{BlockingJudgment, MergeEffects};
 use crate::checks::config::PROJECT_FILES;
-use crate::checks::{Check, with_needs};
+use crate::checks::{Catalog, Check, Policy, with_needs};
 use crate::domain::{CheckId, Kind};
+
+/// The most of the checks that a pull request adds or edits which are replayed.
+const MAX_REVISED: usize = 20;
 
 /// Compares the rules `before` and `after` the merge of `change`.
 pub(super) fn compare(before: &LoadedRules, after: &LoadedRules, change: &Change<'_>) -> MergeEffects {
@@ -21,6 +24,7 @@ pub(super) fn compare(before: &LoadedRules, after: &LoadedRules, change: &Change
         superseded: superseded(before, after),
         is_only_rules: change.files.iter().flat_map(|file| file.names()).all(is_rules_or_workflow),
         blocking_judgments: newly_blocking_judgments(before, after),
+        revised: None,
     }
 }
 
@@ -40,14 +44,34 @@ fn newly_blocking_judgments(before: &LoadedRules, after: &LoadedRules) -> Vec<Bl
 
 /// The checks that the merge changes or removes, and those that need one of them.
 fn superseded(before: &LoadedRules, after: &LoadedRules) -> Vec<CheckId> {
-    let stays = |old: &Check| {
-        after.check(&old.id).is_some_and(|new| {
-            after.blocks(new) == before.blocks(old)
-                && (&new.text, &new.settings, &new.namespace_paths) == (&old.text, &old.settings, &old.namespace_paths)
-        })
-    };
-    let replaced: Vec<_> = before.checks.iter().filter(|old| !stays(old)).map(|old| &old.id).collect();
+    let replaced: Vec<_> =
+        before.checks.iter().filter(|old| !is_in_both(old, before, after)).map(|old| &old.id).collect();
     let needs_one =
         |check: &&Check| with_needs(&before.checks, vec![check.id.clone()]).iter().any(|need| replaced.contains(&need));
     before.checks.iter().filter(needs_one).map(|check| check.id.clone()).collect()
+}
+
+/// A catalog of the pattern checks that the merge adds or edits, each by itself. The limits stay those `in_force`.
+pub(super) fn revised(
+    before: &LoadedRules,
+    mut after: LoadedRules,
+    policy: &Policy,
+    in_force: &Catalog,
+) -> Option<Box<Catalog>> {
+    let is_revised =
+        |check: &&Check| check.off.is_none() && check.kind() == Kind::Pattern && !is_in_both(check, &after, before);
+    let ids: Vec<_> = after.checks.iter().filter(is_revised).take(MAX_REVISED).map(|check| check.id.clone()).collect();
+    after.checks.retain(|check| ids.contains(&check.id));
+    after.checks.iter_mut().for_each(|check| check.needs.clear());
+    let policy = Policy { limits: in_force.policy.limits.clone(), ..policy.clone() };
+    (!ids.is_empty()).then(|| Box::new(Catalog::of(after.checks, policy, in_force.secret_patterns.clone())))
+}
+
+/// Whether one of `own` rules is just the same among the `others`.
+fn is_in_both(check: &Check, own: &LoadedRules, others: &LoadedRules) -> bool {
+    others.check(&check.id).is_some_and(|other| {
+        others.blocks(other) == own.blocks(check)
+            && (&other.text, &other.settings, &other.namespace_paths)
+                == (&check.text, &check.settings, &check.namespace_paths)
+    })
 }

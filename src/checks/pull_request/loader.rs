@@ -67,6 +67,7 @@ impl Loader<'_> {
         };
         catalog.merge_effects = effects::compare(&before, &after, self.change);
         report_differences(&mut catalog, &before, &after);
+        catalog.merge_effects.revised = effects::revised(&before, after, &self.configs.merged.policy, &catalog);
         Ok(catalog)
     }
 

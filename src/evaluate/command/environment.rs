@@ -24,7 +24,7 @@ pub fn is_runner_variable(name: &str) -> bool {
 /// How commands may run in this review: their environment, and what is known of the checkout.
 #[derive(Clone)]
 pub struct Shell {
-    variables: Variables,
+    pub(super) variables: Variables,
     /// The checkout is a workflow's: it may be a merge of the head, and earlier steps may have edited it.
     pub in_workflow: bool,
     /// Why no command may run.

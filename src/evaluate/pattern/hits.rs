@@ -7,7 +7,8 @@ use std::ops::Range;
 use super::matcher::FileMatcher;
 use super::validate_edits;
 use crate::change::TextChange;
-use crate::checks::{self, Patterns};
+use crate::checks::{self, Check, Patterns};
+use crate::domain::LineRange;
 use crate::evaluate::exceptions;
 use crate::regex_search::{self, Unescaped};
 use crate::syntax::{self, Edit, FixRefusal};
@@ -30,7 +31,14 @@ pub fn hits(matchers: &[FileMatcher<'_>], text: &TextChange) -> Result<Vec<Vec<H
     Ok(hits)
 }
 
-/// The same without trying the edits on the file, for a caller that needs only the spans.
+/// The lines of each of a check's matches in the head's text, old or new. `None` if it has no pattern for this file.
+pub fn matched_lines(check: &Check, text: &TextChange) -> Option<Vec<LineRange>> {
+    let matcher = FileMatcher::for_all_lines(check).filter(|it| it.reads(&text.path, text.new.as_str()))?;
+    let hits = unvalidated_hits(&[matcher], text).ok()?;
+    Some(hits.iter().flatten().map(|hit| text.new.lines_of(&hit.span)).collect())
+}
+
+/// `hits` without trying the edits on the file, for a caller that needs only the spans.
 pub(super) fn unvalidated_hits(matchers: &[FileMatcher<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
     let mut hits: Vec<_> = matchers.iter().map(|matcher| regex_hits(matcher, text)).collect();
     add_escaped_secrets(&mut hits, matchers, text);

@@ -38,6 +38,11 @@ impl<'a> FileMatcher<'a> {
         })
     }
 
+    /// Sets a pattern check up for every line of any file.
+    pub(super) fn for_all_lines(check: &'a Check) -> Option<Self> {
+        Some(Self { check, patterns: check.patterns()?, scope: Scope::File, counts_all_lines: true })
+    }
+
     /// Whether any of its patterns is for this file.
     pub(super) fn reads(&self, path: &str, text: &str) -> bool {
         let path = self.check.path_scope.within(path);

@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use hits::hits;
 use hits::{Hit, unvalidated_hits};
+pub use hits::{hits, matched_lines};
 pub use matcher::FileMatcher;
 use rayon::prelude::*;
 

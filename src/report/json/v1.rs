@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    self, AdversarialState, Anchor, Approval, Area, Assessment, Basis, Ceiling, CheckId, CommentPolicy, Coverage,
+    self, AdversarialState, Anchor, Approval, Area, Assessment, Basis, Ceiling, CheckId, CommentPolicy, Cost, Coverage,
     Critique, Excerpt, Extent, FailOn, FileChange, FindingId, FindingSource, Fingerprint, Fix, Ignore, Kind, LineRange,
     Location, PlanState, Presence, Priority, ReportedFinding, Resolution, RuleText, ShardMark, Sketch, Status,
-    StoredOutcome, Tier, Usage, Verdict,
+    StoredOutcome, Tier, TrackRecord, Usage, Verdict,
 };
 
 /// The value of `schema` in each document.
@@ -67,6 +67,9 @@ struct Evaluation {
     /// Samples of some changed files, by which a later run detects that they have been renamed.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     sketches: BTreeMap<String, Sketch>,
+    /// What the checks that a pull request adds or edits would have done on its base branch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    track_records: Vec<TrackRecord>,
 }
 
 /// The result of one check.
@@ -89,6 +92,9 @@ struct CheckResult {
     /// Its own words, where it has a finding.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     rule: Option<RuleText>,
+    /// What it took, where a workflow ran it.
+    #[serde(default, skip_serializing_if = "Cost::is_zero")]
+    cost: Cost,
 }
 
 /// A finding of any source, with its state.
@@ -159,6 +165,8 @@ pub struct PlanIssue {
 
 impl From<&domain::Report> for Report {
     fn from(report: &domain::Report) -> Self {
+        // Two local reviews of one change give the same text.
+        let cost = |check: &domain::CheckResult| if report.basis.is_some() { check.cost } else { Cost::default() };
         let evaluation = Evaluation {
             base: report.base.clone(),
             head: report.head.clone(),
@@ -166,7 +174,7 @@ impl From<&domain::Report> for Report {
             fail_on: report.fail_on,
             rules_from: report.rules_from.clone(),
             etiquette: report.etiquette,
-            checks: report.checks.iter().cloned().map(CheckResult::from).collect(),
+            checks: report.checks.iter().map(|it| CheckResult { cost: cost(it), ..it.clone().into() }).collect(),
             findings: report.findings.iter().map(Finding::from).collect(),
             files: report.files.clone(),
             hunks: report.hunks.clone(),
@@ -178,6 +186,7 @@ impl From<&domain::Report> for Report {
             shard: report.shard.clone(),
             basis: report.basis.clone(),
             sketches: report.sketches.clone(),
+            track_records: report.track_records.clone(),
         };
         Self { schema: VERSION, verdict: report.verdict, overridden: report.overridden.clone(), evaluation }
     }
@@ -207,21 +216,22 @@ impl Report {
             shard: stored.shard,
             basis: stored.basis,
             sketches: stored.sketches,
+            track_records: stored.track_records,
         }
     }
 }
 
 impl From<domain::CheckResult> for CheckResult {
     fn from(check: domain::CheckResult) -> Self {
-        let domain::CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule } = check;
-        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule }
+        let domain::CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule, cost } = check;
+        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule, cost }
     }
 }
 
 impl From<CheckResult> for domain::CheckResult {
     fn from(check: CheckResult) -> Self {
-        let CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule } = check;
-        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule }
+        let CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule, cost } = check;
+        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule, cost }
     }
 }
 

@@ -5,6 +5,7 @@ mod findings;
 mod next_step;
 mod room;
 mod table;
+mod track_records;
 mod waivers;
 
 use std::collections::BTreeMap;
@@ -47,6 +48,7 @@ pub fn render(ledger: &Ledger, review_of: ReviewOf, links: &Links) -> String {
     {
         parts.push(format!("**In this push:** {changes}."));
     }
+    parts.extend(track_records::render(ledger, links));
     parts.extend(plan::summary(ledger));
     parts.extend(adversarial::summary(ledger, review_of));
     parts.extend(after_advice);

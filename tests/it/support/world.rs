@@ -298,16 +298,10 @@ impl Pull {
     /// Puts there what an earlier version posted: a comment, or with a path and a line, a thread.
     pub fn restore(&self, place: Option<(&str, u64)>, body: &str) {
         let mut state = self.world.github.state();
-        let id = state.clock + 1;
-        state.add_comment(self.number, place.map(|_| id), BOT, body);
-        state.threads.extend(place.map(|(path, line)| Thread {
-            id,
-            pull: self.number,
-            path: path.into(),
-            lines: (line, line),
-            body: body.into(),
-            resolved_by: None,
-        }));
+        match place {
+            Some(place) => state.add_thread(self.number, BOT, place, body),
+            None => state.add_comment(self.number, None, BOT, body),
+        };
     }
 
     pub fn resolve(&self, thread: &Thread, by: &str) {

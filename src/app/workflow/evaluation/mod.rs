@@ -11,6 +11,7 @@ mod reuse;
 mod rule_changes;
 mod settings;
 mod stand_in;
+mod track_records;
 
 pub use commit::evaluate_commit;
 pub use fetched::Fetched;

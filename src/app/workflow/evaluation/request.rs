@@ -3,7 +3,7 @@
 use super::fetched::Fetched;
 use super::merged_pulls::MergedPulls;
 use super::reuse::{CurrentReview, EarlierResults};
-use super::{basis, rule_changes, settings};
+use super::{basis, rule_changes, settings, track_records};
 use crate::adversarial::{AdversarialInput, RoundTrigger};
 use crate::app::workflow::job::Job;
 use crate::app::workflow::state::checkout;
@@ -78,6 +78,7 @@ impl<'a> EvaluationRequest<'a> {
         }
 
         let basis = self.basis(job, &catalog, &change)?;
+        let fork_checks = self.fork_results.as_ref().map(|results| results.checks.clone()).unwrap_or_default();
         let mut reused = self.take_reused_results(&basis);
         reused.extend(self.results_of_merged_pulls(&catalog)?);
         if let Some(adversarial) = &mut self.adversarial {
@@ -86,7 +87,14 @@ impl<'a> EvaluationRequest<'a> {
         let (mut evaluation, transcript) = self.run_sources(job, &catalog, &change, &reused)?;
         evaluation.head = self.fetched.reviewed.to_string();
 
+        let is_first_job = self.merged.is_none() && catalog.shard.is_none_or(|shard| shard.index == 1);
+        if let Some(revised) = catalog.merge_effects.revised.as_ref().filter(|_| is_first_job) {
+            evaluation.track_records = track_records::of(job, self.fetched, revised);
+        }
         for result in &mut evaluation.checks {
+            if let Some(theirs) = fork_checks.iter().find(|it| it.id == result.id && result.kind == Kind::Command) {
+                result.cost = theirs.cost;
+            }
             if let Some(rule) = result.rule.as_mut().filter(|rule| rule.file.is_none()) {
                 let check = catalog.checks.iter().find(|check| check.id == result.id);
                 rule.file = settings.downloads.iter().find_map(|download| download.file_of(check?));

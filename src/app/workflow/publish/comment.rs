@@ -107,6 +107,10 @@ impl Publisher for CommentPublisher<'_> {
         let gate_change = self.update_gate(&round, &ledger)?;
         let is_review_requested = self.reply_once(applied.results, gate_change);
 
+        if round.is_ledger_complete {
+            outputs::update_record(self.job, self.event.number, &ledger);
+        }
+
         let pull = &conversation.pull;
         self.outcome = match gate_change {
             _ if is_review_requested && pull.is_open => CommentOutcome::ReviewRequested(pull.clone()),

@@ -6,7 +6,7 @@ use crate::app::workflow::job::Job;
 use crate::app::workflow::state::stored;
 use crate::domain::Report;
 use crate::github::conversation::{CommentId, Conversation};
-use crate::github::{check_run, comments};
+use crate::github::{check_run, comments, commits, findings_commit};
 use crate::ledger::Ledger;
 use crate::ledger::marker::{LedgerMark, Marker};
 use crate::report::replies::CommandReply;
@@ -68,6 +68,14 @@ pub fn write_check_run(job: &Job, ledger: &Ledger, report: Option<&Report>, revi
     }
     let doing = "post the check run, which takes an app's token or the workflow's,";
     job.best_effort(doing, check_run::PERMISSION, written).is_some()
+}
+
+/// Lets the findings branch know what has become of the ledger's findings.
+pub fn update_record(job: &Job, number: u64, ledger: &Ledger) {
+    if !ledger.entries.is_empty() {
+        let updated = findings_commit::update_record(&job.client, number, ledger);
+        job.best_effort("record the decisions for `tiercel stats`", commits::PERMISSION, updated);
+    }
 }
 
 /// Replies to a comment's commands, once. A plain yes is a reaction, unless its marker has something to keep.

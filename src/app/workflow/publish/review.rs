@@ -13,7 +13,7 @@ use crate::github::findings_commit::{self, Committed};
 use crate::ledger::marker::LedgerMark;
 use crate::ledger::{CommittedFile, Failure, Ledger, RecordContext};
 use crate::report::ReviewOf;
-use crate::verdict;
+use crate::{stats, verdict};
 
 /// Publishes a review. `is_model_approved` is stored in the ledger, for later runs on the same head.
 pub fn publish_review(
@@ -163,6 +163,7 @@ impl ReviewPublisher<'_> {
         }
         outputs::write_check_run(self.run.job, &self.ledger, None, ReviewOf::PullRequest);
         self.set_gate(&state.gate_log)?;
+        outputs::update_record(self.run.job, self.run.pull.number, &self.ledger);
         Ok(state)
     }
 
@@ -171,6 +172,7 @@ impl ReviewPublisher<'_> {
         let applied = self.apply_commands(&state.conversation, self.ledger.last_id)?;
         outputs::refresh(self.run.job, &state.conversation, &applied, &mut self.ledger, &mut self.posted_summary);
         self.set_gate(&state.gate_log)?;
+        outputs::update_record(self.run.job, self.run.pull.number, &self.ledger);
         Ok(state)
     }
 
@@ -292,7 +294,7 @@ impl ReviewPublisher<'_> {
         let own = job.inputs.as_ref().ok().and_then(|inputs| inputs.commit_findings);
         let reviewers = self.evaluation.as_ref().ok().and_then(|review| Some(review.basis.as_ref()?.commit_findings));
         let destination = own.or(reviewers).unwrap_or_default();
-        let committed = findings_commit::commit(&job.client, pull, destination, report, &job.links());
+        let committed = findings_commit::commit(&job.client, pull, destination, report, &self.ledger, &job.links());
         self.committed = job.best_effort("commit the findings", commits::PERMISSION, committed).flatten();
         if let Some(Committed { new_head: Some(head), .. }) = self.committed {
             self.processor.heads.push(head);
@@ -303,7 +305,7 @@ impl ReviewPublisher<'_> {
     /// Lets the ledger say where this run has committed its findings, if it has.
     fn note_findings_file(&mut self) {
         if let Some(Committed { path, new_head, .. }) = &self.committed {
-            let revision = new_head.map_or(findings_commit::BRANCH.into(), |head| head.to_string());
+            let revision = new_head.map_or(stats::BRANCH.into(), |head| head.to_string());
             self.ledger.findings_file = Some(CommittedFile { revision, path: path.clone() });
         }
     }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use crate::change::{Change, Oid, Repo, RepoAccess, Target, TempCheckout};
 use crate::domain::Result;
 use crate::evaluate::command::checkout::Checkout;
+use crate::evaluate::command::environment::Shell;
 use crate::files;
 use crate::process::{self, Variables};
 
@@ -50,45 +51,55 @@ impl TreeCopy {
         self.folder.replace(texts)
     }
 
-    /// Adds what git ignores in the head, such as installed packages. For tests, what was built is left out.
+    /// Adds what git ignores in the head.
     pub(super) fn add_ignored<'p>(&self, head: &Repo, paths: impl Iterator<Item = &'p PathBuf>, purpose: Purpose) {
-        let for_tests = purpose == Purpose::Tests;
-        for path in paths {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let original = head.root().join(path);
-            let in_copy = self.repo.root().join(path);
-            if ignored::is_cache(&name) || (for_tests && ignored::is_built(&name)) || in_copy.symlink_metadata().is_ok()
-            {
-                continue;
-            }
-            // It fails where the base lacks that folder, and then needs none of it.
-            let _ = if for_tests && name == "node_modules" && !original.is_symlink() {
-                self.link_packages(head, &original, &in_copy)
-            } else {
-                ignored::copy_or_link(&original, &in_copy)
-            };
-        }
+        add_ignored(&self.repo, head, paths, purpose);
     }
+}
 
-    /// Links to each package in a `node_modules` by itself, so that a workspace's own packages can be the base's.
-    fn link_packages(&self, head: &Repo, original: &Path, in_copy: &Path) -> std::io::Result<()> {
-        std::fs::create_dir(in_copy)?;
-        let root = files::real_path(head.root())?;
-        for entry in std::fs::read_dir(original)?.flatten() {
-            let package = entry.path();
-            let link = in_copy.join(entry.file_name());
-            let real = files::real_path(&package).unwrap_or_else(|_| package.clone());
-            let own = real.strip_prefix(&root).ok().filter(|own| !own.iter().any(|part| part == "node_modules"));
-            match own {
-                Some(own) => files::symlink(&self.repo.root().join(own), &link)?,
-                None if entry.file_name().to_string_lossy().starts_with('@') => {
-                    self.link_packages(head, &package, &link)?
-                }
-                None => files::symlink(&package, &link)?,
-            }
-        }
-        Ok(())
+impl Shell {
+    /// Sets commands up to run in `copy`, on its own code and with what is installed in `head`.
+    pub fn move_to_copy(&mut self, head: &Repo, ignored: &[PathBuf], copy: &Repo) {
+        process::uninterrupted(|| add_ignored(copy, head, ignored.iter(), Purpose::Tests));
+        self.variables = variables(&self.variables, head.root(), &Checkout::new(copy, Vec::new(), 0), Purpose::Tests);
     }
+}
+
+/// Adds what git ignores in the head, such as installed packages. For tests, what was built is left out.
+fn add_ignored<'p>(copy: &Repo, head: &Repo, paths: impl Iterator<Item = &'p PathBuf>, purpose: Purpose) {
+    let for_tests = purpose == Purpose::Tests;
+    for path in paths {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let original = head.root().join(path);
+        let in_copy = copy.root().join(path);
+        if ignored::is_cache(&name) || (for_tests && ignored::is_built(&name)) || in_copy.symlink_metadata().is_ok() {
+            continue;
+        }
+        // It fails where the base lacks that folder, and then needs none of it.
+        let _ = if for_tests && name == "node_modules" && !original.is_symlink() {
+            link_packages(copy, head, &original, &in_copy)
+        } else {
+            ignored::copy_or_link(&original, &in_copy)
+        };
+    }
+}
+
+/// Links to each package in a `node_modules` by itself, so that a workspace's own packages can be the base's.
+fn link_packages(copy: &Repo, head: &Repo, original: &Path, in_copy: &Path) -> std::io::Result<()> {
+    std::fs::create_dir(in_copy)?;
+    let root = files::real_path(head.root())?;
+    for entry in std::fs::read_dir(original)?.flatten() {
+        let package = entry.path();
+        let link = in_copy.join(entry.file_name());
+        let real = files::real_path(&package).unwrap_or_else(|_| package.clone());
+        let own = real.strip_prefix(&root).ok().filter(|own| !own.iter().any(|part| part == "node_modules"));
+        match own {
+            Some(own) => files::symlink(&copy.root().join(own), &link)?,
+            None if entry.file_name().to_string_lossy().starts_with('@') => link_packages(copy, head, &package, &link)?,
+            None => files::symlink(&package, &link)?,
+        }
+    }
+    Ok(())
 }
 
 /// The environment for a run in the copy: the head's, without what would lead a tool back to the head's files.

@@ -180,6 +180,7 @@ fn dispatch(state: &mut State, token: &Token, route: &str, request: &Request) ->
             needs("pull-requests")?;
             match (method, parts.as_slice()) {
                 ("GET", ["pulls"]) => page(pulls::by_head(state, request), request),
+                ("GET", ["pulls", "comments"]) => page(pulls::review_comments(state), request),
                 ("GET", ["commits", sha, "pulls"]) => page(pulls::holding(state, sha), request),
                 ("GET", ["pulls", pull, "files"]) => page(pulls::files(state, number(pull)?), request),
                 ("POST", ["pulls", pull, "reviews"]) => conversation::review(state, token, number(pull)?, body),

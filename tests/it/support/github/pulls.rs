@@ -25,9 +25,30 @@ pub fn by_head(state: &State, request: &Request) -> Vec<Value> {
     let label =
         |pull: &super::PullState| format!("{}:{}", if pull.from_fork { &pull.author } else { "acme" }, pull.branch);
     let matching = state.pulls.iter().filter(|(_, pull)| {
-        pull.merged_as.is_none() && request.query.get("head").is_none_or(|head| *head == label(pull))
+        let wants_closed = request.query.get("state").is_some_and(|state| state == "closed");
+        pull.merged_as.is_some() == wants_closed && request.query.get("head").is_none_or(|head| *head == label(pull))
     });
     matching.map(|(number, _)| describe(state, *number)).collect()
+}
+
+/// The repository's review comments, the newest first.
+pub fn review_comments(state: &State) -> Vec<Value> {
+    let describe = |comment: &super::Comment| {
+        let thread = state.threads.iter().find(|thread| Some(thread.id) == comment.thread)?;
+        let mut described = json!({
+            "user": { "login": comment.author },
+            "body": comment.body,
+            "path": thread.path,
+            "diff_hunk": patches(state, comment.pull, &state.head(comment.pull))[&thread.path],
+            "html_url": format!("https://github.com/{}/pull/{}#discussion_r{}", super::REPOSITORY, comment.pull, comment.id),
+            "pull_request_url": format!("https://api.github.com/repos/{}/pulls/{}", super::REPOSITORY, comment.pull),
+        });
+        if comment.id != thread.id {
+            described["in_reply_to_id"] = thread.id.into();
+        }
+        Some(described)
+    };
+    state.comments.iter().rev().filter_map(describe).collect()
 }
 
 pub fn holding(state: &State, sha: &str) -> Vec<Value> {
@@ -43,6 +64,7 @@ fn describe(state: &State, number: u64) -> Value {
     json!({
         "number": number,
         "state": if merged.is_some() { "closed" } else { "open" },
+        "user": { "login": state.pulls[&number].author },
         "head": { "sha": state.head(number) },
         "merged_at": merged.as_ref().map(|_| super::state::time(0)),
         "merge_commit_sha": merged,

@@ -163,6 +163,19 @@ impl State {
         self.commit_of(&self.pulls[&number].base).unwrap().to_string()
     }
 
+    pub fn add_thread(&mut self, pull: u64, author: &str, (path, line): (&str, u64), body: &str) -> u64 {
+        let id = self.add_comment(pull, Some(self.clock + 1), author, body);
+        self.threads.push(Thread {
+            id,
+            pull,
+            path: path.into(),
+            lines: (line, line),
+            body: body.into(),
+            resolved_by: None,
+        });
+        id
+    }
+
     pub fn add_comment(&mut self, pull: u64, thread: Option<u64>, author: &str, body: &str) -> u64 {
         let id = self.tick();
         self.comments.push(Comment {
