@@ -4,6 +4,7 @@ mod adversarial;
 mod basis;
 mod blocking;
 mod check;
+mod cost;
 mod evaluation;
 mod extent;
 mod finding;
@@ -31,6 +32,7 @@ pub use adversarial::{
 pub use basis::{Basis, FetchedRules, KindTags, ModelUse, PullRequestPart, ReviewInputs, RunAttempt, VolatileBasis};
 pub use blocking::{BlockingRule, Impact};
 pub use check::{CheckId, CheckResult, Coverage, ErrorReason, Kind, Outcome, SkipReason, StoredOutcome};
+pub use cost::Cost;
 pub use evaluation::{Evaluation, FileChange, FileStatus, Usage};
 pub use extent::Extent;
 pub use finding::{AdversarialDetail, CheckDetail, Excerpt, Finding, FindingSource, Ignore};
@@ -50,7 +52,7 @@ pub use self_test::{ExampleResult, ExampleTest, Score, Scores};
 pub use shard::{Shard, ShardMark};
 pub use sketch::Sketch;
 pub use status::{Approval, Resolution, Status};
-pub use track_record::{Cost, TrackRecord};
+pub use track_record::TrackRecord;
 pub use tracked::{Presence, ReportedFinding, TrackedFinding};
 
 /// Where reports are written. Nothing under it is ever reviewed.

@@ -1,34 +1,10 @@
 //! Says from a check's record whether it should block merges.
 
-use serde::Serialize;
-
-use super::record::CheckRecord;
+use super::record::{Advice, CheckRecord};
 use crate::text::count;
 
 /// A gate may be unwanted one time in this many.
 const TOLERANCE: usize = 10;
-
-/// Where a check belongs.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Advice {
-    FitForTheGate,
-    AdviseOnly,
-    NeverFired,
-    NotEvaluated,
-}
-
-impl Advice {
-    /// What a report calls it.
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::FitForTheGate => "fit for the gate",
-            Self::AdviseOnly => "advise only",
-            Self::NeverFired => "never fired",
-            Self::NotEvaluated => "not evaluated",
-        }
-    }
-}
 
 /// The advice on a check that was replayed on this many commits, and its grounds.
 pub(super) fn weigh(record: &CheckRecord, commits: usize) -> (Advice, String) {

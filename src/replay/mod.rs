@@ -11,8 +11,7 @@ mod stand_in;
 use std::collections::HashMap;
 use std::time::Instant;
 
-pub use advice::Advice;
-pub use record::{CheckRecord, Fate, Hit, PastCommit, PastFinding, Replay};
+pub use record::{Advice, CheckRecord, Fate, Hit, PastCommit, PastFinding, Replay};
 
 use crate::change::{Change, FirstParents, Repo, SharedClone, Step, Stretch, Target};
 use crate::checks::{Catalog, Check, apply_exclusions};
@@ -50,7 +49,8 @@ impl<'a> Replayer<'a> {
         let later = self.steps_after(reviewed)?;
         follow::all(self, &mut replay.checks, reviewed.iter().rev().chain(later.iter().rev()))?;
         for record in &mut replay.checks {
-            record.conclude(replay.commits);
+            record.count_fates();
+            (record.advice, record.reason) = advice::weigh(record, replay.commits);
         }
         Ok(replay)
     }

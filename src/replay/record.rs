@@ -2,7 +2,6 @@
 
 use serde::{Serialize, Serializer};
 
-use super::advice::{self, Advice};
 use crate::change::{FirstParents, Oid};
 use crate::checks::{Check, Exemption};
 use crate::domain::{CheckId, Finding, Fingerprint, Kind, LineRange, Location, Tier, TrackRecord, Usage};
@@ -64,6 +63,28 @@ pub struct CheckRecord {
     /// Whether a label, which no commit records, may have excused some of them.
     #[serde(skip)]
     pub has_excusing_label: bool,
+}
+
+/// Where a check belongs.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Advice {
+    FitForTheGate,
+    AdviseOnly,
+    NeverFired,
+    NotEvaluated,
+}
+
+impl Advice {
+    /// What a report calls it.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::FitForTheGate => "fit for the gate",
+            Self::AdviseOnly => "advise only",
+            Self::NeverFired => "never fired",
+            Self::NotEvaluated => "not evaluated",
+        }
+    }
 }
 
 /// A commit that a check would have stopped.
@@ -176,11 +197,10 @@ impl CheckRecord {
         }
     }
 
-    /// Totals the findings' fates, and gives the advice for a replay of this many commits.
-    pub(super) fn conclude(&mut self, commits: usize) {
+    /// Totals the findings' fates.
+    pub(super) fn count_fates(&mut self) {
         let count = |fate| self.all_findings().filter(|(_, finding)| finding.fate == fate).count();
         [self.later_fixed, self.still_there, self.deleted, self.not_followed] = Fate::ALL.map(count);
-        (self.advice, self.reason) = advice::weigh(self, commits);
     }
 
     /// Each finding with its commit, the newest first.

@@ -19,6 +19,10 @@ impl<'a> Meter<'a> {
 
     /// What each of `checks` has cost, which have done the work since then together.
     pub fn share(&self, checks: usize) -> Cost {
-        Cost::share(self.began.elapsed(), self.models.usage().since(self.spent), checks)
+        let (usage, parts) = (self.models.usage().since(self.spent), checks.max(1) as u64);
+        Cost {
+            milliseconds: (self.began.elapsed().as_micros() as u64).div_ceil(parts * 1000),
+            tokens: usage.input_tokens.saturating_add(usage.output_tokens) as u64 / parts,
+        }
     }
 }

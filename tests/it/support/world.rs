@@ -131,6 +131,11 @@ impl World {
         })
     }
 
+    /// The files on the findings branch, less the records beside them.
+    pub fn findings_files(&self) -> Vec<String> {
+        self.files_on("tiercel/findings").into_iter().filter(|path| !path.contains("/record.")).collect()
+    }
+
     pub fn files_on(&self, branch: &str) -> Vec<String> {
         if self.github.state().commit_of(branch).is_none() {
             return Vec::new();

@@ -17,11 +17,7 @@ fn a_failure_at_any_request_is_retried_and_nothing_is_posted_twice() {
         world.github.inject("", index, Fault::After);
         pull.review().exits(1);
         assert!(world.github.state().faults.is_empty());
-        let files = world
-            .files_on("tiercel/findings")
-            .iter()
-            .filter(|path| path.contains(&format!("pr-{}/", pull.number)))
-            .count();
+        let files = world.findings_files().iter().filter(|path| path.contains(&format!("pr-{}/", pull.number))).count();
         let seen = (pull.gate(), pull.threads().len(), pull.summaries().len(), pull.annotations().len(), files);
         assert_eq!(seen, ("failure".into(), 1, 1, 60, 1), "request {index}");
     }
@@ -74,7 +70,7 @@ fn a_missing_optional_permission_costs_only_its_feature() {
             Token { read_only: vec![scope], hidden: Vec::from_iter(hidden.then_some(scope)), ..Token::default() };
         let run = pull.step().token(token.clone()).run().exits(1);
         assert_eq!(
-            (pull.annotations().len(), pull.threads().len(), pull.world.files_on("tiercel/findings").len()),
+            (pull.annotations().len(), pull.threads().len(), pull.world.findings_files().len()),
             expected,
             "{scope}"
         );
@@ -93,7 +89,7 @@ fn a_slow_run_for_an_old_head_never_overwrites_a_newer_one() {
     let summary = pull.comment("writer", &justify("F1")).summary().body;
     slow.run().exits(1);
     assert_eq!((pull.gate().as_str(), pull.threads().len(), pull.summary().body), ("success", 1, summary));
-    assert_eq!(pull.world.files_on("tiercel/findings").len(), 1);
+    assert_eq!(pull.world.findings_files().len(), 1);
     assert_contains(&pull.world.gate_of(&old_head), "failure");
 }
 
@@ -123,7 +119,7 @@ fn two_reviews_of_one_head_at_once_leave_each_thing_said_once() {
     pull.world.github.inject("POST pulls/1/reviews", 0, Fault::Meanwhile(Box::new(|| drop(rival.run()))));
     pull.review().exits(1);
     assert_eq!((pull.threads().len(), pull.summaries().len(), pull.annotations().len()), (1, 1, 1));
-    assert_eq!(pull.world.files_on("tiercel/findings").len(), 1);
+    assert_eq!(pull.world.findings_files().len(), 1);
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn a_forged_result_hides_no_pattern_finding_and_picks_no_target() {
     std::fs::remove_file(&result).unwrap();
     assert_contains(&finish().exits(1).result().outcome("checks#tests"), "cannot be read");
     assert_eq!((other.gate().as_str(), other.comments().len()), ("none", 0));
-    assert!(world.files_on("tiercel/findings").iter().all(|path| path.starts_with(".claude/reviews/pr-1/FINDINGS.")));
+    assert!(world.findings_files().iter().all(|path| path.starts_with(".claude/reviews/pr-1/FINDINGS.")));
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn dependabot_is_finished_like_a_fork_and_needs_no_invitation() {
 fn a_command_in_a_forks_thread_is_applied_by_the_run_that_follows() {
     let pull = World::with(&[(GATE_FILE, NO_TODO)]).open_pr_by("outsider", &[("a", "TODO\n")]);
     pull.after("pull_request").input("commit-findings", "pr").run().exits(1);
-    assert_eq!(pull.world.files_on("tiercel/findings").len(), 1);
+    assert_eq!(pull.world.findings_files().len(), 1);
     assert_eq!(pull.reply(&pull.threads()[0], "writer", &justify("")).gate(), "failure");
     pull.after("pull_request_review_comment").run().exits(0);
     assert_eq!(pull.gate(), "success");

@@ -21,7 +21,7 @@ fn a_pull_request_goes_from_120_violations_to_green_while_its_base_moves() {
     assert_eq!(world.github.state().check_runs[0].fields["conclusion"], "failure");
     assert_eq!(world.github.state().reviews.len(), 1);
     assert!(pull.threads().iter().map(|thread| thread.lines.1).eq([31]));
-    assert_eq!(world.files_on("tiercel/findings"), [".claude/reviews/pr-1/FINDINGS.1.md"]);
+    assert_eq!(world.findings_files(), [".claude/reviews/pr-1/FINDINGS.1.md"]);
     let committed = git(&world.bare, &["show", "tiercel/findings:.claude/reviews/pr-1/FINDINGS.1.md"]);
     assert_eq!(committed.matches("FINDING: `a:").count(), 120);
 
@@ -35,10 +35,7 @@ fn a_pull_request_goes_from_120_violations_to_green_while_its_base_moves() {
 
     pull.push(&[("a", &(old + "done\n"))]).review().exits(0);
     assert_eq!(pull.gate(), "success");
-    assert_eq!(
-        world.files_on("tiercel/findings"),
-        [".claude/reviews/pr-1/FINDINGS.1.md", ".claude/reviews/pr-1/FINDINGS.2.md"]
-    );
+    assert_eq!(world.findings_files(), [".claude/reviews/pr-1/FINDINGS.1.md", ".claude/reviews/pr-1/FINDINGS.2.md"]);
     assert_eq!(pull.resolved(), [true]);
     assert!(world.github.state().refusals.iter().all(|refusal| refusal.starts_with("404 GET")));
 }
@@ -200,7 +197,7 @@ fn a_findings_branch_that_moves_is_built_on_and_never_forced() {
     first.world.github.inject("PATCH git/refs", 0, Fault::Meanwhile(Box::new(|| drop(rival.run()))));
     second.review().exits(0);
     assert_eq!(
-        first.world.files_on("tiercel/findings"),
+        first.world.findings_files(),
         [1, 2, 3].map(|number| format!(".claude/reviews/pr-{number}/FINDINGS.1.md"))
     );
 }
