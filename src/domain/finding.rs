@@ -43,6 +43,8 @@ pub struct CheckDetail {
     pub evidence: Option<String>,
     /// The edits that mend it, which need not be on its own lines.
     pub fix: Option<Fix>,
+    /// It is about removed lines, and only borrows the line that follows them.
+    pub is_about_removal: bool,
 }
 
 /// What the adversarial reviewer adds to its finding.
@@ -68,7 +70,7 @@ impl FindingSource {
             (None, Some(assessment)) => {
                 Self::Adversarial(Box::new(AdversarialDetail { assessment, advice: suggestion, evidence }))
             }
-            (None, None) => Self::Check(CheckDetail { replacement: suggestion, evidence, fix: None }),
+            (None, None) => Self::Check(CheckDetail { replacement: suggestion, evidence, ..CheckDetail::default() }),
         }
     }
 
@@ -130,9 +132,14 @@ impl Finding {
         self.location.label()
     }
 
-    /// The line that it starts on, masked and without its indentation, if it has an excerpt.
+    /// Whether it is about removed lines, as far as this run knows.
+    pub fn is_about_removal(&self) -> bool {
+        matches!(&self.source, FindingSource::Check(detail) if detail.is_about_removal)
+    }
+
+    /// The offending line that it starts on, masked and without its indentation, if it has an excerpt.
     pub fn first_line_of_code(&self) -> Option<&str> {
-        self.excerpt.as_ref()?.text.lines().next().map(str::trim)
+        self.excerpt.as_ref().filter(|_| !self.is_about_removal())?.text.lines().next().map(str::trim)
     }
 
     /// Whether a written check raised it. Those are found afresh by every run, which the others may not be.

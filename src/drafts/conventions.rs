@@ -17,8 +17,10 @@ use crate::text::{self, code, static_regex};
 
 /// The system prompt.
 const INSTRUCTIONS: &str = include_str!("learn.md");
-/// The folders in which conventions are looked for.
-const FOLDERS: [&str; 4] = ["", ".github/", "docs/", ".claude/"];
+/// The folders in which conventions are looked for, beside those below `docs/` and `doc/`.
+const FOLDERS: [&str; 3] = ["", ".github/", ".claude/"];
+/// The most files of conventions that are shown.
+const MAX_FILES: usize = 8;
 /// The most characters that are shown of one file, and of one comment.
 const MAX_FILE: usize = 40_000;
 const MAX_COMMENT: usize = 800;
@@ -67,22 +69,26 @@ struct Quote {
     quote: String,
 }
 
-/// The working tree's files of conventions. Of two with the same text, the first counts.
-pub fn files(repo: &Repo) -> Result<Vec<Source>> {
+/// The working tree's files of conventions, the nearest first. Of two with the same text, the first counts.
+pub fn files(repo: &Repo, tracked: &[String]) -> Result<Vec<Source>> {
     static_regex!(
         NAME,
-        r"(?i)^(?:agents|claude|contributing|conventions|style_?guide|copilot-instructions)(?:\.(?:md|markdown|rst|txt))?$"
+        r"(?i)(?:^|/)(?:agents|claude|contribut(?:e|ing)|copilot-instructions|style[-_]?guide|conventions|cod(?:e|ing)[-_]?(?:style|conventions|guidelines|standards))(?:\.(?:md|markdown|rst|txt))?$"
     );
     let tree = FileSource::WorkingTree(repo);
-    let mut sources: Vec<Source> = Vec::new();
+    let mut places = Vec::new();
     for folder in FOLDERS {
-        for name in tree.names_in(folder)?.iter().filter(|name| NAME.is_match(name)) {
-            let place = format!("{folder}{name}");
-            let Entry::File(bytes) = tree.get(&place)? else { continue };
-            let text = text::decode(&bytes);
-            if !text.trim().is_empty() && sources.iter().all(|known| known.text != text) {
-                sources.push(Source { place, text, pull: None });
-            }
+        places.extend(tree.names_in(folder)?.iter().map(|name| format!("{folder}{name}")));
+    }
+    places.extend(tracked.iter().filter(|path| path.starts_with("docs/") || path.starts_with("doc/")).cloned());
+    places.retain(|place| NAME.is_match(place));
+    places.sort_by_key(|place| place.matches('/').count());
+    let mut sources: Vec<Source> = Vec::new();
+    for place in places {
+        let Entry::File(bytes) = tree.get(&place)? else { continue };
+        let text = text::decode(&bytes);
+        if sources.len() < MAX_FILES && !text.trim().is_empty() && sources.iter().all(|known| known.text != text) {
+            sources.push(Source { place, text, pull: None });
         }
     }
     Ok(sources)

@@ -47,6 +47,8 @@ pub(super) struct RawFinding {
     pub particulars: Option<String>,
     /// How much it covers, by which a later run can tell that it has grown.
     pub extent: Option<Extent>,
+    /// Its place is only the line that follows the removed ones that it is about.
+    pub is_about_removal: bool,
     /// Whether `identity` is the whole of it, as a test's name is, wherever it stands.
     pub is_named: bool,
     /// Other findings stand on its line for other reasons, so a `tiercel-ignore` comment there cannot mean it.

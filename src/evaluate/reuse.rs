@@ -164,7 +164,7 @@ fn sanitized(finding: &Finding, check: &Check, redactor: &Redactor) -> Finding {
         location: Location::from_parts(path.map(str::to_owned), line, None),
         particulars: finding.particulars.clone(),
         extent: finding.extent.clone(),
-        source: FindingSource::Check(CheckDetail { replacement: None, evidence, fix }),
+        source: FindingSource::Check(CheckDetail { evidence, fix, ..CheckDetail::default() }),
         ignore,
         ..Finding::new(check.id.clone(), check.tier, message, finding.fingerprint.clone(), finding.anchor.clone())
     }

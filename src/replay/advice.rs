@@ -25,8 +25,6 @@ pub(super) fn weigh(record: &CheckRecord, commits: usize) -> (Advice, String) {
             (Advice::FitForTheGate, "Unprompted, the team fixed at least nine in ten of what it finds.".into())
         }
         _ if is_rare => (Advice::FitForTheGate, "It stops at most one commit in ten.".into()),
-        _ => {
-            (Advice::AdviseOnly, format!("It stops more than one commit in ten, for what the team lets stand.{label}"))
-        }
+        _ => (Advice::AdviseOnly, format!("It stops more than one commit in ten.{label}")),
     }
 }

@@ -108,6 +108,8 @@ pub struct PastFinding {
     pub fate: Fate,
     /// The commit that fixed or deleted it.
     pub gone_in: Option<String>,
+    #[serde(skip)]
+    pub is_about_removal: bool,
 }
 
 /// What became of a finding that nobody was shown.
@@ -221,6 +223,7 @@ impl PastFinding {
             fingerprint: finding.fingerprint.clone(),
             fate: Fate::NotFollowed,
             gone_in: None,
+            is_about_removal: finding.is_about_removal(),
         }
     }
 

@@ -12,7 +12,7 @@ pub(super) fn pull_request(repo: &Repo, commit: &LoggedCommit) -> Result<PullReq
         MERGE,
         r"^Merge (?:pull request #(?<number>[0-9]{1,9}) from [^/\s]+/?(?<head>\S*)|(?:remote-tracking )?branch '(?<branch>[^']+)'.*)$"
     );
-    static_regex!(SQUASH, r"^(?<title>.*\S) \(#(?<number>[0-9]{1,9})\)$");
+    static_regex!(SQUASH, r"^(?<title>.*\S)\s+\(#(?<number>[0-9]{1,9})\)$");
     let number_in = |found: &regex::Captures<'_>| found.name("number").and_then(|it| it.as_str().parse().ok());
     let mut pull = PullRequestInfo {
         // A bot's name in a commit is its login.

@@ -33,7 +33,7 @@ pub fn learn(bench: &Bench<'_>, token: Option<String>, place: Whereabouts) -> Re
     }
     match model {
         Some(model) => {
-            let mut sources = conventions::files(bench.repo)?;
+            let mut sources = conventions::files(bench.repo, &learner.paths)?;
             match comments(token, place) {
                 Ok(comments) => sources.extend(comments),
                 Err(cause) => learner.note(format!("Partial: reviewers' comments were not read, since {cause}.")),

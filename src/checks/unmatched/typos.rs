@@ -125,7 +125,8 @@ impl<'c> Glob<'c> {
         let near = |name: &str| suggestion(name, seen);
         let (missing, help) = match &self.folder {
             Some(folder) => {
-                let help = folder[self.root.len()..].split('/').filter(|part| !seen.contains(*part)).find_map(near);
+                let help =
+                    folder[self.root.len()..].split_terminator('/').filter(|part| !seen.contains(*part)).find_map(near);
                 (folder, help.unwrap_or_else(|| "mend the glob, or remove it".into()))
             }
             None => self.names.iter().find_map(|name| Some((name, near(name)?)))?,

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{ChangeRules, quote};
+use super::{ChangeRules, quote, raw_finding};
 use crate::change::ChangedFile;
 use crate::checks::Patterns;
 use crate::domain::{FileStatus, LineRange, Result};
-use crate::evaluate::{Place, exceptions, unparsed};
+use crate::evaluate::{Place, RawFinding, exceptions, unparsed};
 use crate::regex_search;
 use crate::syntax::{self, Rule, Tree};
 use crate::text::{self, Lines, code};
@@ -57,7 +57,8 @@ impl ChangeRules<'_> {
                     continue;
                 }
                 let message = format!("removes {}", code(&self.redactor.clip(&removed, 120)));
-                self.report(Place::after_removal(&text, next_line), message, &[&removed]);
+                let found = raw_finding(Place::after_removal(&text, next_line), message, &[&removed]);
+                self.output.raw_findings.push(RawFinding { is_about_removal: true, ..found });
             }
         }
         Ok(())

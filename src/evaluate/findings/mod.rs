@@ -140,12 +140,13 @@ impl<'a> FindingCollector<'a> {
                 Default::default()
             };
         }
+        let bare = CheckDetail { is_about_removal: raw_finding.is_about_removal, ..CheckDetail::default() };
         let detail = if may_quote {
             let is_safe = |text: &&String| text.len() <= LONGEST_SUGGESTION && redactor.mask(text) == **text;
             let replacement = raw_finding.suggestion.as_ref().filter(is_safe).cloned();
-            CheckDetail { replacement, evidence: raw_finding.detail.clone(), fix: None }
+            CheckDetail { replacement, evidence: raw_finding.detail.clone(), ..bare }
         } else {
-            CheckDetail::default()
+            bare
         };
         let (fingerprint, anchor) = self.fingerprinter.identify(check, raw_finding);
         Finding {

@@ -117,6 +117,7 @@ impl Verifier<'_> {
             Quoted::Removed { lines, next_line } => {
                 let shown: Vec<_> = lines.lines().take(20).map(|line| format!("- {}", text::clip(line, 300))).collect();
                 raw_finding.place = Place::after_removal(text, next_line);
+                raw_finding.is_about_removal = true;
                 raw_finding.identity = text::collapse_whitespace(&lines);
                 raw_finding.detail = Some(shown.join("\n"));
             }

@@ -11,7 +11,7 @@ use trail::{Position, Trail};
 use super::Replayer;
 use super::record::{CheckRecord, Fate};
 use crate::change::{Change, Content, Oid, Step, Target};
-use crate::checks::{Check, Subject};
+use crate::checks::Check;
 use crate::domain::Result;
 
 /// Gives each finding its fate. `steps` run from the oldest reviewed commit to the newest that there is.
@@ -28,10 +28,7 @@ pub(super) fn all<'s>(
     };
     let mut raised: HashMap<Oid, Vec<Trail>> = HashMap::new();
     for (index, record) in records.iter().enumerate() {
-        // What is found among removed lines only borrows the line that follows them.
-        if follower.checks[index].settings.on == Subject::Added {
-            Trail::all_of(index, record).for_each(|(commit, trail)| raised.entry(commit).or_default().push(trail));
-        }
+        Trail::all_of(index, record).for_each(|(commit, trail)| raised.entry(commit).or_default().push(trail));
     }
     for step in steps {
         let new = raised.remove(&step.commit).unwrap_or_default();

@@ -22,11 +22,11 @@ pub(super) struct Trail {
 }
 
 impl Trail {
-    /// One for each of a record's findings that has lines, with the commit that raised it.
+    /// One for each of a record's findings that has lines of its own, with the commit that raised it.
     pub fn all_of(check: usize, record: &CheckRecord) -> impl Iterator<Item = (Oid, Self)> {
         record.hits.iter().enumerate().flat_map(move |(hit, found)| {
             found.findings.iter().enumerate().filter_map(move |(finding, it)| {
-                let at = Position { path: it.path.clone()?, lines: it.lines()? };
+                let at = Position { path: it.path.clone()?, lines: it.lines().filter(|_| !it.is_about_removal)? };
                 Some((found.commit.commit, Self { check, hit, finding, at }))
             })
         })

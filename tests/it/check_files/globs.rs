@@ -10,7 +10,10 @@ fn one_mistyped_glob_among_several_gets_a_warning_and_one_for_files_to_come_gets
             "## a\npaths: src/**, lbi/**",
             ":2: the glob `lbi/**` names `lbi/`, which matches no file; did you mean `lib`?",
         ),
-        ("---\npaths:\n  - src/**\n  - server/api/**\n---\n## b", ":4: the glob `server/api/**`"),
+        (
+            "---\npaths:\n  - src/**\n  - server/api/**\n---\n## b",
+            ":4: the glob `server/api/**` names `server/api/`, which matches no file; mend",
+        ),
         ("## c\npaths: {src,lbi}/**/*.ts", ":2: the glob `{src,lbi}/**/*.ts` names `lbi/`"),
         ("## d\npaths: *.ts, *.pyy", "did you mean `*.py`?"),
         ("## e\npaths: *.ts, Dockerfle", "did you mean `Dockerfile`?"),
@@ -20,7 +23,7 @@ fn one_mistyped_glob_among_several_gets_a_warning_and_one_for_files_to_come_gets
         ("## no-new-scripts\npaths: app/**\nfiles: added\nmax-files: 0", ""),
         ("## h\npaths: src/**/*.{ts,tsx}, *.pyi, **/model/**, pyproject.toml, !gen/**", ""),
     ];
-    let project = Project::with(&[("src/a.ts", ""), ("lib/models/a.py", ""), ("Dockerfile", "")]);
+    let project = Project::with(&[("src/a.ts", ""), ("lib/models/a.py", ""), ("Dockerfile", ""), ("x/a", "")]);
     let file = |index| format!(".claude/checks/{index}.md");
     cases
         .iter()

@@ -88,3 +88,16 @@ fn a_silenced_diagnostic_is_not_fixed_and_a_finding_with_no_line_is_not_followed
         "not-followed"
     );
 }
+
+#[test]
+fn a_finding_about_removed_lines_neither_shows_nor_follows_the_line_after_them() {
+    let reply = r#"{"findings": [{"check": "checks#judged", "path": "a", "line": 2, "quote": "guard();", "message": "Gone."}]}"#;
+    let model = ModelServer::replying(|prompt| if prompt.contains("guard();") { reply.into() } else { verdict(&[]) });
+    let checks = pattern("rule", "on: removed", "regex", "guard") + "## judged\npaths: a\n\nKeep each guard.\n";
+    let project = history(&checks, &["first();\nguard();\nnext();\n", "first();\nnext();\n", "first();\nother();\n"]);
+    let result = json_of(&project, &model.variables(), &["replay", "--last", "2"]).exits(0).json();
+    for slug in ["rule", "judged"] {
+        let finding = &check(&result, slug)["hits"][0]["findings"][0];
+        assert_eq!(format!("{} {} {}", finding["line"], finding["code"], finding["fate"]), r#"2 null "not-followed""#);
+    }
+}

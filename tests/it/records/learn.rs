@@ -209,3 +209,14 @@ fn only_what_writers_keep_saying_on_merged_pull_requests_counts() {
     );
     assert_contains(&result["drafts"][0]["sources"][0]["place"].to_string(), "/pull/2#discussion_r");
 }
+
+#[test]
+fn a_style_guide_deep_in_the_docs_is_read_and_a_vendored_one_is_not() {
+    let project = Project::empty();
+    project.commit(&[("docs/internals/CODE_STYLE.md", AGENTS), ("vendor/x/CONTRIBUTING.md", "Theirs."), ("a.py", "")]);
+    let model = ModelServer::replying(|prompt| {
+        json!({ "checks": Vec::from_iter((!prompt.contains("Theirs.")).then(no_print)) }).to_string()
+    });
+    let patch = Run::of(project.command(&["learn"]).envs(model.variables())).exits(0).stdout;
+    assert_contains(&patch, "Source: docs/internals/CODE_STYLE.md:3: ");
+}

@@ -74,7 +74,7 @@ fn a_merge_is_one_change_and_its_message_stands_in_for_the_pull_request() {
         project.git(&["switch", "-q", "main"]);
         project.git(&["merge", "-q", "--no-ff", "-m", message, branch]);
     }
-    commit_as(&project, "WIP (#9)");
+    commit_as(&project, "WIP  (#9)");
     project.git(&["commit", "-qam", "WIP\n\nwhy", "--allow-empty", "--author", "renovate[bot] <bot@example.invalid>"]);
     project.write("a", "bot\n").git(&["commit", "-qa", "--amend", "--no-edit"]);
 
