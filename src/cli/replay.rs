@@ -76,7 +76,8 @@ pub fn run(arguments: Arguments, environment: &Environment) -> Result<Verdict> {
     };
     let shown = match (arguments.estimate, arguments.format) {
         (true, PageFormat::Json) => json::versioned(&serde_json::json!({ "estimate": replayer.estimate(&history)? })),
-        (true, _) => self_test::estimate(&replayer.estimate(&history)?, &catalog.policy.limits),
+        (true, PageFormat::Html) => return Err(Problem::new("an estimate has no page", "leave out `--format html`")),
+        (true, PageFormat::Terminal) => self_test::estimate(&replayer.estimate(&history)?, &catalog.policy.limits),
         (false, PageFormat::Terminal) => report::replay::render(&replayer.run(&history)?),
         (false, PageFormat::Json) => json::versioned(&replayer.run(&history)?),
         (false, PageFormat::Html) => html::replay(&replayer.run(&history)?, &environment.links(&repo)),
@@ -134,6 +135,7 @@ pub fn progress_bar() -> impl Fn(usize, usize) {
 /// Reads a date, a time or a span back from now, as seconds since 1970.
 pub fn moment(written: &str) -> Result<i64, &'static str> {
     let now = ZonedDateTime::now();
+    let written = if written == "yesterday" { "1 day ago" } else { written };
     let local = || written.parse::<civil::DateTime>().ok()?.to_zoned_datetime(now.time_zone().clone()).ok();
     let back = || now.checked_sub(written.replace('.', " ").parse::<Span>().ok()?.abs()).ok();
     let time = written.parse::<Timestamp>().ok().or_else(|| Some(local().or_else(back)?.timestamp()));

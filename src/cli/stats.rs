@@ -23,6 +23,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> {
     let repo = environment.repo()?;
     let mut stats = stats::read(&repo, arguments.since)?;
+    if stats.pull_requests == 0 && arguments.since.is_some() {
+        stats.notes.push("No review is that recent; give `--since` an earlier date, or run `git fetch`.".into());
+    }
     let has_name = |id: &CheckId, name: &str| id.has_name(name) || id.as_str().split('#').next() == Some(name);
     if let Some(name) = arguments.checks.iter().find(|name| !stats.checks.iter().any(|it| has_name(&it.id, name))) {
         let known = stats.checks.iter().map(|check| check.id.as_str());

@@ -11,6 +11,8 @@ pub struct TrackRecord {
     pub check: CheckId,
     pub commits: usize,
     pub commits_hit: usize,
+    /// How many it applied to, and was run on in full.
+    pub commits_evaluated: usize,
     pub commits_not_evaluated: usize,
     /// The latest of the commits that it would have stopped.
     pub samples: Vec<String>,

@@ -36,7 +36,9 @@ impl Judged<'_> {
             let partner = extra.iter().position(|other| are_near(one, other, MAX_DISTANCE));
             partner.map(|index| extra.remove(index)).is_none()
         });
-        if missed.is_empty() && extra.is_empty() {
+        if judged.is_empty() && matched.is_empty() {
+            return Ok(Ok(format!("neither it nor the judgment finds anything on {}", self.commits())));
+        } else if missed.is_empty() && extra.is_empty() {
             return Ok(Ok(format!(
                 "it agrees with the judgment on {}, with {}",
                 self.commits(),

@@ -136,9 +136,12 @@ impl Inquiry<'_> {
         for Quote { id, quote } in &proposal.sources {
             let number: Option<usize> = id.trim_start_matches(['S', 's']).parse().ok();
             let source = number.and_then(|number| self.sources.get(number.checked_sub(1)?));
-            let (source, line) = source
-                .and_then(|source| Some((source, line_of(quote, &source.text)?)))
-                .ok_or_else(|| format!("the source {} does not say {}", code(id), code(&text::clip(quote, 80))))?;
+            let source = source.ok_or_else(|| format!("it cites {}, which is no source", code(&text::clip(id, 40))))?;
+            let quoted = code(&text::clip(quote, 80));
+            if letters(quote).len() < MIN_QUOTE {
+                return Err(format!("its quote {quoted} is too short to state a rule"));
+            }
+            let line = line_of(quote, &source.text).ok_or_else(|| format!("{} does not say {quoted}", source.place))?;
             let place = if source.pull.is_some() { source.place.clone() } else { format!("{}:{line}", source.place) };
             citations.push(Citation { place, quote: self.redactor.clip(&one_line(quote), 200) });
             pulls.insert(source.pull);
@@ -183,12 +186,15 @@ impl Proposal {
 
 /// The line on which a quote starts in a text, whatever its layout and punctuation.
 fn line_of(quote: &str, text: &str) -> Option<usize> {
-    let letters = |text: &str| text.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
-    let quote = Some(letters(quote)).filter(|quote| quote.len() >= MIN_QUOTE)?;
     let lines: Vec<_> = text.lines().map(letters).collect();
-    let start = lines.concat().find(&quote)?;
+    let start = lines.concat().find(&letters(quote))?;
     let mut ends = lines.iter().scan(0, |end, line| Some(*end + line.len()).inspect(|next| *end = *next));
     Some(ends.position(|end| end > start)? + 1)
+}
+
+/// A text's letters and digits, in lower case.
+fn letters(text: &str) -> String {
+    text.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "")
 }
 
 /// The commonest kinds of file in each folder two levels down, with their numbers.

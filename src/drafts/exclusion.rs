@@ -46,9 +46,9 @@ pub(super) fn is_repeated(pulls: impl IntoIterator<Item = u64>) -> bool {
 }
 
 impl Evidence<'_> {
-    /// The glob that takes in the most waivers, and of those that do, the fewest other files. Also returns the indices of
-    /// its waivers.
-    pub fn best(&self) -> Option<(String, Vec<usize>)> {
+    /// The glob that takes in the most waivers, and of those that do, the fewest other files. Also returns how many
+    /// covered files it holds, and the indices of its waivers.
+    pub fn best(&self) -> Option<(String, usize, Vec<usize>)> {
         let mut by_candidate: BTreeMap<Candidate, Vec<usize>> = BTreeMap::new();
         for (index, (path, _)) in self.waived.iter().enumerate() {
             candidates(path).into_iter().for_each(|it| by_candidate.entry(it).or_default().push(index));
@@ -70,9 +70,9 @@ impl Evidence<'_> {
                 candidate.glob.matches('/').count(),
                 candidate.glob.starts_with('/'),
             );
-            is_safe.then_some((rank, candidate.glob, own))
+            is_safe.then_some((rank, candidate.glob, covered, own))
         };
-        by_candidate.into_iter().filter_map(rate).max().map(|(_, glob, own)| (glob, own))
+        by_candidate.into_iter().filter_map(rate).max().map(|(_, glob, covered, own)| (glob, covered, own))
     }
 }
 

@@ -7,8 +7,8 @@ use super::{Citation, Draft, DraftKind, EditedFiles, sections};
 use crate::checks::{Catalog, Check, Subject};
 use crate::domain::Kind;
 use crate::stats::{CheckStats, Fate, RaisedFinding};
-use crate::syntax;
-use crate::text::{self, code, count};
+use crate::text::{self, Lines, code, count, static_regex};
+use crate::{regex_search, syntax};
 
 /// The most waivers that one draft cites, and the most examples that it adds.
 const MAX_CITED: usize = 5;
@@ -18,6 +18,8 @@ const MAX_EXAMPLES: usize = 3;
 pub struct Proposal<'a> {
     /// The glob to leave out. With none, the waived code is to be accepted.
     glob: Option<String>,
+    /// How many of the repository's files that takes from the check.
+    files_lost: usize,
     waivers: Vec<&'a RaisedFinding>,
 }
 
@@ -36,14 +38,33 @@ pub fn proposals<'a>(check: &Check, stats: &'a CheckStats, paths: &[String]) -> 
     let mut proposals = Vec::new();
     loop {
         evidence.waived = waived.iter().map(|(raised, path)| (*path, raised.pull_request)).collect();
-        let Some((glob, own)) = evidence.best() else { break };
+        let Some((glob, files_lost, own)) = evidence.best() else { break };
         let mut waivers: Vec<_> = own.into_iter().rev().map(|index| waived.remove(index).0).collect();
         waivers.reverse();
-        proposals.push(Proposal { glob: Some(glob), waivers });
+        proposals.push(Proposal { glob: Some(glob), files_lost, waivers });
     }
     let rest = waived.into_iter().map(|(raised, _)| raised);
-    proposals.extend(to_accept(check, stats, rest).into_iter().map(|waivers| Proposal { glob: None, waivers }));
+    let accept = |waivers| Proposal { glob: None, files_lost: 0, waivers };
+    proposals.extend(to_accept(check, stats, rest).into_iter().map(accept));
     proposals
+}
+
+/// Why a check with no proposal has none, if the waivers that it would still need are repeated.
+pub fn why_none(check: &Check, stats: &CheckStats) -> Option<String> {
+    let examples = check.examples();
+    let is_needed = |raised: &&RaisedFinding| {
+        raised.finding.path.as_deref().is_none_or(|path| check.covers(path))
+            && !examples.iter().any(|example| Some(example.text.trim()) == raised.finding.code.as_deref())
+    };
+    let pulls: Vec<_> = stats.with_fate(Fate::Waived).filter(is_needed).map(|raised| raised.pull_request).collect();
+    is_repeated(pulls.iter().copied()).then(|| {
+        format!(
+            "its {} share no whole line that is safe to accept, and no plainly named part of its files in which nothing \
+             was ever fixed; `tiercel stats --check {}` has the reasons",
+            count(pulls.len(), "waiver"),
+            check.id
+        )
+    })
 }
 
 /// The waivers whose code is to become Correct examples: for a pattern each line that recurs, and for a judgment all.
@@ -57,7 +78,7 @@ fn to_accept<'a>(
     let is_known = |code: &str| fixed.contains(code) || examples.iter().any(|example| example.text.trim() == code);
     let mut groups: BTreeMap<&str, Vec<_>> = BTreeMap::new();
     for raised in waived.filter(|_| takes_examples(check)) {
-        if let Some(code) = whole_code(raised).filter(|code| !is_known(code)) {
+        if let Some(code) = whole_code(check, raised).filter(|code| !is_known(code)) {
             groups.entry(if check.kind() == Kind::Pattern { code } else { "" }).or_default().push(raised);
         }
     }
@@ -85,7 +106,8 @@ impl Proposal<'_> {
         let (kind, summary) = match &self.glob {
             Some(glob) => {
                 files = files.with_paths(check, &format!("!{glob}"))?;
-                (DraftKind::Exclusion, format!("leave out {}, where it was {often} and never fixed", code(glob)))
+                let lost = format!("{} ({} today)", code(glob), count(self.files_lost, "file"));
+                (DraftKind::Exclusion, format!("leave out {lost}, where it was {often} and never fixed"))
             }
             None => (DraftKind::CorrectExample, format!("accept code that was {often}")),
         };
@@ -106,7 +128,8 @@ impl Proposal<'_> {
     fn sections(&self, check: &Check) -> String {
         let mut examples: Vec<(String, &str)> = Vec::new();
         for raised in self.waivers.iter().filter(|_| takes_examples(check)) {
-            let (Some(code), Some(path)) = (whole_code(raised), &raised.finding.path) else { continue };
+            let (Some(code), Some(path)) = (whole_code(check, raised), &raised.finding.path) else { continue };
+            let path = check.path_scope.within(path);
             let extension = syntax::file_extension(path).unwrap_or_default();
             let language = sections::language(&extension);
             // An example that is right only in its own place has to name that.
@@ -130,9 +153,16 @@ fn takes_examples(check: &Check) -> bool {
     check.kind() != Kind::Command && check.settings.on == Subject::Added && !check.settings.redact
 }
 
-/// A finding's line, unless it was cut or masked.
-fn whole_code(raised: &RaisedFinding) -> Option<&str> {
-    raised.finding.code.as_deref().filter(|code| !code.is_empty() && !code.ends_with('…') && !code.contains("****"))
+/// A finding's line, unless it was cut or masked, or many other cases would share it: as a piece of a longer statement,
+/// or as nothing but what the check's regexes forbid.
+fn whole_code<'a>(check: &Check, raised: &'a RaisedFinding) -> Option<&'a str> {
+    static_regex!(PIECE, r"^[.,?:)\]}&|+]|[…,\\(\[{=+&|.:?%]$|=>$");
+    let code = raised.finding.code.as_deref()?;
+    let is_closed = code.matches(['(', '[', '{']).count() == code.matches([')', ']', '}']).count();
+    let expressions = check.patterns().into_iter().flat_map(|patterns| &patterns.expressions);
+    let matched: Vec<_> = expressions.flat_map(|it| regex_search::spans(it, &Lines::new(code.into()))).collect();
+    let has_more = code.match_indices(char::is_alphanumeric).any(|(at, _)| !matched.iter().any(|it| it.contains(&at)));
+    (is_closed && has_more && !PIECE.is_match(code) && !code.contains("****")).then_some(code)
 }
 
 /// Who waived a finding where, and why.

@@ -5,6 +5,7 @@
 
 mod advice;
 mod follow;
+mod newer_file;
 mod record;
 mod stand_in;
 
@@ -111,6 +112,11 @@ impl<'a> Replayer<'a> {
                 let results = results.iter().zip(&self.catalog.checks).filter(|(_, check)| check.off.is_none());
                 for ((result, check), record) in results.zip(&mut replay.checks) {
                     let found = findings.remove(&check.id).unwrap_or_default();
+                    let missed = |it: &SharedClone| newer_file::missed(check, &found, self.repo.root(), it.repo.root());
+                    if let Some(reason) = clone.and_then(missed) {
+                        record.add_gap(&reason);
+                        continue;
+                    }
                     match gap(check, result, &pull) {
                         Some(reason) => record.add_gap(&reason),
                         None if result.outcome.reason().is_none() => record.evaluated.push(step.commit),

@@ -152,6 +152,7 @@ impl Replay {
             check: record.id.clone(),
             commits: self.commits,
             commits_hit: record.commits_hit,
+            commits_evaluated: record.evaluated.len(),
             commits_not_evaluated: record.commits_not_evaluated,
             samples: record.hits.iter().take(MAX_SAMPLES).map(|hit| hit.commit.commit.to_string()).collect(),
             is_partial: self.partial,

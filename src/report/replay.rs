@@ -44,7 +44,10 @@ pub(super) fn busiest_first(replay: &Replay) -> Vec<&CheckRecord> {
 pub(super) fn sentences(record: &CheckRecord, commits: usize) -> Vec<String> {
     let mut sentences = Vec::new();
     if record.commits_hit > 0 || record.advice != Advice::NotEvaluated {
-        sentences.push(format!("Would have stopped {} of {}.", record.commits_hit, count(commits, "commit")));
+        let evaluated = record.evaluated.len();
+        let is_telling = (1..=evaluated).contains(&record.commits_hit) && evaluated < commits;
+        let run = if is_telling { format!(", and was run on {evaluated}") } else { String::new() };
+        sentences.push(format!("Would have stopped {} of {}{run}.", record.commits_hit, count(commits, "commit")));
     }
     let numbers = [record.later_fixed, record.still_there, record.deleted, record.not_followed];
     let fates = numbers.iter().zip(Fate::ALL).filter(|(number, _)| **number > 0);

@@ -5,6 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::record::{Fate, Record, RecordedFinding};
 use crate::domain::{CheckId, FindingId, Fingerprint};
 
+/// How alike two findings' code is, from 0 to 1, if one is the other after an edit: on one line, and anywhere in a file.
+const LIKENESS_IN_PLACE: f64 = 0.6;
+const LIKENESS: f64 = 0.85;
+
 /// One way to know a finding again.
 #[derive(PartialEq, Eq, Hash)]
 enum Key {
@@ -18,7 +22,9 @@ enum Key {
 pub(super) fn findings(records: &[Record]) -> Vec<RecordedFinding> {
     let mut all: Vec<RecordedFinding> = Vec::new();
     let mut known: HashMap<Key, usize> = HashMap::new();
+    let mut edited = HashSet::new();
     for record in records {
+        let was_there: Vec<_> = all.iter().map(is_there).collect();
         let mut listed = HashSet::new();
         let mut take = |key: Option<Key>| known.get(&key?).copied().filter(|index| listed.insert(*index));
         let by_id: Vec<_> = record.findings.iter().map(|finding| take(id_of(finding))).collect();
@@ -34,8 +40,33 @@ pub(super) fn findings(records: &[Record]) -> Vec<RecordedFinding> {
             all[index] = RecordedFinding { code, raised_at: all[index].raised_at, ..finding.clone() };
             known.extend(id_of(finding).into_iter().chain([print_of(finding)]).map(|key| (key, index)));
         }
+        edited.extend(only_edited(&all, &was_there));
+        edited.retain(|index| all[*index].fate == Fate::Fixed);
     }
-    all
+    all.into_iter().enumerate().filter(|(index, _)| !edited.contains(index)).map(|(_, finding)| finding).collect()
+}
+
+/// Whether a finding is in the pull request's code, accepted or not.
+fn is_there(finding: &RecordedFinding) -> bool {
+    !matches!(finding.fate, Fate::Fixed | Fate::Withdrawn)
+}
+
+/// The indices of the findings that have just gone, as one of the same check came on like code. That one stands for it.
+fn only_edited(all: &[RecordedFinding], was_there: &[bool]) -> Vec<usize> {
+    let indexed = || all.iter().enumerate().map(|(index, it)| (index, it, was_there.get(index) == Some(&true)));
+    let mut come: Vec<_> = indexed().filter(|(_, it, was_there)| is_there(it) && !was_there).map(|it| it.1).collect();
+    let is_edit = |old: &RecordedFinding, new: &RecordedFinding| {
+        let least = if old.line == new.line { LIKENESS_IN_PLACE } else { LIKENESS };
+        let is_alike = |(old, new): (&String, &String)| strsim::sorensen_dice(old, new) >= least;
+        (&old.check, &old.path) == (&new.check, &new.path)
+            && old.code.as_ref().zip(new.code.as_ref()).is_some_and(is_alike)
+    };
+    let gone = indexed().filter(|(_, it, was_there)| *was_there && it.fate == Fate::Fixed);
+    gone.filter_map(|(index, old, _)| {
+        come.remove(come.iter().position(|new| is_edit(old, new))?);
+        Some(index)
+    })
+    .collect()
 }
 
 /// Marks as fixed what a review has looked for, and its record does not list.

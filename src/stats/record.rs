@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::{
-    CheckId, Cost, Coverage, FindingId, Fingerprint, Impact, Location, Report, Resolution, Status, Tag,
+    CheckId, Cost, Coverage, Finding, FindingId, Fingerprint, Impact, Location, Report, Resolution, Status, Tag,
 };
 use crate::ledger::{Entry, Ledger};
 use crate::text;
@@ -52,7 +52,7 @@ pub struct RecordedFinding {
     pub path: Option<String>,
     pub line: Option<u32>,
     pub message: String,
-    /// Its first line with secrets masked, if this record's review saw it.
+    /// Its first line with secrets masked, if this record's review saw it. It ends in `…` if there is more.
     pub code: Option<String>,
     pub fingerprint: Fingerprint,
     /// In seconds since 1970.
@@ -82,9 +82,9 @@ impl Record {
     /// The ledger as it is now, with the `report` of a review whose result is new.
     pub fn of(ledger: &Ledger, report: Option<&Report>) -> Self {
         let seen = report.iter().flat_map(|report| &report.findings);
-        let code: HashMap<_, _> = seen.filter_map(|it| Some((it.id?, it.first_line_of_code()?))).collect();
+        let code: HashMap<_, _> = seen.filter_map(|it| Some((it.id?, code_of(it)?))).collect();
         let finding = |entry: &Entry| RecordedFinding {
-            code: code.get(&entry.id).map(|line| text::clip(line, MAX_CODE).into()),
+            code: code.get(&entry.id).cloned(),
             ..RecordedFinding::of(entry, ledger)
         };
         let checks = report.iter().flat_map(|report| &report.checks).filter(|it| it.coverage != Coverage::Disabled);
@@ -170,4 +170,10 @@ impl Fate {
             Self::Open => "open",
         }
     }
+}
+
+/// A finding's first line, with a mark if it goes on.
+fn code_of(finding: &Finding) -> Option<String> {
+    let more = if finding.lines().is_some_and(|lines| lines.end > lines.start) { " …" } else { "" };
+    Some(text::clip(&format!("{}{more}", finding.first_line_of_code()?), MAX_CODE).into())
 }

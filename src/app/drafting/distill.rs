@@ -20,6 +20,10 @@ pub fn distill(bench: &Bench<'_>, name: &str) -> Result<Drafts> {
     let check = judgment_named(&catalog, name)?;
     let model = bench.run_context.models.for_tier(check.tier);
     let model = model.ok_or_else(|| Problem::new("no model is set", "name one with `--model` or TIERCEL_MODEL"))?;
+    if catalog.policy.limits.model_requests < MAX_ATTEMPTS {
+        let message = format!("the budget has no room for {MAX_ATTEMPTS} questions and a replay");
+        return Err(Problem::new(message, "raise `--max-requests`"));
+    }
     let redactor = redactor_before_checks(&catalog, bench.run_context.secrets);
     let mut distiller = Distiller { bench, catalog: &catalog, check, files, judged: None, result: Drafts::default() };
     let mut refused = Vec::new();
@@ -37,10 +41,14 @@ pub fn distill(bench: &Bench<'_>, name: &str) -> Result<Drafts> {
         let Err(fault) = distiller.try_answer(kind, &answer)? else { return Ok(distiller.result) };
         let what = if kind == DraftKind::When { "a `### When`" } else { "a pattern" };
         let reason = format!("{what}, since {}", redactor.clip(fault.split("\n\n").next().unwrap_or_default(), 600));
-        distiller.result.refused.push(Refusal { check: check.id.to_string(), reason });
+        if distiller.result.refused.iter().all(|known| known.reason != reason) {
+            distiller.result.refused.push(Refusal { check: check.id.to_string(), reason });
+        }
         refused.push((answer, fault));
     }
-    distiller.result.notes.push(format!("None of {MAX_ATTEMPTS} answers held, so this rule needs judgment."));
+    distiller.result.notes.push(format!(
+        "None of {MAX_ATTEMPTS} answers held. The rule stays a judgment, unless another model does better."
+    ));
     Ok(distiller.result)
 }
 
@@ -153,9 +161,15 @@ impl Distiller<'_> {
                 format!("give it an example under `### Incorrect` at {}", check.source()),
             ));
         }
+        if record.findings == 0 {
+            self.result.notes.push(format!(
+                "Untested on real breaches: the judgment found none in these {commits}, so only the check's examples \
+                 show what a draft catches. Read it for what it would miss, or replay more with `--last N`."
+            ));
+        }
         if let Some(cause) = &record.not_evaluated_because {
             self.result.notes.push(format!(
-                "Partial: {} of the {commits} could not be judged. {cause}",
+                "Partial: {} of the {commits} could not be judged, so nothing is compared there. {cause}",
                 record.commits_not_evaluated
             ));
         }

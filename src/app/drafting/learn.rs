@@ -67,7 +67,11 @@ impl<'a> Learner<'a> {
         self.result.notes.extend(stats.notes.iter().cloned());
         for totals in stats.checks.iter().filter(|totals| totals.waived > 0) {
             let Some(check) = find(&self.catalog, &totals.id).filter(|check| check.off.is_none()) else { continue };
-            for proposal in waivers::proposals(check, totals, &self.paths) {
+            let proposals = waivers::proposals(check, totals, &self.paths);
+            if let Some(reason) = waivers::why_none(check, totals).filter(|_| proposals.is_empty()) {
+                self.result.refused.push(Refusal { check: totals.id.to_string(), reason });
+            }
+            for proposal in proposals {
                 if let Err(reason) = self.try_edit(&totals.id, &proposal)? {
                     self.result.refused.push(Refusal { check: totals.id.to_string(), reason });
                 }
@@ -119,6 +123,10 @@ impl<'a> Learner<'a> {
                 }
             };
             for proposal in proposals {
+                let id = CheckId::short("checks", &proposal.name);
+                if self.result.drafts.iter().any(|draft| draft.kind == DraftKind::NewCheck && draft.check == id) {
+                    continue;
+                }
                 refused.retain(|(earlier, _)| earlier.name != proposal.name);
                 if let Err(reason) = self.try_new(&inquiry, &proposal)? {
                     let refusal = Refusal { check: text::clip(&proposal.name, 80).into(), reason };

@@ -15,7 +15,8 @@ pub(super) fn render(ledger: &Ledger, links: &Links) -> Option<String> {
 
 /// One check's line.
 fn item(record: &TrackRecord, links: &Links) -> String {
-    let TrackRecord { check, commits, commits_hit, commits_not_evaluated, samples, is_partial } = record;
+    let TrackRecord { check, commits, commits_hit, commits_evaluated, commits_not_evaluated, samples, is_partial } =
+        record;
     let (id, last) = (code(check.as_str()), count(*commits, "commit"));
     if commits_not_evaluated == commits && *commits_hit == 0 {
         return format!("\n- {id} could not be evaluated on any of the last {last}.");
@@ -29,6 +30,9 @@ fn item(record: &TrackRecord, links: &Links) -> String {
         item += &format!(" and {} more", commits_hit - samples.len());
     }
     item += ".";
+    if commits_evaluated + commits_not_evaluated == 0 {
+        item += " It applies to none of them.";
+    }
     if *commits_not_evaluated > 0 {
         item += &format!(" It could not be evaluated on {commits_not_evaluated} of them.");
     }

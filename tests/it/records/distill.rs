@@ -108,3 +108,10 @@ fn nothing_is_offered_without_evidence() {
     project().tiercel(&["distill", "no-slep"]).refuses(&["names no check"]);
     distill(&project(), &ModelServer::replying(|_| "Sorry.".into()), &[]).refuses(&["did not hold the JSON"]);
 }
+
+#[test]
+fn a_pattern_that_met_no_real_breach_is_marked_as_untested() {
+    let patch = distill(&project(), &model(&[answer("pattern", r"sleep\(1")]), &["--last", "1"]).exits(0).stdout;
+    assert_contains(&patch, "Untested on real breaches");
+    assert_lacks(&patch, "agrees");
+}

@@ -160,13 +160,14 @@ fn a_draft_is_refused_if_it_runs_a_command_invents_a_source_or_fails_an_example(
     let first = json!({ "checks": faulty.iter().map(|(draft, _)| draft).collect::<Vec<_>>() }).to_string();
     let model = ModelServer::replying(move |prompt| match prompt.contains("why it was refused") {
         false => first.clone(),
-        true => json!({ "checks": [variant("broad", json!({}))] }).to_string(),
+        true => json!({ "checks": [variant("broad", json!({})), variant("broad", json!({}))] }).to_string(),
     });
     let patch = Run::of(project.command(&["learn"]).envs(model.variables())).exits(0).stdout;
     for (draft, reason) in faulty.iter().filter(|(draft, _)| draft["name"] != "broad") {
         let start = format!("# Refused for {}: ", draft["name"].as_str().unwrap());
         assert_contains(patch.lines().find(|line| line.starts_with(&start)).expect(&patch), reason);
     }
+    assert_lacks(&patch, "Refused for broad");
     assert_contains(&model.prompts()[1], "flags the Correct example `log.info('print')`");
     assert_eq!(model.requests().len(), 2);
     apply(&project, &patch);
@@ -219,4 +220,34 @@ fn a_style_guide_deep_in_the_docs_is_read_and_a_vendored_one_is_not() {
     });
     let patch = Run::of(project.command(&["learn"]).envs(model.variables())).exits(0).stdout;
     assert_contains(&patch, "Source: docs/internals/CODE_STYLE.md:3: ");
+}
+
+#[test]
+fn no_line_is_excepted_that_other_cases_would_share() {
+    let call = pattern("no-todo", "", "ast-grep js", "run($$$)");
+    let cases = [
+        (call.as_str(), "run(\n  1\n)\n"),
+        (&pattern("no-todo", "", "ast-grep js", "db.all().raw($$$)"), "db.all()\n  .raw(1)\n"),
+        (NO_TODO, "found = TODO(\n"),
+        (NO_TODO, "  shell = TODO,\n"),
+        (NO_TODO, "// TODO\n"),
+    ];
+    for (checks, code) in cases {
+        let world = after_waivers(&[(GATE_FILE, checks)], &[&[("src/main.js", code)], &[("src/other.js", code)]]);
+        let shown = world.clone.tiercel(&["learn"]).exits(0).stdout;
+        assert_contains(&shown, "Refused for checks#no-todo: its 2 waivers share no whole line");
+        assert_lacks(&shown, "diff --git");
+    }
+}
+
+#[test]
+fn a_check_of_a_folder_gets_an_exclusion_from_that_folder() {
+    let checks = NO_TODO.replacen('\n', "\ndir: src\n", 1);
+    let world =
+        after_waivers(&[(GATE_FILE, &checks)], &[&[("src/main.js", "TODO a\n")], &[("src/main.js", "TODO b\n")]]);
+    let patch = world.clone.tiercel(&["learn"]).exits(0).stdout;
+    assert_contains(&patch, "leave out `/main.js` (1 file today)");
+    apply(&world.clone, &patch);
+    let run = world.clone.write("src/main.js", "TODO\n").write("src/other.js", "TODO\n").review(&[]);
+    assert_eq!(run.places(), ["src/other.js:1"]);
 }

@@ -206,3 +206,14 @@ fn a_secret_in_history_is_masked_in_every_format() {
         assert_lacks(&shown, &token[8..]);
     }
 }
+
+#[test]
+fn a_commit_from_before_a_commands_script_is_not_evaluated() {
+    let project = history(&command("lint", "paths: a", "sh tools/lint.sh"), &["fine\n"]);
+    project.commit(&[("tools/lint.sh", "! grep -q BAD a\n"), ("a", "good\n")]).commit(&[("a", "BAD\n")]);
+    let result = replay(&project, &["--commands"]);
+    let lint = check(&result, "lint");
+    assert_eq!(numbers(lint, ["commits_hit", "commits_evaluated", "commits_not_evaluated"]), [1, 2, 1]);
+    assert_contains(&lint["not_evaluated_because"].to_string(), "`tools/lint.sh`");
+    assert_contains(&project.tiercel(&["replay", "--commands"]).stdout, "1 of 4 commits, and was run on 2.");
+}

@@ -123,3 +123,22 @@ fn a_missing_branch_is_an_error_whose_remedy_works_and_the_newer_of_two_copies_i
     clone.git(&["branch", "tiercel/findings", "origin/tiercel/findings"]);
     assert_eq!(check(&stats(&pull.comment("writer", &justify("F1")).world), "no-todo")["waived"], 1);
 }
+
+#[test]
+fn a_line_that_is_edited_and_still_fails_is_one_finding_and_not_fixed() {
+    let world = World::with(&[(GATE_FILE, NO_TODO)]);
+    let pull = world.open_pr(&[("a", "retry(TODO, 1)\n"), ("b", "TODO: the index\n")]);
+    pull.review();
+    for (a, b) in [("retry(TODO, 2)\n", "wait() // a TODO\n"), ("retry(TODO, 1)\n", "wait() // a TODO\n")] {
+        pull.push(&[("a", a), ("b", b)]).review();
+    }
+    pull.comment("writer", &justify("F1"));
+    assert_eq!(numbers(check(&stats(&world), "no-todo"), FATES), [3, 1, 1, 0, 0, 0, 1]);
+}
+
+#[test]
+fn a_forks_findings_are_recorded_by_the_job_that_can_write() {
+    let world = World::with(&[(GATE_FILE, NO_TODO)]);
+    world.open_pr_by("outsider", &[("a", "TODO\n")]).after("pull_request").run();
+    assert_eq!(numbers(check(&stats(&world), "no-todo"), ["raised", "open"]), [1, 1]);
+}
