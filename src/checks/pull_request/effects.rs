@@ -63,7 +63,7 @@ pub(super) fn revised(
     let ids: Vec<_> = after.checks.iter().filter(is_revised).take(MAX_REVISED).map(|check| check.id.clone()).collect();
     after.checks.retain(|check| ids.contains(&check.id));
     after.checks.iter_mut().for_each(|check| check.needs.clear());
-    let policy = Policy { limits: in_force.policy.limits.clone(), ..policy.clone() };
+    let policy = Policy { limits: in_force.policy.limits, ..policy.clone() };
     (!ids.is_empty()).then(|| Box::new(Catalog::of(after.checks, policy, in_force.secret_patterns.clone())))
 }
 
