@@ -4,7 +4,7 @@ use super::check::{Check, DisabledReason};
 use super::config::Policy;
 use super::pattern::Expression;
 use crate::change::{Change, Oid};
-use crate::domain::{CheckId, Shard, Tier};
+use crate::domain::{CheckId, Keyword, Shard, Tag, Tier};
 
 /// All the checks that apply to a change, whether on or off, and the settings of the run.
 pub struct Catalog {
@@ -31,6 +31,14 @@ pub struct Catalog {
 }
 
 impl Catalog {
+    /// A hash of what a check looks for, and where.
+    pub fn definition_of(&self, check: &Check) -> Tag {
+        let globs = [&check.settings.paths, &check.namespace_paths].into_iter().chain(&self.policy.exclude);
+        let globs: Vec<_> = globs.map(|globs| globs.written().join("\n")).collect();
+        let scope = check.settings.scope.unwrap_or(self.policy.scope);
+        Tag::of(&[check.text.trim(), &globs.join("\0"), scope.word()])
+    }
+
     /// A catalog of all these checks, from the working tree, with nothing to report.
     pub(super) fn of(checks: Vec<Check>, policy: Policy, secret_patterns: Vec<Expression>) -> Self {
         Self {

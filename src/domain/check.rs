@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cost, Keyword, RuleText, Tier};
+use super::{Cost, Keyword, RuleText, Tag, Tier};
 
 /// A check's ID: `namespace#slug`, or `namespace#tier#slug` where one slug is used in two tiers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -255,13 +255,15 @@ pub struct CheckResult {
     /// Its own words, where it has a finding.
     pub rule: Option<RuleText>,
     pub cost: Cost,
+    /// A hash of its text and paths, by which a finding that was fixed is told from one that it has stopped looking for.
+    pub definition: Option<Tag>,
 }
 
 impl CheckResult {
     /// The result of a gate check that no check file defines: the adversarial review, or the critique of a plan.
     pub fn built_in(id: CheckId, kind: Kind, outcome: Outcome, coverage: Coverage) -> Self {
         let source = "built in".into();
-        let (description, cost) = Default::default();
-        Self { id, tier: Tier::Gate, kind, outcome, coverage, description, source, left_to: None, rule: None, cost }
+        let (description, left_to, rule, cost, definition) = Default::default();
+        Self { id, tier: Tier::Gate, kind, outcome, coverage, description, source, left_to, rule, cost, definition }
     }
 }

@@ -95,6 +95,12 @@ impl<'a> EditedFiles<'a> {
         }
         let text = std::fs::read_to_string(file)
             .map_err(|error| format!("{} cannot be patched ({error}); save it as UTF-8", code(path)))?;
+        if text.contains('\r') && !text.contains('\n') {
+            return Err(format!(
+                "the lines of {} end in CR alone, which git cannot patch; save it with LF",
+                code(path)
+            ));
+        }
         Ok(Versions { old: Some(text.clone()), new: text })
     }
 

@@ -105,9 +105,19 @@ impl Proposal<'_> {
         let often = format!("waived {} on {}", count(self.waivers.len(), "time"), count(pulls.len(), "pull request"));
         let (kind, summary) = match &self.glob {
             Some(glob) => {
+                if has_several_rules(check) {
+                    return Err(format!(
+                        "leaving out {} would end all its rules there; give each its own heading",
+                        code(glob)
+                    ));
+                }
                 files = files.with_paths(check, &format!("!{glob}"))?;
                 let lost = format!("{} ({} today)", code(glob), count(self.files_lost, "file"));
                 (DraftKind::Exclusion, format!("leave out {lost}, where it was {often} and never fixed"))
+            }
+            None if check.patterns().is_some_and(|patterns| !patterns.rules.is_empty()) => {
+                let caution = "a longer match that holds such a line then passes too";
+                (DraftKind::CorrectExample, format!("accept code that was {often}; {caution}"))
             }
             None => (DraftKind::CorrectExample, format!("accept code that was {often}")),
         };
@@ -146,6 +156,18 @@ impl Proposal<'_> {
         let regexes: Vec<_> = excepted.map(|(_, code)| format!(r"^\s*{}\s*$", regex::escape(code))).collect();
         sections::exceptions(&regexes) + &sections::examples("Correct", examples)
     }
+}
+
+/// Whether a check holds a change to more than one kind of rule, so that waivers of one say nothing of the rest.
+fn has_several_rules(check: &Check) -> bool {
+    let (settings, patterns) = (&check.settings, check.patterns());
+    let kinds = [
+        patterns.is_some_and(|it| !it.expressions.is_empty() || !it.rules.is_empty()),
+        patterns.is_some_and(|it| !it.required.is_empty() || !it.required_rules.is_empty()),
+        settings.with.is_some(),
+        settings.max_lines.or(settings.max_files).or(settings.max_commits).is_some(),
+    ];
+    kinds.into_iter().filter(|has| *has).count() > 1
 }
 
 /// Whether a check's findings stand on added code that may be quoted.

@@ -282,6 +282,7 @@ fn assemble(
             description,
             source: check.source(),
             cost: schedule.costs.get(&check.id).copied().unwrap_or_default(),
+            definition: Some(catalog.definition_of(check)),
             left_to: schedule.left_to.get(&check.id).cloned(),
             rule: with_findings.contains(&check.id).then(|| rule_text(check, catalog, change, redactor, number)),
         }

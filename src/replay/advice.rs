@@ -1,6 +1,8 @@
 //! Says from a check's record whether it should block merges.
 
-use super::record::{Advice, CheckRecord};
+use std::collections::HashSet;
+
+use super::record::{Advice, CheckRecord, Fate};
 use crate::text::count;
 
 /// A gate may be unwanted one time in this many.
@@ -8,7 +10,12 @@ const TOLERANCE: usize = 10;
 
 /// The advice on a check that was replayed on this many commits, and its grounds.
 pub(super) fn weigh(record: &CheckRecord, commits: usize) -> (Advice, String) {
-    let CheckRecord { commits_hit, commits_not_evaluated, findings, later_fixed, still_there, .. } = *record;
+    let CheckRecord { commits_hit, commits_not_evaluated, .. } = *record;
+    // A command reports an old error on each commit that has it, and one fix ends them all.
+    let distinct: HashSet<_> = record.all_findings().map(|(_, it)| (&it.fingerprint, &it.gone_in, it.fate)).collect();
+    let with_fate = |fate| distinct.iter().filter(|(.., its_fate)| *its_fate == fate).count();
+    let (findings, later_fixed, still_there) =
+        (distinct.len(), with_fate(Fate::LaterFixed), with_fate(Fate::StillThere));
     let evaluated = record.evaluated.len();
     let is_rare = commits_hit * TOLERANCE <= commits - commits_not_evaluated;
     let is_mostly_followed = (later_fixed + still_there) * 2 >= findings;

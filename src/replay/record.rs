@@ -113,7 +113,7 @@ pub struct PastFinding {
 }
 
 /// What became of a finding that nobody was shown.
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fate {
     LaterFixed,

@@ -46,8 +46,10 @@ pub(super) fn read(text: &str) -> Option<Record> {
         }
     }
     number_repeats(&mut record.findings);
-    record.checks =
-        are_whole.into_iter().map(|(id, is_whole)| CheckRun { id, is_whole, cost: Cost::default() }).collect();
+    record.checks = are_whole
+        .into_iter()
+        .map(|(id, is_whole)| CheckRun { id, is_whole, cost: Cost::default(), definition: None })
+        .collect();
     Some(record)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::record::{Fate, Record, RecordedFinding};
-use crate::domain::{CheckId, FindingId, Fingerprint};
+use crate::domain::{CheckId, FindingId, Fingerprint, Tag};
 
 /// How alike two findings' code is, from 0 to 1, if one is the other after an edit: on one line, and anywhere in a file.
 const LIKENESS_IN_PLACE: f64 = 0.6;
@@ -22,9 +22,9 @@ enum Key {
 pub(super) fn findings(records: &[Record]) -> Vec<RecordedFinding> {
     let mut all: Vec<RecordedFinding> = Vec::new();
     let mut known: HashMap<Key, usize> = HashMap::new();
-    let mut edited = HashSet::new();
+    let (mut edited, mut outgrown, mut definitions) = (HashSet::new(), HashMap::new(), HashMap::new());
     for record in records {
-        let was_there: Vec<_> = all.iter().map(is_there).collect();
+        let before = all.clone();
         let mut listed = HashSet::new();
         let mut take = |key: Option<Key>| known.get(&key?).copied().filter(|index| listed.insert(*index));
         let by_id: Vec<_> = record.findings.iter().map(|finding| take(id_of(finding))).collect();
@@ -40,9 +40,12 @@ pub(super) fn findings(records: &[Record]) -> Vec<RecordedFinding> {
             all[index] = RecordedFinding { code, raised_at: all[index].raised_at, ..finding.clone() };
             known.extend(id_of(finding).into_iter().chain([print_of(finding)]).map(|key| (key, index)));
         }
-        edited.extend(only_edited(&all, &was_there));
+        edited.extend(only_edited(&all, &before));
         edited.retain(|index| all[*index].fate == Fate::Fixed);
+        outgrown.extend(gone_with_the_rule(&all, before, &redefined(record, &mut definitions)));
+        outgrown.retain(|index, _| !is_there(&all[*index]));
     }
+    outgrown.into_iter().for_each(|(index, finding)| all[index] = finding);
     all.into_iter().enumerate().filter(|(index, _)| !edited.contains(index)).map(|(_, finding)| finding).collect()
 }
 
@@ -52,12 +55,15 @@ fn is_there(finding: &RecordedFinding) -> bool {
 }
 
 /// The indices of the findings that have just gone, as one of the same check came on like code. That one stands for it.
-fn only_edited(all: &[RecordedFinding], was_there: &[bool]) -> Vec<usize> {
-    let indexed = || all.iter().enumerate().map(|(index, it)| (index, it, was_there.get(index) == Some(&true)));
+fn only_edited(all: &[RecordedFinding], before: &[RecordedFinding]) -> Vec<usize> {
+    let indexed = || all.iter().enumerate().map(|(index, it)| (index, it, before.get(index).is_some_and(is_there)));
     let mut come: Vec<_> = indexed().filter(|(_, it, was_there)| is_there(it) && !was_there).map(|it| it.1).collect();
     let is_edit = |old: &RecordedFinding, new: &RecordedFinding| {
         let least = if old.line == new.line { LIKENESS_IN_PLACE } else { LIKENESS };
-        let is_alike = |(old, new): (&String, &String)| strsim::sorensen_dice(old, new) >= least;
+        let is_alike = |(old, new): (&String, &String)| {
+            let has_gained_a_comment = new.starts_with(old) && new.contains("tiercel-ignore");
+            has_gained_a_comment || strsim::sorensen_dice(old, new) >= least
+        };
         (&old.check, &old.path) == (&new.check, &new.path)
             && old.code.as_ref().zip(new.code.as_ref()).is_some_and(is_alike)
     };
@@ -67,6 +73,29 @@ fn only_edited(all: &[RecordedFinding], was_there: &[bool]) -> Vec<usize> {
         Some(index)
     })
     .collect()
+}
+
+/// The checks whose definition in `record` is not the `known` one, which it replaces.
+fn redefined<'r>(record: &'r Record, known: &mut HashMap<&'r CheckId, &'r Tag>) -> Vec<&'r CheckId> {
+    let defined = record.checks.iter().filter_map(|check| Some((&check.id, check.definition.as_ref()?)));
+    defined.filter(|(id, tag)| known.insert(id, tag).is_some_and(|old| old != *tag)).map(|(id, _)| id).collect()
+}
+
+/// The findings that have just gone as their check was `redefined`, by index. Nobody is known to have fixed them, so a
+/// waived one stays waived, and any other is withdrawn.
+fn gone_with_the_rule(
+    all: &[RecordedFinding],
+    before: Vec<RecordedFinding>,
+    redefined: &[&CheckId],
+) -> Vec<(usize, RecordedFinding)> {
+    let has_gone = |(index, old): &(usize, RecordedFinding)| {
+        is_there(old) && !is_there(&all[*index]) && redefined.contains(&&old.check)
+    };
+    let settle = |(index, old): (usize, RecordedFinding)| match old.fate {
+        Fate::Waived => (index, old),
+        _ => (index, RecordedFinding { fate: Fate::Withdrawn, by: None, reason: None, ..old }),
+    };
+    before.into_iter().enumerate().filter(has_gone).map(settle).collect()
 }
 
 /// Marks as fixed what a review has looked for, and its record does not list.

@@ -41,6 +41,9 @@ pub struct CheckRun {
     pub is_whole: bool,
     #[serde(default, skip_serializing_if = "Cost::is_zero")]
     pub cost: Cost,
+    /// A hash of its text and paths.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub definition: Option<Tag>,
 }
 
 /// A finding and its fate so far.
@@ -94,7 +97,12 @@ impl Record {
             head: ledger.head.clone(),
             head_since: ledger.head_since,
             checks: checks
-                .map(|it| CheckRun { id: it.id.clone(), is_whole: it.coverage == Coverage::Full, cost: it.cost })
+                .map(|it| CheckRun {
+                    id: it.id.clone(),
+                    is_whole: it.coverage == Coverage::Full,
+                    cost: it.cost,
+                    definition: it.definition.as_ref().map(|tag| Tag(text::clip(&tag.0, 10).into())),
+                })
                 .collect(),
             findings: ledger.entries.iter().map(finding).collect(),
             unlisted: ledger.unlisted.blocking + ledger.unlisted.advisory,

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::app::examples;
 use crate::change::{FirstParents, Repo};
 use crate::checks::{Catalog, Check, Overrides};
-use crate::domain::{CheckId, ExampleResult, ExampleTest, Kind, Result};
+use crate::domain::{CheckId, ExampleResult, ExampleTest, Kind, Result, Scope};
 use crate::drafts::{Draft, DraftKind, EditedFiles};
 use crate::evaluate::RunContext;
 use crate::replay::{self, Replay, Replayer};
@@ -79,7 +79,7 @@ pub(super) fn find<'c>(catalog: &'c Catalog, id: &CheckId) -> Option<&'c Check> 
     catalog.checks.iter().find(|check| check.id == *id)
 }
 
-/// What a draft does that it must not: add a command, add or rename another check, block, or earn a warning.
+/// What a draft does that it must not: add a command, add, rename or narrow another check, block, or earn a warning.
 fn side_effect(draft: &Draft, before: &Catalog, after: &Catalog) -> Option<String> {
     let commands = |catalog: &Catalog| {
         let with_one = catalog.checks.iter().filter(|check| check.script().is_some() || check.fix_script.is_some());
@@ -90,6 +90,7 @@ fn side_effect(draft: &Draft, before: &Catalog, after: &Catalog) -> Option<Strin
     let mut expected = ids(before);
     // A warning's line moves with the draft.
     let gist = |warning: &String| warning.replace(|character: char| character.is_ascii_digit(), "");
+    let reads_whole_files = |check: &Check| check.settings.scope.unwrap_or(before.policy.scope) == Scope::File;
     let known: BTreeSet<_> = before.warnings.iter().map(gist).collect();
     if commands(before) != commands(after) {
         Some("it would run a command, which no draft may".into())
@@ -102,6 +103,10 @@ fn side_effect(draft: &Draft, before: &Catalog, after: &Catalog) -> Option<Strin
         && find(after, &draft.check).is_none_or(|it| it.off.is_some() || after.policy.fail_on.blocks(it.tier))
     {
         Some("the configuration would make it block at once, or turn it off".into())
+    } else if let Some(other) = sharer(draft, before) {
+        Some(format!("that would narrow `{}` too; give each its own heading", other.id))
+    } else if draft.kind == DraftKind::When && find(before, &draft.check).is_some_and(reads_whole_files) {
+        Some("a `### When` sees only changed lines, which would undo the check's `scope: file`".into())
     } else {
         after
             .warnings
@@ -109,6 +114,12 @@ fn side_effect(draft: &Draft, before: &Catalog, after: &Catalog) -> Option<Strin
             .find(|warning| !known.contains(&gist(warning)))
             .map(|it| format!("it gets a warning: {it}"))
     }
+}
+
+/// Another check under the same heading, if the draft narrows all that is there.
+fn sharer<'c>(draft: &Draft, catalog: &'c Catalog) -> Option<&'c Check> {
+    let own = find(catalog, &draft.check).filter(|_| matches!(draft.kind, DraftKind::Exclusion | DraftKind::When))?;
+    catalog.checks.iter().find(|it| it.id != own.id && it.file.name == own.file.name && it.line == own.line)
 }
 
 /// What is wrong with the result of one example, if anything.

@@ -1,5 +1,7 @@
 //! `tiercel distill`: a pattern or a `### When` for a judgment, offered only if examples and history bear it out.
 
+use std::collections::BTreeSet;
+
 use super::bench::{Bench, find};
 use crate::checks::{Catalog, Check};
 use crate::domain::{CheckId, Kind, Problem, Result};
@@ -8,6 +10,7 @@ use crate::drafts::distil::{self, Answer, MAX_ATTEMPTS};
 use crate::drafts::{Citation, Draft, DraftKind, Drafts, EditedFiles, Refusal, own_file};
 use crate::evaluate::redactor_before_checks;
 use crate::replay::CheckRecord;
+use crate::syntax;
 use crate::text::{self, code, count};
 
 /// The tokens that the judgment's replay leaves for each further question.
@@ -119,9 +122,9 @@ impl Distiller<'_> {
             _ => return Ok(Err("its patterns are not read as such".into())),
         };
         let what = if kind == DraftKind::When {
-            "ask the model only where a `### When` matches"
+            "ask the model only where a `### When` matches".into()
         } else {
-            "a pattern in place of the model"
+            format!("a pattern in place of the model, which reads only {}", reach(edited))
         };
         draft.summary = match agreement {
             Ok(agreement) => format!("{what}; {agreement}"),
@@ -178,6 +181,13 @@ impl Distiller<'_> {
         }
         Ok(record)
     }
+}
+
+/// What a pattern check reads, which may be less than its judgment was shown.
+fn reach(check: &Check) -> String {
+    let Some(patterns) = check.patterns().filter(|it| it.expressions.is_empty()) else { return "added code".into() };
+    let endings: BTreeSet<_> = patterns.rules.iter().map(|rule| syntax::extension_of(rule.language())).collect();
+    format!("added code in {}", Vec::from_iter(endings).join(", "))
 }
 
 /// Replays a catalog's one check.

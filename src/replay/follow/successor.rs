@@ -12,8 +12,9 @@ use crate::text::{self, Lines, static_regex};
 
 /// A hunk that leaves this many lines fewer, the findings' own aside, has deleted code and not mended it.
 const MOST_LINES_LOST: u32 = 10;
-/// How alike two lines are, from 0 to 1, if one is the other after a move and an edit.
+/// How alike two lines are, from 0 to 1, if one is the other after a move and an edit: in one file, and to another.
 const LIKENESS: f64 = 0.6;
+const LIKENESS_ACROSS_FILES: f64 = 0.8;
 /// The most new findings that an edited one is compared with.
 const MAX_COMPARED: usize = 500;
 
@@ -119,7 +120,8 @@ impl Successors {
         let rate = |(position, its_code): (Position, String)| {
             let is_in_place = position.path == text.path && overlap(position.lines, region);
             let likeness = strsim::sorensen_dice(&code, &its_code);
-            (is_in_place || likeness >= LIKENESS).then_some((likeness + f64::from(u8::from(is_in_place)), position))
+            let least = if position.path == text.path { LIKENESS } else { LIKENESS_ACROSS_FILES };
+            (is_in_place || likeness >= least).then_some((likeness + f64::from(u8::from(is_in_place)), position))
         };
         let mut rated: Vec<_> = candidates.into_iter().filter_map(rate).collect();
         rated.sort_by(|one, other| other.0.total_cmp(&one.0));

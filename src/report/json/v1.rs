@@ -95,6 +95,9 @@ struct CheckResult {
     /// What it took, where a workflow ran it.
     #[serde(default, skip_serializing_if = "Cost::is_zero")]
     cost: Cost,
+    /// A hash of its text and paths, where a workflow ran it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    definition: Option<domain::Tag>,
 }
 
 /// A finding of any source, with its state.
@@ -166,7 +169,10 @@ pub struct PlanIssue {
 impl From<&domain::Report> for Report {
     fn from(report: &domain::Report) -> Self {
         // Two local reviews of one change give the same text.
-        let cost = |check: &domain::CheckResult| if report.basis.is_some() { check.cost } else { Cost::default() };
+        let check = |check: &domain::CheckResult| match report.basis {
+            Some(_) => check.clone().into(),
+            None => CheckResult { cost: Cost::default(), definition: None, ..check.clone().into() },
+        };
         let evaluation = Evaluation {
             base: report.base.clone(),
             head: report.head.clone(),
@@ -174,7 +180,7 @@ impl From<&domain::Report> for Report {
             fail_on: report.fail_on,
             rules_from: report.rules_from.clone(),
             etiquette: report.etiquette,
-            checks: report.checks.iter().map(|it| CheckResult { cost: cost(it), ..it.clone().into() }).collect(),
+            checks: report.checks.iter().map(check).collect(),
             findings: report.findings.iter().map(Finding::from).collect(),
             files: report.files.clone(),
             hunks: report.hunks.clone(),
@@ -223,15 +229,28 @@ impl Report {
 
 impl From<domain::CheckResult> for CheckResult {
     fn from(check: domain::CheckResult) -> Self {
-        let domain::CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule, cost } = check;
-        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule, cost }
+        let domain::CheckResult {
+            id,
+            tier,
+            kind,
+            outcome,
+            coverage,
+            description,
+            source,
+            left_to,
+            rule,
+            cost,
+            definition,
+        } = check;
+        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule, cost, definition }
     }
 }
 
 impl From<CheckResult> for domain::CheckResult {
     fn from(check: CheckResult) -> Self {
-        let CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule, cost } = check;
-        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule, cost }
+        let CheckResult { id, tier, kind, outcome, coverage, description, source, left_to, rule, cost, definition } =
+            check;
+        Self { id, tier, kind, outcome: outcome.into(), coverage, description, source, left_to, rule, cost, definition }
     }
 }
 

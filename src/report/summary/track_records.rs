@@ -18,7 +18,7 @@ fn item(record: &TrackRecord, links: &Links) -> String {
     let TrackRecord { check, commits, commits_hit, commits_evaluated, commits_not_evaluated, samples, is_partial } =
         record;
     let (id, last) = (code(check.as_str()), count(*commits, "commit"));
-    if commits_not_evaluated == commits && *commits_hit == 0 {
+    if *commits_not_evaluated > 0 && commits_evaluated + commits_hit == 0 {
         return format!("\n- {id} could not be evaluated on any of the last {last}.");
     }
     let mut item = format!("\n- {id} would have stopped {commits_hit} of the last {last}");

@@ -115,3 +115,10 @@ fn a_pattern_that_met_no_real_breach_is_marked_as_untested() {
     assert_contains(&patch, "Untested on real breaches");
     assert_lacks(&patch, "agrees");
 }
+
+#[test]
+fn a_check_of_whole_files_gets_no_condition() {
+    let project = project();
+    project.write(GATE_FILE, RULE.replace("paths: a", "paths: a\nscope: file"));
+    assert_contains(&distill(&project, &model(&[answer("when", r"sleep\(")]), &[]).exits(1).stdout, "`scope: file`");
+}

@@ -38,6 +38,7 @@ fn a_line_that_is_removed_or_rewritten_is_fixed() {
     assert_eq!(fates(&[START, &[("a.js", ""), ("b.js", START[0].1)], &[("b.js", "one();\ntwo();\n")]]), "later-fixed");
     let elsewhere = "one();\ntwo();\nthree();\nif (verbose && !quiet) { console.log(`${count} of ${total}`); }\n";
     assert_eq!(fates(&[START, &[("a.js", elsewhere)]]), "later-fixed");
+    assert_eq!(fates(&[START, &[("a.js", "one();\ntwo();\n"), ("b.js", "console.log(total);\n")]]), "later-fixed");
 }
 
 #[test]

@@ -251,3 +251,16 @@ fn a_check_of_a_folder_gets_an_exclusion_from_that_folder() {
     let run = world.clone.write("src/main.js", "TODO\n").write("src/other.js", "TODO\n").review(&[]);
     assert_eq!(run.places(), ["src/other.js:1"]);
 }
+
+#[test]
+fn an_exclusion_ends_no_rule_that_nobody_waived() {
+    for (more, reason) in
+        [("\n`true` must pass.\n", "would narrow `checks#no-todo--run` too"), ("max-lines: 99\n", "all its rules")]
+    {
+        let checks = NO_TODO.replacen('\n', &format!("\n{more}"), 1);
+        let pulls: [&[_]; 2] = [&[("src/main.js", "TODO a\n")], &[("src/main.js", "TODO b\n")]];
+        let shown = after_waivers(&[(GATE_FILE, &checks)], &pulls).clone.tiercel(&["learn"]).exits(0).stdout;
+        assert_contains(&shown, reason);
+        assert_lacks(&shown, "diff --git");
+    }
+}

@@ -217,3 +217,14 @@ fn a_commit_from_before_a_commands_script_is_not_evaluated() {
     assert_contains(&lint["not_evaluated_because"].to_string(), "`tools/lint.sh`");
     assert_contains(&project.tiercel(&["replay", "--commands"]).stdout, "1 of 4 commits, and was run on 2.");
 }
+
+#[test]
+fn an_error_that_a_command_repeats_on_each_commit_counts_once_for_the_advice() {
+    let mut texts: Vec<_> = (0..10).map(|count| format!("BAD one\n{}", filler("more", count))).collect();
+    texts.extend(["", "BAD two\n"].map(|end| filler("more", 9) + end));
+    let project =
+        history(&command("lint", "paths: a", "! grep -Hn BAD a"), &Vec::from_iter(texts.iter().map(String::as_str)));
+    let result = replay(&project, &["--commands"]);
+    let lint = check(&result, "lint");
+    assert_eq!((numbers(lint, ["later_fixed", "still_there"]), &lint["advice"]), ([10, 1], &"advise-only".into()));
+}

@@ -142,3 +142,16 @@ fn a_forks_findings_are_recorded_by_the_job_that_can_write() {
     world.open_pr_by("outsider", &[("a", "TODO\n")]).after("pull_request").run();
     assert_eq!(numbers(check(&stats(&world), "no-todo"), ["raised", "open"]), [1, 1]);
 }
+
+#[test]
+fn neither_a_looser_rule_nor_an_ignore_comment_is_a_fix() {
+    let world = World::with(&[(GATE_FILE, NO_TODO)]);
+    let pull = world.open_pr(&[("a", "TODO a\nTODO b\n"), ("b", "TODO\n")]);
+    pull.review();
+    pull.push(&[("b", "TODO # tiercel-ignore: checks#no-todo this is sample text\n")]).review();
+    pull.comment("writer", &justify("F1"));
+    world.push_to_main(&[(GATE_FILE, &NO_TODO.replacen('\n', "\npaths: !/a\n", 1))]);
+    ["1\n", "2\n"].iter().for_each(|text| _ = pull.push(&[("c", text)]).review());
+    assert_eq!(numbers(check(&stats(&world), "no-todo"), ["raised", "fixed", "withdrawn"]), [3, 0, 1]);
+    assert_eq!(check(&stats(&world), "no-todo")["reasons"][0]["reason"], REASON);
+}
