@@ -115,8 +115,11 @@ impl Proposal<'_> {
                 let lost = format!("{} ({} today)", code(glob), count(self.files_lost, "file"));
                 (DraftKind::Exclusion, format!("leave out {lost}, where it was {often} and never fixed"))
             }
-            None if check.patterns().is_some_and(|patterns| !patterns.rules.is_empty()) => {
+            None if can_span_lines(check) => {
                 let caution = "a longer match that holds such a line then passes too";
+                if catalog.policy.fail_on.blocks(check.tier) {
+                    return Err(format!("it blocks, and under an `### Except` {caution}; narrow its pattern by hand"));
+                }
                 (DraftKind::CorrectExample, format!("accept code that was {often}; {caution}"))
             }
             None => (DraftKind::CorrectExample, format!("accept code that was {often}")),
@@ -158,6 +161,11 @@ impl Proposal<'_> {
     }
 }
 
+/// Whether one of a check's matches can take in several lines.
+fn can_span_lines(check: &Check) -> bool {
+    check.patterns().is_some_and(|it| !it.rules.is_empty() || it.expressions.iter().any(|regex| regex.spans_lines))
+}
+
 /// Whether a check holds a change to more than one kind of rule, so that waivers of one say nothing of the rest.
 fn has_several_rules(check: &Check) -> bool {
     let (settings, patterns) = (&check.settings, check.patterns());
@@ -165,7 +173,9 @@ fn has_several_rules(check: &Check) -> bool {
         patterns.is_some_and(|it| !it.expressions.is_empty() || !it.rules.is_empty()),
         patterns.is_some_and(|it| !it.required.is_empty() || !it.required_rules.is_empty()),
         settings.with.is_some(),
-        settings.max_lines.or(settings.max_files).or(settings.max_commits).is_some(),
+        settings.max_lines.is_some(),
+        settings.max_files.is_some(),
+        settings.max_commits.is_some(),
     ];
     kinds.into_iter().filter(|has| *has).count() > 1
 }

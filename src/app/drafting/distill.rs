@@ -164,6 +164,16 @@ impl Distiller<'_> {
                 format!("give it an example under `### Incorrect` at {}", check.source()),
             ));
         }
+        if record.findings == 0 && catalog.policy.fail_on.blocks(check.tier) {
+            let message = format!(
+                "`{}` blocks, and finds nothing in the last {commits}, so nothing shows what a draft would let through",
+                check.id
+            );
+            return Err(Problem::new(
+                message,
+                "replay back to a breach with `--last N`, or distil a copy that only advises",
+            ));
+        }
         if record.findings == 0 {
             self.result.notes.push(format!(
                 "Untested on real breaches: the judgment found none in these {commits}, so only the check's examples \

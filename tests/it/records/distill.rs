@@ -110,8 +110,13 @@ fn nothing_is_offered_without_evidence() {
 }
 
 #[test]
-fn a_pattern_that_met_no_real_breach_is_marked_as_untested() {
-    let patch = distill(&project(), &model(&[answer("pattern", r"sleep\(1")]), &["--last", "1"]).exits(0).stdout;
+fn a_draft_that_met_no_real_breach_is_refused_at_the_gate_and_marked_as_untested_below_it() {
+    let (project, narrow) = (project(), |verdict| model(&[answer(verdict, r"sleep\(1")]));
+    for verdict in ["pattern", "when"] {
+        distill(&project, &narrow(verdict), &["--last", "1"]).refuses(&["blocks, and finds nothing", "`--last N`"]);
+    }
+    project.write(GATE_FILE, NO_TODO).write(QUALITY_FILE, RULE);
+    let patch = distill(&project, &narrow("pattern"), &["--last", "1"]).exits(0).stdout;
     assert_contains(&patch, "Untested on real breaches");
     assert_lacks(&patch, "agrees");
 }

@@ -264,3 +264,29 @@ fn an_exclusion_ends_no_rule_that_nobody_waived() {
         assert_lacks(&shown, "diff --git");
     }
 }
+
+#[test]
+fn a_gate_check_gets_no_exception_that_would_hide_a_longer_match() {
+    let pulls: [&[_]; 2] = [&[("src/main.js", "later(tick, 0);\n")], &[("src/other.js", "later(tick, 0);\n")]];
+    for (fence, text) in [("ast-grep js", "later($$$)"), ("regex", "later\\(t\nloop\\n.*;")] {
+        let checks = pattern("no-todo", "", fence, text);
+        let clone = after_waivers(&[(GATE_FILE, &checks)], &pulls).clone;
+        let shown = clone.tiercel(&["learn"]).exits(0).stdout;
+        assert_contains(&shown, "it blocks, and under an `### Except` a longer match");
+        assert_lacks(&shown, "diff --git");
+
+        clone.git(&["mv", GATE_FILE, QUALITY_FILE]);
+        let patch = clone.tiercel(&["learn"]).exits(0).stdout;
+        assert_contains(&patch, "then passes too");
+        assert_contains(&patch, "+### Except");
+    }
+}
+
+#[test]
+fn waivers_of_one_limit_take_no_file_from_another() {
+    let checks = "## no-todo\nmax-lines: 99\nmax-files: 0\n";
+    let pulls: [&[_]; 2] = [&[("src/main.js", "b\n")], &[("src/main.js", "c\n")]];
+    let shown = after_waivers(&[(GATE_FILE, checks)], &pulls).clone.tiercel(&["learn"]).exits(0).stdout;
+    assert_contains(&shown, "all its rules");
+    assert_lacks(&shown, "diff --git");
+}

@@ -80,6 +80,7 @@ fn a_forged_result_hides_no_pattern_finding_and_picks_no_target() {
     std::fs::remove_file(&result).unwrap();
     assert_contains(&finish().exits(1).result().outcome("checks#tests"), "cannot be read");
     assert_eq!((other.gate().as_str(), other.comments().len()), ("none", 0));
+    assert!(world.files_on("tiercel/findings").iter().all(|path| path.starts_with(".claude/reviews/pr-1/")));
     assert!(world.findings_files().iter().all(|path| path.starts_with(".claude/reviews/pr-1/FINDINGS.")));
 }
 
