@@ -3,18 +3,19 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::change::{Change, Repo, Target};
+use crate::change::{Change, Entry, FileSource, Repo, Target};
 use crate::checks::{Catalog, DEFAULT_SKELETON, Overrides};
 use crate::domain::{Problem, Result, Strictness, Tier};
 use crate::evaluate::{RunContext, redactor_before_checks};
 use crate::ledger::LocalLedger;
-use crate::plan::{Critic, Criticism, Skeleton};
+use crate::plan::{Critic, Criticism, Format, PlanFile, Skeleton};
 use crate::{files, text};
 
 /// Which plan to criticise, and how.
 pub struct Request<'a> {
     pub plan: PathBuf,
     pub skeleton: Option<PathBuf>,
+    pub format: Option<Format>,
     pub level: Option<Strictness>,
     pub validate_only: bool,
     /// Whether the ledger is saved.
@@ -42,14 +43,40 @@ pub fn criticise(repo: Option<&Repo>, request: &Request<'_>) -> Result<Criticism
     let mut critic = Critic::new(&skeleton, level, limits, &redactor, &history);
     critic.model = request.run_context.models.for_tier(Tier::Gate);
     critic.change = change.as_ref();
-    let mut criticism =
-        critic.criticise(&plan_name(request), &text, request.validate_only.then_some("--validate-only is given"))?;
+    critic.checks_old_ticks = true;
+
+    let path = &plan_name(request);
+    let neighbour = |name: &str| read(&request.plan.with_file_name(name), "file", limits.plan).ok();
+    let mut file = PlanFile {
+        path,
+        text: &text,
+        before: None,
+        format: request.format,
+        is_under_skeleton: false,
+        neighbour: &neighbour,
+    };
+    let recognised = file.recognised_format();
+    let is_teams = catalog.policy.plans.skeleton.is_some() || (skeleton.is_the_teams() && recognised.is_none());
+    file.is_under_skeleton = request.skeleton.is_some() || (is_teams && request.format.is_none());
+    let committed = repo.and_then(|repo| committed_text(repo, path));
+    // The ticks of a plan that was never committed are all new. A tugplan is taken to be handed in as it is.
+    let is_tugplan = request.format.or(recognised) == Some(Format::Tugplan) || file.is_under_skeleton;
+    let is_new =
+        !is_tugplan && request.root.join(path).starts_with(&request.root) && repo.is_some_and(|it| it.head().is_some());
+    file.before = committed.as_deref().or(is_new.then_some(""));
+    let mut criticism = critic.criticise(&file, request.validate_only.then_some("--validate-only is given"))?;
     if let Some(repo) = repo
         && criticism.failure.is_none()
     {
         record(repo, request, &mut criticism)?;
     }
     Ok(criticism)
+}
+
+/// The text that the last commit has at a path.
+fn committed_text(repo: &Repo, path: &str) -> Option<String> {
+    let Ok(Entry::File(bytes)) = FileSource::Commit(repo, repo.head()?).get(path) else { return None };
+    Some(text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// Reads the skeleton that is asked for, or configured, or in the default place. With none, it is the built-in one.

@@ -8,7 +8,7 @@ use crate::change::{Change, ChangedFile, Repo};
 use crate::checks::{Catalog, Origin};
 use crate::domain::{AdversarialState, CheckResult, Coverage, Evaluation, Kind, Outcome, Result, Transcript};
 use crate::evaluate::{self, Division, RunContext};
-use crate::plan;
+use crate::plan::{self, Plans};
 use crate::redact::Redactor;
 use crate::source::{Meter, PlanHistory, SourceContext, SourceResult};
 
@@ -39,10 +39,17 @@ pub(super) fn run_all(
         variables: run_context.shell.variables(),
         may_run_code: run_context.shell.forbidden.is_none(),
     };
-    if first_group.as_ref().is_none_or(|first| catalog.groups.contains(first)) {
-        let result = measured(run_context, || plan::review_changed(catalog, change, &context, plan_history))?;
-        evaluation.plans = add(&mut evaluation, result, &redactor);
-    }
+    let has_plans = first_group.as_ref().is_none_or(|first| catalog.groups.contains(first));
+    let review_plans = |evaluation: &mut Evaluation, wanted: Plans| -> Result<()> {
+        if has_plans {
+            let result =
+                measured(run_context, || plan::review_changed(catalog, change, &context, plan_history, wanted))?;
+            let plans = add(evaluation, result, &redactor);
+            evaluation.plans.extend(plans);
+        }
+        Ok(())
+    };
+    review_plans(&mut evaluation, Plans::WithATier)?;
     let mut transcript = None;
     let is_shared = adversarial_input.is_some_and(|input| input.is_asked_of_every_group) && !catalog.groups.is_empty();
     let owner = first_group.or_else(|| catalog.checks.iter().filter_map(|check| check.settings.group.clone()).min());
@@ -56,6 +63,7 @@ pub(super) fn run_all(
         evaluation.adversarial = Some(output.state);
         transcript = output.transcript;
     }
+    review_plans(&mut evaluation, Plans::Advising)?;
     evaluation.usage = run_context.models.usage();
     Ok((evaluation, transcript))
 }
@@ -119,7 +127,7 @@ fn measured<State>(
 fn add<State>(evaluation: &mut Evaluation, result: SourceResult<State>, redactor: &Redactor) -> State {
     let SourceResult { checks, findings, hunks, warnings, notices, state } = result.redacted(redactor);
     for check in checks {
-        evaluation.add_gate_check(check);
+        evaluation.add_check(check);
     }
     evaluation.findings.extend(findings);
     evaluation.hunks.extend(hunks);
@@ -132,7 +140,7 @@ fn add<State>(evaluation: &mut Evaluation, result: SourceResult<State>, redactor
 fn leave_adversarial_review_to(evaluation: &mut Evaluation, job: &str) {
     let outcome = Outcome::skipped(format!("Left to the job of `{job}`."));
     let check = CheckResult::built_in(AdversarialState::check(), Kind::Adversarial, outcome, Coverage::Partial);
-    evaluation.add_gate_check(CheckResult { left_to: Some(job.into()), ..check });
+    evaluation.add_check(CheckResult { left_to: Some(job.into()), ..check });
 }
 
 /// Whether a check at a blocking tier has failed so far.

@@ -9,7 +9,7 @@ use super::{Environment, Format, keyword, model, print};
 use crate::app::plan::{Request, criticise};
 use crate::change::Repo;
 use crate::domain::{Problem, Recommendation, Result, Strictness, Verdict};
-use crate::plan::Criticism;
+use crate::plan::{Criticism, Format as PlanFormat};
 use crate::report::plan;
 
 /// The arguments of `tiercel plan`.
@@ -21,6 +21,9 @@ pub struct Arguments {
     /// The team's template [default: .tugtool/tugplan-skeleton.md, or else the built-in rules]
     #[arg(long, value_name = "PATH")]
     skeleton: Option<PathBuf>,
+    /// The plan's format [default: recognised from its path and content]
+    #[arg(long, value_name = "NAME", value_parser = keyword::<PlanFormat>())]
+    plan_format: Option<PlanFormat>,
     /// How much the skeleton gate reports [default: strict]
     #[arg(long, value_parser = keyword::<Strictness>())]
     level: Option<Strictness>,
@@ -49,7 +52,7 @@ pub fn run(arguments: &Arguments, environment: &Environment) -> Result<Verdict> 
     let as_json = arguments.format.map_or(arguments.reads_stdin(), |format| format == Format::Json);
     let criticism = arguments.criticise(environment);
     if as_json && let Err(problem) = &criticism {
-        print(&plan::json_of_problem(problem))?;
+        print(&plan::json(&Criticism::of_unreadable(problem.to_string())))?;
     }
     let criticism = criticism?;
     print(&if as_json { plan::json(&criticism) } else { plan::terminal(&criticism) })?;
@@ -89,6 +92,7 @@ impl Arguments {
         let request = Request {
             plan,
             skeleton: skeleton.map(|path| environment.path(path)),
+            format: self.plan_format,
             level: self.level,
             validate_only: self.validate_only,
             keeps_record: is_git && !self.no_write,

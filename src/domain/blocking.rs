@@ -1,7 +1,8 @@
 //! The one rule that says what blocks. The verdict, the ledger and each source's outcome all ask it.
 
 use super::{
-    Area, Assessment, Critique, FailOn, Finding, FindingSource, Presence, Priority, Recommendation, Thresholds, Tier,
+    Area, Assessment, Critique, FailOn, Finding, FindingSource, PlanTier, Presence, Priority, Recommendation,
+    Thresholds, Tier,
 };
 
 /// What a finding does to the gate, from least to most. An override is no part of it.
@@ -35,7 +36,7 @@ impl BlockingRule {
         self,
         finding: &Finding,
         presence: Presence,
-        mut all: impl Iterator<Item = (&'a Finding, Presence)>,
+        all: impl Iterator<Item = (&'a Finding, Presence)>,
     ) -> Impact {
         match &finding.source {
             FindingSource::Check(_) => self.impact_by_tier(finding.tier, presence),
@@ -48,19 +49,9 @@ impl BlockingRule {
                     Impact::BelowThreshold
                 }
             }
-            FindingSource::Plan(_) if !self.fail_on.blocks(Tier::Gate) => Impact::Advisory,
-            FindingSource::Plan(critique) => {
-                // A HIGH, accepted or not, fails an area of its plan, and then each MEDIUM counts too.
-                let is_high = |(other, presence): (&Finding, Presence)| {
-                    other.check == finding.check && presence != Presence::NotSeen && has_priority(other, Priority::High)
-                };
-                match critique.priority {
-                    Priority::Low => Impact::Advisory,
-                    Priority::Medium if !all.any(is_high) => Impact::Advisory,
-                    _ if presence == Presence::Justified && !critique.can_be_accepted() => Impact::Blocks,
-                    _ => blocks_while_open(presence),
-                }
-            }
+            FindingSource::Plan(critique) if critique.tier == PlanTier::Advice => Impact::Advisory,
+            FindingSource::Plan(critique) if !self.fail_on.blocks(critique.tier.of_check()) => Impact::Advisory,
+            FindingSource::Plan(_) => finding.impact_on_its_plan(presence, all),
         }
     }
 
@@ -87,6 +78,27 @@ impl BlockingRule {
             open.filter(|other| other.counts_towards_threshold() && other.category == assessment.category).count();
         let with_this_one = alike + usize::from(presence != Presence::Open);
         self.thresholds.of(assessment.category).is_some_and(|threshold| with_this_one >= threshold)
+    }
+}
+
+impl Finding {
+    /// What a finding does to its plan's recommendation, whatever that does to the gate.
+    fn impact_on_its_plan<'a>(
+        &self,
+        presence: Presence,
+        mut all: impl Iterator<Item = (&'a Finding, Presence)>,
+    ) -> Impact {
+        let Some(critique) = self.critique() else { return Impact::Advisory };
+        // A HIGH, accepted or not, fails an area of its plan, and then each MEDIUM counts too.
+        let is_high = |(other, presence): (&Finding, Presence)| {
+            other.check == self.check && presence != Presence::NotSeen && has_priority(other, Priority::High)
+        };
+        match critique.priority {
+            Priority::Low => Impact::Advisory,
+            Priority::Medium if !all.any(is_high) => Impact::Advisory,
+            _ if presence == Presence::Justified && !critique.can_be_accepted() => Impact::Blocks,
+            _ => blocks_while_open(presence),
+        }
     }
 }
 
@@ -131,10 +143,9 @@ impl Critique {
 impl Recommendation {
     /// What one plan's findings come to: ESCALATE for a P0, REVISE for any other blocker.
     pub fn of<'a>(findings: impl Iterator<Item = (&'a Finding, Presence)> + Clone) -> Self {
-        let rule = BlockingRule::for_every_tier(Thresholds::default());
         let mut recommendation = Self::Approve;
-        for (finding, presence) in findings.clone().filter(|(finding, _)| finding.critique().is_some()) {
-            if rule.impact(finding, presence, findings.clone()) != Impact::Blocks {
+        for (finding, presence) in findings.clone() {
+            if finding.impact_on_its_plan(presence, findings.clone()) != Impact::Blocks {
                 continue;
             }
             if has_priority(finding, Priority::P0) {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AdversarialState, Basis, Ceiling, CheckResult, CommentPolicy, Coverage, FailOn, Finding, Fingerprint, Keyword,
-    Kind, LineRange, ModelUse, Outcome, PlanState, ReviewInputs, ShardMark, Sketch, SkipReason, Tag, Tier, TrackRecord,
+    Kind, LineRange, ModelUse, Outcome, PlanState, ReviewInputs, ShardMark, Sketch, SkipReason, Tag, TrackRecord,
     VolatileBasis,
 };
 
@@ -103,9 +103,9 @@ impl Usage {
 }
 
 impl Evaluation {
-    /// Inserts a gate check after the others of that tier, which keeps the checks in the order of their tiers.
-    pub fn add_gate_check(&mut self, check: CheckResult) {
-        self.checks.insert(self.checks.partition_point(|check| check.tier == Tier::Gate), check);
+    /// Inserts a check after the others of its tier, which keeps the checks in the order of their tiers.
+    pub fn add_check(&mut self, check: CheckResult) {
+        self.checks.insert(self.checks.partition_point(|other| other.tier <= check.tier), check);
     }
 
     /// A hash that is equal for two runs that found the same on the same head, however it was worded.

@@ -42,7 +42,7 @@ pub use history::{
 };
 pub use identity::{Anchor, FindingId, Fingerprint, Tag, hash_parts, short_hash};
 pub use location::{LineRange, Location};
-pub use plan::{Area, Critique, PlanState, Priority, Recommendation, StepNode, Strictness};
+pub use plan::{Area, Critique, PlanState, PlanTier, Priority, Recommendation, StepNode, Strictness};
 pub use policy::{Ceiling, CommentPolicy, FailOn, FindingsDestination, Keyword, Limits, Scope, Tier};
 pub use problem::{Problem, Result, SourceFile};
 pub use pull_request::PullRequestInfo;

@@ -35,6 +35,40 @@ impl Priority {
     }
 }
 
+/// How much a plan's findings weigh on a pull request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum PlanTier {
+    #[default]
+    Gate,
+    Quality,
+    Polish,
+    /// They never block, whatever `fail-on` says.
+    Advice,
+}
+
+impl Keyword for PlanTier {
+    const WORDS: &'static [(&'static str, Self)] =
+        &[("gate", Self::Gate), ("quality", Self::Quality), ("polish", Self::Polish), ("advice", Self::Advice)];
+}
+
+impl PlanTier {
+    /// The tier at which the plan's check runs and is shown.
+    pub fn of_check(self) -> Tier {
+        match self {
+            Self::Gate => Tier::Gate,
+            Self::Quality | Self::Advice => Tier::Quality,
+            Self::Polish => Tier::Polish,
+        }
+    }
+
+    /// Whether it is the one that is not stored.
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// The aspect of a plan that a finding is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -78,6 +112,9 @@ pub struct Critique {
     /// A hash of its step or section as the model read it, without the step's number.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub read_as: Option<Fingerprint>,
+    /// How much its plan weighs.
+    #[serde(default, skip_serializing_if = "PlanTier::is_default")]
+    pub tier: PlanTier,
 }
 
 impl Critique {
@@ -106,6 +143,12 @@ impl Keyword for Recommendation {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct PlanState {
     pub path: String,
+    /// Its format, such as `kiro`. Absent for a tugplan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<String>,
+    /// Whether too little was checked for a recommendation.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_no_verdict: bool,
     pub steps: Vec<StepNode>,
     /// The parts that were not judged, and why.
     pub not_judged: Vec<String>,

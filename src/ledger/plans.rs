@@ -19,7 +19,7 @@ impl Ledger {
     /// The recommendation for a plan, from its findings' statuses. One that could not be checked is escalated.
     pub fn recommendation(&self, plan: &PlanState) -> Recommendation {
         let check = plan.check();
-        if self.checks.iter().any(|state| state.id == check && state.outcome.is_error()) {
+        if plan.has_no_verdict || self.checks.iter().any(|state| state.id == check && state.outcome.is_error()) {
             return Recommendation::Escalate;
         }
         Recommendation::of(self.presences().filter(|(finding, _)| finding.check == check))

@@ -1,81 +1,196 @@
 //! Criticises the plans that a change adds or edits.
 
+use super::formats::{Place, usual_place};
 use super::verify::WorkInProgress;
-use super::{Critic, Criticism, Skeleton, unticked};
+use super::{Critic, Criticism, Format, PlanFile, Skeleton, unticked};
 use crate::change::{Change, ChangedFile, Content, Entry, FileSource, TextChange};
 use crate::checks::{Catalog, DEFAULT_SKELETON};
 use crate::domain::{
-    CheckResult, Coverage, FileStatus, Kind, Outcome, PlanState, Problem, Recommendation, Result, Tier,
+    CheckResult, Coverage, FileStatus, Kind, Outcome, PlanState, PlanTier, Problem, Recommendation, Result,
 };
+use crate::repo_path::RepoPath;
 use crate::source::{PlanHistory, SourceContext, SourceResult};
 use crate::text;
 
-/// Criticises each plan in the change, as a gate check of its own.
+/// Which of a change's plans to criticise. Those that only advise go last, so that they cannot use up the model's
+/// budget for a check that blocks.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Plans {
+    WithATier,
+    Advising,
+}
+
+/// A plan in the change.
+struct ChangedPlan<'a> {
+    path: &'a str,
+    content: Content,
+    format: Format,
+    /// Whether the team's skeleton applies to it.
+    is_under_skeleton: bool,
+    tier: PlanTier,
+}
+
+/// Criticises each such plan in the change, as a check of its own.
 pub fn review_changed(
     catalog: &Catalog,
     change: &Change<'_>,
     source_context: &SourceContext<'_>,
     history: &PlanHistory,
+    wanted: Plans,
 ) -> Result<SourceResult<Vec<PlanState>>> {
     let mut result = SourceResult::<Vec<PlanState>>::default();
-    let policy = &catalog.policy.plans;
-    let limits = &catalog.policy.limits;
-    let is_plan = |file: &&ChangedFile| file.status() != FileStatus::Deleted && policy.covers(&file.path);
-    let plans: Vec<_> = change.files.iter().filter(is_plan).collect();
     // With no base, old plans would be held against source that they have long since changed.
-    if plans.is_empty() || change.base.is_none() || catalog.is_selective {
+    if change.base.is_none() || catalog.is_selective {
         return Ok(result);
     }
-    let skeleton = skeleton(catalog, change)?;
-    let mut critic = Critic::new(&skeleton, policy.level, limits, source_context.redactor, history);
-    let mut withheld = None;
-    match (source_context.models.for_tier(Tier::Gate), source_context.withheld) {
-        (Some(_), Some(reason)) => withheld = Some(reason),
-        (model, _) => critic.model = model,
+    let policy = &catalog.policy;
+    let is_candidate = |file: &&ChangedFile| file.status() != FileStatus::Deleted && may_be_plan(catalog, &file.path);
+    let candidates: Vec<_> = change.files.iter().filter(is_candidate).collect();
+    if candidates.is_empty() {
+        return Ok(result);
     }
+    let is_covered = candidates.iter().any(|file| policy.plans.covers(&file.path));
+    let skeleton = if is_covered { skeleton(catalog, change)? } else { Skeleton::default() };
+    let mut plans = Vec::new();
+    for file in candidates {
+        plans.extend(ChangedPlan::of(file, change, catalog, &skeleton)?);
+    }
+    plans.retain(|plan| {
+        policy.ceiling.admits(plan.tier.of_check()) && (plan.tier == PlanTier::Advice) == (wanted == Plans::Advising)
+    });
+    if plans.is_empty() {
+        return Ok(result);
+    }
+    let mut critic = Critic::new(&skeleton, policy.plans.level, &policy.limits, source_context.redactor, history);
     critic.change = Some(change);
-    critic.in_progress = work_under_way(change, catalog)?;
+    critic.in_progress = WorkInProgress::of(change, policy.limits.source_file, |path| may_be_plan(catalog, path))?;
 
-    for file in plans {
-        let mut state = PlanState { path: file.path.clone(), ..PlanState::default() };
-        let outcome = match change.content(file, limits.plan)? {
+    for plan in plans {
+        let model = source_context.models.for_tier(plan.tier.of_check());
+        let withheld = model.and(source_context.withheld);
+        critic.model = model.filter(|_| withheld.is_none());
+        critic.tier = plan.tier;
+        let mut state = PlanState { path: plan.path.into(), ..PlanState::default() };
+        let mut outcome = match &plan.content {
             Content::NotText => Outcome::error("The plan is not a text file."),
             Content::Unread(_) => {
-                let limit = text::size(limits.plan);
+                let limit = text::size(policy.limits.plan);
                 Outcome::error(format!("The plan is larger than {limit}; raise `tiercel.limits.plan`."))
             }
             Content::Text(text) => {
-                let criticism = criticise_edit(&critic, &file.path, &text)?;
-                let outcome = outcome(&criticism, withheld);
-                result.hunks.insert(file.path.clone(), text.shown_lines());
-                result.warnings.extend(criticism.warnings.iter().map(|warning| format!("{}: {warning}", file.path)));
+                let criticism = plan.criticise(&critic, change, text, policy.limits.plan)?;
+                let outcome = outcome(&criticism, withheld.filter(|_| plan.tier != PlanTier::Advice));
+                result.hunks.insert(plan.path.into(), text.shown_lines());
+                result.warnings.extend(criticism.warnings.iter().map(|warning| format!("{}: {warning}", plan.path)));
                 result.findings.extend(criticism.findings.into_iter().map(|reported| reported.tracked.finding));
                 state = criticism.state;
                 outcome
             }
         };
         let coverage = if outcome.is_error() { Coverage::Partial } else { Coverage::Full };
-        result.checks.push(CheckResult::built_in(state.check(), Kind::Plan, outcome, coverage));
+        // An error would shut the gate under `fail-on: quality`.
+        if let Outcome::Error(reason) = &outcome
+            && plan.tier == PlanTier::Advice
+        {
+            state.has_no_verdict = true;
+            outcome = Outcome::skipped(reason.as_str());
+        }
+        let check = CheckResult::built_in(state.check(), Kind::Plan, outcome, coverage);
+        result.checks.push(CheckResult { tier: plan.tier.of_check(), ..check });
         result.state.push(state);
     }
     Ok(result)
 }
 
-/// Criticises the new text of a plan. If the change only ticks boxes in it, only its skeleton is checked.
-fn criticise_edit(critic: &Critic<'_>, path: &str, text: &TextChange) -> Result<Criticism> {
-    let old = text.old.as_str().replace("\r\n", "\n");
-    let new = text.new.as_str().replace("\r\n", "\n");
-    let only_ticks = unticked(&old) == unticked(&new);
-    critic.criticise(path, &new, only_ticks.then_some("the change only ticks boxes"))
+/// Whether the configuration says that a path is a plan's, or else plans are usually kept there.
+fn may_be_plan(catalog: &Catalog, path: &str) -> bool {
+    let policy = &catalog.policy.plans;
+    policy.covers(path) || (policy.looks_in_usual_places(path) && usual_place(path).is_some())
+}
+
+impl<'a> ChangedPlan<'a> {
+    /// The file as a plan. `None` if it only lies where plans may, and is none.
+    fn of(file: &'a ChangedFile, change: &Change<'_>, catalog: &Catalog, skeleton: &Skeleton) -> Result<Option<Self>> {
+        let policy = &catalog.policy.plans;
+        let content = change.content(file, catalog.policy.limits.plan)?;
+        let recognise = |path: &str, text: &str| {
+            let text = &with_plain_line_ends(text);
+            PlanFile { path, text, before: None, format: None, is_under_skeleton: false, neighbour: &|_| None }
+                .recognised_format()
+        };
+        let (old, new) = match &content {
+            Content::Text(text) if text.old.as_str().is_empty() => (None, recognise(&file.path, text.new.as_str())),
+            Content::Text(text) => {
+                (recognise(&text.base_path, text.old.as_str()), recognise(&file.path, text.new.as_str()))
+            }
+            _ => (None, recognise(&file.path, "")),
+        };
+        // A change cannot take a plan out of its gate by taking the marks of its format out.
+        let known = old.filter(|old| *old == Format::Tugplan || new.is_none_or(|new| new == Format::Markdown)).or(new);
+        let is_covered = policy.covers(&file.path);
+        if known.is_none() && !is_covered && usual_place(&file.path) != Some(Place::OfPlans) {
+            return Ok(None);
+        }
+        let is_under_skeleton =
+            is_covered && (policy.skeleton.is_some() || (skeleton.is_the_teams() && known.is_none()));
+        let tier = match policy.tier {
+            _ if is_covered && (is_under_skeleton || known == Some(Format::Tugplan)) => PlanTier::Gate,
+            Some(tier) => tier,
+            None if is_covered => PlanTier::Gate,
+            None => PlanTier::Advice,
+        };
+        Ok(Some(Self { path: &file.path, content, format: known.unwrap_or(Format::Markdown), is_under_skeleton, tier }))
+    }
+
+    /// Criticises its new text. If the change only ticks boxes in it, only its skeleton and those ticks are checked.
+    fn criticise(
+        &self,
+        critic: &Critic<'_>,
+        change: &Change<'_>,
+        text: &TextChange,
+        limit: usize,
+    ) -> Result<Criticism> {
+        let (old, new) = (with_plain_line_ends(text.old.as_str()), with_plain_line_ends(text.new.as_str()));
+        let neighbour = |name: &str| {
+            let path = format!("{}{name}", self.path.strip_suffix(RepoPath::new(self.path).file_name())?);
+            let content = change.tree().read(change.tree().file(&path).ok()??, limit).ok()?.into_text()?;
+            Some(with_plain_line_ends(content.lines().as_str()))
+        };
+        let file = PlanFile {
+            path: self.path,
+            text: &new,
+            before: Some(&old),
+            // Under a skeleton, the format is not asked for, so that a tugplan's steps are tried first.
+            format: Some(self.format).filter(|format| !self.is_under_skeleton || *format == Format::Tugplan),
+            is_under_skeleton: self.is_under_skeleton,
+            neighbour: &neighbour,
+        };
+        let only_ticks = !old.is_empty() && unmarked(&old) == unmarked(&new);
+        critic.criticise(&file, only_ticks.then_some("the change only ticks boxes"))
+    }
+}
+
+/// The text with `\n` at the end of each line.
+fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// The text without the marks of progress: ticks, Kiro's `[-]` and the statuses of Cursor's todos.
+fn unmarked(text: &str) -> String {
+    text::static_regex!(PROGRESS, r"(?m)^(\s*- \[)[-~]\]|^( +status:) .*");
+    PROGRESS.replace_all(&unticked(text), "$1$2 ]").into_owned()
 }
 
 /// The outcome of a plan's check. `withheld` says why the model, although there is one, could not be asked.
 fn outcome(criticism: &Criticism, withheld: Option<&str>) -> Outcome {
+    let gaps = criticism.gaps.iter().map(|gap| gap.reason.as_str()).collect::<Vec<_>>().join(" ");
     match (&criticism.failure, withheld) {
         (Some(reason), _) => Outcome::error(reason),
         (None, Some(reason)) if criticism.is_examined => Outcome::error(reason),
-        _ if criticism.recommendation() == Recommendation::Approve => Outcome::Pass,
-        _ => Outcome::Fail,
+        _ if criticism.state.has_no_verdict => Outcome::error(gaps),
+        _ if criticism.recommendation() != Recommendation::Approve => Outcome::Fail,
+        _ if gaps.is_empty() => Outcome::Pass,
+        _ => Outcome::skipped(format!("Checked only in part. {gaps}")),
     }
 }
 
@@ -94,16 +209,4 @@ fn skeleton(catalog: &Catalog, change: &Change<'_>) -> Result<Skeleton> {
             "add it, or change `tiercel.plans.skeleton`",
         )),
     }
-}
-
-/// What the change does besides editing plans, which may be some of a plan's own steps.
-fn work_under_way(change: &Change<'_>, catalog: &Catalog) -> Result<WorkInProgress> {
-    let mut in_progress = WorkInProgress::default();
-    for file in change.files.iter().filter(|file| !catalog.policy.plans.covers(&file.path)) {
-        in_progress.paths.extend(file.names().cloned());
-        if let Content::Text(text) = change.content(file, catalog.policy.limits.source_file)? {
-            in_progress.old_text.push_str(text.old.as_str());
-        }
-    }
-    Ok(in_progress)
 }

@@ -3,11 +3,15 @@
 mod changed;
 mod criticism;
 mod document;
+mod formats;
+mod graph;
 mod identity;
 mod intent;
+mod loose_quality;
 mod model_review;
 mod parts;
 mod quality;
+mod reading;
 mod rereview;
 mod sections;
 mod skeleton;
@@ -16,33 +20,34 @@ mod verify;
 mod violation;
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-pub use changed::review_changed;
+pub use changed::{Plans, review_changed};
 pub use criticism::Criticism;
+pub use document::Format;
+pub use reading::PlanFile;
 pub use skeleton::Skeleton;
 pub use violation::Violation;
 
 use crate::agent::{RepoTools, Session};
 use crate::change::Change;
 use crate::domain::{
-    Area, Critique, Finding, FindingSource, Fingerprint, Limits, LineRange, Location, PlanState, Priority,
-    ReportedFinding, Result, StepNode, Strictness, TrackedFinding,
+    Area, Critique, Finding, FindingSource, Fingerprint, Keyword, Limits, LineRange, Location, PlanState, PlanTier,
+    Priority, ReportedFinding, Result, Strictness, TrackedFinding,
 };
 use crate::model::Model;
 use crate::redact::Redactor;
 use crate::source::{PlanHistory, excerpt};
 use crate::symbols::SymbolIndex;
-use crate::syntax::Coverage;
 use crate::text::{self, Lines, static_regex};
 use document::Plan;
 use parts::Part;
+use reading::Reading;
 use rereview::Rereview;
 use sections::SectionIndex;
-use verify::{VerifyInput, WorkInProgress};
+use verify::ticks::{self, Ticks};
+use verify::{Verification, VerifyInput, WorkInProgress};
 
-/// The most steps that the graph of a plan shows.
-const MAX_GRAPH_STEPS: usize = 100;
 /// The characters that are kept of a finding's message.
 const MAX_MESSAGE_LENGTH: usize = 2000;
 
@@ -57,6 +62,10 @@ pub struct Critic<'a> {
     pub model: Option<&'a Model>,
     /// The change whose head is the plan's source. With none, only the skeleton is checked.
     pub change: Option<&'a Change<'a>>,
+    /// How much the plan's findings weigh.
+    pub tier: PlanTier,
+    /// Whether the ticks that the change has not made are held against the source too, tugplans aside.
+    pub checks_old_ticks: bool,
     /// Built for the first plan that is examined.
     symbols: OnceCell<SymbolIndex>,
     in_progress: WorkInProgress,
@@ -83,7 +92,7 @@ impl Issue {
         Self { priority, area, line, message, subject: None, judged_in: None, raised_in: None, read_as: None }
     }
 
-    /// The issue for a violation that keeps the plan from being examined.
+    /// The issue for a violation that fails the skeleton gate.
     fn of_violation(Violation { code, line, message }: &Violation) -> Self {
         // The fingerprint hashes the message up to another line's number. Ledgers hold it, so the recipe is fixed.
         let subject = format!("{code} {}", message.split(" on line ").next().unwrap_or_default());
@@ -113,69 +122,102 @@ impl<'a> Critic<'a> {
             history,
             model: None,
             change: None,
+            tier: PlanTier::Gate,
+            checks_old_ticks: false,
             symbols: OnceCell::new(),
             in_progress: WorkInProgress::default(),
         }
     }
 
-    /// Reviews the plan at `path`. With a reason to `only_validate`, nothing but the skeleton is checked.
-    pub fn criticise(&self, path: &str, text: &str, only_validate: Option<&str>) -> Result<Criticism> {
-        let plan = Plan::read(text);
-        let violations = validate::validate(&plan, self.skeleton, self.level);
-        let earlier = self.history.plans.iter().find(|state| state.path == path);
+    /// Reviews a plan. With a reason to `only_validate`, nothing but its skeleton and its new ticks is checked.
+    pub fn criticise(&self, file: &PlanFile<'_>, only_validate: Option<&str>) -> Result<Criticism> {
+        let roots = self.roots()?;
+        let Reading { plan, as_tugplan, violations } = file.read(&roots, self.skeleton, self.level);
+        let mut issues: Vec<_> = violations.iter().filter(|it| it.is_fatal()).map(Issue::of_violation).collect();
+        let earlier = self.history.plans.iter().find(|state| state.path == file.path);
         let state = PlanState {
-            path: path.into(),
-            steps: graph(&plan, self.redactor),
-            not_judged: Vec::new(),
-            is_cut_short: violations.iter().any(Violation::is_fatal),
+            path: file.path.into(),
+            format: (!plan.is_tugplan()).then(|| plan.format.word().into()),
+            steps: graph::of(&plan, self.redactor),
+            // The other formats' steps can be read although their gate fails.
+            is_cut_short: plan.is_tugplan() && !issues.is_empty(),
             judged: earlier.map(|state| state.judged.clone()).unwrap_or_default(),
             judged_sections: earlier.map(|state| state.judged_sections.clone()).unwrap_or_default(),
+            ..PlanState::default()
         };
-        let mut criticism = Criticism { state, violations, ..Criticism::default() };
+        let step_count = plan.work_steps().filter(|step| step.parent.is_none()).count();
+        let mut criticism =
+            Criticism { state, format: Some(plan.format), step_count, violations, ..Criticism::default() };
+        let unchecked = criticism.violations.iter().filter(|violation| violation.code == "W101");
+        criticism.state.not_judged.extend(unchecked.map(|violation| format!("W101: {}.", violation.message)));
 
-        let fatal = criticism.violations.iter().filter(|violation| violation.is_fatal());
-        let mut issues: Vec<_> = fatal.map(Issue::of_violation).collect();
-        let reason_to_stop = if issues.is_empty() {
-            only_validate.or(plan.is_finished().then_some("the plan is finished"))
-        } else {
+        let before = file.read_before(&roots, plan.format);
+        let ticks = Ticks { before: &before, include_old: self.checks_old_ticks && !plan.is_tugplan() };
+        let change = self.change.filter(|_| !criticism.state.is_cut_short);
+        let ticks = change.and(Some(ticks)).filter(|ticks| ticks.are_in(&plan));
+        let reason_to_stop = if criticism.state.is_cut_short {
             Some("the skeleton fails")
+        } else {
+            only_validate
+                .or((plan.is_finished() && (step_count > 0 || plan.is_tugplan())).then_some("the plan is finished"))
         };
-        let mut kept = Vec::new();
         if let Some(reason) = reason_to_stop {
-            criticism.state.not_judged.push(format!("Nothing but the skeleton is checked: {reason}."));
-        } else if let Some(change) = self.change {
-            issues = quality::assess(&plan, self.skeleton, &criticism.violations);
-            kept = self.examine(&plan, change, &mut issues, &mut criticism)?;
-            criticism.is_examined = true;
+            let checked = if ticks.is_some() { "the skeleton and the ticks are" } else { "the skeleton is" };
+            criticism.state.not_judged.push(format!("Nothing but {checked} checked: {reason}."));
         }
+        criticism.is_examined = change.is_some() && reason_to_stop.is_none();
+        if criticism.is_examined && plan.is_tugplan() {
+            issues.extend(quality::assess(&plan, self.skeleton, &criticism.violations));
+        } else if criticism.is_examined {
+            issues.extend(loose_quality::assess(&plan, &criticism.violations));
+            issues.extend(
+                as_tugplan.iter().flat_map(|it| quality::assess_text(it, self.skeleton, &criticism.violations)),
+            );
+        }
+        let mut kept = Vec::new();
+        if let Some(change) = change.filter(|_| criticism.is_examined || ticks.is_some()) {
+            kept = self.examine(&plan, change, ticks, &mut issues, &mut criticism)?;
+        }
+        criticism.note_gaps(&plan, self.redactor);
         let findings = self.findings(&plan, &criticism.state, issues, kept);
         let unrecorded = |finding| ReportedFinding::new(TrackedFinding::unrecorded(finding), false, false);
         criticism.findings = findings.into_iter().map(unrecorded).collect();
         Ok(criticism)
     }
 
-    /// Verifies the plan against the source, and asks the model. Returns what a model said before of the parts that it
-    /// has not read again.
+    /// Holds the ticks against the source. If the plan is to be examined, it verifies the open steps too, and asks the
+    /// model. Returns what a model said before of the parts that it has not read again.
     fn examine(
         &self,
         plan: &Plan,
         change: &Change<'_>,
+        ticks: Option<Ticks<'_>>,
         issues: &mut Vec<Issue>,
         criticism: &mut Criticism,
     ) -> Result<Vec<Finding>> {
         let symbols = self.symbols(change)?;
-        let plan_path = &criticism.state.path;
-        let is_ignored = &|path: &str| change.repo.ignores(path);
-        let verified = verify::verify(&VerifyInput {
+        let input = VerifyInput {
             plan,
-            plan_path,
+            plan_path: &criticism.state.path,
+            groups: &verify::groups_of(plan),
             source: symbols,
             in_progress: &self.in_progress,
-            is_ignored,
-        });
+            is_ignored: &|path: &str| change.repo.ignores(path),
+        };
+        let mut verified = Verification::default();
+        if let Some(ticks) = ticks {
+            ticks::check(&input, ticks, &mut verified);
+        }
+        if criticism.is_examined {
+            verify::verify(&input, &mut verified);
+        }
         issues.extend(verified.issues);
+        criticism.gaps = verified.gaps;
         if !symbols.unread.is_empty() {
             criticism.state.not_judged.push(format!("Too large to read: {}.", text::list_some(&symbols.unread)));
+        }
+        if !criticism.is_examined {
+            return Ok(Vec::new());
         }
 
         let Self { limits, redactor, history, .. } = *self;
@@ -186,12 +228,19 @@ impl<'a> Critic<'a> {
         Ok(Rereview { plan, sections, history, redactor, doubts: &verified.doubts }.run(session, issues, criticism))
     }
 
+    /// The names at the top of the source, by which an absolute path is cut down to one in it.
+    fn roots(&self) -> Result<Vec<String>> {
+        let files = self.change.map(|change| change.tree().files()).transpose()?.unwrap_or_default();
+        let names: BTreeSet<_> = files.iter().filter_map(|file| file.path.split('/').next()).collect();
+        Ok(names.into_iter().map(str::to_owned).collect())
+    }
+
     /// The definitions and references in the change's head.
     fn symbols(&self, change: &Change<'_>) -> Result<&SymbolIndex> {
         if let Some(symbols) = self.symbols.get() {
             return Ok(symbols);
         }
-        let symbols = SymbolIndex::with_coverage(change.tree(), self.limits.source_file, Coverage::Basic)?;
+        let symbols = SymbolIndex::build(change.tree(), self.limits.source_file)?;
         Ok(self.symbols.get_or_init(|| symbols))
     }
 
@@ -221,6 +270,7 @@ impl<'a> Critic<'a> {
                         judged_in: issue.judged_in,
                         raised_in: issue.raised_in,
                         read_as: issue.read_as,
+                        tier: self.tier,
                     }),
                     ..Finding::new(state.check(), issue.priority.tier(), message, anchor.text.clone(), anchor)
                 });
@@ -228,6 +278,10 @@ impl<'a> Critic<'a> {
         }
         let masked = Lines::new(self.redactor.mask(plan.text.as_str()).into_owned());
         for finding in &mut findings {
+            if let FindingSource::Plan(critique) = &mut finding.source {
+                critique.tier = self.tier;
+                finding.tier = critique.priority.tier().max(self.tier.of_check());
+            }
             let line = finding.line().filter(|line| *line <= masked.count());
             finding.location = Location::from_parts(Some(state.path.clone()), line, None);
             finding.excerpt = line.map(|line| excerpt(&masked, &masked.span_of(LineRange::single(line))));
@@ -235,13 +289,4 @@ impl<'a> Critic<'a> {
         findings.sort_by_key(|finding| (finding.critique().map(|critique| critique.priority), finding.line()));
         findings
     }
-}
-
-/// The steps and their dependencies, for the report's diagram.
-fn graph(plan: &Plan, redactor: &Redactor) -> Vec<StepNode> {
-    let node = |step: &document::Step| StepNode {
-        title: redactor.clip(&format!("{}: {}", step.name(), step.title), 60),
-        after: plan.needs(step).into_iter().chain(step.parent).filter(|&other| other < MAX_GRAPH_STEPS).collect(),
-    };
-    plan.steps.iter().take(MAX_GRAPH_STEPS).map(node).collect()
 }

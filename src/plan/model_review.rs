@@ -5,6 +5,7 @@ use schemars::{JsonSchema, SchemaGenerator, json_schema};
 use super::document::Plan;
 use super::parts::Part;
 use super::sections::SectionIndex;
+use super::verify::Gap;
 use super::{Issue, unticked};
 use crate::agent::citation::{Document, in_document};
 use crate::agent::reply::{Claim, Flaw, Reply};
@@ -52,6 +53,8 @@ pub(super) struct ModelReview<'a> {
     pub parsed: &'a [Issue],
     /// Parsed facts that the wording leaves in doubt, each with the index of its step.
     pub doubts: &'a [(usize, String)],
+    /// What the rules could not check.
+    pub gaps: &'a [Gap],
     /// What a model said of the plan before.
     pub earlier: &'a [&'a TrackedFinding],
     /// Those of its issues that silence must not close.
@@ -108,8 +111,23 @@ impl ModelReview<'_> {
             outside.extend(lines.map(|&line| self.plan.text.line(line)));
         }
         let outside = text::clip(&outside.join("\n"), MAX_BACKGROUND_LENGTH).into_owned();
-        let outline = self.plan.steps.iter().map(|step| format!("{}: {}", step.name(), step.title));
-        self.block("The plan outside its steps", [outside]) + &self.block("All its steps", outline)
+        let outline = self.plan.work_steps().map(|step| format!("{}: {}", step.name, step.title));
+        self.format_note()
+            + &self.block("The plan outside its steps", [outside])
+            + &self.block("All its steps", outline)
+    }
+
+    /// What the model is told of a format that asks less than the instructions do.
+    fn format_note(&self) -> String {
+        if self.plan.is_tugplan() {
+            return String::new();
+        }
+        format!(
+            "# Its format\n\nThis plan's format is `{}`. Ask of it only what that format asks: a step needs no tests, \
+             rollback or exit criteria of its own, and the build has to pass only where the plan commits. A ticked step \
+             is in the repository already.\n\n",
+            self.plan.format.word()
+        )
     }
 
     /// The numbered lines of `parts`, and what is known about them already.
@@ -123,6 +141,7 @@ impl ModelReview<'_> {
             self.block("To judge", lines.iter().map(|&line| format!("{line:>4}  {}", self.plan.text.line(line)))),
             self.block("Found by the parser", parsed.map(|issue| format!("line {}: {}", issue.line, issue.message))),
             self.block("Parsed facts for you to weigh", doubts.take(MAX_DOUBTS).map(|(_, doubt)| doubt.clone())),
+            self.block("Not checked by the parser, and so left to you", self.gaps.iter().map(|gap| gap.reason.clone())),
             self.block(
                 "Said of an earlier version; raise again what still holds, in the same words",
                 earlier.map(|finding| finding.message.clone()),

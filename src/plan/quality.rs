@@ -1,4 +1,4 @@
-//! Completeness, implementability and sequencing, as far as a rule can tell.
+//! Completeness, implementability and sequencing in a tugplan, as far as a rule can tell.
 
 use super::Issue;
 use super::Violation;
@@ -11,12 +11,12 @@ use crate::text::{self, static_regex};
 
 static_regex!(
     /// A code span or an HTML comment, whose words do not count.
-    CODE,
+    pub(super) CODE,
     r"`[^`]*`|<!--.*?-->"
 );
 static_regex!(
     /// Words that put a decision off.
-    UNDECIDED,
+    pub(super) UNDECIDED,
     r"\bTBD\b|\?\?\?|(?i:\bto be (?:decided|determined)\b|\bfigure out\b|\bsomehow\b)|^TODO\b"
 );
 static_regex!(
@@ -32,8 +32,26 @@ struct Rules<'a> {
     issues: Vec<Issue>,
 }
 
-/// The issues that rules find in a plan. Some of the validator's `warnings` become issues too.
+/// The issues that rules find in a tugplan. Some of the validator's `warnings` become issues too.
 pub(super) fn assess(plan: &Plan, skeleton: &Skeleton, warnings: &[Violation]) -> Vec<Issue> {
+    let mut issues = assess_text(plan, skeleton, warnings);
+    let mut rules = Rules { plan, skeleton, issues: Vec::new() };
+    if plan.steps.is_empty() {
+        rules.add(High, Completeness, 1, "The plan has no steps; add each as `#### Step N: Title`.".into());
+    }
+    for (index, step) in plan.steps.iter().enumerate().filter(|(_, step)| !step.is_summary()) {
+        rules.check_dependency_order(index, step);
+        rules.check_numbering(index, step);
+        if !plan.has_substeps(index) {
+            rules.check_parts(step);
+        }
+    }
+    issues.extend(rules.issues);
+    issues
+}
+
+/// Those of the issues that are not about steps.
+pub(super) fn assess_text(plan: &Plan, skeleton: &Skeleton, warnings: &[Violation]) -> Vec<Issue> {
     let mut rules = Rules { plan, skeleton, issues: Vec::new() };
     for warning in warnings {
         // The warnings on a step's parts take no account of substeps; `check_parts` below does.
@@ -47,13 +65,6 @@ pub(super) fn assess(plan: &Plan, skeleton: &Skeleton, warnings: &[Violation]) -
     rules.check_sections();
     rules.check_placeholders();
     rules.check_decisions();
-    for (index, step) in plan.steps.iter().enumerate().filter(|(_, step)| !step.is_summary()) {
-        rules.check_dependency_order(index, step);
-        rules.check_numbering(index, step);
-        if !plan.has_substeps(index) {
-            rules.check_parts(step);
-        }
-    }
     rules.issues
 }
 
@@ -63,12 +74,9 @@ impl Rules<'_> {
         self.issues.push(Issue::new(priority, area, line, message));
     }
 
-    /// Reports a plan with no steps, an empty section, and deliverables with no list.
+    /// Reports an empty section, and deliverables with no list.
     fn check_sections(&mut self) {
         let plan = self.plan;
-        if plan.steps.is_empty() {
-            self.add(High, Completeness, 1, "The plan has no steps; add each as `#### Step N: Title`.".into());
-        }
         let says_something = |line: &str| !line.starts_with(['#', '>']) && line.contains(char::is_alphanumeric);
         let is_item = |line: &str| line.starts_with(['-', '*', '|']) && !line.starts_with("**") && says_something(line);
         for section in &self.skeleton.sections {
@@ -141,7 +149,7 @@ impl Rules<'_> {
             (lacks(List::Rollback), Low, Implementability, "does not say how to roll it back"),
         ];
         for (_, priority, area, fault) in parts.into_iter().filter(|(is_missing, ..)| *is_missing) {
-            self.add(priority, area, step.lines.start, format!("{} {fault}.", step.name()));
+            self.add(priority, area, step.lines.start, format!("{} {fault}.", step.name));
         }
         for task in step.items_in(List::Tasks) {
             if let Some(found) = UNDECIDED.find(&CODE.replace_all(&task.text, "")) {
@@ -149,7 +157,7 @@ impl Rules<'_> {
                     Medium,
                     Implementability,
                     task.line,
-                    format!("{} leaves something to invent: \"{}\".", step.name(), found.as_str()),
+                    format!("{} leaves something to invent: \"{}\".", step.name, found.as_str()),
                 );
             }
         }
@@ -158,7 +166,7 @@ impl Rules<'_> {
     /// Reports a step that depends on a later one, its own substeps aside.
     fn check_dependency_order(&mut self, index: usize, step: &Step) {
         let steps = &self.plan.steps;
-        let name = step.name();
+        let name = &step.name;
         for later in self.plan.needs(step).into_iter().filter(|&need| need > index && steps[need].parent != Some(index))
         {
             let (priority, fault) = if index == 0 {
@@ -167,7 +175,7 @@ impl Rules<'_> {
                 // Further on, a coder who obeys the dependencies still gets through.
                 (Medium, "written before the step that it depends on,")
             };
-            let message = format!("{name} is {fault} {}; put them in order.", steps[later].name());
+            let message = format!("{name} is {fault} {}; put them in order.", steps[later].name);
             self.add(priority, Sequencing, step.lines.start, message);
         }
     }
@@ -175,7 +183,7 @@ impl Rules<'_> {
     /// Reports a substep under the wrong step, and a number that is not higher than the one before it.
     fn check_numbering(&mut self, index: usize, step: &Step) {
         let steps = &self.plan.steps;
-        let name = step.name();
+        let name = &step.name;
         let line = step.lines.start;
         let numbers =
             |step: &Step| step.number.split('.').map(|part| part.parse().unwrap_or(u64::MAX)).collect::<Vec<_>>();
@@ -184,7 +192,7 @@ impl Rules<'_> {
         if step.number.contains('.') && parent.is_none_or(|parent| numbers(parent)[0] != numbers(step)[0]) {
             self.add(Medium, Sequencing, line, format!("{name} does not stand under the step that it is part of."));
         } else if let Some(previous) = previous.filter(|previous| numbers(previous) >= numbers(step)) {
-            let message = format!("{name} comes after {}; number the steps in order.", previous.name());
+            let message = format!("{name} comes after {}; number the steps in order.", previous.name);
             self.add(Medium, Sequencing, line, message);
         }
     }

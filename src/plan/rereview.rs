@@ -48,7 +48,9 @@ impl Rereview<'_> {
         {
             let Self { plan, sections, redactor, doubts, .. } = *self;
             let unrevised = &self.unrevised_blockers(&state.path, &changed);
-            let review = ModelReview { plan, sections, redactor, parsed: issues, doubts, earlier: &earlier, unrevised };
+            let gaps = &criticism.gaps;
+            let review =
+                ModelReview { plan, sections, redactor, parsed: issues, doubts, gaps, earlier: &earlier, unrevised };
             let opinion = review.run(&mut session, changed);
             issues.extend(identity::assign(plan, sections, state, opinion.issues, &known));
             judged = opinion.judged;
@@ -58,6 +60,7 @@ impl Rereview<'_> {
         } else if !changed.is_empty() {
             state.not_judged.push(self.no_model_notice());
         }
+        criticism.is_judged = parts.iter().all(|part| state.judged.get(&part.anchor) == Some(&part.hash));
         earlier.iter().filter_map(|finding| self.relocate(finding, &judged, state)).collect()
     }
 

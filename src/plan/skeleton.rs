@@ -1,6 +1,7 @@
 //! What a team's template requires of a plan.
 
 use super::document::{Heading, List, Plan};
+use super::formats::tugplan;
 use crate::text::static_regex;
 
 /// The anchor and title of each section that the built-in template requires.
@@ -67,7 +68,7 @@ impl Skeleton {
     /// Reads a template. Its outermost sections are required, unless their heading says that they are optional.
     pub fn of(text: &str) -> Self {
         static_regex!(OPTIONAL, r"(?i)optional|\(if |^step\b|^\[[DQ]");
-        let template = Plan::read(text);
+        let template = tugplan::read(text);
         let built_in = Self::default();
         let is_stock = built_in.sections.iter().all(|section| section.find(&template).is_some());
         let is_extra = |name: Option<&str>| is_stock && name.is_some_and(|name| STOCK_EXTRAS.contains(&name));
@@ -94,6 +95,11 @@ impl Skeleton {
         }
     }
 
+    /// Whether it is read from a team's template, and is not the built-in one.
+    pub fn is_the_teams(&self) -> bool {
+        self.template.is_some()
+    }
+
     /// Whether a step needs this label, which it does if the template has it in bold.
     pub fn asks_for(&self, label: &str) -> bool {
         self.template.as_ref().is_none_or(|text| text.contains(&format!("**{label}")))
@@ -107,6 +113,7 @@ impl Skeleton {
             List::Tests => "Tests",
             List::Checkpoint => "Checkpoint",
             List::Rollback => "Rollback",
+            List::Notes => "Notes",
         })
     }
 }

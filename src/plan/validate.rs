@@ -1,9 +1,9 @@
-//! The skeleton gate: the format's own rules, by their codes.
+//! A tugplan's skeleton gate: the format's own rules, by their codes. Other formats have theirs with their readers.
 
 use std::collections::HashMap;
 
 use super::Violation;
-use super::document::{List, Plan, Step, anchors_cited, is_anchor};
+use super::document::{List, Plan, Step, anchors_cited, cycles, is_anchor};
 use super::skeleton::Skeleton;
 use crate::domain::Strictness;
 use crate::text::{self, static_regex};
@@ -32,7 +32,10 @@ struct Validator<'a> {
 
 /// The violations that are reported at `level`, by line, with those that fail the gate first.
 pub fn validate(plan: &Plan, skeleton: &Skeleton, level: Strictness) -> Vec<Violation> {
-    let mut validator = Validator { plan, skeleton, anchors: HashMap::new(), found: plan.near_misses.clone() };
+    if !plan.is_tugplan() {
+        return reported(plan.violations.clone(), level);
+    }
+    let mut validator = Validator { plan, skeleton, anchors: HashMap::new(), found: plan.violations.clone() };
     validator.check_anchors();
     validator.check_sections();
     validator.check_metadata();
@@ -46,7 +49,11 @@ pub fn validate(plan: &Plan, skeleton: &Skeleton, level: Strictness) -> Vec<Viol
     if plan.text.count() >= LONG_PLAN {
         validator.add("I001", LONG_PLAN, format!("the plan has {} lines; consider splitting it", plan.text.count()));
     }
-    let mut found = validator.found;
+    reported(validator.found, level)
+}
+
+/// Those of the violations that are reported at `level`, in order.
+fn reported(mut found: Vec<Violation>, level: Strictness) -> Vec<Violation> {
     found.retain(|violation| violation.class().1 <= level);
     found.sort_by_key(|violation| (!violation.is_fatal(), violation.line, violation.code));
     found
@@ -140,7 +147,7 @@ impl Validator<'_> {
 
     /// E010, E017 and W007: a step names the steps that it depends on, by their anchors.
     fn check_dependencies(&mut self, step: &Step) {
-        let name = step.name();
+        let name = &step.name;
         let line = step.lines.start;
         let anchors = step.dependencies();
         for anchor in anchors.iter().filter(|anchor| !self.plan.steps.iter().any(|other| other.anchor == **anchor)) {
@@ -176,7 +183,7 @@ impl Validator<'_> {
     /// E004, E018, W012 and W013: a step cites decisions and sections that exist.
     fn check_references(&mut self, step: &Step) {
         static_regex!(VAGUE, r"(?i)see (?:above|below|design)|\bn/a\b");
-        let name = step.name();
+        let name = &step.name;
         let line = step.lines.start;
         let Some(references) = &step.references else {
             if self.skeleton.asks_for("References") {
@@ -218,37 +225,19 @@ impl Validator<'_> {
             ("W010", lacks(List::Tasks), "tasks"),
         ];
         for (code, _, part) in parts.into_iter().filter(|(_, is_missing, _)| *is_missing) {
-            self.add(code, step.lines.start, format!("{} has no {part}", step.name()));
+            self.add(code, step.lines.start, format!("{} has no {part}", step.name));
         }
     }
 
     /// E011: the dependencies form no cycle.
-    ///
-    /// Follows unchecked dependencies until it meets a step again, or reaches one that has none, which is then checked.
     fn check_cycles(&mut self) {
         let steps = &self.plan.steps;
         let needs: Vec<_> = steps.iter().map(|step| self.plan.needs(step)).collect();
-        let mut is_checked = vec![false; steps.len()];
-        while let Some(first) = is_checked.iter().position(|done| !done) {
-            let mut path = vec![first];
-            while let Some(&next) = needs[path[path.len() - 1]].iter().find(|&&need| !is_checked[need]) {
-                if let Some(start) = path.iter().position(|&step| step == next) {
-                    path.drain(..start);
-                    let names: Vec<_> =
-                        path.iter().chain([&next]).map(|&step| format!("#{}", steps[step].anchor)).collect();
-                    self.add(
-                        "E011",
-                        steps[next].lines.start,
-                        format!("the dependencies form a cycle, {}; remove one", names.join(" -> ")),
-                    );
-                    for &step in &path {
-                        is_checked[step] = true;
-                    }
-                    break;
-                }
-                path.push(next);
-            }
-            is_checked[path[path.len() - 1]] = true;
+        for cycle in cycles(&needs) {
+            let names: Vec<_> =
+                cycle.iter().chain(cycle.first()).map(|&step| format!("#{}", steps[step].anchor)).collect();
+            let message = format!("the dependencies form a cycle, {}; remove one", names.join(" -> "));
+            self.add("E011", steps[cycle[0]].lines.start, message);
         }
     }
 }

@@ -24,7 +24,7 @@ impl Violation {
         self.code.starts_with('P')
     }
 
-    /// Whether it keeps the plan from being examined any further.
+    /// Whether it fails the skeleton gate.
     pub fn is_fatal(&self) -> bool {
         self.is_error() || self.is_diagnostic()
     }

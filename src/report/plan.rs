@@ -6,23 +6,14 @@ use super::escape::{code, log_line, markdown};
 use super::json::v1::PlanIssue;
 use super::style::{BOLD, DIM, GREEN, RED, YELLOW};
 use super::{snippet, wording};
-use crate::domain::{Area, Critique, Keyword, PlanState, Priority, Problem, Recommendation, ReportedFinding, Status};
+use crate::domain::{Area, Critique, Keyword, PlanState, Priority, Recommendation, ReportedFinding, Status};
 use crate::ledger::Ledger;
 use crate::plan::{Criticism, Violation};
 use crate::text;
 
 /// What `tiercel plan --format json` prints. A `failure` replaces all the issues, since they are not all known.
 pub fn json(criticism: &Criticism) -> String {
-    json_document(criticism, !criticism.violations.iter().any(Violation::is_fatal))
-}
-
-/// The same document where the plan or its skeleton could not be read.
-pub fn json_of_problem(problem: &Problem) -> String {
-    json_document(&Criticism { failure: Some(problem.to_string()), ..Criticism::default() }, false)
-}
-
-/// The JSON for a plan whose skeleton `complies` or does not.
-fn json_document(criticism: &Criticism, complies: bool) -> String {
+    let complies = !criticism.violations.iter().any(Violation::is_fatal);
     let Criticism { state, violations, findings, failure, warnings, .. } = criticism;
     let count = |wanted: fn(&Violation) -> bool| violations.iter().filter(|violation| wanted(violation)).count();
     let issues: Vec<_> = match failure {
@@ -44,6 +35,8 @@ fn json_document(criticism: &Criticism, complies: bool) -> String {
         "not_judged": state.not_judged,
         "graph": mermaid(state),
         "warnings": warnings,
+        "format": criticism.format.map(Keyword::word),
+        "steps": criticism.step_count,
     }))
 }
 
@@ -86,13 +79,18 @@ fn notes(criticism: &Criticism) -> String {
     notes
 }
 
-/// A line with the grade of the skeleton, and one for each area.
+/// A line with the format, one with the grade of the skeleton, and one for each area.
 fn grades(criticism: &Criticism) -> String {
     let line = |name: &str, grade: &str| format!("{BOLD}{:<20}{BOLD:#} {grade}\n", name.replace('_', " "));
     let skeleton_fails = criticism.violations.iter().any(Violation::is_fatal);
-    let mut lines = line("skeleton", if skeleton_fails { "FAIL" } else { "PASS" });
+    let format = criticism.format.map_or("", Keyword::word);
+    let mut lines = line("format", &format!("{format}, {}", text::count(criticism.step_count, "step")));
+    lines += &line("skeleton", if skeleton_fails { "FAIL" } else { "PASS" });
     for area in Area::GRADED {
-        lines += &line(area.word(), if criticism.is_examined { criticism.grade(area) } else { "not checked" });
+        let has_issue =
+            criticism.findings.iter().any(|it| it.is_present() && it.critique().is_some_and(|it| it.area == area));
+        lines +=
+            &line(area.word(), if criticism.is_examined || has_issue { criticism.grade(area) } else { "not checked" });
     }
     lines
 }
@@ -115,7 +113,12 @@ pub(super) fn summary(ledger: &Ledger) -> Vec<String> {
     let mut parts = Vec::new();
     for plan in ledger.current_plans() {
         let notes: String = plan.not_judged.iter().map(|note| format!(" {}", markdown(note))).collect();
-        parts.push(format!("**Plan** {}: **{}**.{notes}", code(&plan.path), ledger.recommendation(plan).word()));
+        let format = plan.format.as_ref().map(|format| format!(" ({})", markdown(format))).unwrap_or_default();
+        parts.push(format!(
+            "**Plan** {}{format}: **{}**.{notes}",
+            code(&plan.path),
+            ledger.recommendation(plan).word()
+        ));
         if !plan.steps.is_empty() {
             let graph = text::fenced("mermaid", &mermaid(plan));
             parts.push(format!("<details><summary>Steps</summary>\n\n{graph}\n\n</details>"));

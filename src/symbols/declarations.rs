@@ -20,14 +20,6 @@ struct Place<'a> {
     after: &'a str,
 }
 
-/// The rule for `Coverage::Basic`: a definition's name follows no `=` and no keyword of a use.
-pub(super) fn follows_only_words(text: &str, offset: usize) -> bool {
-    let before = text[..offset].rsplit(['\n', '{', ';']).next().unwrap_or_default().trim_start();
-    let is_use =
-        ["use ", "import ", "from ", "return "].iter().any(|start| before.starts_with(start)) || before.contains('=');
-    !is_use || before.contains("constructor")
-}
-
 /// Whether the name at `span` may be being defined. `has_enum` says whether the file holds the word `enum`.
 pub(super) fn may_declare(family: Family, text: &str, span: Range<usize>, has_enum: bool) -> bool {
     let line_start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);

@@ -1,15 +1,15 @@
 //! One file of a `SymbolIndex`: its words, and once it is parsed, its outline.
 
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use super::declarations;
 use super::imports::module_name;
 use super::vendored::{is_minified, is_vendored_or_built};
 use super::word_filter::WordFilter;
-use super::words::{is_word_part, mentions, occurrences};
+use super::words::{mentions, occurrences};
 use crate::change::{FileContent, TextFile};
 use crate::repo_path::RepoPath;
-use crate::syntax::{self, Coverage, Definition, Family, Outline};
+use crate::syntax::{self, Definition, Family, Outline};
 use crate::text::{self, Lines};
 
 /// A file's position in `SymbolIndex::files`.
@@ -20,28 +20,19 @@ pub struct IndexedFile {
     pub path: String,
     /// `None` for a file that is never parsed: one in another language, or one that is built or vendored.
     pub family: Option<Family>,
-    coverage: Coverage,
     /// Empty if it is not text.
     content: Arc<TextFile>,
     words: WordFilter,
-    /// Its outline under `Coverage::Basic`. The full one is kept by `content`, for all who share that.
-    basic_outline: OnceLock<Outline>,
 }
 
 impl IndexedFile {
-    pub(super) fn new(path: &str, content: FileContent, coverage: Coverage) -> Self {
+    pub(super) fn new(path: &str, content: FileContent) -> Self {
         let content = content.into_text().unwrap_or_else(|| Arc::new(TextFile::new(path, String::new())));
-        let is_covered = |family: &Family| match coverage {
-            Coverage::Basic => {
-                !family.has_namespaces() && !path.split('/').any(|it| matches!(it, "dist" | "node_modules" | "vendor"))
-            }
-            Coverage::Full => !is_vendored_or_built(path),
-        };
         // Nobody edits a bundle, and parsing one takes seconds.
-        let family = syntax::language_of(path).and_then(Family::of).filter(is_covered);
+        let family = syntax::language_of(path).and_then(Family::of).filter(|_| !is_vendored_or_built(path));
         let family = family.filter(|_| !is_minified(content.lines()));
         let words = WordFilter::new(content.lines().as_str());
-        Self { path: path.into(), family, coverage, content, words, basic_outline: OnceLock::new() }
+        Self { path: path.into(), family, content, words }
     }
 
     /// The file's text. Empty if it has none, or was not read.
@@ -54,23 +45,15 @@ impl IndexedFile {
         self.content.lines()
     }
 
-    /// Whether it holds this whole word, in code or elsewhere. Under `Coverage::Full` that may be `empty?` or `$el`.
+    /// Whether it holds this whole word, in code or elsewhere. That may be `empty?` or `$el`.
     pub fn has_word(&self, word: &str) -> bool {
-        !word.is_empty()
-            && self.words.may_hold(word)
-            && (self.coverage == Coverage::Full || word.chars().all(is_word_part))
-            && mentions(self.text(), word)
+        !word.is_empty() && self.words.may_hold(word) && mentions(self.text(), word)
     }
 
     /// What it defines, imports and uses. Empty for a file with no `family`.
     pub fn outline(&self) -> &Outline {
         static EMPTY: LazyLock<Outline> = LazyLock::new(Outline::default);
-        let basic = || syntax::language_of(&self.path).and_then(|language| Outline::basic(self.text(), language));
-        match (self.family, self.coverage) {
-            (None, _) => &EMPTY,
-            (Some(_), Coverage::Basic) => self.basic_outline.get_or_init(|| basic().unwrap_or_default()),
-            (Some(_), Coverage::Full) => self.content.outline(),
-        }
+        if self.family.is_some() { self.content.outline() } else { &EMPTY }
     }
 
     /// The offsets at which code uses a name: not in a comment, a string or the name's own definition.
@@ -121,13 +104,7 @@ impl IndexedFile {
     pub fn may_define(&self, name: &str) -> bool {
         let Some(family) = self.family.filter(|_| self.has_word(name)) else { return false };
         let mut places = occurrences(self.text(), name);
-        match self.coverage {
-            Coverage::Basic => places.any(|offset| declarations::follows_only_words(self.text(), offset)),
-            Coverage::Full => {
-                let has_enum = self.has_word("enum");
-                places
-                    .any(|offset| declarations::may_declare(family, self.text(), offset..offset + name.len(), has_enum))
-            }
-        }
+        let has_enum = self.has_word("enum");
+        places.any(|offset| declarations::may_declare(family, self.text(), offset..offset + name.len(), has_enum))
     }
 }

@@ -10,7 +10,7 @@ use super::file::{FileId, IndexedFile};
 use crate::change::{FileContent, RepoTree};
 use crate::domain::Result;
 use crate::process::lock;
-use crate::syntax::{Coverage, Definition};
+use crate::syntax::Definition;
 
 /// Every file of a tree, searchable by word.
 pub struct SymbolIndex {
@@ -18,7 +18,6 @@ pub struct SymbolIndex {
     pub files: Vec<IndexedFile>,
     /// The paths of the files that may be text but were not read, as a rule for their size.
     pub unread: Vec<String>,
-    pub(super) coverage: Coverage,
     /// What `files_with_word` has answered, by word.
     holders: Mutex<HashMap<String, Vec<FileId>>>,
     /// What `files_that_may_define` has answered, by name.
@@ -35,23 +34,13 @@ pub struct DefinitionSite<'a> {
 impl SymbolIndex {
     /// Reads every file of at most `file_limit` bytes. The texts stay in memory, shared with the tree.
     pub fn build(tree: &RepoTree<'_>, file_limit: usize) -> Result<Self> {
-        Self::with_coverage(tree, file_limit, Coverage::Full)
-    }
-
-    /// Like `build`, for a reader that may not be made for all the languages.
-    pub fn with_coverage(tree: &RepoTree<'_>, file_limit: usize, coverage: Coverage) -> Result<Self> {
         let read = tree.files()?.par_iter().map(|file| {
             let content = tree.read(file, file_limit)?;
             let is_unread = matches!(content, FileContent::Unread);
-            Ok((IndexedFile::new(&file.path, content, coverage), is_unread))
+            Ok((IndexedFile::new(&file.path, content), is_unread))
         });
-        let mut index = Self {
-            files: Vec::new(),
-            unread: Vec::new(),
-            coverage,
-            holders: Mutex::default(),
-            definers: Mutex::default(),
-        };
+        let mut index =
+            Self { files: Vec::new(), unread: Vec::new(), holders: Mutex::default(), definers: Mutex::default() };
         for (file, is_unread) in read.collect::<Result<Vec<_>>>()? {
             if is_unread {
                 index.unread.push(file.path.clone());

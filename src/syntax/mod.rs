@@ -19,7 +19,7 @@ pub use language::{
     Language, are_related, depends_on_indentation, extension_of, file_extension, language_named, language_names,
     language_of,
 };
-pub use outline::{Coverage, Definition, DefinitionKind, Family, Outline};
+pub use outline::{Definition, DefinitionKind, Family, Outline};
 pub use rewrite::{EditValidator, is_broken_by};
 pub use rule::{FilePart, Flaw, Rule, RuleError};
 pub use search::find;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use crate::domain::{
     AdversarialState, Basis, CheckResult, Coverage, Evaluation, Kind, ModelUse, Outcome, Problem, Report, Result,
-    RunAttempt, Tier,
+    RunAttempt,
 };
 use crate::ledger::{Ledger, RecordContext};
 use crate::report::result_file::{self, ResultFile};
@@ -149,8 +149,7 @@ fn merge_into(merged: &mut Evaluation, other: Evaluation) {
                 }
                 (known.rule, known.cost) = (rule, cost);
             }
-            None if check.tier == Tier::Gate => merged.add_gate_check(check),
-            None => merged.checks.push(check),
+            None => merged.add_check(check),
         }
     }
     let known: HashSet<_> = merged.findings.iter().map(|finding| finding.fingerprint.clone()).collect();

@@ -17,7 +17,7 @@ pub(super) enum Verb {
 }
 
 /// The words for `Verb::Create`, as alternatives of an expression.
-const CREATE: &str = "add|added|create|created|new|write|implement|implemented|define|introduce|generate|generated|scaffold|extract|copy";
+const CREATE: &str = "add|added|create|created|new|write|implement|implemented|define|introduce|generate|generated|scaffold|extract|copy|author";
 /// The words for `Verb::Change`.
 const CHANGE: &str = "modify|modified|update|updated|edit|edited|change|changed|refactor|refactored|rewrite|rewritten|simplify|simplified|\
     extend|extended|fix|fixed|adjust|convert|replace|replaced|make|switch|migrate|use|give|enhance|enhanced";

@@ -37,7 +37,7 @@ impl Reader<'_> {
     pub(super) fn read_leading_file(&mut self, clause: &Sentence) {
         static_regex!(
             MARK,
-            r"(?i)^\W*[\w.@/+-]+\W+(?:(?<new>new(?: file| module|\)|$)|created\b)|(?<gone>(?:deleted?|removed?)\W*$)|(?:modif|updat|edit|chang|rewrit|remov|replac|refactor)\w*\b)"
+            r"(?i)^\W*[^\s`*]+(?:[`*]+|\s)[^\w;]*(?:(?<new>new(?: file| module|\)|$)|created\b)|(?<gone>(?:deleted?|removed?)\W*$)|(?:modif|updat|edit|chang|rewrit|remov|replac|refactor)\w*\b)"
         );
         if !clause.shape.starts_with('F') {
             return;

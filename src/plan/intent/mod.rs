@@ -2,20 +2,24 @@
 
 mod clause;
 mod files;
+mod free_wording;
 mod sentence;
 mod signatures;
 mod symbols;
 
 use clause::{ClauseParts, clauses};
-pub use sentence::{Sentence, Symbol, Term, has_extension};
+pub use free_wording::gives_an_order;
+pub use sentence::{Sentence, Symbol, Term, has_extension, split_joined_files};
 
-use super::document::{Item, List, Step};
+use super::document::{Item, List, Plan};
 use crate::text::static_regex;
 
 /// One thing that a task or an artifact of a step orders.
 pub struct Action {
     pub operation: Operation,
     pub line: u32,
+    /// The index of its item in the step.
+    pub item: usize,
     /// The list that its item is in.
     pub list: List,
     /// The file that the item, its parent or its caption says that it is in.
@@ -36,6 +40,10 @@ pub enum Operation {
     NameFile(String),
     /// Something is added to it, which may bring it into being.
     AddToFile(String),
+    /// Something is added to it, in words that expect it to be there.
+    ExtendFile(String),
+    /// It is named, and nothing is known to happen to it.
+    MentionFile(String),
     ChangeFile(String),
     DeleteFile(String),
     /// From the first path to the second.
@@ -44,13 +52,61 @@ pub enum Operation {
     Change(Symbol),
     /// Something in it is changed.
     Touch(Symbol),
-    ChangeSignature(Symbol, Breakage),
+    ChangeSignature(Symbol, Breakage, SignatureEdit),
     Remove(Symbol),
     Rename(Symbol),
     ReplaceType {
         old: Symbol,
         new: Symbol,
     },
+}
+
+impl Operation {
+    /// The paths that it names.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let (first, second) = match self {
+            Self::MoveFile(from, to) => (Some(from.as_str()), Some(to.as_str())),
+            Self::MentionFile(path) => (Some(path.as_str()), None),
+            _ => (self.written_file(), None),
+        };
+        first.into_iter().chain(second)
+    }
+
+    /// The file that it writes to or deletes.
+    pub fn written_file(&self) -> Option<&str> {
+        match self {
+            Self::CreateFile(path)
+            | Self::NameFile(path)
+            | Self::AddToFile(path)
+            | Self::ExtendFile(path)
+            | Self::ChangeFile(path)
+            | Self::DeleteFile(path) => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The symbol that it needs to be there.
+    pub fn changed_symbol(&self) -> Option<&Symbol> {
+        match self {
+            Self::Change(symbol)
+            | Self::Touch(symbol)
+            | Self::ChangeSignature(symbol, ..)
+            | Self::Remove(symbol)
+            | Self::Rename(symbol) => Some(symbol),
+            Self::ReplaceType { old, .. } => Some(old),
+            _ => None,
+        }
+    }
+}
+
+/// What changes in a signature, as far as that tells one call from another.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SignatureEdit {
+    /// The parameter of this name goes.
+    RemoveParameter(String),
+    /// Only what it returns.
+    Result,
+    Other,
 }
 
 /// How surely a new signature breaks the callers.
@@ -69,8 +125,12 @@ struct Context {
     symbol: Option<Symbol>,
 }
 
-/// Reads the actions in a step's tasks and artifacts, in order.
-pub fn actions(step: &Step) -> Vec<Action> {
+/// Reads the actions in the tasks and artifacts of the step at `index`, in order.
+pub fn actions(plan: &Plan, index: usize) -> Vec<Action> {
+    static_regex!(
+        ORDERS_NOTHING,
+        r"(?i)^\W*(?:do not|don't|never|no|avoid|keep|leave|verify|confirm|check|ensure that|assert|expect|run|re-?run|see|read|inspect|review|look|consider|possibly|maybe|optional|when|test that|should)\b|\(optional\)|\bno changes?\b|\bunchanged\W*$"
+    );
     static_regex!(
         HEDGED_ASIDE,
         r"(?i)\((?:if|unless|optional|or) |\bif (?:it |they )?(?:still )?(?:exists?|present|any)\b"
@@ -78,19 +138,21 @@ pub fn actions(step: &Step) -> Vec<Action> {
     let mut actions = Vec::new();
     // The context at the end of each item, which its nested items start from.
     let mut contexts: Vec<Context> = Vec::new();
-    for item in &step.items {
+    for (position, item) in plan.steps[index].items.iter().enumerate() {
         let from_caption = || Context {
             file: Sentence::read(&item.caption).terms.iter().find_map(Term::file).map(str::to_owned),
             symbol: None,
         };
         let mut reader = Reader {
             item,
+            position,
+            is_free: !plan.is_tugplan(),
             context: item.parent.map_or_else(from_caption, |parent| contexts[parent].clone()),
             is_stated: false,
-            is_hedged: HEDGED_ASIDE.is_match(&item.text),
+            is_hedged: HEDGED_ASIDE.is_match(&item.text) || (!plan.is_tugplan() && ORDERS_NOTHING.is_match(&item.text)),
             actions: Vec::new(),
         };
-        if matches!(item.list, List::Tasks | List::Artifacts) {
+        if item.list.is_work() {
             reader.read_item();
         }
         actions.extend(reader.actions);
@@ -102,6 +164,10 @@ pub fn actions(step: &Step) -> Vec<Action> {
 /// Reads one item of a step, clause by clause.
 struct Reader<'a> {
     item: &'a Item,
+    /// The item's index in its step.
+    position: usize,
+    /// Whether its format prescribes no wording, so that more is read.
+    is_free: bool,
     context: Context,
     /// Whether the item itself has named the context's file.
     is_stated: bool,
@@ -126,6 +192,7 @@ impl Reader<'_> {
         Action {
             operation,
             line: self.item.line,
+            item: self.position,
             list: self.item.list,
             file: self.context.file.clone(),
             file_is_stated: self.is_stated,
@@ -144,15 +211,23 @@ impl Reader<'_> {
     fn read_item(&mut self) {
         static_regex!(HEDGE, r"\b(?:if|unless|optionally|as needed|or (?:create|add)|(?:create|add) or|may|e\.g)\b");
         self.read_move_commands();
-        for (index, clause) in clauses(&Sentence::read(&self.item.text)).iter().enumerate() {
+        for (index, clause) in clauses(&Sentence::read(&self.item.text)).into_iter().enumerate() {
+            let clause = &if self.is_free { free_wording::simplified(&clause) } else { clause };
             self.is_hedged |= HEDGE.is_match(&clause.shape);
             let parts = ClauseParts::of(clause);
-            self.read_location(clause, parts.as_ref().map(|parts| parts.verb));
+            if self.is_free {
+                self.read_places(clause, parts.as_ref());
+            } else {
+                self.read_location(clause, parts.as_ref().map(|parts| parts.verb));
+            }
             self.read_signature_changes(clause);
             self.read_type_replacement(clause);
             if let Some(parts) = &parts {
                 self.read_file_objects(parts);
                 self.read_enclosing_symbols(parts);
+                if self.is_free {
+                    self.read_extended_symbol(parts);
+                }
                 self.read_symbol_objects(parts);
             } else {
                 self.read_passive_change(clause);
@@ -160,6 +235,9 @@ impl Reader<'_> {
                     self.read_leading_file(clause);
                 }
             }
+        }
+        if self.is_free {
+            self.read_remaining_files();
         }
     }
 }

@@ -1,15 +1,19 @@
 //! Reduces a line of a plan to its shape: its words in lower case, with `F` for a file or folder, `S` for a symbol
 //! and `C` for other code.
 
+use std::borrow::Cow;
+
 use crate::repo_path::RepoPath;
 use crate::text::static_regex;
 
 /// The endings that make a word a file's name.
 const EXTENSIONS: &str = "rs ts tsx js jsx mjs cjs mts cts py pyi go md json jsonl toml yaml yml html css scss sh txt lock swift c h cc cpp \
-    hpp java kt rb sql proto xml plist cfg ini vue svelte mod sum bak";
+    hpp java kt rb sql proto xml plist cfg ini vue svelte mod sum bak cs csproj sln slnx razor cshtml xaml axaml kts \
+    gradle erb rake gemspec haml php dart exs heex scala elm lua zig astro mdx graphql prisma tf sass ps1 jsonc wgsl \
+    ipynb rst adoc cxx hs clj sol gd";
 /// The names of files that have no ending.
-const BARE_NAMES: [&str; 7] =
-    ["Makefile", "Dockerfile", "Justfile", "justfile", "LICENSE", ".gitignore", ".gitattributes"];
+const BARE_NAMES: &str = "Makefile Dockerfile Justfile justfile LICENSE .gitignore .gitattributes Gemfile Rakefile Procfile \
+    .env.example application.properties gradle.properties Directory.Build.props Directory.Packages.props";
 
 /// A name in code, as a plan writes it.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,7 +48,7 @@ impl Sentence {
         static_regex!(PIECE, r#"``.+?``|`[^`]+`|"[^"`]*"|[\w.@/-]*\w/?(?:::\w+)*(?:\(\))?|."#);
         let mut sentence = Self::default();
         let mut depth = 0_usize;
-        for piece in PIECE.find_iter(text).map(|piece| piece.as_str()) {
+        for piece in PIECE.find_iter(&split_joined_files(text)).map(|piece| piece.as_str()) {
             match piece {
                 "(" => depth += 1,
                 ")" => depth = depth.saturating_sub(1),
@@ -113,11 +117,17 @@ impl Symbol {
     fn read(code: &str) -> Option<Self> {
         static_regex!(
             DECLARED,
-            r"(?x) ^ (?: (?: pub(?:\(\w+\))? | async | fn | def | func | function | class | struct | enum | const | export | private | type | interface ) \s+ )*
-            (?: \(\*?(?<receiver>\w+)\)\. | (?: (?<owner>[A-Za-z_]\w*) (?: :: | \. | \#) )* ) (?<name>[A-Za-z_]\w*)
+            r"(?x) ^ (?: (?: pub(?:\(\w+\))? | async | fn | def | func | function | class | struct | enum | const | export | private | type | interface
+                | fun | public | protected | internal | static | override | suspend | virtual | record | void | int | bool | boolean | string ) \s+ )*
+            (?: [A-Z]\w* (?: <[^()]*> )? (?: \? | \[\] )? \s+ (?<typed>) )?
+            (?: \(\*?(?<receiver>\w+)\)\. | (?: (?<owner>[A-Za-z_]\w*) (?: :: | \. | \#) )* ) (?<name>[A-Za-z_]\w* (?: \?$ )? )
             (?: <.*> )? (?: \( (?<arguments>.*) \) (?: \s* (?:->|:) .* | \s+ [\w(*\[].* )? | \?? : \s .* | \s* \{ .* \} )? $"
         );
         let found = DECLARED.captures(code)?;
+        // After a type, only a method's name is a definition's.
+        if found.name("typed").is_some() && found.name("arguments").is_none() {
+            return None;
+        }
         let text = |group| found.name(group).map(|text| text.as_str().to_owned());
         Some(Self { name: text("name")?, owner: text("owner").or(text("receiver")), arguments: text("arguments") })
     }
@@ -135,13 +145,33 @@ impl Symbol {
 pub fn has_extension(path: &str) -> bool {
     let name = RepoPath::new(path).file_name();
     let extension = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension);
-    BARE_NAMES.contains(&name)
+    BARE_NAMES.split(' ').any(|known| known == name)
         || extension.is_some_and(|extension| EXTENSIONS.split(' ').any(|known| known == extension))
+}
+
+/// The text with `a.css/b.css` written as the two files that it means.
+pub fn split_joined_files(text: &str) -> Cow<'_, str> {
+    static_regex!(JOINED, r"(`?)((?:[\w./-]*\w\.[a-z]{1,5}/)+[\w.-]+\.[a-z]{1,5})\b(`?)");
+    JOINED.replace_all(text, |found: &regex::Captures<'_>| {
+        let mut parts = found[2].split_inclusive('/').rev().skip(1).map(|part| part.trim_end_matches('/'));
+        // A folder may be called `next.js`.
+        if !parts.next().is_some_and(|part| has_extension(part) && !part.ends_with(".js")) || !has_extension(&found[2])
+        {
+            return found[0].to_owned();
+        }
+        let gap = if found[1].is_empty() { ", " } else { "`, `" };
+        let part = |part: &str| match part.strip_suffix('/').filter(|name| has_extension(name)) {
+            Some(name) => format!("{name}{gap}"),
+            None => part.to_owned(),
+        };
+        format!("{}{}{}", &found[1], found[2].split_inclusive('/').map(part).collect::<String>(), &found[3])
+    })
 }
 
 /// A path from the repository's root or from somewhere in it, without a `:line`.
 fn path_in(code: &str) -> Option<&str> {
-    static_regex!(PATH, r"^(?:\./)?([\w.@][\w.@+/-]*)(?::[0-9-]+)?$");
+    static_regex!(PATH, r"^(?:\./)?([\w.@](?:[\w.@+/$-]|/\[[\w.\[\]-]+\]|/\([\w-]+\))*)(?::[0-9,-]+)?$");
     let path = PATH.captures(code)?.get(1)?.as_str();
-    ((has_extension(path) || path.contains('/')) && !path.contains("..") && !path.starts_with('@')).then_some(path)
+    ((has_extension(path) || path.contains('/')) && !path.replace("[...", "").contains("..") && !path.starts_with('@'))
+        .then_some(path)
 }

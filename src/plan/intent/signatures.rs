@@ -1,7 +1,7 @@
 //! Whether a clause changes a signature, and how surely that breaks its callers.
 
 use super::clause::{PARAMETER, terms};
-use super::{Breakage, Operation, Reader, Sentence, Symbol, Term};
+use super::{Breakage, Operation, Reader, Sentence, SignatureEdit, Symbol, Term};
 use crate::text::static_regex;
 
 impl Reader<'_> {
@@ -54,7 +54,7 @@ impl Reader<'_> {
             && !["instead of", "rather than"].iter().any(|words| clause.shape.contains(words));
         let breakage = if only_says_what_it_returns { Breakage::Possible } else { self.breakage(clause) };
         for symbol in symbols {
-            self.add_on_code(Operation::ChangeSignature(symbol, breakage));
+            self.add_on_code(Operation::ChangeSignature(symbol, breakage, edit_in(clause)));
         }
     }
 
@@ -72,5 +72,22 @@ impl Reader<'_> {
         } else {
             Breakage::Certain
         }
+    }
+}
+
+/// What a clause that changes a signature does to it.
+fn edit_in(clause: &Sentence) -> SignatureEdit {
+    static_regex!(
+        REMOVES,
+        &format!(r"\b(?:remove|drop)\w* (?:[a-z-]+ ){{0,2}}(?:(S) (?:\w+ )?{PARAMETER}|{PARAMETER} (S))")
+    );
+    static_regex!(OF_PARAMETERS, &format!(r"\b(?:{PARAMETER}|takes?|accepts?|requires?|async)\b"));
+    let removed = REMOVES
+        .captures(&clause.shape)
+        .and_then(|found| [1, 2].into_iter().flat_map(|group| terms(clause, &found, group)).find_map(Term::symbol));
+    match removed {
+        Some(parameter) => SignatureEdit::RemoveParameter(parameter.name.clone()),
+        None if clause.shape.contains("return") && !OF_PARAMETERS.is_match(&clause.shape) => SignatureEdit::Result,
+        None => SignatureEdit::Other,
     }
 }

@@ -1,7 +1,8 @@
 //! Lists what a step does that breaks the users of a definition.
 
+use super::broken_uses::Cause;
 use super::{Simulation, resolve};
-use crate::plan::intent::{Action, Breakage, Operation, Symbol};
+use crate::plan::intent::{Action, Breakage, Operation, SignatureEdit, Symbol};
 use crate::symbols::{DefinitionSite, mentions};
 use crate::syntax::{DefinitionKind, Family};
 use crate::text::code;
@@ -10,16 +11,14 @@ use crate::text::code;
 pub(super) struct BreakingEdit<'a> {
     pub site: DefinitionSite<'a>,
     pub kind: EditKind,
-    /// The plan's line that orders it.
-    pub line: u32,
-    /// The words for it in a message, such as "removes `x`".
-    pub description: String,
+    /// The order that it follows from. All that goes with a file or a folder has the same.
+    pub cause: Cause,
 }
 
 /// What happens to the definition.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum EditKind {
-    Signature(Breakage),
+    Signature(Breakage, SignatureEdit),
     /// It is removed or renamed.
     Removal,
     /// It goes with its file, which in messages stands for all its definitions.
@@ -34,7 +33,7 @@ impl<'a> BreakingEdit<'a> {
 
     /// Whether the definition stays, with a new signature.
     pub fn changes_signature(&self) -> bool {
-        matches!(self.kind, EditKind::Signature(_))
+        matches!(self.kind, EditKind::Signature(..))
     }
 }
 
@@ -44,8 +43,12 @@ pub(super) fn of_step<'a>(simulation: &Simulation<'a>, step: usize) -> Vec<Break
     for action in simulation.actions[step].iter().filter(|action| !action.is_hedged) {
         let of_symbol = |symbol, kind, verb| of_symbol(simulation, step, action, symbol, kind, verb);
         match &action.operation {
-            Operation::ChangeSignature(symbol, breakage) => {
-                edits.extend(of_symbol(symbol, EditKind::Signature(*breakage), "changes the signature of"));
+            Operation::ChangeSignature(symbol, breakage, edit) => {
+                edits.extend(of_symbol(
+                    symbol,
+                    EditKind::Signature(*breakage, edit.clone()),
+                    "changes the signature of",
+                ));
             }
             Operation::Remove(symbol) if !is_recreated(simulation, step, &symbol.name) => {
                 edits.extend(of_symbol(symbol, EditKind::Removal, "removes"));
@@ -69,18 +72,24 @@ fn of_symbol<'a>(
 ) -> Option<BreakingEdit<'a>> {
     let source = simulation.input.source;
     let site = resolve::definition_meant(simulation, step, symbol, action.file.as_deref())?;
-    if let EditKind::Signature(breakage) = kind {
+    if let EditKind::Signature(breakage, _) = kind {
         let family = source.files[site.file].family;
         let is_callable = site.definition.kind != DefinitionKind::Field
             && (site.definition.kind != DefinitionKind::Type || family != Some(Family::Rust));
-        let is_optional =
-            breakage == Breakage::UnlessOptional && matches!(family, Some(Family::Script | Family::Python));
+        let has_defaults =
+            !matches!(family, Some(Family::Rust | Family::Go)) && !source.files[site.file].path.ends_with(".java");
+        let is_optional = breakage == Breakage::UnlessOptional && has_defaults;
         if !is_callable || is_optional {
             return None;
         }
     }
     let description = format!("{verb} {} ({})", symbol.written(), source.location(site));
-    Some(BreakingEdit { site, kind, line: action.line, description })
+    let rule = if matches!(kind, EditKind::Signature(..)) { "V2" } else { "V4" };
+    Some(BreakingEdit {
+        site,
+        kind,
+        cause: Cause { rule, subject: symbol.name.clone(), description, line: action.line },
+    })
 }
 
 /// An edit for each top-level definition that goes with the files at `path`, and whose name another file holds.
@@ -104,13 +113,18 @@ fn of_deleted_files<'a>(
                 edits.push(BreakingEdit {
                     site: DefinitionSite { file: id, definition },
                     kind: EditKind::FileDeletion,
-                    line: action.line,
-                    description: format!("deletes {}", code(&file.path)),
+                    cause: deletion(action, path, &file.path),
                 });
             }
         }
     }
     edits
+}
+
+/// The order to delete what is `written`: the file at `path`, or a folder that holds it.
+pub(super) fn deletion(action: &Action, written: &str, path: &str) -> Cause {
+    let subject = if path.ends_with(written) { path } else { written };
+    Cause { rule: "V4", subject: subject.into(), description: format!("deletes {}", code(subject)), line: action.line }
 }
 
 /// Whether the name lives on in the same commit: moved, written anew, or kept as an alias.

@@ -1,37 +1,45 @@
 //! V2 and V4: what uses a symbol has to be dealt with by the time that the symbol changes or goes.
 
-use std::collections::HashSet;
-
 use rayon::prelude::*;
 
 use super::breaking_edits::{self, BreakingEdit, EditKind};
+use super::broken_uses::{self, BrokenUse, Update};
+use super::call_sites::{self, Breaks};
 use super::scope::names_in_code;
-use super::{Simulation, Verification};
+use super::{Simulation, Verification, module_declarations};
 use crate::domain::Priority;
 use crate::plan::intent::{Breakage, Operation};
 use crate::repo_path::RepoPath;
 use crate::symbols::{Confidence, FileId, IndexedFile, Reference, ReferenceFinder, mentions};
 use crate::syntax::DefinitionKind;
-use crate::text::{self, code, static_regex};
+use crate::text::static_regex;
 
-/// Past this many files for one symbol, the rest are not looked at.
+/// Past this many files with uses that surely break, the rest are not looked at.
 const MOST_FILES: usize = 10;
 /// How many files are parsed side by side before the count is looked at again.
 const BATCH_SIZE: usize = 64;
 
-/// Checks the users of each definition that a step breaks.
+/// Checks the users of each definition that a step breaks. Each of the step's orders gives at most one issue.
 pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
-    let mut reported = HashSet::new();
-    for edit in &breaking_edits::of_step(simulation, step) {
-        let check = EditCheck::new(simulation, step, edit);
-        if check.is_every_use_covered() {
-            continue;
+    let edits = breaking_edits::of_step(simulation, step);
+    let mut declarations = module_declarations::left_behind(simulation, step);
+    for edits in edits.chunk_by(|one, next| one.cause == next.cause) {
+        let mut uses = Vec::new();
+        for edit in edits {
+            let check = EditCheck::new(simulation, step, edit);
+            if !check.is_every_use_covered() {
+                let finder = ReferenceFinder::new(simulation.input.source, edit.site);
+                check.check_unnamed_files(&finder, &mut uses, verification);
+                if edit.changes_signature() {
+                    check.check_postponed_calls(&finder, &mut uses);
+                }
+            }
         }
-        let finder = ReferenceFinder::new(simulation.input.source, edit.site);
-        check.check_unnamed_files(&finder, &mut reported, verification);
-        if edit.changes_signature() {
-            check.check_postponed_calls(&finder, verification);
-        }
+        uses.extend(declarations.extract_if(.., |(cause, _)| *cause == edits[0].cause).map(|(_, it)| it));
+        broken_uses::report(simulation, step, &edits[0].cause, uses, verification);
+    }
+    for (cause, declaration) in declarations {
+        broken_uses::report(simulation, step, &cause, vec![declaration], verification);
     }
 }
 
@@ -48,19 +56,25 @@ struct EditCheck<'a> {
 impl<'a> EditCheck<'a> {
     fn new(simulation: &'a Simulation<'a>, step: usize, edit: &'a BreakingEdit<'a>) -> Self {
         let commit_group = simulation.commit_group(step);
-        let updating_steps =
-            if edit.changes_signature() { commit_group.clone() } else { simulation.steps_through(step).collect() };
+        let is_own_commit = edit.changes_signature() && simulation.has_to_build(step);
+        let updating_steps = if is_own_commit { commit_group.clone() } else { simulation.steps_through(step) };
         Self { simulation, step, edit, commit_group, updating_steps }
     }
 
     /// Whether a step says that it updates all users, wherever they are.
     fn is_every_use_covered(&self) -> bool {
         let name = self.edit.name();
-        self.updating_steps.iter().any(|other| {
+        let covers = |other: &usize| {
             let scope = &self.simulation.scopes[*other];
-            (self.commit_group.contains(other) || scope.mentions(name))
+            (self.commit_group.contains(other) || scope.mentions(name) || !self.simulation.has_to_build(self.step))
                 && scope.covers_every_use(|text| mentions(text, name))
-        })
+        };
+        if self.simulation.has_to_build(self.step) {
+            self.updating_steps.iter().any(covers)
+        } else {
+            (self.step..self.simulation.scopes.len()).any(|other| covers(&other))
+                || self.commit_group.iter().any(covers)
+        }
     }
 
     /// Whether the file holds the definition, or is named by a step of the same commit.
@@ -68,75 +82,78 @@ impl<'a> EditCheck<'a> {
         file == self.edit.site.file || self.simulation.any_works_on_file(&self.commit_group, file)
     }
 
-    /// What an issue is about: the name, or the deletion that takes it along.
-    fn subject(&self) -> &'a str {
-        if self.edit.kind == EditKind::FileDeletion { &self.edit.description } else { self.edit.name() }
-    }
-
-    /// Reports the uses in files that the commit does not name. `reported` keeps it to one issue a subject and file.
+    /// Adds the uses in files that the commit does not name, at most one entry a file.
     fn check_unnamed_files(
         &self,
         finder: &ReferenceFinder<'_>,
-        reported: &mut HashSet<(String, FileId)>,
+        uses: &mut Vec<BrokenUse>,
         verification: &mut Verification,
     ) {
         let last = self.simulation.group_end(self.step);
         let mut files = finder.candidate_files();
         files.retain(|&file| self.simulation.planned.path_after(file, last).is_some() && !self.is_named(file));
-        let mut count = 0;
+        files.retain(|file| uses.iter().all(|known| known.file != *file));
         for batch in files.chunks(BATCH_SIZE) {
-            let found: Vec<_> = batch.par_iter().map(|&file| (file, finder.references_in(file))).collect();
-            for (file, references) in found {
-                let key = (self.subject().to_owned(), file);
-                if !reported.contains(&key) && self.check_file(file, references, verification) {
-                    reported.insert(key);
-                    count += 1;
-                }
-                if count == MOST_FILES {
-                    return;
-                }
+            if uses.iter().filter(|known| known.breaks == Breaks::Surely).count() >= MOST_FILES {
+                return;
             }
+            let found: Vec<_> = batch.par_iter().map(|&file| (file, finder.references_in(file))).collect();
+            uses.extend(
+                found.into_iter().filter_map(|(file, references)| self.check_file(file, references, verification)),
+            );
         }
     }
 
-    /// Records an issue or a doubt for the uses in one file. Returns whether it was an issue.
-    fn check_file(&self, id: FileId, references: Vec<Reference>, verification: &mut Verification) -> bool {
+    /// The uses in one file that the plan overlooks. Where that is in doubt, it records the doubt instead.
+    fn check_file(&self, id: FileId, references: Vec<Reference>, verification: &mut Verification) -> Option<BrokenUse> {
         let Self { simulation, step, edit, .. } = *self;
         let file = &simulation.input.source.files[id];
         let broken = self.broken_references(file, references);
-        let Some(first) = broken.first() else { return false };
-        let as_sure = broken.iter().filter(|reference| reference.confidence == first.confidence);
-        let places = as_sure.take(3).map(|reference| file.location(reference.offset)).collect::<Vec<_>>().join(", ");
+        let (breaks, first) = broken.first()?;
+        let as_sure =
+            broken.iter().filter(|(other, reference)| (other, reference.confidence) == (breaks, first.confidence));
+        let places = as_sure.take(3).map(|(_, it)| file.location(it.offset)).collect::<Vec<_>>().join(", ");
 
         let works_there = |other: &usize| {
             simulation.scopes[*other].files.contains(&id)
-                || broken.iter().any(|reference| self.works_on_user(*other, file, reference))
+                || broken.iter().any(|(_, reference)| self.works_on_user(*other, file, reference))
         };
-        let earlier: Vec<_> = simulation.steps_through(step).filter(works_there).collect();
-        let may_be_updated = !edit.changes_signature() && !earlier.is_empty();
+        let through = simulation.steps_through(step);
+        let earlier: Vec<_> = through.iter().copied().filter(works_there).collect();
+        let may_be_updated = !earlier.is_empty() && !(edit.changes_signature() && simulation.has_to_build(step));
         if may_be_updated && earlier.iter().any(|&other| simulation.scopes[other].mentions(edit.name())) {
-            return false;
+            return None;
         }
         if may_be_updated || first.confidence == Confidence::Possible {
             let doubt = format!(
                 "{} {}. That name also occurs at {places}, which it does not mention.",
                 simulation.step_name(step),
-                edit.description
+                edit.cause.description
             );
             verification.doubts.push((step, doubt));
-            return false;
+            return None;
         }
 
-        let later = (simulation.group_end(step) + 1..simulation.scopes.len())
-            .filter(works_there)
-            .min_by_key(|&other| !simulation.scopes[other].mentions(edit.name()));
-        let subject = ["use", self.subject(), &file.path];
-        verification.add_issue(self.priority(file, &earlier), edit.line, &subject, self.message(&places, later));
-        true
+        let later = (0..simulation.scopes.len()).filter(|other| !through.contains(other)).filter(works_there);
+        let later = later.min_by_key(|&other| !simulation.scopes[other].mentions(edit.name()));
+        let what = match edit.kind {
+            EditKind::Signature(..) => "call".to_owned(),
+            EditKind::Removal => "use".to_owned(),
+            EditKind::FileDeletion => format!("use of its {}", crate::text::code(edit.name())),
+        };
+        let priority = if *breaks == Breaks::Surely { self.priority(file, &earlier) } else { Priority::Medium };
+        Some(BrokenUse {
+            file: id,
+            what,
+            places,
+            breaks: *breaks,
+            priority,
+            update: later.map_or(Update::Never, Update::TouchedIn),
+        })
     }
 
-    /// The references that the edit breaks and that no step updates in time, the surest first.
-    fn broken_references(&self, file: &IndexedFile, mut references: Vec<Reference>) -> Vec<Reference> {
+    /// The references that the edit may break and that no step updates in time, the surest first.
+    fn broken_references(&self, file: &IndexedFile, mut references: Vec<Reference>) -> Vec<(Breaks, Reference)> {
         let edit = self.edit;
         let total = references.len();
         references
@@ -147,10 +164,19 @@ impl<'a> EditCheck<'a> {
         }
         // A type's signature is its constructor's, so only a call breaks.
         if edit.changes_signature() && edit.site.definition.kind == DefinitionKind::Type {
-            references.retain(|reference| file.text()[reference.offset + edit.name().len()..].starts_with('('));
+            let is_call = |after: &str| after.starts_with('(') || after.starts_with(".new");
+            references.retain(|it| file.text().get(it.offset + edit.name().len()..).is_some_and(is_call));
         }
-        references.sort_by_key(|reference| (reference.confidence, reference.is_import));
-        references
+        let mut rated: Vec<_> =
+            references.into_iter().map(|reference| (self.breaks(file, &reference), reference)).collect();
+        rated.sort_by_key(|(breaks, reference)| (reference.confidence, *breaks, reference.is_import));
+        rated
+    }
+
+    /// Whether the edit breaks one reference.
+    fn breaks(&self, file: &IndexedFile, reference: &Reference) -> Breaks {
+        let EditKind::Signature(_, edit) = &self.edit.kind else { return Breaks::Surely };
+        call_sites::breaks(self.simulation.input.source, self.edit.site, edit, file, reference)
     }
 
     /// Whether a step works on a function or type that holds the reference.
@@ -161,68 +187,63 @@ impl<'a> EditCheck<'a> {
             .any(|around| around.name != self.edit.name() && scope.works_on(&around.name, &file.path))
     }
 
-    /// High, unless the use may not break, one of the `earlier` steps may have removed it, or a note admits to it.
+    /// High, unless the use may not break, one of the `earlier` steps may have removed it, or the plan admits to it.
     fn priority(&self, file: &IndexedFile, earlier: &[usize]) -> Priority {
         static_regex!(REWRITES, r"(?i)\b(?:rewrit|remov|delet|replac)");
+        static_regex!(
+            EDITS_TESTS,
+            r"(?i)\b(?:updat|fix|adjust|adapt|migrat|remov|delet|rewrit)\w* .{0,40}\b(?:tests?|specs?)\b"
+        );
         let may_be_gone = earlier
             .iter()
             .flat_map(|&other| &self.simulation.scopes[other].work)
             .any(|text| REWRITES.is_match(text) && (mentions(text, self.edit.name()) || text.contains(&file.path)));
         let plan = self.simulation.input.plan;
         let mut notes = plan.excerpt(&plan.steps[self.step].lines).lines().filter(|line| line.starts_with('>'));
-        let is_admitted = notes.any(|note| note.contains(RepoPath::new(&file.path).file_name()));
-        if may_be_gone || is_admitted { Priority::Medium } else { self.highest_priority() }
+        let name = RepoPath::new(&file.path).file_name();
+        let is_admitted = notes.any(|note| note.contains(name));
+        // A loose plan may say no more of its tests than that they are updated.
+        let is_test = ["test", "spec"].iter().any(|word| file.path.to_lowercase().contains(word));
+        let is_known = !plan.is_tugplan() && is_test && EDITS_TESTS.is_match(plan.text.as_str());
+        if may_be_gone || is_admitted || is_known { Priority::Medium } else { self.highest_priority() }
     }
 
     /// The priority of a broken use for which the plan has no excuse.
     fn highest_priority(&self) -> Priority {
-        if self.edit.kind == EditKind::Signature(Breakage::Possible) { Priority::Medium } else { Priority::High }
+        if matches!(self.edit.kind, EditKind::Signature(Breakage::Possible, _)) {
+            Priority::Medium
+        } else {
+            Priority::High
+        }
     }
 
-    /// The message for the uses at `places`, which the step `later` updates too late, or none at all.
-    fn message(&self, places: &str, later: Option<usize>) -> String {
-        let (rule, usage) = match self.edit.kind {
-            EditKind::Signature(_) => ("V2", "call".to_owned()),
-            EditKind::Removal => ("V4", "use".to_owned()),
-            EditKind::FileDeletion => ("V4", format!("use of its {}", code(self.edit.name()))),
-        };
-        let fault = match later {
-            Some(later) => {
-                format!("is not touched until {}, so the build breaks in between", self.simulation.step_name(later))
-            }
-            None => "belongs to no step".into(),
-        };
-        let step_name = self.simulation.step_name(self.step);
-        format!("{rule}: {step_name} {}, but the {usage} at {places} {fault}.", self.edit.description)
-    }
-
-    /// Reports the callers in files that the commit does name, which a later step says by name that it will update.
-    fn check_postponed_calls(&self, finder: &ReferenceFinder<'_>, verification: &mut Verification) {
-        let Self { simulation, step, edit, .. } = *self;
+    /// Adds the calls in files that the commit does name, which a later step says by name that it will update.
+    fn check_postponed_calls(&self, finder: &ReferenceFinder<'_>, uses: &mut Vec<BrokenUse>) {
+        let Self { simulation, edit, .. } = *self;
         let tasks = self.later_caller_updates();
         if tasks.is_empty() {
             return;
         }
         for id in finder.candidate_files().into_iter().filter(|&file| self.is_named(file)) {
             let file = &simulation.input.source.files[id];
-            for call in finder.references_in(id).iter().filter(|call| call.confidence == Confidence::Certain) {
-                let Some(caller) = file.outline().around(call.offset).last() else { continue };
+            let postponed = |call: &Reference| {
+                let caller = file.outline().around(call.offset).last()?;
                 let is_updated = self.commit_group.iter().any(|&other| simulation.scopes[other].mentions(&caller.name));
-                if caller.name == edit.name() || is_updated {
-                    continue;
+                if call.confidence != Confidence::Certain || caller.name == edit.name() || is_updated {
+                    return None;
                 }
-                if let Some((later, _)) = tasks.iter().find(|(_, text)| names_in_code(text, &caller.name)) {
-                    let message = text::collapse_whitespace(&format!(
-                        "V2: {} {}, but the call at {} is left to {}, so the build breaks in between.",
-                        simulation.step_name(step),
-                        edit.description,
-                        file.location(call.offset),
-                        simulation.step_name(*later)
-                    ));
-                    let subject = ["use", edit.name(), &file.path];
-                    verification.add_issue(self.highest_priority(), edit.line, &subject, message);
-                }
-            }
+                let (later, _) = tasks.iter().find(|(_, text)| names_in_code(text, &caller.name))?;
+                let breaks = self.breaks(file, call);
+                Some(BrokenUse {
+                    file: id,
+                    what: "call".into(),
+                    places: file.location(call.offset),
+                    breaks,
+                    priority: if breaks == Breaks::Surely { self.highest_priority() } else { Priority::Medium },
+                    update: Update::LeftTo(*later),
+                })
+            };
+            uses.extend(finder.references_in(id).iter().filter_map(postponed).min_by_key(|it| it.breaks));
         }
     }
 
@@ -235,9 +256,9 @@ impl<'a> EditCheck<'a> {
         let simulation = self.simulation;
         let name = self.edit.name();
         let changes_it_again = |other: &usize| {
-            simulation.actions[*other]
-                .iter()
-                .any(|action| matches!(&action.operation, Operation::ChangeSignature(symbol, _) if symbol.name == name))
+            simulation.actions[*other].iter().any(
+                |action| matches!(&action.operation, Operation::ChangeSignature(symbol, ..) if symbol.name == name),
+            )
         };
         (simulation.group_end(self.step) + 1..simulation.scopes.len())
             .take_while(|other| !changes_it_again(other))

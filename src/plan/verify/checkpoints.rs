@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use super::grep::Grep;
 use super::scope::names_in_code;
-use super::{Simulation, Verification};
-use crate::domain::Priority;
-use crate::plan::document::List;
+use super::{Gap, Simulation, Verification};
+use crate::domain::{Area, Priority};
+use crate::plan::document::{Item, List};
 use crate::plan::intent::Sentence;
 use crate::repo_path::RepoPath;
-use crate::symbols::IndexedFile;
+use crate::symbols::{FileId, IndexedFile};
 use crate::syntax::Definition;
 use crate::text::{code, static_regex};
 
@@ -25,39 +25,83 @@ pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut
     );
     static_regex!(
         WITH_EXCEPTIONS,
-        r"(?i)\b(?:except|excluding|other than|outside|only|apart|besides|acceptable|ignoring|aside)\b"
+        r"(?i)\b(?:except|excluding|other than|outside|only|apart|besides|acceptable|ignoring|aside|exempt)\b"
     );
-    for item in simulation.input.plan.steps[step].items_in(List::Checkpoint) {
+    let plan = simulation.input.plan;
+    let own = &plan.steps[step];
+    // Outside tugplans, a check may stand among the tasks.
+    let is_check = |(at, item): &(usize, &Item)| {
+        item.list == List::Checkpoint && plan.is_tugplan()
+            || !plan.is_tugplan() && item.list != List::Notes && !own.is_item_done(*at)
+    };
+    for (at, item) in own.items.iter().enumerate().filter(is_check) {
+        let next = own.items.get(at + 1).map(|next| next.text.as_str()).filter(|text| text.starts_with("Expect"));
         for found in COMMAND.captures_iter(&item.text) {
             let before = &item.text[..found.get_match().start()];
             let command = &found[1];
             let after = &found[2];
             let expects_nothing = command.starts_with('!')
                 || NOTHING.is_match(after)
+                || next.is_some_and(|next| NOTHING.is_match(next))
                 || (after.trim().len() < 3 && NOTHING.is_match(before));
             if !expects_nothing {
                 continue;
             }
-            let Some(grep) = Grep::read(command) else { continue };
-            let Some((priority, places)) = remaining_hits(simulation, step, &grep) else { continue };
+            let Some(grep) = Grep::read(command) else {
+                let reason = format!("The search {} is not understood, so it was not checked.", code(command));
+                verification
+                    .add_gaps((!plan.is_tugplan()).then_some(Gap { areas: &[Area::SourceVerification], reason }));
+                continue;
+            };
+            let earlier =
+                own.items[..at].iter().filter(|other| other.list == item.list).map(|other| other.text.as_str());
+            let commands: Vec<_> = earlier.chain([before]).collect();
+            let is_excluded = |id: FileId| {
+                let file = &simulation.input.source.files[id];
+                let is_reported = |(other, name): &(FileId, String)| *other == id && grep.matches(name);
+                is_made_anew(file, command, &commands) || verification.reported_files.iter().any(is_reported)
+            };
+            let Some((priority, places)) = remaining_hits(simulation, step, &grep, is_excluded) else { continue };
             let facts = format!(
                 "{} expects {} to find nothing, but no step up to it takes out {places}",
                 simulation.step_name(step),
                 code(command)
             );
-            if WITH_EXCEPTIONS.is_match(after) {
+            if WITH_EXCEPTIONS.is_match(after) || next.is_some_and(|next| WITH_EXCEPTIONS.is_match(next)) {
                 verification.doubts.push((step, format!("{facts}.")));
             } else {
-                verification.add_issue(priority, item.line, &["checkpoint", command], format!("V5: {facts}."));
+                verification.add_once(priority, item.line, &["checkpoint", command], format!("V5: {facts}."));
             }
         }
     }
 }
 
+/// Whether one of the `commands` before a search writes the file anew, so that its present text says nothing.
+fn is_made_anew(file: &IndexedFile, search: &str, commands: &[&str]) -> bool {
+    static_regex!(GENERATES, r"(?i)generat|\bcodegen\b|\bgen\b|\brebuil");
+    static_regex!(RUNS, r"`(?:cd \S+ && )?(?:bun|npm|npx|pnpm|yarn|node|make|just|python3?|\./\S+) [^`]*`");
+    static_regex!(IS_GENERATED, r"(?i)generated|do not edit");
+    let name = RepoPath::new(&file.path).file_name();
+    let head = &file.text()[..file.text().floor_char_boundary(400)];
+    let is_generated = || IS_GENERATED.is_match(&file.path) || IS_GENERATED.is_match(head);
+    commands.iter().any(|text| {
+        let is_named = text.contains(name) || search.contains(name);
+        let is_written = text.contains(&format!("> {}", file.path));
+        is_written
+            || (GENERATES.is_match(text) && is_named)
+            || ((GENERATES.is_match(text) || RUNS.is_match(text)) && is_generated())
+    })
+}
+
 /// The hits that are left once the step is done, at most one a file: the highest priority, and where they are.
-fn remaining_hits(simulation: &Simulation<'_>, step: usize, grep: &Grep) -> Option<(Priority, String)> {
+fn remaining_hits(
+    simulation: &Simulation<'_>,
+    step: usize,
+    grep: &Grep,
+    is_excluded: impl Fn(FileId) -> bool,
+) -> Option<(Priority, String)> {
     let last = simulation.group_end(step);
-    let scopes = &simulation.scopes[..=last];
+    let scopes: Vec<_> = simulation.steps_through(step).into_iter().map(|other| &simulation.scopes[other]).collect();
     let is_every_use_covered = scopes.iter().any(|scope| {
         scope.work.iter().any(|text| grep.matches(text)) && scope.covers_every_use(|text| grep.matches(text))
     });
@@ -66,7 +110,10 @@ fn remaining_hits(simulation: &Simulation<'_>, step: usize, grep: &Grep) -> Opti
     };
     let mut remaining = Vec::new();
     for (id, file) in simulation.input.source.files.iter().enumerate() {
-        let Some(path) = simulation.planned.path_after(id, last).filter(|path| grep.reads(path)) else { continue };
+        let Some(path) = simulation.planned.path_after(id, last).filter(|path| grep.reads(path) && !is_excluded(id))
+        else {
+            continue;
+        };
         let work_on_file: Vec<_> =
             scopes.iter().filter(|scope| scope.files.contains(&id)).flat_map(|scope| &scope.work).collect();
         // `None` for a hit that a step will take out.

@@ -57,7 +57,7 @@ fn check_replacement(
         if confidence == Confidence::Certain && members.is_some() {
             let message =
                 format!("V3: {facts}, which {} does not have and the step does not say how to derive.", new.written());
-            verification.add_issue(Priority::High, action.line, &["field", &old.name, &field.name], message);
+            verification.add_once(Priority::High, action.line, &["field", &old.name, &field.name], message);
         } else {
             verification.doubts.push((step, format!("{facts}, which may not be on the new type.")));
         }
@@ -79,7 +79,7 @@ fn members_of(simulation: &Simulation<'_>, step: usize, name: &str) -> Option<Ve
     let mut in_plan = Vec::new();
     for fence in simulation.input.plan.fences.iter().filter(|fence| mentions(&fence.text, name)) {
         let language = syntax::language_named(&fence.language);
-        let Some(outline) = language.and_then(|language| Outline::basic(&fence.text, language)) else { continue };
+        let Some(outline) = language.and_then(|language| Outline::of(&fence.text, language)) else { continue };
         if fence.text.contains("...") || fence.text.contains('…') {
             return None;
         }
@@ -100,7 +100,7 @@ fn members_of(simulation: &Simulation<'_>, step: usize, name: &str) -> Option<Ve
             members.push(definition.name.clone());
         }
     }
-    let work = simulation.steps_through(step).flat_map(|earlier| &simulation.scopes[earlier].work);
+    let work = simulation.steps_through(step).into_iter().flat_map(|earlier| &simulation.scopes[earlier].work);
     for text in work.filter(|text| mentions(text, name)) {
         let lists_fields = !is_defined && LISTS_FIELDS.is_match(text) && !text.to_lowercase().contains("replac");
         if lists_fields || text.contains(&format!("{name} {{")) {

@@ -1,11 +1,12 @@
 //! V1 for files: applies what each step creates, moves and deletes, and reports what is not there as it says.
 
 use super::planned_files::{FileHistory, PlannedFiles, file_name};
+use super::unfound_files::Unfound;
 use super::{Verification, VerifyInput};
 use crate::domain::{Area, Priority};
 use crate::plan::Issue;
-use crate::plan::document::{List, Step};
-use crate::plan::intent::{self, Action, Operation, has_extension};
+use crate::plan::document::List;
+use crate::plan::intent::{Action, Operation, has_extension};
 use crate::repo_path::RepoPath;
 use crate::text::{code, static_regex};
 
@@ -13,20 +14,24 @@ use crate::text::{code, static_regex};
 pub(super) fn apply(
     input: &VerifyInput<'_>,
     step: usize,
-    actions: &[Action],
+    all_actions: &[Vec<Action>],
     planned: &mut PlannedFiles,
     verification: &mut Verification,
 ) {
-    let mut run = StepRun { input, step, actions, planned, verification };
+    let actions = &all_actions[step];
+    let mut run = StepRun { input, step, actions, all_actions, planned, verification };
     let missing = run.check_before();
     run.create_and_move(&missing);
     for (action, path) in missing {
-        if !action.is_hedged && run.planned.find(path).is_empty() {
-            run.report_missing(action, path);
+        if action.is_hedged || !run.planned.find(path).is_empty() || run.may_be_absent(path) {
+            continue;
         }
+        if input.plan.is_tugplan() { run.report_missing(action, path) } else { run.report_unfound(action, path) }
     }
     for action in actions {
-        if let Operation::DeleteFile(path) = &action.operation {
+        if let Operation::DeleteFile(path) = &action.operation
+            && (input.plan.is_tugplan() || !action.is_hedged)
+        {
             planned.delete(step, path);
         }
     }
@@ -37,6 +42,8 @@ struct StepRun<'a> {
     input: &'a VerifyInput<'a>,
     step: usize,
     actions: &'a [Action],
+    /// Those of every step.
+    all_actions: &'a [Vec<Action>],
     planned: &'a mut PlannedFiles,
     verification: &'a mut Verification,
 }
@@ -44,7 +51,7 @@ struct StepRun<'a> {
 impl<'a> StepRun<'a> {
     /// The step's name in messages.
     fn step_name(&self) -> String {
-        self.input.plan.steps[self.step].name()
+        self.input.plan.steps[self.step].name.clone()
     }
 
     /// Holds the actions against the files as the step finds them. Returns those whose file is not there.
@@ -52,7 +59,10 @@ impl<'a> StepRun<'a> {
         let mut missing = Vec::new();
         for action in self.actions {
             match &action.operation {
-                Operation::ChangeFile(path) | Operation::DeleteFile(path) | Operation::MoveFile(path, _)
+                Operation::ChangeFile(path)
+                | Operation::DeleteFile(path)
+                | Operation::MoveFile(path, _)
+                | Operation::MentionFile(path)
                     if self.planned.find(path).is_empty() =>
                 {
                     missing.push((action, path.as_str()))
@@ -72,9 +82,12 @@ impl<'a> StepRun<'a> {
             && !self.input.in_progress.paths.contains(path)
             && !self.deletes_or_moves(path)
             && self.planned.is_original(path)
+            && !(self.input.plan.steps[self.step].ticked.is_none()
+                && !self.input.plan.is_tugplan()
+                && self.input.plan.has_begun())
         {
             let message = format!("V1: {} creates {}, which already exists.", self.step_name(), code(path));
-            self.verification.add_issue(Priority::Medium, action.line, &["exists", path], message);
+            self.verification.add_once(Priority::Medium, action.line, &["exists", path], message);
         }
     }
 
@@ -91,7 +104,7 @@ impl<'a> StepRun<'a> {
                 "{} changes {}, but does not depend on {}, which creates it.",
                 self.step_name(),
                 code(file_name(path)),
-                plan.steps[creator].name()
+                plan.steps[creator].name
             );
             self.verification.issues.push(Issue::new(Priority::Medium, Area::Sequencing, action.line, message));
         }
@@ -100,7 +113,10 @@ impl<'a> StepRun<'a> {
     /// Moves files, and adds those that the step creates or that it names although they are not there.
     fn create_and_move(&mut self, missing: &[(&Action, &str)]) {
         let is_missing_artifact = |path: &str| {
-            missing.iter().any(|(other, name)| other.list == List::Artifacts && file_name(name) == file_name(path))
+            self.input.plan.is_tugplan()
+                && missing
+                    .iter()
+                    .any(|(other, name)| other.list == List::Artifacts && file_name(name) == file_name(path))
         };
         for action in self.actions {
             match &action.operation {
@@ -113,10 +129,18 @@ impl<'a> StepRun<'a> {
                     }
                 }
                 Operation::AddToFile(path) if is_missing_artifact(path) => {}
-                Operation::NameFile(path) | Operation::AddToFile(path)
+                Operation::NameFile(path) | Operation::AddToFile(path) | Operation::ExtendFile(path)
                     if self.planned.find(path).is_empty() && !self.is_taken_for_old(path, missing) =>
                 {
-                    self.check_spelling(action, path);
+                    if self.input.plan.is_tugplan() {
+                        self.check_spelling(action, path);
+                    } else if !action.is_hedged && !self.may_be_absent(path) {
+                        self.report_unfound(action, path);
+                    }
+                    // A section has no place in the order, so it brings into being only what it calls new.
+                    if self.input.plan.steps[self.step].is_section {
+                        continue;
+                    }
                     self.planned.add(Some(self.step), path);
                 }
                 _ => {}
@@ -126,7 +150,10 @@ impl<'a> StepRun<'a> {
 
     /// Whether the step expects the file to be there already, so that naming it does not create it.
     fn is_taken_for_old(&self, path: &str, missing: &[(&Action, &str)]) -> bool {
-        missing.iter().any(|(_, other)| *other == path) && (self.planned.similar(path).is_some() || !self.fills(path))
+        let is_needed = |(action, other): &(&Action, &str)| {
+            *other == path && !matches!(action.operation, Operation::MentionFile(_))
+        };
+        missing.iter().any(is_needed) && (self.planned.similar(path).is_some() || !self.fills(path))
     }
 
     /// Reports an artifact that is not said to be new, and is named much like an old file.
@@ -144,17 +171,42 @@ impl<'a> StepRun<'a> {
                 code(path),
                 code(similar)
             );
-            self.verification.add_issue(Priority::Medium, action.line, &["missing", name], message);
+            self.verification.add_once(Priority::Medium, action.line, &["missing", name], message);
         }
     }
 
-    /// Reports a file that is to be changed, moved or deleted and is not there, unless there is a good reason.
-    fn report_missing(&mut self, action: &Action, path: &str) {
+    /// Whether the change under review has already dealt with a path, or git ignores it.
+    fn may_be_absent(&self, path: &str) -> bool {
         let is_underway = |changed: &String| RepoPath::new(changed).ends_with(path) || changed.starts_with(path);
+        self.input.in_progress.paths.iter().any(is_underway) || (self.input.is_ignored)(path)
+    }
+
+    /// Reports a path of a loosely written plan that leads to no file, if that is a fault.
+    fn report_unfound(&mut self, action: &Action, path: &str) {
+        let Self { input, step, all_actions: actions, .. } = *self;
+        if let Some((priority, cause)) = (Unfound { input, planned: self.planned, actions, step, action, path }).fault()
+        {
+            self.add_missing(priority, action, path, &cause);
+        }
+    }
+
+    /// Records the issue for a missing file. `cause` ends its message.
+    fn add_missing(&mut self, priority: Priority, action: &Action, path: &str, cause: &str) {
+        let verb = match action.operation {
+            Operation::DeleteFile(_) => "deletes",
+            Operation::MoveFile(..) => "moves",
+            Operation::ChangeFile(_) => "changes",
+            Operation::ExtendFile(_) | Operation::AddToFile(_) => "adds to",
+            _ => "names",
+        };
+        let message = format!("V1: {} {verb} {}, {cause}", self.step_name(), code(path));
+        self.verification.add_once(priority, action.line, &["missing", file_name(path)], message);
+    }
+
+    /// Reports a file that a tugplan changes, moves or deletes and that is not there, unless there is a good reason.
+    fn report_missing(&mut self, action: &Action, path: &str) {
         let former = self.planned.ever_named(path).first().map(|&file| self.planned.history(file));
-        if self.input.in_progress.paths.iter().any(is_underway)
-            || (self.input.is_ignored)(path)
-            || former.is_some_and(|history| history.last_step() == Some(self.step))
+        if former.is_some_and(|history| history.last_step() == Some(self.step))
             || (!has_extension(path) && !path.ends_with('/'))
         {
             return;
@@ -163,14 +215,8 @@ impl<'a> StepRun<'a> {
         let is_doubtful =
             if former.is_some() { is_bare_name_in_task(action, path) } else { self.may_exist(action, path, similar) };
         let priority = if is_doubtful { Priority::Medium } else { Priority::High };
-        let verb = match action.operation {
-            Operation::DeleteFile(_) => "deletes",
-            Operation::MoveFile(..) => "moves",
-            _ => "changes",
-        };
         let cause = self.why_missing(path, former, similar);
-        let message = format!("V1: {} {verb} {}, {cause}", self.step_name(), code(path));
-        self.verification.add_issue(priority, action.line, &["missing", file_name(path)], message);
+        self.add_missing(priority, action, path, &cause);
     }
 
     /// The end of the message about a missing file. `former` is the file that once had this path.
@@ -180,12 +226,12 @@ impl<'a> StepRun<'a> {
             && let Some(by) = history.last_step()
         {
             return match history.deleted_in {
-                Some(_) => format!("which {} has deleted.", steps[by].name()),
-                None => format!("which {} has moved to {}.", steps[by].name(), code(history.path())),
+                Some(_) => format!("which {} has deleted.", steps[by].name),
+                None => format!("which {} has moved to {}.", steps[by].name, code(history.path())),
             };
         }
-        if let Some(later) = steps[self.step + 1..].iter().find(|later| self.is_created_by(later, path)) {
-            return format!("which does not exist until {} creates it.", later.name());
+        if let Some(later) = (self.step + 1..steps.len()).find(|later| self.is_created_by(*later, path)) {
+            return format!("which does not exist until {} creates it.", steps[later].name);
         }
         match similar {
             Some(similar) => format!("which does not exist; did you mean {}?", code(similar)),
@@ -194,14 +240,14 @@ impl<'a> StepRun<'a> {
     }
 
     /// Whether another step creates the file, or moves one to its path.
-    fn is_created_by(&self, step: &Step, path: &str) -> bool {
+    fn is_created_by(&self, step: usize, path: &str) -> bool {
         let creates_it = |action: &Action| match &action.operation {
             Operation::CreateFile(new) | Operation::MoveFile(_, new) => {
                 RepoPath::new(new).ends_with(path) || RepoPath::new(path).ends_with(new)
             }
             _ => false,
         };
-        self.input.plan.excerpt(&step.lines).contains(file_name(path)) && intent::actions(step).iter().any(creates_it)
+        self.all_actions[step].iter().any(creates_it)
     }
 
     /// Whether a file that was never seen may have been made or moved in words that were not understood.

@@ -1,5 +1,6 @@
 //! V1 for symbols: what a step changes has to be there by then.
 
+use super::planned_files::file_name;
 use super::{Simulation, Verification, resolve};
 use crate::domain::Priority;
 use crate::plan::document::{Fence, Item, List};
@@ -10,12 +11,16 @@ use crate::text::{self, code, static_regex};
 /// Reports each symbol that the step changes although it is gone, elsewhere or nowhere.
 pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
     for action in simulation.actions[step].iter().filter(|action| !action.is_hedged) {
-        let Some(symbol) = changed_symbol(action) else { continue };
+        let Some(symbol) = action.operation.changed_symbol() else { continue };
+        // Where the file is missing, that is the cause.
+        if action.file.as_ref().is_some_and(|path| verification.has(&["missing", file_name(path)])) {
+            continue;
+        }
         if (action.is_code || is_distinctive(&symbol.name))
             && let Some((priority, fault)) = fault(simulation, step, symbol, action)
         {
             let message = format!("V1: {} changes {}, {fault}", simulation.step_name(step), symbol.written());
-            verification.add_issue(priority, action.line, &["missing", &symbol.name], message);
+            verification.add_once(priority, action.line, &["missing", &symbol.name], message);
         }
     }
 }
@@ -25,24 +30,12 @@ fn fault(simulation: &Simulation<'_>, step: usize, symbol: &Symbol, action: &Act
     if let Some(by) = removed_by(simulation, step, symbol, action) {
         return Some((Priority::High, format!("which {} has removed.", simulation.step_name(by))));
     }
-    let is_introduced = simulation.steps_through(step).any(|earlier| introduces(simulation, earlier, &symbol.name));
+    let is_introduced =
+        simulation.steps_through(step).into_iter().any(|earlier| introduces(simulation, earlier, &symbol.name));
     if is_introduced || mentions(&simulation.input.in_progress.old_text, &symbol.name) {
         return None;
     }
     absence(simulation, step, &symbol.name, action)
-}
-
-/// The symbol that an action needs to be there.
-fn changed_symbol(action: &Action) -> Option<&Symbol> {
-    match &action.operation {
-        Operation::Change(symbol)
-        | Operation::Touch(symbol)
-        | Operation::ChangeSignature(symbol, _)
-        | Operation::Remove(symbol)
-        | Operation::Rename(symbol) => Some(symbol),
-        Operation::ReplaceType { old, .. } => Some(old),
-        _ => None,
-    }
 }
 
 /// The earlier step that took away the only definition of what this one means to edit.
@@ -62,9 +55,11 @@ fn removed_by(simulation: &Simulation<'_>, step: usize, symbol: &Symbol, action:
             && !other.is_hedged
             && resolve::definition_meant(simulation, earlier, symbol, other.file.as_deref()).is_some()
     };
-    let group_start = simulation.commit_group(step)[0];
-    let by =
-        (0..group_start).find(|&earlier| simulation.actions[earlier].iter().any(|other| removes_it(earlier, other)))?;
+    let steps = &simulation.input.plan.steps;
+    let group_start = simulation.commit_group(step).into_iter().find(|other| !steps[*other].is_section)?;
+    let by = (0..group_start)
+        .filter(|earlier| !steps[*earlier].is_section)
+        .find(|&earlier| simulation.actions[earlier].iter().any(|other| removes_it(earlier, other)))?;
     let is_back = (by + 1..=step).any(|later| introduces(simulation, later, &symbol.name));
     let is_only = simulation.input.source.definitions(&symbol.name).len() == 1;
     (is_only && !is_back && !OF_A_USE.is_match(simulation.input.plan.text.line(action.line))).then_some(by)
@@ -87,7 +82,7 @@ fn introduces(simulation: &Simulation<'_>, step: usize, name: &str) -> bool {
     let plan = simulation.input.plan;
     let actions = &simulation.actions[step];
     let step = &plan.steps[step];
-    let changes_it = |action: &&Action| changed_symbol(action).is_some_and(|symbol| symbol.name == name);
+    let changes_it = |action: &&Action| action.operation.changed_symbol().is_some_and(|symbol| symbol.name == name);
     let first_change = actions.iter().find(changes_it).map_or(u32::MAX, |action| action.line);
     let is_in_item = |item: &Item| {
         let Some(offset) = occurrences(&item.text, name).next() else { return false };
@@ -124,7 +119,7 @@ fn absence(simulation: &Simulation<'_>, step: usize, name: &str, action: &Action
         return None;
     }
     let Some(elsewhere) = with_name.into_iter().find(is_there) else {
-        return Some(nowhere(simulation, step, name, stated));
+        return Some(nowhere(simulation, step, name, action, stated));
     };
     if !action.file_is_stated {
         return None;
@@ -138,7 +133,13 @@ fn absence(simulation: &Simulation<'_>, step: usize, name: &str, action: &Action
 }
 
 /// The fault for a name that no file has. `stated` are the files that the step says it is in.
-fn nowhere(simulation: &Simulation<'_>, step: usize, name: &str, stated: Vec<FileId>) -> (Priority, String) {
+fn nowhere(
+    simulation: &Simulation<'_>,
+    step: usize,
+    name: &str,
+    action: &Action,
+    stated: Vec<FileId>,
+) -> (Priority, String) {
     let plan = simulation.input.plan;
     let nearby = if stated.is_empty() { simulation.scopes[step].named_files.iter().copied().collect() } else { stated };
     let nearby: Vec<_> = nearby.iter().filter_map(|&file| simulation.input.source.files.get(file)).collect();
@@ -148,7 +149,10 @@ fn nowhere(simulation: &Simulation<'_>, step: usize, name: &str, stated: Vec<Fil
     let is_specified =
         step > 0 && plan.fences.iter().any(|fence| fence.lines.start < first_step && mentions(&fence.text, name));
     let works_on_code = nearby.is_empty() || nearby.iter().any(|file| file.family.is_some());
-    let priority = if (is_specified || !works_on_code) && hint.is_none() { Priority::Medium } else { Priority::High };
+    // In loose wording, a name may be a library's, or one that the sentence goes on to introduce.
+    let is_loose = !plan.is_tugplan() && (!action.is_code || matches!(action.operation, Operation::Remove(_)));
+    let priority =
+        if (is_specified || !works_on_code || is_loose) && hint.is_none() { Priority::Medium } else { Priority::High };
     let end = hint.as_deref().unwrap_or(".");
     (priority, format!("which is nowhere in the source and which no step has added{end}"))
 }

@@ -1,31 +1,44 @@
 //! V4 for Rust modules: a step that deletes a module's file has to delete its `mod` line too.
 
-use super::{Simulation, Verification};
+use super::Simulation;
+use super::breaking_edits::deletion;
+use super::broken_uses::{BrokenUse, Cause, Update};
+use super::call_sites::Breaks;
 use crate::domain::Priority;
 use crate::plan::intent::{Action, Operation};
 use crate::repo_path::RepoPath;
-use crate::symbols::IndexedFile;
-use crate::text::code;
+use crate::symbols::{FileId, IndexedFile};
 
-/// Reports each `mod` line that is left behind by a file that the step deletes.
-pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
+/// Each `mod` line that is left behind by a file that the step deletes, with the order to delete that.
+pub(super) fn left_behind(simulation: &Simulation<'_>, step: usize) -> Vec<(Cause, BrokenUse)> {
+    let mut found = Vec::new();
     for (id, file) in simulation.input.source.files.iter().enumerate() {
         if simulation.planned.deleted_in(id) != Some(step) {
             continue;
         }
         let Some(module) = file.path.strip_suffix("/mod.rs").or(file.path.strip_suffix(".rs")) else { continue };
-        let deletes_it = |action: &&Action| matches!(&action.operation, Operation::DeleteFile(path) if file.path.contains(path.as_str()));
-        let Some(action) = simulation.actions[step].iter().find(deletes_it) else { continue };
-        for place in stale_declarations(simulation, step, module) {
-            let step_name = simulation.step_name(step);
-            let message = format!("V4: {step_name} deletes {}, but not its declaration at {place}.", code(&file.path));
-            verification.add_issue(Priority::High, action.line, &["module", &file.path], message);
+        let cause_in = |action: &Action| match &action.operation {
+            Operation::DeleteFile(path) if file.path.contains(path.as_str()) => {
+                Some(deletion(action, path, &file.path))
+            }
+            _ => None,
+        };
+        let Some(cause) = simulation.actions[step].iter().find_map(cause_in) else { continue };
+        for (file, places) in stale_declarations(simulation, step, module) {
+            let later =
+                (step + 1..simulation.scopes.len()).find(|later| simulation.scopes[*later].files.contains(&file));
+            let (what, update) = ("declaration".into(), later.map_or(Update::Never, Update::TouchedIn));
+            found.push((
+                cause.clone(),
+                BrokenUse { file, what, places, breaks: Breaks::Surely, priority: Priority::High, update },
+            ));
         }
     }
+    found
 }
 
 /// Where a module is still declared after the step's commit. `module` is its path without `.rs` or `/mod.rs`.
-fn stale_declarations(simulation: &Simulation<'_>, step: usize, module: &str) -> Vec<String> {
+fn stale_declarations(simulation: &Simulation<'_>, step: usize, module: &str) -> Vec<(FileId, String)> {
     let last = simulation.group_end(step);
     let exists = |file| simulation.planned.path_after(file, last).is_some();
     let is_replaced =
@@ -38,15 +51,17 @@ fn stale_declarations(simulation: &Simulation<'_>, step: usize, module: &str) ->
     let mut places = Vec::new();
     for id in simulation.input.source.files_with_word(module.file_name()) {
         let file = &simulation.input.source.files[id];
-        let is_updated = simulation.scopes[..=last]
-            .iter()
+        let is_updated = simulation
+            .steps_through(step)
+            .into_iter()
+            .map(|other| &simulation.scopes[other])
             .any(|scope| scope.files.contains(&id) || scope.work.iter().any(|text| text.contains(&declaration)));
         if is_module_of_folder(file, module.parent())
             && !is_updated
             && exists(id)
             && let Some(offset) = file.text().find(&format!("{declaration};"))
         {
-            places.push(file.location(offset));
+            places.push((id, file.location(offset)));
         }
     }
     places

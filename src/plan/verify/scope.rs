@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::planned_files::PlannedFiles;
 use crate::globs::PathSet;
 use crate::plan::document::{List, Plan};
-use crate::plan::intent::{Sentence, Term, has_extension};
+use crate::plan::intent::{Sentence, Term, has_extension, split_joined_files};
 use crate::repo_path::RepoPath;
 use crate::symbols::{FileId, is_distinctive, mentions, occurrences};
 use crate::text::static_regex;
@@ -13,7 +13,7 @@ use crate::text::static_regex;
 static_regex!(
     /// A word that may be a path or a glob.
     PATH,
-    r"[\w.@*{][\w.@+/*{},-]*[\w/*}]"
+    r"[\w.@*{](?:[\w.@+/*{},$-]|/\[[\w.\[\]-]+\]|/\([\w-]+\))*[\w/*}]"
 );
 
 /// The texts in which a step orders work, and the files that those name.
@@ -34,8 +34,7 @@ impl StepScope {
         let step = &plan.steps[index];
         let mut work = Vec::new();
         for item in &step.items {
-            let is_work = matches!(item.list, List::Artifacts | List::Tasks)
-                || (item.list == List::Tests && EDITS.is_match(&item.text));
+            let is_work = item.list.is_work() || (item.list == List::Tests && EDITS.is_match(&item.text));
             if is_work && !LEAVES_ALONE.is_match(&item.text) {
                 let parent = item.parent.map_or("", |parent| &step.items[parent].text);
                 work.push(format!("{} {parent} {}", item.caption, item.text));
@@ -52,7 +51,7 @@ impl StepScope {
     /// Adds the files that its paths, folders and globs name among the files as they are now.
     pub fn add_files(&mut self, planned: &PlannedFiles) {
         static_regex!(COMMAND, r"`(?:cd|grep|rg|cargo|npm|bun|go|ls|pytest) [^`]*`");
-        let text = COMMAND.replace_all(&self.work.join("\n"), "").into_owned();
+        let text = split_joined_files(&COMMAND.replace_all(&self.work.join("\n"), "")).into_owned();
         let written: HashSet<_> =
             PATH.find_iter(&text).map(|path| RepoPath::normalize(path.as_str()).as_str()).collect();
         for path in written.iter().map(|path| without_emphasis(path)) {

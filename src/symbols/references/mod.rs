@@ -18,7 +18,7 @@ use namesakes::Namesakes;
 use super::file::{FileId, IndexedFile};
 use super::index::{DefinitionSite, SymbolIndex};
 use super::words::is_distinctive;
-use crate::syntax::{self, Coverage, DefinitionKind, Family, Language};
+use crate::syntax::{self, DefinitionKind, Family, Language};
 
 /// Finds the references to one definition.
 pub struct ReferenceFinder<'a> {
@@ -63,7 +63,7 @@ impl<'a> ReferenceFinder<'a> {
     pub fn new(index: &'a SymbolIndex, site: DefinitionSite<'a>) -> Self {
         let around = index.files[site.file].outline().around(site.definition.name_start);
         let its_type = around.filter(|it| it.kind == DefinitionKind::Type).last();
-        match its_type.filter(|_| index.coverage == Coverage::Full && site.definition.is_constructor()) {
+        match its_type.filter(|_| site.definition.is_constructor()) {
             Some(definition) => {
                 Self { wants_constructions: true, ..Self::exact(index, DefinitionSite { definition, ..site }) }
             }
@@ -92,11 +92,8 @@ impl<'a> ReferenceFinder<'a> {
         }
     }
 
-    /// The files that may have a reference, found without parsing them. Under `Coverage::Full`, the likeliest first.
+    /// The files that may have a reference, found without parsing them. The likeliest come first.
     pub fn candidate_files(&self) -> Vec<FileId> {
-        if !self.is_full() {
-            return self.index.files_with_word(&self.site.definition.name);
-        }
         let (files, home) = (&self.index.files, self.defining_file());
         let accessors = self.accessor_names();
         let other = other_word(home, self.site.definition);
@@ -126,17 +123,14 @@ impl<'a> ReferenceFinder<'a> {
         uses.sort_unstable();
         uses.retain(|&offset| !self.wants_constructions || is_construction(file, offset));
         let mut references: Vec<_> = uses.into_iter().filter_map(reference).collect();
-        if self.is_full() {
-            let aliases = aliases::in_file(file, self.defining_file(), self.site.definition);
-            let offsets =
-                aliases.into_iter().flat_map(|alias| file.uses_of(alias)).filter(|it| !file.is_in_import(*it));
-            references.extend(offsets.map(|offset| Reference {
-                offset,
-                confidence: Confidence::Possible,
-                is_import: false,
-            }));
-            references.sort_by_key(|reference| reference.offset);
-        }
+        let aliases = aliases::in_file(file, self.defining_file(), self.site.definition);
+        let offsets = aliases.into_iter().flat_map(|alias| file.uses_of(alias)).filter(|it| !file.is_in_import(*it));
+        references.extend(offsets.map(|offset| Reference {
+            offset,
+            confidence: Confidence::Possible,
+            is_import: false,
+        }));
+        references.sort_by_key(|reference| reference.offset);
         references
     }
 
@@ -156,18 +150,16 @@ impl<'a> ReferenceFinder<'a> {
         let definition = self.site.definition;
         let has_namespaces = file.family.is_some_and(Family::has_namespaces);
         let Some(owner) = definition.owner.as_deref().filter(|_| !self.is_ruby_constant()) else {
-            return !self.is_full()
-                || if has_namespaces { self.may_reach_namespace(file) } else { self.may_reach_module(file) };
+            return if has_namespaces { self.may_reach_namespace(file) } else { self.may_reach_module(file) };
         };
         if file.has_word(owner) || is_distinctive(&definition.name) {
             return true;
         }
         let holders = || self.holders.get_or_init(|| self.index.with_likely_heirs(file.family, owner));
-        self.is_full()
-            && (file.path == self.defining_file().path
-                || definition.receiver.is_some()
-                || holders().iter().any(|holder| file.has_word(holder))
-                || (has_namespaces && self.namesakes.is_empty()))
+        file.path == self.defining_file().path
+            || definition.receiver.is_some()
+            || holders().iter().any(|holder| file.has_word(holder))
+            || (has_namespaces && self.namesakes.is_empty())
     }
 
     /// The names by which a file can use the definition. `accessors` are those of the JVM's other language.
@@ -195,11 +187,6 @@ impl<'a> ReferenceFinder<'a> {
     /// The file that holds the definition.
     fn defining_file(&self) -> &'a IndexedFile {
         &self.index.files[self.site.file]
-    }
-
-    /// Whether the index has `Coverage::Full`.
-    fn is_full(&self) -> bool {
-        self.index.coverage == Coverage::Full
     }
 
     /// Whether it is a Ruby class, module or constant. These are found by nesting, and not through a receiver.

@@ -37,7 +37,7 @@ impl ReferenceFinder<'_> {
             let is_in_owner = file.outline().around(offset).any(|around| around.owner.as_deref() == Some(owner));
             let is_in_heir = || {
                 let mut types = file.outline().around(offset).filter(|around| around.kind == DefinitionKind::Type);
-                self.is_full() && types.any(|around| self.index.is_heir(file, around, owner))
+                types.any(|around| self.index.is_heir(file, around, owner))
             };
             return (is_in_owner || is_in_heir()).then_some(Confidence::Certain);
         }
@@ -55,7 +55,7 @@ impl ReferenceFinder<'_> {
         let definition = self.site.definition;
         let is_import = file.is_in_import(offset);
         if !is_import && let Some(qualifier) = Qualifier::before(file.text(), offset) {
-            let is_own_export = self.is_full() && id == self.site.file && qualifier.word == "exports";
+            let is_own_export = id == self.site.file && qualifier.word == "exports";
             return (is_own_export || self.is_qualified_by(file, qualifier.word, offset))
                 .then_some(Confidence::Certain);
         }

@@ -51,15 +51,6 @@ impl Family {
     }
 }
 
-/// How much of the languages is understood.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Coverage {
-    /// The declarations of Rust, TypeScript, JavaScript, Python and Go. The plan critic's rules are made for these.
-    Basic,
-    /// Also Java, Kotlin, C# and Ruby, and what scripts define by assignment.
-    Full,
-}
-
 /// The definitions, imports, names, comments and strings of a file. All ranges are bytes of the file.
 #[derive(Default)]
 pub struct Outline {
@@ -121,19 +112,14 @@ impl Outline {
         Tree::parse(text, language).ok().as_ref().map(Self::of_tree)
     }
 
-    /// Like `of`, with `Coverage::Basic`.
-    pub fn basic(text: &str, language: Language) -> Option<Self> {
-        Tree::parse(text, language).ok().map(|tree| Self::of_module(&tree, Coverage::Basic))
-    }
-
-    /// Outlines a file with `Coverage::Full`.
+    /// Outlines a file that is parsed.
     pub fn of_tree(tree: &Tree) -> Self {
         match tree.root().lang() {
             Language::Java => Builder::walk(tree, java::visit),
             Language::Kotlin => Builder::walk(tree, kotlin::visit),
             Language::CSharp => Builder::walk(tree, csharp::visit),
             Language::Ruby => Builder::walk(tree, ruby::visit),
-            _ => Self::of_module(tree, Coverage::Full),
+            _ => Self::of_module(tree),
         }
     }
 

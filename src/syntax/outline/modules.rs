@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Coverage, Definition, DefinitionKind, Family, Outline, bare_type, named_children};
+use super::{Definition, DefinitionKind, Family, Outline, bare_type, named_children};
 use crate::syntax::{Node, Tree};
 
 /// The kinds of node that define a function, in any of the grammars. Methods need more care, and are not among them.
@@ -41,7 +41,7 @@ pub(super) struct Scope {
 
 impl Outline {
     /// Outlines a file in one walk of its syntax tree.
-    pub(super) fn of_module(tree: &Tree, coverage: Coverage) -> Self {
+    pub(super) fn of_module(tree: &Tree) -> Self {
         let mut outline = Self::default();
         // Where the names that are being defined start.
         let mut defined = HashSet::new();
@@ -71,7 +71,7 @@ impl Outline {
                 }
                 _ if !node.is_named() => continue,
                 _ => {
-                    let is_script = coverage == Coverage::Full && Family::of(*node.lang()) == Some(Family::Script);
+                    let is_script = Family::of(*node.lang()) == Some(Family::Script);
                     let assigned = is_script.then(|| outline.define_in_script(&node, &scopes[around], &mut defined));
                     let inner = assigned.flatten().or_else(|| outline.define(&node, &scopes[around], &mut defined));
                     if let Some(inner) = inner {

@@ -1,9 +1,9 @@
-//! Parses a plan. The format is defined line by line, so a near miss is told from prose here.
+//! Parses a tugplan. The format is defined line by line, so a near miss is told from prose here.
 //! Markdown only says where the fences are.
 
-use super::{Decision, Fence, Heading, Item, List, Plan, Row, Step, is_anchor};
-use crate::markdown::{self, Block, BlockKind};
+use crate::markdown;
 use crate::plan::Violation;
+use crate::plan::document::{Decision, Fence, Heading, Item, List, Plan, Row, Step, is_anchor};
 use crate::text::{Lines, static_regex};
 
 static_regex!(
@@ -62,33 +62,40 @@ static_regex!(
     r"^(\s*)(?:[-*+]|[0-9]+\.)\s+(?:\[([ xX])\]\s*)?(\S.*)$"
 );
 
-impl Plan {
-    /// Parses a plan. It never fails: what is wrong with the text is for `validate` to say.
-    pub fn read(text: &str) -> Self {
-        let whole = Lines::new(text.to_owned());
-        let fences: Vec<_> = markdown::blocks(text, 0).into_iter().filter_map(|block| fence(block, &whole)).collect();
-        let mut reader = Reader::default();
-        for (line, number) in text.lines().zip(1..) {
-            match fences.get(fences.partition_point(|fence| fence.lines.end <= number)) {
-                Some(fence) if fence.lines.contains(&number) => reader.read_fenced(line, number),
-                _ => reader.read(line, number),
-            }
-            if reader.in_step
-                && let Some(step) = reader.plan.steps.last_mut()
-            {
-                step.lines.end = number + 1;
-            }
-        }
-        Self { text: whole, fences, ..reader.plan }
-    }
+/// Whether a path, with a `/` before it, is a tugplan's.
+pub fn is_its_place(path: &str) -> bool {
+    path.contains("/.tugtool/") || path.contains("/tugplan-")
 }
 
-/// The block as a `Fence`, if it is one.
-fn fence(block: Block, whole: &Lines) -> Option<Fence> {
-    let BlockKind::Fence(fence) = block.kind else { return None };
-    let lines = whole.lines_of(&block.span);
-    let language = fence.language.split(',').next()?.into();
-    Some(Fence { language, text: fence.text, lines: lines.start..lines.end + 1 })
+/// Whether a text has marks that only tugplans have. A broken one has lost some, so few are enough.
+pub fn looks_like_it(text: &str) -> bool {
+    static_regex!(
+        SURE,
+        r"(?m)^#+ .*\{#(?:step-[0-9]|phase-|plan-metadata|execution-steps|design-decisions|deliverables)|^#+ Plan Metadata|^\*\*Depends on:\*\* +#[a-z]|^#+ \[[DQ][0-9]+\]|^\*\*References:\*\* .*(?:\[D[0-9]+\]|\(#[a-z])"
+    );
+    static_regex!(STEP_HEADING, r"(?m)^#{3,5}\s+Step\s+[0-9]");
+    let labels = ["References", "Artifacts", "Tasks", "Tests", "Checkpoint", "Rollback", "Commit"];
+    let count = labels.iter().filter(|label| text.contains(&format!("\n**{label}:**"))).count();
+    SURE.is_match(text) || (STEP_HEADING.is_match(text) && count >= 2 && text.contains("\n**Tasks:**"))
+}
+
+/// Parses a tugplan. It never fails: what is wrong with the text is for `validate` to say.
+pub fn read(text: &str) -> Plan {
+    let whole = Lines::new(text.to_owned());
+    let fences: Vec<_> = markdown::blocks(text, 0).into_iter().filter_map(|block| Fence::of(block, &whole)).collect();
+    let mut reader = Reader::default();
+    for (line, number) in text.lines().zip(1..) {
+        match fences.get(fences.partition_point(|fence| fence.lines.end <= number)) {
+            Some(fence) if fence.lines.contains(&number) => reader.read_fenced(line, number),
+            _ => reader.read(line, number),
+        }
+        if reader.in_step
+            && let Some(step) = reader.plan.steps.last_mut()
+        {
+            step.lines.end = number + 1;
+        }
+    }
+    Plan { text: whole, fences, ..reader.plan }
 }
 
 impl List {
@@ -111,6 +118,8 @@ struct Reader {
     plan: Plan,
     /// Whether the last step is still open.
     in_step: bool,
+    /// The level of the last step's heading.
+    step_level: usize,
     /// The list that the next item belongs to.
     list: List,
     /// The caption that the next item stands under.
@@ -173,7 +182,7 @@ impl Reader {
 
     /// Records a near miss under its code.
     fn near_miss(&mut self, code: &'static str, line: u32, message: &str) {
-        self.plan.near_misses.push(Violation { code, line, message: message.into() });
+        self.plan.violations.push(Violation { code, line, message: message.into() });
     }
 
     /// Reads a line inside a fence, where one of the format's headings suggests that the fence is not closed.
@@ -222,17 +231,18 @@ impl Reader {
         {
             self.open_step(Step {
                 number: step[1].into(),
+                name: format!("Step {}", &step[1]),
                 title: step[2].into(),
                 anchor: anchor.unwrap_or_else(|| format!("step-{}", step[1].replace('.', "-"))),
                 lines: number..number,
-                level,
                 ..Step::default()
             });
+            self.step_level = level;
             return true;
         }
         if let Some(list) = List::labelled(title) {
             self.list = list;
-        } else if self.plan.steps.last().is_some_and(|step| level > step.level || title.starts_with("Step ")) {
+        } else if !self.plan.steps.is_empty() && (level > self.step_level || title.starts_with("Step ")) {
             self.caption = title.into();
         } else {
             self.in_step = false;

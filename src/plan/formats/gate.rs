@@ -1,0 +1,65 @@
+//! The rules of skeleton validation that several formats share.
+
+use std::collections::{BTreeMap, HashMap};
+
+use crate::plan::Violation;
+use crate::plan::document::{Plan, Step};
+use crate::plan::intent::{self, has_extension};
+use crate::text::{self, code};
+
+/// E101: no two steps have one ID. Numbers may start again at 1 under a new heading.
+pub fn check_ids(plan: &mut Plan) {
+    let mut lines = HashMap::new();
+    let mut heading = 0;
+    for step in plan.steps.iter().filter(|step| !step.number.is_empty()) {
+        let is_first = step.number == "1" || step.number == "1.1";
+        if is_first && heading != step.phase_line && step.lines.start != step.phase_line {
+            lines.clear();
+        }
+        heading = step.phase_line;
+        // Only a number with a dot says which step it is part of.
+        let scope = step.parent.filter(|_| step.number.bytes().all(|byte| byte.is_ascii_digit()));
+        match lines.get(&(scope, &step.name)) {
+            Some(first) => {
+                let message = format!("{} is also on line {first}; give one another ID", step.name);
+                plan.violations.push(Violation { code: "E101", line: step.lines.start, message });
+            }
+            None => _ = lines.insert((scope, &step.name), step.lines.start),
+        }
+    }
+}
+
+/// E104: parallel tasks that stand together work on different files. One violation is given for each file.
+pub fn check_parallel_tasks(plan: &mut Plan) {
+    let stand_together = |one: &(usize, &Step), next: &(usize, &Step)| {
+        let (one, next) = (one.1, next.1);
+        one.is_parallel && next.is_parallel && (one.heading_line, one.parent) == (next.heading_line, next.parent)
+    };
+    let steps: Vec<_> = plan.steps.iter().enumerate().collect();
+    let mut clashes: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    for run in steps.chunk_by(stand_together).filter(|run| run.len() > 1) {
+        let mut writers: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+        for (index, step) in run.iter().filter(|(_, step)| !step.is_done()) {
+            let actions = intent::actions(plan, *index);
+            let paths = actions.iter().filter(|it| !it.is_hedged).filter_map(|it| it.operation.written_file());
+            for path in paths.filter(|path| has_extension(path)) {
+                let others = writers.entry(path.into()).or_default();
+                if !others.iter().any(|other| other == index || step.after.contains(other)) {
+                    others.push(*index);
+                }
+            }
+        }
+        for (path, steps) in writers.into_iter().filter(|(_, steps)| steps.len() > 1) {
+            clashes.entry(path).or_default().extend(steps);
+        }
+    }
+    for (path, steps) in clashes {
+        let names: Vec<_> = steps.iter().map(|step| &plan.steps[*step].name).collect();
+        let message = format!(
+            "parallel tasks work on one file, {}: {}; take the mark off them, or give each its own file",
+            code(&path),
+            text::list_some(&names)
+        );
+        plan.violations.push(Violation { code: "E104", line: plan.steps[steps[1]].lines.start, message });
+    }
+}

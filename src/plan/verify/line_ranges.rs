@@ -1,0 +1,139 @@
+//! V1 for line numbers: the lines that a step names have to be in the file, and hold what it says that they hold.
+
+use std::ops::RangeInclusive;
+
+use super::{Simulation, Verification};
+use crate::domain::Priority;
+use crate::plan::document::Item;
+use crate::plan::intent::{Sentence, Term, has_extension};
+use crate::symbols::{FileId, IndexedFile, is_distinctive, occurrences};
+use crate::text::{code, static_regex};
+
+/// By how many lines a number may be off, since plans round them and code drifts.
+const SLACK: u32 = 15;
+
+/// Lines of one file, as an item names them.
+struct Citation {
+    path: String,
+    ranges: Vec<RangeInclusive<u32>>,
+}
+
+/// Reports the line numbers in a step that do not fit the source.
+pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
+    let own = &simulation.input.plan.steps[step];
+    for (_, item) in own.items.iter().enumerate().filter(|(at, item)| item.list.is_work() && !own.is_item_done(*at)) {
+        let citations = citations(item);
+        for citation in &citations {
+            let [id] = simulation.planned.ever_named(&citation.path)[..] else { continue };
+            let Some(file) = simulation.input.source.files.get(id).filter(|file| !file.text().is_empty()) else {
+                continue;
+            };
+            if simulation.input.in_progress.paths.contains(&file.path)
+                || is_edited_earlier(simulation, step, id, citation)
+            {
+                continue;
+            }
+            let fault = past_the_end(file, citation)
+                .or_else(|| elsewhere(file, citation, item).filter(|_| citations.len() == 1));
+            if let Some((priority, fault)) = fault {
+                let message = format!("V1: {} names {} of {}, {fault}.", own.name, citation.words(), code(&file.path));
+                verification.add_once(priority, item.line, &["lines", &file.path], message);
+            }
+        }
+    }
+}
+
+/// Whether an earlier step may have changed the file by as much as the numbers are off.
+fn is_edited_earlier(simulation: &Simulation<'_>, step: usize, file: FileId, citation: &Citation) -> bool {
+    let steps = &simulation.input.plan.steps;
+    let length = simulation.input.source.files[file].lines().count();
+    let editors =
+        (0..step).filter(|other| !steps[*other].is_section && simulation.scopes[*other].named_files.contains(&file));
+    let growth: u32 = editors.map(|other| 100 + steps[other].lines.len() as u32).sum();
+    growth > 0 && citation.ranges.iter().all(|range| *range.start() <= length + growth)
+}
+
+/// The fault if lines lie beyond the file's end. It is grave where a whole range does.
+fn past_the_end(file: &IndexedFile, citation: &Citation) -> Option<(Priority, String)> {
+    let length = file.lines().count();
+    let is_beyond = |line: &u32| *line > length + SLACK;
+    let priority =
+        if citation.ranges.iter().any(|range| is_beyond(range.start())) { Priority::High } else { Priority::Medium };
+    let is_off = citation.ranges.iter().any(|range| is_beyond(range.end()));
+    is_off.then(|| (priority, format!("which has only {length} lines")))
+}
+
+/// The fault if the file has names that the item mentions, and none of them at the lines.
+fn elsewhere(file: &IndexedFile, citation: &Citation, item: &Item) -> Option<(Priority, String)> {
+    static_regex!(CODE, r"`([^`]+)`");
+    let is_near = |first: u32, last: u32| {
+        citation.ranges.iter().any(|range| first <= range.end() + SLACK && *range.start() <= last + SLACK)
+    };
+    let mut misplaced = None;
+    for span in CODE.captures_iter(&item.text) {
+        let sentence = Sentence::read(&span[0]);
+        let name = match sentence.terms.first() {
+            Some(Term::Symbol(symbol)) => symbol.name.as_str(),
+            Some(Term::Code) => &span[1],
+            _ => continue,
+        };
+        let definitions = file.outline().definitions.iter().filter(|definition| definition.name == name);
+        let spans: Vec<_> = definitions.map(|definition| file.lines().lines_of(&definition.span)).collect();
+        let lines: Vec<_> = occurrences(file.text(), name).map(|offset| file.lines().line_at(offset)).collect();
+        if spans.iter().any(|span| is_near(span.start, span.end)) || lines.iter().any(|line| is_near(*line, *line)) {
+            return None;
+        }
+        let line = spans.first().map(|span| span.start).or(lines.first().copied().filter(|_| is_distinctive(name)));
+        misplaced = misplaced.or(line.map(|line| format!("but {} is at line {line}", code(name))));
+    }
+    misplaced.map(|fault| (Priority::Medium, fault))
+}
+
+/// The lines that an item names: after a path, as in `a.rs:10-20`, or in words, if it is about one file.
+fn citations(item: &Item) -> Vec<Citation> {
+    static_regex!(AFTER_PATH, r"`([^`: ]+):([0-9][0-9,-]*)`");
+    static_regex!(
+        IN_WORDS,
+        r"(?i)(?:\blines? ~?|\bL)([0-9]+(?:(?: ?[-–] ?| to | through |, |,? and )~?L?[0-9]+\b)*)\b"
+    );
+    static_regex!(PATH, r"`([^`: ]+)`");
+    let cite = |path: &str, numbers: &str| Citation { path: path.into(), ranges: ranges(numbers) };
+    let after_paths = AFTER_PATH.captures_iter(&item.text).filter(|found| has_extension(&found[1]));
+    let mut citations: Vec<_> = after_paths.map(|found| cite(&found[1], &found[2])).collect();
+    let files = |text: &str| {
+        let mut paths: Vec<_> =
+            PATH.captures_iter(text).map(|found| found[1].to_owned()).filter(|it| has_extension(it)).collect();
+        paths.dedup();
+        paths
+    };
+    let own = files(&item.text);
+    let paths = if own.is_empty() && citations.is_empty() { files(&item.caption) } else { own };
+    let numbers: Vec<_> = IN_WORDS.captures_iter(&item.text).map(|found| found[1].to_owned()).collect();
+    if let ([path], [_, ..], []) = (&paths[..], &numbers[..], &citations[..]) {
+        citations.push(cite(path, &numbers.join(",")));
+    }
+    citations.retain(|citation| !citation.ranges.is_empty());
+    citations
+}
+
+/// The ranges in a text such as `10-20, 31`.
+fn ranges(numbers: &str) -> Vec<RangeInclusive<u32>> {
+    static_regex!(RANGE, r"([0-9]{1,6})(?:(?: ?[-–] ?| to | through )~?L?([0-9]{1,6}))?");
+    let range = |found: regex::Captures<'_>| {
+        let first: u32 = found[1].parse().ok()?;
+        Some(first..=found.get(2).and_then(|last| last.as_str().parse().ok()).unwrap_or(first).max(first))
+    };
+    RANGE.captures_iter(numbers).filter_map(range).collect()
+}
+
+impl Citation {
+    /// Its lines in a message.
+    fn words(&self) -> String {
+        let words = |range: &RangeInclusive<u32>| match (range.start(), range.end()) {
+            (first, last) if first == last => first.to_string(),
+            (first, last) => format!("{first}-{last}"),
+        };
+        let noun = if matches!(&self.ranges[..], [one] if one.start() == one.end()) { "line" } else { "lines" };
+        format!("{noun} {}", self.ranges.iter().map(words).collect::<Vec<_>>().join(", "))
+    }
+}
