@@ -69,6 +69,11 @@ pub struct Leaf {
     pub value: String,
 }
 
+/// The entries of a list. A text with nothing in it has none. `None` if it is no valid list.
+pub fn list(text: &str) -> Option<Vec<serde_json::Value>> {
+    serde_yaml::from_str::<Option<_>>(text).ok().map(Option::unwrap_or_default)
+}
+
 /// Each document of a file that is another tool's, whose keys are not ours to point at.
 pub fn documents(file: &SourceFile) -> Result<Vec<serde_json::Value>> {
     let read = |document| {

@@ -1,6 +1,6 @@
 //! Criticises the plans that a change adds or edits.
 
-use super::formats::{Place, usual_place};
+use super::formats::{Input, Place, usual_place};
 use super::verify::WorkInProgress;
 use super::{Critic, Criticism, Format, PlanFile, Skeleton, unticked};
 use crate::change::{Change, ChangedFile, Content, Entry, FileSource, TextChange};
@@ -113,11 +113,7 @@ impl<'a> ChangedPlan<'a> {
     fn of(file: &'a ChangedFile, change: &Change<'_>, catalog: &Catalog, skeleton: &Skeleton) -> Result<Option<Self>> {
         let policy = &catalog.policy.plans;
         let content = change.content(file, catalog.policy.limits.plan)?;
-        let recognise = |path: &str, text: &str| {
-            let text = &with_plain_line_ends(text);
-            PlanFile { path, text, before: None, format: None, is_under_skeleton: false, neighbour: &|_| None }
-                .recognised_format()
-        };
+        let recognise = |path: &str, text: &str| Input::new(path, &with_plain_line_ends(text), &[], &|_| None).format();
         let (old, new) = match &content {
             Content::Text(text) if text.old.as_str().is_empty() => (None, recognise(&file.path, text.new.as_str())),
             Content::Text(text) => {
@@ -128,7 +124,15 @@ impl<'a> ChangedPlan<'a> {
         // A change cannot take a plan out of its gate by taking the marks of its format out.
         let known = old.filter(|old| *old == Format::Tugplan || new.is_none_or(|new| new == Format::Markdown)).or(new);
         let is_covered = policy.covers(&file.path);
-        if known.is_none() && !is_covered && usual_place(&file.path) != Some(Place::OfPlans) {
+        let orders_work = || match &content {
+            Content::Text(text) => {
+                let is_plan =
+                    |text: &str| Input::new(&file.path, &with_plain_line_ends(text), &[], &|_| None).orders_work();
+                file.path.contains("plans/") && (is_plan(text.new.as_str()) || is_plan(text.old.as_str()))
+            }
+            _ => false,
+        };
+        if known.is_none() && !is_covered && usual_place(&file.path) != Some(Place::OfPlans) && !orders_work() {
             return Ok(None);
         }
         let is_under_skeleton =

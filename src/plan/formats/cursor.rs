@@ -1,6 +1,6 @@
 //! A Cursor plan: `todos` in the front matter, and a free-form body that tells more of the same work.
 
-use serde_yaml::Value;
+use serde_json::Value;
 
 use super::dependencies::{self, Dependency, Reference};
 use super::items::ItemReader;
@@ -9,6 +9,7 @@ use super::{Input, free_form, gate};
 use crate::plan::Violation;
 use crate::plan::document::{List, Plan, Step};
 use crate::text::{self, code, static_regex};
+use crate::yaml;
 
 /// The statuses of a todo that has yet to be done.
 const OPEN: [&str; 4] = ["pending", "in_progress", "in-progress", "error"];
@@ -87,7 +88,7 @@ impl Todo {
 
     /// What it lists under `dependencies`.
     fn dependencies(&self) -> Vec<Dependency> {
-        let needs = self.fields["dependencies"].as_sequence().into_iter().flatten().map(scalar);
+        let needs = self.fields["dependencies"].as_array().into_iter().flatten().map(scalar);
         let step = Reference::to(&self.text("id"));
         needs.map(|id| Dependency { step: step.clone(), needs: Reference::to(&id), line: self.lines.start }).collect()
     }
@@ -131,17 +132,14 @@ fn todos(input: &Input<'_>, violations: &mut Vec<Violation>) -> Vec<Todo> {
     let mut todos = Vec::new();
     for entry in entries {
         let lines = entry[0].1..entry[entry.len() - 1].1 + 1;
-        let yaml = entry.iter().map(|(line, _)| line.replace(['\t', '\u{a0}'], " ") + "\n").collect::<String>();
+        let text = entry.iter().map(|(line, _)| line.replace(['\t', '\u{a0}'], " ") + "\n").collect::<String>();
         // Cursor itself leaves colons and hashes in a todo's content unquoted.
         let quoted = UNQUOTED
-            .replace(&yaml, |found: &regex::Captures<'_>| format!("{}'{}'", &found[1], found[2].replace('\'', "''")));
-        let parse = serde_yaml::from_str::<Option<Vec<Value>>>;
-        match parse(&quoted).or_else(|_| parse(&yaml)) {
-            Ok(values) => {
-                let values = values.into_iter().flatten();
-                todos.extend(values.map(|fields| Todo { fields, lines: lines.clone() }));
-            }
-            Err(_) => {
+            .replace(&text, |found: &regex::Captures<'_>| format!("{}'{}'", &found[1], found[2].replace('\'', "''")));
+
+        match yaml::list(&quoted).or_else(|| yaml::list(&text)) {
+            Some(values) => todos.extend(values.into_iter().map(|fields| Todo { fields, lines: lines.clone() })),
+            None => {
                 let message = "this todo is not valid YAML; give it an `id`, a quoted `content` and a `status`".into();
                 violations.push(Violation { code: "E106", line: lines.start, message });
             }

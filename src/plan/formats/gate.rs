@@ -1,6 +1,6 @@
 //! The rules of skeleton validation that several formats share.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::plan::Violation;
 use crate::plan::document::{Plan, Step};
@@ -54,12 +54,21 @@ pub fn check_parallel_tasks(plan: &mut Plan) {
         }
     }
     for (path, steps) in clashes {
-        let names: Vec<_> = steps.iter().map(|step| &plan.steps[*step].name).collect();
+        let names: Vec<_> = steps.iter().map(|step| plan.steps[*step].name.as_str()).collect();
         let message = format!(
             "parallel tasks work on one file, {}: {}; take the mark off them, or give each its own file",
             code(&path),
-            text::list_some(&names)
+            text::clip(&names.join(", "), 200)
         );
         plan.violations.push(Violation { code: "E104", line: plan.steps[steps[1]].lines.start, message });
     }
+}
+
+/// E105, once for all the requirements or stories that are cited, each with its line, and are not in `place`.
+pub fn report_unknown(plan: &mut Plan, cited: &[(String, u32)], noun: &str, place: &str) {
+    let Some((_, line)) = cited.first() else { return };
+    let mut seen = HashSet::new();
+    let names: Vec<_> = cited.iter().map(|(name, _)| name.as_str()).filter(|name| seen.insert(*name)).collect();
+    let message = format!("{place} has no {noun} {}; cite one that it has, or add it", names.join(", "));
+    plan.violations.push(Violation { code: "E105", line: *line, message });
 }

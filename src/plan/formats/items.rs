@@ -73,7 +73,7 @@ impl<'a> ItemReader<'a> {
     fn read_sentences(&mut self, block: &Block, text: &str) {
         let is_listed = block.is_item() || block.text.starts_with('`');
         let depth = 2 * block.indent + usize::from(is_listed);
-        self.open.retain(|(_, least)| *least <= depth);
+        self.open.retain(|(_, least)| *least <= depth && (*least > 0 || block.ticked.is_none() || block.indent > 0));
         let mut parent = self.open.last().map(|(item, _)| *item);
         let skipped = block.text.len().saturating_sub(text.len());
         let mut list = None;
@@ -87,7 +87,10 @@ impl<'a> ItemReader<'a> {
             parent = Some(self.add(sentence, block.line_at(skipped + offset), ticked, parent, list.take()));
         }
         let Some(last) = parent else { return };
-        if block.is_item() {
+        if block.ticked.is_some() && block.indent == 0 && block.text.starts_with("**") && block.text.ends_with("**") {
+            // A box in bold heads all that follows it, up to the next box.
+            self.open.push((last, 0));
+        } else if block.is_item() {
             self.open.push((last, 2 * block.indent + 4));
         } else if self.items[last].text.ends_with(':') || self.items[last].text.is_empty() {
             self.open.push((last, 2 * block.indent + 1));
@@ -108,10 +111,9 @@ impl<'a> ItemReader<'a> {
         let Some(found) = LABEL.captures(&text) else { return (text, None) };
         let (label, rest) = (&found[1], found[2].to_owned());
         if rest.starts_with('`') && (FILES.is_match(label) || verb_for_files(label).is_some()) {
-            let is_nested = self.open.last().is_some_and(|(item, _)| self.items[*item].ticked.is_none());
-            if !is_nested && !label.to_lowercase().starts_with("test") {
-                self.file = only_file(&rest).unwrap_or_default();
-            }
+            // Of a list of files, none is the one that the text after it is about.
+            let is_in_list = self.items.last().is_some_and(|last| last.list == List::Artifacts);
+            self.file = only_file(&rest).filter(|_| !is_in_list).unwrap_or_default();
             let verb = verb_for_files(label).filter(|_| starts_with_file(&rest));
             return match verb {
                 Some(verb) => (format!("{verb} {rest}"), Some(List::Artifacts)),
@@ -132,7 +134,11 @@ impl<'a> ItemReader<'a> {
             REMOVES_CODE,
             r"(?i)^(?:remove|delete|drop)(?: (?:the|these|following|unused|old|legacy|dead|obsolete))* (function|method|class|type|helper|constant|field)e?s(?: (?:from|in) `[^`]+`)?:$"
         );
+        static_regex!(RENAMED, r"^`[^`]+` (?:→|->) `");
         let lead_in = parent.map_or(&self.heading, |parent| &self.items[parent].text);
+        if lead_in.starts_with("Rename") && RENAMED.is_match(&text) {
+            return format!("Rename {text}");
+        }
         if starts_with_file(&text) {
             let is_marked = text.to_lowercase().contains("(new");
             return verb_for_files(lead_in)

@@ -9,7 +9,7 @@ use super::{Input, free_form, gate};
 use crate::plan::Violation;
 use crate::plan::document::Plan;
 use crate::symbols::occurrences;
-use crate::text::static_regex;
+use crate::text::{code, static_regex};
 
 /// The file beside the tasks that has the requirements.
 const REQUIREMENTS: &str = "requirements.md";
@@ -34,8 +34,13 @@ pub fn looks_like_it(input: &Input<'_>) -> bool {
 /// Reads the tasks, and checks their IDs, their requirements and those marked `(P)`.
 pub fn read(input: &Input<'_>) -> Plan {
     let mut starts = numbered_boxes(&input.outline);
-    if starts.is_empty() {
-        starts = free_form::starts(&input.outline);
+    let mut headings = free_form::starts(&input.outline);
+    if starts.len() * 3 <= headings.len() {
+        starts = headings;
+    } else if starts.iter().all(|start| start.number.contains('.')) {
+        // The whole numbers are then those of headings.
+        headings.retain(|start| input.outline.blocks[start.block].is_true_heading() && !start.number.is_empty());
+        starts.extend(headings);
     }
     for start in &mut starts {
         if let Some(words) = start.words.strip_prefix("(P)") {
@@ -81,16 +86,10 @@ fn check_requirements(input: &Input<'_>, plan: &mut Plan) {
             format!("no `{REQUIREMENTS}` with numbered requirements is beside it, so none that it cites is checked");
         return plan.violations.push(Violation { code: "W101", line: *first_line, message });
     }
-    let mut reported = BTreeSet::new();
-    for (number, line) in cited {
-        let is_spelt_out = number.contains('.')
-            && occurrences(&text, &number)
-                .any(|at| text[..at].ends_with(['*', '-', ' ', '\n', '[', 'R']) && starts_its_line(&text, at));
-        if !known.contains(&number) && !is_spelt_out && reported.insert(number.clone()) {
-            let message = format!("requirement {number} is not in `{REQUIREMENTS}`; cite one that is, or add it");
-            plan.violations.push(Violation { code: "E105", line, message });
-        }
-    }
+    let is_spelt_out =
+        |number: &str| number.contains('.') && occurrences(&text, number).any(|at| starts_its_line(&text, at));
+    cited.retain(|(number, _)| !known.contains(number) && !is_spelt_out(number));
+    gate::report_unknown(plan, &cited, "requirement", &code(REQUIREMENTS));
 }
 
 /// Whether at most a bullet and a short label stand before this offset on its line.

@@ -23,6 +23,7 @@ mod wording;
 use outline::Outline;
 
 use super::document::{Format, Plan};
+use super::intent;
 use crate::text::static_regex;
 
 /// How one format is known and read.
@@ -112,6 +113,14 @@ impl<'a> Input<'a> {
         own.or_else(both).or_else(by_content).or_else(|| by_place.next()).map(|reader| reader.format)
     }
 
+    /// Whether it reads as a free-form plan: it has steps, and orders something done to a file.
+    pub fn orders_work(&self) -> bool {
+        let plan = self.read(Format::Markdown);
+        let actions = (0..plan.steps.len()).flat_map(|step| intent::actions(&plan, step));
+        plan.work_steps().nth(1).is_some()
+            && actions.into_iter().any(|action| action.operation.written_file().is_some())
+    }
+
     /// Reads the plan as one of this format. It never fails: what is wrong is among the plan's violations.
     pub fn read(&self, format: Format) -> Plan {
         match READERS.iter().find(|reader| reader.format == format) {
@@ -126,7 +135,7 @@ impl<'a> Input<'a> {
 pub enum Place {
     /// Some tool puts its plans there, and little else.
     OfPlans,
-    /// It is a plan if its content shows a format.
+    /// It is a plan if its content shows a format, or orders work.
     Shared,
 }
 

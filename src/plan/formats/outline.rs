@@ -193,6 +193,8 @@ impl Reader {
         );
         let indent = indent_of(line);
         let visible = self.without_comments(line, number);
+        // Some formatters escape a box.
+        let visible = visible.replacen("\\[ \\]", "[ ]", 1).replacen("\\[x\\]", "[x]", 1).replacen("\\[X\\]", "[x]", 1);
         let text = visible.trim();
         let was_open = std::mem::replace(&mut self.is_open, true);
         let is_code_depth = indent >= self.item_indent.map_or(4, |item| item + 6);

@@ -36,7 +36,7 @@ fn is_companion(outline: &Outline) -> bool {
     has("Technical Context") && has("Constitution Check")
 }
 
-/// Reads the tasks, and checks their IDs, their stories and those marked `[P]`.
+/// Reads the tasks, and checks their IDs, their stories and requirements, and those marked `[P]`.
 pub fn read(input: &Input<'_>) -> Plan {
     let mut starts = tasks(&input.outline);
     if starts.is_empty() && is_companion(&input.outline) {
@@ -51,6 +51,7 @@ pub fn read(input: &Input<'_>) -> Plan {
     gate::check_ids(&mut plan);
     gate::check_parallel_tasks(&mut plan);
     check_stories(input, &stories, &mut plan);
+    check_requirements(input, &mut plan);
     plan
 }
 
@@ -103,10 +104,28 @@ fn check_stories(input: &Input<'_>, cited: &[(String, u32)], plan: &mut Plan) {
         plan.violations.push(Violation { code: "W101", line: *first_line, message });
         (known, place) = (stories(input.text), "this plan".into());
     }
-    for (story, line) in cited {
-        if !known.is_empty() && known.insert(story.clone()) {
-            let message = format!("US{story} is no user story of {place}; name one that is, or add it");
-            plan.violations.push(Violation { code: "E105", line: *line, message });
-        }
+    let unknown = cited.iter().filter(|(story, _)| !known.is_empty() && !known.contains(story));
+    let unknown: Vec<_> = unknown.map(|(story, line)| (format!("US{story}"), *line)).collect();
+    gate::report_unknown(plan, &unknown, "user story", &place);
+}
+
+/// E105: each requirement that a task cites, such as `FR-003`, is in `spec.md`, if that has any of its kind.
+fn check_requirements(input: &Input<'_>, plan: &mut Plan) {
+    static_regex!(CITED, r"\b(FR|NFR|SC)-0*([0-9]+)(-[0-9]+)?");
+    let key = |found: &regex::Captures<'_>| (found[1].to_owned(), found[2].to_owned(), found.get(3).is_some());
+    let known: BTreeSet<_> =
+        CITED.captures_iter(&(input.neighbour)(SPEC).unwrap_or_default()).map(|it| key(&it)).collect();
+    let mut unknown = Vec::new();
+    for line in plan.work_steps().flat_map(|step| step.lines.clone()) {
+        // One with a second number belongs to a scheme of its own, or to another feature.
+        let is_unknown = |found: &regex::Captures<'_>| {
+            found.get(3).is_none()
+                && known.iter().any(|(kind, _, is_long)| *kind == found[1] && !is_long)
+                && !known.contains(&key(found))
+        };
+        unknown.extend(
+            CITED.captures_iter(plan.text.line(line)).filter(is_unknown).map(|found| (found[0].to_owned(), line)),
+        );
     }
+    gate::report_unknown(plan, &unknown, "requirement", &format!("`{SPEC}`"));
 }

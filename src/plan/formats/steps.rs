@@ -8,7 +8,7 @@ use super::outline::{BOLD, Block, Outline};
 use super::titles::{Numbered, list_under, says_done};
 use super::{Input, dependencies};
 use crate::plan::Violation;
-use crate::plan::document::{List, Plan, Row, Step};
+use crate::plan::document::{Item, List, Plan, Row, Step};
 use crate::text::{self, Lines, static_regex};
 
 /// Where a step starts, and what its first block says.
@@ -186,7 +186,9 @@ fn finish_steps(plan: &mut Plan) {
         let count = counts.entry(slug.clone()).and_modify(|count| *count += 1).or_insert(1);
         step.anchor = if *count == 1 { slug } else { format!("{slug}--{count}") };
         step.has_commit = has_commit && !step.is_section;
-        let boxes = || step.items.iter().filter(|item| item.list != List::Notes).filter_map(|item| item.ticked);
+        // The box for the commit cannot be ticked in that commit.
+        let counts = |item: &&Item| item.list != List::Notes && !item.text.starts_with("Commit");
+        let boxes = || step.items.iter().filter(counts).filter_map(|item| item.ticked);
         let of_boxes = boxes().next().map(|_| boxes().all(|ticked| ticked)).filter(|_| !step.is_section);
         step.ticked = step.ticked.or(of_boxes).or(is_in_done_step.then_some(true));
     }

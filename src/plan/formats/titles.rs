@@ -3,8 +3,8 @@
 use crate::plan::document::List;
 use crate::text::static_regex;
 
-/// A step's number: `2`, `2.1`, `2a` or `B1`.
-pub const NUMBER: &str = r"[A-Z]?[0-9]{1,4}(?:\.[0-9]{1,4})*[a-z]?";
+/// A step's number: `2`, `2.1`, `2a`, `B1` or `T-12`.
+pub const NUMBER: &str = r"(?:[A-Z]-?)?[0-9]{1,4}(?:\.[0-9]{1,4})*[a-z]?";
 /// The words that plans call their steps by.
 pub const NOUNS: &str = "phase|step|task|milestone|stage|part|track|slice|chunk|commit|pr|change|fix|theme|workstream|wave|\
     sprint|batch|item|fase|tarea|tarefa|paso|passo|etapa|schritt|aufgabe|étape|tâche|шаг|этап|задача|фаза|フェーズ|\

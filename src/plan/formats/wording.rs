@@ -22,6 +22,7 @@ pub fn normalize(text: &str, roots: &[String]) -> String {
         | (?<word> (?: [A-Z]:\\ )? (?-u: [\w.@$/~] ) (?: (?-u: [\w.@$/+-] ) | \\ (?-u: \w ) | /\[[\w.\[\]-]+\] | /\([\w-]+\) )*
           (?: :[0-9][0-9-]* | (?-u: (?: ::\w+ | \#[a-z]\w* )* ) (?: \([^()]{0,80}\) )? ) )"#
     );
+    static_regex!(WINDOWS_GLOB, r"^\w[\w.*-]*(?:\\[\w.*-]+)+$");
     let unlinked = LINK.replace_all(text, |found: &Captures<'_>| match found.get(1) {
         Some(code) => code.as_str().to_owned(),
         None => without_link(&found[2], &found[3]),
@@ -29,7 +30,10 @@ pub fn normalize(text: &str, roots: &[String]) -> String {
     let unlinked = unlinked.replace("\\_", "_").replace(['“', '”'], "\"").replace('’', "'").replace('：', ": ");
     let rewritten = PIECE.replace_all(&unlinked, |found: &Captures<'_>| {
         if let Some(code) = found.name("code") {
-            format!("`{}`", from_root(code.as_str(), roots).as_deref().unwrap_or(code.as_str()))
+            // A glob may be written as on Windows too.
+            let is_glob = WINDOWS_GLOB.is_match(code.as_str());
+            let as_written = || if is_glob { code.as_str().replace('\\', "/") } else { code.as_str().into() };
+            format!("`{}`", from_root(code.as_str(), roots).unwrap_or_else(as_written))
         } else if let Some(word) = found.name("word") {
             bare_word(word.as_str(), roots)
         } else if found.name("emphasis").is_some() {

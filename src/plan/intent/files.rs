@@ -67,9 +67,18 @@ impl Reader<'_> {
             r"^(?:imports?|references?|links?|paths?|entry|entries|routes?|calls?|mentions?|usages?|->|→|(?:with|to|by) F)"
         );
         static_regex!(TO, r"^(?:files? |directory |folder )?(?:to|into|as|->|→) (?:the )?F");
+        static_regex!(MOVED_FROM, r"^from [^FS]*F[^FS]* to [^FS]*F$");
         let paths: Vec<_> = objects.iter().filter_map(Term::file).collect();
-        for path in &paths {
+        for (position, path) in paths.iter().enumerate() {
             let operation = match verb {
+                // In a loose list, "new" is said of the first alone.
+                Verb::Create if self.is_free && *word == "new" && position > 0 => Operation::NameFile,
+                Verb::Move if self.is_free && MOVED_FROM.is_match(&rest.shape) => {
+                    if let Some(to) = rest.terms.iter().filter_map(Term::file).next_back() {
+                        self.add(Operation::MoveFile((*path).into(), to.into()));
+                    }
+                    continue;
+                }
                 Verb::Create
                     if matches!(*word, "create" | "created" | "new") && WHOLE.is_match(&rest.shape)
                         || rest.shape.starts_with("with") =>

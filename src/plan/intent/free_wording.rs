@@ -19,22 +19,45 @@ const SYNONYMS: [(&str, &str); 5] = [
     ("move", "relocate"),
 ];
 
-/// The clause without its opening adverb, and with the verb and the nouns that the rules know.
+/// The clause without its opening adverb, and with a verb that the rules know.
 pub(super) fn simplified(clause: &Sentence) -> Sentence {
     static_regex!(
         OPENING,
         r"^[^\w]*(?:(?:first|second|third|fourth|then|next|finally|lastly|also|now|afterwards|after that|(?:we|i) (?:will|need to|must)|we'll|fully|completely|just|and),? )*"
     );
-    static_regex!(
-        KIND,
-        r"\b(S) (?:react )?(?:component|hook|service|record|model|dto|protocol|controller|data class|composable)\b|\b(?:component|hook|record) (S)"
-    );
+    static_regex!(NAMED_FILE, r"^(\w+) (?:the |an? )?(?:[a-z-]+ ){1,3}(?:file|script|spec) (?:at |named |called )?F");
     let shape = OPENING.replace(&clause.shape, "");
     let end = shape.find([' ', ':']).unwrap_or(shape.len());
     let known = SYNONYMS.iter().find(|(_, words)| words.split(' ').any(|word| word == &shape[..end]));
     let shape = format!("{}{}", known.map_or(&shape[..end], |(verb, _)| verb), &shape[end..]);
+    let shape = if shape.starts_with("create") { NAMED_FILE.replace(&shape, "$1 F").into_owned() } else { shape };
+    Sentence { shape, terms: clause.terms.clone() }
+}
+
+/// The sentence with "class" for each other noun that marks a symbol as code, and a comma after an opening "in F".
+/// In "`load()` in `Store`", the first gets the second for its owner.
+pub(super) fn with_known_nouns(sentence: &Sentence) -> Sentence {
+    static_regex!(
+        KIND,
+        r"\b(S) (?:react |computed |helper |static )?(?:component|hook|service|record|model|dto|protocol|controller|data ?class|composable|schema|attribute|property|function|method)\b|\b(?:component|hook|record) (S)"
+    );
+    static_regex!(OPENS_WITH_PLACE, r"^in F (add|remove|delete|update|change|rename|replace)\b");
+    static_regex!(OF_TYPE, r"S (?:class )?(?:in|on|of) S");
+    static_regex!(ADJECTIVE, r"\b(remove|delete|rename|update|modify) the [a-z-]+(?:ed|ant|ary|ate|ous|al) S");
     let with_kind = |found: &Captures<'_>| if found.get(1).is_some() { "S class" } else { "class S" };
-    Sentence { shape: KIND.replace_all(&shape, with_kind).into_owned(), terms: clause.terms.clone() }
+    let shape = OPENS_WITH_PLACE.replace(&sentence.shape, "in F, $1");
+    let shape = ADJECTIVE.replace_all(&shape, "$1 the S");
+    let mut known = Sentence { shape: KIND.replace_all(&shape, with_kind).into_owned(), terms: sentence.terms.clone() };
+    for found in OF_TYPE.find_iter(&known.shape) {
+        let first = known.terms_in(0..found.start()).len();
+        if let [Term::Symbol(member), Term::Symbol(owner), ..] = &mut known.terms[first..]
+            && owner.name.starts_with(char::is_uppercase)
+            && member.arguments.is_some()
+        {
+            member.owner.get_or_insert_with(|| owner.name.clone());
+        }
+    }
+    known
 }
 
 /// Whether a text starts with a verb that orders work.
@@ -44,7 +67,7 @@ pub fn gives_an_order(text: &str) -> bool {
 }
 
 impl Reader<'_> {
-    /// Reads the files that a clause happens in. Of several places, it is the last that "in" leads to.
+    /// Reads the files that a clause happens in. Those that "in" leads to come before any other.
     pub(super) fn read_places(&mut self, clause: &Sentence, parts: Option<&ClauseParts<'_>>) {
         static_regex!(
             WHERE,
@@ -52,13 +75,32 @@ impl Reader<'_> {
         );
         static_regex!(
             ONLY_CITED,
-            r"\b(?:as|like|pattern|patterns|defined|described|documented|specified|used|shown|listed|found|already|see|per|following|follow|using|use|mirror\w*|similar|matching|based|points?|links?|references?|reads?|writes?|saves?|stored?|outputs?|defaults?|results?|logs?)(?: \w+){0,3} $"
+            r"\b(?:(?:as|like|defined|described|documented|specified|used|shown|listed|found|already|see|per|following|follow|mirror\w*|similar|based|same)(?: \w+){0,3}|points?|links?|references?|reads?|writes?|saves?|stored?|defaults?|logs?) $"
         );
         let places = WHERE.captures_iter(&clause.shape);
         let places: Vec<_> =
             places.filter(|it| !ONLY_CITED.is_match(&clause.shape[..it.get_match().start()])).collect();
-        let Some(place) = places.iter().rfind(|place| &place["lead"] == "in").or(places.last()) else { return };
+        let is_in = |place: &&Captures<'_>| &place["lead"] == "in";
+        let chosen: Vec<_> = if places.iter().any(|it| is_in(&it)) {
+            places.iter().filter(is_in).collect()
+        } else {
+            places.last().into_iter().collect()
+        };
+        for (position, place) in chosen.iter().enumerate() {
+            // A further place may belong to a verb that is not known.
+            self.read_place(clause, parts.filter(|_| position == 0), place);
+        }
+        if chosen.len() > 1 {
+            self.state_file(None);
+        }
+    }
+
+    /// Reads what happens to the files of one place.
+    fn read_place(&mut self, clause: &Sentence, parts: Option<&ClauseParts<'_>>, place: &Captures<'_>) {
         let (verb, word) = parts.map_or((None, ""), |parts| (Some(parts.verb), parts.word));
+        let moves_a_file = parts.is_some_and(|it| {
+            it.objects.iter().any(|term| term.file().is_some()) && it.rest.shape.starts_with(['t', 'f', 'i'])
+        });
         let operation = match (verb, &place["lead"], place.name("age").map(|age| age.as_str())) {
             (_, _, Some("new ")) => Operation::CreateFile,
             (Some(Verb::Create) | None, "in" | "to" | "into", Some(_)) => Operation::ChangeFile,
@@ -67,7 +109,7 @@ impl Reader<'_> {
                 Operation::ChangeFile
             }
             (Some(Verb::Move), "in" | "inside", _) if word.starts_with("rename") => Operation::ChangeFile,
-            (Some(Verb::Move), "to" | "into" | "in", _) => Operation::NameFile,
+            (Some(Verb::Move), "to" | "into" | "in", _) if !moves_a_file => Operation::NameFile,
             (Some(Verb::Create), "to" | "into", _) if word.starts_with("add") => Operation::ExtendFile,
             (Some(Verb::In), "in" | "inside", _) => Operation::ExtendFile,
             (Some(Verb::Create), "in" | "to" | "into" | "at", _) => Operation::AddToFile,
@@ -111,6 +153,8 @@ impl Reader<'_> {
             let is_about_it = |operation: &Operation| operation.files().any(|other| other == path);
             let is_called_new =
                 found.name("before").is_some_and(|it| !it.as_str().ends_with(" in ") && !it.as_str().ends_with(" to "));
+            // A bare `result.json` may be one that the program writes.
+            let is_called_new = is_called_new && (path.contains('/') || found.get_match().start() < 10);
             if is_called_new || found.name("after").is_some() {
                 self.actions
                     .retain(|it| !is_about_it(&it.operation) || matches!(it.operation, Operation::MoveFile(..)));

@@ -3,6 +3,7 @@
 mod clause;
 mod files;
 mod free_wording;
+mod mid_sentence;
 mod sentence;
 mod signatures;
 mod symbols;
@@ -52,6 +53,8 @@ pub enum Operation {
     Change(Symbol),
     /// Something in it is changed.
     Touch(Symbol),
+    /// It is used, in words that may also be said of something new.
+    Use(Symbol),
     ChangeSignature(Symbol, Breakage, SignatureEdit),
     Remove(Symbol),
     Rename(Symbol),
@@ -90,6 +93,7 @@ impl Operation {
         match self {
             Self::Change(symbol)
             | Self::Touch(symbol)
+            | Self::Use(symbol)
             | Self::ChangeSignature(symbol, ..)
             | Self::Remove(symbol)
             | Self::Rename(symbol) => Some(symbol),
@@ -147,7 +151,10 @@ pub fn actions(plan: &Plan, index: usize) -> Vec<Action> {
             item,
             position,
             is_free: !plan.is_tugplan(),
-            context: item.parent.map_or_else(from_caption, |parent| contexts[parent].clone()),
+            context: item
+                .parent
+                .filter(|parent| plan.is_tugplan() || plan.steps[index].items[*parent].caption == item.caption)
+                .map_or_else(from_caption, |parent| contexts[parent].clone()),
             is_stated: false,
             is_hedged: HEDGED_ASIDE.is_match(&item.text) || (!plan.is_tugplan() && ORDERS_NOTHING.is_match(&item.text)),
             actions: Vec::new(),
@@ -211,7 +218,9 @@ impl Reader<'_> {
     fn read_item(&mut self) {
         static_regex!(HEDGE, r"\b(?:if|unless|optionally|as needed|or (?:create|add)|(?:create|add) or|may|e\.g)\b");
         self.read_move_commands();
-        for (index, clause) in clauses(&Sentence::read(&self.item.text)).into_iter().enumerate() {
+        let sentence = Sentence::read(&self.item.text);
+        let sentence = if self.is_free { free_wording::with_known_nouns(&sentence) } else { sentence };
+        for (index, clause) in clauses(&sentence).into_iter().enumerate() {
             let clause = &if self.is_free { free_wording::simplified(&clause) } else { clause };
             self.is_hedged |= HEDGE.is_match(&clause.shape);
             let parts = ClauseParts::of(clause);
@@ -237,6 +246,7 @@ impl Reader<'_> {
             }
         }
         if self.is_free {
+            self.read_mid_sentence();
             self.read_remaining_files();
         }
     }

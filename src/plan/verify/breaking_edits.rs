@@ -61,7 +61,7 @@ pub(super) fn of_step<'a>(simulation: &Simulation<'a>, step: usize) -> Vec<Break
     edits
 }
 
-/// The edit to one symbol. `None` if its definition is in doubt, or if a new signature breaks no caller.
+/// The edits to one symbol. There are none if its definition is in doubt, or if a new signature breaks no caller.
 fn of_symbol<'a>(
     simulation: &Simulation<'a>,
     step: usize,
@@ -69,27 +69,27 @@ fn of_symbol<'a>(
     symbol: &Symbol,
     kind: EditKind,
     verb: &str,
-) -> Option<BreakingEdit<'a>> {
+) -> Vec<BreakingEdit<'a>> {
     let source = simulation.input.source;
-    let site = resolve::definition_meant(simulation, step, symbol, action.file.as_deref())?;
+    // What an override leaves behind when it goes is the method that it overrode.
+    let sites = match action.operation {
+        Operation::Remove(_) => resolve::definition_meant(simulation, step, symbol, Some(action)).into_iter().collect(),
+        _ => resolve::overrides_meant(simulation, step, symbol, action),
+    };
+    let Some(&site) = sites.first() else { return Vec::new() };
     if let EditKind::Signature(breakage, _) = kind {
-        let family = source.files[site.file].family;
+        let file = &source.files[site.file];
         let is_callable = site.definition.kind != DefinitionKind::Field
-            && (site.definition.kind != DefinitionKind::Type || family != Some(Family::Rust));
-        let has_defaults =
-            !matches!(family, Some(Family::Rust | Family::Go)) && !source.files[site.file].path.ends_with(".java");
-        let is_optional = breakage == Breakage::UnlessOptional && has_defaults;
-        if !is_callable || is_optional {
-            return None;
+            && (site.definition.kind != DefinitionKind::Type || file.family != Some(Family::Rust));
+        let has_defaults = !matches!(file.family, Some(Family::Rust | Family::Go)) && !file.path.ends_with(".java");
+        if !is_callable || (breakage == Breakage::UnlessOptional && has_defaults) {
+            return Vec::new();
         }
     }
     let description = format!("{verb} {} ({})", symbol.written(), source.location(site));
     let rule = if matches!(kind, EditKind::Signature(..)) { "V2" } else { "V4" };
-    Some(BreakingEdit {
-        site,
-        kind,
-        cause: Cause { rule, subject: symbol.name.clone(), description, line: action.line },
-    })
+    let cause = Cause { rule, subject: symbol.name.clone(), description, line: action.line };
+    sites.into_iter().map(|site| BreakingEdit { site, kind: kind.clone(), cause: cause.clone() }).collect()
 }
 
 /// An edit for each top-level definition that goes with the files at `path`, and whose name another file holds.

@@ -41,6 +41,8 @@ pub(super) enum Update {
     TouchedIn(usize),
     /// This later step says that it updates it.
     LeftTo(usize),
+    /// This earlier step works on its file or folder, and does not mention it.
+    PassedOverIn(usize),
 }
 
 /// Records the issue for these uses, if there are any: those that would break first, and the gravest of them.
@@ -82,11 +84,14 @@ fn fault(simulation: &Simulation<'_>, alike: &[BrokenUse]) -> String {
         Update::Never => "belongs to no step".to_owned(),
         Update::TouchedIn(later) => format!("is not touched until {}", simulation.step_name(later)),
         Update::LeftTo(later) => format!("is left to {}", simulation.step_name(later)),
+        Update::PassedOverIn(earlier) => {
+            format!("is not mentioned where {} works there", simulation.step_name(earlier))
+        }
     };
     let effect = match (first.breaks, first.update) {
         (Breaks::No, _) => ", though it should still work",
         (Breaks::Perhaps, _) => ", and may break",
-        (Breaks::Surely, Update::Never) => "",
+        (Breaks::Surely, Update::Never | Update::PassedOverIn(_)) => "",
         (Breaks::Surely, _) => ", so the build breaks in between",
     };
     format!("the {} at {places} {fate}{effect}", first.what)

@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use super::breaking_edits::{self, BreakingEdit, EditKind};
 use super::broken_uses::{self, BrokenUse, Update};
 use super::call_sites::{self, Breaks};
-use super::scope::names_in_code;
+use super::scope::{self, names_in_code};
+use super::unfound_files::is_test;
 use super::{Simulation, Verification, module_declarations};
 use crate::domain::Priority;
 use crate::plan::intent::{Breakage, Operation};
@@ -66,20 +67,30 @@ impl<'a> EditCheck<'a> {
         let name = self.edit.name();
         let covers = |other: &usize| {
             let scope = &self.simulation.scopes[*other];
-            (self.commit_group.contains(other) || scope.mentions(name) || !self.simulation.has_to_build(self.step))
-                && scope.covers_every_use(|text| mentions(text, name))
+            let is_close = if self.simulation.has_to_build(self.step) {
+                self.commit_group.contains(other)
+            } else {
+                self.simulation.input.groups[*other] == self.simulation.input.groups[self.step]
+            };
+            (is_close || scope.mentions(name)) && scope.covers_every_use(|text| mentions(text, name))
         };
         if self.simulation.has_to_build(self.step) {
             self.updating_steps.iter().any(covers)
         } else {
-            (self.step..self.simulation.scopes.len()).any(|other| covers(&other))
-                || self.commit_group.iter().any(covers)
+            (0..self.simulation.scopes.len()).any(|other| covers(&other))
         }
     }
 
-    /// Whether the file holds the definition, or is named by a step of the same commit.
+    /// Whether the file holds the definition, or is named by a step of the same commit. In a loose plan, a folder
+    /// counts only where the name is mentioned with it.
     fn is_named(&self, file: FileId) -> bool {
-        file == self.edit.site.file || self.simulation.any_works_on_file(&self.commit_group, file)
+        let names_it = |other: &usize| {
+            let scope = &self.simulation.scopes[*other];
+            let is_beside_name = |text: &String| mentions(text, self.edit.name()) && scope::names_a_folder(text);
+            let takes_folders = || self.simulation.input.plan.is_tugplan() || scope.work.iter().any(is_beside_name);
+            scope.named_files.contains(&file) || (scope.files.contains(&file) && takes_folders())
+        };
+        file == self.edit.site.file || self.commit_group.iter().any(names_it)
     }
 
     /// Adds the uses in files that the commit does not name, at most one entry a file.
@@ -121,10 +132,15 @@ impl<'a> EditCheck<'a> {
         let through = simulation.steps_through(step);
         let earlier: Vec<_> = through.iter().copied().filter(works_there).collect();
         let may_be_updated = !earlier.is_empty() && !(edit.changes_signature() && simulation.has_to_build(step));
-        if may_be_updated && earlier.iter().any(|&other| simulation.scopes[other].mentions(edit.name())) {
+        let is_tugplan = simulation.input.plan.is_tugplan();
+        let sees_to_it = |other: &usize| {
+            let scope = &simulation.scopes[*other];
+            scope.mentions(edit.name()) && (is_tugplan || scope.named_files.contains(&id))
+        };
+        if may_be_updated && earlier.iter().any(sees_to_it) {
             return None;
         }
-        if may_be_updated || first.confidence == Confidence::Possible {
+        if (may_be_updated && is_tugplan) || first.confidence == Confidence::Possible {
             let doubt = format!(
                 "{} {}. That name also occurs at {places}, which it does not mention.",
                 simulation.step_name(step),
@@ -141,14 +157,18 @@ impl<'a> EditCheck<'a> {
             EditKind::Removal => "use".to_owned(),
             EditKind::FileDeletion => format!("use of its {}", crate::text::code(edit.name())),
         };
-        let priority = if *breaks == Breaks::Surely { self.priority(file, &earlier) } else { Priority::Medium };
+        let priority =
+            if *breaks == Breaks::Surely && !may_be_updated { self.priority(file, &earlier) } else { Priority::Medium };
         Some(BrokenUse {
             file: id,
             what,
             places,
             breaks: *breaks,
             priority,
-            update: later.map_or(Update::Never, Update::TouchedIn),
+            update: later
+                .map(Update::TouchedIn)
+                .or(earlier.last().copied().filter(|_| may_be_updated).map(Update::PassedOverIn))
+                .unwrap_or(Update::Never),
         })
     }
 
@@ -202,10 +222,15 @@ impl<'a> EditCheck<'a> {
         let mut notes = plan.excerpt(&plan.steps[self.step].lines).lines().filter(|line| line.starts_with('>'));
         let name = RepoPath::new(&file.path).file_name();
         let is_admitted = notes.any(|note| note.contains(name));
-        // A loose plan may say no more of its tests than that they are updated.
-        let is_test = ["test", "spec"].iter().any(|word| file.path.to_lowercase().contains(word));
-        let is_known = !plan.is_tugplan() && is_test && EDITS_TESTS.is_match(plan.text.as_str());
-        if may_be_gone || is_admitted || is_known { Priority::Medium } else { self.highest_priority() }
+        // A loose plan takes it as read that tests follow the code.
+
+        let is_known = !plan.is_tugplan()
+            && is_test(&file.path)
+            && (!self.simulation.has_to_build(self.step) || EDITS_TESTS.is_match(plan.text.as_str()));
+        // Or that it updates all users, in a step that does not say of what.
+        let is_swept = !self.simulation.has_to_build(self.step)
+            && self.simulation.scopes.iter().any(|scope| scope.covers_every_use(|_| false));
+        if may_be_gone || is_admitted || is_known || is_swept { Priority::Medium } else { self.highest_priority() }
     }
 
     /// The priority of a broken use for which the plan has no excuse.

@@ -100,13 +100,22 @@ fn remaining_hits(
     grep: &Grep,
     is_excluded: impl Fn(FileId) -> bool,
 ) -> Option<(Priority, String)> {
+    static_regex!(SWEEPS, r"(?i)\b(?:all|each|every|remaining|any)\b");
     let last = simulation.group_end(step);
     let scopes: Vec<_> = simulation.steps_through(step).into_iter().map(|other| &simulation.scopes[other]).collect();
     let is_every_use_covered = scopes.iter().any(|scope| {
         scope.work.iter().any(|text| grep.matches(text)) && scope.covers_every_use(|text| grep.matches(text))
     });
+    // A loose plan may order a sweep in any words.
+    let is_swept = |text: &String| !simulation.input.plan.is_tugplan() && SWEEPS.is_match(text) && grep.matches(text);
+    let is_every_use_covered = is_every_use_covered || scopes.iter().flat_map(|scope| &scope.work).any(is_swept);
     let is_worked_on = |definition: &Definition| {
         scopes.iter().flat_map(|scope| &scope.work).any(|text| names_in_code(text, &definition.name))
+    };
+    let is_tugplan = simulation.input.plan.is_tugplan();
+    let is_mentioned = |hit: &str| {
+        let hit = hit.trim_matches(|it: char| !it.is_alphanumeric());
+        scopes.iter().flat_map(|scope| &scope.work).any(|text| text.contains(hit))
     };
     let mut remaining = Vec::new();
     for (id, file) in simulation.input.source.files.iter().enumerate() {
@@ -119,6 +128,9 @@ fn remaining_hits(
         // `None` for a hit that a step will take out.
         let priority_of = |hit: &Range<usize>| {
             if file.path == simulation.input.plan_path {
+                Some(Priority::Medium)
+            } else if !work_on_file.is_empty() && !is_tugplan && !is_mentioned(&file.text()[hit.clone()]) {
+                // A loose plan edits the file, but perhaps for another reason.
                 Some(Priority::Medium)
             } else if !work_on_file.is_empty() {
                 if is_every_use_covered { None } else { overlooked_prose(file, hit, &work_on_file, grep) }

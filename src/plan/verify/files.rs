@@ -28,9 +28,17 @@ pub(super) fn apply(
         }
         if input.plan.is_tugplan() { run.report_missing(action, path) } else { run.report_unfound(action, path) }
     }
+    // Where a section only tells what a step does, the step says when.
+    let is_left_to_a_step = |path: &String| {
+        let in_steps = all_actions.iter().zip(&input.plan.steps).filter(|(_, step)| !step.is_section);
+        let mut operations = in_steps.flat_map(|(actions, _)| actions).map(|action| &action.operation);
+        input.plan.steps[step].is_section
+            && operations.any(|it| matches!(it, Operation::DeleteFile(other) if other == path))
+    };
     for action in actions {
         if let Operation::DeleteFile(path) = &action.operation
             && (input.plan.is_tugplan() || !action.is_hedged)
+            && !is_left_to_a_step(path)
         {
             planned.delete(step, path);
         }
@@ -82,6 +90,7 @@ impl<'a> StepRun<'a> {
             && !self.input.in_progress.paths.contains(path)
             && !self.deletes_or_moves(path)
             && self.planned.is_original(path)
+            && path != self.input.plan_path
             && !(self.input.plan.steps[self.step].ticked.is_none()
                 && !self.input.plan.is_tugplan()
                 && self.input.plan.has_begun())

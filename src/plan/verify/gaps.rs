@@ -6,7 +6,7 @@ use whatlang::Lang;
 
 use super::Simulation;
 use crate::domain::Area;
-use crate::plan::document::{Plan, Step};
+use crate::plan::document::Step;
 use crate::plan::intent::Operation;
 use crate::text::{self, static_regex};
 
@@ -52,8 +52,7 @@ pub(super) fn find(simulation: &Simulation<'_>) -> Vec<Gap> {
     if plan.work_steps().next().is_none() && !plan.is_tugplan() {
         return vec![of_source("No steps were read.".into())];
     }
-    let mut gaps: Vec<_> =
-        unknown_wording(plan, plan.steps.iter().filter(|step| !step.is_done())).into_iter().collect();
+    let mut gaps: Vec<_> = unknown_wording(plan.steps.iter().filter(|step| !step.is_done())).into_iter().collect();
     let is_fact = |operation: &Operation| !matches!(operation, Operation::MentionFile(_));
     if gaps.is_empty() && !plan.is_tugplan() && !simulation.actions.iter().flatten().any(|it| is_fact(&it.operation)) {
         gaps.push(of_source(
@@ -65,7 +64,7 @@ pub(super) fn find(simulation: &Simulation<'_>) -> Vec<Gap> {
 }
 
 /// The gap for those of the steps that are not in English.
-pub(super) fn unknown_wording<'a>(plan: &Plan, steps: impl Iterator<Item = &'a Step>) -> Option<Gap> {
+pub(super) fn unknown_wording<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<Gap> {
     static_regex!(NO_PROSE, r#"`[^`]*`|"[^"]*"|「[^」]*」|\S*[/_]\S*"#);
     static_regex!(ENGLISH, r"(?i)\b(?:the|to|and|with|for|from|that|add|create|update|remove|implement)\b");
     let prose = |step: &Step| {
@@ -84,8 +83,8 @@ pub(super) fn unknown_wording<'a>(plan: &Plan, steps: impl Iterator<Item = &'a S
     let found = match whatlang::detect(&own_script).filter(|_| own_script.chars().count() > 3) {
         Some(found) => found,
         None => whatlang::detect(&foreign).filter(|found| {
-            let is_all_foreign = ENGLISH.find_iter(plan.text.as_str()).nth(2).is_none();
-            found.lang() != Lang::Eng && (found.is_reliable() || (is_all_foreign && !foreign.is_ascii()))
+            let has_accents = foreign.chars().any(|it| it.is_alphabetic() && !it.is_ascii());
+            found.lang() != Lang::Eng && (found.is_reliable() || has_accents)
         })?,
     };
     let reason = format!(

@@ -22,7 +22,8 @@ struct Citation {
 pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
     let own = &simulation.input.plan.steps[step];
     for (_, item) in own.items.iter().enumerate().filter(|(at, item)| item.list.is_work() && !own.is_item_done(*at)) {
-        let citations = citations(item);
+        let citations =
+            citations(item, std::iter::successors(item.parent, |at| own.items[*at].parent).map(|at| &own.items[at]));
         for citation in &citations {
             let [id] = simulation.planned.ever_named(&citation.path)[..] else { continue };
             let Some(file) = simulation.input.source.files.get(id).filter(|file| !file.text().is_empty()) else {
@@ -89,8 +90,9 @@ fn elsewhere(file: &IndexedFile, citation: &Citation, item: &Item) -> Option<(Pr
     misplaced.map(|fault| (Priority::Medium, fault))
 }
 
-/// The lines that an item names: after a path, as in `a.rs:10-20`, or in words, if it is about one file.
-fn citations(item: &Item) -> Vec<Citation> {
+/// The lines that an item names: after a path, as in `a.rs:10-20`, or in words, if it or an item `around` it is
+/// about one file.
+fn citations<'a>(item: &'a Item, around: impl Iterator<Item = &'a Item>) -> Vec<Citation> {
     static_regex!(AFTER_PATH, r"`([^`: ]+):([0-9][0-9,-]*)`");
     static_regex!(
         IN_WORDS,
@@ -106,8 +108,8 @@ fn citations(item: &Item) -> Vec<Citation> {
         paths.dedup();
         paths
     };
-    let own = files(&item.text);
-    let paths = if own.is_empty() && citations.is_empty() { files(&item.caption) } else { own };
+    let texts = std::iter::once(item).chain(around).map(|it| &it.text).chain([&item.caption]);
+    let paths = texts.map(|text| files(text)).find(|paths| !paths.is_empty()).unwrap_or_default();
     let numbers: Vec<_> = IN_WORDS.captures_iter(&item.text).map(|found| found[1].to_owned()).collect();
     if let ([path], [_, ..], []) = (&paths[..], &numbers[..], &citations[..]) {
         citations.push(cite(path, &numbers.join(",")));

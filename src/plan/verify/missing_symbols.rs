@@ -13,13 +13,14 @@ pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut
     for action in simulation.actions[step].iter().filter(|action| !action.is_hedged) {
         let Some(symbol) = action.operation.changed_symbol() else { continue };
         // Where the file is missing, that is the cause.
-        if action.file.as_ref().is_some_and(|path| verification.has(&["missing", file_name(path)])) {
+        if action.file.as_ref().is_some_and(|path| verification.has_high(&["missing", file_name(path)])) {
             continue;
         }
         if (action.is_code || is_distinctive(&symbol.name))
             && let Some((priority, fault)) = fault(simulation, step, symbol, action)
         {
-            let message = format!("V1: {} changes {}, {fault}", simulation.step_name(step), symbol.written());
+            let verb = if matches!(action.operation, Operation::Use(_)) { "uses" } else { "changes" };
+            let message = format!("V1: {} {verb} {}, {fault}", simulation.step_name(step), symbol.written());
             verification.add_once(priority, action.line, &["missing", &symbol.name], message);
         }
     }
@@ -53,7 +54,7 @@ fn removed_by(simulation: &Simulation<'_>, step: usize, symbol: &Symbol, action:
     let removes_it = |earlier: usize, other: &Action| {
         matches!(&other.operation, Operation::Remove(gone) | Operation::Rename(gone) if gone.name == symbol.name)
             && !other.is_hedged
-            && resolve::definition_meant(simulation, earlier, symbol, other.file.as_deref()).is_some()
+            && resolve::definition_meant(simulation, earlier, symbol, Some(other)).is_some()
     };
     let steps = &simulation.input.plan.steps;
     let group_start = simulation.commit_group(step).into_iter().find(|other| !steps[*other].is_section)?;
@@ -119,7 +120,7 @@ fn absence(simulation: &Simulation<'_>, step: usize, name: &str, action: &Action
         return None;
     }
     let Some(elsewhere) = with_name.into_iter().find(is_there) else {
-        return Some(nowhere(simulation, step, name, action, stated));
+        return nowhere(simulation, step, name, action, stated);
     };
     if !action.file_is_stated {
         return None;
@@ -139,11 +140,16 @@ fn nowhere(
     name: &str,
     action: &Action,
     stated: Vec<FileId>,
-) -> (Priority, String) {
+) -> Option<(Priority, String)> {
     let plan = simulation.input.plan;
     let nearby = if stated.is_empty() { simulation.scopes[step].named_files.iter().copied().collect() } else { stated };
     let nearby: Vec<_> = nearby.iter().filter_map(|&file| simulation.input.source.files.get(file)).collect();
     let hint = spelling_hint(name, &nearby);
+    if matches!(action.operation, Operation::Use(_)) {
+        // It may as well be a library's, or new, unless the project has one much like it.
+        let hint = hint.or_else(|| likeness_hint(name, &nearby))?;
+        return Some((Priority::Medium, format!("which is nowhere in the source and which no step has added{hint}")));
+    }
     // A step may build on what the plan's own specification defines, in words that name no symbol.
     let first_step = plan.steps[0].lines.start;
     let is_specified =
@@ -154,7 +160,7 @@ fn nowhere(
     let priority =
         if (is_specified || !works_on_code || is_loose) && hint.is_none() { Priority::Medium } else { Priority::High };
     let end = hint.as_deref().unwrap_or(".");
-    (priority, format!("which is nowhere in the source and which no step has added{end}"))
+    Some((priority, format!("which is nowhere in the source and which no step has added{end}")))
 }
 
 /// The end of a message that suggests a word of these files for which `name` may be a typo.
@@ -162,6 +168,15 @@ fn spelling_hint(name: &str, files: &[&IndexedFile]) -> Option<String> {
     let similar = text::nearest(name, files.iter().flat_map(|file| words(file.text())).filter(|word| *word != name))?;
     let place = files.iter().find_map(|file| Some(file.location(occurrences(file.text(), similar).next()?)))?;
     Some(format!("; did you mean {}, at {place}?", code(similar)))
+}
+
+/// Like `spelling_hint`, for a definition whose name differs by a word.
+fn likeness_hint(name: &str, files: &[&IndexedFile]) -> Option<String> {
+    let definitions = files.iter().flat_map(|file| file.outline().definitions.iter().map(move |it| (file, it)));
+    let likeness = |other: &str| (strsim::sorensen_dice(name, other) * 100.0) as u32;
+    let (file, like) =
+        definitions.max_by_key(|(_, it)| likeness(&it.name)).filter(|(_, it)| likeness(&it.name) >= 65)?;
+    Some(format!("; did you mean {}, at {}?", code(&like.name), file.location(like.name_start)))
 }
 
 /// Whether the file has the name anywhere but in a comment.

@@ -23,6 +23,7 @@ mod scope;
 mod stated_signatures;
 pub mod ticks;
 mod unfound_files;
+mod unparsed_uses;
 
 pub use gaps::Gap;
 
@@ -100,6 +101,7 @@ pub(super) fn verify(input: &VerifyInput<'_>, verification: &mut Verification) {
         stated_signatures::check(&simulation, index, verification);
         line_ranges::check(&simulation, index, verification);
         callers::check(&simulation, index, verification);
+        unparsed_uses::check(&simulation, index, verification);
         fields::check(&simulation, index, verification);
         checkpoints::check(&simulation, index, verification);
     }
@@ -139,10 +141,10 @@ impl Verification {
         }
     }
 
-    /// Whether an issue about this subject is recorded.
-    fn has(&self, subject: &[&str]) -> bool {
+    /// Whether a HIGH about this subject is recorded.
+    fn has_high(&self, subject: &[&str]) -> bool {
         let subject = Some(subject.join(" "));
-        self.issues.iter().any(|known| known.subject == subject)
+        self.issues.iter().any(|known| known.subject == subject && known.priority == Priority::High)
     }
 
     /// Records the gaps that are not known yet.
@@ -210,11 +212,6 @@ impl<'a> Simulation<'a> {
         let (steps, end) = (&self.input.plan.steps, self.group_end(index));
         let counts = |other: &usize| if steps[*other].is_section { !self.has_to_build(index) } else { *other <= end };
         (0..steps.len()).filter(counts).collect()
-    }
-
-    /// Whether one of these steps works on a file.
-    fn any_works_on_file(&self, steps: &[usize], file: FileId) -> bool {
-        steps.iter().any(|&step| self.scopes[step].files.contains(&file))
     }
 
     /// A step's name in messages, such as "Step 2".

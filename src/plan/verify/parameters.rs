@@ -66,7 +66,9 @@ impl<'a> Arguments<'a> {
 
     /// The position of the parameter with this name.
     pub fn position_of(&self, name: &str) -> Option<usize> {
-        self.parts.iter().position(|part| words(part).any(|word| word == name))
+        self.parts
+            .iter()
+            .position(|part| words(part).any(|word| word.trim_start_matches('_') == name.trim_start_matches('_')))
     }
 
     /// How many of the parameters a call has to give.

@@ -31,6 +31,7 @@ impl StepScope {
     pub fn of(plan: &Plan, index: usize) -> Self {
         static_regex!(EDITS, r"(?i)\b(?:updat|remov|delet|renam|fix|rewrit|adjust|chang|migrat)\w*");
         static_regex!(LEAVES_ALONE, r"(?i)^\W*(?:do not|don't|leave|no changes?|verify|confirm|check that|run)\b");
+        static_regex!(SEARCH, r"(?m)(?:^|`)[!$ ]*(?:git )?(?:[ef]?grep|rg) [^`\n]*`?");
         let step = &plan.steps[index];
         let mut work = Vec::new();
         for item in &step.items {
@@ -44,6 +45,9 @@ impl StepScope {
             plan.fences.iter().filter(|fence| step.lines.contains(&fence.lines.start)).map(|fence| fence.text.clone()),
         );
         work.extend(plan.excerpt(&step.lines).lines().filter(|line| line.starts_with('|')).map(str::to_owned));
+        if !plan.is_tugplan() {
+            work.iter_mut().for_each(|text| *text = SEARCH.replace_all(text, "").into_owned());
+        }
         work.extend(cited_tables(plan, &work.join("\n")));
         Self { work, files: HashSet::new(), named_files: HashSet::new() }
     }
@@ -117,6 +121,13 @@ impl StepScope {
             !is_bounded && (is_meant(text) || !sentence.shape.contains('S'))
         })
     }
+}
+
+/// Whether a text has a path that is a folder's, or a glob.
+pub(super) fn names_a_folder(text: &str) -> bool {
+    PATH.find_iter(text)
+        .map(|path| path.as_str())
+        .any(|path| path.contains('/') && (path.contains('*') || !has_extension(path)))
 }
 
 /// A path without the asterisks of Markdown's emphasis, which are no glob.

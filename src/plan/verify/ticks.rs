@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::planned_files::{PlannedFiles, file_name};
 use super::unfound_files::is_common_name;
+use super::unparsed_uses::declaration;
 use super::{Gap, Verification, VerifyInput, gaps};
 use crate::domain::{Area, Priority};
 use crate::plan::document::{Item, Plan};
@@ -56,7 +57,7 @@ pub(in crate::plan) fn check(input: &VerifyInput<'_>, ticks: Ticks<'_>, verifica
         let message = format!("V6: {name} has this as done, but {fault}. Do the work, correct the task or untick it.");
         verification.add_once(priority, action.line, &["ticked", subject], message);
     }
-    verification.add_gaps(gaps::unknown_wording(plan, newly_ticked.into_iter()));
+    verification.add_gaps(gaps::unknown_wording(newly_ticked.into_iter()));
 }
 
 /// How often each text stands in an item that is done.
@@ -85,17 +86,16 @@ impl<'a> Checker<'a> {
             Operation::CreateFile(path)
             | Operation::NameFile(path)
             | Operation::AddToFile(path)
-            | Operation::ExtendFile(path) => Some((path, self.absence(action, path)?)),
+            | Operation::ExtendFile(path) => {
+                Some((path, self.absence(&self.input.plan.steps[self.done[position].0].items[action.item].text, path)?))
+            }
             Operation::DeleteFile(path) => Some((path, self.presence(position, path)?)),
             Operation::MoveFile(from, to) if self.files.find(to).is_empty() && !to.ends_with('/') => {
                 Some((from, self.presence(position, from)?))
             }
             Operation::Remove(symbol) | Operation::Rename(symbol) => {
-                let site = self.remaining_definition(action, symbol, verification)?;
-                Some((
-                    &symbol.name,
-                    format!("{} is still defined at {}", symbol.written(), self.input.source.location(site)),
-                ))
+                let place = self.remaining_definition(action, symbol, verification)?;
+                Some((&symbol.name, format!("{} is still defined at {place}", symbol.written())))
             }
             _ => None,
         }
@@ -117,9 +117,10 @@ impl<'a> Checker<'a> {
     }
 
     /// The words for a file that should be there and is not: not under a like name, nor gone again by a later task.
-    fn absence(&self, action: &Action, path: &str) -> Option<String> {
+    fn absence(&self, task: &str, path: &str) -> Option<String> {
         static_regex!(MADE_UP, r"(?i)xxx|yyyy|nnn|timestamp|path/to");
-        let is_created = matches!(action.operation, Operation::CreateFile(_));
+        // A bare `result.json` further on may be one that the program writes.
+        let is_created = task.find(path).is_some_and(|offset| offset < 20);
         let is_a_file =
             has_extension(path) && (is_created || path.contains('/') || super::unfound_files::is_code(path));
         let goes_again = |(_, _, other): &(usize, bool, Action)| match &other.operation {
@@ -128,9 +129,31 @@ impl<'a> Checker<'a> {
             }
             _ => false,
         };
-        let is_there = !self.files.find(path).is_empty() || (self.input.is_ignored)(path) || self.has_stand_in(path);
+        let is_there = !self.files.find(path).is_empty()
+            || (self.input.is_ignored)(path)
+            || self.has_stand_in(path)
+            || self.has_its_type(task, path);
         (is_a_file && !is_there && !MADE_UP.is_match(path) && !self.done.iter().any(goes_again))
             .then(|| format!("{} does not exist", code(path)))
+    }
+
+    /// Whether a changed file defines the type that the file is named for, or that the task makes for it.
+    fn has_its_type(&self, task: &str, path: &str) -> bool {
+        static_regex!(
+            MADE,
+            r"^(?:Create|Implement|Add|Define) (?:an? |the )?`?([A-Z]\w+)`?(?:,| (?:model|class|component|service|interface|struct|with|in)s?\b)"
+        );
+        let stem = file_name(path).split('.').next().unwrap_or_default();
+        let capitalised = |word: &str| {
+            word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
+        };
+        let named_for: String = stem.split(['_', '-']).map(capitalised).collect();
+        let made = MADE.captures(task).map(|found| found[1].to_owned());
+        let source = self.input.source;
+        let is_changed = |site: &DefinitionSite<'_>| {
+            site.definition.owner.is_none() && self.input.in_progress.paths.contains(&source.files[site.file].path)
+        };
+        made.into_iter().chain([named_for]).any(|name| source.definitions(&name).iter().any(is_changed))
     }
 
     /// Whether the work may have gone to another folder, or to a file whose name is spelt a little differently.
@@ -172,18 +195,23 @@ impl<'a> Checker<'a> {
         (is_clear && !is_back).then(|| format!("{} is still there", code(own)))
     }
 
-    /// The definition of a symbol that should be gone: in the file that the task names, or else its only one.
+    /// Where a symbol that should be gone is defined: in the file that the task names, or else its only one.
     fn remaining_definition(
         &self,
         action: &Action,
         symbol: &Symbol,
         verification: &mut Verification,
-    ) -> Option<DefinitionSite<'a>> {
+    ) -> Option<String> {
         let source = self.input.source;
         let stated = action.file.as_ref().map(|path| self.files.find(path));
         let holders = source.files_with_word(&symbol.name).into_iter();
         let mut holders = holders.filter(|file| stated.as_ref().is_none_or(|stated| stated.contains(file)));
-        if let Some(language) = holders.find_map(|file| gaps::unparsed_language(&source.files[file].path)) {
+        if let Some((file, language)) =
+            holders.find_map(|id| Some((&source.files[id], gaps::unparsed_language(&source.files[id].path)?)))
+        {
+            if let Some(offset) = declaration(file, &symbol.name).filter(|_| stated.is_some()) {
+                return Some(file.location(offset));
+            }
             let reason = format!("{language} is not parsed, so whether {} is gone was not checked.", symbol.written());
             verification.add_gaps([Gap { areas: &[Area::SourceVerification], reason }]);
         }
@@ -199,6 +227,6 @@ impl<'a> Checker<'a> {
         let is_named_well = (action.is_code || is_distinctive(&symbol.name))
             && (action.is_code || !mentions(&self.input.in_progress.old_text, &symbol.name));
         let [site] = sites[..] else { return None };
-        (is_tied || is_named_well).then_some(site)
+        (is_tied || is_named_well).then(|| source.location(site))
     }
 }

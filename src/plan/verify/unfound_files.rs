@@ -3,14 +3,20 @@
 //! There a plan may make a file in any words, or leave that to a tool. So a HIGH needs a path that is clearly meant for
 //! a file of this repository, and that nothing in the plan may create.
 
-use super::VerifyInput;
 use super::planned_files::{PlannedFiles, file_name};
+use super::{VerifyInput, gaps};
 use crate::domain::Priority;
 use crate::plan::intent::{Action, Operation, has_extension};
 use crate::repo_path::RepoPath;
 use crate::symbols::occurrences;
 use crate::syntax;
 use crate::text::{code, static_regex};
+
+static_regex!(
+            /// Words for making something.
+CREATES,
+            r"(?i)\b(?:new|creat\w*|generat\w*|scaffold\w*|writ\w+|extract\w*|split|introduc\w*|implement\w*|defin\w+|build|set ?up|example|e\.g|such as|crea\w*|cri[ae]\w*|cré\w+|erstell\w*|neu\w*|nuev\w+)\b|→|->|[├└]|[\p{Han}\p{Hangul}\p{Cyrillic}]"
+        );
 
 /// A path that a step names, and that no file has at that point.
 pub(super) struct Unfound<'a> {
@@ -42,8 +48,10 @@ impl Unfound<'_> {
             return is_too_late
                 .then(|| (priority, format!("which does not exist until {} creates it.", steps[creator].name)));
         }
-        let similar =
-            self.planned.similar(self.path).filter(|similar| !is_common_name(similar) || self.is_misspelt(similar));
+        let similar = self.planned.similar(self.path).filter(|similar| {
+            let is_of_same_kind = similar.rsplit('.').next() == self.path.rsplit('.').next();
+            self.is_misspelt(similar) || (is_of_same_kind && !is_common_name(similar))
+        });
         let hint = similar.map(|similar| format!("; did you mean {}?", code(similar)));
         let priority = self.priority(similar)?;
         Some((priority, format!("which does not exist and which no step creates{}", hint.as_deref().unwrap_or("."))))
@@ -51,25 +59,56 @@ impl Unfound<'_> {
 
     /// The priority for a file that has never existed. `similar` is the one that may be meant.
     fn priority(&self, similar: Option<&str>) -> Option<Priority> {
+        if self.is_made_with_its_folder() {
+            return None;
+        }
         let is_misspelt = similar.is_some_and(|similar| self.is_misspelt(similar));
+        let is_elsewhere = self.path.contains('/') && similar.is_some_and(|it| file_name(it) == file_name(self.path));
+        let is_in_source = similar.is_some_and(|similar| self.input.source.file_id(similar).is_some());
         let may_be_made = self.may_be_made();
         let is_in_reach = self.is_in_known_folder() || similar.is_some();
-        let is_sure = match self.action.operation {
-            Operation::ChangeFile(_) => is_in_reach && !similar.is_some_and(|similar| self.leaves_out_folders(similar)),
-            Operation::DeleteFile(_) | Operation::MoveFile(..) | Operation::ExtendFile(_) => is_misspelt,
-            _ => false,
-        };
-        let is_worth_saying = match self.action.operation {
-            Operation::ChangeFile(_) | Operation::DeleteFile(_) | Operation::MoveFile(..) => true,
-            Operation::ExtendFile(_) => is_in_reach && !may_be_made,
+        let (is_sure, is_worth_saying) = match self.action.operation {
+            // A missing page of the manual stops no coder.
+            Operation::ChangeFile(_) if self.path.ends_with(".md") => (is_misspelt, true),
+            Operation::ChangeFile(_) => (is_in_reach && !similar.is_some_and(|it| self.leaves_out_folders(it)), true),
+            Operation::DeleteFile(_) | Operation::MoveFile(..) => (is_misspelt, true),
+            Operation::ExtendFile(_) => (is_misspelt, is_misspelt || is_elsewhere || !self.is_called_new()),
+            _ if self.is_called_new() => (false, false),
+            _ if self.is_listed_as_new() => {
+                (false, is_misspelt || (is_in_source && self.path.contains('/') && !is_test(self.path)))
+            }
             Operation::MentionFile(_) => {
-                similar.is_some() && !may_be_made && self.path.contains('/') || is_misspelt && !may_be_made
+                (false, is_misspelt || is_elsewhere || (is_code(self.path) && self.path.contains('/') && !may_be_made))
             }
-            _ => {
-                is_misspelt || (similar.is_some() && self.path.contains('/') && !may_be_made) || self.is_taken_for_old()
-            }
+            _ => (
+                false,
+                is_misspelt
+                    || is_elsewhere
+                    || (is_code(self.path)
+                        && (self.path.contains('/') || self.needs_it())
+                        && is_in_reach
+                        && !is_test(self.path)),
+            ),
         };
         if is_sure && !may_be_made { Some(Priority::High) } else { is_worth_saying.then_some(Priority::Medium) }
+    }
+
+    /// The text of the action's item.
+    fn text(&self) -> &str {
+        &self.input.plan.steps[self.step].items[self.action.item].text
+    }
+
+    /// Whether its folder does not exist, and a generator or a move that the plan tells of may make that.
+    fn is_made_with_its_folder(&self) -> bool {
+        static_regex!(
+            SCAFFOLDS,
+            r"(?i)\b(?:npx? create|npx \S+ init|(?:npm|pnpm|yarn|bun) (?:create|init)|(?:cargo|dotnet|rails|ng) (?:new|init|generate|g)\b|scaffold|git mv|(?:move|rename)\b.*\b(?:director|folder|package|crate))"
+        );
+        let plan = self.input.plan;
+        let end = if plan.steps[self.step].is_section { plan.text.count() } else { self.action.line };
+        self.path.contains('/')
+            && !self.is_in_known_folder()
+            && SCAFFOLDS.is_match(plan.excerpt(&(plan.steps[0].lines.start..end + 1)))
     }
 
     /// The fault of using a file that an earlier step has deleted or moved.
@@ -89,7 +128,10 @@ impl Unfound<'_> {
 
     /// Whether the action edits the file, and so needs it.
     fn needs_it(&self) -> bool {
-        matches!(self.action.operation, Operation::ChangeFile(_) | Operation::ExtendFile(_))
+        match self.action.operation {
+            Operation::AddToFile(_) => self.text().starts_with("Add ") && !is_test(self.path),
+            _ => matches!(self.action.operation, Operation::ChangeFile(_) | Operation::ExtendFile(_)),
+        }
     }
 
     /// Whether the action changes the file, and gives enough of its path to leave no doubt which.
@@ -107,15 +149,11 @@ impl Unfound<'_> {
         (0..self.actions.len()).filter(move |step| self.actions[*step].iter().any(creates_it))
     }
 
-    /// Whether the plan may make the file in words that were not understood, or by a tool, or has already removed it.
+    /// Whether the plan may make the file in words that were not understood.
     fn may_be_made(&self) -> bool {
         static_regex!(
             MAKES,
             r"(?i)\b(?:new|creat\w*|generat\w*|scaffold\w*|writ\w+|extract\w*|split|renam\w*|mov\w+|cop[yi]\w*|introduc\w*|implement|produc\w*|becomes?|emit\w*|if|or|optional\w*|e\.g)\b|→|->|[├└]|[\p{Han}\p{Hangul}\p{Cyrillic}]|\b(?:crea|cri[ae]|cré|erstell|neu|nuev)"
-        );
-        static_regex!(
-            SCAFFOLDS,
-            r"(?i)\b(?:npx? create|npx \S+ init|(?:npm|pnpm|yarn|bun) (?:create|init)|(?:cargo|dotnet|rails|ng) (?:new|init|generate|g)\b|scaffold|git mv|(?:move|rename)\b.*\b(?:director|folder|package|crate))"
         );
         let plan = self.input.plan;
         let (text, name) = (plan.text.as_str(), file_name(self.path));
@@ -132,11 +170,7 @@ impl Unfound<'_> {
         let is_named_before = self.actions[..self.step].iter().flatten().any(|action| {
             matches!(&action.operation, Operation::NameFile(path) | Operation::AddToFile(path) if file_name(path) == name)
         });
-        let before = plan.excerpt(&(plan.steps[0].lines.start..self.action.line));
-        is_named_as_new
-            || is_named_before
-            || self.is_type_created()
-            || (SCAFFOLDS.is_match(before) && !self.is_in_known_folder())
+        is_named_as_new || is_named_before || self.is_type_created()
     }
 
     /// Whether the plan creates a class or a component that the file is named for, without naming the file.
@@ -153,24 +187,31 @@ impl Unfound<'_> {
                 && CREATES.is_match(before)
                 && !before.trim_end_matches('`').ends_with(" to ")
         };
-        stem.len() > 3 && occurrences(text, stem).any(is_created)
+        stem.contains(|it: char| it.is_uppercase() || it == '_') && occurrences(text, stem).any(is_created)
     }
 
-    /// Whether the step changes some code in the file, which therefore has to be there.
-    fn is_taken_for_old(&self) -> bool {
-        static_regex!(ADDS, r"(?i)^(?:add|wire|register|extend|integrate)\b");
-        let step = &self.input.plan.steps[self.step];
-        let changes_code_in_it = |other: &Action| {
-            other.file.as_deref() == Some(self.path)
-                && other
-                    .operation
-                    .changed_symbol()
-                    .is_some_and(|it| !self.input.source.definitions(&it.name).is_empty())
+    /// Whether some line that names the file speaks of making something. Where the wording
+    /// is not known, it may.
+    fn is_called_new(&self) -> bool {
+        static_regex!(ADDS_IT, r"(?i)\badd(?: [\w-]+){0,2} \W?[\w./-]*$");
+        let plan = self.input.plan;
+        let (text, step) = (plan.text.as_str(), &plan.steps[self.step]);
+        let says_so = |offset: usize| {
+            let line = plan.text.line(plan.text.line_at(offset));
+            let before = text[..offset].rsplit('\n').next().unwrap_or_default();
+            CREATES.is_match(line) || (ADDS_IT.is_match(before) && !before.contains(" to ") && !before.contains(" in "))
         };
-        let only_adds = ADDS.is_match(&step.items[self.action.item].text) && !self.path.to_lowercase().contains("test");
-        self.is_in_known_folder()
-            && !self.may_be_made()
-            && (only_adds && is_code(self.path) || self.actions[self.step].iter().any(changes_code_in_it))
+        self.is_type_created()
+            || occurrences(text, file_name(self.path)).any(says_so)
+            || gaps::unknown_wording([step].into_iter()).is_some()
+    }
+
+    /// Whether the file is only listed, under words that speak of making something or in a section.
+    fn is_listed_as_new(&self) -> bool {
+        let step = &self.input.plan.steps[self.step];
+        let item = &step.items[self.action.item];
+        let lead_in = item.parent.map_or(&step.title, |parent| &step.items[parent].text);
+        item.text.starts_with('`') && (CREATES.is_match(lead_in) || step.is_section)
     }
 
     /// Whether its folder exists in the source. For a bare name, whether the source has code of its kind.
@@ -184,9 +225,8 @@ impl Unfound<'_> {
 
     /// Whether a file's path ends in this text, as `src/App.Tags/Create.cs` does in `Tags/Create.cs`.
     fn is_shorthand(&self) -> bool {
-        let is_short_for =
-            |path: &str| path.strip_suffix(self.path).is_some_and(|start| start.ends_with(['.', '_', '-']));
-        self.input.source.files.iter().any(|file| is_short_for(&file.path))
+        let is_short_for = |path: &str| path.strip_suffix(self.path).is_some_and(|start| start.ends_with('.'));
+        self.path.contains('/') && self.input.source.files.iter().any(|file| is_short_for(&file.path))
     }
 
     /// Whether the path is another file's with some folders left out, or with the repository's own name before it.
@@ -200,21 +240,27 @@ impl Unfound<'_> {
                 || RepoPath::new(self.path).ends_with(other))
     }
 
-    /// Whether its name is a slip for another's: nearly the same, and not the next of a series or that file's test.
+    /// Whether its name is a slip for that of a file in the source: nearly the same, and not the next of a series.
     fn is_misspelt(&self, other: &str) -> bool {
+        let is_in_source = self.input.source.file_id(other).is_some();
         let (name, other) = (file_name(self.path), file_name(other));
         let letters = |name: &str| name.replace(|it: char| it.is_ascii_digit(), "");
-        let is_test = |name: &str| ["test", "spec"].iter().any(|word| name.to_lowercase().contains(word));
-        letters(name) != letters(other)
-            && is_test(name) == is_test(other)
-            && strsim::damerau_levenshtein(name, other) <= 2.max(name.len() / 6)
-            && name.len() > 7
+        // Of `stt_service` and `tts_service`, a whole short word differs.
+        let odd_word = name.split(['_', '-', '.']).find(|word| !other.split(['_', '-', '.']).any(|it| it == *word));
+        let distance = strsim::damerau_levenshtein(name, other);
+        is_in_source && letters(name) != letters(other) && distance <= 2 && odd_word.is_none_or(|word| word.len() > 3)
     }
 }
 
 /// Whether a path is of a file in a programming language.
 pub(super) fn is_code(path: &str) -> bool {
-    syntax::language_of(path).and_then(syntax::Family::of).is_some() || super::gaps::unparsed_language(path).is_some()
+    syntax::language_of(path).and_then(syntax::Family::of).is_some() || gaps::unparsed_language(path).is_some()
+}
+
+/// Whether a path is of a test.
+pub(super) fn is_test(path: &str) -> bool {
+    static_regex!(TEST, r"(?:^|[/._-])(?:_*[Tt]ests?|specs?|e2e)[/._-]|Tests?[./]");
+    TEST.is_match(path)
 }
 
 /// Whether files in many folders have this name, so that one elsewhere is no sign of a wrong folder.

@@ -1,11 +1,15 @@
 //! `tiercel plan`, and plans on a pull request.
 
+mod false_highs;
+mod formats;
+mod loose_wording;
 mod opinion;
 mod pull_request;
 mod recommendation;
 mod rereview;
 mod skeleton;
 mod source;
+mod ticks;
 
 use serde_json::{Value, json};
 

@@ -11,7 +11,7 @@ struct Program {
     names: [&'static str; 2],
 }
 
-const PROGRAMS: [Program; 5] = [
+const PROGRAMS: [Program; 9] = [
     Program {
         store: (
             "src/store.rs",
@@ -78,6 +78,66 @@ const PROGRAMS: [Program; 5] = [
         ),
         names: ["LoadUser", "FullName"],
     },
+    Program {
+        store: (
+            "src/store/Store.java",
+            "package store;\nclass User { int id; String fullName; int age; }\nclass Account { int id; }\npublic class Store {\n  /** loadUser reads one. */\n  public static User loadUser(int id) { return null; }\n}\n",
+        ),
+        app: (
+            "src/store/App.java",
+            "package store;\nclass App {\n  int start() { return Store.loadUser(1).id; }\n  String greet(User user) { return user.id + user.fullName; }\n}\n",
+        ),
+        other: (
+            "src/other/other.java",
+            "package other;\nclass Other { void loadUser() {}\n  int unrelated(Pet pet) { loadUser(); return pet.age; } }\n",
+        ),
+        names: ["loadUser", "fullName"],
+    },
+    Program {
+        store: (
+            "src/store/Store.kt",
+            "package store\ndata class User(val id: Int, val fullName: String, val age: Int)\nclass Account(val id: Int)\n\n/** loadUser reads one. */\nfun loadUser(id: Int): User = TODO()\n",
+        ),
+        app: (
+            "src/App.kt",
+            "import store.*\n\nfun start() = loadUser(1).id\nfun greet(user: User) = user.fullName + user.id\n",
+        ),
+        other: (
+            "src/other/other.kt",
+            "package other\nfun loadUser() {}\nfun unrelated(pet: Pet) { loadUser(); pet.age }\n",
+        ),
+        names: ["loadUser", "fullName"],
+    },
+    Program {
+        store: (
+            "src/Store.cs",
+            "namespace Shop;\npublic class User { public int id; public string FullName { get; set; } public int age; }\npublic class Account { public int id; }\npublic static class Store {\n  /// LoadUser reads one.\n  public static User LoadUser(int id) => null;\n}\n",
+        ),
+        app: (
+            "src/App.cs",
+            "using Shop;\nclass App {\n  int start() => Store.LoadUser(1).id;\n  string greet(User user) => user.id + user.FullName;\n}\n",
+        ),
+        other: (
+            "src/other.cs",
+            "namespace Other;\nclass Other { void LoadUser() {}\n  int unrelated(Pet pet) { LoadUser(); return pet.age; } }\n",
+        ),
+        names: ["LoadUser", "FullName"],
+    },
+    Program {
+        store: (
+            "src/store.rb",
+            "class User\n  attr_reader :id, :full_name, :age\nend\nclass Account\n  attr_reader :id\nend\nclass Store\n  # load_user reads one.\n  def self.load_user(id)\n  end\nend\n",
+        ),
+        app: (
+            "src/app.rb",
+            "require_relative 'store'\n\ndef start() Store.load_user(1).id end\ndef greet(user = User.new) user.full_name end\n",
+        ),
+        other: (
+            "src/other.rb",
+            "class Other\n  def load_user() end\n  def unrelated(pet) load_user; pet.age end\nend\n",
+        ),
+        names: ["load_user", "full_name"],
+    },
 ];
 
 impl Program {
@@ -97,7 +157,7 @@ impl Program {
 #[track_caller]
 fn holds(plan: &str, extra: &str, expected: &[&str]) {
     for program in &PROGRAMS {
-        let comment = if program.store.0.ends_with(".py") { "#" } else { "//" };
+        let comment = if program.store.0.ends_with(".py") || program.store.0.ends_with(".rb") { "#" } else { "//" };
         let store = format!("{}{}", program.store.1, program.spelt(&extra.replace("//", comment)));
         let project = Project::empty();
         project
@@ -170,7 +230,7 @@ fn v2_every_caller_changes_in_the_step_that_changes_the_signature() {
 
 #[test]
 fn v2_an_optional_parameter_breaks_callers_only_where_the_language_has_none() {
-    for (program, breaks) in PROGRAMS.iter().zip([true, false, false, false, true]) {
+    for (program, breaks) in PROGRAMS.iter().zip([true, false, false, false, true, true, false, false, false]) {
         let plan = program.spelt(&plan(&["Add an optional `tenant` parameter to `load_user` in `STORE`"]));
         assert_eq!(
             criticise(&Project::with(&[program.store, program.app]), &plan, &[], &[]).code,
@@ -230,7 +290,7 @@ fn v4_a_deleted_rust_file_is_still_declared() {
     let project = Project::with(&[("src/lib.rs", "mod old;\n"), ("src/old.rs", "fn a() {}\n")]);
     assert_contains(
         &issues(&criticise(&project, &plan(&["Delete `src/old.rs`"]), &[], &[])).concat(),
-        "its declaration at `src/lib.rs:1`",
+        "the declaration at `src/lib.rs:1`",
     );
     criticise(&project, &plan(&["Delete `src/old.rs`\nRemove `mod old;`"]), &[], &[]).exits(0);
 }

@@ -1,0 +1,178 @@
+//! Ticked tasks against the code, and the formats besides tugplan on a pull request.
+
+use super::formats::{SAMPLES, SOURCE, Sample};
+use super::*;
+
+const AT_THE_GATE: (&str, &str) = ("CLAUDE.md", "---\ntiercel: { plans: { tier: gate } }\n---\n");
+
+/// A plan with `task` as its first, before and after that is ticked.
+fn ticking(sample: &Sample, task: &str) -> [String; 2] {
+    let open = match sample.format {
+        "execplan" => sample.with("Begin", "Go on").replace("The rest.", &format!("{task}.\n- [ ] The rest.")),
+        "markdown" => sample.with(&format!("- [ ] {task}"), "Go on"),
+        _ => sample.with(task, "Go on"),
+    };
+    let ticked = match sample.format {
+        "cursor" => open.replacen("pending", "completed", 1),
+        "superpowers" => open.replacen("[ ]", "[x]", 2),
+        _ => open.replacen("[ ]", "[x]", 1),
+    };
+    [open, ticked]
+}
+
+/// The V6 messages of a review in which `task` is ticked and `work` is done. An empty text deletes its file.
+fn alarms(sample: &Sample, task: &str, work: &[(&str, &str)]) -> Vec<String> {
+    let [open, ticked] = ticking(sample, task);
+    let project = Project::with(&[&SOURCE[..], &[(sample.path, &open), (".gitignore", "out/\n")]].concat());
+    project.write(sample.path, ticked).write("docs/guide.md", "A guide.\n");
+    for (path, text) in work {
+        match *text {
+            "" => std::fs::remove_file(project.root.join(path)).unwrap(),
+            text => _ = project.write(path, text),
+        }
+    }
+    let findings = project.review(&[]).exits(0).findings("open");
+    findings.iter().map(|finding| finding["message"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn in_every_format_a_ticked_task_has_to_be_done() {
+    for sample in &SAMPLES {
+        let found = alarms(sample, "Create src/tenants.py", &[]);
+        assert_eq!(found.len(), 1, "{}: {found:?}", sample.format);
+        assert_contains(&found[0], "has this as done, but `src/tenants.py` does not exist");
+        assert_eq!(alarms(sample, "Create src/tenants.py", &[("src/tenants.py", "x = 1\n")]), [""; 0]);
+    }
+}
+
+#[test]
+fn what_a_ticked_task_removes_has_to_be_gone() {
+    let sample = Sample::of("openspec");
+    let cases = [
+        ("Remove the old_mode function from src/legacy.py", "still defined at `src/legacy.py:1`", "x = 1\n"),
+        ("Rename `old_mode` to `new_mode`", "still defined", "def new_mode():\n    pass\n"),
+        ("Delete src/legacy.py", "`src/legacy.py` is still there", ""),
+        ("Move src/legacy.py to src/old/modes.py", "`src/legacy.py` is still there", ""),
+    ];
+    for (task, words, done) in cases {
+        assert_contains(&alarms(sample, task, &[]).concat(), words);
+        assert_eq!(alarms(sample, task, &[("src/legacy.py", done)]), [""; 0], "{task}");
+    }
+}
+
+#[test]
+fn work_that_was_done_a_little_otherwise_raises_no_alarm() {
+    let cases: [(&str, &[(&str, &str)]); 7] = [
+        ("Create src/tenants.py", &[("src/shop/tenants.py", "x = 1\n")]),
+        ("Create src/TenantList.js", &[("src/tenant-list.ts", "let x;\n")]),
+        ("Create Tenant model in src/tenant_model.py", &[("src/models.py", "class Tenant:\n    pass\n")]),
+        ("Create src/tenants.py (skipped, the store has it)", &[]),
+        ("Create out/report.html", &[]),
+        ("Add a button that creates new attempt.json", &[]),
+        ("Remove the call to `old_mode` from src/app.py", &[]),
+    ];
+    for (task, work) in cases {
+        assert_eq!(alarms(Sample::of("openspec"), task, work), [""; 0], "{task}");
+    }
+}
+
+#[test]
+fn a_tick_is_held_to_its_change_and_later_only_noted_by_the_plan_command() {
+    let sample = Sample::of("kiro");
+    let [open, ticked] = ticking(sample, "Create src/tenants.py");
+    let project = Project::with(&[&SOURCE[..], &[(sample.path, &open)]].concat());
+    assert!(issues(&sample.run(&project, &ticked, &[]).exits(1))[0].starts_with("HIGH"));
+
+    let project = Project::with(&[&SOURCE[..], &[(sample.path, &ticked), AT_THE_GATE]].concat());
+    assert!(issues(&sample.run(&project, &ticked, &[]).exits(0))[0].starts_with("MEDIUM"));
+    let later = project.write(sample.path, ticked.replace("[ ] 2.1", "[x] 2.1")).review(&[]);
+    assert_eq!(later.exits(0).places(), [""; 0]);
+}
+
+#[test]
+fn a_false_tick_holds_the_gate_however_the_plan_is_put_away() {
+    let sample = Sample::of("openspec");
+    let [open, ticked] = ticking(sample, "Create src/tenants.py");
+    let world = World::with(&[&SOURCE[..], &[(sample.path, &open), AT_THE_GATE]].concat());
+    let pull = world.open_pr(&[(sample.path, &ticked)]);
+    pull.review().exits(1);
+    assert_eq!(pull.threads()[0].lines.1, 3);
+    pull.push(&[("src/tenants.py", "x = 1\n")]).review().exits(0);
+
+    world.open_pr(&[(sample.path, &format!("Status: done\n\n{}", ticked.replace("[ ]", "[x]")))]).review().exits(1);
+    world.open_pr(&[("openspec/changes/archive/2027-01-04-more/tasks.md", &ticked)]).review().exits(1);
+}
+
+#[test]
+fn a_tugplans_ticks_are_held_against_the_code_too() {
+    let open = plan(&["Create `src/one.rs`", "Create `src/two.rs`"]);
+    let ticked = open.replace("[ ] Create `src/one.rs`", "[x] Create `src/one.rs`");
+    let project = Project::with(&[(PLAN, &open)]);
+    assert_contains(&project.write(PLAN, ticked).review(&[]).exits(1).stdout, "V6");
+    project.write("src/one.rs", "").review(&[]).exits(0);
+}
+
+#[test]
+fn other_formats_only_advise_until_they_have_a_tier() {
+    let sample = Sample::of("kiro");
+    let faulty = sample.with("Update src/stores.py", "Go on");
+    let cases = [
+        ("{}", 0),
+        ("{ fail-on: polish }", 0),
+        ("{ plans: { tier: quality } }", 0),
+        ("{ fail-on: quality, plans: { tier: quality } }", 1),
+        ("{ plans: { paths: ['.kiro/**/tasks.md'] } }", 1),
+        ("{ plans: { paths: ['.kiro/**/tasks.md'], tier: advice } }", 0),
+    ];
+    for (settings, code) in cases {
+        let settings = format!("---\ntiercel: {settings}\n---\n");
+        let pull = World::with(&[&SOURCE[..], &[("CLAUDE.md", &settings)]].concat()).open_pr(&[(sample.path, &faulty)]);
+        pull.review().exits(code);
+        assert_contains(&pull.summary().body, "(kiro): **REVISE**");
+        assert_contains(&pull.threads()[0].body, "did you mean");
+    }
+    // The change cannot take the tier away.
+    let world = World::with(&[&SOURCE[..], &[AT_THE_GATE]].concat());
+    world.open_pr(&[(sample.path, &faulty), ("CLAUDE.md", "")]).review().exits(1);
+}
+
+#[test]
+fn plans_are_found_in_their_usual_places_and_nothing_else_is_taken_for_one() {
+    let project = Project::with(&SOURCE);
+    let markdown = Sample::of("markdown").sound();
+    SAMPLES.iter().for_each(|sample| _ = project.write(sample.path, sample.sound()));
+    project.write("docs/plans/tenants.md", &markdown).write(".claude/plans/README.md", &markdown);
+    project
+        .write("site/plans/pro.md", "# Pro\n\n1. Ten seats\n2. Support\n")
+        .write(".agent/PLANS.md", Sample::of("execplan").sound());
+    let plans = |run: Run| {
+        run.json()["plans"].as_array().map_or(Vec::new(), |all| all.iter().map(|it| it["path"].to_string()).collect())
+    };
+    let found = plans(project.review(&[]).exits(0));
+    assert!(found.len() == 8 && found.concat().contains("docs/plans/tenants.md"), "{found:?}");
+    project.write("CLAUDE.md", "---\ntiercel: { plans: { paths: [] } }\n---\n");
+    assert_eq!(plans(project.review(&[]).exits(0)), [""; 0]);
+}
+
+#[test]
+fn a_plan_that_was_not_checked_is_never_a_pass_and_blocks_only_with_a_tier() {
+    let path = Sample::of("markdown").path;
+    let id = format!("plan#{path}");
+    let strict = ("CLAUDE.md", "---\ntiercel: { fail-on: polish }\n---\n");
+    assert!(Project::with(&[strict]).write(path, "Soon.\n").review(&[]).exits(0).outcome(&id).starts_with("skipped"));
+    let project = Project::with(&[AT_THE_GATE]);
+    assert!(project.write(path, "Soon.\n").review(&[]).exits(2).outcome(&id).starts_with("error"));
+    assert!(project.write(path, "1. Make it faster\n").review(&[]).exits(0).outcome(&id).starts_with("skipped"));
+
+    let server = ModelServer::replying(|_| "no".into());
+    let pull = World::with(&[strict]).open_pr(&[(path, &Sample::of("markdown").sound())]);
+    pull.step().env(&server.variables()).run().exits(0);
+    assert_contains(&pull.summary().body, "**ESCALATE**");
+}
+
+#[test]
+fn a_tugplan_cannot_leave_its_gate_by_shedding_its_marks() {
+    let settings = ("CLAUDE.md", "---\ntiercel: { plans: { paths: [plans/*.md], tier: advice } }\n---\n");
+    let project = Project::with(&[settings, ("plans/a.md", &sound())]);
+    assert_contains(&project.write("plans/a.md", "1. Create src/one.rs\n").review(&[]).exits(1).stdout, "E001");
+}
