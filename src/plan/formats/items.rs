@@ -4,7 +4,7 @@ use super::outline::{BOLD, Block, Kind, Outline};
 use super::titles::{list_under, verb_for_files, verb_of};
 use super::wording::normalize;
 use crate::plan::document::{Item, List};
-use crate::plan::intent::{Sentence, Term, has_extension};
+use crate::plan::intent::{Sentence, Term, gives_an_order, has_extension};
 use crate::text::static_regex;
 
 /// Collects the items of one step.
@@ -122,6 +122,10 @@ impl<'a> ItemReader<'a> {
             };
         }
         if PLAIN.is_match(label) && !rest.is_empty() {
+            return (rest, None);
+        }
+        // "Validation: rename …" is a topic, and no check.
+        if list_under(label) == Some(List::Checkpoint) && gives_an_order(&rest) && !label.starts_with("Expected") {
             return (rest, None);
         }
         let list = list_under(label);

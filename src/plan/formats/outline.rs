@@ -191,13 +191,14 @@ impl Reader {
             ITEM,
             r"^(?:[-*+•]|([0-9]{1,6})[.)])(?:\s+|(?:\s*)(?:\[([ xX~/✓-]?)\](?:\\?\*\s|\s|$)\s*))(?:\[([ xX~/✓-]?)\](?:\\?\*\s|\s|$)\s*)?(.*)$"
         );
+        static_regex!(SENTENCE, r"^[A-Z][a-z]+,? (?:[a-z]+ ){0,8}`|^[A-Z][a-z]+,?(?: [a-z]+){4}.*[.:]$");
         let indent = indent_of(line);
         let visible = self.without_comments(line, number);
         // Some formatters escape a box.
         let visible = visible.replacen("\\[ \\]", "[ ]", 1).replacen("\\[x\\]", "[x]", 1).replacen("\\[X\\]", "[x]", 1);
         let text = visible.trim();
         let was_open = std::mem::replace(&mut self.is_open, true);
-        let is_code_depth = indent >= self.item_indent.map_or(4, |item| item + 6);
+        let is_code_depth = indent >= self.item_indent.map_or(4, |item| item + 6) && !SENTENCE.is_match(text);
         if text.is_empty() || text.starts_with('>') {
             self.is_open = false;
         } else if is_code_depth && (self.in_indented_code || (!was_open && !ITEM.is_match(text))) {

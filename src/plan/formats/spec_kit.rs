@@ -15,7 +15,7 @@ const SPEC: &str = "spec.md";
 static_regex!(
     /// A task: its ID, its marks and its words.
     TASK,
-    r"^(?:Task )?(?<early>\[P\] *)?\[?(?<id>T-?[0-9]{1,4}(?:[a-zA-Z]|\.[0-9]+|-[a-zA-Z0-9]{1,8})?)\b\]?[:.]?\s*(?:[—–-] )?(?<marks>(?:\[[^\]]{1,30}\][:\s]+)*)(?<words>.*)$"
+    r"^(?:Task )?(?<early>\[P\] *)?\[?(?<id>(?:[A-Z]{1,5}-)?T-?[0-9]{1,4}(?:[a-zA-Z]|\.[0-9]+|-[a-zA-Z0-9]{1,8})?)\b\]?[:.]?\s*(?:[—–-] )?(?<marks>(?:\[[^\]]{1,30}\][:\s]+)*)(?<words>.*)$"
 );
 
 /// Whether a path is where spec-kit keeps its tasks.
@@ -63,7 +63,9 @@ fn tasks(outline: &Outline) -> Vec<Start> {
             let title = block.title();
             let found = TASK.captures(&title)?;
             // "T001-T005 are done" sums up others.
-            if found["id"].contains("-T") || found["words"].starts_with(['-', '–', ',', '.']) {
+            if found["id"].matches('T').count() > 1 && found["id"].starts_with("T0")
+                || found["words"].starts_with(['-', '–', ',', '.'])
+            {
                 return None;
             }
             let is_parallel = found.name("early").is_some() || found["marks"].contains("[P]");

@@ -86,7 +86,13 @@ impl Reader<'_> {
                     Operation::CreateFile
                 }
                 Verb::Create => Operation::NameFile,
-                Verb::Change if *word != "use" && !ONLY_MENTIONED.is_match(&rest.shape) => Operation::ChangeFile,
+                Verb::Change
+                    if *word != "use"
+                        && (!ONLY_MENTIONED.is_match(&rest.shape)
+                            || (self.is_free && rest.shape.starts_with("→ ") && !rest.shape.starts_with("→ F"))) =>
+                {
+                    Operation::ChangeFile
+                }
                 // "Delete the `a.rs` tests" leaves the file.
                 Verb::Delete if WHOLE.is_match(&rest.shape) && (!has_kind || path.contains("test")) => {
                     Operation::DeleteFile
@@ -99,7 +105,9 @@ impl Reader<'_> {
                 }
                 _ => continue,
             };
-            self.state_file((paths.len() == 1).then_some(*path));
+            // In "update `load()`, `a.rs`" the two have nothing to do with each other.
+            let count = if self.is_free { objects.len() } else { paths.len() };
+            self.state_file((count == 1).then_some(*path));
             self.add(operation((*path).into()));
         }
     }

@@ -19,11 +19,11 @@ const SYNONYMS: [(&str, &str); 5] = [
     ("move", "relocate"),
 ];
 
-/// The clause without its opening adverb, and with a verb that the rules know.
+/// The clause without its opening ID or adverb, and with a verb that the rules know.
 pub(super) fn simplified(clause: &Sentence) -> Sentence {
     static_regex!(
         OPENING,
-        r"^[^\w]*(?:(?:first|second|third|fourth|then|next|finally|lastly|also|now|afterwards|after that|(?:we|i) (?:will|need to|must)|we'll|fully|completely|just|and),? )*"
+        r"^[^\w]*(?:[a-z]*-?[a-z]?[0-9][\w.-]* )?(?:(?:first|second|third|fourth|then|next|finally|lastly|also|now|afterwards|after that|(?:we|i) (?:will|need to|must)|we'll|fully|completely|just|and),? )*"
     );
     static_regex!(NAMED_FILE, r"^(\w+) (?:the |an? )?(?:[a-z-]+ ){1,3}(?:file|script|spec) (?:at |named |called )?F");
     let shape = OPENING.replace(&clause.shape, "");

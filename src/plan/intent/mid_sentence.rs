@@ -6,11 +6,14 @@ use super::clause::{FILLER, KIND, PARAMETER, terms};
 use super::{Breakage, Operation, Reader, Sentence, SignatureEdit, Symbol, Term, free_wording, has_extension};
 use crate::text::static_regex;
 
+/// The most symbols of one sentence that are taken for used.
+const MAX_USES: usize = 20;
+
 impl Reader<'_> {
     /// Reads the whole item, asides included, for what its clauses have not given.
     pub(super) fn read_mid_sentence(&mut self) {
         static_regex!(ASIDE, r"(`[^`]*`)|[()]");
-        static_regex!(DENIED, r"\b(?:not|never|without|no|don't|nor|whether|when|once|until|after|would|could)\b");
+        static_regex!(DENIED, r"\b(?:not|never|without|no|don't|nor|whether|when|once|until|would|could)\b");
         let flat = ASIDE.replace_all(&self.item.text, |found: &regex::Captures<'_>| {
             found.get(1).map_or(", ".to_owned(), |code| code.as_str().into())
         });
@@ -102,25 +105,40 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads the symbols that the item takes to be there: "the existing S", "export S from F", "S will accept".
+    /// Reads the symbols that the item takes to be there: "the existing S", and any that nothing before it makes.
     fn read_existing_symbols(&mut self, sentence: &Sentence) {
         static_regex!(EXISTING, &format!(r"\b(?:existing|current) (?:{KIND} )?(S)"));
         static_regex!(
-            USED,
-            r"^(S) (?:to|now|will|must|should|adds|gains|stops|keeps)\b|\b(?:export|reuse|call|extend|inside|within) (?:the )?(S)|(S)'s "
+            MAKES,
+            r"\b(?:add|creat|new|defin|implement|introduc|writ|extract|declar|expos|return|nam|call(?:ed)? it|emit)\w*|→|->"
         );
-        for (shape, operation) in [(&EXISTING, Operation::Touch as fn(Symbol) -> Operation), (&USED, Operation::Use)] {
-            for symbol in captured(shape, sentence).filter_map(Term::symbol) {
-                if !self
-                    .actions
-                    .iter()
-                    .any(|action| action.operation.changed_symbol().is_some_and(|it| it.name == symbol.name))
-                {
-                    // The item's file need not be the symbol's.
-                    let file = self.context.file.take();
-                    self.add_on_symbol(operation(symbol.clone()), symbol);
-                    self.context.file = file;
-                }
+        static_regex!(
+            IN_PLACE,
+            r"\b(?:in|inside|within|of|from|on|after|before|via|using|calls?|use|reuse) (?:the )?$"
+        );
+        let is_used = |(offset, _): &(usize, &str)| {
+            !MAKES.is_match(&sentence.shape[..*offset]) || IN_PLACE.is_match(&sentence.shape[..*offset])
+        };
+        let used = sentence
+            .shape
+            .match_indices('S')
+            .take(MAX_USES)
+            .filter(is_used)
+            .flat_map(|(at, _)| sentence.terms_in(at..at + 1));
+        let existing =
+            captured(&EXISTING, sentence).filter_map(Term::symbol).map(|it| (it, Operation::Touch(it.clone())));
+        for (symbol, operation) in
+            existing.chain(used.filter_map(Term::symbol).map(|it| (it, Operation::Use(it.clone()))))
+        {
+            if !self
+                .actions
+                .iter()
+                .any(|action| action.operation.changed_symbol().is_some_and(|it| it.name == symbol.name))
+            {
+                // The item's file need not be the symbol's.
+                let file = self.context.file.take();
+                self.add_on_symbol(operation, symbol);
+                self.context.file = file;
             }
         }
     }

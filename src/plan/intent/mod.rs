@@ -156,7 +156,10 @@ pub fn actions(plan: &Plan, index: usize) -> Vec<Action> {
                 .filter(|parent| plan.is_tugplan() || plan.steps[index].items[*parent].caption == item.caption)
                 .map_or_else(from_caption, |parent| contexts[parent].clone()),
             is_stated: false,
-            is_hedged: HEDGED_ASIDE.is_match(&item.text) || (!plan.is_tugplan() && ORDERS_NOTHING.is_match(&item.text)),
+            is_hedged: match plan.is_tugplan() {
+                true => HEDGED_ASIDE.is_match(&item.text),
+                false => HEDGED_ASIDE.is_match(before_purpose(&item.text)) || ORDERS_NOTHING.is_match(&item.text),
+            },
             actions: Vec::new(),
         };
         if item.list.is_work() {
@@ -166,6 +169,13 @@ pub fn actions(plan: &Plan, index: usize) -> Vec<Action> {
         contexts.push(reader.context);
     }
     actions
+}
+
+/// A text or a shape up to the words that say what a change is for. An "if" among those is the program's.
+fn before_purpose(text: &str) -> &str {
+    static_regex!(PURPOSE, r"[`FS] (?:to|so) [a-z]+ ");
+    static_regex!(STILL_OPEN, r"\b(?:if|as) (?:needed|necessary|required|applicable)\b");
+    PURPOSE.find(text).filter(|_| !STILL_OPEN.is_match(text)).map_or(text, |purpose| &text[..purpose.start() + 1])
 }
 
 /// Reads one item of a step, clause by clause.
@@ -222,7 +232,7 @@ impl Reader<'_> {
         let sentence = if self.is_free { free_wording::with_known_nouns(&sentence) } else { sentence };
         for (index, clause) in clauses(&sentence).into_iter().enumerate() {
             let clause = &if self.is_free { free_wording::simplified(&clause) } else { clause };
-            self.is_hedged |= HEDGE.is_match(&clause.shape);
+            self.is_hedged |= HEDGE.is_match(if self.is_free { before_purpose(&clause.shape) } else { &clause.shape });
             let parts = ClauseParts::of(clause);
             if self.is_free {
                 self.read_places(clause, parts.as_ref());

@@ -123,7 +123,10 @@ impl Symbol {
             (?: \(\*?(?<receiver>\w+)\)\. | (?: (?<owner>[A-Za-z_]\w*) (?: :: | \. | \#) )* ) (?<name>[A-Za-z_]\w* (?: \?$ )? )
             (?: <.*> )? (?: \( (?<arguments>.*) \) (?: \s* (?:->|:) .* | \s+ [\w(*\[].* )? | \?? : \s .* | \s* \{ .* \} )? $"
         );
-        let found = DECLARED.captures(code)?;
+        // JavaScript's `#privateName`, as against an anchor or a colour.
+        let found = DECLARED.captures(
+            code.strip_prefix('#').filter(|name| name.contains(char::is_uppercase) && name.len() > 8).unwrap_or(code),
+        )?;
         // After a type, only a method's name is a definition's.
         if found.name("typed").is_some() && found.name("arguments").is_none() {
             return None;

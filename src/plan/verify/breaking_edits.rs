@@ -1,7 +1,7 @@
 //! Lists what a step does that breaks the users of a definition.
 
 use super::broken_uses::Cause;
-use super::{Simulation, resolve};
+use super::{Simulation, resolve, step_code};
 use crate::plan::intent::{Action, Breakage, Operation, SignatureEdit, Symbol};
 use crate::symbols::{DefinitionSite, mentions};
 use crate::syntax::{DefinitionKind, Family};
@@ -58,7 +58,26 @@ pub(super) fn of_step<'a>(simulation: &Simulation<'a>, step: usize) -> Vec<Break
             _ => {}
         }
     }
+    if !simulation.input.plan.is_tugplan() {
+        let rewritten = of_code(simulation, step);
+        let new: Vec<_> = rewritten.filter(|edit| edits.iter().all(|known| known.name() != edit.name())).collect();
+        edits.extend(new);
+    }
     edits
+}
+
+/// An edit for each function that the step's code gives other parameters.
+fn of_code<'a>(simulation: &Simulation<'a>, step: usize) -> impl Iterator<Item = BreakingEdit<'a>> {
+    step_code::functions(simulation, step).into_iter().filter_map(move |shown| {
+        let site = shown.broken_definition(simulation, step)?;
+        let description = format!(
+            "shows a new signature for {} ({})",
+            shown.symbol.written(),
+            simulation.input.source.location(site)
+        );
+        let cause = Cause { rule: "V2", subject: shown.symbol.name, description, line: shown.line };
+        Some(BreakingEdit { site, kind: EditKind::Signature(Breakage::Certain, SignatureEdit::Other), cause })
+    })
 }
 
 /// The edits to one symbol. There are none if its definition is in doubt, or if a new signature breaks no caller.
@@ -106,9 +125,20 @@ fn of_deleted_files<'a>(
             continue;
         }
         for definition in &file.outline().definitions {
-            if definition.owner.is_none()
+            // In Ruby a class is nested in modules that many files open, and in C# a class may have parts.
+            let is_outermost = definition.owner.is_none()
+                || (file.family == Some(Family::Ruby) && definition.kind == DefinitionKind::Type);
+            let has_other_part = || {
+                matches!(file.family, Some(Family::Ruby | Family::CSharp))
+                    && source
+                        .definitions(&definition.name)
+                        .iter()
+                        .any(|other| other.file != id && other.definition.owner == definition.owner)
+            };
+            if is_outermost
                 && !is_recreated(simulation, step, &definition.name)
                 && source.files_with_word(&definition.name).len() > 1
+                && !has_other_part()
             {
                 edits.push(BreakingEdit {
                     site: DefinitionSite { file: id, definition },

@@ -101,6 +101,7 @@ fn remaining_hits(
     is_excluded: impl Fn(FileId) -> bool,
 ) -> Option<(Priority, String)> {
     static_regex!(SWEEPS, r"(?i)\b(?:all|each|every|remaining|any)\b");
+    static_regex!(KEEPS, r"(?i)^\W*(?:[^ ]* )?(?:add|keep|document|create|write|test)\b");
     let last = simulation.group_end(step);
     let scopes: Vec<_> = simulation.steps_through(step).into_iter().map(|other| &simulation.scopes[other]).collect();
     let is_every_use_covered = scopes.iter().any(|scope| {
@@ -115,7 +116,7 @@ fn remaining_hits(
     let is_tugplan = simulation.input.plan.is_tugplan();
     let is_mentioned = |hit: &str| {
         let hit = hit.trim_matches(|it: char| !it.is_alphanumeric());
-        scopes.iter().flat_map(|scope| &scope.work).any(|text| text.contains(hit))
+        scopes.iter().flat_map(|scope| &scope.work).any(|text| text.contains(hit) && !KEEPS.is_match(text))
     };
     let mut remaining = Vec::new();
     for (id, file) in simulation.input.source.files.iter().enumerate() {
@@ -135,7 +136,7 @@ fn remaining_hits(
             } else if !work_on_file.is_empty() {
                 if is_every_use_covered { None } else { overlooked_prose(file, hit, &work_on_file, grep) }
             } else if file.outline().around(hit.start).any(is_worked_on) && !is_prose(file, hit) {
-                None
+                (!is_tugplan && !is_mentioned(&file.text()[hit.clone()])).then_some(Priority::Medium)
             } else {
                 Some(if is_every_use_covered { Priority::Medium } else { Priority::High })
             }

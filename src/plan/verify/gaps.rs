@@ -53,7 +53,7 @@ pub(super) fn find(simulation: &Simulation<'_>) -> Vec<Gap> {
         return vec![of_source("No steps were read.".into())];
     }
     let mut gaps: Vec<_> = unknown_wording(plan.steps.iter().filter(|step| !step.is_done())).into_iter().collect();
-    let is_fact = |operation: &Operation| !matches!(operation, Operation::MentionFile(_));
+    let is_fact = |operation: &Operation| !matches!(operation, Operation::MentionFile(_) | Operation::Use(_));
     if gaps.is_empty() && !plan.is_tugplan() && !simulation.actions.iter().flatten().any(|it| is_fact(&it.operation)) {
         gaps.push(of_source(
             "No step says what it does to a file or a symbol, so none was held against the source.".into(),

@@ -48,8 +48,14 @@ pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut
 fn is_edited_earlier(simulation: &Simulation<'_>, step: usize, file: FileId, citation: &Citation) -> bool {
     let steps = &simulation.input.plan.steps;
     let length = simulation.input.source.files[file].lines().count();
-    let editors =
-        (0..step).filter(|other| !steps[*other].is_section && simulation.scopes[*other].named_files.contains(&file));
+    let editors = (0..step).filter(|other| {
+        !steps[*other].is_section
+            && Some(*other) != steps[step].parent
+            && simulation.actions[*other]
+                .iter()
+                .filter_map(|it| it.operation.written_file())
+                .any(|path| simulation.planned.ever_named(path).contains(&file))
+    });
     let growth: u32 = editors.map(|other| 100 + steps[other].lines.len() as u32).sum();
     growth > 0 && citation.ranges.iter().all(|range| *range.start() <= length + growth)
 }
@@ -60,28 +66,35 @@ fn past_the_end(file: &IndexedFile, citation: &Citation) -> Option<(Priority, St
     let is_beyond = |line: &u32| *line > length + SLACK;
     let priority =
         if citation.ranges.iter().any(|range| is_beyond(range.start())) { Priority::High } else { Priority::Medium };
-    let is_off = citation.ranges.iter().any(|range| is_beyond(range.end()));
+    let is_off = citation.ranges.iter().any(|range| is_beyond(range.end()) || *range.start() > length + 2);
     is_off.then(|| (priority, format!("which has only {length} lines")))
 }
 
 /// The fault if the file has names that the item mentions, and none of them at the lines.
 fn elsewhere(file: &IndexedFile, citation: &Citation, item: &Item) -> Option<(Priority, String)> {
-    static_regex!(CODE, r"`([^`]+)`");
+    static_regex!(
+        CODE,
+        r"(?:`(?<code>[^`]+)`|\b(?<bare>[A-Z]\w+)(?: method| function))(?<kind> method| function| class)?"
+    );
     let is_near = |first: u32, last: u32| {
         citation.ranges.iter().any(|range| first <= range.end() + SLACK && *range.start() <= last + SLACK)
     };
     let mut misplaced = None;
     for span in CODE.captures_iter(&item.text) {
-        let sentence = Sentence::read(&span[0]);
+        let is_called_a_definition = span.name("kind").or(span.name("bare")).is_some();
+        let Some(written) = span.name("code").or(span.name("bare")).map(|it| it.as_str()) else { continue };
+        let sentence = Sentence::read(&format!("`{written}`"));
         let name = match sentence.terms.first() {
             Some(Term::Symbol(symbol)) => symbol.name.as_str(),
-            Some(Term::Code) => &span[1],
+            Some(Term::Code) => written,
             _ => continue,
         };
         let definitions = file.outline().definitions.iter().filter(|definition| definition.name == name);
         let spans: Vec<_> = definitions.map(|definition| file.lines().lines_of(&definition.span)).collect();
         let lines: Vec<_> = occurrences(file.text(), name).map(|offset| file.lines().line_at(offset)).collect();
-        if spans.iter().any(|span| is_near(span.start, span.end)) || lines.iter().any(|line| is_near(*line, *line)) {
+        if spans.iter().any(|span| is_near(span.start, span.end))
+            || (lines.iter().any(|line| is_near(*line, *line)) && (spans.is_empty() || !is_called_a_definition))
+        {
             return None;
         }
         let line = spans.first().map(|span| span.start).or(lines.first().copied().filter(|_| is_distinctive(name)));

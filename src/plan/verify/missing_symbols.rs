@@ -1,7 +1,7 @@
 //! V1 for symbols: what a step changes has to be there by then.
 
 use super::planned_files::file_name;
-use super::{Simulation, Verification, resolve};
+use super::{Simulation, Verification, misnamed_uses, resolve};
 use crate::domain::Priority;
 use crate::plan::document::{Fence, Item, List};
 use crate::plan::intent::{Action, Operation, Symbol};
@@ -16,11 +16,12 @@ pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut
         if action.file.as_ref().is_some_and(|path| verification.has_high(&["missing", file_name(path)])) {
             continue;
         }
-        if (action.is_code || is_distinctive(&symbol.name))
+        if let Operation::Use(_) = action.operation {
+            misnamed_uses::check(simulation, step, symbol, action, verification);
+        } else if (action.is_code || is_distinctive(&symbol.name))
             && let Some((priority, fault)) = fault(simulation, step, symbol, action)
         {
-            let verb = if matches!(action.operation, Operation::Use(_)) { "uses" } else { "changes" };
-            let message = format!("V1: {} {verb} {}, {fault}", simulation.step_name(step), symbol.written());
+            let message = format!("V1: {} changes {}, {fault}", simulation.step_name(step), symbol.written());
             verification.add_once(priority, action.line, &["missing", &symbol.name], message);
         }
     }
@@ -83,7 +84,10 @@ fn introduces(simulation: &Simulation<'_>, step: usize, name: &str) -> bool {
     let plan = simulation.input.plan;
     let actions = &simulation.actions[step];
     let step = &plan.steps[step];
-    let changes_it = |action: &&Action| action.operation.changed_symbol().is_some_and(|symbol| symbol.name == name);
+    let changes_it = |action: &&Action| {
+        !matches!(action.operation, Operation::Use(_))
+            && action.operation.changed_symbol().is_some_and(|symbol| symbol.name == name)
+    };
     let first_change = actions.iter().find(changes_it).map_or(u32::MAX, |action| action.line);
     let is_in_item = |item: &Item| {
         let Some(offset) = occurrences(&item.text, name).next() else { return false };
@@ -120,7 +124,7 @@ fn absence(simulation: &Simulation<'_>, step: usize, name: &str, action: &Action
         return None;
     }
     let Some(elsewhere) = with_name.into_iter().find(is_there) else {
-        return nowhere(simulation, step, name, action, stated);
+        return Some(nowhere(simulation, step, name, action, stated));
     };
     if !action.file_is_stated {
         return None;
@@ -140,16 +144,11 @@ fn nowhere(
     name: &str,
     action: &Action,
     stated: Vec<FileId>,
-) -> Option<(Priority, String)> {
+) -> (Priority, String) {
     let plan = simulation.input.plan;
     let nearby = if stated.is_empty() { simulation.scopes[step].named_files.iter().copied().collect() } else { stated };
     let nearby: Vec<_> = nearby.iter().filter_map(|&file| simulation.input.source.files.get(file)).collect();
     let hint = spelling_hint(name, &nearby);
-    if matches!(action.operation, Operation::Use(_)) {
-        // It may as well be a library's, or new, unless the project has one much like it.
-        let hint = hint.or_else(|| likeness_hint(name, &nearby))?;
-        return Some((Priority::Medium, format!("which is nowhere in the source and which no step has added{hint}")));
-    }
     // A step may build on what the plan's own specification defines, in words that name no symbol.
     let first_step = plan.steps[0].lines.start;
     let is_specified =
@@ -160,7 +159,7 @@ fn nowhere(
     let priority =
         if (is_specified || !works_on_code || is_loose) && hint.is_none() { Priority::Medium } else { Priority::High };
     let end = hint.as_deref().unwrap_or(".");
-    Some((priority, format!("which is nowhere in the source and which no step has added{end}")))
+    (priority, format!("which is nowhere in the source and which no step has added{end}"))
 }
 
 /// The end of a message that suggests a word of these files for which `name` may be a typo.
@@ -168,15 +167,6 @@ fn spelling_hint(name: &str, files: &[&IndexedFile]) -> Option<String> {
     let similar = text::nearest(name, files.iter().flat_map(|file| words(file.text())).filter(|word| *word != name))?;
     let place = files.iter().find_map(|file| Some(file.location(occurrences(file.text(), similar).next()?)))?;
     Some(format!("; did you mean {}, at {place}?", code(similar)))
-}
-
-/// Like `spelling_hint`, for a definition whose name differs by a word.
-fn likeness_hint(name: &str, files: &[&IndexedFile]) -> Option<String> {
-    let definitions = files.iter().flat_map(|file| file.outline().definitions.iter().map(move |it| (file, it)));
-    let likeness = |other: &str| (strsim::sorensen_dice(name, other) * 100.0) as u32;
-    let (file, like) =
-        definitions.max_by_key(|(_, it)| likeness(&it.name)).filter(|(_, it)| likeness(&it.name) >= 65)?;
-    Some(format!("; did you mean {}, at {}?", code(&like.name), file.location(like.name_start)))
 }
 
 /// Whether the file has the name anywhere but in a comment.

@@ -1,30 +1,20 @@
 //! V1 for signatures: one that a step gives as a function's present signature has to be that.
 
 use super::parameters::Arguments;
+use super::step_code::{self, ShownFunction};
 use super::{Simulation, Verification};
 use crate::domain::Priority;
 use crate::plan::document::Item;
 use crate::plan::intent::{Operation, Sentence, Symbol, Term};
 use crate::symbols::{DefinitionSite, mentions, occurrences, words};
-use crate::syntax::{self, DefinitionKind, Outline};
 use crate::text::{self, code, static_regex};
-
-/// A signature that a step states.
-struct Stated {
-    symbol: Symbol,
-    /// From the end of the name on.
-    text: String,
-    line: u32,
-    /// Whether the step says that this is how it stands now. If not, it may be what the step makes of it.
-    is_present: bool,
-}
 
 /// Reports each signature in the step that no definition of its function has.
 pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
     let own = &simulation.input.plan.steps[step];
     let items = own.items.iter().enumerate().filter(|(at, _)| !own.is_item_done(*at));
     let in_items = items.flat_map(|(at, item)| in_item(simulation, step, at, item));
-    for stated in in_items.chain(in_fences(simulation, step)) {
+    for stated in in_items.chain(step_code::functions(simulation, step).into_iter().filter(|shown| shown.is_present)) {
         let name = &stated.symbol.name;
         let Some(arguments) = Arguments::at_start_of(&stated.text).map(Arguments::without_receiver) else { continue };
         let sites = definitions(simulation, step, &stated.symbol);
@@ -55,7 +45,7 @@ pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut
 }
 
 /// The signatures in an item's code spans that are, or may be, meant as the present ones.
-fn in_item(simulation: &Simulation<'_>, step: usize, at: usize, item: &Item) -> Vec<Stated> {
+fn in_item(simulation: &Simulation<'_>, step: usize, at: usize, item: &Item) -> Vec<ShownFunction> {
     static_regex!(CALL, r"`[^`]*\([^`]*\)[^`]*`");
     static_regex!(
         PRESENT,
@@ -68,7 +58,9 @@ fn in_item(simulation: &Simulation<'_>, step: usize, at: usize, item: &Item) -> 
         let Some(symbol) = sentence.terms.first().and_then(Term::symbol) else { continue };
         let (before, after) = (&item.text[..span.start()], &item.text[span.end()..]);
         let Some(name) = occurrences(span.as_str(), &symbol.name).last() else { continue };
-        let is_object = |operation: &Operation| operation.changed_symbol().is_some_and(|it| it == symbol);
+        let is_object = |operation: &Operation| {
+            !matches!(operation, Operation::Use(_)) && operation.changed_symbol().is_some_and(|it| it == symbol)
+        };
         let mut actions = simulation.actions[step].iter().filter(|action| action.item == at);
         let action = actions.find(|action| is_object(&action.operation));
         let is_respelt = BECOMES.is_match(after) && after.contains(&format!("{}(", symbol.name));
@@ -78,32 +70,7 @@ fn in_item(simulation: &Simulation<'_>, step: usize, at: usize, item: &Item) -> 
         let is_empty = symbol.arguments.as_deref().is_none_or(|arguments| arguments.trim().is_empty());
         if (is_present || action.is_some()) && (!is_empty || is_respelt) {
             let text = span.as_str()[name + symbol.name.len()..].trim_end_matches('`').to_owned();
-            stated.push(Stated { symbol: symbol.clone(), text, line: item.line, is_present });
-        }
-    }
-    stated
-}
-
-/// The signatures of the functions in the step's code, where the line above calls that the present code.
-fn in_fences(simulation: &Simulation<'_>, step: usize) -> Vec<Stated> {
-    static_regex!(
-        PRESENT,
-        r"(?i)^\W*(?:before|old|from|find|replace(?: this)?|(?:the )?(?:current|existing)(?: \w+){0,2}|currently)(?: \([^)]*\))?\W*$"
-    );
-    let plan = simulation.input.plan;
-    let mut stated = Vec::new();
-    for fence in plan.fences.iter().filter(|fence| plan.steps[step].lines.contains(&fence.lines.start)) {
-        let above = (1..fence.lines.start).rev().map(|line| plan.text.line(line)).find(|line| !line.trim().is_empty());
-        let language =
-            syntax::language_named(&fence.language).filter(|_| above.is_some_and(|line| PRESENT.is_match(line)));
-        let Some(outline) = language.and_then(|language| Outline::of(&fence.text, language)) else { continue };
-        for definition in outline.definitions.iter().filter(|it| it.kind == DefinitionKind::Function) {
-            stated.push(Stated {
-                symbol: Symbol { name: definition.name.clone(), owner: definition.owner.clone(), arguments: None },
-                text: fence.text.get(definition.name_start + definition.name.len()..).unwrap_or_default().into(),
-                line: fence.lines.start + 1 + fence.text[..definition.name_start].matches('\n').count() as u32,
-                is_present: true,
-            });
+            stated.push(ShownFunction { symbol: symbol.clone(), text, line: item.line, is_present });
         }
     }
     stated

@@ -40,11 +40,18 @@ impl Unfound<'_> {
             return self.fault_of_former(former);
         }
         let steps = &self.input.plan.steps;
-        if let Some(creator) = self.creators().min_by_key(|other| !steps[*other].is_section) {
-            let is_ordered = !steps[creator].is_section && !steps[self.step].is_section;
+        if let Some(creator) =
+            self.creators().min_by_key(|other| steps[*other].is_section == steps[self.step].is_section)
+        {
+            let is_ordered = steps[creator].is_section == steps[self.step].is_section
+                && (!steps[creator].is_section || self.is_plain_edit());
             let is_apart = self.input.groups[creator] != self.input.groups[self.step];
             let is_too_late = is_ordered && creator > self.step && self.needs_it();
-            let priority = if is_apart && self.is_plain_edit() { Priority::High } else { Priority::Medium };
+            let priority = if is_apart && !steps[creator].is_section && self.is_plain_edit() {
+                Priority::High
+            } else {
+                Priority::Medium
+            };
             return is_too_late
                 .then(|| (priority, format!("which does not exist until {} creates it.", steps[creator].name)));
         }
@@ -70,7 +77,12 @@ impl Unfound<'_> {
         let (is_sure, is_worth_saying) = match self.action.operation {
             // A missing page of the manual stops no coder.
             Operation::ChangeFile(_) if self.path.ends_with(".md") => (is_misspelt, true),
-            Operation::ChangeFile(_) => (is_in_reach && !similar.is_some_and(|it| self.leaves_out_folders(it)), true),
+            Operation::ChangeFile(_) => (
+                is_in_reach
+                    && (similar.is_some() || self.path.contains('/') || !is_common_name(self.path))
+                    && !similar.is_some_and(|it| self.leaves_out_folders(it)),
+                true,
+            ),
             Operation::DeleteFile(_) | Operation::MoveFile(..) => (is_misspelt, true),
             Operation::ExtendFile(_) => (is_misspelt, is_misspelt || is_elsewhere || !self.is_called_new()),
             _ if self.is_called_new() => (false, false),
@@ -115,12 +127,21 @@ impl Unfound<'_> {
     fn fault_of_former(&self, former: usize) -> Option<(Priority, String)> {
         let steps = &self.input.plan.steps;
         let history = self.planned.history(former);
-        let by = history.last_step().filter(|by| !steps[*by].is_section && !steps[self.step].is_section)?;
+        let deletes_it = |action: &Action| matches!(&action.operation, Operation::DeleteFile(path) if history.path().ends_with(path.as_str()));
+        // Sections are in order only among themselves.
+        let by = match steps[self.step].is_section {
+            true => {
+                (0..self.step).find(|other| steps[*other].is_section && self.actions[*other].iter().any(deletes_it))?
+            }
+            false => history.last_step().filter(|by| !steps[*by].is_section)?,
+        };
         if !self.needs_it() || self.creators().any(|creator| creator > by) || by == self.step {
             return None;
         }
         Some(match history.deleted_in {
-            Some(_) if self.is_plain_edit() => (Priority::High, format!("which {} has deleted.", steps[by].name)),
+            Some(_) if self.is_plain_edit() && !steps[by].is_section => {
+                (Priority::High, format!("which {} has deleted.", steps[by].name))
+            }
             Some(_) => (Priority::Medium, format!("which {} has deleted.", steps[by].name)),
             None => (Priority::Medium, format!("which {} has moved to {}.", steps[by].name, code(history.path()))),
         })
@@ -157,6 +178,7 @@ impl Unfound<'_> {
         );
         let plan = self.input.plan;
         let (text, name) = (plan.text.as_str(), file_name(self.path));
+        static_regex!(GENERATES, r"(?i)\b(?:generat(?:e|ed|ors?)|scaffold\w*)\b");
         let is_own_edit =
             |line: u32| line == self.action.line && matches!(self.action.operation, Operation::ChangeFile(_));
         let mut lines = occurrences(text, name).map(|offset| plan.text.line_at(offset));
@@ -170,7 +192,8 @@ impl Unfound<'_> {
         let is_named_before = self.actions[..self.step].iter().flatten().any(|action| {
             matches!(&action.operation, Operation::NameFile(path) | Operation::AddToFile(path) if file_name(path) == name)
         });
-        is_named_as_new || is_named_before || self.is_type_created()
+        let is_generated = GENERATES.is_match(plan.excerpt(&(plan.steps[self.step].lines.start..self.action.line)));
+        is_named_as_new || is_named_before || is_generated || self.is_type_created()
     }
 
     /// Whether the plan creates a class or a component that the file is named for, without naming the file.
@@ -223,10 +246,18 @@ impl Unfound<'_> {
         }
     }
 
-    /// Whether a file's path ends in this text, as `src/App.Tags/Create.cs` does in `Tags/Create.cs`.
+    /// Whether a file's path ends in this text, as `src/App.Tags/Create.cs` does in `Tags/Create.cs`, or a bare name only
+    /// has other capitals, as in a heading.
     fn is_shorthand(&self) -> bool {
         let is_short_for = |path: &str| path.strip_suffix(self.path).is_some_and(|start| start.ends_with('.'));
-        self.path.contains('/') && self.input.source.files.iter().any(|file| is_short_for(&file.path))
+        let is_it = |path: &str| {
+            if self.path.contains('/') {
+                is_short_for(path)
+            } else {
+                file_name(path).eq_ignore_ascii_case(self.path) && file_name(path) != self.path
+            }
+        };
+        self.input.source.files.iter().any(|file| is_it(&file.path))
     }
 
     /// Whether the path is another file's with some folders left out, or with the repository's own name before it.
@@ -248,7 +279,13 @@ impl Unfound<'_> {
         // Of `stt_service` and `tts_service`, a whole short word differs.
         let odd_word = name.split(['_', '-', '.']).find(|word| !other.split(['_', '-', '.']).any(|it| it == *word));
         let distance = strsim::damerau_levenshtein(name, other);
-        is_in_source && letters(name) != letters(other) && distance <= 2 && odd_word.is_none_or(|word| word.len() > 3)
+        let is_of_same_kind =
+            name.rsplit('.').next() == other.rsplit('.').next() || name.split('.').next() == other.split('.').next();
+        is_in_source
+            && is_of_same_kind
+            && letters(name) != letters(other)
+            && distance <= 2
+            && odd_word.is_none_or(|word| word.len() > 3)
     }
 }
 
@@ -266,7 +303,7 @@ pub(super) fn is_test(path: &str) -> bool {
 /// Whether files in many folders have this name, so that one elsewhere is no sign of a wrong folder.
 pub(super) fn is_common_name(path: &str) -> bool {
     const STEMS: &str = "index mod main lib page route layout __init__ conftest readme package tsconfig types utils \
-        config constants errors models service handler client build cargo spec tasks plan design proposal skill";
+        config constants errors models service handler client providers loading error build cargo spec tasks plan design proposal skill";
     let stem = file_name(path).split('.').next().unwrap_or_default().to_lowercase();
     STEMS.split(' ').any(|known| known == stem)
 }
