@@ -73,7 +73,7 @@ impl Todo {
         let mut own_lines = front_matter(input).filter(|(_, number)| self.lines.contains(number));
         let line = own_lines.find(|(line, _)| line.contains("content:")).map_or(self.lines.start, |(_, number)| number);
         let list = if is(&DROPPED) { List::Notes } else { List::Tasks };
-        let mut reader = ItemReader::new(&input.outline, input.roots, list);
+        let mut reader = ItemReader::new(&input.outline, &input.roots, list);
         reader.add_text(&content, line, Some(is(&DONE)));
         Step {
             name: format!("Todo {}", if id.is_empty() { (position + 1).to_string() } else { code(&id) }),

@@ -10,7 +10,7 @@ use crate::text::static_regex;
 /// Collects the items of one step.
 pub struct ItemReader<'a> {
     outline: &'a Outline,
-    /// The names at the top of the repository.
+    /// Where a path in the repository may start.
     roots: &'a [String],
     pub items: Vec<Item>,
     /// The list of what stands under no heading of its own.
@@ -164,7 +164,8 @@ impl<'a> ItemReader<'a> {
         let is_marked = cells.iter().any(|cell| cell.to_lowercase().starts_with("new")) || file.contains("new");
         let own_verb = cells.iter().find_map(|cell| verb_of(cell.trim_matches(|it: char| !it.is_alphabetic())));
         let verb = own_verb.or_else(|| verb_for_files(&self.heading).filter(|_| !is_marked));
-        cells.retain(|cell| verb_of(cell).is_none());
+        // A second file in a cell of its own may be the first's new name, or its test.
+        cells.retain(|cell| verb_of(cell).is_none() && Sentence::read(cell).shape != "F");
         let text = format!("{} {file}: {}", verb.unwrap_or_default(), cells.join("; "));
         self.add(text.trim().into(), block.line, None, None, Some(List::Artifacts));
     }

@@ -88,14 +88,16 @@ pub struct Input<'a> {
     text: &'a str,
     line_count: u32,
     outline: Outline,
-    /// The names at the top of the repository.
-    roots: &'a [String],
+    /// The names at the top of the repository, and where its author had that checked out.
+    roots: Vec<String>,
     /// The text of the file of this name beside the plan.
     neighbour: &'a dyn Fn(&str) -> Option<String>,
 }
 
 impl<'a> Input<'a> {
-    pub fn new(path: &str, text: &'a str, roots: &'a [String], neighbour: &'a dyn Fn(&str) -> Option<String>) -> Self {
+    /// `names` are those at the top of the repository.
+    pub fn new(path: &str, text: &'a str, names: &[String], neighbour: &'a dyn Fn(&str) -> Option<String>) -> Self {
+        let roots = wording::with_checkout(names, text);
         let line_count = text.lines().count() as u32;
         Self { path: format!("/{path}"), text, line_count, outline: Outline::of(text), roots, neighbour }
     }

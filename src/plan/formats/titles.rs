@@ -51,7 +51,7 @@ pub fn list_under(title: &str) -> Option<List> {
             | trade-?offs | assumptions | constraints | prerequisites? | dependencies | architecture | tech\ stack | consumes | evidence | observation
             | current(?:ly)?\b.* | existing\b.* | before | starting\ point.* | findings | analysis | investigation | audit\ summary | symptoms?
             | (?:out\ of|not\ in|non)[\ -](?:scope|goals?).* | future\b.* | later | deferred\b.* | follow-?ups? | next\ steps | rollback\b.* | examples?
-            | (?:do\ not|don't|not|no|never|keep|unchanged)\b.* | what\ (?:is\ not|we\ are\ not|we're\ not|stays|not|exists).* | .*\b(?:unchanged|not\ (?:modified|changed|touched)|to\ (?:keep|reuse|read|inspect|preserve))\b.*
+            | (?:do\ not|don't|not|no|never|keep|unchanged)\b.* | what\ (?:is\ not|we\ are\ not|we're\ not|stays|not|exists|is\ wrong).* | .*\b(?:unchanged|not\ (?:modified|changed|touched)|to\ (?:keep|reuse|read|inspect|preserve))\b.*
             | self-review.* | surprises.* | outcomes.* | idempotence.* | artifacts\ and\ notes | revision.* | parallel\ (?:example|opportunit|execution).*
             | 対象外 | 背景 | コンテキスト | 確認事項 | 設計判断 )
           (?: \ (?:and|&|/)\ [\w\ ]+ )? \s* (?: [(:—–].* )? $"
@@ -76,6 +76,14 @@ pub fn verb_for_files(lead_in: &str) -> Option<&'static str> {
           | (?<before>\w+) (?:\ (?:the|these|following|all|old|existing|new|unused|obsolete|legacy|dead|source|test))* (?:\ (?:files?|modules?|components?))?
         ) \s* (?:\(.*\))? :? $"
     );
+    static_regex!(
+        DELETES,
+        r"^(?:Delete|Remove)(?: [a-zA-Z-]+){1,6} (?:files|reports|scripts|docs|documents|artifacts):?$"
+    );
+    static_regex!(OF_A_PART, r"\b(?:from|in|of|to)\b");
+    if DELETES.is_match(lead_in) && !OF_A_PART.is_match(lead_in) {
+        return Some("Delete");
+    }
     let found = OF_FILES.captures(lead_in)?;
     verb_of(found.name("after").or(found.name("before"))?.as_str())
 }

@@ -1,5 +1,7 @@
 //! Rewrites a sentence as the rules expect it: paths and names in backticks, paths from the root, and no links.
 
+use std::collections::BTreeMap;
+
 use regex::Captures;
 
 use crate::plan::intent::has_extension;
@@ -13,7 +15,7 @@ const PRODUCTS: &str = "TypeScript JavaScript GitHub GitLab OpenAI OpenAPI Graph
     node.js Next.js Vue.js Nuxt.js React.js Express.js Three.js three.js Chart.js D3.js Commander.js Alpine.js \
     Nest.js Ember.js Auth.js PDF.js";
 
-/// The text in the rules' wording. `roots` are the names at the top of the repository.
+/// The text in the rules' wording. `roots` are what `with_checkout` gives.
 pub fn normalize(text: &str, roots: &[String]) -> String {
     static_regex!(LINK, r"(`[^`]*`)|!?\[((?:[^\[\]]|\[[^\]]*\])+)\]\(<?((?:[^()\s>]|\([^()]*\))+)>?\)");
     static_regex!(
@@ -45,9 +47,29 @@ pub fn normalize(text: &str, roots: &[String]) -> String {
     with_full_paths(rewritten.trim())
 }
 
+/// The names at the top of the repository, and the absolute folder that a text most often puts before one of them.
+pub fn with_checkout(names: &[String], text: &str) -> Vec<String> {
+    static_regex!(
+        ABSOLUTE,
+        r"(?:^|[\s`(]|file://)((?:/(?:Users|home|mnt|media|root|workspaces?)|[A-Z]:)(?:/[\w.@-]+)+)"
+    );
+    let text = text.replace('\\', "/");
+    let mut counts = BTreeMap::new();
+    for path in ABSOLUTE.captures_iter(&text).filter_map(|found| found.get(1)).map(|path| path.as_str()) {
+        for (slash, _) in path.match_indices('/').skip(2) {
+            let is_root = names.iter().any(|name| path[slash + 1..].split('/').next() == Some(name));
+            *counts.entry(&path[..=slash]).or_insert(0) += usize::from(is_root);
+        }
+    }
+    let checkout = counts.into_iter().filter(|(_, count)| *count > 0).max_by_key(|(_, count)| *count);
+    names.iter().cloned().chain(checkout.map(|(folder, _)| folder.to_owned())).collect()
+}
+
 /// What a link says: the file that it leads to if it names one, and else its text.
 fn without_link(text: &str, target: &str) -> String {
-    let target = target.trim_start_matches("file://").split('#').next().unwrap_or_default();
+    static_regex!(AT_LINES, r"^(?:file://)?([^#]*?)(?:(?::|#L)([0-9]+(?:-L?[0-9]+)?)|#.*)?$");
+    let Some(found) = AT_LINES.captures(target) else { return text.to_owned() };
+    let (target, target_lines) = (&found[1], found.get(2).map(|lines| format!(":{}", lines.as_str())));
     let target = percent_encoding::percent_decode_str(target).decode_utf8_lossy();
     let target = target.trim_start_matches("./").trim_start_matches("../");
     if target.contains("://") || !has_extension(target) {
@@ -59,7 +81,7 @@ fn without_link(text: &str, target: &str) -> String {
     if !has_extension(path) {
         format!("{text} (`{target}`)")
     } else if RepoPath::new(target).ends_with(path) {
-        format!("`{target}{lines}`")
+        format!("`{target}{}`", target_lines.as_deref().filter(|_| lines.is_empty()).unwrap_or(lines))
     } else {
         format!("`{bare}`")
     }
@@ -106,7 +128,8 @@ fn from_root(written: &str, roots: &[String]) -> Option<String> {
         let starts = path.match_indices('/').map(|(slash, _)| &path[slash + 1..]);
         let mut inside = starts.filter(|rest| roots.iter().any(|root| rest.split('/').next() == Some(root)));
         let is_elsewhere = ["/tmp/", "/etc/", "/var/", "/usr/", "/api/"].iter().any(|start| path.starts_with(start));
-        path = inside.next_back().filter(|_| !is_elsewhere)?;
+        let under_checkout = roots.iter().filter(|root| root.contains('/')).find_map(|root| path.strip_prefix(root));
+        path = under_checkout.or_else(|| inside.next_back().filter(|_| !is_elsewhere))?;
     }
     let lines =
         found.get(2).map(|lines| format!(":{}", lines.as_str().replace('–', "-").replace(['L', '~', '+', ' '], "")));

@@ -35,7 +35,7 @@ pub(super) fn simplified(clause: &Sentence) -> Sentence {
 }
 
 /// The sentence with "class" for each other noun that marks a symbol as code, and a comma after an opening "in F".
-/// In "`load()` in `Store`", the first gets the second for its owner.
+/// In "`load()` in `Store`", the first gets the second for its owner. "F's S" becomes "S in F".
 pub(super) fn with_known_nouns(sentence: &Sentence) -> Sentence {
     static_regex!(
         KIND,
@@ -48,6 +48,11 @@ pub(super) fn with_known_nouns(sentence: &Sentence) -> Sentence {
     let shape = OPENS_WITH_PLACE.replace(&sentence.shape, "in F, $1");
     let shape = ADJECTIVE.replace_all(&shape, "$1 the S");
     let mut known = Sentence { shape: KIND.replace_all(&shape, with_kind).into_owned(), terms: sentence.terms.clone() };
+    while let Some(offset) = known.shape.find("F's S") {
+        let first = known.terms_in(0..offset).len();
+        known.terms.swap(first, first + 1);
+        known.shape.replace_range(offset..offset + "F's S".len(), "S in F");
+    }
     for found in OF_TYPE.find_iter(&known.shape) {
         let first = known.terms_in(0..found.start()).len();
         if let [Term::Symbol(member), Term::Symbol(owner), ..] = &mut known.terms[first..]
@@ -143,19 +148,21 @@ impl Reader<'_> {
     pub(super) fn read_remaining_files(&mut self) {
         static_regex!(
             MARKED,
-            r"(?i)(?<before>\bnew(?: \w+)?:? )?`(?<code>[^`]+)`(?<after>\s*(?:[(\[—–←:-]\s*(?:new|create|to be created|neu|nuevo|新規|新建)(?:\s*[)\],;:—–-]| file\b|$)|（新))?"
+            r"(?i)(?<before>\bnew(?: \w+)?:? )?`(?<code>[^`]+)`(?<after>\s*(?:[(\[—–←:-]\s*(?:new|create|to be created|neu|nuevo|新規|新建)(?:\s*[)\],;:—–-]| file\b|$)|（新))?(?<gone>\s*[(\[](?:delete|remove)d?[)\]])?"
         );
         for found in MARKED.captures_iter(&self.item.text) {
             let sentence = Sentence::read(&format!("`{}`", &found["code"]));
-            let Some(path) = sentence.terms.first().and_then(Term::file).filter(|path| has_extension(path)) else {
-                continue;
-            };
+            let is_path = |path: &&str| has_extension(path) || (path.ends_with('/') && found.name("gone").is_some());
+            let Some(path) = sentence.terms.first().and_then(Term::file).filter(is_path) else { continue };
             let is_about_it = |operation: &Operation| operation.files().any(|other| other == path);
             let is_called_new =
                 found.name("before").is_some_and(|it| !it.as_str().ends_with(" in ") && !it.as_str().ends_with(" to "));
             // A bare `result.json` may be one that the program writes.
             let is_called_new = is_called_new && (path.contains('/') || found.get_match().start() < 10);
-            if is_called_new || found.name("after").is_some() {
+            if found.name("gone").is_some() {
+                self.actions.retain(|action| !is_about_it(&action.operation));
+                self.add(Operation::DeleteFile(path.into()));
+            } else if is_called_new || found.name("after").is_some() {
                 self.actions
                     .retain(|it| !is_about_it(&it.operation) || matches!(it.operation, Operation::MoveFile(..)));
                 self.add(Operation::CreateFile(path.into()));

@@ -13,18 +13,22 @@ impl Reader<'_> {
     /// Reads the whole item, asides included, for what its clauses have not given.
     pub(super) fn read_mid_sentence(&mut self) {
         static_regex!(ASIDE, r"(`[^`]*`)|[()]");
-        static_regex!(DENIED, r"\b(?:not|never|without|no|don't|nor|whether|when|once|until|would|could)\b");
+        static_regex!(
+            DENIED,
+            r"\b(?:not|never|without|no|don't|nor|whether|when|once|until|would|could|if|unless|may|optionally|or|e\.g)\b"
+        );
         let flat = ASIDE.replace_all(&self.item.text, |found: &regex::Captures<'_>| {
             found.get(1).map_or(", ".to_owned(), |code| code.as_str().into())
         });
-        let sentence = free_wording::with_known_nouns(&Sentence::read(&flat));
+        let whole = free_wording::with_known_nouns(&Sentence::read(&flat));
+
         // What follows a denial or a condition is no order.
-        let end = DENIED.find(&sentence.shape).map_or(sentence.shape.len(), |found| found.start());
-        let sentence = sentence.part(0..end);
+        let end = DENIED.find(&whole.shape).map_or(whole.shape.len(), |found| found.start());
+        let sentence = whole.part(0..end);
         self.read_files_mid_sentence(&sentence);
         self.read_removals(&sentence);
         self.read_new_signatures(&sentence);
-        self.read_existing_symbols(&sentence);
+        self.read_existing_symbols(&whole);
     }
 
     /// Reads "by editing F", "the existing F" and "F is deleted".

@@ -227,6 +227,7 @@ impl Reader<'_> {
     /// Reads the item's shell commands, and then each of its clauses.
     fn read_item(&mut self) {
         static_regex!(HEDGE, r"\b(?:if|unless|optionally|as needed|or (?:create|add)|(?:create|add) or|may|e\.g)\b");
+        let is_hedged_throughout = self.is_hedged;
         self.read_move_commands();
         let sentence = Sentence::read(&self.item.text);
         let sentence = if self.is_free { free_wording::with_known_nouns(&sentence) } else { sentence };
@@ -256,7 +257,9 @@ impl Reader<'_> {
             }
         }
         if self.is_free {
+            let is_hedged_at_end = std::mem::replace(&mut self.is_hedged, is_hedged_throughout);
             self.read_mid_sentence();
+            self.is_hedged = is_hedged_at_end;
             self.read_remaining_files();
         }
     }

@@ -90,11 +90,13 @@ fn of_symbol<'a>(
     verb: &str,
 ) -> Vec<BreakingEdit<'a>> {
     let source = simulation.input.source;
-    // What an override leaves behind when it goes is the method that it overrode.
-    let sites = match action.operation {
-        Operation::Remove(_) => resolve::definition_meant(simulation, step, symbol, Some(action)).into_iter().collect(),
-        _ => resolve::overrides_meant(simulation, step, symbol, action),
-    };
+    let mut sites = resolve::overrides_meant(simulation, step, symbol, action);
+    // What an override leaves behind when it goes is the method that it overrode, if that has a body.
+    let is_abstract =
+        |site: &DefinitionSite<'_>| !source.files[site.file].text()[site.definition.span.clone()].contains(['{', '\n']);
+    if matches!(action.operation, Operation::Remove(_)) && !sites.iter().any(is_abstract) {
+        sites = resolve::definition_meant(simulation, step, symbol, Some(action)).into_iter().collect();
+    }
     let Some(&site) = sites.first() else { return Vec::new() };
     if let EditKind::Signature(breakage, _) = kind {
         let file = &source.files[site.file];

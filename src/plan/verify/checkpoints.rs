@@ -69,7 +69,8 @@ pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut
             );
             if WITH_EXCEPTIONS.is_match(after) || next.is_some_and(|next| WITH_EXCEPTIONS.is_match(next)) {
                 verification.doubts.push((step, format!("{facts}.")));
-            } else {
+            } else if !verification.leftovers.contains(&places) {
+                verification.leftovers.push(places.clone());
                 verification.add_once(priority, item.line, &["checkpoint", command], format!("V5: {facts}."));
             }
         }
@@ -116,7 +117,10 @@ fn remaining_hits(
     let is_tugplan = simulation.input.plan.is_tugplan();
     let is_mentioned = |hit: &str| {
         let hit = hit.trim_matches(|it: char| !it.is_alphanumeric());
-        scopes.iter().flat_map(|scope| &scope.work).any(|text| text.contains(hit) && !KEEPS.is_match(text))
+        scopes
+            .iter()
+            .flat_map(|scope| &scope.work)
+            .any(|text| text.contains(hit) && !KEEPS.is_match(text) && !text.contains(&format!("keep `{hit}")))
     };
     let mut remaining = Vec::new();
     for (id, file) in simulation.input.source.files.iter().enumerate() {

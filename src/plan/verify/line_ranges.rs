@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Simulation, Verification};
+use super::{Simulation, Verification, resolve};
 use crate::domain::Priority;
 use crate::plan::document::Item;
 use crate::plan::intent::{Sentence, Term, has_extension};
@@ -16,16 +16,31 @@ const SLACK: u32 = 15;
 struct Citation {
     path: String,
     ranges: Vec<RangeInclusive<u32>>,
+    /// Whether the item leaves no doubt that they are this file's.
+    is_clear: bool,
 }
 
 /// Reports the line numbers in a step that do not fit the source.
 pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
     let own = &simulation.input.plan.steps[step];
-    for (_, item) in own.items.iter().enumerate().filter(|(at, item)| item.list.is_work() && !own.is_item_done(*at)) {
-        let citations =
-            citations(item, std::iter::successors(item.parent, |at| own.items[*at].parent).map(|at| &own.items[at]));
+    for (at, item) in own.items.iter().enumerate().filter(|(at, item)| item.list.is_work() && !own.is_item_done(*at)) {
+        let around = std::iter::successors(item.parent, |at| own.items[*at].parent).map(|at| &own.items[at]);
+        let of_symbol = || {
+            let mut actions = simulation.actions[step].iter().filter(|action| action.item == at);
+            let symbol = actions.find_map(|action| action.operation.changed_symbol())?;
+            let site = resolve::definition_meant(simulation, step, symbol, None)?;
+            simulation.scopes[step]
+                .named_files
+                .contains(&site.file)
+                .then(|| simulation.input.source.files[site.file].path.clone())
+        };
+        let citations = citations(item, around, of_symbol);
         for citation in &citations {
-            let [id] = simulation.planned.ever_named(&citation.path)[..] else { continue };
+            let mut named = simulation.planned.ever_named(&citation.path);
+            if named.len() > 1 {
+                named.retain(|id| simulation.scopes[step].named_files.contains(id));
+            }
+            let [id] = named[..] else { continue };
             let Some(file) = simulation.input.source.files.get(id).filter(|file| !file.text().is_empty()) else {
                 continue;
             };
@@ -57,15 +72,18 @@ fn is_edited_earlier(simulation: &Simulation<'_>, step: usize, file: FileId, cit
                 .any(|path| simulation.planned.ever_named(path).contains(&file))
     });
     let growth: u32 = editors.map(|other| 100 + steps[other].lines.len() as u32).sum();
-    growth > 0 && citation.ranges.iter().all(|range| *range.start() <= length + growth)
+    growth > 0 && !steps[step].is_section && citation.ranges.iter().all(|range| *range.start() <= length + growth)
 }
 
 /// The fault if lines lie beyond the file's end. It is grave where a whole range does.
 fn past_the_end(file: &IndexedFile, citation: &Citation) -> Option<(Priority, String)> {
     let length = file.lines().count();
     let is_beyond = |line: &u32| *line > length + SLACK;
-    let priority =
-        if citation.ranges.iter().any(|range| is_beyond(range.start())) { Priority::High } else { Priority::Medium };
+    let priority = if citation.is_clear && citation.ranges.iter().any(|range| is_beyond(range.start())) {
+        Priority::High
+    } else {
+        Priority::Medium
+    };
     let is_off = citation.ranges.iter().any(|range| is_beyond(range.end()) || *range.start() > length + 2);
     is_off.then(|| (priority, format!("which has only {length} lines")))
 }
@@ -103,16 +121,20 @@ fn elsewhere(file: &IndexedFile, citation: &Citation, item: &Item) -> Option<(Pr
     misplaced.map(|fault| (Priority::Medium, fault))
 }
 
-/// The lines that an item names: after a path, as in `a.rs:10-20`, or in words, if it or an item `around` it is
-/// about one file.
-fn citations<'a>(item: &'a Item, around: impl Iterator<Item = &'a Item>) -> Vec<Citation> {
+/// The lines that an item names: after a path, as in `a.rs:10-20`, or in words. Those are of the path beside
+/// them, or of the one file that it or an item `around` it names, or else that `of_symbol` gives.
+fn citations<'a>(
+    item: &'a Item,
+    around: impl Iterator<Item = &'a Item>,
+    of_symbol: impl FnOnce() -> Option<String>,
+) -> Vec<Citation> {
     static_regex!(AFTER_PATH, r"`([^`: ]+):([0-9][0-9,-]*)`");
     static_regex!(
         IN_WORDS,
         r"(?i)(?:\blines? ~?|\bL)([0-9]+(?:(?: ?[-–] ?| to | through |, |,? and )~?L?[0-9]+\b)*)\b"
     );
     static_regex!(PATH, r"`([^`: ]+)`");
-    let cite = |path: &str, numbers: &str| Citation { path: path.into(), ranges: ranges(numbers) };
+    let cite = |path: &str, numbers: &str| Citation { path: path.into(), ranges: ranges(numbers), is_clear: true };
     let after_paths = AFTER_PATH.captures_iter(&item.text).filter(|found| has_extension(&found[1]));
     let mut citations: Vec<_> = after_paths.map(|found| cite(&found[1], &found[2])).collect();
     let files = |text: &str| {
@@ -121,11 +143,29 @@ fn citations<'a>(item: &'a Item, around: impl Iterator<Item = &'a Item>) -> Vec<
         paths.dedup();
         paths
     };
-    let texts = std::iter::once(item).chain(around).map(|it| &it.text).chain([&item.caption]);
-    let paths = texts.map(|text| files(text)).find(|paths| !paths.is_empty()).unwrap_or_default();
-    let numbers: Vec<_> = IN_WORDS.captures_iter(&item.text).map(|found| found[1].to_owned()).collect();
-    if let ([path], [_, ..], []) = (&paths[..], &numbers[..], &citations[..]) {
-        citations.push(cite(path, &numbers.join(",")));
+    let last_file =
+        |text: &str| PATH.captures_iter(text).map(|found| found[1].to_owned()).filter(|it| has_extension(it)).last();
+    let only_file = |text: &str| {
+        Some(files(text)).filter(|paths| !paths.is_empty()).map(|paths| (paths.len() == 1).then(|| paths[0].clone()))
+    };
+    let mut texts = std::iter::once(item).chain(around).map(|it| &it.text).chain([&item.caption]);
+    let of_item = IN_WORDS
+        .is_match(&item.text)
+        .then(|| texts.find_map(|text| only_file(text)).unwrap_or_else(of_symbol))
+        .flatten();
+    for found in IN_WORDS.captures_iter(&item.text).filter(|_| !AFTER_PATH.is_match(&item.text)) {
+        let (before, after) = (&item.text[..found.get_match().start()], &item.text[found.get_match().end()..]);
+        let is_of_next =
+            [" of `", " in `", " from `"].iter().any(|words| after.trim_start_matches(')').starts_with(words));
+        let beside = if is_of_next { files(after).into_iter().next() } else { last_file(before) };
+        // A path with an ending that is not known may be the one that is meant.
+        let has_other_path =
+            PATH.captures_iter(&item.text).any(|found| found[1].contains('/') && found[1].contains('.'));
+        let Some(path) = beside.or_else(|| of_item.clone().filter(|_| !has_other_path)) else { continue };
+        match citations.iter_mut().find(|known| known.path == path) {
+            Some(known) => known.ranges.extend(ranges(&found[1])),
+            None => citations.push(Citation { is_clear: files(&item.text).len() == 1, ..cite(&path, &found[1]) }),
+        }
     }
     citations.retain(|citation| !citation.ranges.is_empty());
     citations

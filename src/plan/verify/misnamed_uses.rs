@@ -1,6 +1,7 @@
 //! V1 for a name that a loose plan only uses. It may be a library's, or new, so it is reported only where the project
 //! has a definition much like it, and never as HIGH.
 
+use super::planned_files::file_name;
 use super::{Simulation, Verification, gaps};
 use crate::domain::Priority;
 use crate::plan::intent::{Action, Symbol};
@@ -10,6 +11,8 @@ use crate::text::{code, static_regex};
 
 /// The least `likeness` of a name that may be meant.
 const LIKENESS: f64 = 0.6;
+/// The same, in a file that the very sentence names.
+const LIKENESS_IN_ITS_FILE: f64 = 0.5;
 
 /// Reports the symbol if it is nowhere, the plan does not make it, and the plan's files define one much like it.
 pub(super) fn check(
@@ -40,13 +43,16 @@ pub(super) fn check(
     let definitions = files.flat_map(|file| file.outline().definitions.iter().map(move |it| (file, it)));
     let is_of_its_case = |other: &str| other.starts_with(char::is_uppercase) == name.starts_with(char::is_uppercase);
     let definitions = definitions.filter(|(_, it)| it.kind != DefinitionKind::Field && is_of_its_case(&it.name));
+    let text = &simulation.input.plan.steps[step].items[action.item].text;
+    let least_in = |path: &str| if text.contains(file_name(path)) { LIKENESS_IN_ITS_FILE } else { LIKENESS };
     let rated = definitions.map(|(file, it)| (likeness(name, &it.name), file, it));
-    let Some((_, file, like)) = rated.filter(|(likeness, ..)| *likeness >= LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0))
+    let Some((_, file, like)) =
+        rated.filter(|(likeness, file, _)| *likeness >= least_in(&file.path)).max_by(|a, b| a.0.total_cmp(&b.0))
     else {
         return;
     };
     // A line that has both names means two things by them.
-    if !mentions(&simulation.input.plan.steps[step].items[action.item].text, &like.name) {
+    if !mentions(text, &like.name) {
         let message = format!(
             "V1: {} uses {}, which is nowhere in the source and which no step adds; did you mean {}, at {}?",
             simulation.step_name(step),
@@ -77,11 +83,12 @@ fn may_be_made(simulation: &Simulation<'_>, name: &str) -> bool {
         IN_PLACE,
         r"(?i)\b(?:in|inside|within|of|from|after|before) (?:the )?`?[\w.#:]*$|, (?:function|method) `$"
     );
-    static_regex!(EDITS, r"(?i)^[^ ]*(?: (?:to|now|will|adds)\b|: (?:add|update|remove)\b)");
+    static_regex!(EDITS, r"(?i)^[^ ]*(?: (?:to|now|will|adds)\b|: (?:add|update|remove|if|also|save|use|pass)\b)");
     let plan = simulation.input.plan;
     occurrences(plan.text.as_str(), name).any(|offset| {
         let line = plan.text.line_at(offset);
         let before = plan.text.as_str()[..offset].rsplit(['\n', '|']).next().unwrap_or_default();
+        let before = before.rsplit(". ").next().unwrap_or_default();
         let is_edited = !before.contains(char::is_alphabetic) && EDITS.is_match(&plan.text.as_str()[offset..]);
         plan.fences.iter().any(|fence| fence.lines.contains(&line))
             || (MAKES.is_match(before) && !IN_PLACE.is_match(before) && !is_edited)

@@ -81,6 +81,8 @@ pub(super) struct Verification {
     /// Parsed facts that the wording leaves in doubt, each with the index of its step.
     pub doubts: Vec<(usize, String)>,
     pub gaps: Vec<Gap>,
+    /// The places that a search is reported to find. Another that finds the same has the same cause.
+    leftovers: Vec<String>,
     /// The files whose uses of a name an issue reports already.
     reported_files: Vec<(FileId, String)>,
 }

@@ -82,12 +82,21 @@ struct Checker<'a> {
 impl<'a> Checker<'a> {
     /// What the action is about, and how the source contradicts it. `None` if it does not.
     fn fault(&self, position: usize, action: &'a Action, verification: &mut Verification) -> Option<(&'a str, String)> {
+        static_regex!(TAKES_OUT, r"(?i)\b(?:delet|remov|clean|mov|renam|merg|consolidat|archiv|replac)");
         match &action.operation {
             Operation::CreateFile(path)
             | Operation::NameFile(path)
             | Operation::AddToFile(path)
             | Operation::ExtendFile(path) => {
-                Some((path, self.absence(&self.input.plan.steps[self.done[position].0].items[action.item].text, path)?))
+                let step = &self.input.plan.steps[self.done[position].0];
+                let item = &step.items[action.item];
+                // A file that is only listed may be one to take out.
+                let mut above =
+                    std::iter::successors(item.parent, |at| step.items[*at].parent).map(|at| &step.items[at].text);
+                let may_go = item.text.starts_with('`')
+                    && (above.any(|text| TAKES_OUT.is_match(text))
+                        || gaps::unknown_wording([step].into_iter()).is_some());
+                Some((path, self.absence(&item.text, path).filter(|_| !may_go)?))
             }
             Operation::DeleteFile(path) => Some((path, self.presence(position, path)?)),
             Operation::MoveFile(from, to) if self.files.find(to).is_empty() && !to.ends_with('/') => {
@@ -192,7 +201,10 @@ impl<'a> Checker<'a> {
                 && !is_common_name(path)
                 && !self.input.in_progress.paths.iter().any(is_deleted));
         let is_back = self.done.iter().enumerate().any(|(other, done)| other != position && makes_it(done));
-        (is_clear && !is_back).then(|| format!("{} is still there", code(own)))
+        // A folder may have been emptied and filled anew.
+        let is_refilled = !has_extension(path)
+            && found.iter().all(|id| self.input.in_progress.paths.contains(&self.input.source.files[*id].path));
+        (is_clear && !is_back && !is_refilled).then(|| format!("{} is still there", code(own)))
     }
 
     /// Where a symbol that should be gone is defined: in the file that the task names, or else its only one.

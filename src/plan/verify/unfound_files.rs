@@ -15,7 +15,7 @@ use crate::text::{code, static_regex};
 static_regex!(
             /// Words for making something.
 CREATES,
-            r"(?i)\b(?:new|creat\w*|generat\w*|scaffold\w*|writ\w+|extract\w*|split|introduc\w*|implement\w*|defin\w+|build|set ?up|example|e\.g|such as|crea\w*|cri[ae]\w*|cré\w+|erstell\w*|neu\w*|nuev\w+)\b|→|->|[├└]|[\p{Han}\p{Hangul}\p{Cyrillic}]"
+            r"(?i)\b(?:new|creat\w*|generat\w*|scaffold\w*|writ\w+|extract\w*|split|introduc\w*|implement\w*|defin\w+|build|set ?up|move|moved|example|e\.g|such as|crea\w*|cri[ae]\w*|cré\w+|erstell\w*|neu\w*|nuev\w+)\b|→|->|[├└]|[\p{Han}\p{Hangul}\p{Cyrillic}]"
         );
 
 /// A path that a step names, and that no file has at that point.
@@ -86,21 +86,10 @@ impl Unfound<'_> {
             Operation::DeleteFile(_) | Operation::MoveFile(..) => (is_misspelt, true),
             Operation::ExtendFile(_) => (is_misspelt, is_misspelt || is_elsewhere || !self.is_called_new()),
             _ if self.is_called_new() => (false, false),
-            _ if self.is_listed_as_new() => {
-                (false, is_misspelt || (is_in_source && self.path.contains('/') && !is_test(self.path)))
-            }
-            Operation::MentionFile(_) => {
-                (false, is_misspelt || is_elsewhere || (is_code(self.path) && self.path.contains('/') && !may_be_made))
-            }
-            _ => (
-                false,
-                is_misspelt
-                    || is_elsewhere
-                    || (is_code(self.path)
-                        && (self.path.contains('/') || self.needs_it())
-                        && is_in_reach
-                        && !is_test(self.path)),
-            ),
+            _ if is_misspelt || is_elsewhere => (false, true),
+            _ if self.is_listed_as_new() => (false, is_in_source && self.path.contains('/') && !is_test(self.path)),
+            // Nothing says whether it is new. It is taken for old where it is code, and the files around it are old.
+            _ => (false, is_code(self.path) && is_in_reach && self.is_prominent() && self.is_among_old_files()),
         };
         if is_sure && !may_be_made { Some(Priority::High) } else { is_worth_saying.then_some(Priority::Medium) }
     }
@@ -220,21 +209,43 @@ impl Unfound<'_> {
         let plan = self.input.plan;
         let (text, step) = (plan.text.as_str(), &plan.steps[self.step]);
         let says_so = |offset: usize| {
-            let line = plan.text.line(plan.text.line_at(offset));
             let before = text[..offset].rsplit('\n').next().unwrap_or_default();
-            CREATES.is_match(line) || (ADDS_IT.is_match(before) && !before.contains(" to ") && !before.contains(" in "))
+            let before = before.rsplit(". ").next().unwrap_or_default();
+            let after = text[offset..].lines().next().unwrap_or_default();
+            let after = &after[..after.floor_char_boundary(file_name(self.path).len() + 30)];
+            CREATES.is_match(before)
+                || CREATES.is_match(after)
+                || (ADDS_IT.is_match(before) && !before.contains(" to ") && !before.contains(" in "))
         };
         self.is_type_created()
             || occurrences(text, file_name(self.path)).any(says_so)
             || gaps::unknown_wording([step].into_iter()).is_some()
     }
 
-    /// Whether the file is only listed, under words that speak of making something or in a section.
+    /// Whether the file is only listed, under words that speak of making something.
     fn is_listed_as_new(&self) -> bool {
         let step = &self.input.plan.steps[self.step];
         let item = &step.items[self.action.item];
-        let lead_in = item.parent.map_or(&step.title, |parent| &step.items[parent].text);
-        item.text.starts_with('`') && (CREATES.is_match(lead_in) || step.is_section)
+        item.text.starts_with('`')
+            && CREATES.is_match(item.parent.map_or(&step.title, |parent| &step.items[parent].text))
+    }
+
+    /// Whether it has a folder, or stands at the head of its item. Further on, `coverage.py` may be a product.
+    fn is_prominent(&self) -> bool {
+        self.path.contains('/') || self.needs_it() || self.text().find(self.path).is_some_and(|offset| offset < 16)
+    }
+
+    /// Whether most other files that the step only names are in the source. A test needs one that is.
+    fn is_among_old_files(&self) -> bool {
+        let named = self.actions[self.step].iter().filter_map(|action| match &action.operation {
+            Operation::NameFile(path) | Operation::MentionFile(path) | Operation::AddToFile(path) => Some(path),
+            _ => None,
+        });
+        let is_old =
+            |path: &&String| self.planned.ever_named(path).iter().any(|id| *id < self.input.source.files.len());
+        let (old, new): (Vec<_>, Vec<_>) =
+            named.filter(|path| *path != self.path && has_extension(path)).partition(is_old);
+        if is_test(self.path) { old.len() > new.len() && self.text().starts_with('`') } else { old.len() >= new.len() }
     }
 
     /// Whether its folder exists in the source. For a bare name, whether the source has code of its kind.
