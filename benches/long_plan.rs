@@ -21,14 +21,18 @@ fn main() {
         plan.lines().count()
     );
     let callers = (0..STEPS).flat_map(|step| (0..CALLERS).map(move |number| caller(step, number)));
-    Repository::with(callers.chain([("plan.md".into(), plan)])).time(
-        "plan",
-        &["plan", "plan.md", "--no-write"],
-        |result| {
+    // The same steps as free-form Markdown, in which more wording is read.
+    let loose =
+        (0..STEPS).map(step).collect::<String>().replace("{#step-", "{step-").replace("**Depends on:** #", "After ");
+    let loose = loose.replace("**References:** [D01]", "").replace("**Tasks:**", "**Work:**");
+    let repository = Repository::with(callers.chain([("plan.md".into(), plan), ("loose.md".into(), loose)]));
+    for (name, format) in [("plan.md", "tugplan"), ("loose.md", "markdown")] {
+        repository.time(format, &["plan", name, "--no-write"], |result| {
+            assert_eq!(result["format"], format);
             let highs = result["issues"].as_array().unwrap().iter().filter(|issue| issue["priority"] == "HIGH");
             assert_eq!(highs.count(), STEPS, "each step forgets one caller");
-        },
-    );
+        });
+    }
 }
 
 /// The file that a step changes, and the start of its functions' names.

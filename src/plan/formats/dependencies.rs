@@ -6,7 +6,7 @@ use super::outline::Outline;
 use super::titles::NUMBER;
 use crate::plan::Violation;
 use crate::plan::document::{Plan, Step, cycles};
-use crate::text::static_regex;
+use crate::text::{collapse_whitespace, static_regex};
 
 /// The most IDs that a range such as `T004-T012` stands for.
 const MAX_RANGE: u32 = 200;
@@ -70,7 +70,7 @@ pub fn check(outline: &Outline, plan: &mut Plan) {
             in_section = outline.section(index);
         }
         while steps.next_if(|step| step.lines.end <= block.line).is_some() {}
-        let text = block.text.replace(['*', '_', '`'], "");
+        let text = collapse_whitespace(&block.text.replace(['*', '_', '`'], "").replace('|', " "));
         match steps.peek().filter(|step| step.lines.contains(&block.line)) {
             Some(step) if !step.number.is_empty() => dependencies.extend(of_step(step, &text, block.line)),
             None if in_section.contains(&index) => dependencies.extend(of_sentence(&text, block.line)),

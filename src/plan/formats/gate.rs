@@ -10,6 +10,7 @@ use crate::text::{self, code};
 /// E101: no two steps have one ID. Numbers may start again at 1 under a new heading.
 pub fn check_ids(plan: &mut Plan) {
     let mut lines = HashMap::new();
+    let mut reported = HashSet::new();
     let mut heading = 0;
     for step in plan.steps.iter().filter(|step| !step.number.is_empty()) {
         let is_first = step.number == "1" || step.number == "1.1";
@@ -20,6 +21,7 @@ pub fn check_ids(plan: &mut Plan) {
         // Only a number with a dot says which step it is part of.
         let scope = step.parent.filter(|_| step.number.bytes().all(|byte| byte.is_ascii_digit()));
         match lines.get(&(scope, &step.name)) {
+            Some(_) if !reported.insert(&step.name) => {}
             Some(first) => {
                 let message = format!("{} is also on line {first}; give one another ID", step.name);
                 plan.violations.push(Violation { code: "E101", line: step.lines.start, message });

@@ -4,7 +4,7 @@ use crate::plan::document::List;
 use crate::text::static_regex;
 
 /// A step's number: `2`, `2.1`, `2a`, `B1` or `T-12`.
-pub const NUMBER: &str = r"(?:[A-Z]-?)?[0-9]{1,4}(?:\.[0-9]{1,4})*[a-z]?";
+pub const NUMBER: &str = r"(?:[A-Z]-?)?[0-9]{1,4}[a-zA-Z]?(?:\.(?:[0-9]{1,4}[a-zA-Z]?|[a-zA-Z][0-9]{0,2}\b))*";
 /// The words that plans call their steps by.
 pub const NOUNS: &str = "phase|step|task|milestone|stage|part|track|slice|chunk|commit|pr|change|fix|theme|workstream|wave|\
     sprint|batch|item|fase|tarea|tarefa|paso|passo|etapa|schritt|aufgabe|étape|tâche|шаг|этап|задача|фаза|フェーズ|\
@@ -69,23 +69,18 @@ pub fn says_done(heading: &str) -> bool {
 
 /// The verb that a lead-in such as "Files to modify:" gives to each file that is listed under it.
 pub fn verb_for_files(lead_in: &str) -> Option<&'static str> {
-    static_regex!(
-        OF_FILES,
-        r"(?ix) ^ (?: (?:the|key|critical|main|source|test|existing)\ )* (?:
-            (?:files?|modules?|tests?|components?)\ (?:to\ (?:be\ )?|that\ (?:will\ be|need)\ )?(?<after>\w+)
-          | (?<before>\w+) (?:\ (?:the|these|following|all|old|existing|new|unused|obsolete|legacy|dead|source|test))* (?:\ (?:files?|modules?|components?))?
-        ) \s* (?:\(.*\))? :? $"
-    );
-    static_regex!(
-        DELETES,
-        r"^(?:Delete|Remove)(?: [a-zA-Z-]+){1,6} (?:files|reports|scripts|docs|documents|artifacts):?$"
-    );
-    static_regex!(OF_A_PART, r"\b(?:from|in|of|to)\b");
-    if DELETES.is_match(lead_in) && !OF_A_PART.is_match(lead_in) {
-        return Some("Delete");
-    }
-    let found = OF_FILES.captures(lead_in)?;
-    verb_of(found.name("after").or(found.name("before"))?.as_str())
+    static_regex!(ASIDE, r"\(.*\)|[:.]$");
+    // Any other word may be what the verb is about, as in "Remove imports from".
+    const FILLERS: &str = "the these those following all any key critical main source test tests existing old unused \
+        obsolete legacy dead stale temporary duplicate to be that will we need or and retire file files module modules \
+        component components script scripts report reports docs documents artifacts entirely completely";
+    let lead_in = ASIDE.replace_all(lead_in, "").to_lowercase();
+    let mut verbs = lead_in.split_whitespace().filter(|word| !FILLERS.split(' ').any(|filler| filler == *word));
+    let verb_for = |word: &str| verb_of(word).or(matches!(word, "add" | "added").then_some("Create"));
+    let verb = verb_for(verbs.next()?)?;
+    // "Add tests:" lists where they go.
+    let adds_to_them = lead_in.contains("add") && lead_in.contains("test") && !lead_in.contains("file");
+    (verbs.all(|word| verb_for(word) == Some(verb)) && !adds_to_them).then_some(verb)
 }
 
 /// The verb for a word that says what happens to a file, as a table's cell or a label does.

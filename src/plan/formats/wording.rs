@@ -79,7 +79,7 @@ fn without_link(text: &str, target: &str) -> String {
     let (path, lines) =
         bare.split_at(bare.find(':').filter(|colon| has_extension(&bare[..*colon])).unwrap_or(bare.len()));
     if !has_extension(path) {
-        format!("{text} (`{target}`)")
+        format!("{text} (`{target}{}`)", target_lines.unwrap_or_default())
     } else if RepoPath::new(target).ends_with(path) {
         format!("`{target}{}`", target_lines.as_deref().filter(|_| lines.is_empty()).unwrap_or(lines))
     } else {

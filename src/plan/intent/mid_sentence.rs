@@ -109,9 +109,14 @@ impl Reader<'_> {
         }
     }
 
-    /// Reads the symbols that the item takes to be there: "the existing S", and any that nothing before it makes.
+    /// Reads the symbols that the item takes to be there: "the existing S", "modify S", and any that nothing before it makes.
     fn read_existing_symbols(&mut self, sentence: &Sentence) {
-        static_regex!(EXISTING, &format!(r"\b(?:existing|current) (?:{KIND} )?(S)"));
+        static_regex!(
+            EXISTING,
+            &format!(
+                r"\b(?:existing|current|modify|modifying|edit|editing|updating|extending) (?:the )?(?:{KIND} )?(S)"
+            )
+        );
         static_regex!(
             MAKES,
             r"\b(?:add|creat|new|defin|implement|introduc|writ|extract|declar|expos|return|nam|call(?:ed)? it|emit)\w*|→|->"

@@ -133,7 +133,7 @@ struct Context {
 pub fn actions(plan: &Plan, index: usize) -> Vec<Action> {
     static_regex!(
         ORDERS_NOTHING,
-        r"(?i)^\W*(?:do not|don't|never|no|avoid|keep|leave|verify|confirm|check|ensure that|assert|expect|run|re-?run|see|read|inspect|review|look|consider|possibly|maybe|optional|when|test that|should)\b|\(optional\)|\bno changes?\b|\bunchanged\W*$"
+        r"(?i)^\W*(?:do not|don't|never|no|avoid|leave|consider|possibly|maybe|optional|when|test that|should|ensure that|(?:verify|confirm|check|assert) that|expect)\b|\(optional\)|^[^`]{0,12}`[^`]+`\W*(?:is |stays |needs )?(?:unchanged|no changes?)\b"
     );
     static_regex!(
         HEDGED_ASIDE,
@@ -227,12 +227,21 @@ impl Reader<'_> {
     /// Reads the item's shell commands, and then each of its clauses.
     fn read_item(&mut self) {
         static_regex!(HEDGE, r"\b(?:if|unless|optionally|as needed|or (?:create|add)|(?:create|add) or|may|e\.g)\b");
+        static_regex!(
+            LOOKS,
+            r"(?i)^\W*(?:keep|verify|confirm|check|assert|run|re-?run|see|read|inspect|review|look)\b"
+        );
         let is_hedged_throughout = self.is_hedged;
+        // An item that opens with a look at something may go on to give an order.
+        let only_looks = self.is_free && LOOKS.is_match(&self.item.text);
         self.read_move_commands();
         let sentence = Sentence::read(&self.item.text);
         let sentence = if self.is_free { free_wording::with_known_nouns(&sentence) } else { sentence };
         for (index, clause) in clauses(&sentence).into_iter().enumerate() {
             let clause = &if self.is_free { free_wording::simplified(&clause) } else { clause };
+            if only_looks && index < 2 {
+                self.is_hedged = is_hedged_throughout || index == 0 || ClauseParts::of(clause).is_none();
+            }
             self.is_hedged |= HEDGE.is_match(if self.is_free { before_purpose(&clause.shape) } else { &clause.shape });
             let parts = ClauseParts::of(clause);
             if self.is_free {
@@ -257,7 +266,7 @@ impl Reader<'_> {
             }
         }
         if self.is_free {
-            let is_hedged_at_end = std::mem::replace(&mut self.is_hedged, is_hedged_throughout);
+            let is_hedged_at_end = std::mem::replace(&mut self.is_hedged, is_hedged_throughout || only_looks);
             self.read_mid_sentence();
             self.is_hedged = is_hedged_at_end;
             self.read_remaining_files();

@@ -140,7 +140,11 @@ impl<'a> EditCheck<'a> {
         if may_be_updated && earlier.iter().any(sees_to_it) {
             return None;
         }
-        if (may_be_updated && is_tugplan) || first.confidence == Confidence::Possible {
+        // A call that only a type checker could place is likely the function's, if no other has its name.
+        let is_certain = first.confidence == Confidence::Certain;
+        let is_likely =
+            || !is_tugplan && edit.changes_signature() && simulation.input.source.definitions(edit.name()).len() == 1;
+        if (may_be_updated && is_tugplan) || !(is_certain || is_likely()) {
             let doubt = format!(
                 "{} {}. That name also occurs at {places}, which it does not mention.",
                 simulation.step_name(step),
@@ -157,13 +161,16 @@ impl<'a> EditCheck<'a> {
             EditKind::Removal => "use".to_owned(),
             EditKind::FileDeletion => format!("use of its {}", crate::text::code(edit.name())),
         };
-        let priority =
-            if *breaks == Breaks::Surely && !may_be_updated { self.priority(file, &earlier) } else { Priority::Medium };
+        let priority = if *breaks == Breaks::Surely && is_certain && !may_be_updated {
+            self.priority(file, &earlier)
+        } else {
+            Priority::Medium
+        };
         Some(BrokenUse {
             file: id,
             what,
             places,
-            breaks: *breaks,
+            breaks: if is_certain { *breaks } else { Breaks::Perhaps.max(*breaks) },
             priority,
             update: later
                 .map(Update::TouchedIn)

@@ -102,7 +102,10 @@ fn remaining_hits(
     is_excluded: impl Fn(FileId) -> bool,
 ) -> Option<(Priority, String)> {
     static_regex!(SWEEPS, r"(?i)\b(?:all|each|every|remaining|any)\b");
-    static_regex!(KEEPS, r"(?i)^\W*(?:[^ ]* )?(?:add|keep|document|create|write|test)\b");
+    static_regex!(
+        TAKES_OUT,
+        r"(?i)\b(?:remov|delet|replac|renam|drop|migrat|convert|swap|switch|mov|chang|updat|rewrit|instead)|→|->"
+    );
     let last = simulation.group_end(step);
     let scopes: Vec<_> = simulation.steps_through(step).into_iter().map(|other| &simulation.scopes[other]).collect();
     let is_every_use_covered = scopes.iter().any(|scope| {
@@ -120,7 +123,7 @@ fn remaining_hits(
         scopes
             .iter()
             .flat_map(|scope| &scope.work)
-            .any(|text| text.contains(hit) && !KEEPS.is_match(text) && !text.contains(&format!("keep `{hit}")))
+            .any(|text| text.contains(hit) && TAKES_OUT.is_match(text) && !text.contains(&format!("keep `{hit}")))
     };
     let mut remaining = Vec::new();
     for (id, file) in simulation.input.source.files.iter().enumerate() {

@@ -1,5 +1,6 @@
 //! What the rules could not check in a plan, so that it is not taken for checked.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use whatlang::Lang;
@@ -67,24 +68,24 @@ pub(super) fn find(simulation: &Simulation<'_>) -> Vec<Gap> {
 pub(super) fn unknown_wording<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<Gap> {
     static_regex!(NO_PROSE, r#"`[^`]*`|"[^"]*"|「[^」]*」|\S*[/_]\S*"#);
     static_regex!(ENGLISH, r"(?i)\b(?:the|to|and|with|for|from|that|add|create|update|remove|implement)\b");
-    let prose = |step: &Step| {
-        let items = step.items.iter().filter(|item| item.list.is_work());
-        items.map(|item| NO_PROSE.replace_all(&item.text, " ") + "\n").collect::<String>()
-    };
+    let items = steps.flat_map(|step| &step.items).filter(|item| item.list.is_work());
+    let prose: Vec<_> = items.map(|item| NO_PROSE.replace_all(&item.text, " ") + "\n").collect();
     // Terse English passes for many languages, but has some of these words.
-    let is_foreign = |text: &String| {
+    let is_foreign = |text: &&Cow<'_, str>| {
         let letters = || text.chars().filter(|it| it.is_alphabetic());
         let is_other_script = letters().filter(|it| *it > '\u{370}').count() * 8 > letters().count();
-        is_other_script || (ENGLISH.find_iter(text).count() * 25 < text.split_whitespace().count())
+        is_other_script || !ENGLISH.is_match(text)
     };
-    let foreign: String = steps.map(prose).filter(is_foreign).collect();
+    let foreign: String = prose.iter().filter(is_foreign).map(|text| &**text).collect();
+    let is_much = foreign.len() * 2 > prose.iter().map(|text| text.len()).sum();
     // Names in code would outweigh a script that takes few letters for a word.
     let own_script: String = foreign.chars().filter(|it| *it > '\u{370}' && it.is_alphabetic()).collect();
     let found = match whatlang::detect(&own_script).filter(|_| own_script.chars().count() > 3) {
         Some(found) => found,
         None => whatlang::detect(&foreign).filter(|found| {
             let has_accents = foreign.chars().any(|it| it.is_alphabetic() && !it.is_ascii());
-            found.lang() != Lang::Eng && (found.is_reliable() || has_accents)
+            found.lang() != Lang::Eng
+                && ((found.is_reliable() && is_much) || (has_accents && (found.is_reliable() || is_much)))
         })?,
     };
     let reason = format!(

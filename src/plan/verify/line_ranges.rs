@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Simulation, Verification, resolve};
 use crate::domain::Priority;
-use crate::plan::document::Item;
+use crate::plan::document::{Item, List};
 use crate::plan::intent::{Sentence, Term, has_extension};
 use crate::symbols::{FileId, IndexedFile, is_distinctive, occurrences};
 use crate::text::{code, static_regex};
@@ -23,19 +23,16 @@ struct Citation {
 /// Reports the line numbers in a step that do not fit the source.
 pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut Verification) {
     let own = &simulation.input.plan.steps[step];
-    for (at, item) in own.items.iter().enumerate().filter(|(at, item)| item.list.is_work() && !own.is_item_done(*at)) {
+    for (at, item) in own
+        .items
+        .iter()
+        .enumerate()
+        .filter(|(at, item)| (item.list.is_work() || item.list == List::Notes) && !own.is_item_done(*at))
+    {
         let around = std::iter::successors(item.parent, |at| own.items[*at].parent).map(|at| &own.items[at]);
-        let of_symbol = || {
-            let mut actions = simulation.actions[step].iter().filter(|action| action.item == at);
-            let symbol = actions.find_map(|action| action.operation.changed_symbol())?;
-            let site = resolve::definition_meant(simulation, step, symbol, None)?;
-            simulation.scopes[step]
-                .named_files
-                .contains(&site.file)
-                .then(|| simulation.input.source.files[site.file].path.clone())
-        };
+        let of_symbol = || file_of_symbols(simulation, step, at);
         let citations = citations(item, around, of_symbol);
-        for citation in &citations {
+        for (position, citation) in citations.iter().enumerate() {
             let mut named = simulation.planned.ever_named(&citation.path);
             if named.len() > 1 {
                 named.retain(|id| simulation.scopes[step].named_files.contains(id));
@@ -49,14 +46,29 @@ pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut
             {
                 continue;
             }
-            let fault = past_the_end(file, citation)
-                .or_else(|| elsewhere(file, citation, item).filter(|_| citations.len() == 1));
+            let fault = past_the_end(file, citation).or_else(|| {
+                elsewhere(file, citation, item)
+                    .filter(|_| position == 0 && citations.iter().all(|other| other.path == citation.path))
+            });
             if let Some((priority, fault)) = fault {
                 let message = format!("V1: {} names {} of {}, {fault}.", own.name, citation.words(), code(&file.path));
                 verification.add_once(priority, item.line, &["lines", &file.path], message);
             }
         }
     }
+}
+
+/// The file that defines the first symbol which the item at `at` works on, or else its step or a step around that.
+fn file_of_symbols(simulation: &Simulation<'_>, step: usize, at: usize) -> Option<String> {
+    let steps = &simulation.input.plan.steps;
+    let own = simulation.actions[step].iter().filter(|action| action.item == at);
+    let around = std::iter::successors(Some(step), |step| steps[*step].parent);
+    let of_titles = around.flat_map(|step| simulation.actions[step].iter().filter(|action| action.item == 0));
+    let symbols = own.chain(of_titles).filter_map(|action| action.operation.changed_symbol());
+    let mut sites = symbols.filter_map(|symbol| resolve::definition_meant(simulation, step, symbol, None));
+    let named = &simulation.scopes[step].named_files;
+    let site = sites.find(|site| named.is_empty() || named.contains(&site.file))?;
+    Some(simulation.input.source.files[site.file].path.clone())
 }
 
 /// Whether an earlier step may have changed the file by as much as the numbers are off.
@@ -134,7 +146,11 @@ fn citations<'a>(
         r"(?i)(?:\blines? ~?|\bL)([0-9]+(?:(?: ?[-–] ?| to | through |, |,? and )~?L?[0-9]+\b)*)\b"
     );
     static_regex!(PATH, r"`([^`: ]+)`");
-    let cite = |path: &str, numbers: &str| Citation { path: path.into(), ranges: ranges(numbers), is_clear: true };
+    let cite = |path: &str, numbers: &str| Citation {
+        path: path.into(),
+        ranges: ranges(numbers),
+        is_clear: item.list.is_work(),
+    };
     let after_paths = AFTER_PATH.captures_iter(&item.text).filter(|found| has_extension(&found[1]));
     let mut citations: Vec<_> = after_paths.map(|found| cite(&found[1], &found[2])).collect();
     let files = |text: &str| {
@@ -162,10 +178,8 @@ fn citations<'a>(
         let has_other_path =
             PATH.captures_iter(&item.text).any(|found| found[1].contains('/') && found[1].contains('.'));
         let Some(path) = beside.or_else(|| of_item.clone().filter(|_| !has_other_path)) else { continue };
-        match citations.iter_mut().find(|known| known.path == path) {
-            Some(known) => known.ranges.extend(ranges(&found[1])),
-            None => citations.push(Citation { is_clear: files(&item.text).len() == 1, ..cite(&path, &found[1]) }),
-        }
+        citations
+            .push(Citation { is_clear: files(&item.text).len() == 1 && item.list.is_work(), ..cite(&path, &found[1]) });
     }
     citations.retain(|citation| !citation.ranges.is_empty());
     citations

@@ -105,7 +105,9 @@ pub(super) fn verify(input: &VerifyInput<'_>, verification: &mut Verification) {
         stated_signatures::check(&simulation, index, verification);
         line_ranges::check(&simulation, index, verification);
         callers::check(&simulation, index, verification);
-        unparsed_uses::check(&simulation, index, verification);
+        if !input.plan.is_tugplan() {
+            unparsed_uses::check(&simulation, index, verification);
+        }
         fields::check(&simulation, index, verification);
         checkpoints::check(&simulation, index, verification);
     }

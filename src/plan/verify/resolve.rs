@@ -1,6 +1,7 @@
 //! Tells which definition a step means by a symbol.
 
 use super::Simulation;
+use super::scope::StepScope;
 use crate::plan::intent::{Action, Symbol};
 use crate::symbols::DefinitionSite;
 
@@ -80,7 +81,13 @@ fn candidates<'a>(
         }
     }
     if sites.len() > 1 {
-        sites.retain(|site| simulation.scopes[step].files.contains(&site.file));
+        // A loose plan may have named the file in another step.
+        let is_in = |scope: &StepScope, site: &DefinitionSite<'_>| scope.files.contains(&site.file);
+        if simulation.input.plan.is_tugplan() || sites.iter().any(|site| is_in(&simulation.scopes[step], site)) {
+            sites.retain(|site| is_in(&simulation.scopes[step], site));
+        } else {
+            sites.retain(|site| simulation.scopes.iter().any(|scope| scope.named_files.contains(&site.file)));
+        }
     }
     sites.dedup_by_key(|site| (site.file, site.definition.owner.clone()));
     sites

@@ -124,7 +124,9 @@ impl Unfound<'_> {
             }
             false => history.last_step().filter(|by| !steps[*by].is_section)?,
         };
-        if !self.needs_it() || self.creators().any(|creator| creator > by) || by == self.step {
+        let works_in_it = self.needs_it()
+            || (matches!(self.action.operation, Operation::NameFile(_)) && self.text().contains(" in `"));
+        if !works_in_it || self.creators().any(|creator| creator > by) || by == self.step {
             return None;
         }
         Some(match history.deleted_in {
@@ -205,6 +207,7 @@ impl Unfound<'_> {
     /// Whether some line that names the file speaks of making something. Where the wording
     /// is not known, it may.
     fn is_called_new(&self) -> bool {
+        static_regex!(ADDS_FILES, r"^Add (?:`[^`]+\.[a-z]+`(?:,? and |, )?)+\W*$|^Add [^`]* at `");
         static_regex!(ADDS_IT, r"(?i)\badd(?: [\w-]+){0,2} \W?[\w./-]*$");
         let plan = self.input.plan;
         let (text, step) = (plan.text.as_str(), &plan.steps[self.step]);
@@ -217,7 +220,8 @@ impl Unfound<'_> {
                 || CREATES.is_match(after)
                 || (ADDS_IT.is_match(before) && !before.contains(" to ") && !before.contains(" in "))
         };
-        self.is_type_created()
+        ADDS_FILES.is_match(self.text())
+            || self.is_type_created()
             || occurrences(text, file_name(self.path)).any(says_so)
             || gaps::unknown_wording([step].into_iter()).is_some()
     }
