@@ -43,7 +43,7 @@ pub fn criticise(repo: Option<&Repo>, request: &Request<'_>) -> Result<Criticism
     let mut critic = Critic::new(&skeleton, level, limits, &redactor, &history);
     critic.model = request.run_context.models.for_tier(Tier::Gate);
     critic.change = change.as_ref();
-    critic.checks_old_ticks = true;
+    critic.is_standalone = true;
 
     let path = &plan_name(request);
     let neighbour = |name: &str| read(&request.plan.with_file_name(name), "file", limits.plan).ok();

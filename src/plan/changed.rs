@@ -6,7 +6,8 @@ use super::{Critic, Criticism, Format, PlanFile, Skeleton, unticked};
 use crate::change::{Change, ChangedFile, Content, Entry, FileSource, TextChange};
 use crate::checks::{Catalog, DEFAULT_SKELETON};
 use crate::domain::{
-    CheckResult, Coverage, FileStatus, Kind, Outcome, PlanState, PlanTier, Problem, Recommendation, Result,
+    Area, CheckResult, Coverage, FileStatus, Kind, Outcome, PlanState, PlanTier, Problem, Recommendation,
+    ReportedFinding, Result,
 };
 use crate::repo_path::RepoPath;
 use crate::source::{PlanHistory, SourceContext, SourceResult};
@@ -79,7 +80,11 @@ pub fn review_changed(
             }
             Content::Text(text) => {
                 let criticism = plan.criticise(&critic, change, text, policy.limits.plan)?;
-                let outcome = outcome(&criticism, withheld.filter(|_| plan.tier != PlanTier::Advice));
+                let outcome = outcome(
+                    &criticism,
+                    withheld.filter(|_| plan.tier != PlanTier::Advice),
+                    policy.plans.covers(plan.path),
+                );
                 result.hunks.insert(plan.path.into(), text.shown_lines());
                 result.warnings.extend(criticism.warnings.iter().map(|warning| format!("{}: {warning}", plan.path)));
                 result.findings.extend(criticism.findings.into_iter().map(|reported| reported.tracked.finding));
@@ -88,12 +93,15 @@ pub fn review_changed(
             }
         };
         let coverage = if outcome.is_error() { Coverage::Partial } else { Coverage::Full };
-        // An error would shut the gate under `fail-on: quality`.
+        // An error would shut the gate, for an advising plan under `fail-on: quality`.
         if let Outcome::Error(reason) = &outcome
             && plan.tier == PlanTier::Advice
         {
             state.has_no_verdict = true;
             outcome = Outcome::skipped(reason.as_str());
+        }
+        if let Outcome::Skipped(reason) = &outcome {
+            result.notices.push(format!("{}: {}", plan.path, reason.as_str()));
         }
         let check = CheckResult::built_in(state.check(), Kind::Plan, outcome, coverage);
         result.checks.push(CheckResult { tier: plan.tier.of_check(), ..check });
@@ -170,7 +178,15 @@ impl<'a> ChangedPlan<'a> {
             neighbour: &neighbour,
         };
         let only_ticks = !old.is_empty() && unmarked(&old) == unmarked(&new);
-        critic.criticise(&file, only_ticks.then_some("the change only ticks boxes"))
+        let mut criticism = critic.criticise(&file, only_ticks.then_some("the change only ticks boxes"))?;
+        // Whoever only ticks a box has not made the plan's faults, which may be older than its tier.
+        if only_ticks && criticism.format != Some(Format::Tugplan) && text.base_path == text.path {
+            let is_of_skeleton =
+                |finding: &mut ReportedFinding| finding.critique().is_some_and(|it| it.area == Area::Skeleton);
+            let old_faults = criticism.findings.extract_if(.., is_of_skeleton).map(|finding| finding.message.clone());
+            criticism.warnings.extend(old_faults);
+        }
+        Ok(criticism)
     }
 }
 
@@ -186,13 +202,22 @@ fn unmarked(text: &str) -> String {
 }
 
 /// The outcome of a plan's check. `withheld` says why the model, although there is one, could not be asked.
-fn outcome(criticism: &Criticism, withheld: Option<&str>) -> Outcome {
+/// `is_named` is whether the configuration says that the file is a plan.
+fn outcome(criticism: &Criticism, withheld: Option<&str>, is_named: bool) -> Outcome {
     let gaps = criticism.gaps.iter().map(|gap| gap.reason.as_str()).collect::<Vec<_>>().join(" ");
+    let may_have_no_steps = criticism.is_companion || (!is_named && criticism.format == Some(Format::Markdown));
     match (&criticism.failure, withheld) {
         (Some(reason), _) => Outcome::error(reason),
         (None, Some(reason)) if criticism.is_examined => Outcome::error(reason),
+        // Notes lie beside free-form plans, and spec-kit's `plan.md` is not meant to have steps.
+        _ if criticism.state.has_no_verdict && criticism.findings.is_empty() && may_have_no_steps => {
+            Outcome::skipped(gaps)
+        }
         _ if criticism.state.has_no_verdict => Outcome::error(gaps),
         _ if criticism.recommendation() != Recommendation::Approve => Outcome::Fail,
+        _ if !criticism.has_checked_source && criticism.format != Some(Format::Tugplan) => {
+            Outcome::skipped(criticism.state.not_judged.join(" "))
+        }
         _ if gaps.is_empty() => Outcome::Pass,
         _ => Outcome::skipped(format!("Checked only in part. {gaps}")),
     }

@@ -16,6 +16,10 @@ pub struct Criticism {
     pub step_count: usize,
     /// What neither the rules nor a model have checked.
     pub(super) gaps: Vec<Gap>,
+    /// Whether its format keeps the steps in another file.
+    pub(super) is_companion: bool,
+    /// Whether its open steps, or some ticks, were held against the source.
+    pub(super) has_checked_source: bool,
     /// Whether a model has read the whole plan as it is now.
     pub(super) is_judged: bool,
     /// Where it breaks the plan format.
@@ -39,6 +43,7 @@ impl Criticism {
     /// Says what was not checked. What a model has read is no gap any more, and with no steps there is no verdict.
     pub(super) fn note_gaps(&mut self, plan: &Plan, redactor: &Redactor) {
         let has_no_steps = self.step_count == 0 && !plan.is_tugplan();
+        self.is_companion = plan.steps_are_in.is_some();
         if has_no_steps {
             let remedy = match plan.steps_are_in {
                 Some(name) => format!("this format keeps them in `{name}`"),

@@ -84,7 +84,7 @@ impl Fence {
     }
 }
 
-/// A row of the metadata table.
+/// A row of a tugplan's metadata table.
 pub struct Row {
     pub name: String,
     pub value: String,

@@ -64,8 +64,8 @@ pub struct Critic<'a> {
     pub change: Option<&'a Change<'a>>,
     /// How much the plan's findings weigh.
     pub tier: PlanTier,
-    /// Whether the ticks that the change has not made are held against the source too, tugplans aside.
-    pub checks_old_ticks: bool,
+    /// Whether one plan is asked about, and no change is under review. Its old ticks are then checked too.
+    pub is_standalone: bool,
     /// Built for the first plan that is examined.
     symbols: OnceCell<SymbolIndex>,
     in_progress: WorkInProgress,
@@ -123,7 +123,7 @@ impl<'a> Critic<'a> {
             model: None,
             change: None,
             tier: PlanTier::Gate,
-            checks_old_ticks: false,
+            is_standalone: false,
             symbols: OnceCell::new(),
             in_progress: WorkInProgress::default(),
         }
@@ -152,7 +152,7 @@ impl<'a> Critic<'a> {
         criticism.state.not_judged.extend(unchecked.map(|violation| format!("W101: {}.", violation.message)));
 
         let before = file.read_before(&roots, plan.format);
-        let ticks = Ticks { before: &before, include_old: self.checks_old_ticks && !plan.is_tugplan() };
+        let ticks = Ticks { before: &before, include_old: self.is_standalone && !plan.is_tugplan() };
         let change = self.change.filter(|_| !criticism.state.is_cut_short);
         let ticks = change.and(Some(ticks)).filter(|ticks| ticks.are_in(&plan));
         let reason_to_stop = if criticism.state.is_cut_short {
@@ -196,6 +196,11 @@ impl<'a> Critic<'a> {
         criticism: &mut Criticism,
     ) -> Result<Vec<Finding>> {
         let symbols = self.symbols(change)?;
+        // What is not committed yet is the work that goes with the new ticks.
+        let is_plan = |path: &str| path == criticism.state.path;
+        let is_needed = self.is_standalone && change.base.is_some() && ticks.is_some();
+        let uncommitted =
+            is_needed.then(|| WorkInProgress::of(change, self.limits.source_file, is_plan)).transpose()?;
         let input = VerifyInput {
             plan,
             plan_path: &criticism.state.path,
@@ -206,13 +211,15 @@ impl<'a> Critic<'a> {
         };
         let mut verified = Verification::default();
         if let Some(ticks) = ticks {
-            ticks::check(&input, ticks, &mut verified);
+            let in_progress = uncommitted.as_ref().unwrap_or(&self.in_progress);
+            ticks::check(&VerifyInput { in_progress, ..input }, ticks, &mut verified);
         }
         if criticism.is_examined {
             verify::verify(&input, &mut verified);
         }
         issues.extend(verified.issues);
         criticism.gaps = verified.gaps;
+        criticism.has_checked_source = true;
         if !symbols.unread.is_empty() {
             criticism.state.not_judged.push(format!("Too large to read: {}.", text::list_some(&symbols.unread)));
         }

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::dependencies::{self, Dependency, Reference};
 use super::items::ItemReader;
 use super::steps::{OtherSections, build};
+use super::titles::Numbered;
 use super::{Input, free_form, gate};
 use crate::plan::Violation;
 use crate::plan::document::{List, Plan, Step};
@@ -39,11 +40,22 @@ pub fn read(input: &Input<'_>) -> Plan {
     if todos.is_empty() {
         return plan;
     }
+    tick_sections(&mut plan);
     gate::check_ids(&mut plan);
     let known: Vec<_> = todos.iter().enumerate().map(|(at, todo)| (Reference::to(&todo.text("id")), at)).collect();
     let dependencies: Vec<_> = todos.iter().flat_map(Todo::dependencies).collect();
     dependencies::record(&mut plan, &dependencies, &known, |_| true);
     plan
+}
+
+/// Marks each section of the body as done whose title is what a completed todo says.
+fn tick_sections(plan: &mut Plan) {
+    let words = |title: &str| Numbered::of(title).map_or(title.into(), |it| it.words).to_lowercase();
+    let is_completed = |step: &&Step| step.items.first().is_some_and(|item| item.ticked == Some(true));
+    let done: Vec<_> = plan.work_steps().filter(is_completed).map(|todo| words(&todo.title)).collect();
+    for section in plan.steps.iter_mut().filter(|step| step.is_section && done.contains(&words(&step.title))) {
+        section.ticked.get_or_insert(true);
+    }
 }
 
 /// One entry of `todos`.

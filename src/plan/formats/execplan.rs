@@ -1,9 +1,11 @@
 //! A Codex ExecPlan: the work is told in "Plan of Work" and "Concrete Steps", and ticked off under "Progress".
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::outline::{Kind, Outline};
 use super::steps::{OtherSections, Start, build};
+use super::titles::Numbered;
 use super::{Input, free_form, gate};
 use crate::plan::Violation;
 use crate::plan::document::Plan;
@@ -41,6 +43,7 @@ pub fn read(input: &Input<'_>) -> Plan {
     for item in plan.steps.iter_mut().flat_map(|step| &mut step.items).filter(|item| item.ticked.is_some()) {
         item.text = TIMESTAMP.replace(&item.text, "").into_owned();
     }
+    tick_milestones(&mut plan);
     if plan.work_steps().all(|step| step.name.starts_with("Milestone")) {
         gate::check_ids(&mut plan);
     }
@@ -53,6 +56,21 @@ pub fn read(input: &Input<'_>) -> Plan {
     plan.is_over = progress.iter().all(|block| block.ticked != Some(false))
         && progress.iter().any(|block| block.ticked.is_some() && IS_WORK.is_match(&block.text));
     plan
+}
+
+/// Marks each milestone or step as done whose boxes under "Progress", such as "Milestone 2: …", are all ticked.
+fn tick_milestones(plan: &mut Plan) {
+    let mut ticks = HashMap::new();
+    for item in plan.steps.iter().filter(|step| step.is_section).flat_map(|step| &step.items) {
+        if let Some((Numbered { noun, number, .. }, ticked)) = Numbered::of(&item.text).zip(item.ticked) {
+            *ticks.entry(format!("{noun} {number}")).or_insert(true) &= ticked;
+        }
+    }
+    for step in plan.steps.iter_mut().filter(|step| step.ticked.is_none()) {
+        let of_title =
+            Numbered::of(&step.title).filter(|_| step.is_section).map(|it| format!("{} {}", it.noun, it.number));
+        step.ticked = ticks.get(of_title.as_ref().unwrap_or(&step.name)).copied();
+    }
 }
 
 /// The numbered items of "Concrete Steps". Where it only lists commands: the milestones, or else what "Plan of Work"

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use crate::plan::Violation;
 use crate::plan::document::{Plan, Step};
 use crate::plan::intent::{self, has_extension};
-use crate::text::{self, code};
+use crate::text::{self, code, static_regex};
 
 /// E101: no two steps have one ID. Numbers may start again at 1 under a new heading.
 pub fn check_ids(plan: &mut Plan) {
@@ -21,7 +21,7 @@ pub fn check_ids(plan: &mut Plan) {
         // Only a number with a dot says which step it is part of.
         let scope = step.parent.filter(|_| step.number.bytes().all(|byte| byte.is_ascii_digit()));
         match lines.get(&(scope, &step.name)) {
-            Some(_) if !reported.insert(&step.name) => {}
+            Some(first) if (*first < step.heading_line && is_recap(plan, step)) || !reported.insert(&step.name) => {}
             Some(first) => {
                 let message = format!("{} is also on line {first}; give one another ID", step.name);
                 plan.violations.push(Violation { code: "E101", line: step.lines.start, message });
@@ -29,6 +29,18 @@ pub fn check_ids(plan: &mut Plan) {
             None => _ = lines.insert((scope, &step.name), step.lines.start),
         }
     }
+}
+
+/// Whether a step stands under a heading that only goes over earlier ones again.
+fn is_recap(plan: &Plan, step: &Step) -> bool {
+    static_regex!(
+        RECAP,
+        r"(?i)summary|complete|remaining|status|progress|recap|done|outstanding|next|blocked|priorit(?:y|ies):?\W*$"
+    );
+    static_regex!(PHASE, r"(?i)phase|story|^#+\W*[0-9]");
+    let [heading, phase] = [step.heading_line, step.phase_line].map(|line| plan.text.line(line));
+    let is_listed = step.lines.start != step.heading_line;
+    is_listed && (RECAP.is_match(heading) && !PHASE.is_match(heading) || !PHASE.is_match(phase))
 }
 
 /// E104: parallel tasks that stand together work on different files. One violation is given for each file.

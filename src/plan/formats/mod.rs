@@ -145,7 +145,7 @@ pub enum Place {
 pub fn usual_place(path: &str) -> Option<Place> {
     static_regex!(
         NO_PLAN,
-        r"(?i)/(?:readme|index|plans|agents|claude)\.md$|template[^/]*\.md$|/(?:templates|node_modules|vendor|fixtures|testdata)/"
+        r"(?i)/(?:readme|index|plans|agents|claude)\.md$|/_?(?:(?:exec)?plan[-_]|tasks[-_])?template\.md$|/(?:node_modules|vendor|fixtures|testdata)/"
     );
     static_regex!(SHARED, r"/(?:plans|\.agents?)/.*\.md$|/specs/.*/tasks\.md$");
     let path = format!("/{path}");

@@ -2,6 +2,7 @@
 //!
 //! Plans indent and wrap more loosely than Markdown allows, so Markdown only says where the fences are.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::markdown;
@@ -89,7 +90,7 @@ impl Outline {
         while number <= body.count() {
             match fences.next_if(|fence| fence.lines.start <= number) {
                 Some(fence) => {
-                    if !fence.is_closed && fence.lines.end > body.count() {
+                    if !fence.is_closed && !fence.text.trim().is_empty() && fence.lines.end > body.count() {
                         reader.outline.never_closed = Some(fence.lines.start);
                     }
                     let indent = indent_of(body.line(number));
@@ -164,6 +165,13 @@ fn visible_body(text: &str, front_matter: &Range<u32>) -> String {
     lines.join("\n").replace(['\u{a0}', '\u{3000}'], " ").replace(['\u{200b}', '\u{feff}'], "")
 }
 
+/// The line with its box as `[ ]` or `[x]`, however that is spaced, escaped or drawn.
+fn with_plain_box(line: &str) -> Cow<'_, str> {
+    static_regex!(TICKED, r"^(\s*(?:[-*+]|[0-9]+[.)])\s+)(?:\\?\[ ?[xX✓✔✅]\u{fe0f}? ?\\?\]|[✅✔☑]\u{fe0f}?)");
+    static_regex!(EMPTY, r"^(\s*(?:[-*+]|[0-9]+[.)])\s+)(?:\\\[ \\?\]|☐)");
+    if TICKED.is_match(line) { TICKED.replace(line, "$1[x]") } else { EMPTY.replace(line, "$1[ ]") }
+}
+
 /// The columns before a line's text.
 fn indent_of(line: &str) -> usize {
     line.chars().take_while(|it| it.is_whitespace()).map(|it| if it == '\t' { 4 } else { 1 }).sum()
@@ -189,13 +197,12 @@ impl Reader {
         static_regex!(RULE, r"^(?:(?:[-*_] ?){3,}|={3,})$");
         static_regex!(
             ITEM,
-            r"^(?:[-*+•]|([0-9]{1,6})[.)])(?:\s+|(?:\s*)(?:\[([ xX~/✓-]?)\](?:\\?\*\s|\s|$)\s*))(?:\[([ xX~/✓-]?)\](?:\\?\*\s|\s|$)\s*)?(.*)$"
+            r"^(?:[-*+•]|([0-9]{1,6})[.)])(?:\s+|(?:\s*)(?:\[([ xX~/-]?)\](?:\\?\*\s|\s|$)\s*))(?:\[([ xX~/-]?)\](?:\\?\*\s|\s|$)\s*)?(.*)$"
         );
         static_regex!(SENTENCE, r"^[A-Z][a-z]+,? (?:[a-z]+ ){0,8}`|^[A-Z][a-z]+,?(?: [a-z]+){4}.*[.:]$");
         let indent = indent_of(line);
         let visible = self.without_comments(line, number);
-        // Some formatters escape a box.
-        let visible = visible.replacen("\\[ \\]", "[ ]", 1).replacen("\\[x\\]", "[x]", 1).replacen("\\[X\\]", "[x]", 1);
+        let visible = with_plain_box(&visible);
         let text = visible.trim();
         let was_open = std::mem::replace(&mut self.is_open, true);
         let is_code_depth = indent >= self.item_indent.map_or(4, |item| item + 6) && !SENTENCE.is_match(text);
@@ -214,7 +221,7 @@ impl Reader {
             self.is_open = false;
         } else if let Some(found) = ITEM.captures(text) {
             let kind = found.get(1).and_then(|it| it.as_str().parse().ok()).map_or(Kind::Bullet, Kind::Numbered);
-            let ticked = found.get(2).or(found.get(3)).map(|mark| matches!(mark.as_str(), "x" | "X" | "✓"));
+            let ticked = found.get(2).or(found.get(3)).map(|mark| mark.as_str().eq_ignore_ascii_case("x"));
             self.add(kind, number, indent, &found[4], ticked);
         } else if text.starts_with('|') {
             self.add(Kind::Row, number, indent, text, None);

@@ -94,7 +94,7 @@ fn cited_stories(outline: &Outline, starts: &[Start]) -> Vec<(String, u32)> {
 fn check_stories(input: &Input<'_>, cited: &[(String, u32)], plan: &mut Plan) {
     static_regex!(
         STORY,
-        r"(?im)^[#*\s|-]*(?:(?:phase [0-9]+|[0-9.]+)\W+)?(?:user story|story|US|用户故事|ユーザーストーリー|historia de usuario|história de usuário)[ -]?0*([0-9]+)"
+        r"(?im)^[#*\s|\[-]*(?:(?:phase [0-9]+|[0-9.]+)\W+)?(?:user story|story|US|用户故事|ユーザーストーリー|historia de usuario|história de usuário)[ -]?0*([0-9]+)"
     );
     let stories = |text: &str| STORY.captures_iter(text).map(|found| found[1].to_owned()).collect::<BTreeSet<_>>();
     let Some((_, first_line)) = cited.first() else { return };

@@ -8,7 +8,7 @@ use super::outline::{BOLD, Block, Outline};
 use super::titles::{Numbered, list_under, says_done};
 use super::{Input, dependencies};
 use crate::plan::Violation;
-use crate::plan::document::{Item, List, Plan, Row, Step};
+use crate::plan::document::{Format, Item, List, Plan, Step};
 use crate::text::{self, Lines, static_regex};
 
 /// Where a step starts, and what its first block says.
@@ -73,13 +73,15 @@ pub fn build(input: &Input<'_>, mut starts: Vec<Start>, others: OtherSections, o
         }
     }
     let mut plan = Plan {
+        // A reader's own gate has to read it as a loose plan. `Input::read` then names the format.
+        format: Format::Markdown,
         text: Lines::new(input.text.to_owned()),
         steps: builder.steps,
         fences: outline.fences.clone(),
-        metadata: status(input).into_iter().collect(),
+
         ..Plan::default()
     };
-    finish_steps(&mut plan);
+    finish_steps(&mut plan, is_called_done(input));
     dependencies::check(outline, &mut plan);
     if let Some(line) = outline.never_closed {
         let message = "what opens here is never closed, so the rest of the plan is not read; close it".into();
@@ -175,12 +177,14 @@ impl<'a> Builder<'a> {
 }
 
 /// Gives each step an anchor of its own, and notes whether it ends in a commit and whether it is done.
-fn finish_steps(plan: &mut Plan) {
+/// A step with no box is done if its own status says so, or that of the step around it, or the plan's.
+fn finish_steps(plan: &mut Plan, is_plan_done: bool) {
     static_regex!(COMMITS, r"(?im)\bgit commit\b|^[\W0-9]*(?:step [0-9]+\W+)?commit\b");
     let mut counts = HashMap::new();
     for index in 0..plan.steps.len() {
         let has_commit = COMMITS.is_match(plan.excerpt(&plan.steps[index].lines));
         let is_in_done_step = plan.steps[index].parent.is_some_and(|parent| plan.steps[parent].ticked == Some(true));
+        let is_called_done = plan.excerpt(&plan.steps[index].lines).lines().any(|line| STATUS_DONE.is_match(line));
         let step = &mut plan.steps[index];
         let slug = step.name.to_lowercase().replace(|it: char| !it.is_alphanumeric(), "-");
         let count = counts.entry(slug.clone()).and_modify(|count| *count += 1).or_insert(1);
@@ -190,16 +194,23 @@ fn finish_steps(plan: &mut Plan) {
         let counts = |item: &&Item| item.list != List::Notes && !item.text.starts_with("Commit");
         let boxes = || step.items.iter().filter(counts).filter_map(|item| item.ticked);
         let of_boxes = boxes().next().map(|_| boxes().all(|ticked| ticked)).filter(|_| !step.is_section);
-        step.ticked = step.ticked.or(of_boxes).or(is_in_done_step.then_some(true));
+        step.ticked = step
+            .ticked
+            .or(of_boxes)
+            .or((is_in_done_step || ((is_plan_done || is_called_done) && !step.is_section)).then_some(true));
     }
 }
 
-/// The plan's own status, from its front matter or its first lines, if that says that it is done.
-fn status(input: &Input<'_>) -> Option<Row> {
-    static_regex!(DONE, r"(?i)^(?:> |- )?\**status\**:\**\W*(?:done|completed?|implemented|shipped)\b");
+static_regex!(
+    /// A line that gives a status of done.
+    STATUS_DONE,
+    r"(?i)^\s*(?:> |- )?\**status\**:\**\W*(?:done|completed?|implemented|shipped)\b"
+);
+
+/// Whether the plan's own status, in its front matter or its first lines, says that it is done.
+fn is_called_done(input: &Input<'_>) -> bool {
     let Outline { front_matter, blocks, .. } = &input.outline;
     let mut headings = blocks.iter().filter(|block| block.level() > Some(1));
     let end = headings.next().map_or(0, |heading| heading.line).max(front_matter.end);
-    let (_, line) = input.text.lines().zip(1..end).find(|(line, _)| DONE.is_match(line))?;
-    Some(Row { name: "Status".into(), value: "done".into(), line })
+    input.text.lines().zip(1..end).any(|(line, _)| !line.starts_with(' ') && STATUS_DONE.is_match(line))
 }

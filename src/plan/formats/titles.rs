@@ -47,11 +47,11 @@ pub fn list_under(title: &str) -> Option<List> {
         BACKGROUND,
         r"(?ix) ^ (?: (?: key | open | known | design | locked | important | technical | additional | potential | other | feature )\ )?
           (?: context | background | overview | summary | goals? | objectives? | purpose | motivation | problems?(?:\ statement)? | root\ causes?
-            | why\b.* | rationale | decisions?(?:\ log|\ made)? | notes? | references? | resources | questions | risks?\b.* | alternatives?\b.*
+            | why\b.* | rationale | decisions?(?:\ log|\ made)? | notes? | references? | resources | questions | risks?(?:\ (?:assessment|analysis|register|mitigations?))? | alternatives?\b.*
             | trade-?offs | assumptions | constraints | prerequisites? | dependencies | architecture | tech\ stack | consumes | evidence | observation
-            | current(?:ly)?\b.* | existing\b.* | before | starting\ point.* | findings | analysis | investigation | audit\ summary | symptoms?
-            | (?:out\ of|not\ in|non)[\ -](?:scope|goals?).* | future\b.* | later | deferred\b.* | follow-?ups? | next\ steps | rollback\b.* | examples?
-            | (?:do\ not|don't|not|no|never|keep|unchanged)\b.* | what\ (?:is\ not|we\ are\ not|we're\ not|stays|not|exists|is\ wrong).* | .*\b(?:unchanged|not\ (?:modified|changed|touched)|to\ (?:keep|reuse|read|inspect|preserve))\b.*
+            | current(?:ly)? | (?:current|existing)[\ -](?:\w+\ )?(?:state|status|behaviou?r|code|implementation|architecture|structure|flow|situation|patterns?|infrastructure|signatures?|problems?|issues?|files|usage|design)\b.* | before | starting\ point.* | findings | analysis | investigation | audit\ summary | symptoms?
+            | (?:out\ of|not\ in|non)[\ -](?:scope|goals?).* | future(?:\ (?:work|considerations|improvements|enhancements|phases?|extensions?))? | later | deferred\b.* | follow-?ups? | next\ steps | rollback(?:\ (?:plan|strategy|procedure|steps))? | examples?
+            | (?:do\ not|don't|not|never|unchanged|no\ changes?)\b.* | keep(?:\ as[\ -]is)? | what\ (?:is\ not|we\ are\ not|we're\ not|stays|not|exists|is\ wrong).* | .*\b(?:unchanged|not\ (?:modified|changed|touched)|to\ (?:keep|reuse|read|inspect|preserve))\b.*
             | self-review.* | surprises.* | outcomes.* | idempotence.* | artifacts\ and\ notes | revision.* | parallel\ (?:example|opportunit|execution).*
             | 対象外 | 背景 | コンテキスト | 確認事項 | 設計判断 )
           (?: \ (?:and|&|/)\ [\w\ ]+ )? \s* (?: [(:—–].* )? $"
@@ -63,7 +63,7 @@ pub fn list_under(title: &str) -> Option<List> {
 
 /// Whether a heading's own text says that its step is done.
 pub fn says_done(heading: &str) -> bool {
-    static_regex!(DONE, r"[✅✔☑]|(?i:[(\[](?:done|completed?)[)\]])|[—–:-] *\**(?:DONE|COMPLETED?|[Dd]one)\**$");
+    static_regex!(DONE, r"[✅✔☑✓]|(?i:[(\[](?:done|completed?)[)\]])|[—–:-] *\**(?:DONE|COMPLETED?|[Dd]one)\**$");
     DONE.is_match(heading)
 }
 

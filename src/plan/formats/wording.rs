@@ -20,7 +20,7 @@ pub fn normalize(text: &str, roots: &[String]) -> String {
     static_regex!(LINK, r"(`[^`]*`)|!?\[((?:[^\[\]]|\[[^\]]*\])+)\]\(<?((?:[^()\s>]|\([^()]*\))+)>?\)");
     static_regex!(
         PIECE,
-        r#"(?x) ``.+?`` | `(?<code>[^`]+)` | "[^"`]*" | [a-z]+://\S+ | (?<emphasis>\*\*) | \\(?<escaped>[_*])
+        r#"(?x) ``.+?`` | `(?<code>[^`]+)` | "(?<quoted>[^"`]*)" | [a-z]+://\S+ | (?<emphasis>\*\*) | \\(?<escaped>[_*])
         | (?<word> (?: [A-Z]:\\ )? (?-u: [\w.@$/~] ) (?: (?-u: [\w.@$/+-] ) | \\ (?-u: \w ) | /\[[\w.\[\]-]+\] | /\([\w-]+\) )*
           (?: :[0-9][0-9-]* | (?-u: (?: ::\w+ | \#[a-z]\w* )* ) (?: \([^()]{0,80}\) )? ) )"#
     );
@@ -38,6 +38,10 @@ pub fn normalize(text: &str, roots: &[String]) -> String {
             format!("`{}`", from_root(code.as_str(), roots).unwrap_or_else(as_written))
         } else if let Some(word) = found.name("word") {
             bare_word(word.as_str(), roots)
+        } else if let Some(path) =
+            found.name("quoted").and_then(|it| from_root(it.as_str(), roots)).filter(|it| it.contains('/'))
+        {
+            format!("`{path}`")
         } else if found.name("emphasis").is_some() {
             String::new()
         } else {
@@ -121,7 +125,8 @@ fn from_root(written: &str, roots: &[String]) -> Option<String> {
     if path.contains([' ', '*', '<', '{']) || !(has_extension(&path) || (path.ends_with('/') && path.len() > 2)) {
         return None;
     }
-    let path = path.trim_start_matches("./").trim_start_matches("@/");
+    let path = path.trim_start_matches("./").trim_start_matches('@').trim_start_matches("./");
+    let path = path.strip_prefix('/').filter(|_| found[1].starts_with('@')).unwrap_or(path);
     // Of `a/.../b/c.kt` the end is enough, since a path may be shortened from the left.
     let mut path = path.rsplit(".../").next()?.rsplit("…/").next()?;
     if path.starts_with('/') || path.get(1..3) == Some(":/") {

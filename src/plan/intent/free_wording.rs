@@ -44,9 +44,14 @@ pub(super) fn with_known_nouns(sentence: &Sentence) -> Sentence {
     static_regex!(OPENS_WITH_PLACE, r"^in F (add|remove|delete|update|change|rename|replace)\b");
     static_regex!(OF_TYPE, r"S (?:class )?(?:in|on|of) S");
     static_regex!(ADJECTIVE, r"\b(remove|delete|rename|update|modify) the [a-z-]+(?:ed|ant|ary|ate|ous|al) S");
+    static_regex!(
+        DEAD_CODE,
+        r"\b(?:remove|delete) (?:the )?(?:dead|unused|obsolete|legacy|old) (?:tool|file|module|component|script|page|hook|service|function|method|classe|helper)s(?::| like| such as) ([FS])"
+    );
     let with_kind = |found: &Captures<'_>| if found.get(1).is_some() { "S class" } else { "class S" };
     let shape = OPENS_WITH_PLACE.replace(&sentence.shape, "in F, $1");
     let shape = ADJECTIVE.replace_all(&shape, "$1 the S");
+    let shape = DEAD_CODE.replace_all(&shape, "remove $1");
     let mut known = Sentence { shape: KIND.replace_all(&shape, with_kind).into_owned(), terms: sentence.terms.clone() };
     while let Some(offset) = known.shape.find("F's S") {
         let first = known.terms_in(0..offset).len();
@@ -126,20 +131,54 @@ impl Reader<'_> {
         if !paths.is_empty() && verb != Some(Verb::Move) || word.starts_with("rename") {
             self.state_file(paths.first().copied().filter(|_| paths.len() == 1));
         }
-        for path in paths {
+        // "Create `a.py` after the pattern in `b.py`" works on the first alone.
+        let own: Vec<_> = parts.iter().flat_map(|parts| parts.objects).filter_map(Term::file).collect();
+        for path in
+            paths.into_iter().filter(|path| own.is_empty() || own.contains(path) || word == "extract" || word == "move")
+        {
             self.add(operation(path.into()));
         }
     }
 
-    /// Reads the type that a clause adds something to, as in "add `email` to `User`".
-    pub(super) fn read_extended_symbol(&mut self, ClauseParts { clause, word, .. }: &ClauseParts<'_>) {
+    /// Reads the symbols that a clause creates or moves, and the type that it adds something to.
+    pub(super) fn read_loose_symbols(
+        &mut self,
+        ClauseParts { clause, word, objects, rest, has_kind, .. }: &ClauseParts<'_>,
+    ) {
         static_regex!(
             EXTENDED,
-            r"^add [^,]*?\b(?:to|on|inside) (?:the )?(?:existing )?(S)(?:$|,| in F| class| method| function| interface| struct)"
+            r"^add [^,]*?\b(?:to|on|inside) (?:the )?(?:existing )?(S)(?:$|,| in F| class| interface| struct)"
         );
-        if let Some(found) = EXTENDED.captures(&clause.shape).filter(|_| *word == "add") {
+        static_regex!(TO_A_FILE, r"^(?:from (?:the )?[FS] )?(?:to|into) (?:the |a )?(?:new )?F");
+        static_regex!(IS_WHOLE, r"^(?:$|,|(?:to|in|with|that|for)\b)");
+        if let Some(found) = EXTENDED.captures(&clause.shape) {
             for owner in terms(clause, &found, 1).iter().filter_map(Term::symbol) {
                 self.add(Operation::Touch(owner.clone()));
+            }
+        }
+        for symbol in objects.iter().filter_map(Term::symbol) {
+            let is_code = *has_kind || symbol.arguments.is_some();
+            if matches!(*word, "create" | "add" | "implement" | "define") && is_code && IS_WHOLE.is_match(&rest.shape) {
+                self.add_on_code(Operation::Create(symbol.clone()));
+            } else if *word == "move" && TO_A_FILE.is_match(&rest.shape) {
+                self.add(Operation::Move(symbol.clone()));
+            }
+        }
+    }
+
+    /// Takes what the item renames, moves or removes for merely changed, if it says that the old name lives on.
+    pub(super) fn spare_aliases(&mut self) {
+        static_regex!(
+            KEEPS,
+            r"(?i)\b(?:keep|leav|retain|add)\w* [^.;]*\b(?:alias|wrapper|shim|re-?export|forward|delegat)"
+        );
+        if KEEPS.is_match(&self.item.text) {
+            for action in &mut self.actions {
+                if let Operation::Rename(symbol) | Operation::Move(symbol) | Operation::Remove(symbol) =
+                    &action.operation
+                {
+                    action.operation = Operation::Change(symbol.clone());
+                }
             }
         }
     }

@@ -23,7 +23,7 @@ impl Reader<'_> {
         let whole = free_wording::with_known_nouns(&Sentence::read(&flat));
 
         // What follows a denial or a condition is no order.
-        let end = DENIED.find(&whole.shape).map_or(whole.shape.len(), |found| found.start());
+        let end = DENIED.find(&whole.shape).map_or(whole.shape.len(), |found| found.end());
         let sentence = whole.part(0..end);
         self.read_files_mid_sentence(&sentence);
         self.read_removals(&sentence);
@@ -88,7 +88,7 @@ impl Reader<'_> {
         static_regex!(
             TAKES,
             &format!(
-                r"(S)(?: {KIND})? (?:(?:now|will|must|should|also) )*(?:takes?|accepts?|requires?|gains?|gets?) (?:an?|one|two) (?:new|extra|additional|further|required|second|third|fourth|fifth)\b[^.;]*?(?:{PARAMETER}|S|C)|\bgive (S) [^.;]*\b{PARAMETER}"
+                r"(S)(?: {KIND})? (?:(?:now|will|must|should|also) )*(?:takes?|accepts?|requires?|gains?|gets?) (?:an?|one|two) (?:new|extra|additional|further|required|second|third|fourth|fifth)\b[^.;]*?(?:{PARAMETER}|S|C)|\bgive (S) [^.;]*\b(?:{PARAMETER}|required)|\badd an? (?:\w+ |[SC] ){{0,4}}{PARAMETER}(?: [SC])? to (?:the )?(S)|^in (S)[ ,]+(?:in F[ ,]+)?add an? (?:\w+ |[SC] ){{0,4}}{PARAMETER}\b"
             )
         );
         static_regex!(OPTIONAL, r"(?i)optional|(?:with a|by) default|defaults? to|defaulting|\?:|\w ?= ?\S");
@@ -113,9 +113,7 @@ impl Reader<'_> {
     fn read_existing_symbols(&mut self, sentence: &Sentence) {
         static_regex!(
             EXISTING,
-            &format!(
-                r"\b(?:existing|current|modify|modifying|edit|editing|updating|extending) (?:the )?(?:{KIND} )?(S)"
-            )
+            &format!(r"\b(?:existing|current|modify|modifying|edit|editing|updating) (?:the )?(?:{KIND} )?(S)")
         );
         static_regex!(
             MAKES,

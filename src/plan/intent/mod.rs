@@ -3,6 +3,7 @@
 mod clause;
 mod files;
 mod free_wording;
+mod hedges;
 mod mid_sentence;
 mod sentence;
 mod signatures;
@@ -56,6 +57,9 @@ pub enum Operation {
     /// It is used, in words that may also be said of something new.
     Use(Symbol),
     ChangeSignature(Symbol, Breakage, SignatureEdit),
+    Create(Symbol),
+    /// To another file.
+    Move(Symbol),
     Remove(Symbol),
     Rename(Symbol),
     ReplaceType {
@@ -132,10 +136,6 @@ struct Context {
 /// Reads the actions in the tasks and artifacts of the step at `index`, in order.
 pub fn actions(plan: &Plan, index: usize) -> Vec<Action> {
     static_regex!(
-        ORDERS_NOTHING,
-        r"(?i)^\W*(?:do not|don't|never|no|avoid|leave|consider|possibly|maybe|optional|when|test that|should|ensure that|(?:verify|confirm|check|assert) that|expect)\b|\(optional\)|^[^`]{0,12}`[^`]+`\W*(?:is |stays |needs )?(?:unchanged|no changes?)\b"
-    );
-    static_regex!(
         HEDGED_ASIDE,
         r"(?i)\((?:if|unless|optional|or) |\bif (?:it |they )?(?:still )?(?:exists?|present|any)\b"
     );
@@ -156,9 +156,10 @@ pub fn actions(plan: &Plan, index: usize) -> Vec<Action> {
                 .filter(|parent| plan.is_tugplan() || plan.steps[index].items[*parent].caption == item.caption)
                 .map_or_else(from_caption, |parent| contexts[parent].clone()),
             is_stated: false,
-            is_hedged: match plan.is_tugplan() {
-                true => HEDGED_ASIDE.is_match(&item.text),
-                false => HEDGED_ASIDE.is_match(before_purpose(&item.text)) || ORDERS_NOTHING.is_match(&item.text),
+            is_hedged: if plan.is_tugplan() {
+                HEDGED_ASIDE.is_match(&item.text)
+            } else {
+                hedges::hedges_item(&item.text)
             },
             actions: Vec::new(),
         };
@@ -169,13 +170,6 @@ pub fn actions(plan: &Plan, index: usize) -> Vec<Action> {
         contexts.push(reader.context);
     }
     actions
-}
-
-/// A text or a shape up to the words that say what a change is for. An "if" among those is the program's.
-fn before_purpose(text: &str) -> &str {
-    static_regex!(PURPOSE, r"[`FS] (?:to|so) [a-z]+ ");
-    static_regex!(STILL_OPEN, r"\b(?:if|as) (?:needed|necessary|required|applicable)\b");
-    PURPOSE.find(text).filter(|_| !STILL_OPEN.is_match(text)).map_or(text, |purpose| &text[..purpose.start() + 1])
 }
 
 /// Reads one item of a step, clause by clause.
@@ -226,50 +220,56 @@ impl Reader<'_> {
 
     /// Reads the item's shell commands, and then each of its clauses.
     fn read_item(&mut self) {
-        static_regex!(HEDGE, r"\b(?:if|unless|optionally|as needed|or (?:create|add)|(?:create|add) or|may|e\.g)\b");
-        static_regex!(
-            LOOKS,
-            r"(?i)^\W*(?:keep|verify|confirm|check|assert|run|re-?run|see|read|inspect|review|look)\b"
-        );
-        let is_hedged_throughout = self.is_hedged;
-        // An item that opens with a look at something may go on to give an order.
-        let only_looks = self.is_free && LOOKS.is_match(&self.item.text);
         self.read_move_commands();
-        let sentence = Sentence::read(&self.item.text);
-        let sentence = if self.is_free { free_wording::with_known_nouns(&sentence) } else { sentence };
-        for (index, clause) in clauses(&sentence).into_iter().enumerate() {
-            let clause = &if self.is_free { free_wording::simplified(&clause) } else { clause };
-            if only_looks && index < 2 {
-                self.is_hedged = is_hedged_throughout || index == 0 || ClauseParts::of(clause).is_none();
-            }
-            self.is_hedged |= HEDGE.is_match(if self.is_free { before_purpose(&clause.shape) } else { &clause.shape });
-            let parts = ClauseParts::of(clause);
-            if self.is_free {
-                self.read_places(clause, parts.as_ref());
-            } else {
-                self.read_location(clause, parts.as_ref().map(|parts| parts.verb));
-            }
-            self.read_signature_changes(clause);
-            self.read_type_replacement(clause);
-            if let Some(parts) = &parts {
-                self.read_file_objects(parts);
-                self.read_enclosing_symbols(parts);
-                if self.is_free {
-                    self.read_extended_symbol(parts);
-                }
-                self.read_symbol_objects(parts);
-            } else {
-                self.read_passive_change(clause);
-                if index == 0 {
-                    self.read_leading_file(clause);
-                }
-            }
-        }
         if self.is_free {
-            let is_hedged_at_end = std::mem::replace(&mut self.is_hedged, is_hedged_throughout || only_looks);
-            self.read_mid_sentence();
-            self.is_hedged = is_hedged_at_end;
-            self.read_remaining_files();
+            return self.read_free_item();
         }
+        for (index, clause) in clauses(&Sentence::read(&self.item.text)).iter().enumerate() {
+            self.is_hedged |= hedges::has_hedge(&clause.shape);
+            self.read_clause(clause, index);
+        }
+    }
+
+    /// Reads an item of a format that prescribes no wording: its clauses, and then what those have left.
+    fn read_free_item(&mut self) {
+        let is_hedged_throughout = self.is_hedged;
+        let only_looks = hedges::opens_with_a_look(&self.item.text);
+        let sentence = free_wording::with_known_nouns(&Sentence::read(&self.item.text));
+        let mut is_conditional = is_hedged_throughout;
+        for (index, clause) in clauses(&sentence).iter().map(free_wording::simplified).enumerate() {
+            is_conditional |= hedges::hedges_clause(&clause.shape);
+            self.is_hedged = is_conditional || (only_looks && (index == 0 || ClauseParts::of(&clause).is_none()));
+            self.read_clause(&clause, index);
+        }
+        self.is_hedged = is_hedged_throughout || only_looks;
+        self.read_mid_sentence();
+        self.is_hedged |= hedges::has_hedge(&sentence.shape);
+        self.read_remaining_files();
+        self.spare_aliases();
+    }
+
+    /// Reads the clause at this position of the item.
+    fn read_clause(&mut self, clause: &Sentence, index: usize) {
+        let parts = ClauseParts::of(clause);
+        if self.is_free {
+            self.read_places(clause, parts.as_ref());
+        } else {
+            self.read_location(clause, parts.as_ref().map(|parts| parts.verb));
+        }
+        self.read_signature_changes(clause);
+        self.read_type_replacement(clause);
+        let Some(parts) = &parts else {
+            self.read_passive_change(clause);
+            if index == 0 {
+                self.read_leading_file(clause);
+            }
+            return;
+        };
+        self.read_file_objects(parts);
+        self.read_enclosing_symbols(parts);
+        if self.is_free {
+            self.read_loose_symbols(parts);
+        }
+        self.read_symbol_objects(parts);
     }
 }

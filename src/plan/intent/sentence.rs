@@ -120,7 +120,7 @@ impl Symbol {
             r"(?x) ^ (?: (?: pub(?:\(\w+\))? | async | fn | def | func | function | class | struct | enum | const | export | private | type | interface
                 | fun | public | protected | internal | static | override | suspend | virtual | record | void | int | bool | boolean | string ) \s+ )*
             (?: [A-Z]\w* (?: <[^()]*> )? (?: \? | \[\] )? \s+ (?<typed>) )?
-            (?: \(\*?(?<receiver>\w+)\)\. | (?: (?<owner>[A-Za-z_]\w*) (?: :: | \. | \#) )* ) (?<name>[A-Za-z_]\w* (?: \?$ )? )
+            (?: \(\*?(?<receiver>\w+)\)\. | (?: (?<owner>[A-Za-z_]\w*) (?: :: | \. | \#) )* ) (?<name>[A-Za-z_]\w* (?: [?!]$ )? )
             (?: <.*> )? (?: \( (?<arguments>.*) \) (?: \s* (?:->|:) .* | \s+ [\w(*\[].* )? | \?? : \s .* | \s* \{ .* \} )? $"
         );
         // JavaScript's `#privateName`, as against an anchor or a colour.

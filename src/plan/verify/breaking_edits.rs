@@ -23,6 +23,8 @@ pub(super) enum EditKind {
     Removal,
     /// It goes with its file, which in messages stands for all its definitions.
     FileDeletion,
+    /// It goes to another file, or its file to another path, which breaks what imports it.
+    Move,
 }
 
 impl<'a> BreakingEdit<'a> {
@@ -55,6 +57,13 @@ pub(super) fn of_step<'a>(simulation: &Simulation<'a>, step: usize) -> Vec<Break
             }
             Operation::Rename(symbol) => edits.extend(of_symbol(symbol, EditKind::Removal, "renames")),
             Operation::DeleteFile(path) => edits.extend(of_deleted_files(simulation, step, action, path)),
+            Operation::Move(symbol) => {
+                let anywhere = Action { file: None, operation: Operation::Move(symbol.clone()), ..*action };
+                edits.extend(self::of_symbol(simulation, step, &anywhere, symbol, EditKind::Move, "moves"));
+            }
+            Operation::MoveFile(from, _) if !simulation.input.plan.is_tugplan() => {
+                edits.extend(of_moved_file(simulation, action, from))
+            }
             _ => {}
         }
     }
@@ -151,6 +160,26 @@ fn of_deleted_files<'a>(
         }
     }
     edits
+}
+
+/// An edit for each top-level definition of the one file of the source that a path names.
+fn of_moved_file<'a>(simulation: &Simulation<'a>, action: &Action, path: &str) -> Vec<BreakingEdit<'a>> {
+    let [id] = simulation.planned.ever_named(path)[..] else { return Vec::new() };
+    let Some(file) = simulation.input.source.files.get(id) else { return Vec::new() };
+    let cause = Cause {
+        rule: "V4",
+        subject: file.path.clone(),
+        description: format!("moves {}", code(&file.path)),
+        line: action.line,
+    };
+    let outermost = file.outline().definitions.iter().filter(|definition| definition.owner.is_none());
+    outermost
+        .map(|definition| BreakingEdit {
+            site: DefinitionSite { file: id, definition },
+            kind: EditKind::Move,
+            cause: cause.clone(),
+        })
+        .collect()
 }
 
 /// The order to delete what is `written`: the file at `path`, or a folder that holds it.

@@ -123,7 +123,9 @@ impl<'a> EditCheck<'a> {
         let (breaks, first) = broken.first()?;
         let as_sure =
             broken.iter().filter(|(other, reference)| (other, reference.confidence) == (breaks, first.confidence));
-        let places = as_sure.take(3).map(|(_, it)| file.location(it.offset)).collect::<Vec<_>>().join(", ");
+        let mut places: Vec<_> = as_sure.take(3).map(|(_, it)| file.location(it.offset)).collect();
+        places.dedup();
+        let places = places.join(", ");
 
         let works_there = |other: &usize| {
             simulation.scopes[*other].files.contains(&id)
@@ -141,9 +143,10 @@ impl<'a> EditCheck<'a> {
             return None;
         }
         // A call that only a type checker could place is likely the function's, if no other has its name.
-        let is_certain = first.confidence == Confidence::Certain;
-        let is_likely =
-            || !is_tugplan && edit.changes_signature() && simulation.input.source.definitions(edit.name()).len() == 1;
+        let is_unique = || simulation.input.source.definitions(edit.name()).len() == 1;
+        // In Ruby, a `?` or a `!` makes a name distinctive.
+        let is_certain = first.confidence == Confidence::Certain || (edit.name().ends_with(['?', '!']) && is_unique());
+        let is_likely = || !is_tugplan && edit.changes_signature() && is_unique();
         if (may_be_updated && is_tugplan) || !(is_certain || is_likely()) {
             let doubt = format!(
                 "{} {}. That name also occurs at {places}, which it does not mention.",
@@ -159,6 +162,7 @@ impl<'a> EditCheck<'a> {
         let what = match edit.kind {
             EditKind::Signature(..) => "call".to_owned(),
             EditKind::Removal => "use".to_owned(),
+            EditKind::Move => "import".to_owned(),
             EditKind::FileDeletion => format!("use of its {}", crate::text::code(edit.name())),
         };
         let priority = if *breaks == Breaks::Surely && is_certain && !may_be_updated {
@@ -188,6 +192,9 @@ impl<'a> EditCheck<'a> {
         // Whoever edits the callers in a file mends its import too, and an import does not mind a new signature.
         if edit.changes_signature() || references.len() < total {
             references.retain(|reference| !reference.is_import);
+        }
+        if edit.kind == EditKind::Move {
+            references.retain(|reference| reference.is_import);
         }
         // A type's signature is its constructor's, so only a call breaks.
         if edit.changes_signature() && edit.site.definition.kind == DefinitionKind::Type {
@@ -240,9 +247,9 @@ impl<'a> EditCheck<'a> {
         if may_be_gone || is_admitted || is_known || is_swept { Priority::Medium } else { self.highest_priority() }
     }
 
-    /// The priority of a broken use for which the plan has no excuse.
+    /// The priority of a broken use for which the plan has no excuse. Whoever moves a file expects to mend imports.
     fn highest_priority(&self) -> Priority {
-        if matches!(self.edit.kind, EditKind::Signature(Breakage::Possible, _)) {
+        if matches!(self.edit.kind, EditKind::Signature(Breakage::Possible, _) | EditKind::Move) {
             Priority::Medium
         } else {
             Priority::High

@@ -27,6 +27,7 @@ fn check_replacement(
     new: &Symbol,
     verification: &mut Verification,
 ) {
+    static_regex!(GETTER, r"^(?:get|is)([A-Z]\w*)$");
     let plan = simulation.input.plan;
     let site = resolve::definition_meant(simulation, step, old, None);
     let Some(site) = site.filter(|site| site.definition.kind == DefinitionKind::Type) else { return };
@@ -36,11 +37,18 @@ fn check_replacement(
     let members = members_of(simulation, step, &new.name);
 
     for field in &simulation.input.source.files[site.file].outline().definitions {
-        if field.kind != DefinitionKind::Field || field.owner.as_ref() != Some(&old.name) {
+        // Java's fields are read through getters.
+        let is_getter = field.kind == DefinitionKind::Function
+            && GETTER.is_match(&field.name)
+            && simulation.input.source.files[site.file].path.ends_with(".java");
+        if (field.kind != DefinitionKind::Field && !is_getter) || field.owner.as_ref() != Some(&old.name) {
             continue;
         }
-        let is_kept = members.as_ref().is_some_and(|members| members.contains(&field.name));
-        let is_derived = |&other: &usize| mentions(plan.excerpt(&plan.steps[other].lines), &field.name);
+        let property = GETTER.replace(&field.name, "$1");
+        let is_it = |member: &String| *member == field.name || (is_getter && member.eq_ignore_ascii_case(&property));
+        let is_kept = members.as_ref().is_some_and(|members| members.iter().any(is_it));
+        let is_derived =
+            |&other: &usize| words(plan.excerpt(&plan.steps[other].lines)).any(|word| is_it(&word.to_owned()));
         if is_kept || simulation.commit_group(step).iter().any(is_derived) {
             continue;
         }
@@ -158,5 +166,6 @@ fn read_at(file: &IndexedFile, offset: usize, field: &str, type_name: &str) -> O
     let receiver = Qualifier::before(text, offset).filter(|receiver| receiver.is_dotted)?;
     let function = around().filter(|it| it.kind == DefinitionKind::Function).last();
     let scope = function.map_or(text, |function| &text[function.span.clone()]);
-    Some(Confidence::certain_if(has_type(scope, receiver.word, type_name)))
+    let is_declared_so = file.outline().type_of(receiver.word, offset) == Some(type_name);
+    Some(Confidence::certain_if(is_declared_so || has_type(scope, receiver.word, type_name)))
 }

@@ -68,6 +68,10 @@ pub(super) fn find(simulation: &Simulation<'_>) -> Vec<Gap> {
 pub(super) fn unknown_wording<'a>(steps: impl Iterator<Item = &'a Step>) -> Option<Gap> {
     static_regex!(NO_PROSE, r#"`[^`]*`|"[^"]*"|「[^」]*」|\S*[/_]\S*"#);
     static_regex!(ENGLISH, r"(?i)\b(?:the|to|and|with|for|from|that|add|create|update|remove|implement)\b");
+    static_regex!(
+        OTHER_LANGUAGE,
+        r"\b(?:le|les|la|des|du|dans|der|das|und|aus|el|los|del|para|una|il|della|uma|het|een)\b"
+    );
     let items = steps.flat_map(|step| &step.items).filter(|item| item.list.is_work());
     let prose: Vec<_> = items.map(|item| NO_PROSE.replace_all(&item.text, " ") + "\n").collect();
     // Terse English passes for many languages, but has some of these words.
@@ -85,7 +89,9 @@ pub(super) fn unknown_wording<'a>(steps: impl Iterator<Item = &'a Step>) -> Opti
         None => whatlang::detect(&foreign).filter(|found| {
             let has_accents = foreign.chars().any(|it| it.is_alphabetic() && !it.is_ascii());
             found.lang() != Lang::Eng
-                && ((found.is_reliable() && is_much) || (has_accents && (found.is_reliable() || is_much)))
+                && ((found.is_reliable() && is_much)
+                    || OTHER_LANGUAGE.find_iter(&foreign).nth(1).is_some()
+                    || (has_accents && (found.is_reliable() || is_much)))
         })?,
     };
     let reason = format!(

@@ -30,11 +30,19 @@ pub(super) fn check(simulation: &Simulation<'_>, step: usize, verification: &mut
 /// How grave it is that the step will not find the symbol, and the words for that. `None` if it will.
 fn fault(simulation: &Simulation<'_>, step: usize, symbol: &Symbol, action: &Action) -> Option<(Priority, String)> {
     if let Some(by) = removed_by(simulation, step, symbol, action) {
-        return Some((Priority::High, format!("which {} has removed.", simulation.step_name(by))));
+        // A loose plan may be going over the removal again.
+        let priority =
+            if simulation.input.plan.is_tugplan() || action.file_is_stated { Priority::High } else { Priority::Medium };
+        return Some((priority, format!("which {} has removed.", simulation.step_name(by))));
     }
     let is_introduced =
         simulation.steps_through(step).into_iter().any(|earlier| introduces(simulation, earlier, &symbol.name));
-    if is_introduced || mentions(&simulation.input.in_progress.old_text, &symbol.name) {
+    // A loose plan may call a file by its bare name.
+    let names_a_file = || {
+        !simulation.input.plan.is_tugplan()
+            && simulation.input.source.files.iter().any(|file| file.module_name() == symbol.name)
+    };
+    if is_introduced || names_a_file() || mentions(&simulation.input.in_progress.old_text, &symbol.name) {
         return None;
     }
     absence(simulation, step, &symbol.name, action)

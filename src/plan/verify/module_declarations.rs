@@ -51,11 +51,11 @@ fn stale_declarations(simulation: &Simulation<'_>, step: usize, module: &str) ->
     let mut places = Vec::new();
     for id in simulation.input.source.files_with_word(module.file_name()) {
         let file = &simulation.input.source.files[id];
-        let is_updated = simulation
-            .steps_through(step)
-            .into_iter()
-            .map(|other| &simulation.scopes[other])
-            .any(|scope| scope.files.contains(&id) || scope.work.iter().any(|text| text.contains(&declaration)));
+        let is_updated =
+            simulation.steps_through(step).into_iter().map(|other| &simulation.scopes[other]).any(|scope| {
+                (if simulation.input.plan.is_tugplan() { &scope.files } else { &scope.named_files }).contains(&id)
+                    || scope.work.iter().any(|text| text.contains(&declaration))
+            });
         if is_module_of_folder(file, module.parent())
             && !is_updated
             && exists(id)

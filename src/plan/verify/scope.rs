@@ -109,7 +109,7 @@ impl StepScope {
     pub fn covers_every_use(&self, is_meant: impl Fn(&str) -> bool) -> bool {
         static_regex!(
             EVERY_USE,
-            r"(?x) \b(?:all|every|each|any|remaining|its|their|update|fix|migrate)\ (?:[\w-]+\ ){0,3}(?:callers?|call[\ -]?sites?|calls|usages?|uses|users|references|occurrences|consumers|imports|mentions|sites)\b
+            r"(?x) \b(?:all|every|each|any|remaining|its|their|update|updating|fix|fixing|migrate)\ (?:[\w-]+\ ){0,3}(?:callers?|call[\ -]?sites?|calls|usages?|uses|users|references|occurrences|consumers|imports|mentions|sites)\b
             | \b(?:everywhere|throughout|globally|repo-wide|across\ (?:the|all)|find-replace|find\ and\ replace)\b"
         );
         self.work.iter().any(|text| {

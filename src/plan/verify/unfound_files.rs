@@ -249,7 +249,7 @@ impl Unfound<'_> {
             |path: &&String| self.planned.ever_named(path).iter().any(|id| *id < self.input.source.files.len());
         let (old, new): (Vec<_>, Vec<_>) =
             named.filter(|path| *path != self.path && has_extension(path)).partition(is_old);
-        if is_test(self.path) { old.len() > new.len() && self.text().starts_with('`') } else { old.len() >= new.len() }
+        if is_test(self.path) { old.len() > new.len() } else { old.len() >= new.len() }
     }
 
     /// Whether its folder exists in the source. For a bare name, whether the source has code of its kind.

@@ -166,6 +166,15 @@ fn each_format_has_its_own_gate() {
         ),
         ("spec-kit", "docs/index.md", "docs/guide.md (depends on T003)", ""),
         ("spec-kit", "docs/index.md", "docs/index.md, as described in docs/guide.md", ""),
+        (
+            "spec-kit",
+            "docs/guide.md\n- [ ] T004 [P] [US1] Write an index in docs/index.md",
+            "a.md\n- [ ] T004 [P] Create b.md with the pattern in a.md",
+            "",
+        ),
+        ("spec-kit", "## Dependencies", "## Remaining tasks\n\n- [ ] T003 The guide\n\n## Dependencies", ""),
+        ("openspec", "2.1 Update src/app.py to greet the tenant\n- [ ] 2.2", "2a.1 Greet\n- [ ] 2a.2", ""),
+        ("openspec", "by hand\n", "by hand\n```\n", ""),
         ("openspec", "2.2 Try", "2.1 Try", "[E101]"),
         ("superpowers", "Task 2", "Task 1", "[E101]"),
         ("superpowers", "**Goal:**", "**Aim:**", "[W102]"),
@@ -256,6 +265,7 @@ fn what_was_not_checked_never_passes() {
             "written in German",
             0,
         ),
+        (sample.with("Supprimer la fonction dans le fichier `src/store.py`", "Update src/store.py"), "written in", 0),
         (sample.with("Make it faster", "Tidy up"), "none was held against the source", 0),
     ];
     for (text, reason, code) in cases {

@@ -121,3 +121,64 @@ fn a_signature_that_is_given_as_the_present_one_has_to_be_that() {
         gives(&project, sample, &sample.with(task, "Tidy up"), expected);
     }
 }
+
+#[test]
+fn an_order_may_stand_anywhere_in_its_sentence_and_a_condition_only_beside_it() {
+    let (project, sample) = (Project::with(&SOURCE), Sample::of("markdown"));
+    let cases: [(&str, &[&str]); 17] = [
+        ("Remove `load_user` from `src/store.py` and check if the tests pass", &["HIGH", "V4"]),
+        ("Tidy up, starting by deleting `src/store.py`", &["HIGH", "V4"]),
+        ("Rename `load_user` in `src/store.py` to `fetch_user`", &["HIGH", "V4"]),
+        ("`load_user(id)` becomes `load_user(id, tenant)`", &["HIGH", "V2"]),
+        ("In `load_user()`, add a required `tenant` parameter", &["HIGH", "V2"]),
+        ("Edit src/store.py:\n\n```python\ndef load_user(id, tenant, log):\n    pass\n```\n\nDone", &["HIGH", "V2"]),
+        ("Rename `src/store.py` to `src/repo.py`", &["MEDIUM", "the import at `src/app.py:1`"]),
+        ("Move `load_user` from `src/store.py` to `src/legacy.py`", &["MEDIUM", "the import at `src/app.py:1`"]),
+        ("Update @src/billing.py", &["HIGH", "V1"]),
+        ("Update “src/billing.py”", &["HIGH", "V1"]),
+        ("Update src/store.py so that the cache is read from `load_users_by`", &["MEDIUM", "did you mean `load_user`"]),
+        ("Remove `load_user` if nothing calls it", &[]),
+        ("Remove `load_user` (in a follow-up PR)", &[]),
+        ("Rename `load_user` to `fetch_user` and keep the old name as an alias", &[]),
+        ("Rename `load_user` to `fetch_user`, updating references", &[]),
+        ("Update `load_user()`, `legacy.py`", &[]),
+        ("`src/billing.py` - no changes", &[]),
+    ];
+    for (task, expected) in cases {
+        gives(&project, sample, &sample.with(task, "Update src/legacy.py"), expected);
+    }
+    let titled =
+        "# Plan\n\n## Implementation\n\n### Risk scoring\n\nUpdate src/billing.py\n\n### Risks\n\nUpdate src/none.py\n";
+    gives(&project, sample, titled, &["HIGH", "billing"]);
+}
+
+#[test]
+fn the_rules_know_what_java_csharp_and_ruby_have_of_their_own() {
+    let project = Project::with(&[
+        (
+            "Order.java",
+            "class Order { private String note; String getNote() { return note; } }\nclass OrderDto { int id; }\n",
+        ),
+        ("Shop.java", "class Shop { String show(Order order) { return order.getNote(); } }\n"),
+        ("IBus.cs", "interface IBus { void Send(int id); }\n"),
+        (
+            "Bus.cs",
+            "class Bus : IBus { public void Send(int id) {} }\nclass Cart { public int Sum { get; } }\nclass Bag {}\n",
+        ),
+        ("Till.cs", "class Till { int Pay(IBus bus, Cart cart) { bus.Send(1); return cart.Sum; } }\n"),
+        ("lib/account.rb", "module Bank\n  class Account\n    def overdue?\n    end\n  end\nend\n"),
+        ("lib/audit.rb", "module Bank\n  class Audit\n  end\nend\n"),
+        ("lib/mail.rb", "def remind(a)\n  a.overdue? && Bank\nend\n"),
+    ]);
+    let sample = Sample::of("markdown");
+    let cases: [(&str, &[&str]); 5] = [
+        ("Replace `Order` with `OrderDto` in `Shop.java`", &["HIGH", "V3", "`getNote`"]),
+        ("Replace `Cart` with `Bag` in `Till.cs`", &["HIGH", "V3", "`Sum`"]),
+        ("Add a `topic` parameter to `Bus.Send`", &["HIGH", "V2", "`Till.cs:1`"]),
+        ("Remove `Account#overdue?`", &["HIGH", "V4", "`lib/mail.rb:2`"]),
+        ("Delete `lib/audit.rb`", &[]),
+    ];
+    for (task, expected) in cases {
+        gives(&project, sample, &sample.with(task, "Tidy up"), expected);
+    }
+}

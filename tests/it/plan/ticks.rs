@@ -52,7 +52,7 @@ fn what_a_ticked_task_removes_has_to_be_gone() {
         ("Remove the old_mode function from src/legacy.py", "still defined at `src/legacy.py:1`", "x = 1\n"),
         ("Rename `old_mode` to `new_mode`", "still defined", "def new_mode():\n    pass\n"),
         ("Delete src/legacy.py", "`src/legacy.py` is still there", ""),
-        ("Move src/legacy.py to src/old/modes.py", "`src/legacy.py` is still there", ""),
+        ("Delete src/legacy.py (not needed)", "`src/legacy.py` is still there", ""),
     ];
     for (task, words, done) in cases {
         assert_contains(&alarms(sample, task, &[]).concat(), words);
@@ -161,7 +161,11 @@ fn a_plan_that_was_not_checked_is_never_a_pass_and_blocks_only_with_a_tier() {
     let strict = ("CLAUDE.md", "---\ntiercel: { fail-on: polish }\n---\n");
     assert!(Project::with(&[strict]).write(path, "Soon.\n").review(&[]).exits(0).outcome(&id).starts_with("skipped"));
     let project = Project::with(&[AT_THE_GATE]);
-    assert!(project.write(path, "Soon.\n").review(&[]).exits(2).outcome(&id).starts_with("error"));
+    let notes = project.write(path, "Soon.\n").review(&[]).exits(0);
+    assert_contains(&notes.json()["notices"].to_string(), "No steps were read");
+    let tasks = Sample::of("kiro").path;
+    let unread = Project::with(&[AT_THE_GATE]).write(tasks, "Soon.\n").review(&[]).exits(2);
+    assert!(unread.outcome(&format!("plan#{tasks}")).starts_with("error"));
     assert!(project.write(path, "1. Make it faster\n").review(&[]).exits(0).outcome(&id).starts_with("skipped"));
 
     let server = ModelServer::replying(|_| "no".into());
@@ -175,4 +179,90 @@ fn a_tugplan_cannot_leave_its_gate_by_shedding_its_marks() {
     let settings = ("CLAUDE.md", "---\ntiercel: { plans: { paths: [plans/*.md], tier: advice } }\n---\n");
     let project = Project::with(&[settings, ("plans/a.md", &sound())]);
     assert_contains(&project.write("plans/a.md", "1. Create src/one.rs\n").review(&[]).exits(1).stdout, "E001");
+}
+
+#[test]
+fn a_false_tick_is_caught_in_any_plain_wording() {
+    let sample = Sample::of("openspec");
+    for task in [
+        "Create `src/cache.py` that returns None if the key is missing",
+        "Create `src/cache.py`, e.g. with an LRU",
+        "Create `src/cache.py` (optional TTL) (deferred loading of rows)",
+        "Create `src/admin/store.py`",
+        "Create the `src/cache/` package",
+        "Add `save_user()` to `src/store.py`",
+        "Create `CacheService` class",
+        "Move src/legacy.py to src/old/modes.py",
+        "Remove dead modules: `legacy.py`",
+    ] {
+        assert_eq!(alarms(sample, task, &[]).len(), 1, "{task}");
+    }
+    assert_contains(
+        &alarms(sample, "Rename src/legacy.py to src/modes.py", &[("src/legacy.py", "")])[0],
+        "`src/modes.py` does not",
+    );
+    assert_eq!(alarms(sample, "Create out.py", &[(".gitignore", "out.py\n")]).len(), 1);
+}
+
+#[test]
+fn a_true_tick_in_loose_wording_raises_no_alarm() {
+    let rewritten = ("src/legacy.py", "def new_mode():\n    pass\n");
+    let cases: [(&str, &[(&str, &str)]); 6] = [
+        ("Create Mermaid.js diagram of the flow", &[]),
+        ("Create `report.json` when the export runs", &[]),
+        ("Delete `src/legacy.py` and rewrite it from scratch", &[rewritten]),
+        ("Rename `old_mode` to `new_mode`, keeping a deprecated wrapper", &[]),
+        ("Remove the `old_mode` function", &[rewritten, ("src/modes.py", "def old_mode():\n    pass\n")]),
+        ("Add `start_mode()` to `src/legacy.py`", &[rewritten]),
+    ];
+    for (task, work) in cases {
+        assert_eq!(alarms(Sample::of("openspec"), task, work), [""; 0], "{task}");
+    }
+}
+
+#[test]
+fn done_may_be_said_in_many_ways() {
+    let milestone = Sample::of("execplan")
+        .with("A", "B")
+        .replace("## Concrete Steps", "### Milestone 1: Cache\n\nCreate src/cache.py.\n\n## Concrete Steps");
+    let todo = Sample::of("cursor").with("Build the cache", "B") + "\n## 1. Build the cache\n\nCreate src/cache.py.\n";
+    let markdown = |text: &str| ("markdown", format!("# Cache\n\n{text}"), "MARK", "");
+    let steps = "## 1. CacheMARK\n\nCreate src/cache.py.\n";
+    let cases = [
+        (("execplan", milestone.replace("The rest.", "Milestone 1 complete."), "- [ ]", "- [ ]"), "- [x]"),
+        (("cursor", todo, "pending", "pending"), "completed"),
+        (markdown("- MARK Create src/cache.py\n"), "[ x]"),
+        (markdown("1. MARK Create src/cache.py\n"), "✅"),
+        (markdown(steps), " ✓"),
+        (markdown(steps), "\n\n**Status:** Done"),
+        (markdown("MARK\n\n## 1. Cache\n\nCreate src/cache.py.\n"), "Status: done"),
+    ];
+    for ((format, text, place, open), done) in cases {
+        let path = Sample::of(format).path;
+        let project = Project::with(&[AT_THE_GATE, (path, &text.replacen(place, open, 1))]);
+        assert_contains(&project.write(path, text.replacen(place, done, 1)).review(&[]).exits(1).stdout, "V6");
+    }
+}
+
+#[test]
+fn neither_its_name_nor_its_status_takes_a_plan_out_of_its_tier() {
+    let faulty = Sample::of("kiro").with("Update src/billing.py", "Go on");
+    let done = format!("---\nstatus: done\n---\n{faulty}");
+    for (path, text) in [
+        (".claude/plans/email-template.md", &faulty),
+        (".kiro/specs/templates/tasks.md", &faulty),
+        (".kiro/specs/a/tasks.md", &done),
+    ] {
+        Project::with(&[AT_THE_GATE, SOURCE[0]]).write(path, text).review(&[]).exits(1);
+    }
+}
+
+#[test]
+fn ticking_a_box_or_mending_its_prose_is_not_blocked_by_what_is_old() {
+    let sample = Sample::of("openspec");
+    let old = sample.with("Create `src/gone.py` for teh cache", "Go on").replacen("[ ]", "[x]", 1);
+    let project = Project::with(&[AT_THE_GATE, (sample.path, &old.replace("2.2", "2.1"))]);
+    let ticked = project.write(sample.path, old.replace("2.2", "2.1").replacen("[ ]", "[x]", 1)).review(&[]).exits(0);
+    assert_contains(&ticked.warnings(), "E101");
+    project.write(sample.path, old.replace("teh", "the")).review(&[]).exits(0);
 }
