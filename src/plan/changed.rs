@@ -45,7 +45,12 @@ pub fn review_changed(
         return Ok(result);
     }
     let policy = &catalog.policy;
-    let is_candidate = |file: &&ChangedFile| file.status() != FileStatus::Deleted && may_be_plan(catalog, &file.path);
+    // A plan of a usual place is followed out of it once, so that moving it hides no tick.
+    let was_plan =
+        |file: &ChangedFile| !policy.plans.covers(file.base_path()) && may_be_plan(catalog, file.base_path());
+    let is_candidate = |file: &&ChangedFile| {
+        file.status() != FileStatus::Deleted && (may_be_plan(catalog, &file.path) || was_plan(file))
+    };
     let candidates: Vec<_> = change.files.iter().filter(is_candidate).collect();
     if candidates.is_empty() {
         return Ok(result);
@@ -179,11 +184,17 @@ impl<'a> ChangedPlan<'a> {
         };
         let only_ticks = !old.is_empty() && unmarked(&old) == unmarked(&new);
         let mut criticism = critic.criticise(&file, only_ticks.then_some("the change only ticks boxes"))?;
-        // Whoever only ticks a box has not made the plan's faults, which may be older than its tier.
-        if only_ticks && criticism.format != Some(Format::Tugplan) && text.base_path == text.path {
-            let is_of_skeleton =
-                |finding: &mut ReportedFinding| finding.critique().is_some_and(|it| it.area == Area::Skeleton);
-            let old_faults = criticism.findings.extract_if(.., is_of_skeleton).map(|finding| finding.message.clone());
+        // The plan's faults may be older than its tier. What it cites, or hides, can change without its faults doing so.
+        if criticism.format != Some(Format::Tugplan) && !self.is_under_skeleton {
+            let before = Input::new(self.path, &old, &[], &neighbour).read(self.format).violations;
+            let before =
+                before.iter().filter(|it| !old.is_empty() && (only_ticks || !matches!(it.code, "E100" | "E105")));
+            let subjects: Vec<_> = before.map(|it| format!("{}: {}", it.code, it.without_lines())).collect();
+            let is_old = |finding: &mut ReportedFinding| {
+                finding.critique().is_some_and(|it| it.area == Area::Skeleton)
+                    && subjects.iter().any(|it| finding.message.split(" on line ").next() == Some(it))
+            };
+            let old_faults = criticism.findings.extract_if(.., is_old).map(|finding| finding.message.clone());
             criticism.warnings.extend(old_faults);
         }
         Ok(criticism)

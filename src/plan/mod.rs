@@ -93,9 +93,9 @@ impl Issue {
     }
 
     /// The issue for a violation that fails the skeleton gate.
-    fn of_violation(Violation { code, line, message }: &Violation) -> Self {
+    fn of_violation(violation @ Violation { code, line, message }: &Violation) -> Self {
         // The fingerprint hashes the message up to another line's number. Ledgers hold it, so the recipe is fixed.
-        let subject = format!("{code} {}", message.split(" on line ").next().unwrap_or_default());
+        let subject = format!("{code} {}", violation.without_lines());
         Self { subject: Some(subject), ..Self::new(Priority::P0, Area::Skeleton, *line, format!("{code}: {message}")) }
     }
 }
@@ -219,7 +219,10 @@ impl<'a> Critic<'a> {
         }
         issues.extend(verified.issues);
         criticism.gaps = verified.gaps;
-        criticism.has_checked_source = true;
+        criticism.has_checked_source = criticism.is_examined || verified.has_checked_ticks;
+        if !criticism.has_checked_source && !plan.is_tugplan() {
+            criticism.state.not_judged.push("No ticked task says what it does to a file or a symbol.".into());
+        }
         if !symbols.unread.is_empty() {
             criticism.state.not_judged.push(format!("Too large to read: {}.", text::list_some(&symbols.unread)));
         }

@@ -29,6 +29,11 @@ impl Violation {
         self.is_error() || self.is_diagnostic()
     }
 
+    /// Its message up to another line's number, which stays the same when lines shift.
+    pub(super) fn without_lines(&self) -> &str {
+        self.message.split(" on line ").next().unwrap_or_default()
+    }
+
     /// Its class, and the level from which it is reported.
     pub(super) fn class(&self) -> (&'static str, Strictness) {
         match &self.code[..1] {

@@ -48,12 +48,15 @@ pub fn read(input: &Input<'_>) -> Plan {
     plan
 }
 
-/// Marks each section of the body as done whose title is what a completed todo says.
+/// Marks each section of the body as done whose title is what a completed todo says, and each numbered one
+/// if all are completed.
 fn tick_sections(plan: &mut Plan) {
     let words = |title: &str| Numbered::of(title).map_or(title.into(), |it| it.words).to_lowercase();
     let is_completed = |step: &&Step| step.items.first().is_some_and(|item| item.ticked == Some(true));
     let done: Vec<_> = plan.work_steps().filter(is_completed).map(|todo| words(&todo.title)).collect();
-    for section in plan.steps.iter_mut().filter(|step| step.is_section && done.contains(&words(&step.title))) {
+    let are_all_done = done.len() == plan.work_steps().count();
+    let is_done = |title: &str| done.contains(&words(title)) || (are_all_done && Numbered::of(title).is_some());
+    for section in plan.steps.iter_mut().filter(|step| step.is_section && is_done(&step.title)) {
         section.ticked.get_or_insert(true);
     }
 }

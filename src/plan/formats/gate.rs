@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::plan::Violation;
 use crate::plan::document::{Plan, Step};
-use crate::plan::intent::{self, has_extension};
+use crate::plan::intent::{self, Operation, has_extension};
 use crate::text::{self, code, static_regex};
 
 /// E101: no two steps have one ID. Numbers may start again at 1 under a new heading.
 pub fn check_ids(plan: &mut Plan) {
     let mut lines = HashMap::new();
     let mut reported = HashSet::new();
+    let mut violations = Vec::new();
     let mut heading = 0;
     for step in plan.steps.iter().filter(|step| !step.number.is_empty()) {
         let is_first = step.number == "1" || step.number == "1.1";
@@ -20,18 +21,20 @@ pub fn check_ids(plan: &mut Plan) {
         heading = step.phase_line;
         // Only a number with a dot says which step it is part of.
         let scope = step.parent.filter(|_| step.number.bytes().all(|byte| byte.is_ascii_digit()));
-        match lines.get(&(scope, &step.name)) {
-            Some(first) if (*first < step.heading_line && is_recap(plan, step)) || !reported.insert(&step.name) => {}
-            Some(first) => {
-                let message = format!("{} is also on line {first}; give one another ID", step.name);
-                plan.violations.push(Violation { code: "E101", line: step.lines.start, message });
-            }
-            None => _ = lines.insert((scope, &step.name), step.lines.start),
+        let first: &mut &Step = lines.entry((scope, &step.name)).or_insert(step);
+        let is_apart = first.lines.start < step.heading_line;
+        if is_apart && is_recap(plan, first) && !is_recap(plan, step) {
+            *first = step;
+        }
+        if first.lines != step.lines && !(is_apart && is_recap(plan, step)) && reported.insert(&step.name) {
+            let message = format!("{} is also on line {}; give one another ID", step.name, first.lines.start);
+            violations.push(Violation { code: "E101", line: step.lines.start, message });
         }
     }
+    plan.violations.extend(violations);
 }
 
-/// Whether a step stands under a heading that only goes over earlier ones again.
+/// Whether a step stands under a heading that only goes over others.
 fn is_recap(plan: &Plan, step: &Step) -> bool {
     static_regex!(
         RECAP,
@@ -49,13 +52,17 @@ pub fn check_parallel_tasks(plan: &mut Plan) {
         let (one, next) = (one.1, next.1);
         one.is_parallel && next.is_parallel && (one.heading_line, one.parent) == (next.heading_line, next.parent)
     };
+    let only_cites = |operation: &Operation| matches!(operation, Operation::NameFile(path) if path.ends_with(".md"));
     let steps: Vec<_> = plan.steps.iter().enumerate().collect();
     let mut clashes: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for run in steps.chunk_by(stand_together).filter(|run| run.len() > 1) {
         let mut writers: BTreeMap<String, Vec<usize>> = BTreeMap::new();
         for (index, step) in run.iter().filter(|(_, step)| !step.is_done()) {
             let actions = intent::actions(plan, *index);
-            let paths = actions.iter().filter(|it| !it.is_hedged).filter_map(|it| it.operation.written_file());
+            let paths = actions
+                .iter()
+                .filter(|it| !it.is_hedged && !only_cites(&it.operation))
+                .filter_map(|it| it.operation.written_file());
             for path in paths.filter(|path| has_extension(path)) {
                 let others = writers.entry(path.into()).or_default();
                 if !others.iter().any(|other| other == index || step.after.contains(other)) {

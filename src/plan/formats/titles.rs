@@ -25,7 +25,7 @@ impl Numbered {
         static_regex!(
             TITLE,
             &format!(
-                r"^(?:(?<noun>(?i:{NOUNS}))\s*#?(?<named>{NUMBER}|[A-Z])|(?<bare>{NUMBER}))(?:[.):：—–-]*(?:\s+|$)|[.):：—–、]+)[\s:—–-]*(?<words>.*)$"
+                r"^(?:(?<noun>(?i:{NOUNS}))\s*#?(?<named>{NUMBER}|[A-Z])|(?<bare>{NUMBER}))(?:\.?\\?\*)?(?:[.):：—–-]*(?:\s+|$)|[.):：—–、]+)[\s:—–-]*(?<words>.*)$"
             )
         );
         let found = TITLE.captures(title)?;

@@ -48,7 +48,7 @@ pub fn normalize(text: &str, roots: &[String]) -> String {
             found.name("escaped").unwrap_or(found.get_match()).as_str().to_owned()
         }
     });
-    with_full_paths(rewritten.trim())
+    with_place_of_aside(with_full_paths(rewritten.trim()))
 }
 
 /// The names at the top of the repository, and the absolute folder that a text most often puts before one of them.
@@ -139,6 +139,17 @@ fn from_root(written: &str, roots: &[String]) -> Option<String> {
     let lines =
         found.get(2).map(|lines| format!(":{}", lines.as_str().replace('–', "-").replace(['L', '~', '+', ' '], "")));
     Some(format!("{path}{}", lines.unwrap_or_default()))
+}
+
+/// The text with "in `a.ts`" for an aside that holds its only file.
+fn with_place_of_aside(text: String) -> String {
+    static_regex!(ASIDE, r" \((?:[Ff]ile: |in )?(`[^`]+`)\)");
+    let is_file = |span: &str| has_extension(span.split(':').next().unwrap_or_default());
+    let files = text.split('`').skip(1).step_by(2).filter(|span| is_file(span)).count();
+    match ASIDE.captures(&text).filter(|found| files == 1 && is_file(found[1].trim_matches('`'))) {
+        Some(found) => text.replacen(&found[0], &format!(" in {}", &found[1]), 1),
+        None => text,
+    }
 }
 
 /// The text with each bare file name replaced by the one longer path for it that the text has.

@@ -45,12 +45,19 @@ pub(super) fn with_known_nouns(sentence: &Sentence) -> Sentence {
     static_regex!(OF_TYPE, r"S (?:class )?(?:in|on|of) S");
     static_regex!(ADJECTIVE, r"\b(remove|delete|rename|update|modify) the [a-z-]+(?:ed|ant|ary|ate|ous|al) S");
     static_regex!(
+        FROM_SOMEWHERE,
+        r"\b(remove|delete) (?:duplicate |redundant )?(S(?: class| function| method)?) from (?:the )?[a-z-]+(?:$|[.,;])"
+    );
+    static_regex!(NEW_FILE, r"\b(add|create|write) (?:the|an?) (?:failing|initial|empty|shared|small|minimal) F");
+    static_regex!(
         DEAD_CODE,
         r"\b(?:remove|delete) (?:the )?(?:dead|unused|obsolete|legacy|old) (?:tool|file|module|component|script|page|hook|service|function|method|classe|helper)s(?::| like| such as) ([FS])"
     );
     let with_kind = |found: &Captures<'_>| if found.get(1).is_some() { "S class" } else { "class S" };
     let shape = OPENS_WITH_PLACE.replace(&sentence.shape, "in F, $1");
     let shape = ADJECTIVE.replace_all(&shape, "$1 the S");
+    let shape = FROM_SOMEWHERE.replace_all(&shape, "$1 $2,");
+    let shape = NEW_FILE.replace_all(&shape, "$1 F");
     let shape = DEAD_CODE.replace_all(&shape, "remove $1");
     let mut known = Sentence { shape: KIND.replace_all(&shape, with_kind).into_owned(), terms: sentence.terms.clone() };
     while let Some(offset) = known.shape.find("F's S") {

@@ -10,7 +10,7 @@ use crate::text::static_regex;
 const EXTENSIONS: &str = "rs ts tsx js jsx mjs cjs mts cts py pyi go md json jsonl toml yaml yml html css scss sh txt lock swift c h cc cpp \
     hpp java kt rb sql proto xml plist cfg ini vue svelte mod sum bak cs csproj sln slnx razor cshtml xaml axaml kts \
     gradle erb rake gemspec haml php dart exs heex scala elm lua zig astro mdx graphql prisma tf sass ps1 jsonc wgsl \
-    ipynb rst adoc cxx hs clj sol gd";
+    ipynb rst adoc cxx hs clj sol gd nix tfvars hcl bzl cmake gql hbs njk ejs pug twig liquid resx bash zsh";
 /// The names of files that have no ending.
 const BARE_NAMES: &str = "Makefile Dockerfile Justfile justfile LICENSE .gitignore .gitattributes Gemfile Rakefile Procfile \
     .env.example application.properties gradle.properties Directory.Build.props Directory.Packages.props";

@@ -1,10 +1,11 @@
 //! Lists what a step does that breaks the users of a definition.
 
 use super::broken_uses::Cause;
+use super::parameters::Arguments;
 use super::{Simulation, resolve, step_code};
 use crate::plan::intent::{Action, Breakage, Operation, SignatureEdit, Symbol};
-use crate::symbols::{DefinitionSite, mentions};
-use crate::syntax::{DefinitionKind, Family};
+use crate::symbols::{DefinitionSite, mentions, occurrences};
+use crate::syntax::{Definition, DefinitionKind, Family};
 use crate::text::code;
 
 /// An edit to a definition that its users have to follow.
@@ -71,6 +72,10 @@ pub(super) fn of_step<'a>(simulation: &Simulation<'a>, step: usize) -> Vec<Break
         let rewritten = of_code(simulation, step);
         let new: Vec<_> = rewritten.filter(|edit| edits.iter().all(|known| known.name() != edit.name())).collect();
         edits.extend(new);
+        // Where the change under review has edited the definition, it may have its new signature already.
+        let is_underway =
+            |file: usize| simulation.input.in_progress.paths.contains(&simulation.input.source.files[file].path);
+        edits.retain(|edit| !(edit.changes_signature() && is_underway(edit.site.file)));
     }
     edits
 }
@@ -112,7 +117,10 @@ fn of_symbol<'a>(
         let is_callable = site.definition.kind != DefinitionKind::Field
             && (site.definition.kind != DefinitionKind::Type || file.family != Some(Family::Rust));
         let has_defaults = !matches!(file.family, Some(Family::Rust | Family::Go)) && !file.path.ends_with(".java");
-        if !is_callable || (breakage == Breakage::UnlessOptional && has_defaults) {
+        if !is_callable
+            || is_shown_with_defaults(simulation, step, site)
+            || (breakage == Breakage::UnlessOptional && has_defaults)
+        {
             return Vec::new();
         }
     }
@@ -120,6 +128,27 @@ fn of_symbol<'a>(
     let rule = if matches!(kind, EditKind::Signature(..)) { "V2" } else { "V4" };
     let cause = Cause { rule, subject: symbol.name.clone(), description, line: action.line };
     sites.into_iter().map(|site| BreakingEdit { site, kind: kind.clone(), cause: cause.clone() }).collect()
+}
+
+/// Whether the step's code gives a function further parameters, each with a default.
+fn is_shown_with_defaults(simulation: &Simulation<'_>, step: usize, site: DefinitionSite<'_>) -> bool {
+    let (plan, name) = (simulation.input.plan, &site.definition.name);
+    let file = &simulation.input.source.files[site.file];
+    let is_its_own = |it: &&Definition| it.name == *name || (it.is_constructor() && it.owner.as_ref() == Some(name));
+    let own = file.outline().definitions.iter().filter(is_its_own);
+    let Some(real) = own.filter_map(|definition| Arguments::of_definition(file, definition)).next() else {
+        return false;
+    };
+    let fences = plan.fences.iter().filter(|fence| plan.steps[step].lines.contains(&fence.lines.start));
+    let after_name =
+        fences.flat_map(|fence| occurrences(&fence.text, name).map(|offset| &fence.text[offset + name.len()..]));
+    // A call that names an argument looks the same, but its line goes no further.
+    let mut shown = after_name.filter_map(Arguments::at_start_of).map(Arguments::without_receiver);
+    shown.any(|it| {
+        it.parts.len() > real.parts.len()
+            && it.required() <= real.parts.len()
+            && it.after.trim_start().starts_with([':', '{', '-', '='])
+    })
 }
 
 /// An edit for each top-level definition that goes with the files at `path`, and whose name another file holds.

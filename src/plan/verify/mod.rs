@@ -33,7 +33,7 @@ use super::Issue;
 use super::document::{Format, Plan};
 use super::intent::{self, Action};
 use crate::change::{Change, Content};
-use crate::domain::{Area, Priority, Result};
+use crate::domain::{Area, FileStatus, Priority, Result};
 use crate::symbols::{FileId, SymbolIndex};
 use planned_files::PlannedFiles;
 use scope::StepScope;
@@ -43,6 +43,8 @@ use scope::StepScope;
 pub(super) struct WorkInProgress {
     /// The files that it changes, plans aside.
     pub paths: Vec<String>,
+    /// Those of them that are new.
+    pub added: Vec<String>,
     /// The earlier text of those files.
     pub old_text: String,
 }
@@ -53,6 +55,7 @@ impl WorkInProgress {
         let mut in_progress = Self::default();
         for file in change.files.iter().filter(|file| !is_plan(&file.path)) {
             in_progress.paths.extend(file.names().cloned());
+            in_progress.added.extend((file.status() == FileStatus::Added).then(|| file.path.clone()));
             if let Content::Text(text) = change.content(file, limit)? {
                 in_progress.old_text.push_str(text.old.as_str());
             }
@@ -81,6 +84,8 @@ pub(super) struct Verification {
     /// Parsed facts that the wording leaves in doubt, each with the index of its step.
     pub doubts: Vec<(usize, String)>,
     pub gaps: Vec<Gap>,
+    /// Whether some ticked task has said something that could be held against the source.
+    pub has_checked_ticks: bool,
     /// The places that a search is reported to find. Another that finds the same has the same cause.
     leftovers: Vec<String>,
     /// The files whose uses of a name an issue reports already.

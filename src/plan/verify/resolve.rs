@@ -61,6 +61,10 @@ fn candidates<'a>(
         owner => (&symbol.name, owner.as_deref().filter(|owner| !matches!(*owner, "self" | "this" | "Self"))),
     };
     let mut sites = source.definitions(name);
+    // In Java and C#, a constructor has its type's name, and the type stands for it.
+    if owner.is_none() {
+        sites.retain(|site| !(site.definition.is_constructor() && site.definition.owner.as_ref() == Some(name)));
+    }
     if let Some(owner) = owner {
         // What stands before the name is its type or, for a top-level name, its module.
         let is_its = |site: &DefinitionSite<'_>| {
@@ -68,8 +72,10 @@ fn candidates<'a>(
         };
         // A loose plan may put a variable there.
         let is_in_step = |site: &DefinitionSite<'_>| simulation.scopes[step].named_files.contains(&site.file);
-        let is_unknown =
-            !simulation.input.plan.is_tugplan() && !sites.iter().any(is_its) && owner.starts_with(char::is_lowercase);
+        let is_unknown = !simulation.input.plan.is_tugplan()
+            && !sites.iter().any(is_its)
+            && owner.starts_with(char::is_lowercase)
+            && symbol.arguments.is_some();
         sites.retain(|site| if is_unknown { is_in_step(site) } else { is_its(site) });
     }
     if let Some(Action { file: Some(path), file_is_stated, .. }) = action {

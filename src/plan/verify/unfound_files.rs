@@ -13,10 +13,10 @@ use crate::syntax;
 use crate::text::{code, static_regex};
 
 static_regex!(
-            /// Words for making something.
-CREATES,
-            r"(?i)\b(?:new|creat\w*|generat\w*|scaffold\w*|writ\w+|extract\w*|split|introduc\w*|implement\w*|defin\w+|build|set ?up|move|moved|example|e\.g|such as|crea\w*|cri[ae]\w*|cré\w+|erstell\w*|neu\w*|nuev\w+)\b|→|->|[├└]|[\p{Han}\p{Hangul}\p{Cyrillic}]"
-        );
+    /// Words for making something.
+    CREATES,
+    r"(?i)\b(?:new|creat(?:e[sd]?|ing)|generat(?:e[sd]?|ing)|scaffold\w*|writ(?:e|ing|ten)|extract\w*|split|introduc\w*|implement(?:ed)?|define|build|set ?up|moved?|example|e\.g|such as)\b|→|->|[├└]"
+);
 
 /// A path that a step names, and that no file has at that point.
 pub(super) struct Unfound<'a> {
@@ -84,12 +84,20 @@ impl Unfound<'_> {
                 true,
             ),
             Operation::DeleteFile(_) | Operation::MoveFile(..) => (is_misspelt, true),
-            Operation::ExtendFile(_) => (is_misspelt, is_misspelt || is_elsewhere || !self.is_called_new()),
+            Operation::ExtendFile(_) => {
+                (is_misspelt, is_misspelt || is_elsewhere || !(self.is_filled_anew() || self.is_type_created()))
+            }
+            Operation::AddToFile(_) if self.needs_it() && !self.text().starts_with("Add ") => (is_misspelt, true),
             _ if self.is_called_new() => (false, false),
             _ if is_misspelt || is_elsewhere => (false, true),
             _ if self.is_listed_as_new() => (false, is_in_source && self.path.contains('/') && !is_test(self.path)),
             // Nothing says whether it is new. It is taken for old where it is code, and the files around it are old.
-            _ => (false, is_code(self.path) && is_in_reach && self.is_prominent() && self.is_among_old_files()),
+            _ => (
+                false,
+                is_code(self.path)
+                    && is_in_reach
+                    && (self.is_a_place() || (self.is_prominent() && self.is_among_old_files())),
+            ),
         };
         if is_sure && !may_be_made { Some(Priority::High) } else { is_worth_saying.then_some(Priority::Medium) }
     }
@@ -140,8 +148,9 @@ impl Unfound<'_> {
 
     /// Whether the action edits the file, and so needs it.
     fn needs_it(&self) -> bool {
+        static_regex!(ADDS, r"^(?:Add|Wire|Register|Hook|Inject|Insert|Expose|Export|Import|Mount) ");
         match self.action.operation {
-            Operation::AddToFile(_) => self.text().starts_with("Add ") && !is_test(self.path),
+            Operation::AddToFile(_) => ADDS.is_match(self.text()) && !is_test(self.path),
             _ => matches!(self.action.operation, Operation::ChangeFile(_) | Operation::ExtendFile(_)),
         }
     }
@@ -169,6 +178,10 @@ impl Unfound<'_> {
         );
         let plan = self.input.plan;
         let (text, name) = (plan.text.as_str(), file_name(self.path));
+        static_regex!(
+            IF_MISSING,
+            r"(?i)\bif (?:\w+ ){0,3}(?:not found|missing|(?:not|n't) exist)[^\n]{0,20}\bcreate|\bcreate (?:\w+ ){0,2}if\b"
+        );
         static_regex!(GENERATES, r"(?i)\b(?:generat(?:e|ed|ors?)|scaffold\w*)\b");
         let is_own_edit =
             |line: u32| line == self.action.line && matches!(self.action.operation, Operation::ChangeFile(_));
@@ -184,7 +197,8 @@ impl Unfound<'_> {
             matches!(&action.operation, Operation::NameFile(path) | Operation::AddToFile(path) if file_name(path) == name)
         });
         let is_generated = GENERATES.is_match(plan.excerpt(&(plan.steps[self.step].lines.start..self.action.line)));
-        is_named_as_new || is_named_before || is_generated || self.is_type_created()
+        let is_made_if_missing = IF_MISSING.is_match(plan.excerpt(&plan.steps[self.step].lines));
+        is_named_as_new || is_named_before || is_generated || is_made_if_missing || self.is_type_created()
     }
 
     /// Whether the plan creates a class or a component that the file is named for, without naming the file.
@@ -208,6 +222,7 @@ impl Unfound<'_> {
     /// is not known, it may.
     fn is_called_new(&self) -> bool {
         static_regex!(ADDS_FILES, r"^Add (?:`[^`]+\.[a-z]+`(?:,? and |, )?)+\W*$|^Add [^`]* at `");
+        static_regex!(MARKED, r"(?i)\b(?:new|created?|generated)\b\W*(?:$|[),]|file)|[—–:(-] ?new\b|←");
         static_regex!(ADDS_IT, r"(?i)\badd(?: [\w-]+){0,2} \W?[\w./-]*$");
         let plan = self.input.plan;
         let (text, step) = (plan.text.as_str(), &plan.steps[self.step]);
@@ -217,7 +232,7 @@ impl Unfound<'_> {
             let after = text[offset..].lines().next().unwrap_or_default();
             let after = &after[..after.floor_char_boundary(file_name(self.path).len() + 30)];
             CREATES.is_match(before)
-                || CREATES.is_match(after)
+                || MARKED.is_match(after)
                 || (ADDS_IT.is_match(before) && !before.contains(" to ") && !before.contains(" in "))
         };
         ADDS_FILES.is_match(self.text())
@@ -232,6 +247,21 @@ impl Unfound<'_> {
         let item = &step.items[self.action.item];
         item.text.starts_with('`')
             && CREATES.is_match(item.parent.map_or(&step.title, |parent| &step.items[parent].text))
+    }
+
+    /// Whether the item gives a file its first contents, as "In `a.ts`, define …" does, or another names it as one that may be new.
+    fn is_filled_anew(&self) -> bool {
+        static_regex!(DEFINES, r"`,? (?:define|create|implement)\b");
+        DEFINES.is_match(self.text())
+            || self.actions.iter().flatten().any(|other| {
+                let is_it = other.operation.files().any(|path| file_name(path) == file_name(self.path));
+                is_it && matches!(other.operation, Operation::NameFile(_) | Operation::AddToFile(_))
+            })
+    }
+
+    /// Whether the item does something in the file, and that is no test.
+    fn is_a_place(&self) -> bool {
+        self.text().contains(&format!(" in `{}", self.path)) && !is_test(self.path)
     }
 
     /// Whether it has a folder, or stands at the head of its item. Further on, `coverage.py` may be a product.

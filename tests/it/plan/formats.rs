@@ -175,6 +175,8 @@ fn each_format_has_its_own_gate() {
         ("spec-kit", "## Dependencies", "## Remaining tasks\n\n- [ ] T003 The guide\n\n## Dependencies", ""),
         ("openspec", "2.1 Update src/app.py to greet the tenant\n- [ ] 2.2", "2a.1 Greet\n- [ ] 2a.2", ""),
         ("openspec", "by hand\n", "by hand\n```\n", ""),
+        ("kiro", "2.1 Wire it in", "2.1* Wire it in\n- [ ] 2.3* And again", ""),
+        ("spec-kit", "## Phase 1", "## Tasks complete\n\n- [x] T003 Done\n\n## Phase 1", ""),
         ("openspec", "2.2 Try", "2.1 Try", "[E101]"),
         ("superpowers", "Task 2", "Task 1", "[E101]"),
         ("superpowers", "**Goal:**", "**Aim:**", "[W102]"),

@@ -125,7 +125,7 @@ fn a_signature_that_is_given_as_the_present_one_has_to_be_that() {
 #[test]
 fn an_order_may_stand_anywhere_in_its_sentence_and_a_condition_only_beside_it() {
     let (project, sample) = (Project::with(&SOURCE), Sample::of("markdown"));
-    let cases: [(&str, &[&str]); 17] = [
+    let cases: [(&str, &[&str]); 18] = [
         ("Remove `load_user` from `src/store.py` and check if the tests pass", &["HIGH", "V4"]),
         ("Tidy up, starting by deleting `src/store.py`", &["HIGH", "V4"]),
         ("Rename `load_user` in `src/store.py` to `fetch_user`", &["HIGH", "V4"]),
@@ -137,6 +137,10 @@ fn an_order_may_stand_anywhere_in_its_sentence_and_a_condition_only_beside_it() 
         ("Update @src/billing.py", &["HIGH", "V1"]),
         ("Update “src/billing.py”", &["HIGH", "V1"]),
         ("Update src/store.py so that the cache is read from `load_users_by`", &["MEDIUM", "did you mean `load_user`"]),
+        (
+            "Add a `db` parameter to `load_user`:\n\n```python\ndef load_user(id, strict=False, db=None):\n```\n\nDone",
+            &[],
+        ),
         ("Remove `load_user` if nothing calls it", &[]),
         ("Remove `load_user` (in a follow-up PR)", &[]),
         ("Rename `load_user` to `fetch_user` and keep the old name as an alias", &[]),
@@ -160,6 +164,8 @@ fn the_rules_know_what_java_csharp_and_ruby_have_of_their_own() {
             "class Order { private String note; String getNote() { return note; } }\nclass OrderDto { int id; }\n",
         ),
         ("Shop.java", "class Shop { String show(Order order) { return order.getNote(); } }\n"),
+        ("Depot.java", "class Depot { public Depot(int size) {} }\n"),
+        ("Main.java", "class Main { Object depot = new Depot(1); }\n"),
         ("IBus.cs", "interface IBus { void Send(int id); }\n"),
         (
             "Bus.cs",
@@ -171,11 +177,12 @@ fn the_rules_know_what_java_csharp_and_ruby_have_of_their_own() {
         ("lib/mail.rb", "def remind(a)\n  a.overdue? && Bank\nend\n"),
     ]);
     let sample = Sample::of("markdown");
-    let cases: [(&str, &[&str]); 5] = [
+    let cases: [(&str, &[&str]); 6] = [
         ("Replace `Order` with `OrderDto` in `Shop.java`", &["HIGH", "V3", "`getNote`"]),
         ("Replace `Cart` with `Bag` in `Till.cs`", &["HIGH", "V3", "`Sum`"]),
         ("Add a `topic` parameter to `Bus.Send`", &["HIGH", "V2", "`Till.cs:1`"]),
         ("Remove `Account#overdue?`", &["HIGH", "V4", "`lib/mail.rb:2`"]),
+        ("Add a `db` parameter to the `Depot` constructor", &["HIGH", "V2", "`Main.java:1`"]),
         ("Delete `lib/audit.rb`", &[]),
     ];
     for (task, expected) in cases {

@@ -100,6 +100,9 @@ fn a_false_tick_holds_the_gate_however_the_plan_is_put_away() {
     pull.push(&[("src/tenants.py", "x = 1\n")]).review().exits(0);
 
     world.open_pr(&[(sample.path, &format!("Status: done\n\n{}", ticked.replace("[ ]", "[x]")))]).review().exits(1);
+    let project = Project::with(&[AT_THE_GATE, (sample.path, &open)]);
+    project.write(sample.path, &ticked).git(&["mv", sample.path, "openspec/changes/tenants/done.md"]);
+    assert_contains(&project.review(&[]).exits(1).stdout, "V6");
     world.open_pr(&[("openspec/changes/archive/2027-01-04-more/tasks.md", &ticked)]).review().exits(1);
 }
 
@@ -166,7 +169,9 @@ fn a_plan_that_was_not_checked_is_never_a_pass_and_blocks_only_with_a_tier() {
     let tasks = Sample::of("kiro").path;
     let unread = Project::with(&[AT_THE_GATE]).write(tasks, "Soon.\n").review(&[]).exits(2);
     assert!(unread.outcome(&format!("plan#{tasks}")).starts_with("error"));
-    assert!(project.write(path, "1. Make it faster\n").review(&[]).exits(0).outcome(&id).starts_with("skipped"));
+    for text in ["1. Make it faster\n", "- [x] Make it faster\n"] {
+        assert!(project.write(path, text).review(&[]).exits(0).outcome(&id).starts_with("skipped"), "{text}");
+    }
 
     let server = ModelServer::replying(|_| "no".into());
     let pull = World::with(&[strict]).open_pr(&[(path, &Sample::of("markdown").sound())]);
@@ -192,6 +197,8 @@ fn a_false_tick_is_caught_in_any_plain_wording() {
         "Create the `src/cache/` package",
         "Add `save_user()` to `src/store.py`",
         "Create `CacheService` class",
+        "Add a `flush` method to `src/store.py`",
+        "Modify `src/none.py`",
         "Move src/legacy.py to src/old/modes.py",
         "Remove dead modules: `legacy.py`",
     ] {
@@ -201,6 +208,7 @@ fn a_false_tick_is_caught_in_any_plain_wording() {
         &alarms(sample, "Rename src/legacy.py to src/modes.py", &[("src/legacy.py", "")])[0],
         "`src/modes.py` does not",
     );
+    assert_eq!(alarms(sample, "Create src/cache.py", &[("tests/cache.py", "x = 1\n")]).len(), 1);
     assert_eq!(alarms(sample, "Create out.py", &[(".gitignore", "out.py\n")]).len(), 1);
 }
 
@@ -264,5 +272,6 @@ fn ticking_a_box_or_mending_its_prose_is_not_blocked_by_what_is_old() {
     let project = Project::with(&[AT_THE_GATE, (sample.path, &old.replace("2.2", "2.1"))]);
     let ticked = project.write(sample.path, old.replace("2.2", "2.1").replacen("[ ]", "[x]", 1)).review(&[]).exits(0);
     assert_contains(&ticked.warnings(), "E101");
-    project.write(sample.path, old.replace("teh", "the")).review(&[]).exits(0);
+    project.write(sample.path, old.replace("teh", "the").replace("2.2", "2.1")).review(&[]).exits(0);
+    project.write(sample.path, old.replace("2.1", "1.1")).review(&[]).exits(1);
 }

@@ -4,7 +4,7 @@ use super::{Checker, Done};
 use crate::plan::intent::{Operation, has_extension};
 use crate::plan::verify::gaps;
 use crate::plan::verify::planned_files::file_name;
-use crate::plan::verify::unfound_files::{is_code, is_common_name};
+use crate::plan::verify::unfound_files::{is_code, is_common_name, is_test};
 use crate::repo_path::RepoPath;
 use crate::symbols::DefinitionSite;
 use crate::text::{code, static_regex};
@@ -62,7 +62,9 @@ impl Checker<'_> {
         let mut candidates = paths.filter(|other| !done.is_new || self.is_changed(other));
         !own.is_empty()
             && candidates.any(|other| {
-                stem(other) == own && (!is_common_name(path) || file_name(RepoPath::new(other).parent()) == folder)
+                let is_alike = stem(other) == own && is_test(other) == is_test(path);
+                other.starts_with(&format!("{path}."))
+                    || is_alike && (!is_common_name(path) || file_name(RepoPath::new(other).parent()) == folder)
             })
     }
 
@@ -95,14 +97,19 @@ impl Checker<'_> {
 
 /// Whether a task means a file or a package of the repository by a path, and means it to be there afterwards.
 fn is_meant_to_exist(done: &Done<'_>, path: &str) -> bool {
-    static_regex!(MADE_UP, r"(?i)xxx|yyyy|nnn|timestamp|path/to|(?-i:^[A-Z][a-z]+\.js$)");
+    static_regex!(
+        MADE_UP,
+        r"(?i)xxx|yyyy|nnn|timestamp|path/to|(?:^|/)(?:generated|artifacts|coverage|dist|tmp)/|(?-i:^[A-Z][a-z]+\.js$)"
+    );
     static_regex!(
         LISTS_OTHERS,
         r"(?i)\b(?:delet|remov|clean|mov|renam|merg|consolidat|archiv|replac|check|verif|review)"
     );
     let item = done.item();
     // A bare `result.json` may be one that the program writes.
-    let is_created = item.text.find(path).is_some_and(|offset| offset < 20) && !item.text.contains(" when ");
+    let is_created = item.text.find(path).is_some_and(|offset| offset < 20)
+        && !item.text.contains(" when ")
+        && (item.ticked.is_some() || !done.step.items.iter().any(|it| it.text.to_lowercase().contains("generat")));
     // Git keeps no empty folder, but a package is never empty.
     let is_package = path.ends_with('/') && item.text.contains(&format!("{path}` package"));
     let is_a_file = has_extension(path) && (is_created || path.contains('/') || is_code(path));

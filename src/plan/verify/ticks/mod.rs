@@ -6,6 +6,7 @@ mod symbols;
 use std::collections::HashMap;
 
 use super::planned_files::PlannedFiles;
+use super::unfound_files::is_code;
 use super::{Verification, VerifyInput, gaps};
 use crate::domain::Priority;
 use crate::plan::document::{Item, Plan, Step};
@@ -55,8 +56,15 @@ pub(in crate::plan) fn check(input: &VerifyInput<'_>, ticks: Ticks<'_>, verifica
     }
     let checker = Checker { input, files: PlannedFiles::of(input.source), done: &done };
     for done in done.iter().filter(|it| (it.is_new || ticks.include_old) && !it.action.is_hedged && !it.is_excused()) {
+        verification.has_checked_ticks |= done.action.operation.written_file().is_some()
+            || matches!(
+                done.action.operation,
+                Operation::MoveFile(..) | Operation::Create(_) | Operation::Remove(_) | Operation::Rename(_)
+            );
         let Some((subject, fault)) = checker.fault(done, verification) else { continue };
-        let priority = if done.is_new { Priority::High } else { Priority::Medium };
+        // The plan may only have misnamed the file that was edited.
+        let is_edit = matches!(done.action.operation, Operation::ChangeFile(_));
+        let priority = if done.is_new && !is_edit { Priority::High } else { Priority::Medium };
         let name = &done.step.name;
         let message = format!("V6: {name} has this as done, but {fault}. Do the work, correct the task or untick it.");
         verification.add_once(priority, done.action.line, &["ticked", subject], message);
@@ -94,10 +102,10 @@ impl Done<'_> {
     fn is_excused(&self) -> bool {
         static_regex!(
             EXCUSE,
-            r"(?ix) ~~ | \bn/a\b | \binstead\W*$ | [(\[—–:*-] \s* (?:
+            r"(?ix) ~~ | \bn/a\b | \binstead\W*$ | [(\[—–:*,-] \s* (?:
                 (?: skipped | deferred | superseded | obsolete | dropped | cancell?ed | postponed | descoped ) (?: \s*[^\w\s] | $ | \ (?:to|until|for|by|as|since|because|in)\b )
               | (?: won't | not\ (?:needed|required|applicable|done) | covered\ (?:by|in) | (?:merged|folded|consolidated|combined)\ (?:into|in|with)
-                  | (?:done|implemented|kept|moved)\ (?:in|as|to|via|inline) ) \b )"
+                  | kept\ for | (?:done|implemented|kept|moved)\ (?:in|as|to|via|inline) ) \b )"
         );
         static_regex!(REASON, r"(?i)needed|required|obsolete|superseded|moved|merged|folded|consolidated");
         let items = &self.step.items;
@@ -130,6 +138,13 @@ impl<'a> Checker<'a> {
             | Operation::NameFile(path)
             | Operation::AddToFile(path)
             | Operation::ExtendFile(path) => Some((path, self.absence(done, path)?)),
+            Operation::ChangeFile(path)
+                if done.is_new
+                    && is_code(path)
+                    && !self.input.in_progress.paths.iter().any(|it| it.ends_with(path)) =>
+            {
+                Some((path, self.absence(done, path)?))
+            }
             Operation::DeleteFile(path) => Some((path, self.presence(done, path)?)),
             Operation::MoveFile(from, to) if self.files.find(to).is_empty() && !to.ends_with('/') => {
                 Some((from, self.presence(done, from).or_else(|| self.absence(done, to))?))

@@ -6,6 +6,7 @@ use crate::plan::intent::{Action, Symbol};
 use crate::plan::verify::unparsed_uses::declaration;
 use crate::plan::verify::{Gap, Verification, gaps};
 use crate::symbols::{is_distinctive, mentions};
+use crate::text::static_regex;
 
 impl Checker<'_> {
     /// Whether no file has a name that the task makes, and the change has not touched the code that would. Where it
@@ -19,9 +20,22 @@ impl Checker<'_> {
             }
             _ => self.input.in_progress.paths.iter().any(is_code),
         };
-        !is_touched
-            && is_distinctive(&symbol.name)
-            && source.files_with_word(&symbol.name).iter().all(|id| source.files[*id].path.ends_with(".md"))
+        let is_in_code = |id: &usize| !source.files[*id].path.ends_with(".md");
+        // A plain word is in many files for other reasons.
+        let is_there = if is_distinctive(&symbol.name) {
+            source.files_with_word(&symbol.name).iter().any(is_in_code)
+        } else {
+            !action.file_is_stated
+                || self.is_in_its_file(action, symbol)
+                || !source.definitions(&symbol.name).is_empty()
+        };
+        !is_touched && !is_there
+    }
+
+    /// Whether the file that the task names holds the name.
+    fn is_in_its_file(&self, action: &Action, symbol: &Symbol) -> bool {
+        let mut files = action.file.iter().flat_map(|path| self.files.find(path));
+        files.any(|id| self.input.source.files[id].has_word(&symbol.name))
     }
 
     /// Where a name still stands in the file that the task takes it out of, if the change leaves that file alone.
@@ -45,6 +59,7 @@ impl Checker<'_> {
         verification: &mut Verification,
     ) -> Option<String> {
         let source = self.input.source;
+        static_regex!(MOVES, r"(?i)\b(?:mov|extract|migrat)");
         let stated = action.file.as_ref().map(|path| self.files.find(path));
         let holders = source.files_with_word(&symbol.name).into_iter();
         let mut holders = holders.filter(|file| stated.as_ref().is_none_or(|stated| stated.contains(file)));
@@ -65,9 +80,21 @@ impl Checker<'_> {
             });
         }
         let is_tied = stated.is_some() || symbol.owner.is_some();
-        // With nothing to tie it to, the task may have moved it, or removed a use or a namesake, in the files that have changed.
-        let is_named_well = (action.is_code || is_distinctive(&symbol.name))
-            && !mentions(&self.input.in_progress.old_text, &symbol.name);
+        // With nothing to tie it to, the task may have moved it, or removed a use or a namesake in a changed file.
+        let is_moved =
+            || self.input.plan.text.as_str().lines().any(|line| mentions(line, &symbol.name) && MOVES.is_match(line));
+        let is_in_changed_code = mentions(&self.input.in_progress.old_text, &symbol.name);
+        let is_in_old_file =
+            sites.iter().all(|site| !self.input.in_progress.added.contains(&source.files[site.file].path));
+        let is_named_well = if is_in_changed_code {
+            action.is_code && is_in_old_file && !is_moved()
+        } else {
+            action.is_code || is_distinctive(&symbol.name)
+        };
+        if sites.len() > 1 {
+            // "Remove `load()` from the cache" says which.
+            sites.retain(|site| self.input.plan.text.line(action.line).contains(source.files[site.file].module_name()));
+        }
         let [site] = sites[..] else { return None };
         (is_tied || is_named_well).then(|| source.location(site))
     }
