@@ -133,7 +133,8 @@ impl<'a> EditCheck<'a> {
         };
         let through = simulation.steps_through(step);
         let earlier: Vec<_> = through.iter().copied().filter(works_there).collect();
-        let may_be_updated = !earlier.is_empty() && !(edit.changes_signature() && simulation.has_to_build(step));
+        let is_needed_now = edit.changes_signature() && simulation.has_to_build(step);
+        let may_be_updated = !earlier.is_empty() && !is_needed_now;
         let is_tugplan = simulation.input.plan.is_tugplan();
         let sees_to_it = |other: &usize| {
             let scope = &simulation.scopes[*other];

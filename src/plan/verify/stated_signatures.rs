@@ -52,7 +52,6 @@ fn in_item(simulation: &Simulation<'_>, step: usize, at: usize, item: &Item) -> 
         r"(?i)\b(?:existing|current(?:ly)?|today|already|old|signature.* from|signature is|before:)(?: (?:signature|function|method|helper|is|has|reads|declared|defined|as|of|the))*:? \(?$"
     );
     static_regex!(BECOMES, r"^\s*(?:to|with|into|→|->|becomes) `");
-    static_regex!(IS_THEN_CHANGED, r"^ to (?:also )?(?:accept|take|return)\b");
     let mut stated = Vec::new();
     for span in CALL.find_iter(&item.text) {
         let sentence = Sentence::read(span.as_str());
@@ -66,10 +65,7 @@ fn in_item(simulation: &Simulation<'_>, step: usize, at: usize, item: &Item) -> 
         let action = actions.find(|action| is_object(&action.operation));
         let is_respelt = BECOMES.is_match(after) && after.contains(&format!("{}(", symbol.name));
         let is_removed = action.is_some_and(|it| matches!(it.operation, Operation::Remove(_) | Operation::Rename(_)));
-        let is_present = (action.is_some() && IS_THEN_CHANGED.is_match(after))
-            || PRESENT.is_match(before)
-            || is_respelt
-            || is_removed;
+        let is_present = PRESENT.is_match(before) || is_respelt || is_removed;
         // `load()` only says that `load` is a function.
         let is_empty = symbol.arguments.as_deref().is_none_or(|arguments| arguments.trim().is_empty());
         if (is_present || action.is_some()) && (!is_empty || is_respelt) {

@@ -20,9 +20,10 @@ impl Checker<'_> {
         };
         // A change cannot excuse itself by ignoring the code that it has not written.
         let is_trusted = !is_code(path) || !self.input.in_progress.paths.iter().any(|it| it.ends_with(".gitignore"));
+        let is_ignored = || is_trusted && (self.input.is_ignored)(path);
         let is_absent = is_meant_to_exist(done, path)
             && self.files.find(path).is_empty()
-            && !(is_trusted && (self.input.is_ignored)(path))
+            && !is_ignored()
             && !self.has_stand_in(done, path)
             && !self.has_its_type(&done.item().text, path)
             && !self.done.iter().any(goes_again);
