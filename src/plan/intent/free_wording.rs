@@ -25,13 +25,28 @@ pub(super) fn simplified(clause: &Sentence) -> Sentence {
         OPENING,
         r"^[^\w]*(?:[a-z]*-?[a-z]?[0-9][\w.-]* )?(?:(?:first|second|third|fourth|then|next|finally|lastly|also|now|afterwards|after that|(?:we|i) (?:will|need to|must)|we'll|fully|completely|just|and),? )*"
     );
-    static_regex!(NAMED_FILE, r"^(\w+) (?:the |an? )?(?:[a-z-]+ ){1,3}(?:file|script|spec) (?:at |named |called )?F");
     let shape = OPENING.replace(&clause.shape, "");
+    let shape = without_file_noun(&shape);
     let end = shape.find([' ', ':']).unwrap_or(shape.len());
     let known = SYNONYMS.iter().find(|(_, words)| words.split(' ').any(|word| word == &shape[..end]));
     let shape = format!("{}{}", known.map_or(&shape[..end], |(verb, _)| verb), &shape[end..]);
-    let shape = if shape.starts_with("create") { NAMED_FILE.replace(&shape, "$1 F").into_owned() } else { shape };
     Sentence { shape, terms: clause.terms.clone() }
+}
+
+/// "create the robots fixture F" as "create F". In "create a test for module F" the file is another's.
+fn without_file_noun(shape: &str) -> String {
+    static_regex!(
+        NAMED_FILE,
+        r"^(create|write) ((?:[a-z-]+ ){1,4})(?:file|script|spec|fixture|module|test|helper|component|page|class|config|migration):? (?:at |named |called )?F"
+    );
+    static_regex!(
+        LEADS_ON,
+        r"\b(?:for|of|to|in|into|on|from|with|like|as|by|after|beside|around|against|and|that|which|using|covering|mirroring) "
+    );
+    match NAMED_FILE.captures(shape) {
+        Some(found) if !LEADS_ON.is_match(&found[2]) => NAMED_FILE.replace(shape, "$1 F").into_owned(),
+        _ => shape.to_owned(),
+    }
 }
 
 /// The sentence with "class" for each other noun that marks a symbol as code, and a comma after an opening "in F".

@@ -46,6 +46,15 @@ fn in_every_format_a_ticked_task_has_to_be_done() {
 }
 
 #[test]
+fn a_file_may_be_named_after_what_it_is() {
+    let found = |task: &str| alarms(Sample::of("openspec"), task, &[]).concat();
+    for task in ["Create the robots fixture", "**Create the fixture**", "Write the robots module", "Create a test:"] {
+        assert_contains(&found(&format!("{task} `src/robots.py`")), "`src/robots.py` does not exist");
+    }
+    assert_eq!(found("Create a copy of module `vendor/robots.py`"), "");
+}
+
+#[test]
 fn what_a_ticked_task_removes_has_to_be_gone() {
     let sample = Sample::of("openspec");
     let cases = [
