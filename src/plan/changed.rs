@@ -83,19 +83,20 @@ pub fn review_changed(
                 let limit = text::size(policy.limits.plan);
                 Outcome::error(format!("The plan is larger than {limit}; raise `tiercel.limits.plan`."))
             }
-            Content::Text(text) => {
-                let criticism = plan.criticise(&critic, change, text, policy.limits.plan)?;
-                let outcome = outcome(
-                    &criticism,
-                    withheld.filter(|_| plan.tier != PlanTier::Advice),
-                    policy.plans.covers(plan.path),
-                );
-                result.hunks.insert(plan.path.into(), text.shown_lines());
-                result.warnings.extend(criticism.warnings.iter().map(|warning| format!("{}: {warning}", plan.path)));
-                result.findings.extend(criticism.findings.into_iter().map(|reported| reported.tracked.finding));
-                state = criticism.state;
-                outcome
-            }
+            Content::Text(text) => match plan.criticise(&critic, change, text, policy.limits.plan) {
+                // A partial clone may lack files that no check needs.
+                Err(problem) if plan.tier == PlanTier::Advice => Outcome::error(problem.to_string()),
+                Err(problem) => return Err(problem),
+                Ok(criticism) => {
+                    let withheld = withheld.filter(|_| plan.tier != PlanTier::Advice);
+                    let outcome = outcome(&criticism, withheld, policy.plans.covers(plan.path));
+                    result.hunks.insert(plan.path.into(), text.shown_lines());
+                    result.warnings.extend(criticism.warnings.iter().map(|it| format!("{}: {it}", plan.path)));
+                    result.findings.extend(criticism.findings.into_iter().map(|reported| reported.tracked.finding));
+                    state = criticism.state;
+                    outcome
+                }
+            },
         };
         let coverage = if outcome.is_error() { Coverage::Partial } else { Coverage::Full };
         // An error would shut the gate, for an advising plan under `fail-on: quality`.

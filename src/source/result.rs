@@ -33,9 +33,7 @@ impl<State> SourceResult<State> {
         for check in &mut self.checks {
             check.outcome.edit_reason(|reason| redactor.mask(reason).into_owned());
         }
-        for warning in &mut self.warnings {
-            mask(warning);
-        }
+        self.warnings.iter_mut().chain(&mut self.notices).for_each(mask);
         for finding in &mut self.findings {
             let evidence = match &mut finding.source {
                 FindingSource::Check(detail) => detail.evidence.as_mut(),

@@ -189,6 +189,24 @@ fn a_plan_that_was_not_checked_is_never_a_pass_and_blocks_only_with_a_tier() {
 }
 
 #[test]
+fn source_that_cannot_be_read_stops_a_review_only_for_a_plan_with_a_tier() {
+    let sample = Sample::of("kiro");
+    let review = |settings: &[(&str, &str)]| {
+        let project = Project::with(&[&SOURCE[..], settings].concat());
+        let base = project.git(&["rev-parse", "HEAD"]);
+        project.commit(&[(sample.path, &sample.sound())]);
+        let blob = project.git(&["rev-parse", "HEAD:src/store.py"]);
+        let (folder, name) = blob.trim().split_at(2);
+        std::fs::remove_file(project.root.join(format!(".git/objects/{folder}/{name}"))).unwrap();
+        project.tiercel(&["review", "--base", base.trim(), "--head", "HEAD", "--format", "json"])
+    };
+    let advised = review(&[]).exits(0);
+    assert!(advised.outcome(&format!("plan#{}", sample.path)).starts_with("skipped"));
+    assert_contains(&advised.json()["notices"].to_string(), "git cat-file");
+    review(&[AT_THE_GATE]).refuses(&["git cat-file"]);
+}
+
+#[test]
 fn a_tugplan_cannot_leave_its_gate_by_shedding_its_marks() {
     let settings = ("CLAUDE.md", "---\ntiercel: { plans: { paths: [plans/*.md], tier: advice } }\n---\n");
     let project = Project::with(&[settings, ("plans/a.md", &sound())]);
