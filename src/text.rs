@@ -29,6 +29,11 @@ macro_rules! static_bytes_regex {
 }
 pub(crate) use static_bytes_regex;
 
+/// The text with `\n` at the end of each line.
+pub fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// Reads UTF-8, or UTF-16 that has a byte order mark. Line numbers survive bad bytes.
 pub fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()

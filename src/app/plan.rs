@@ -76,7 +76,7 @@ pub fn criticise(repo: Option<&Repo>, request: &Request<'_>) -> Result<Criticism
 /// The text that the last commit has at a path.
 fn committed_text(repo: &Repo, path: &str) -> Option<String> {
     let Ok(Entry::File(bytes)) = FileSource::Commit(repo, repo.head()?).get(path) else { return None };
-    Some(text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
+    Some(text::with_plain_line_ends(&text::decode(&bytes)))
 }
 
 /// Reads the skeleton that is asked for, or configured, or in the default place. With none, it is the built-in one.
@@ -120,7 +120,7 @@ fn read(file: &Path, what: &str, limit: usize) -> Result<String> {
         let fault = format!("is larger than {}", text::size(limit));
         return Err(problem(fault, "split it, or raise `tiercel.limits.plan`"));
     }
-    let text = text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = text::with_plain_line_ends(&text::decode(&bytes));
     if text.contains('\0') {
         return Err(problem("is not text".into(), "save it as UTF-8"));
     }

@@ -75,7 +75,7 @@ impl<'a> Project<'a> {
     /// The text of a file, with `\n` for each line break. It is empty where there is no such file.
     pub fn text(&self, path: &str) -> String {
         match self.source.get(path) {
-            Ok(Entry::File(bytes)) => text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"),
+            Ok(Entry::File(bytes)) => text::with_plain_line_ends(&text::decode(&bytes)),
             Ok(_) => String::new(),
             Err(problem) => {
                 self.report(problem);

@@ -11,7 +11,7 @@ use crate::domain::{
 };
 use crate::repo_path::RepoPath;
 use crate::source::{PlanHistory, SourceContext, SourceResult};
-use crate::text;
+use crate::text::{self, with_plain_line_ends};
 
 /// Which of a change's plans to criticise. Those that only advise go last, so that they cannot use up the model's
 /// budget for a check that blocks.
@@ -200,11 +200,6 @@ impl<'a> ChangedPlan<'a> {
         }
         Ok(criticism)
     }
-}
-
-/// The text with `\n` at the end of each line.
-fn with_plain_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// The text without the marks of progress: ticks, Kiro's `[-]` and the statuses of Cursor's todos.

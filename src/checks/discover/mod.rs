@@ -129,7 +129,7 @@ impl<'a> RuleSource<'a> {
 
     /// A file's bytes as text, with `\n` for every kind of line break.
     fn decode(&self, path: &str, bytes: &[u8]) -> SourceFile {
-        let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let text = text::with_plain_line_ends(&text::decode(bytes));
         SourceFile { name: format!("{}{path}", self.prefix), text }
     }
 

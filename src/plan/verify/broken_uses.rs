@@ -6,8 +6,8 @@ use crate::domain::Priority;
 use crate::symbols::FileId;
 use crate::text::{self, static_regex};
 
-/// The most files that an issue names.
-const MOST_FILES: usize = 10;
+/// The most files that an issue names. Past this many with uses that surely break, the rest are not looked at.
+pub(super) const MOST_FILES: usize = 10;
 
 /// One order of a step that breaks other code.
 #[derive(Clone, PartialEq)]

@@ -15,8 +15,6 @@ use crate::symbols::{Confidence, FileId, IndexedFile, Reference, ReferenceFinder
 use crate::syntax::DefinitionKind;
 use crate::text::static_regex;
 
-/// Past this many files with uses that surely break, the rest are not looked at.
-const MOST_FILES: usize = 10;
 /// How many files are parsed side by side before the count is looked at again.
 const BATCH_SIZE: usize = 64;
 
@@ -105,7 +103,7 @@ impl<'a> EditCheck<'a> {
         files.retain(|&file| self.simulation.planned.path_after(file, last).is_some() && !self.is_named(file));
         files.retain(|file| uses.iter().all(|known| known.file != *file));
         for batch in files.chunks(BATCH_SIZE) {
-            if uses.iter().filter(|known| known.breaks == Breaks::Surely).count() >= MOST_FILES {
+            if uses.iter().filter(|known| known.breaks == Breaks::Surely).count() >= broken_uses::MOST_FILES {
                 return;
             }
             let found: Vec<_> = batch.par_iter().map(|&file| (file, finder.references_in(file))).collect();
