@@ -70,6 +70,29 @@ fn what_a_ticked_task_removes_has_to_be_gone() {
 }
 
 #[test]
+fn only_a_later_task_on_the_same_file_excuses_a_tick() {
+    let sample = Sample::of("openspec");
+    let found = |first: &str, second: &str| {
+        let open = sample.with(first, second);
+        let project = Project::with(&[&SOURCE[..], &[(sample.path, &open)]].concat());
+        project.write(sample.path, open.replacen("[ ]", "[x]", 2)).review(&[]).exits(0).stdout
+    };
+    assert_contains(&found("Create src/old_cache.py", "Delete cache.py"), "`src/old_cache.py` does not exist");
+    assert_contains(&found("Delete src/cache.py", "Create src/cache.py"), "`src/cache.py` does not exist");
+    assert_contains(&found("Delete legacy.py", "Create src/no_legacy.py"), "`src/legacy.py` is still there");
+    assert_contains(&found("Create src/legacy.py", "Delete src/legacy.py"), "`src/legacy.py` is still there");
+    assert_contains(&found("Create src/timestamps.py", "Go on"), "`src/timestamps.py` does not exist");
+    for (first, second) in [
+        ("Create src/cache.py", "Delete src/cache.py"),
+        ("Create src/trial/cache.py", "Delete `src/trial/`"),
+        ("Delete src/legacy.py", "Create src/legacy.py"),
+        ("Create db/migrate/timestamp_add_users.sql", "Go on"),
+    ] {
+        assert!(!found(first, second).contains("V6"), "{first}, {second}");
+    }
+}
+
+#[test]
 fn work_that_was_done_a_little_otherwise_raises_no_alarm() {
     let cases: [(&str, &[(&str, &str)]); 7] = [
         ("Create src/tenants.py", &[("src/shop/tenants.py", "x = 1\n")]),

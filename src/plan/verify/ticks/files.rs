@@ -14,7 +14,7 @@ impl Checker<'_> {
     pub(super) fn absence(&self, done: &Done<'_>, path: &str) -> Option<String> {
         let goes_again = |other: &Done<'_>| match &other.action.operation {
             Operation::DeleteFile(gone) | Operation::MoveFile(gone, _) => {
-                path.contains(gone.as_str()) || gone.ends_with(path)
+                is_or_lies_in(path, gone) || RepoPath::new(gone).ends_with(path)
             }
             _ => false,
         };
@@ -26,8 +26,17 @@ impl Checker<'_> {
             && !is_ignored()
             && !self.has_stand_in(done, path)
             && !self.has_its_type(&done.item().text, path)
-            && !self.done.iter().any(goes_again);
+            && !self.may_follow(done).any(goes_again);
         is_absent.then(|| format!("{} does not exist", code(path)))
+    }
+
+    /// The other actions that may have undone this one: all but those of earlier steps. A section has no order.
+    fn may_follow(&self, done: &Done<'_>) -> impl Iterator<Item = &Done<'_>> {
+        self.done.iter().filter(move |other| {
+            let is_ordered = !other.step.is_section && !done.step.is_section;
+            let is_earlier = is_ordered && other.step.lines.start < done.step.lines.start;
+            !is_earlier && !std::ptr::eq(*other, done)
+        })
     }
 
     /// Whether a changed file defines the type that the file is named for, or that the task makes for it.
@@ -73,20 +82,20 @@ impl Checker<'_> {
     pub(super) fn presence(&self, done: &Done<'_>, path: &str) -> Option<String> {
         static_regex!(REWRITES, r"(?i)\b(?:re-?writ|re-?creat|regenerat|replac)");
         let makes_it = |other: &Done<'_>| match &other.action.operation {
-            Operation::CreateFile(new) | Operation::MoveFile(_, new) => new.contains(path),
+            Operation::CreateFile(new) | Operation::MoveFile(_, new) => is_or_lies_in(new, path),
             _ => false,
         };
         let found = self.files.find(path);
         let own = self.files.history(*found.first()?).path();
         // A short path may have been another file's, which the change has deleted.
-        let is_deleted = |other: &String| other.contains(path) && self.input.source.file_id(other).is_none();
+        let is_deleted = |other: &String| is_or_lies_in(other, path) && self.input.source.file_id(other).is_none();
         let is_exact = own == path || own.starts_with(&format!("{}/", path.trim_end_matches('/')));
         let is_clear = is_exact
             || (found.len() == 1
                 && has_extension(path)
                 && !is_common_name(path)
                 && !self.input.in_progress.paths.iter().any(is_deleted));
-        let is_back = self.done.iter().any(|other| !std::ptr::eq(other, done) && makes_it(other))
+        let is_back = self.may_follow(done).any(makes_it)
             || (REWRITES.is_match(&done.item().text)
                 && found.iter().any(|id| self.is_changed(&self.input.source.files[*id].path)));
         // A folder may have been emptied and filled anew.
@@ -96,11 +105,16 @@ impl Checker<'_> {
     }
 }
 
+/// Whether a path is of the file that is `written`, or of one in that folder. Only whole names count.
+fn is_or_lies_in(path: &str, written: &str) -> bool {
+    format!("/{path}/").contains(&format!("/{}/", written.trim_matches('/')))
+}
+
 /// Whether a task means a file or a package of the repository by a path, and means it to be there afterwards.
 fn is_meant_to_exist(done: &Done<'_>, path: &str) -> bool {
     static_regex!(
         MADE_UP,
-        r"(?i)xxx|yyyy|nnn|timestamp|path/to|(?:^|/)(?:generated|artifacts|coverage|dist|tmp)/|(?-i:^[A-Z][a-z]+\.js$)"
+        r"(?i)xxx|yyyy|nnn|(?-i:TIMESTAMP)|timestamp[>}\]]|migrat\w*/.*timestamp|path/to|(?:^|/)(?:generated|artifacts|coverage|dist|tmp)/|(?-i:^[A-Z][a-z]+\.js$)"
     );
     static_regex!(
         LISTS_OTHERS,
