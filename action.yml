@@ -45,6 +45,8 @@ inputs:
     description: Runs only this group's checks, and posts nothing. A later job gives every group's result-file to publish.
   shard:
     description: Does only this part of the review, such as 2/4, and posts nothing. A later job gives every shard's result-file to publish.
+  jobs:
+    description: The most commands that run at once. Wins over CLAUDE.md; one by default.
   rules:
     description: Folders of an organisation's checks, one a line, which the repository's configuration cannot turn off.
   pass-env:
@@ -180,6 +182,7 @@ runs:
         INPUT_PUBLISH: ${{ inputs.publish }}
         INPUT_GROUP: ${{ inputs.group }}
         INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_JOBS: ${{ inputs.jobs }}
         INPUT_RULES: ${{ inputs.rules }}
         INPUT_PASS_ENV: ${{ inputs.pass-env }}
 

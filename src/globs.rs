@@ -98,6 +98,9 @@ impl PathSet {
 
     /// Whether the last glob that matches includes the path. With no match, whether all globs only exclude.
     pub fn contains(&self, path: &str) -> bool {
+        if self.includes.is_empty() {
+            return true;
+        }
         match self.compiled.matches(path).last() {
             Some(&index) => self.includes[index],
             None => !self.includes.contains(&true),

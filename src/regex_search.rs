@@ -7,6 +7,9 @@ use regex::{Captures, Regex};
 use crate::domain::LineRange;
 use crate::text::{self, Lines};
 
+/// From this many lines on, one search of the whole text is quicker than one of each.
+const FEW_LINES: usize = 16;
+
 /// A regular expression that knows how it is to be applied.
 pub trait SearchPattern {
     /// The compiled expression.
@@ -22,16 +25,18 @@ pub fn matches<'t>(
     lines: impl Iterator<Item = u32>,
 ) -> Vec<(Range<usize>, Captures<'t>)> {
     let whole = text.as_str();
-    if !expression.regex().is_match(whole) {
-        return Vec::new();
-    }
     let haystacks: Vec<_> = if expression.spans_lines() {
         std::iter::once(0..whole.len()).collect()
     } else {
-        lines.map(|line| text.span_of(LineRange::single(line))).collect()
+        let mut lines = lines.map(|line| text.span_of(LineRange::single(line)));
+        let first: Vec<_> = lines.by_ref().take(FEW_LINES).collect();
+        if first.len() == FEW_LINES && !expression.regex().is_match(whole) {
+            return Vec::new();
+        }
+        first.into_iter().chain(lines).collect()
     };
     let mut found = Vec::new();
-    for haystack in haystacks {
+    for haystack in haystacks.into_iter().filter(|span| expression.regex().is_match(&whole[span.clone()])) {
         let mut had_empty = false;
         for captures in expression.regex().captures_iter(&whole[haystack.clone()]) {
             let span = captures.get_match().range();

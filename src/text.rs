@@ -53,7 +53,7 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(text: String) -> Self {
-        let after_breaks = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        let after_breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|offset| offset + 1);
         let mut starts: Vec<_> = std::iter::once(0).chain(after_breaks).filter(|&start| start < text.len()).collect();
         starts.shrink_to_fit();
         Self { text, starts }
@@ -80,11 +80,15 @@ impl Lines {
         LineRange { start: self.line_at(span.start), end: self.line_at(last) }
     }
 
+    /// The offset at which a line starts. Past the last line, it is the end of the text.
+    pub fn start_of(&self, line: u32) -> usize {
+        self.starts.get(line.saturating_sub(1) as usize).copied().unwrap_or(self.text.len())
+    }
+
     /// The bytes of these lines, without the last line ending.
     pub fn span_of(&self, lines: LineRange) -> Range<usize> {
-        let start_of = |index: u32| self.starts.get(index as usize).copied().unwrap_or(self.text.len());
-        let start = start_of(lines.start.saturating_sub(1));
-        let whole = &self.text[start..start_of(lines.end).max(start)];
+        let start = self.start_of(lines.start);
+        let whole = &self.text[start..self.start_of(lines.end.saturating_add(1)).max(start)];
         let bare = whole.strip_suffix('\n').map_or(whole, |rest| rest.strip_suffix('\r').unwrap_or(rest));
         start..start + bare.len()
     }

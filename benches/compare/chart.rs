@@ -1,6 +1,9 @@
 //! Draws times as bars, on a linear scale of its own for each kind of work.
 
-pub fn svg(groups: &[(&str, Vec<(&str, f64)>)]) -> String {
+/// A kind of work, and the seconds that each tool takes for it.
+pub type Group = (String, Vec<(&'static str, f64)>);
+
+pub fn svg(groups: &[Group]) -> String {
     let (mut shapes, mut top) = (String::new(), 0);
     for (title, bars) in groups {
         top += 30;
@@ -12,7 +15,7 @@ pub fn svg(groups: &[(&str, Vec<(&str, f64)>)]) -> String {
                 ((440.0 * seconds / longest).max(1.0), if *name == "Tiercel" { "#0969da" } else { "#8c959f" });
             shapes += &format!(
                 "<text x='12' y='{top}'>{name}</text><rect x='90' y='{}' width='{width:.0}' height='18' fill='{colour}'/>\
-                 <text x='{:.0}' y='{top}'>{seconds:.2} s</text>\n",
+                 <text x='{:.0}' y='{top}'>{seconds:.3} s</text>\n",
                 top - 14,
                 width + 98.0
             );

@@ -1,113 +1,104 @@
-//! Tiercel, ast-grep and semgrep, with the same 30 rules on the Python standard library.
+//! Tiercel, ast-grep and semgrep, with the same 30 rules on the same real files.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::support::{Repository, TIERCEL};
+use crate::chart::{self, Group};
+use crate::languages::{Edited, GO, Language, PYTHON, TYPESCRIPT};
+use crate::support::{GATE_FILE, NO_STARTER, RUNS, Repository, TIERCEL};
 
-/// Usual lint and security rules, in the syntax that all three share once `$$$` is `...`.
-const RULES: [&str; 30] = [
-    "print($$$)",
-    "eval($$$)",
-    "exec($$$)",
-    "input($$$)",
-    "breakpoint()",
-    "globals()",
-    "__import__($$$)",
-    "exit($$$)",
-    "os.system($$$)",
-    "os.popen($$$)",
-    "os.chmod($$$)",
-    "pickle.loads($$$)",
-    "pickle.load($$$)",
-    "marshal.loads($$$)",
-    "yaml.load($$$)",
-    "hashlib.md5($$$)",
-    "hashlib.sha1($$$)",
-    "tempfile.mktemp($$$)",
-    "random.random()",
-    "time.sleep($$$)",
-    "pdb.set_trace()",
-    "shutil.rmtree($$$)",
-    "subprocess.call($$$)",
-    "ssl.wrap_socket($$$)",
-    "requests.get($$$)",
-    "logging.warn($$$)",
-    "datetime.utcnow()",
-    "$A.has_key($B)",
-    "$A.assertEquals($$$)",
-    "sys.path.append($A)",
-];
-
+/// The rule, path and line of each finding.
 type Places = BTreeSet<(String, String, u64)>;
 
-/// The first files by name that are UTF-8, with Unix line endings.
-fn sources(count: usize) -> Vec<(String, String)> {
-    let root = std::env::var("PYTHON_SOURCE").unwrap();
-    let (mut pending, mut paths) = (vec![Path::new(&root).to_owned()], Vec::new());
-    while let Some(folder) = pending.pop() {
-        for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_dir() {
-                pending.push(path)
-            } else {
-                paths.extend(path.to_str().filter(|path| path.ends_with(".py")).map(str::to_owned))
-            }
-        }
+/// The seconds that a tool takes, and what it finds.
+type Scan = (f64, Places);
+
+pub fn run() {
+    let mut groups = Vec::new();
+    for language in [PYTHON, TYPESCRIPT, GO] {
+        groups.push(compare_on_a_change(&language));
     }
-    // Installed packages only make up the number.
-    paths.sort_by_key(|path| (path.contains("site-packages"), path.clone()));
-    let read = |path: &String| Some((format!("src{}", &path[root.len()..]), std::fs::read_to_string(path).ok()?));
-    paths
-        .iter()
-        .filter_map(read)
-        .filter(|(_, text)| !text.contains(['\r', '\0', '\u{feff}']) && text.lines().count() > 9)
-        .take(count)
-        .collect()
+    groups.push(compare_on_all_files(&PYTHON));
+    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/performance.svg"), chart::svg(&groups)).unwrap();
 }
 
-fn rule_files() -> [(String, String); 5] {
-    let each = |write: fn(usize, &str) -> String| {
-        RULES.iter().enumerate().map(|(index, rule)| write(index, rule)).collect::<Vec<_>>()
+fn compare_on_a_change(language: &Language) -> Group {
+    let (repository, files) = repository_of(language);
+    repository.git(&["switch", "-qc", "feature"]);
+    let changed = language.edit(&files, 200);
+    repository.commit(changed.iter().map(|file| (file.path.clone(), file.text.clone())));
+    // As in a clone.
+    repository.git(&["gc", "--quiet"]);
+    let names: Vec<_> = changed.iter().map(|file| file.path.as_str()).collect();
+
+    let (ours, found) = tiercel(&repository, RUNS, &["--head", "HEAD"]);
+    let mut peers = vec![("ast-grep", ast_grep(&repository, RUNS, &names))];
+    if language.name == PYTHON.name {
+        peers.push(("semgrep", semgrep(&repository, &names)));
+    }
+    let bytes: usize = changed.iter().map(|file| file.text.len()).sum();
+    print!("{}, 200 changed files of {} KB, {} findings: {ours:.3} s", language.name, bytes >> 10, found.len());
+    let mut bars = vec![("Tiercel", ours)];
+    for (name, (seconds, places)) in peers {
+        assert_eq!(found, on_added_lines(places, &changed));
+        print!("; {name} {seconds:.3} s ({:.1}x)", seconds / ours);
+        bars.push((name, seconds));
+    }
+    println!();
+    (format!("A change to 200 files of {}", language.name), bars)
+}
+
+fn compare_on_all_files(language: &Language) -> Group {
+    let (repository, files) = repository_of(language);
+    let ((ours, found), (theirs, places)) = (tiercel(&repository, 3, &["--all"]), ast_grep(&repository, 3, &["src"]));
+    assert_eq!(found, places);
+    println!("--all on {} files, {} findings: {ours:.2} s; ast-grep {theirs:.2} s", files.len(), found.len());
+    (format!("All 2,000 files of {}", language.name), vec![("Tiercel", ours), ("ast-grep", theirs)])
+}
+
+/// A repository with at most 2,000 files of the language, and with the rules as each tool takes them.
+fn repository_of(language: &Language) -> (Repository, Vec<(String, String)>) {
+    let each = |write: &dyn Fn(String, &str) -> Value| -> Vec<_> {
+        language.rules.iter().enumerate().map(|(index, rule)| write(format!("r{index}"), rule).to_string()).collect()
     };
-    let semgrep = each(|index, rule| {
-        json!({ "id": format!("r{index}"), "languages": ["python"], "severity": "ERROR", "message": "m", "pattern": rule.replace("$$$", "...") }).to_string()
+    let name = language.name.to_lowercase();
+    let for_semgrep = each(&|id, rule| {
+        let pattern = rule.replace("$$$", "...");
+        json!({ "id": id, "languages": [name], "severity": "ERROR", "message": "m", "pattern": pattern })
     });
-    [
-        (
-            ".claude/checks/a.gate.md",
-            each(|index, rule| format!("## r{index}\n### Pattern\n```ast-grep python\n{rule}\n```\n")).concat(),
-        ),
-        (
-            "rules/a.yml",
-            each(|index, rule| {
-                json!({ "id": format!("r{index}"), "language": "python", "rule": { "pattern": rule } }).to_string()
-            })
-            .join("\n---\n"),
-        ),
-        ("semgrep.json", format!("{{\"rules\": [{}]}}", semgrep.join(","))),
+    let for_ast_grep = each(&|id, rule| {
+        // By itself, a call in Go parses as a conversion.
+        let in_function = json!({ "context": format!("func f() {{ {rule} }}"), "selector": "call_expression" });
+        let pattern = if language.name == GO.name { in_function } else { rule.into() };
+        json!({ "id": id, "language": name, "rule": { "pattern": pattern } })
+    });
+    let rules = [
+        (GATE_FILE, language.checks()),
+        ("CLAUDE.md", NO_STARTER.into()),
+        ("rules/a.yml", for_ast_grep.join("\n---\n")),
         ("sgconfig.yml", "ruleDirs: [rules]\n".into()),
-        ("CLAUDE.md", "---\nchecks:\n  starter: { disable: true }\n---\n".into()),
-    ]
-    .map(|(path, text)| (path.into(), text))
+        ("semgrep.json", format!("{{\"rules\": [{}]}}", for_semgrep.join(","))),
+    ];
+    let (files, repository) = (language.sources(2000), Repository::empty());
+    repository.commit(files.iter().cloned().chain(rules.map(|(path, text)| (path.into(), text))));
+    (repository, files)
 }
 
-/// Three lines go in above the function nearest to the middle, or at the end. Also returns the first one's number.
-fn edited(text: &str, seed: usize) -> (String, u64) {
-    let places = text.match_indices("\n\ndef ").chain(text.match_indices("\n\nclass ")).map(|(offset, _)| offset + 1);
-    let offset = places.min_by_key(|offset| offset.abs_diff(text.len() / 2)).unwrap_or(text.len());
-    // One file in five gains a violation.
-    let call = if seed.is_multiple_of(5) {
-        RULES[seed / 5 % 30].replace("$$$", "added").replace('$', "")
-    } else {
-        "record(added)".into()
-    };
-    let above = format!("{}\n", text[..offset].trim_end_matches('\n'));
-    (
-        format!("{above}added = {seed}\nresult_{seed} = {call}\ndel added\n{}", &text[offset..]),
-        above.lines().count() as u64 + 1,
-    )
+fn tiercel(repository: &Repository, runs: usize, what: &[&str]) -> Scan {
+    let timed = repository.measure(runs, TIERCEL, &[&["review", "--no-write", "--format", "json"], what].concat());
+    (timed.seconds, places(&timed.json()["findings"], ["/check", "/path", "/line"], 1))
+}
+
+fn ast_grep(repository: &Repository, runs: usize, paths: &[&str]) -> Scan {
+    let timed = repository.measure(runs, "ast-grep", &[&["scan", "--json=compact"], paths].concat());
+    (timed.seconds, places(&timed.json(), ["/ruleId", "/file", "/range/start/line"], 0))
+}
+
+fn semgrep(repository: &Repository, paths: &[&str]) -> Scan {
+    let flags = ["scan", "--config=semgrep.json", "--metrics=off", "--disable-version-check", "--json", "--quiet"];
+    let timed = repository.measure(3, "semgrep", &[&flags[..], paths].concat());
+    (timed.seconds, places(&timed.json()["results"], ["/check_id", "/path", "/start/line"], 1))
 }
 
 /// `keys` point at a finding's rule, path and line; `first` is the number of the first line.
@@ -123,62 +114,9 @@ fn places(findings: &Value, keys: [&str; 3], first: u64) -> Places {
     findings.as_array().unwrap().iter().map(place).collect()
 }
 
-pub fn run() {
-    let (files, repository) = (sources(2000), Repository::empty());
-    repository.commit(files.iter().cloned().chain(rule_files()));
-    repository.git(&["switch", "-qc", "feature"]);
-    let changed: Vec<_> = files
-        .iter()
-        .step_by(files.len() / 200)
-        .take(200)
-        .enumerate()
-        .map(|(seed, (path, text))| (path, edited(text, seed)))
-        .collect();
-    repository.commit(changed.iter().map(|(path, (text, _))| ((*path).clone(), text.clone())));
-    let names: Vec<_> = changed.iter().map(|(path, _)| path.as_str()).collect();
-    let on_added_lines = |mut found: Places| {
-        found.retain(|(_, path, line)| {
-            changed.iter().any(|(name, (_, first))| *name == path && (*first..first + 3).contains(line))
-        });
-        found
-    };
-    let tiercel = |runs, what: &[&str]| {
-        let timed = repository.measure(runs, TIERCEL, &[&["review", "--no-write", "--format", "json"], what].concat());
-        (timed.seconds, places(&timed.json()["findings"], ["/check", "/path", "/line"], 1))
-    };
-    let ast_grep = |runs, paths: &[&str]| {
-        let timed = repository.measure(runs, "ast-grep", &[&["scan", "--json=compact"], paths].concat());
-        (timed.seconds, places(&timed.json(), ["/ruleId", "/file", "/range/start/line"], 0))
-    };
-
-    let (ours, theirs) = (tiercel(11, &["--head", "HEAD"]), ast_grep(11, &names));
-    let flags = ["scan", "--config=semgrep.json", "--metrics=off", "--disable-version-check", "--json", "--quiet"];
-    let semgrep = repository.measure(3, "semgrep", &[&flags[..], &names].concat());
-    assert_eq!(ours.1, on_added_lines(theirs.1));
-    assert_eq!(ours.1, on_added_lines(places(&semgrep.json()["results"], ["/check_id", "/path", "/start/line"], 1)));
-    println!(
-        "200-file diff, {} findings: {:.3} s; ast-grep {:.3} s ({:.1}x); semgrep {:.2} s ({:.0}x)",
-        ours.1.len(),
-        ours.0,
-        theirs.0,
-        theirs.0 / ours.0,
-        semgrep.seconds,
-        semgrep.seconds / ours.0
-    );
-
-    let (all, scanned) = (tiercel(3, &["--all"]), ast_grep(3, &["src"]));
-    assert_eq!(all.1, scanned.1);
-    println!(
-        "--all on {} files, {} findings: {:.2} s; ast-grep {:.2} s ({:.1}x)",
-        files.len(),
-        all.1.len(),
-        all.0,
-        scanned.0,
-        scanned.0 / all.0
-    );
-    let groups = [
-        ("A change to 200 files", vec![("Tiercel", ours.0), ("ast-grep", theirs.0), ("semgrep", semgrep.seconds)]),
-        ("All 2,000 files", vec![("Tiercel", all.0), ("ast-grep", scanned.0)]),
-    ];
-    std::fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/performance.svg"), crate::chart::svg(&groups)).unwrap();
+fn on_added_lines(mut found: Places, changed: &[Edited]) -> Places {
+    found.retain(|(_, path, line)| {
+        changed.iter().any(|file| file.path == *path && (file.line..file.line + 3).contains(line))
+    });
+    found
 }

@@ -1,23 +1,61 @@
-//! How the time grows with the repository, the change, the findings, the checks and the questions to a model.
+//! A long history, slow commands, a large file, a large repository, and many questions to a model.
 
+use std::io::Write;
 use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::{Repository, TIERCEL, source};
+use crate::growth::{REVIEW, checks};
+use crate::languages::PYTHON;
+use crate::support::{GATE_FILE, NO_STARTER, Repository, TIERCEL, source};
 
-const REVIEW: [&str; 8] = ["review", "--base", "HEAD~", "--head", "HEAD", "--no-write", "--format", "json"];
-
-/// The first finds `print`. The others alternate between a syntax pattern and a regular expression, and find nothing.
-fn checks(count: usize) -> (String, String) {
-    let check = |index: usize| match index {
-        0 => "## r0\n### Pattern\n```ast-grep python\nprint($$$)\n```\n".into(),
-        _ if index.is_multiple_of(2) => {
-            format!("## r{index}\n### Pattern\n```ast-grep python\nbanned_{index}($$$)\n```\n")
-        }
-        _ => format!("## r{index}\n### Pattern\n```regex\nhost{index}\\.internal\n```\n"),
+pub fn replay() {
+    let Ok(history) = std::env::var("HISTORY") else {
+        return println!("replay: not measured, since HISTORY is not set");
     };
-    (".claude/checks/a.gate.md".into(), (0..count).map(check).collect())
+    let repository = Repository::empty();
+    repository.git(&["pull", "--quiet", &history, "HEAD"]);
+    repository.write([(GATE_FILE.into(), PYTHON.checks()), ("CLAUDE.md".into(), NO_STARTER.into())]);
+    for count in ["100", "1000"] {
+        let ours = repository.measure(5, TIERCEL, &["replay", "--last", count, "--format", "json"]);
+        let git = repository.measure(5, "git", &["log", "-p", "--first-parent", "-n", count]);
+        assert_eq!(ours.json()["commits"].to_string(), count);
+        let ratio = ours.seconds / git.seconds;
+        println!("replay of {count} commits: {:.2} s; git log -p {:.2} s ({ratio:.1}x)", ours.seconds, git.seconds);
+    }
+}
+
+pub fn jobs() {
+    let seconds = |count: usize| {
+        let checks = (0..count).map(|index| format!("## c{index}\n### Run\n```sh\nsleep 2\n```\n")).collect();
+        let repository = Repository::with([(GATE_FILE.into(), checks)]);
+        repository.commit([source(1, true)]);
+        let timed = repository.measure(5, TIERCEL, &[&REVIEW[..], &["--jobs", "4"]].concat());
+        assert_eq!(timed.json()["verdict"], "pass");
+        timed.seconds
+    };
+    println!("commands that wait 2 s, with --jobs 4: one {:.2} s, four {:.2} s", seconds(1), seconds(4));
+}
+
+pub fn large_file() {
+    let repository = Repository::with([checks(30)]);
+    let mut file = std::fs::File::create(repository.path_of("data.bin")).unwrap();
+    let (mut random, mut megabyte) = (fastrand::Rng::with_seed(1), vec![0; 1 << 20]);
+    for _ in 0..400 {
+        random.fill(&mut megabyte);
+        file.write_all(&megabyte).unwrap();
+    }
+    let measure = |what: &str, arguments: &[&str]| {
+        let timed = repository.measure(3, TIERCEL, arguments);
+        assert_eq!(timed.json()["files"][0]["path"], "data.bin");
+        println!("a 400 MB file, {what}: {:.2} s, {} MB", timed.seconds, timed.megabytes);
+    };
+    measure("untracked", &["review", "--format", "json"]);
+    repository.git(&["config", "core.compression", "0"]);
+    repository.commit([]);
+    measure("committed", &REVIEW);
+    repository.git(&["gc", "--quiet"]);
+    measure("in a pack", &REVIEW);
 }
 
 pub fn repository() {
@@ -31,35 +69,6 @@ pub fn repository() {
         (repository.measure(21, TIERCEL, &REVIEW), repository.measure(21, "git", &["diff", "HEAD~", "HEAD"]));
     assert_eq!(ours.json()["findings"].as_array().unwrap().len(), 1);
     println!("one file of 100,000: {:.1} ms; git diff {:.1} ms", ours.seconds * 1e3, git.seconds * 1e3);
-}
-
-pub fn growth() {
-    let measure = |files: usize, findings_each: usize, check_count: usize| {
-        let repository = Repository::empty();
-        let side = |lines: String| {
-            (0..files).map(move |index| source(index * 2 + 1, false)).map(move |(path, text)| (path, text + &lines))
-        };
-        repository.import(side(String::new()));
-        repository.import(side((0..findings_each).map(|number| format!("print({number})\n")).collect()));
-        repository.write([checks(check_count)]);
-        let timed = repository.measure(3, TIERCEL, &REVIEW);
-        assert_eq!(timed.json()["findings"].as_array().unwrap().len(), files * findings_each);
-        timed
-    };
-    for (what, small, large) in [
-        ("2,000 to 20,000 files", (2000, 1, 30), (20_000, 1, 30)),
-        ("5,000 to 50,000 findings", (200, 25, 30), (200, 250, 30)),
-        ("300 to 3,000 checks", (200, 1, 300), (200, 1, 3000)),
-    ] {
-        let [small, large] = [small, large].map(|(files, findings, checks)| measure(files, findings, checks));
-        println!(
-            "{what}: {:.2} to {:.2} s ({:.1}x), {} MB",
-            small.seconds,
-            large.seconds,
-            large.seconds / small.seconds,
-            large.megabytes
-        );
-    }
 }
 
 pub fn model() {
@@ -78,8 +87,7 @@ pub fn model() {
     repository.import((0..200).map(|index| source(index, true)));
     let settings = "---\ntiercel:\n  limits: { model-concurrency: 16 }\n---\n";
     repository.write(
-        [("CLAUDE.md", settings), (".claude/checks/a.gate.md", "## kind\nBe kind.\n")]
-            .map(|(path, text)| (path.into(), text.into())),
+        [("CLAUDE.md", settings), (GATE_FILE, "## kind\nBe kind.\n")].map(|(path, text)| (path.into(), text.into())),
     );
     repository.variables = vec![
         ("TIERCEL_MODEL", "openai/bench".into()),

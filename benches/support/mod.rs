@@ -1,6 +1,8 @@
 //! A generated repository, and the timing of a whole process in it.
 
 use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -13,6 +15,10 @@ pub const RUNS: usize = 21;
 const FUNCTIONS_PER_FILE: usize = 25;
 
 pub const TIERCEL: &str = env!("CARGO_BIN_EXE_tiercel");
+
+pub const GATE_FILE: &str = ".claude/checks/a.gate.md";
+/// A `CLAUDE.md` that turns the starter checks off.
+pub const NO_STARTER: &str = "---\nchecks:\n  starter: { disable: true }\n---\n";
 
 pub struct Repository {
     folder: TempDir,
@@ -34,8 +40,11 @@ impl Timed {
 }
 
 impl Repository {
+    /// With `KEEP_REPOSITORIES` set, it stays in the temporary folder, for a profiler.
     pub fn empty() -> Self {
-        let repository = Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() };
+        let mut folder = tempfile::tempdir().unwrap();
+        folder.disable_cleanup(std::env::var_os("KEEP_REPOSITORIES").is_some());
+        let repository = Self { folder, variables: Vec::new() };
         repository.git(&["init", "-qb", "main"]);
         repository
     }
@@ -45,6 +54,11 @@ impl Repository {
         let repository = Self::empty();
         repository.commit((0..FILES).map(|index| source(index, false)).chain(more));
         repository
+    }
+
+    /// Where a file of the working tree is.
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        self.folder.path().join(file)
     }
 
     pub fn write(&self, files: impl IntoIterator<Item = (String, String)>) {
@@ -58,15 +72,15 @@ impl Repository {
     /// Commits on `main` without touching the working tree, which is much the quicker way for many files.
     pub fn import(&self, files: impl IntoIterator<Item = (String, String)>) {
         let has_parent = self.folder.path().join(".git/refs/heads/main").exists();
-        let mut script = format!(
-            "commit refs/heads/main\ncommitter Bench <bench@example.invalid> 0 +0000\ndata 0\n{}",
-            if has_parent { "from refs/heads/main^0\n" } else { "" }
-        );
-        script.extend(
-            files.into_iter().map(|(path, text)| format!("M 644 inline {path}\ndata {}\n{text}\n", text.len())),
-        );
         let file = self.folder.path().join(".git/import");
-        fs::write(&file, script).unwrap();
+        let mut script = BufWriter::new(fs::File::create(&file).unwrap());
+        let parent = if has_parent { "from refs/heads/main^0\n" } else { "" };
+        write!(script, "commit refs/heads/main\ncommitter Bench <bench@example.invalid> 0 +0000\ndata 0\n{parent}")
+            .unwrap();
+        for (path, text) in files {
+            writeln!(script, "M 644 inline {path}\ndata {}\n{text}", text.len()).unwrap();
+        }
+        script.flush().unwrap();
         assert!(
             self.cleared("git")
                 .args(["fast-import", "--quiet"])

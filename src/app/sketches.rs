@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use rayon::prelude::*;
 
-use crate::change::{Change, ChangedFile, Content};
+use crate::change::{Change, ChangedFile};
 use crate::checks::Catalog;
 use crate::domain::{FileStatus, Finding, Sketch};
 
@@ -18,10 +18,10 @@ pub(super) fn of(change: &Change<'_>, findings: &[Finding], catalog: &Catalog) -
     let mut seen = HashSet::new();
     let is_wanted = |file: &&ChangedFile| file.status() != FileStatus::Deleted && seen.insert(file.path.clone());
     let files: Vec<_> = with_findings.chain(added).filter(is_wanted).take(MAX_FILES).collect();
-    let sketch = |file: &ChangedFile| match change.content(file, catalog.policy.limits.source_file) {
-        Ok(Content::Text(text)) => Some(Sketch::of(text.new.as_str())),
+    let sketch = |file: &ChangedFile| match change.new_text(file, catalog.policy.limits.source_file) {
+        Some(text) => Some(Sketch::of(&text)),
         // What is not text is recognised only byte for byte.
-        _ => Some(Sketch::of(&change.content_id(file).ok()??.to_string())),
+        None => Some(Sketch::of(&change.content_id(file).ok()??.to_string())),
     };
     files.into_par_iter().filter_map(|file| Some((file.path.clone(), sketch(file)?))).collect()
 }

@@ -1,8 +1,10 @@
 //! Reads a changed file and works out which of its lines changed.
 
+use std::sync::Arc;
+
 use super::omission::{Omission, UnreadCause};
 use super::reading::{self, SideContent};
-use super::text_change::{TextChange, hunks};
+use super::text_change::{Hunk, TextChange, hunks};
 use super::{Change, ChangedFile, FileKind, FileVersion, Side, stored};
 use crate::domain::Result;
 use crate::process::lock;
@@ -20,6 +22,9 @@ pub enum Content {
 impl Change<'_> {
     /// Reads both sides and compares them. An old side that cannot be read counts as none, so that every line is new.
     pub fn content(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
+        if let Some(text) = self.plain_edit(file, limit) {
+            return Ok(Content::Text(text));
+        }
         let new = match self.side(&file.new, limit)? {
             SideContent::Text(text) => text,
             other => return Ok(self.without_text(file, other)),
@@ -38,6 +43,9 @@ impl Change<'_> {
 
     /// Like `changed_text`, for a check that reads what is removed, and so cannot do without the old side.
     pub fn changed_text_with_base(&self, file: &ChangedFile, limit: usize) -> Result<Content> {
+        if let Some(text) = self.plain_edit(file, limit) {
+            return Ok(Content::Text(text));
+        }
         let content = match (self.side(&file.old, limit)?, self.side(&file.new, limit)?) {
             (old @ SideContent::Unread(UnreadCause::LargerThan(_)), _) => self.without_text(file, old),
             (SideContent::Text(old), SideContent::Text(new)) => compare(file, old, new)?,
@@ -62,18 +70,17 @@ impl Change<'_> {
         })
     }
 
-    /// Whether the head's text has a match, which is quicker to tell than what has changed.
-    pub fn holds(&self, file: &ChangedFile, expression: &regex::bytes::Regex, limit: usize) -> bool {
-        if file.is_pure_rename {
-            return false;
+    /// The head's text alone, which is quicker to get than what has changed. `None` where there is none to read.
+    pub fn new_text(&self, file: &ChangedFile, limit: usize) -> Option<String> {
+        match reading::read(self.repo, file.new.as_ref()?, limit) {
+            Ok(SideContent::Text(text)) => Some(text),
+            _ => None,
         }
-        let side = file.new.as_ref().and_then(|version| reading::read(self.repo, version, limit).ok());
-        matches!(side, Some(SideContent::Text(text)) if expression.is_match(text.as_bytes()))
     }
 
     /// Whether each side of the changed file at `path` is UTF-8 with no NUL, so that its text shows all of its bytes.
     pub fn is_plain_utf8(&self, path: &str, limit: usize) -> bool {
-        let is_plain = |version: &FileVersion| {
+        let is_plain = |version: &Arc<FileVersion>| {
             let bytes = stored::unconverted(self.repo, version, limit);
             bytes.is_ok_and(|bytes| str::from_utf8(&bytes).is_ok_and(|text| !text.contains('\0')))
         };
@@ -99,6 +106,16 @@ impl Change<'_> {
         Ok(old.kind == new.kind && old.blob == Some(stored::blob_id(self.repo, new)?))
     }
 
+    /// The usual case, by a quicker way: both sides are in git, and are plain UTF-8.
+    fn plain_edit(&self, file: &ChangedFile, limit: usize) -> Option<TextChange> {
+        let blob = |version: &Option<Arc<FileVersion>>| {
+            let version = version.as_ref().filter(|version| version.kind == FileKind::File)?;
+            version.blob.or(version.same_in_index)
+        };
+        let (texts, hunks) = self.repo.diff_of_plain_blobs([blob(&file.old)?, blob(&file.new)?], limit)?;
+        Some(text_change(file, texts, hunks))
+    }
+
     /// Makes an unread file an empty change if its content is the same on both sides.
     fn unless_untouched(&self, file: &ChangedFile, content: Content) -> Result<Content> {
         match content {
@@ -108,7 +125,7 @@ impl Change<'_> {
     }
 
     /// Reads one side of a file. A side that does not exist is empty text.
-    fn side(&self, version: &Option<FileVersion>, limit: usize) -> Result<SideContent> {
+    fn side(&self, version: &Option<Arc<FileVersion>>, limit: usize) -> Result<SideContent> {
         match version {
             Some(version) => reading::read(self.repo, version, limit),
             None => Ok(SideContent::Text(String::new())),
@@ -132,11 +149,11 @@ impl Change<'_> {
 
 /// Diffs the two texts of a file.
 fn compare(file: &ChangedFile, old: String, new: String) -> Result<Content> {
-    Ok(Content::Text(TextChange {
-        path: file.path.clone(),
-        base_path: file.base_path().into(),
-        hunks: hunks(&old, &new)?,
-        old: Lines::new(old),
-        new: Lines::new(new),
-    }))
+    let hunks = hunks(&old, &new)?;
+    Ok(Content::Text(text_change(file, [old, new], hunks)))
+}
+
+fn text_change(file: &ChangedFile, [old, new]: [String; 2], hunks: Vec<Hunk>) -> TextChange {
+    let (old, new) = (Lines::new(old), Lines::new(new));
+    TextChange { path: file.path.clone(), base_path: file.base_path().into(), old, new, hunks }
 }

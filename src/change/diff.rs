@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use git2::{Diff, DiffOptions, Index, Oid, Repository, Tree};
 
@@ -11,7 +12,7 @@ use crate::{files, text};
 
 /// Every file of `target`, Tiercel's own reports included.
 pub(super) fn all_files(repo: &Repo, target: Target) -> Result<Vec<FileVersion>> {
-    Ok(changed_files(repo, None, target)?.into_iter().filter_map(|file| file.new).collect())
+    Ok(changed_files(repo, None, target)?.into_iter().filter_map(|file| file.new).map(Arc::unwrap_or_clone).collect())
 }
 
 /// The files that differ between `base` and `target`. A rename is still a deletion and an addition.

@@ -1,6 +1,7 @@
 //! One changed file, and its two sides.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::FileVersion;
 use crate::domain::{FileChange, FileStatus};
@@ -8,8 +9,9 @@ use crate::domain::{FileChange, FileStatus};
 /// A file that a change adds, deletes, edits or renames.
 #[derive(Clone, Debug)]
 pub struct ChangedFile {
-    pub(super) old: Option<FileVersion>,
-    pub(super) new: Option<FileVersion>,
+    /// The sides are apart, since each check has a list of the files in its paths.
+    pub(super) old: Option<Arc<FileVersion>>,
+    pub(super) new: Option<Arc<FileVersion>>,
     /// The new name, or the old one of a deleted file.
     pub path: String,
     /// The earlier name of a renamed file.
@@ -20,19 +22,28 @@ pub struct ChangedFile {
 
 impl ChangedFile {
     pub(super) fn new(old: Option<FileVersion>, new: Option<FileVersion>) -> Self {
-        let path = new.as_ref().or(old.as_ref()).map(FileVersion::path).unwrap_or_default();
-        let old_path = old.as_ref().map(FileVersion::path).filter(|old_path| *old_path != path);
+        Self::of_shared(old.map(Arc::new), new.map(Arc::new))
+    }
+
+    pub(super) fn of_shared(old: Option<Arc<FileVersion>>, new: Option<Arc<FileVersion>>) -> Self {
+        let path = new.as_deref().or(old.as_deref()).map(FileVersion::path).unwrap_or_default();
+        let old_path = old.as_deref().map(FileVersion::path).filter(|old_path| *old_path != path);
         Self { old, new, path, old_path, is_pure_rename: false }
     }
 
     /// The same file without its old side, so that every line is new.
     pub(super) fn as_added(&self) -> Self {
-        Self::new(None, self.new.clone())
+        Self::of_shared(None, self.new.clone())
     }
 
     /// A renamed file as it looks from the place that it has left.
     pub fn as_deleted(&self) -> Self {
-        Self::new(self.old.clone(), None)
+        Self::of_shared(self.old.clone(), None)
+    }
+
+    /// Whether git has its new side, if it has one, so that nothing can alter that.
+    pub fn is_stored(&self) -> bool {
+        self.new.as_ref().is_none_or(|version| version.blob.or(version.same_in_index).is_some())
     }
 
     /// Its name at the base, or its only one.

@@ -41,9 +41,25 @@ impl Repo {
 
     /// Like `run_local_git`, with no credential in its environment. A check's command may have set up a filter.
     pub(super) fn run_bare_git(&self, arguments: &[&OsStr], more: &[(&str, &Path)]) -> Result<Vec<u8>, String> {
+        self.run_git_here(arguments, self.bare_variables(), more)
+    }
+
+    /// The first `count` bytes that a command prints, with no credential. `None` where it prints fewer.
+    pub(super) fn first_bytes_from_git(&self, arguments: &[&str], count: usize) -> Option<Vec<u8>> {
+        let mut variables = self.bare_variables();
+        variables.extend([
+            ("GIT_DIR".into(), self.git_folder.clone().into()),
+            ("GIT_NO_REPLACE_OBJECTS".into(), "1".into()),
+        ]);
+        let program = self.git_program(arguments.iter().map(OsString::from).collect(), &variables, None);
+        Program { output_limit: count, ..program }.first_bytes().ok().filter(|bytes| bytes.len() == count)
+    }
+
+    /// What git needs to start.
+    fn bare_variables(&self) -> Variables {
         let mut variables = self.access.variables.clone();
         variables.retain(|(name, _)| BARE_VARIABLES.iter().any(|kept| process::is_named(name, kept)));
-        self.run_git_here(arguments, variables, more)
+        variables
     }
 
     /// Runs git on this working tree, with `more` added to `variables`.
@@ -65,7 +81,18 @@ impl Repo {
         variables: &Variables,
         input: Option<String>,
     ) -> Result<Finished, String> {
-        let program = Program {
+        self.git_program(arguments, variables, input)
+            .run()
+            .map_err(|error| format!("git could not be started: {error}"))
+    }
+
+    fn git_program<'a>(
+        &'a self,
+        arguments: Vec<OsString>,
+        variables: &'a Variables,
+        input: Option<String>,
+    ) -> Program<'a> {
+        Program {
             code: Code::Named("git"),
             arguments,
             folder: self.root(),
@@ -73,8 +100,7 @@ impl Repo {
             input,
             timeout: GIT_TIMEOUT,
             output_limit: usize::MAX,
-        };
-        program.run().map_err(|error| format!("git could not be started: {error}"))
+        }
     }
 }
 

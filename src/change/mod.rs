@@ -3,6 +3,7 @@
 mod assume_unchanged;
 mod blame;
 mod blanked_reports;
+mod blobs;
 mod branch;
 mod commit_diff;
 mod content;
@@ -140,7 +141,7 @@ impl<'a> Change<'a> {
     /// The change from `base` to `target`, with renames paired and Tiercel's own reports left out.
     pub fn between(repo: &'a Repo, base: Option<Oid>, target: Target) -> Result<Self> {
         let mut files = diff::changed_files(repo, base, target)?;
-        repo.fetch_blobs(files.iter().flat_map(|file| [&file.old, &file.new]).flatten());
+        repo.fetch_blobs(files.iter().flat_map(|file| [file.old.as_deref(), file.new.as_deref()]).flatten());
         let reports = reports::take(repo, &mut files, reports::default_folder());
         let mut files = renames::pair(repo, files)?;
         for file in files.iter_mut().filter(|file| file.old_path.is_some()) {

@@ -5,7 +5,9 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use git2::Oid;
 use rayon::prelude::*;
@@ -18,10 +20,10 @@ use crate::domain::Result;
 const RENAMED: usize = 500;
 /// From this score on, a file that kept its base name is preferred to a more similar one.
 const MOVED: usize = 750;
-/// Past this many comparisons only identical files are paired, as with git's `diff.renameLimit`.
+/// Past this many comparisons only files that keep their content or their name are paired, as with git's `diff.renameLimit`.
 const MOST_PAIRS: usize = 1000 * 1000;
-/// How many bytes of a file on disk are compared.
-const LARGEST_FILE: usize = 64 << 20;
+/// How many bytes of a file are compared.
+const LARGEST_FILE: usize = 16 << 20;
 
 /// Joins each deleted file with the added one that it has become: identical ones first, then similar ones.
 pub(super) fn pair(repo: &Repo, files: Vec<ChangedFile>) -> Result<Vec<ChangedFile>> {
@@ -35,26 +37,26 @@ pub(super) fn pair(repo: &Repo, files: Vec<ChangedFile>) -> Result<Vec<ChangedFi
         match (file.old, file.new) {
             (Some(old), None) => deleted.push(Some(old)),
             (None, Some(new)) => added.push(Some(new)),
-            (old, new) => result.push(ChangedFile::new(old, new)),
+            (old, new) => result.push(ChangedFile::of_shared(old, new)),
         }
     }
-    for find in [identical, similar] {
+    for find in [identical, moved, similar] {
         for (from, to) in find(repo, &present(&deleted), &present(&added))? {
             if deleted[from].is_some() && added[to].is_some() {
-                result.push(ChangedFile::new(deleted[from].take(), added[to].take()));
+                result.push(ChangedFile::of_shared(deleted[from].take(), added[to].take()));
             }
         }
     }
-    result.extend(deleted.into_iter().flatten().map(|old| ChangedFile::new(Some(old), None)));
-    result.extend(added.into_iter().flatten().map(|new| ChangedFile::new(None, Some(new))));
+    result.extend(deleted.into_iter().flatten().map(|old| ChangedFile::of_shared(Some(old), None)));
+    result.extend(added.into_iter().flatten().map(|new| ChangedFile::of_shared(None, Some(new))));
     Ok(result)
 }
 
 /// A file that has no partner yet, and its index among the deleted or the added files.
-type Candidate = (usize, FileVersion);
+type Candidate = (usize, Arc<FileVersion>);
 
 /// The files that have not been paired yet.
-fn present(versions: &[Option<FileVersion>]) -> Vec<Candidate> {
+fn present(versions: &[Option<Arc<FileVersion>>]) -> Vec<Candidate> {
     versions.iter().enumerate().filter_map(|(index, version)| Some((index, version.clone()?))).collect()
 }
 
@@ -81,33 +83,52 @@ fn identical(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<
     Ok(pairs)
 }
 
+/// The pairs that are much alike, and have a name that no other deleted or added file has.
+fn moved(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<Vec<(usize, usize)>> {
+    let (old, new) = (by_unique_name(deleted), by_unique_name(added));
+    let pairs: Vec<_> = new.iter().filter_map(|(name, new)| old.get(name).copied().flatten().zip(*new)).collect();
+    let if_moved = |((from, old), (to, new)): (&Candidate, &Candidate)| {
+        let (old, new) = (Signature::read(repo, old)?, Signature::read(repo, new)?);
+        let shared = |(piece, bytes): (&u64, &usize)| new.pieces.get(piece).map_or(0, |theirs| *theirs.min(bytes));
+        Ok((old.score(&new, old.pieces.iter().map(shared).sum()) >= MOVED).then_some((*from, *to)))
+    };
+    pairs.into_par_iter().map(if_moved).filter_map(Result::transpose).collect()
+}
+
+/// Each file by its name. `None` for a name that several have.
+fn by_unique_name(candidates: &[Candidate]) -> HashMap<Option<&OsStr>, Option<&Candidate>> {
+    let mut by_name = HashMap::new();
+    for candidate in candidates {
+        by_name.entry(candidate.1.raw_path.file_name()).and_modify(|only| *only = None).or_insert(Some(candidate));
+    }
+    by_name
+}
+
 /// Every pair that is similar enough, best first.
 fn similar(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<Vec<(usize, usize)>> {
     if !(1..=MOST_PAIRS).contains(&(deleted.len() * added.len())) {
         return Ok(Vec::new());
     }
-    let signatures = |candidates: &[Candidate]| -> Result<Vec<Signature>> {
-        let signature = |(_, version): &Candidate| match version.kind {
-            FileKind::File => Ok(Signature::of(&stored::bytes(repo, version, LARGEST_FILE)?)),
-            _ => Ok(Signature::default()),
-        };
-        candidates.par_iter().map(signature).collect()
-    };
-    let old_signatures = signatures(deleted)?;
-    let new_signatures = signatures(added)?;
-    let is_only = |side: &[Candidate], version| side.iter().filter(|(_, other)| same_name(other, version)).count() == 1;
-    let mut ranked = Vec::new();
-    for ((to, new), new_signature) in added.iter().zip(&new_signatures) {
-        for ((from, old), old_signature) in deleted.iter().zip(&old_signatures) {
-            let score = old_signature.similarity(new_signature);
-            if score >= RENAMED {
-                let kept_name = same_name(old, new);
-                let moved = kept_name && score >= MOVED && is_only(deleted, old) && is_only(added, new);
-                ranked.push((Reverse((moved, score, kept_name)), *to, *from));
-            }
-        }
+    let read = |(_, version): &Candidate| Signature::read(repo, version);
+    let old_signatures: Vec<_> = deleted.par_iter().map(read).collect::<Result<_>>()?;
+    // For each piece, the deleted files that have it, with the bytes that it accounts for there.
+    let mut holders: HashMap<u64, Vec<(usize, usize)>> = HashMap::new();
+    for (index, signature) in old_signatures.iter().enumerate() {
+        signature.pieces.iter().for_each(|(piece, bytes)| holders.entry(*piece).or_default().push((index, *bytes)));
     }
-    ranked.sort_unstable();
+    let old_names: Vec<_> = deleted.iter().map(|(_, old)| old.raw_path.file_name()).collect();
+    let rank_sources = |candidate @ (to, new): &Candidate| -> Result<Vec<_>> {
+        let (signature, name) = (read(candidate)?, new.raw_path.file_name());
+        let mut shared = vec![0; deleted.len()];
+        for (piece, bytes) in &signature.pieces {
+            holders.get(piece).into_iter().flatten().for_each(|(index, theirs)| shared[*index] += bytes.min(theirs));
+        }
+        let scores = old_signatures.iter().zip(shared).map(|(old, shared)| old.score(&signature, shared));
+        let similar = scores.enumerate().filter(|(_, score)| *score >= RENAMED);
+        Ok(similar.map(|(index, score)| (Reverse((score, old_names[index] == name)), *to, deleted[index].0)).collect())
+    };
+    let mut ranked = added.par_iter().map(rank_sources).collect::<Result<Vec<_>>>()?.concat();
+    ranked.par_sort_unstable();
     Ok(ranked.into_iter().map(|(_, to, from)| (from, to)).collect())
 }
 
@@ -119,6 +140,13 @@ struct Signature {
 }
 
 impl Signature {
+    fn read(repo: &Repo, version: &FileVersion) -> Result<Self> {
+        Ok(match version.kind {
+            FileKind::File => Self::of(&stored::bytes(repo, version, LARGEST_FILE)?),
+            _ => Self::default(),
+        })
+    }
+
     /// Counts the pieces of a file, with CRLF taken for LF.
     fn of(bytes: &[u8]) -> Self {
         let mut pieces = HashMap::new();
@@ -133,14 +161,8 @@ impl Signature {
         Self { size: bytes.len(), pieces }
     }
 
-    /// The score of a pair, from 0 to 1000. It is 0 where the sizes alone rule out a rename.
-    fn similarity(&self, other: &Self) -> usize {
-        let smaller = self.size.min(other.size);
-        let larger = self.size.max(other.size);
-        if smaller == 0 || smaller * 1000 < larger * RENAMED {
-            return 0;
-        }
-        let shared = |(piece, bytes): (&u64, &usize)| other.pieces.get(piece).map_or(0, |theirs| *theirs.min(bytes));
-        self.pieces.iter().map(shared).sum::<usize>() * 1000 / larger
+    /// The score of a pair that has `shared` bytes in common, from 0 to 1000.
+    fn score(&self, other: &Self, shared: usize) -> usize {
+        shared * 1000 / self.size.max(other.size).max(1)
     }
 }

@@ -1,4 +1,4 @@
-//! A git repository: opening it, and reading its commits and blobs.
+//! A git repository: opening it, and reading its commits.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use git2::{BranchType, ErrorCode, Oid, Repository};
 
+use super::blobs::ObjectReaders;
 use super::opening::{OpenFailure, cannot_open, discover};
 use super::storage::{Promisor, RefStorage};
 use super::{FileVersion, Target};
@@ -27,6 +28,7 @@ pub struct RepoAccess {
 /// An open repository with a working tree. Threads can share it.
 pub struct Repo {
     git: Mutex<Repository>,
+    pub(super) objects: ObjectReaders,
     root: PathBuf,
     pub(super) git_folder: PathBuf,
     pub(super) access: RepoAccess,
@@ -95,6 +97,7 @@ impl Repo {
             git_folder: git.path().into(),
             ref_storage: RefStorage::of(&git),
             promisor: Promisor::of(&git),
+            objects: ObjectReaders::of(&git),
             git: Mutex::new(git),
             root,
             access,
@@ -310,17 +313,5 @@ impl Repo {
             }
         }
         Ok(())
-    }
-
-    /// The bytes of a blob.
-    pub(super) fn blob(&self, id: Oid) -> Result<Vec<u8>> {
-        let found = self.git().find_blob(id).map(|blob| blob.content().to_vec());
-        match found {
-            // A partial clone lacks blobs, and only git can fetch them.
-            Err(error) if error.code() == ErrorCode::NotFound => {
-                self.run_remote_git(&["cat-file", "blob", &id.to_string()])
-            }
-            found => Ok(found?),
-        }
     }
 }

@@ -12,14 +12,14 @@ use super::{FileKind, FileVersion, Repo};
 use crate::domain::{Problem, Result};
 use crate::files;
 
-/// The bytes that git has of a version, or would store. A file on disk may be cut one byte past `limit`.
+/// The bytes that git has of a version, or would store. They may be cut one byte past `limit`.
 pub(super) fn bytes(repo: &Repo, version: &FileVersion, limit: usize) -> Result<Vec<u8>> {
     if version.blob.is_some() || version.kind != FileKind::File {
         return unconverted(repo, version, limit);
     }
     // This also spares a review of every file the search for each one's attributes.
     if let Some(blob) = version.same_in_index {
-        return repo.blob(blob);
+        return repo.blob_up_to(blob, limit);
     }
     if needs_git(repo, &version.raw_path)? {
         return version.converted.get_or_init(|| convert_with_git(repo, &version.raw_path)).clone();
@@ -34,8 +34,18 @@ pub(super) fn bytes(repo: &Repo, version: &FileVersion, limit: usize) -> Result<
 
 /// The ID that a file has as a blob, or would have.
 pub(super) fn blob_id(repo: &Repo, version: &FileVersion) -> Result<Oid> {
-    let on_disk = || Ok(Oid::hash_object(ObjectType::Blob, &bytes(repo, version, usize::MAX)?)?);
-    version.blob.or(version.same_in_index).map_or_else(on_disk, Ok)
+    const HELD_IN_MEMORY: usize = 16 << 20;
+    if let Some(id) = version.blob.or(version.same_in_index) {
+        return Ok(id);
+    }
+    let (mut content, path) = (bytes(repo, version, HELD_IN_MEMORY)?, &version.raw_path);
+    if content.len() > HELD_IN_MEMORY && !needs_git(repo, path)? {
+        if !stores_lf(repo, path, content.trim_ascii_end())? {
+            return Ok(Oid::hash_file(ObjectType::Blob, repo.root().join(path))?);
+        }
+        content = bytes(repo, version, usize::MAX)?;
+    }
+    Ok(Oid::hash_object(ObjectType::Blob, &content)?)
 }
 
 /// The blob, or the file as it is on disk. A symlink gives its target and is never followed.
@@ -47,7 +57,7 @@ pub(super) fn unconverted(repo: &Repo, version: &FileVersion, limit: usize) -> R
     };
     match (version.kind, version.blob) {
         (FileKind::Submodule, id) => Ok(id.map(|id| id.as_bytes().to_vec()).unwrap_or_default()),
-        (_, Some(id)) => repo.blob(id),
+        (_, Some(id)) => repo.blob_up_to(id, limit),
         (_, None) => from_disk().map_err(|error| {
             let message = format!("`{}` cannot be read: {error}", version.raw_path.display());
             Problem::new(message, "make it readable, or add it to `.gitignore`")

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use git2::{DiffOptions, Patch};
+use git2::{Blob, DiffOptions, Patch};
 
 use crate::domain::{LineRange, Result};
 use crate::text::Lines;
@@ -62,6 +62,12 @@ impl TextChange {
         self.hunks[first..].iter().take_while(|hunk| hunk.new_start <= lines.end).any(|hunk| hunk.added > 0)
     }
 
+    /// The bytes of each hunk's added lines, with their line ends. Where it adds none, that is an empty span.
+    pub fn edited_spans(&self) -> Vec<std::ops::Range<usize>> {
+        let span = |hunk: &Hunk| self.new.start_of(hunk.new_start)..self.new.start_of(hunk.new_start + hunk.added);
+        self.hunks.iter().map(span).collect()
+    }
+
     /// The change that would undo this one.
     pub fn reversed(&self) -> Self {
         let flip = |hunk: &Hunk| Hunk {
@@ -102,10 +108,9 @@ impl TextChange {
 
     /// Where the head stands in place of these lines of the base, if any of them is removed.
     pub fn line_after_removal(&self, lines: LineRange) -> Option<u32> {
-        let removes = |hunk: &&Hunk| {
-            hunk.removed > 0 && hunk.old_start <= lines.end && lines.start < hunk.old_start + hunk.removed
-        };
-        self.hunks.iter().find(removes).map(|hunk| hunk.new_start)
+        let first = self.hunks.partition_point(|hunk| hunk.old_start + hunk.removed <= lines.start);
+        let mut touching = self.hunks[first..].iter().take_while(|hunk| hunk.old_start <= lines.end);
+        touching.find(|hunk| hunk.removed > 0).map(|hunk| hunk.new_start)
     }
 
     /// How many lines are added or deleted.
@@ -160,10 +165,25 @@ pub fn hunks(old: &str, new: &str) -> Result<Vec<Hunk>> {
         let whole_file = Hunk { old_start: 1, removed: 0, new_start: 1, added };
         return Ok(if added > 0 { vec![whole_file] } else { Vec::new() });
     }
+    Ok(hunks_in(&Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(&mut hunk_options()))?)?)
+}
+
+/// The same for two blobs.
+pub(super) fn hunks_of_blobs(old: &Blob<'_>, new: &Blob<'_>) -> Result<Vec<Hunk>, git2::Error> {
+    // With no name, no attributes are looked up.
+    let name = Some(Path::new(""));
+    hunks_in(&Patch::from_blobs(old, name, new, name, Some(&mut hunk_options()))?)
+}
+
+fn hunk_options() -> DiffOptions {
     let mut options = DiffOptions::new();
     // With no context at all xdiff trims the common tail first, and may then place a hunk elsewhere than git.
     options.force_text(true).indent_heuristic(true).context_lines(1);
-    let patch = Patch::from_buffers(old.as_bytes(), None, new.as_bytes(), None, Some(&mut options))?;
+    options
+}
+
+/// The runs of changed lines in a patch.
+fn hunks_in(patch: &Patch<'_>) -> Result<Vec<Hunk>, git2::Error> {
     let mut hunks: Vec<Hunk> = Vec::new();
     for index in 0..patch.num_hunks() {
         let (header, lines) = patch.hunk(index)?;

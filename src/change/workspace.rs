@@ -112,7 +112,7 @@ impl<'a> Workspace<'a> {
             stored::needs_git(repo, &version.raw_path).unwrap_or(false)
                 && stored::blob_id(repo, &on_disk).is_ok_and(|id| Some(id) == version.blob)
         };
-        self.unreviewed_edits.contains(&file.path) && !file.new.as_ref().is_some_and(is_as_reviewed)
+        self.unreviewed_edits.contains(&file.path) && !file.new.as_deref().is_some_and(is_as_reviewed)
     }
 
     /// Whether a sparse checkout keeps a changed file off the disk.

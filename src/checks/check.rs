@@ -210,6 +210,12 @@ impl Check {
         self.commands().map(|commands| commands.text.as_str())
     }
 
+    /// Whether it has `reuse: true`, and its script shows no sign of reading what can change without a push.
+    pub fn is_reusable(&self) -> bool {
+        const VOLATILE: [&str; 3] = ["TIERCEL_CHANGE", "TIERCEL_RULES", "GITHUB_EVENT_PATH"];
+        self.settings.reuse && self.script().is_some_and(|script| !VOLATILE.iter().any(|name| script.contains(name)))
+    }
+
     /// Its patterns, if it is a pattern check.
     pub fn patterns(&self) -> Option<&Patterns> {
         match &self.method {

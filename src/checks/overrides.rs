@@ -1,5 +1,6 @@
 //! Flags and Action inputs, and how they change the policy and the choice of checks.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::check::{Check, DisabledReason};
@@ -19,6 +20,7 @@ pub struct Overrides {
     /// The groups to run; all where empty.
     pub groups: Vec<String>,
     pub shard: Option<Shard>,
+    pub jobs: Option<NonZeroUsize>,
     pub imports: Vec<&'static Format>,
     /// Folders of an organisation's checks.
     pub rules: Vec<PathBuf>,
@@ -44,6 +46,7 @@ impl Overrides {
         }
         policy.ceiling = self.ceiling.unwrap_or(policy.ceiling);
         policy.fail_on = self.fail_on.unwrap_or(policy.fail_on);
+        policy.jobs = self.jobs.or(policy.jobs);
         let limits = &mut policy.limits;
         limits.model_requests = self.max_requests.unwrap_or(limits.model_requests);
         limits.model_tokens = self.max_tokens.unwrap_or(limits.model_tokens);

@@ -18,6 +18,9 @@ pub(super) fn read(environment: &Environment, workspace: &Path) -> Result<Inputs
     if shard.is_some() && environment.input("group").is_some() {
         return Err(Problem::new("`shard` and `group` cannot be used together", "remove one of the two inputs"));
     }
+    let jobs = environment.input("jobs").map(|value| value.parse()).transpose();
+    let jobs =
+        jobs.map_err(|_| Problem::new("the `jobs` input is not a whole number above 0", "write one, such as `4`"))?;
     let number = |name: &str| {
         let invalid = |_| Problem::new(format!("the `{name}` input is not a whole number"), "write one, such as `200`");
         environment.input(name).map(|value| value.parse().map_err(invalid)).transpose()
@@ -29,6 +32,7 @@ pub(super) fn read(environment: &Environment, workspace: &Path) -> Result<Inputs
             max_requests: number("max-requests")?,
             max_tokens: number("max-tokens")?,
             shard,
+            jobs,
             groups: list_input(environment, "group"),
             rules: rule_folders(environment, workspace),
             ..Overrides::default()
@@ -41,6 +45,7 @@ pub(super) fn read(environment: &Environment, workspace: &Path) -> Result<Inputs
         },
         adversarial: input(environment, "adversarial")?,
         adversarial_may_vary: environment.input("group").is_some() && asks_only_some_groups(environment, workspace),
+        workflow_reads_metadata: reads_metadata(environment, workspace),
         depth: input(environment, "depth")?,
         prove: input(environment, "prove")?,
         commit_findings: input(environment, "commit-findings")?,
@@ -49,12 +54,25 @@ pub(super) fn read(environment: &Environment, workspace: &Path) -> Result<Inputs
 
 /// Whether the workflow's file gives `adversarial` to some of its groups' steps, and not plainly to them all.
 fn asks_only_some_groups(environment: &Environment, workspace: &Path) -> bool {
-    let own = environment.workflow_file().unwrap_or_default();
-    let workflows = workflow_file::read_all(workspace).into_iter().flatten();
-    let jobs = workflows.filter(|workflow| own.ends_with(&workflow.file.name)).flat_map(|workflow| workflow.jobs);
+    let jobs = own_workflows(environment, workspace).flat_map(|workflow| workflow.jobs);
     let steps: Vec<_> = jobs.flat_map(|job| job.steps).filter(|step| step.input("group").is_some()).collect();
     let given: Vec<_> = steps.iter().map(|step| step.input("adversarial").map(bool::from_word)).collect();
     given.iter().any(Option::is_some) && given.iter().any(|value| *value != Some(Some(true)))
+}
+
+/// Whether the workflow's file mentions a part of the pull request that can be edited, or the event's action.
+fn reads_metadata(environment: &Environment, workspace: &Path) -> bool {
+    crate::text::static_regex!(
+        METADATA,
+        r"(?i-u)\.(?:title|body|labels?|assignees?|milestone)\b|event\.(?:action|changes)\b|\(github(?:\.event(?:\.pull_request)?)?\)"
+    );
+    own_workflows(environment, workspace).any(|workflow| METADATA.is_match(&workflow.file.text))
+}
+
+/// The file of the workflow that this job is part of, if the checkout has it.
+fn own_workflows(environment: &Environment, workspace: &Path) -> impl Iterator<Item = workflow_file::Workflow> {
+    let own = environment.workflow_file().unwrap_or_default();
+    workflow_file::read_all(workspace).into_iter().flatten().filter(move |workflow| own.ends_with(&workflow.file.name))
 }
 
 /// The folders in the `rules` input, which commas or line breaks separate.

@@ -1,5 +1,6 @@
 //! `tiercel review`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValue;
@@ -22,6 +23,8 @@ impl clap::ValueEnum for Format {
         Some(PossibleValue::new(self.name))
     }
 }
+
+const JOBS_HELP: &str = "write a whole number above 0";
 
 /// The arguments of `tiercel review`.
 #[derive(clap::Args)]
@@ -57,6 +60,9 @@ pub struct Arguments {
     /// Stop after the first check that blocks
     #[arg(long)]
     fail_fast: bool,
+    /// Run up to N commands at once [default: 1]
+    #[arg(long, short, value_name = "N", value_parser = |jobs: &str| jobs.parse::<NonZeroUsize>().map_err(|_| JOBS_HELP))]
+    jobs: Option<NonZeroUsize>,
     /// Print the model requests and tokens that the review would take, and run nothing
     #[arg(long)]
     estimate: bool,
@@ -187,6 +193,7 @@ impl Arguments {
             only: self.checks.clone(),
             groups: self.groups.clone(),
             shard: self.shard,
+            jobs: self.jobs,
             ..self.model.overrides()
         };
         let overrides = self.rules.add_to(own, environment);

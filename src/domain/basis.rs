@@ -28,6 +28,9 @@ pub struct Basis {
     pub checks: BTreeMap<CheckId, Tag>,
     /// The same hashes, combined by kind of check.
     pub kinds: KindTags,
+    /// A hash of the commands with `reuse: true`, and of where and on what they ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marked_commands: Option<Tag>,
     /// A hash of each part of the pull request that a rule has read.
     pub pull_request: BTreeMap<PullRequestPart, Tag>,
     /// For each label that would exempt the change from a check, whether it was set.

@@ -67,6 +67,8 @@ pub(super) enum Place {
     File(String),
     /// Bytes of a file in the head.
     Span(Arc<TextChange>, Range<usize>),
+    /// The same, where the file's text is not held, and is read again when the finding is recorded.
+    UnreadSpan(String, Range<usize>),
 }
 
 impl Place {

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::RunContext;
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::{Check, Exemption, Patterns};
 use crate::domain::{PullRequestInfo, Result};
 use crate::regex_search;
-use crate::syntax::{self, Rule};
+use crate::syntax::{self, Region, Rule};
 
 /// Whether a check applies to one of its files, as far as its `### When` goes.
 pub fn applies_to(check: &Check, file: &ChangedFile, change: &Change<'_>, size_limit: usize) -> Result<bool> {
@@ -53,8 +52,7 @@ fn matching_added_lines(check: &Check, patterns: &Patterns, text: &TextChange, p
     let part_for =
         |rule: &Rule| rule.part_of(within).or_else(|| rule.near_miss_part_of(within, check.names_extension_of(within)));
     let rules: Vec<_> = patterns.rules.iter().filter_map(|rule| Some((rule, part_for(rule)?))).collect();
-    let is_added = |span: &Range<usize>| text.adds_any_of(text.new.lines_of(span));
-    let Ok(matches) = syntax::find(&rules, path, new, is_added) else { return added };
+    let Ok(matches) = syntax::find(&rules, path, new, Region::Edits(&text.edited_spans())) else { return added };
     if rules.iter().any(|(rule, _)| rule.may_match(new)) && syntax::is_broken_by(path, old, new) {
         return added;
     }

@@ -4,6 +4,7 @@ mod change_rules;
 mod check_output;
 mod command;
 mod conditions;
+mod dispatch;
 mod exceptions;
 mod extent;
 mod findings;
@@ -11,36 +12,37 @@ mod fixes;
 mod ignore;
 mod judgment;
 mod pattern;
+mod queue;
 mod reuse;
 mod schedule;
 mod secrets;
 mod shard;
 mod statement;
+mod task;
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 pub use command::{Shell, is_runner_variable};
 pub use conditions::applies_to;
 pub use judgment::Estimate;
-pub use pattern::{FileMatcher, hits, matched_lines};
+pub use pattern::{FileMatcher, hits, matched_lines, unvalidated_hits};
 pub use reuse::{ReuseKind, ReusedResults};
 pub use schedule::Division;
 pub use secrets::redactor_before_checks;
 
-use crate::change::{Change, ChangedFile};
+use crate::change::Change;
 use crate::checks::{Catalog, Check, Origin};
-use crate::domain::{
-    CheckResult, Cost, Coverage, Finding, Kind, Outcome, PullRequestInfo, Report, Result, RuleFile, RuleText, Scope,
-    TrackedFinding,
-};
+use crate::domain::{CheckResult, Finding, Kind, PullRequestInfo, Report, Result, RuleFile, RuleText, TrackedFinding};
 use crate::model::Models;
 use crate::redact::Redactor;
 use crate::source::{Meter, SourceResult};
 use check_output::{CheckOutput, Place, RawFinding};
+use dispatch::Dispatcher;
 use findings::FindingCollector;
 use fixes::FixAttacher;
+use ignore::mistakes::MistakeFinder;
 use schedule::Schedule;
+use task::Task;
 
 /// What checks may use besides the change.
 #[derive(Clone, Copy)]
@@ -103,13 +105,6 @@ pub trait Observer: Sync {
 
 impl Observer for () {}
 
-/// A check that is on, and the changed files in its paths.
-struct Task<'a> {
-    check: &'a Check,
-    files: Vec<Cow<'a, ChangedFile>>,
-    scope: Scope,
-}
-
 /// Runs the written checks. The state says how the work is divided; the redactor knows the secrets that they came
 /// across.
 pub fn evaluate(
@@ -121,97 +116,22 @@ pub fn evaluate(
     let mut schedule = Schedule::new(catalog, change, run_context)?;
     // All patterns run up front, so that each file is parsed once.
     let meter = Meter::start(run_context.models);
-    let mut matched = pattern::run_all(schedule.waiting(), change, &policy.limits)?;
+    let mistakes = MistakeFinder::new(catalog);
+    let matched = pattern::run_all(schedule.waiting(), change, &policy.limits, &|text| mistakes.look_through(text))?;
     let search_cost = meter.share(matched.len());
     let redactor = secrets::redactor(catalog, &matched, run_context.secrets);
     let mut collector = FindingCollector::new(&redactor, change, policy.limits.source_file);
     let commands = command::Runner::new(run_context, change, &policy.limits, &redactor);
-    let judgments = judgment::Runner::new(change, policy, &redactor, run_context.observer);
-
-    let mut formatters = Vec::new();
-    while let Some((kind, batch)) = schedule.next_batch(!run_context.fail_fast) {
-        let mut outputs = Vec::new();
-        let mut to_run = Vec::new();
-        for task in batch {
-            match output_without_running(task.check, &schedule, run_context, &redactor) {
-                Some(output) => outputs.push((task.check, output)),
-                None => to_run.push(task),
-            }
-        }
-        let meter = Meter::start(run_context.models);
-        let ran: Vec<CheckOutput> = match kind {
-            Kind::Pattern => to_run
-                .iter()
-                .map(|task| change_rules::ChangeRules {
-                    task,
-                    change,
-                    limits: &policy.limits,
-                    redactor: &redactor,
-                    number: run_context.pull_request.map(|read| read.map(|pull| pull.number)),
-                    output: matched.remove(&task.check.id).unwrap_or_default(),
-                })
-                .map(|rules| rules.apply(run_context))
-                .collect::<Result<_>>()?,
-            Kind::Command => to_run.iter().map(|task| commands.run(task)).collect::<Result<_>>()?,
-            _ => judgments.run(&to_run, run_context)?,
-        };
-        let mut cost = meter.share(ran.len());
-        cost.add(if kind == Kind::Pattern { search_cost } else { Cost::default() });
-        for (task, output) in to_run.into_iter().zip(ran) {
-            schedule.costs.insert(&task.check.id, cost);
-            let has_formatter = output.has_formatter && run_context.works_out_fixes && !task.check.settings.redact;
-            outputs.push((task.check, output));
-            formatters.extend(has_formatter.then_some(task));
-        }
-        for (check, output) in outputs {
-            record(check, output, catalog, run_context, &mut collector, &mut schedule);
-        }
-    }
-    collector.warnings.extend(ignore::mistakes::warnings(catalog, change));
+    let dispatcher =
+        Dispatcher { catalog, change, run_context, redactor: &redactor, commands: &commands, matched, search_cost };
+    let formatters = dispatcher.run(&mut schedule, &mut collector)?;
+    collector.warnings.extend(mistakes.finish(change));
     let mut attacher = FixAttacher { catalog, change, redactor: &redactor, findings: &mut collector.findings };
     attacher.add_replacements();
     collector.warnings.extend(formatters.iter().filter_map(|task| attacher.add_formatters(&commands, task)));
     attacher.bridge(&mut collector.hunks);
     let number = run_context.pull_request.and_then(Result::ok).map(|pull| pull.number).filter(|number| *number > 0);
     Ok((assemble(catalog, change, &schedule, collector, &redactor, number), redactor))
-}
-
-/// The output of a check that cannot run, or whose result another run has already given.
-fn output_without_running(
-    check: &Check,
-    schedule: &Schedule<'_>,
-    run_context: &RunContext<'_>,
-    redactor: &Redactor,
-) -> Option<CheckOutput> {
-    match schedule.reason_not_to_run(check) {
-        Some(reason) => Some(CheckOutput::gap(reason)),
-        None => run_context.reused_results.iter().find_map(|reused| reused.output_for(check, redactor)),
-    }
-}
-
-/// Turns a check's output into findings and an outcome, and tells the schedule whether what needs it may run.
-fn record<'a>(
-    check: &'a Check,
-    mut output: CheckOutput,
-    catalog: &Catalog,
-    run_context: &RunContext<'_>,
-    collector: &mut FindingCollector<'_>,
-    schedule: &mut Schedule<'a>,
-) {
-    let blocks = catalog.policy.fail_on.blocks(check.tier);
-    let strict = blocks && catalog.commit.is_some();
-    let found = collector.record(check, &mut output).iter();
-    let unignored: Vec<_> = found.filter(|finding| finding.honoured_ignore(strict).is_none()).collect();
-    let failed = !unignored.is_empty();
-    let is_needed = || catalog.checks.iter().any(|other| other.needs.contains(&check.id));
-    let is_waived = || (run_context.is_waived)(&unignored.iter().copied().cloned().collect::<Vec<_>>());
-    let failure_stands = failed && !((run_context.fail_fast || is_needed()) && is_waived());
-    let is_left = run_context.is_finished_later && check.kind() == Kind::Judgment;
-    let passed = !failure_stands && (is_left || (output.fault.is_none() && output.gaps.is_empty()));
-    schedule.finish(check, output.outcome(blocks, failed), output.coverage(), passed);
-    if run_context.fail_fast && blocks && failure_stands {
-        schedule.stop();
-    }
 }
 
 /// The checks that have both a fix command and an open finding.
@@ -245,17 +165,12 @@ pub fn run_fixes(
 /// What the judgments would cost if every check that they need passed. Nothing is run, and no model is asked.
 pub fn estimate(catalog: &Catalog, change: &Change<'_>, run_context: &RunContext<'_>) -> Result<Estimate> {
     let mut schedule = Schedule::new(catalog, change, run_context)?;
-    let matched = pattern::run_all(schedule.waiting(), change, &catalog.policy.limits)?;
+    let matched = pattern::run_all(schedule.waiting(), change, &catalog.policy.limits, &|_| {})?;
     let redactor = secrets::redactor(catalog, &matched, run_context.secrets);
     let judgments = judgment::Runner::new(change, &catalog.policy, &redactor, run_context.observer);
     let mut estimate = Estimate::default();
-    while let Some((kind, batch)) = schedule.next_batch(!run_context.fail_fast) {
-        if kind == Kind::Judgment {
-            judgments.estimate(&batch, run_context, &mut estimate)?;
-        }
-        for task in &batch {
-            schedule.finish(task.check, Outcome::skipped(""), Coverage::Partial, true);
-        }
+    for batch in schedule.take_batches(!run_context.fail_fast).iter().filter(|batch| batch.kind == Kind::Judgment) {
+        judgments.estimate(&batch.tasks, run_context, &mut estimate)?;
     }
     Ok(estimate)
 }

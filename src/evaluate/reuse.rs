@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::findings::LONGEST_MESSAGE;
 use super::{CheckOutput, RawFinding};
-use crate::checks::{Check, Subject};
+use crate::checks::{Check, Subject, with_needs};
 use crate::domain::{
     CheckDetail, CheckId, Coverage, Evaluation, Finding, FindingSource, FixSource, Ignore, Kind, KindTags, LineEdit,
     Location, Outcome, SkipReason, Tag,
@@ -17,6 +17,8 @@ use crate::text;
 #[derive(Clone, Copy, PartialEq)]
 pub enum ReuseKind {
     Commands,
+    /// Only the commands that allow it and reached a verdict, in a job that could run them.
+    MarkedCommands,
     Judgments,
     /// Only the judgments that reached a verdict; the others are tried again.
     DecidedJudgments,
@@ -28,6 +30,7 @@ impl ReuseKind {
     pub fn includes(self, check: &Check) -> bool {
         match self {
             Self::Commands => check.kind() == Kind::Command,
+            Self::MarkedCommands => check.is_reusable(),
             Self::Judgments | Self::DecidedJudgments => check.kind() == Kind::Judgment,
             Self::PullRequestRules => {
                 // A label may be set to hold back a pull request that is already in the queue.
@@ -42,12 +45,19 @@ impl ReuseKind {
         check.settings.unless.is_empty() || matches!(self, Self::Commands | Self::PullRequestRules)
     }
 
-    /// The tag of this kind's checks, which two runs must share for one to reuse the other's results.
-    pub fn tag_in(self, kinds: &KindTags) -> &Tag {
+    /// Whether this run can evaluate the checks that the other has no verdict for.
+    pub fn is_optional(self) -> bool {
+        matches!(self, Self::MarkedCommands | Self::DecidedJudgments)
+    }
+
+    /// The tag of this kind's checks, which two runs must share for one to reuse the other's results. That of marked
+    /// commands is not among these: see `Basis::marked_commands`.
+    pub fn tag_in(self, kinds: &KindTags) -> Option<&Tag> {
         match self {
-            Self::Commands => &kinds.commands,
-            Self::Judgments | Self::DecidedJudgments => &kinds.judgments,
-            Self::PullRequestRules => &kinds.pull_request_rules,
+            Self::Commands => Some(&kinds.commands),
+            Self::MarkedCommands => None,
+            Self::Judgments | Self::DecidedJudgments => Some(&kinds.judgments),
+            Self::PullRequestRules => Some(&kinds.pull_request_rules),
         }
     }
 }
@@ -104,6 +114,27 @@ impl ReusedResults {
         joined
     }
 
+    /// Keeps only the results that can stand in for `commands`, which are all that have work. One that runs again may
+    /// need what an earlier one has built, so all that it needs runs again too.
+    pub fn keep_for(&mut self, commands: &[&Check], all: &[Check]) {
+        let verdict = |check: &&Check| {
+            let (outcome, coverage) = self.outcome_of(check).filter(|_| self.kind.includes(check))?;
+            let is_whole = match outcome {
+                Outcome::Pass | Outcome::Skipped(SkipReason::AlreadyPassed) => true,
+                Outcome::Fail => !self.truncated && self.findings.iter().any(|finding| finding.check == check.id),
+                Outcome::Skipped(_) => coverage == Coverage::Full,
+                Outcome::Error(_) => false,
+            };
+            is_whole.then(|| (check.id.clone(), (outcome, coverage)))
+        };
+        let mut outcomes: HashMap<_, _> = commands.iter().filter_map(verdict).collect();
+        let to_run = commands.iter().filter(|check| !outcomes.contains_key(&check.id));
+        for id in with_needs(all, to_run.map(|check| check.id.clone()).collect()) {
+            outcomes.remove(&id);
+        }
+        (self.outcomes, self.passed) = (outcomes, false);
+    }
+
     /// What is known of a check.
     fn outcome_of(&self, check: &Check) -> Option<(Outcome, Coverage)> {
         let passed = (Outcome::Skipped(SkipReason::AlreadyPassed), Coverage::Partial);
@@ -119,8 +150,8 @@ impl ReusedResults {
             return None;
         }
         let (outcome, coverage) = &self.outcome_of(check)?;
-        let has_to_run_again = self.kind == ReuseKind::DecidedJudgments
-            || (*coverage == Coverage::Disabled && !check.settings.unless.is_empty());
+        let has_to_run_again =
+            self.kind.is_optional() || (*coverage == Coverage::Disabled && !check.settings.unless.is_empty());
         let reason = text::clip(outcome.reason().unwrap_or_default(), 500);
         let mut output = match (outcome, coverage) {
             (Outcome::Pass | Outcome::Fail, _) => {

@@ -1,10 +1,11 @@
 //! Which checks run, on which files, and in what order.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet, VecDeque};
 
+use super::task::SeenFile;
 use super::{RunContext, Task, conditions, shard};
-use crate::change::{Change, ChangedFile, GeneratedFiles};
+use crate::change::{Change, GeneratedFiles};
 use crate::checks::{Catalog, Check, Exemption, Subject, with_needs};
 use crate::domain::{CheckId, Cost, Coverage, FileStatus, Kind, Outcome, Result, ShardMark};
 
@@ -21,6 +22,12 @@ pub(super) struct Schedule<'a> {
     pub division: Division,
     /// Whether `--fail-fast` has ended the run.
     stopped: bool,
+}
+
+/// One check, or the judgments that share their requests.
+pub(super) struct Batch<'a> {
+    pub kind: Kind,
+    pub tasks: Vec<Task<'a>>,
 }
 
 /// How the review is divided among jobs.
@@ -53,7 +60,7 @@ impl<'a> Schedule<'a> {
             stopped: false,
         };
         let mut generated = GeneratedFiles::at_base_of(change);
-        for check in &catalog.checks {
+        for (position, check) in catalog.checks.iter().enumerate() {
             if let Some(off) = &check.off {
                 schedule.skip(check, off.reason(), off.coverage());
                 continue;
@@ -74,7 +81,7 @@ impl<'a> Schedule<'a> {
                 schedule.skip(check, format!("Not applicable, by its `unless: {exemption}`."), Coverage::Disabled);
             } else {
                 let scope = check.settings.scope.unwrap_or(catalog.policy.scope);
-                schedule.waiting.push(Task { check, files, scope });
+                schedule.waiting.push(Task { check, position, files, scope });
             }
         }
         if !catalog.groups.is_empty() {
@@ -122,26 +129,37 @@ impl<'a> Schedule<'a> {
         &self.waiting
     }
 
-    /// The next check whose needs have finished, with the judgments that can share its requests.
-    /// Cheap kinds go first. A pull request's own checks go last and apart, so that they cannot sway the base's.
-    pub fn next_batch(&mut self, across_tiers: bool) -> Option<(Kind, Vec<Task<'a>>)> {
-        let finished = &self.finished;
-        let is_ready = |task: &Task<'_>| task.check.needs.iter().all(|need| finished.contains_key(need));
-        let rank = |Task { check, .. }: &Task<'_>| {
+    /// Takes all waiting checks, in the order in which they would run one by one: each after its needs, and cheap kinds
+    /// first. A pull request's own checks go last and apart, so that they cannot sway the base's.
+    pub fn take_batches(&mut self, across_tiers: bool) -> Vec<Batch<'a>> {
+        self.waiting.sort_by_key(|Task { check, .. }| {
             (check.proposed, check.tier, check.kind() == Kind::Judgment, check.kind() == Kind::Command)
-        };
-        let (first, _) =
-            self.waiting.iter().enumerate().filter(|(_, task)| is_ready(task)).min_by_key(|(_, task)| rank(task))?;
-        let mut batch = vec![self.waiting.remove(first)];
-        let leader = batch[0].check;
-        let kind = leader.kind();
-        let can_share = |Task { check, .. }: &Task<'_>| {
-            check.kind() == kind && check.proposed == leader.proposed && (across_tiers || check.tier == leader.tier)
-        };
-        if kind == Kind::Judgment {
-            batch.extend(self.waiting.extract_if(.., |task| is_ready(task) && can_share(task)));
+        });
+        let mut waiting = VecDeque::from(std::mem::take(&mut self.waiting));
+        let mut earlier: HashSet<_> = self.finished.keys().copied().collect();
+        let mut batches = Vec::new();
+        loop {
+            let is_ready = |task: &Task<'_>| task.check.needs.iter().all(|need| earlier.contains(need));
+            let Some(first) = waiting.iter().position(is_ready).and_then(|index| waiting.remove(index)) else {
+                return batches;
+            };
+            let leader = first.check;
+            let mut batch = Batch { kind: leader.kind(), tasks: vec![first] };
+            let can_share = |Task { check, .. }: &Task<'_>| {
+                check.kind() == Kind::Judgment
+                    && check.proposed == leader.proposed
+                    && (across_tiers || check.tier == leader.tier)
+            };
+            if batch.kind == Kind::Judgment {
+                let sharing: VecDeque<_>;
+                (sharing, waiting) = waiting.into_iter().partition(|task| is_ready(task) && can_share(task));
+                batch.tasks.extend(sharing);
+                // A request lists them as the catalog does.
+                batch.tasks[1..].sort_by_key(|task| task.position);
+            }
+            earlier.extend(batch.tasks.iter().map(|task| &task.check.id));
+            batches.push(batch);
         }
-        Some((kind, batch))
     }
 
     /// Why a check whose turn has come cannot run.
@@ -177,21 +195,21 @@ fn files_of<'a>(
     check: &Check,
     change: &'a Change<'_>,
     generated: &mut GeneratedFiles<'_>,
-) -> Result<Vec<Cow<'a, ChangedFile>>> {
+) -> Result<Vec<SeenFile<'a>>> {
     let settings = &check.settings;
     let watches_deletions = settings.on == Subject::Removed
         || (settings.on == Subject::Paths && settings.files.contains(&FileStatus::Deleted));
     let visible = if check.is_organisation_rule() { change.unfiltered() } else { &change.files };
     let mut files = Vec::new();
     for file in visible.iter().filter_map(|file| check.view_of(file)) {
-        files.push(if check.kind() == Kind::Judgment {
+        files.push(SeenFile::from(if check.kind() == Kind::Judgment {
             generated.as_written(file)?
         } else if watches_deletions && !check.covers(&file.path) {
             // A rename out of its paths takes every line out of them.
             Cow::Owned(file.as_deleted())
         } else {
             file
-        });
+        }));
     }
     files.sort_by(|one, other| one.path.cmp(&other.path));
     Ok(files)
@@ -200,10 +218,10 @@ fn files_of<'a>(
 /// Those of `files` that the check's `### When` lets it apply to.
 fn meeting_condition<'a>(
     check: &Check,
-    files: Vec<Cow<'a, ChangedFile>>,
+    files: Vec<SeenFile<'a>>,
     change: &Change<'_>,
     size_limit: usize,
-) -> Result<Vec<Cow<'a, ChangedFile>>> {
+) -> Result<Vec<SeenFile<'a>>> {
     let mut kept = Vec::new();
     for file in files {
         if conditions::applies_to(check, &file, change, size_limit)? {

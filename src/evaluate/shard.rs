@@ -84,7 +84,7 @@ fn linked_checks(checks: &[Check]) -> HashMap<&CheckId, &CheckId> {
 pub(super) fn mark(shard: Shard, tasks: &[Task<'_>], change: &Change<'_>) -> Result<ShardMark> {
     let mut parts = vec![change.digest()?.to_string(), env!("CARGO_PKG_VERSION").into()];
     let mut sources = HashSet::new();
-    for Task { check, files, scope } in tasks {
+    for Task { check, files, scope, .. } in tasks {
         parts.push(format!("{} {} {} {}", check.id, check.tier.word(), scope.word(), files.len()));
         if sources.insert(&check.file.name) {
             parts.push(check.file.text.clone());

@@ -6,7 +6,7 @@ mod passes;
 mod patch;
 mod snapshot;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use commit::{FixedFile, fixed_files};
 use passes::{Rewritten, not_applied};
@@ -33,10 +33,13 @@ impl Fixer<'_> {
     /// A patch for each file that has something to fix, but those in `left_alone`. Why a file is left as it is goes
     /// into `warnings`.
     pub fn patches(&self, left_alone: &BTreeSet<String>, warnings: &mut Vec<String>) -> Result<Vec<Patch>> {
-        let paths: BTreeSet<_> = self.report.open_findings().filter_map(|finding| finding.path()).collect();
+        let mut by_path: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for open in self.report.open_findings() {
+            by_path.entry(open.path()).or_default().push(&open.finding);
+        }
         let mut patches = Vec::new();
-        for file in paths.into_iter().filter_map(|path| self.change.file(path)) {
-            let Some(patch) = self.patch(file, warnings)? else { continue };
+        for (file, open) in by_path.iter().filter_map(|(path, open)| Some((self.change.file((*path)?)?, open))) {
+            let Some(patch) = self.patch(file, open, warnings)? else { continue };
             if left_alone.contains(&file.path) {
                 warnings.push(changed_meanwhile(&file.path));
             } else {
@@ -47,13 +50,13 @@ impl Fixer<'_> {
     }
 
     /// The patch for one file. `None` where nothing changes, or the result would not parse or cannot be encoded.
-    fn patch(&self, file: &ChangedFile, warnings: &mut Vec<String>) -> Result<Option<Patch>> {
+    fn patch(&self, file: &ChangedFile, open: &[&Finding], warnings: &mut Vec<String>) -> Result<Option<Patch>> {
         let on_disk = self.change.on_disk(file);
         let Content::Text(text) = self.change.content_on_disk(file, self.catalog.policy.limits.source_file)? else {
             return Ok(None);
         };
         let before = text.new.as_str().to_owned();
-        let Rewritten { text: after, edits } = self.rewrite(file, &text, warnings)?;
+        let Rewritten { text: after, edits } = self.rewrite(file, &text, open, warnings)?;
         if after == before {
             return Ok(None);
         }
@@ -75,15 +78,19 @@ impl Fixer<'_> {
     }
 
     /// Makes all the fixes of one file in memory.
-    fn rewrite(&self, file: &ChangedFile, text: &TextChange, warnings: &mut Vec<String>) -> Result<Rewritten> {
-        let open: Vec<_> =
-            self.report.open_findings().map(|open| &open.finding).filter(|it| it.path() == Some(&file.path)).collect();
+    fn rewrite(
+        &self,
+        file: &ChangedFile,
+        text: &TextChange,
+        open: &[&Finding],
+        warnings: &mut Vec<String>,
+    ) -> Result<Rewritten> {
         let has_run = |id: &CheckId| self.report.check(id).is_some_and(|result| result.outcome.reason().is_none());
         let checks = self.catalog.checks.iter().filter(|check| has_run(&check.id));
         let matchers: Vec<_> =
             checks.filter_map(|check| FileMatcher::of(check, file, self.catalog.policy.scope)).collect();
-        let suggestions = self.suggested_edits(file, text, &open, warnings);
-        passes::run_all(matchers, text, &open, &suggestions, warnings)
+        let suggestions = self.suggested_edits(file, text, open, warnings);
+        passes::run_all(matchers, text, open, &suggestions, warnings)
     }
 
     /// The edits that a model has suggested for the `open` findings of one file, where those are asked for.

@@ -1,10 +1,11 @@
 //! Rewrites one file in memory until no pattern has more to fix, so that a second `--fix` has nothing to do.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::change::TextChange;
 use crate::domain::{CheckId, Finding, Result};
-use crate::evaluate::{FileMatcher, hits};
+use crate::evaluate::{FileMatcher, hits, unvalidated_hits};
 use crate::syntax::{Edit, FixRefusal};
 
 /// Each pass fixes one level of nested matches, so this is enough for calls that are nested this deep.
@@ -28,7 +29,7 @@ pub(super) struct Rewritten {
 }
 
 /// A match that is no open finding, such as one that is justified, and so is not fixed.
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 struct ExemptMatch {
     /// The index of its matcher.
     matcher: usize,
@@ -101,12 +102,13 @@ fn run(
 
 /// The matches in the unedited text on whose line their check has no open finding.
 fn exempt_matches(matchers: &[FileMatcher<'_>], text: &TextChange, open: &[&Finding]) -> Vec<ExemptMatch> {
+    let open: HashSet<_> = open.iter().map(|finding| (&finding.check, finding.line())).collect();
     let mut exempt = Vec::new();
-    for (index, found) in hits(matchers, text).unwrap_or_default().into_iter().enumerate() {
+    for (index, found) in unvalidated_hits(matchers, text).unwrap_or_default().into_iter().enumerate() {
         let id = &matchers[index].check.id;
         for hit in found {
             let line = text.new.line_at(hit.span.start);
-            if !open.iter().any(|finding| finding.check == *id && finding.line() == Some(line)) {
+            if !open.contains(&(id, Some(line))) {
                 exempt.push(ExemptMatch { matcher: index, start: hit.span.start });
             }
         }
@@ -118,6 +120,7 @@ impl Pass {
     /// Collects the fixes of all matches in `text` but the `exempt` ones. A fix that changes nothing is left out.
     fn over(text: &TextChange, matchers: &[FileMatcher<'_>], exempt: &[ExemptMatch]) -> Self {
         let mut pass = Self::default();
+        let exempt: HashSet<_> = exempt.iter().collect();
         for (index, found) in hits(matchers, text).unwrap_or_default().into_iter().enumerate() {
             let id = &matchers[index].check.id;
             let edits_before = pass.edits.len();
@@ -162,7 +165,7 @@ fn apply(text: &str, mut edits: Vec<Edit>, exempt: &mut [ExemptMatch]) -> Rewrit
     }
     rewritten.push_str(&text[copied_to..]);
     for ExemptMatch { start, .. } in exempt {
-        if let Some((span, new_end)) = applied.iter().rfind(|(span, _)| span.end <= *start) {
+        if let Some((span, new_end)) = applied[..applied.partition_point(|(span, _)| span.end <= *start)].last() {
             *start = *start - span.end + new_end;
         }
     }

@@ -1,14 +1,17 @@
 //! What a gate's status says of the run that set it. It is the fragment of the status's link, where nobody reads it.
 //!
 //! `#tiercel1.RUN.SUBJECT.WORKFLOW.TIER.FAIL-ON.RULES.SWITCHES.STAGE`, then the result, what it was merged
-//! with and when, then the basis of a clean pass.
+//! with and when, then the basis of a clean pass, then `r-` and a hash of any commands with `reuse: true`.
 
 use super::pull_request::PullRequest;
 use crate::change::Oid;
-use crate::domain::{Keyword, KindTags, ReviewInputs, Tag};
+use crate::domain::{Basis, Keyword, KindTags, ReviewInputs, Tag};
 
 /// What a stamp starts with, which holds the format's version. A stamp of another version counts as none.
 pub(super) const PREFIX: &str = "#tiercel1.";
+
+/// What the field for marked commands starts with.
+const MARKED_COMMANDS: &str = "r-";
 
 /// Which run set a status, for what, and how far it had got.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +55,8 @@ pub struct ReviewResult {
     pub began: i64,
     /// Set only for a clean pass.
     pub pass_basis: Option<PassBasis>,
+    /// What [`marked_commands`] makes of its basis.
+    pub marked_commands: Option<Tag>,
 }
 
 /// Whether a review passed, and how.
@@ -116,6 +121,11 @@ impl Reviewer {
 /// The subject of a pull request's runs: its number and its base branch.
 pub fn subject_of(pull: &PullRequest) -> Tag {
     Tag(format!("{}-{}", pull.number, Tag::of(&[&pull.base_branch]).0))
+}
+
+/// What a stamp keeps of a review's marked commands. It is hashed again, since a fork's run may have made it up.
+pub fn marked_commands(basis: &Basis) -> Option<Tag> {
+    basis.marked_commands.as_ref().map(|tag| Tag::of(&[&tag.0]))
 }
 
 impl Stamp {
@@ -189,6 +199,8 @@ impl Progress {
             fields.extend(tags.map(|tag| tag.0.as_str()));
             fields.extend(Some(adversarial.word()).filter(|word| !word.is_empty()));
         }
+        let marked_commands = review.marked_commands.as_ref().map(|tag| format!("{MARKED_COMMANDS}{}", tag.0));
+        fields.extend(marked_commands.as_deref());
         fields.join(".")
     }
 
@@ -210,6 +222,7 @@ impl Progress {
                     merged_with: merged_with.parse().ok(),
                     began: began.parse().ok()?,
                     pass_basis,
+                    marked_commands: rest.last().and_then(|field| field.strip_prefix(MARKED_COMMANDS)).map(tag),
                 }))
             }
             _ => None,

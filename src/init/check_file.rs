@@ -3,6 +3,7 @@
 use super::check::{CHANGED_FILES, Check, Kind, Source};
 use super::command::{Command, quote};
 use super::hook_files::on_all_files;
+use super::locks::takes_turns;
 use super::package::node_root;
 use super::project::{Project, join, name_of};
 use super::select::needed_by;
@@ -46,15 +47,18 @@ fn section(project: &Project<'_>, checks: &[Check], check: &Check) -> String {
     if check.kind >= Kind::Compile {
         settings.push("timeout: 30m".into());
     }
+    if takes_turns(checks, check) {
+        settings.push("lock: build".into());
+    }
+    settings.push("reuse: true".into());
     let settings: String = settings.iter().map(|setting| format!("{setting}\n")).collect();
-    let gap = if settings.is_empty() { "" } else { "\n" };
     let run = script("Run", &(entry.clone() + &check.script.clone().unwrap_or_else(|| check.command.text())));
     // Where the check has no `paths` of its tool's, `"$@"` would hold files of any kind.
     let text_of = |fix: &Command| {
         if is_as_in_ci && fix.has(CHANGED_FILES) { on_all_files(&check.paths, &fix.text()) } else { fix.text() }
     };
     let fix = check.fix.as_ref().map(|fix| script("Fix", &(entry + &text_of(fix)))).unwrap_or_default();
-    format!("\n## {}\n{gap}{settings}{run}{fix}", check.name)
+    format!("\n## {}\n\n{settings}{run}{fix}", check.name)
 }
 
 /// Whether the package in `folder` names code that lies outside it.

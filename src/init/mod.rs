@@ -11,6 +11,7 @@ mod conventions;
 mod forks;
 mod hook_files;
 mod hooks;
+mod locks;
 mod outcome;
 mod package;
 mod products;
@@ -49,6 +50,10 @@ const BUILD_CACHE_WORKFLOW: &str = include_str!("../../examples/workflows/build-
 const SKILL: &str = include_str!("../../skills/review/SKILL.md");
 /// The line of [`OWN_TOOLCHAIN_WORKFLOW`] that the setup steps replace. The checkout's inputs end before it.
 const SETUP_MARKER: &str = "      # Set up the project's tools here.\n";
+
+/// The input of that workflow's review after which [`JOBS_INPUT`] goes.
+const RUNTIME_INPUT: &str = "          runtime: native\n";
+const JOBS_INPUT: &str = "          jobs: 4 # commands at once; those with the same `lock:` take turns\n";
 
 /// What the example workflows have for the Action's address.
 pub const PLACEHOLDER: &str = "OWNER/tiercel@main";
@@ -97,6 +102,7 @@ pub fn scaffold(repo: &Repo, action: &str, with_skill: bool) -> Result<Scaffold>
         let inputs: String = checkout.iter().map(|input| format!("          {input}\n")).collect();
         let steps: String = steps.iter().map(Step::to_yaml).collect();
         review = with_action(OWN_TOOLCHAIN_WORKFLOW, action).replace(SETUP_MARKER, &(inputs + &steps));
+        review = review.replace(RUNTIME_INPUT, &format!("{RUNTIME_INPUT}{JOBS_INPUT}"));
     }
     files.extend([
         (".claude/skills/starter/CHECKS.gate.md", crate::checks::starter_text().into()),

@@ -4,6 +4,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use rayon::prelude::*;
+
 use super::{Entry, LocalLedger};
 use crate::change::{Change, Content, TextChange};
 use crate::domain::{Anchor, FileStatus, Finding, FindingId, LineRange, Result};
@@ -44,37 +46,40 @@ impl DuplicateGroup {
                 by_file.entry(path).or_default().entry(&finding.anchor.text).or_default().push(index);
             }
         }
-        let mut all = Vec::new();
-        for (path, groups) in by_file {
+        let in_file = |(path, groups): (&str, BTreeMap<_, Vec<usize>>)| -> Result<Vec<Self>> {
             let Some(file) = change.file(path).filter(|file| file.status() != FileStatus::Added) else {
-                continue;
+                return Ok(Vec::new());
             };
-            let Content::Text(text) = change.content(file, limit)? else { continue };
-            let by_text = [&text.new, &text.old].map(lines_by_text);
-            all.extend(groups.into_values().filter_map(|group| Self::of(group, findings, &text, &by_text)));
-        }
-        Ok(all)
+            let Content::Text(text) = change.content(file, limit)? else { return Ok(Vec::new()) };
+            let reported: BTreeSet<_> = groups.values().flatten().filter_map(|&index| findings[index].line()).collect();
+            let wanted = reported.iter().map(|&line| text.new.line(line).trim()).collect();
+            let by_text = [&text.new, &text.old].map(|side| lines_by_text(side, &wanted));
+            let twins_of = |line| by_text.each_ref().map(|side| side.get(text.new.line(line).trim()));
+            let twins = reported.iter().map(|&line| (line, twins_of(line))).collect();
+            Ok(groups.into_values().filter_map(|group| Self::of(group, findings, &text, &twins)).collect())
+        };
+        Ok(by_file.into_par_iter().map(in_file).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     /// The group of the findings at these indexes. `None` unless the change adds one, and the text is also on
-    /// unreported lines.
+    /// unreported lines. `twins` has, for each reported line, those with its text in the head and in the base.
     fn of(
         group: Vec<usize>,
         findings: &[Finding],
         text: &TextChange,
-        [in_head, in_base]: &[HashMap<&str, Vec<u32>>; 2],
+        twins: &HashMap<u32, [Option<&Vec<u32>>; 2]>,
     ) -> Option<Self> {
         let reported: BTreeSet<_> = group.iter().filter_map(|&index| findings[index].lines()).collect();
         let first = reported.iter().find(|lines| text.adds_any_of(**lines))?;
-        let line = text.new.line(first.start).trim();
+        let [in_head, in_base] = *twins.get(&first.start)?;
         let from = |&start: &u32| LineRange { start, end: start + first.end - first.start };
         let is_unreported = |lines: &LineRange| !reported.contains(lines) && !text.adds_any_of(*lines);
-        let unreported: Vec<_> = in_head.get(line)?.iter().map(from).filter(is_unreported).collect();
+        let unreported: Vec<_> = in_head?.iter().map(from).filter(is_unreported).collect();
         let around = |side: &Lines, lines: LineRange| {
             (lines.end <= side.count()).then(|| Anchor::of(&[], &neighbours(side, &side.span_of(lines))).around)
         };
         let now = unreported.iter().take(MAX_COMPARED).filter_map(|lines| around(&text.new, *lines));
-        let then = in_base.get(line)?.iter().take(MAX_COMPARED).filter_map(|start| around(&text.old, from(start)));
+        let then = in_base?.iter().take(MAX_COMPARED).filter_map(|start| around(&text.old, from(start)));
         (!unreported.is_empty()).then(|| Self {
             paths: [text.path.clone(), text.base_path.clone()],
             anchors: group.iter().map(|&index| findings[index].anchor.clone()).collect(),
@@ -141,11 +146,11 @@ impl LocalLedger {
     }
 }
 
-/// The numbers of a text's lines, by their trimmed content.
-fn lines_by_text(text: &Lines) -> HashMap<&str, Vec<u32>> {
+/// The numbers of a text's lines by their trimmed content, where that is `wanted`.
+fn lines_by_text<'t>(text: &'t Lines, wanted: &BTreeSet<&str>) -> HashMap<&'t str, Vec<u32>> {
     let mut by_text: HashMap<_, Vec<_>> = HashMap::new();
-    for line in 1..=text.count() {
-        by_text.entry(text.line(line).trim()).or_default().push(line);
+    for (line, number) in text.as_str().lines().map(str::trim).zip(1..).filter(|(line, _)| wanted.contains(line)) {
+        by_text.entry(line).or_default().push(number);
     }
     by_text
 }

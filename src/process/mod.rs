@@ -10,7 +10,7 @@ mod recording;
 mod shutdown;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
@@ -111,6 +111,17 @@ impl Program<'_> {
         let status = status.transpose()?;
         let is_flooded = pipe::is_flood(stdout.total_size.max(stderr.total_size), self.output_limit);
         Ok(Finished { status: if is_flooded { None } else { status }, stdout: stdout.kept, stderr: stderr.kept })
+    }
+
+    /// Reads its stdout up to the limit, and then ends it. For a program that cannot hang.
+    pub fn first_bytes(self) -> io::Result<Vec<u8>> {
+        let (mut child, group) = shutdown::start_tracked(&self)?;
+        let mut bytes = Vec::with_capacity(self.output_limit);
+        drop(child.stderr.take());
+        let read = child.stdout.take().map(|pipe| pipe.take(self.output_limit as u64).read_to_end(&mut bytes));
+        shutdown::kill_and_untrack(&group);
+        child.wait()?;
+        read.transpose().map(|_| bytes)
     }
 
     /// Starts `command` in this program's folder and environment, with pipes for its streams.

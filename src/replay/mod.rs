@@ -12,6 +12,7 @@ mod stand_in;
 use std::collections::HashMap;
 use std::time::Instant;
 
+use rayon::prelude::*;
 pub use record::{Advice, CheckRecord, Fate, Hit, PastCommit, PastFinding, Replay};
 
 use crate::change::{Change, FirstParents, Repo, SharedClone, Step, Stretch, Target};
@@ -22,6 +23,8 @@ use crate::text;
 
 /// How many commits are replayed unless more or fewer are asked for.
 pub const DEFAULT_COMMITS: usize = 50;
+/// How many commits are reviewed side by side, between two looks at the clock.
+const COMMITS_AT_ONCE: usize = 64;
 /// Why a command check is not evaluated.
 const NO_COMMANDS: &str = "Commands are replayed only with `--commands`.";
 
@@ -34,7 +37,7 @@ pub struct Replayer<'a> {
     /// When to leave the older commits out.
     pub deadline: Option<Instant>,
     /// Is told how many commits are done, and of how many.
-    pub progress: &'a dyn Fn(usize, usize),
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
 impl<'a> Replayer<'a> {
@@ -61,13 +64,21 @@ impl<'a> Replayer<'a> {
         let clone = self.runs_commands.then(|| SharedClone::of(self.repo)).transpose()?;
         let spent = self.run_context.models.usage();
         let mut replay = Replay { checks: self.checks().map(CheckRecord::new).collect(), ..Replay::default() };
-        for (done, step) in history.steps.iter().enumerate() {
+        // Commands share one clone, and judgments one budget.
+        let is_serial = self.runs_commands || self.checks().any(|check| check.kind() == Kind::Judgment);
+        for steps in history.steps.chunks(if is_serial { 1 } else { COMMITS_AT_ONCE }) {
             if self.deadline.is_some_and(|deadline| Instant::now() > deadline) {
                 replay.note_gap("Time ran out, so older commits are left out.");
                 break;
             }
-            (self.progress)(done, history.steps.len());
-            self.review(*step, clone.as_ref(), &mut replay)?;
+            (self.progress)(replay.commits, history.steps.len());
+            let reviewed = match steps {
+                [step] => vec![self.review(*step, clone.as_ref())],
+                _ => steps.par_iter().map(|step| self.review(*step, None)).collect(),
+            };
+            for reviewed in reviewed {
+                self.record(reviewed?, clone.as_ref(), &mut replay);
+            }
         }
         (self.progress)(history.steps.len(), history.steps.len());
         replay.usage = self.run_context.models.usage().since(spent);
@@ -101,12 +112,22 @@ impl<'a> Replayer<'a> {
         self.catalog.checks.iter().filter(|check| check.off.is_none())
     }
 
-    /// Adds one commit to the replay. One that cannot be read counts as not evaluated.
-    fn review(&self, step: Step, clone: Option<&SharedClone>, replay: &mut Replay) -> Result<()> {
+    /// Runs the checks on one commit, as the pull request that it stands for.
+    fn review(&self, step: Step, clone: Option<&SharedClone>) -> Result<Reviewed> {
         let logged = self.repo.logged(step.commit)?;
         let pull = stand_in::pull_request(self.repo, &logged)?;
-        let mut commit = PastCommit { commit: step.commit, time: logged.time, subject: String::new() };
-        match self.evaluate(step, clone, &pull) {
+        let commit = PastCommit { commit: step.commit, time: logged.time, subject: String::new() };
+        Ok(Reviewed { evaluated: self.evaluate(step, clone, &pull), commit, pull })
+    }
+
+    /// Adds one commit to the replay. One that cannot be read counts as not evaluated.
+    fn record(
+        &self,
+        Reviewed { mut commit, pull, evaluated }: Reviewed,
+        clone: Option<&SharedClone>,
+        replay: &mut Replay,
+    ) {
+        match evaluated {
             Ok(Evaluated { results, mut findings, title }) => {
                 commit.subject = title;
                 let results = results.iter().zip(&self.catalog.checks).filter(|(_, check)| check.off.is_none());
@@ -119,7 +140,7 @@ impl<'a> Replayer<'a> {
                     }
                     match gap(check, result, &pull) {
                         Some(reason) => record.add_gap(&reason),
-                        None if result.outcome.reason().is_none() => record.evaluated.push(step.commit),
+                        None if result.outcome.reason().is_none() => record.evaluated.push(commit.commit),
                         None => {}
                     }
                     record.add_hit(&commit, &found);
@@ -129,7 +150,6 @@ impl<'a> Replayer<'a> {
         }
         replay.commits += 1;
         replay.history.push(commit);
-        Ok(())
     }
 
     /// Runs the checks on one commit: in the clone, if a command has work there.
@@ -165,6 +185,13 @@ impl<'a> Replayer<'a> {
         let steps = self.repo.first_parents(stretch)?.steps;
         Ok(if steps.last().is_some_and(|step| step.parent == Some(newest.commit)) { steps } else { Vec::new() })
     }
+}
+
+/// A commit, and how its review went.
+struct Reviewed {
+    commit: PastCommit,
+    pull: PullRequestInfo,
+    evaluated: Result<Evaluated>,
 }
 
 /// What the checks made of one commit.

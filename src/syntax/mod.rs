@@ -1,7 +1,8 @@
 //! Parses code and matches ast-grep rules against it.
 //!
 //! `pattern/` works out how to parse a code pattern, `rule/` compiles rules from patterns, `search/` matches rules
-//! against a file, and `rewrite/` turns a match into a safe edit. `embedded/` finds code inside other kinds of file.
+//! against a file, and `rewrite/` turns a match into a safe edit. `embedded/` finds code inside other kinds of file, and
+//! `statements/` what need not be parsed.
 
 pub mod edit;
 mod embedded;
@@ -11,6 +12,7 @@ mod pattern;
 mod rewrite;
 mod rule;
 mod search;
+mod statements;
 mod tree;
 
 pub use edit::{Edit, FixRefusal};
@@ -22,5 +24,5 @@ pub use language::{
 pub use outline::{Definition, DefinitionKind, Family, Outline};
 pub use rewrite::{EditValidator, is_broken_by};
 pub use rule::{FilePart, Flaw, Rule, RuleError};
-pub use search::find;
+pub use search::{Region, find};
 pub use tree::{Node, Tree};

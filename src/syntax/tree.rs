@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use ast_grep_core::AstGrep;
-use ast_grep_core::tree_sitter::StrDoc;
+use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
+use tree_sitter::{Parser, Point};
 
 use super::Language;
 
@@ -11,22 +12,63 @@ use super::Language;
 pub type Node<'a> = ast_grep_core::Node<'a, StrDoc<Language>>;
 
 /// A syntax tree, with the text that it was parsed from.
-pub struct Tree(pub(super) AstGrep<StrDoc<Language>>);
+pub struct Tree {
+    parsed: AstGrep<StrDoc<Language>>,
+    /// The only bytes that the parser has seen, in order. `None` where it has seen all.
+    parts: Option<Vec<Range<usize>>>,
+}
 
 impl Tree {
     /// Parses `text`. A syntax error is not a failure: it becomes an error node in the tree.
     pub fn parse(text: &str, language: Language) -> Result<Self, String> {
-        AstGrep::try_new(text, language).map(Self)
+        Ok(Self { parsed: AstGrep::try_new(text, language)?, parts: None })
+    }
+
+    /// Parses only these runs of whole lines, as if the rest were not there. Here a syntax error is a failure, since
+    /// how the parser recovers depends on all of the text.
+    pub(super) fn parse_parts(text: &str, language: Language, parts: Vec<Range<usize>>) -> Result<Self, String> {
+        let (mut offset, mut row) = (0, 0);
+        let mut point_at = |next: usize| {
+            row += memchr::memchr_iter(b'\n', &text.as_bytes()[offset..next]).count();
+            offset = next;
+            Point { row, column: next - text[..next].rfind('\n').map_or(0, |end| end + 1) }
+        };
+        let range = |&Range { start, end }: &Range<usize>| tree_sitter::Range {
+            start_byte: start,
+            end_byte: end,
+            start_point: point_at(start),
+            end_point: point_at(end),
+        };
+        let mut parser = Parser::new();
+        parser.set_language(&language.get_ts_language()).map_err(|error| error.to_string())?;
+        parser.set_included_ranges(&parts.iter().map(range).collect::<Vec<_>>()).map_err(|error| error.to_string())?;
+        let tree = parser.parse(text, None).filter(|tree| !tree.root_node().has_error()).ok_or("a syntax error")?;
+        Ok(Self { parsed: AstGrep::doc(StrDoc { src: text.into(), lang: language, tree }), parts: Some(parts) })
+    }
+
+    /// Parses as much of a respelt copy of its text, in which every byte has kept its offset.
+    pub(super) fn parse_copy(&self, copy: &str) -> Result<Self, String> {
+        let language = *self.parsed.lang();
+        self.parts.clone().map_or_else(|| Self::parse(copy, language), |parts| Self::parse_parts(copy, language, parts))
+    }
+
+    /// Whether the parser has seen every byte of `span`.
+    pub(super) fn has_all_of(&self, span: &Range<usize>) -> bool {
+        self.parts.as_ref().is_none_or(|parts| {
+            parts[..parts.partition_point(|part| part.start <= span.start)]
+                .last()
+                .is_some_and(|part| covers(part, span))
+        })
     }
 
     /// The node that holds all others.
     pub fn root(&self) -> Node<'_> {
-        self.0.root()
+        self.parsed.root()
     }
 
     /// The text that was parsed.
     pub(super) fn source(&self) -> &str {
-        self.0.source()
+        self.parsed.source()
     }
 
     /// The bytes of each function, class or the like that holds all of `span`, outermost first.

@@ -19,7 +19,7 @@ pub struct Bench<'a> {
     pub overrides: Overrides,
     pub run_context: RunContext<'a>,
     pub history: FirstParents,
-    pub progress: &'a dyn Fn(usize, usize),
+    pub progress: &'a (dyn Fn(usize, usize) + Sync),
 }
 
 impl Bench<'_> {

@@ -197,10 +197,12 @@ fn merge_basis(basis: &mut Basis, other: Basis) {
         depth: basis.model_use.depth.max(other.model_use.depth),
     };
     let skeleton = basis.skeleton.clone().or_else(|| other.skeleton.clone());
+    let marked_commands = basis.marked_commands.take().filter(|tag| other.marked_commands.as_ref() == Some(tag));
     if other.inputs != basis.inputs && other.inputs.include(&basis.inputs) {
         *basis = other;
     }
-    (basis.began, basis.model_use, basis.skeleton) = (began, model_use, skeleton);
+    (basis.began, basis.model_use, basis.skeleton, basis.marked_commands) =
+        (began, model_use, skeleton, marked_commands);
 }
 
 /// Appends those of `more` that were not in `all` before.

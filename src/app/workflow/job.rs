@@ -62,6 +62,8 @@ pub struct Inputs {
     pub adversarial: Option<bool>,
     /// Whether the workflow may give another group's job another `adversarial`.
     pub adversarial_may_vary: bool,
+    /// Whether a label or an edit may change what the workflow gives its commands.
+    pub workflow_reads_metadata: bool,
     pub depth: Option<Option<Depth>>,
     pub prove: Option<bool>,
 }

@@ -4,7 +4,7 @@ use crate::checks::settings::near_misses::normalize_key;
 use crate::domain::Problem;
 
 /// The keys under `tiercel:`.
-pub(super) const POLICY_KEYS: [&str; 11] = [
+pub(super) const POLICY_KEYS: [&str; 12] = [
     "import",
     "github",
     "adversarial",
@@ -15,6 +15,7 @@ pub(super) const POLICY_KEYS: [&str; 11] = [
     "max-comments",
     "self-justify",
     "judge-forks",
+    "jobs",
     "limits",
 ];
 

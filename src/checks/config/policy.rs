@@ -1,5 +1,7 @@
 //! The settings under `tiercel:`, which hold for a whole run.
 
+use std::num::NonZeroUsize;
+
 use super::adversarial::AdversarialPolicy;
 use super::github::GithubPolicy;
 use super::keys::{LIMIT_KEYS, POLICY_KEYS, with_parent_hint};
@@ -23,6 +25,8 @@ pub struct Policy {
     pub etiquette: CommentPolicy,
     /// Whether a model reads an outsider's change without being asked to.
     pub judge_forks: bool,
+    /// The most commands that run at once. One, if it is not set.
+    pub jobs: Option<NonZeroUsize>,
     pub limits: Limits,
     pub adversarial: AdversarialPolicy,
     pub plans: PlanPolicy,
@@ -60,6 +64,10 @@ impl Policy {
             "max-comments" => self.etiquette.max_comments = whole_number(entry)?,
             "self-justify" => self.etiquette.self_justify = entry.keyword()?,
             "judge-forks" => self.judge_forks = entry.keyword()?,
+            "jobs" => {
+                let jobs = entry.scalar().and_then(|number| number.parse().ok());
+                self.jobs = Some(jobs.ok_or_else(|| must_be(entry, "a whole number above 0", "4"))?);
+            }
             "adversarial" => self.adversarial.overlay(entry)?,
             "plans" => self.plans.overlay(entry)?,
             "github" => self.github.overlay(entry)?,

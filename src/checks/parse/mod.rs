@@ -24,6 +24,7 @@ mod unenforced;
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 pub(super) use section::warn_of_loose_text;
 
 use super::check::{Check, Method};
@@ -36,6 +37,7 @@ use crate::domain::{Keyword, Problem, Result, SourceFile, Tier};
 use crate::text::static_regex;
 use method::MethodReader;
 use outline::Role;
+use section::Section;
 use section_reader::SectionReader;
 
 /// The checks of a file, or its first error.
@@ -90,11 +92,10 @@ fn parse_own_format(file: &CheckFile, warnings: &mut Vec<String>, errors: &mut V
 
     let reader = SectionReader { file, source: &source, text: &text, paths: &paths };
     let mut checks: Vec<Check> = Vec::new();
-    for section in &sections {
-        if file.origin == Origin::Criteria && tier_in_heading(&section.title).is_some() {
-            continue;
-        }
-        match reader.read(section) {
+    let is_check = |section: &&Section| file.origin != Origin::Criteria || tier_in_heading(&section.title).is_none();
+    let read: Vec<_> = sections.par_iter().filter(is_check).map(|section| (section, reader.read(section))).collect();
+    for (section, result) in read {
+        match result {
             Ok((section_checks, section_warnings)) => {
                 let follows_prose = checks.last().is_some_and(|last| matches!(last.method, Method::Judgment));
                 if follows_prose && Directive::named(&section.title).is_some() && section_checks[0].script().is_some() {

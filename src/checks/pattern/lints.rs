@@ -66,7 +66,7 @@ fn help_for_unescaped_code(source: &str, regex: &Regex, fix: Option<&str>) -> Op
     // A group with nothing to choose or repeat, a class of one index or key, or an operator between spaces.
     static_regex!(
         CODE,
-        r#"(?:^|[^\\])[A-Za-z0-9_!]\([^()|\\\[*+?{]*\)(?:[^?*+{]|$)|[A-Za-z_]\[(?:[0-9a-z]|"[\w-]+"|'[\w-]+')\](?:[^?*+{]|$)|[A-Za-z0-9] [+*] [A-Za-z0-9]"#
+        r#"(?:^|[^\\])[A-Za-z0-9_!]\([^()|\\\[*+?{]*\)(?:[^?*+{]|$)|[A-Za-z_]\[(?:[0-9a-z]|"[[:word:]-]+"|'[[:word:]-]+')\](?:[^?*+{]|$)|[A-Za-z0-9] [+*] [A-Za-z0-9]"#
     );
     if source.contains('$')
         && VARIABLE.is_match(source)

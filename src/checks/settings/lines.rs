@@ -117,7 +117,7 @@ impl Entry<'_> {
         let is_names = || self.value.split(',').all(|name| !name.trim().contains(' ') && !name.ends_with('.'));
         let is_plain = match key {
             "paths" | "with" => near_misses::is_globs(&self.value),
-            "needs" | "dir" | "group" => is_names() && self.is_lower_case(),
+            "needs" | "dir" | "group" | "lock" => is_names() && self.is_lower_case(),
             _ => is_key(key),
         };
         let mut trial = Settings::with_paths(PathSet::default());
@@ -134,7 +134,7 @@ impl Entry<'_> {
         let key = self.canonical_key();
         let is_at_top = self.is_bare && self.place == Place::Top && self.is_lower_case();
         // Beside a command, a limit on commits would be an error.
-        if is_at_top && (key == "report" || key == "for") {
+        if is_at_top && matches!(key.as_str(), "report" | "for" | "reuse" | "lock") {
             return self.value_fits(&key);
         }
         let is_in_place =
@@ -170,6 +170,10 @@ impl Entry<'_> {
             let help = "name XML, SARIF or JSON files inside the repository, such as `out/*.xml`";
             let is_file = self.value.split_whitespace().count() < 2 || self.value.contains(".xml");
             return if is_near_top && self.is_lower_case() && is_file { as_prose(help.into()) } else { None };
+        }
+        // "Reuse: helpers" and "block: true" are no attempts at these.
+        if (meant == "reuse" && !self.is_lower_case() && !self.value_fits(meant)) || (meant == "lock" && key != meant) {
+            return None;
         }
         if meant == "for" && !self.value_fits(meant) {
             let is_of_authors = ["contributor", "collaborator", "member"].iter().any(|word| self.value.contains(word));

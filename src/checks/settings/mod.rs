@@ -13,7 +13,7 @@ use crate::text;
 use value::{BadValue, Value, compile_globs};
 
 /// The keys of the settings.
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 18] = [
     "paths",
     "needs",
     "scope",
@@ -30,9 +30,11 @@ const KEYS: [&str; 16] = [
     "report",
     "max-commits",
     "for",
+    "reuse",
+    "lock",
 ];
 /// The keys whose lines may be prose, and so are settings only with a value that fits.
-const LENIENT_KEYS: [&str; 3] = ["report", "max-commits", "for"];
+const LENIENT_KEYS: [&str; 5] = ["report", "max-commits", "for", "reuse", "lock"];
 
 /// The settings of one check, each named as its key is.
 #[derive(Clone, PartialEq)]
@@ -60,6 +62,10 @@ pub struct Settings {
     pub group: Option<String>,
     /// The report files that its command writes; none where no glob is written.
     pub reports: PathSet,
+    /// Whether its command's result stands while the code and the base do.
+    pub reuse: bool,
+    /// Commands with the same one never run at the same time.
+    pub lock: Option<String>,
 }
 
 /// What a check's patterns are matched against: the value of `on:`.
@@ -192,6 +198,8 @@ impl Settings {
             dir: String::new(),
             group: None,
             reports: PathSet::default(),
+            reuse: false,
+            lock: None,
         }
     }
 
@@ -251,10 +259,12 @@ impl Settings {
                 }
             }
             "dir" => self.dir = value.folder()?,
-            "group" if word.is_empty() || word.contains([',', ' ']) => {
+            "group" | "lock" if word.is_empty() || word.contains([',', ' ']) => {
                 return Err(value.invalid("write one word, such as `web`"));
             }
             "group" => self.group = Some(word.into()),
+            "lock" => self.lock = Some(word.to_lowercase()),
+            "reuse" => self.reuse = value.keyword()?,
             "scope" => self.scope = Some(value.keyword()?),
             "redact" => self.redact = value.keyword()?,
             _ => {

@@ -52,6 +52,7 @@ fn invalid_value(run: &StepRun<'_>, name: &str) -> Option<Problem> {
         "commit-findings" => choices_unless_among::<FindingsDestination>(&value),
         "runtime" if !["container", "native"].contains(&value.as_str()) => Some("use `container` or `native`".into()),
         "max-requests" | "max-tokens" => value.parse::<usize>().err().map(|_| "write a whole number".into()),
+        "jobs" => value.parse::<std::num::NonZeroUsize>().err().map(|_| "write a whole number above 0".into()),
         "shard" => value.parse::<Shard>().err().map(String::from),
         "model" => model::validate_names(&value).err().map(|problem| problem.help),
         _ => None,

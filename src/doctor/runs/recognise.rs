@@ -9,7 +9,7 @@ use crate::text::{self, static_regex};
 use crate::workflow_file::{Step, Uses, Workflow};
 
 /// The Action's inputs. A test holds them to `action.yml`.
-pub const INPUTS: [&str; 19] = [
+pub const INPUTS: [&str; 20] = [
     "github-token",
     "runtime",
     "model",
@@ -27,6 +27,7 @@ pub const INPUTS: [&str; 19] = [
     "install-only",
     "group",
     "shard",
+    "jobs",
     "rules",
     "pass-env",
 ];

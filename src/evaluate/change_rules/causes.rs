@@ -28,7 +28,7 @@ impl ChangeRules<'_> {
             let own = match &finding.place {
                 Place::Nowhere => causes.as_slice(),
                 Place::File(path) => paths.binary_search(&path).map_or(&[][..], |index| &causes[index..=index]),
-                Place::Span(..) => continue,
+                Place::Span(..) | Place::UnreadSpan(..) => continue,
             };
             finding.extent.get_or_insert_default().set_cause(own.iter().flatten().map(String::as_str));
             if let Some(message) = finding.message.as_mut().filter(|_| check.condition.is_some() && is_on_pull_request)

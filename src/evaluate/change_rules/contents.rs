@@ -1,15 +1,16 @@
 //! Rules about what a file has to contain, and about the lines that a change removes from it.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::{ChangeRules, quote, raw_finding};
-use crate::change::ChangedFile;
+use crate::change::{ChangedFile, TextChange};
 use crate::checks::Patterns;
 use crate::domain::{FileStatus, LineRange, Result};
 use crate::evaluate::{Place, RawFinding, exceptions, unparsed};
 use crate::regex_search;
-use crate::syntax::{self, Rule, Tree};
+use crate::syntax::{self, Region, Rule, Tree};
 use crate::text::{self, Lines, code};
 
 impl ChangeRules<'_> {
@@ -47,13 +48,15 @@ impl ChangeRules<'_> {
         for file in &self.task.files {
             let Some(text) = self.read_both_sides(file)?.map(Arc::new) else { continue };
             self.output.idle = None;
-            let mut added: Vec<_> =
-                text.added_lines().map(|line| text::collapse_whitespace(text.new.line(line))).collect();
-            for lines in self.matching_lines(patterns, file, &text.old) {
+            let mut added: HashMap<_, usize> = HashMap::new();
+            for line in text.added_lines() {
+                *added.entry(text::collapse_whitespace(text.new.line(line))).or_default() += 1;
+            }
+            for lines in self.matching_lines(patterns, file, &text.reversed()) {
                 let Some(next_line) = text.line_after_removal(lines) else { continue };
                 let removed = text::collapse_whitespace(text.old.get(lines));
-                if let Some(moved) = added.iter().position(|line| *line == removed) {
-                    added.swap_remove(moved);
+                if let Some(moved) = added.get_mut(&removed).filter(|count| **count > 0) {
+                    *moved -= 1;
                     continue;
                 }
                 let message = format!("removes {}", code(&self.redactor.clip(&removed, 120)));
@@ -64,11 +67,14 @@ impl ChangeRules<'_> {
         Ok(())
     }
 
-    /// The lines of each match of the check's expressions and syntax rules in `text`, in order and each once.
-    fn matching_lines(&mut self, patterns: &Patterns, file: &ChangedFile, text: &Lines) -> Vec<LineRange> {
+    /// The lines of each match of the check's expressions and syntax rules in the new side of `change`, in order and
+    /// each once. Those that it does not add may be missing.
+    fn matching_lines(&mut self, patterns: &Patterns, file: &ChangedFile, change: &TextChange) -> Vec<LineRange> {
+        let (text, edits) = (&change.new, change.edited_spans());
         let path = self.task.check.path_scope.within(&file.path);
         let rules: Vec<_> = patterns.rules.iter().filter_map(|rule| Some((rule, rule.part_of(path)?))).collect();
-        let by_syntax = self.parsed_or_gap(syntax::find(&rules, &file.path, text.as_str(), |_| true), file);
+        let by_syntax =
+            self.parsed_or_gap(syntax::find(&rules, &file.path, text.as_str(), Region::Edits(&edits)), file);
         let mut spans: Vec<Range<usize>> =
             patterns.expressions.iter().flat_map(|forbidden| regex_search::spans(forbidden, text)).collect();
         spans.extend(by_syntax.into_iter().map(|found| found.span));

@@ -23,6 +23,7 @@ mod fixes;
 mod identity;
 mod invoked_script;
 mod located;
+mod neighbours;
 mod old_ignores;
 mod output;
 mod report_files;
@@ -32,8 +33,8 @@ mod skipped_work;
 mod triage;
 mod unexplained;
 
-use std::cell::OnceCell;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 pub use environment::{Shell, is_runner_variable};
 use tempfile::TempPath;
@@ -50,6 +51,7 @@ use checkout::Checkout;
 use copy::TreeCopy;
 use execution::{Execution, Executor, Job};
 use findings::FindingBuilder;
+use neighbours::Neighbours;
 use rewrites::Rewrites;
 use triage::Triage;
 
@@ -60,13 +62,14 @@ pub(super) struct Runner<'a> {
     limits: &'a Limits,
     redactor: &'a Redactor,
     /// Looked at before the first command, which may itself change files.
-    workspace: OnceCell<Result<Option<Workspace<'a>>>>,
+    workspace: OnceLock<Result<Option<Workspace<'a>>>>,
     /// The file that `TIERCEL_CHANGE` names.
-    change_file: OnceCell<Result<TempPath>>,
+    change_file: OnceLock<Result<TempPath>>,
     /// The same for an organisation's checks, with what the repository excludes.
-    unfiltered_change_file: OnceCell<Result<TempPath>>,
+    unfiltered_change_file: OnceLock<Result<TempPath>>,
     /// Made for the first command that needs it, and shared by those that run no tests.
-    base_copy: OnceCell<Result<TreeCopy>>,
+    base_copy: OnceLock<Result<TreeCopy>>,
+    neighbours: Neighbours,
 }
 
 /// Whether a check's scripts are to run.
@@ -88,10 +91,11 @@ impl<'a> Runner<'a> {
             change,
             limits,
             redactor,
-            workspace: OnceCell::new(),
-            change_file: OnceCell::new(),
-            unfiltered_change_file: OnceCell::new(),
-            base_copy: OnceCell::new(),
+            workspace: OnceLock::new(),
+            change_file: OnceLock::new(),
+            unfiltered_change_file: OnceLock::new(),
+            base_copy: OnceLock::new(),
+            neighbours: Neighbours::default(),
         }
     }
 
@@ -108,6 +112,7 @@ impl<'a> Runner<'a> {
         let checkout = self.checkout();
         let variables = self.variables(task)?;
         let executor = self.executor(task, &checkout, &variables, check.id.to_string());
+        self.neighbours.enter(&check.id);
         let before = DiskState::of(self.change.repo);
         tracing::info!("running {}", check.id);
         let execution = executor.run(&jobs);
@@ -123,9 +128,12 @@ impl<'a> Runner<'a> {
             diagnostics.clone().any(|placed| placed.diagnostic.edit.is_some()) && !diagnostics.any(|it| it.is_test());
         result.has_formatter = (check.fix_script.is_some() || prints_diff) && execution.fault.is_none();
         let (change, max_file_size) = (self.change, self.limits.source_file);
-        let rewrites = Rewrites { check, change, workspace, checkout: &checkout, execution: &execution, max_file_size };
-        match before {
-            Ok(before) => rewrites.report(&before, &mut result)?,
+        let rewritten = before.map(|before| (before.rewritten_since(change.repo), before));
+        let beside = self.neighbours.leave(&check.id);
+        let rewrites =
+            Rewrites { check, change, workspace, checkout: &checkout, execution: &execution, beside, max_file_size };
+        match rewritten {
+            Ok((paths, before)) => rewrites.report(paths?, &before, &mut result)?,
             Err(problem) => {
                 result.warnings.push(format!("{}: a rewrite would go unseen: {}", check.id, problem.message))
             }

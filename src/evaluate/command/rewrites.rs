@@ -1,6 +1,7 @@
 //! Reports the tracked files that a command has rewritten. What it, or a later check, says of them is then not about
 //! the change.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::checkout::Checkout;
@@ -10,7 +11,7 @@ use crate::change::{
     Change, ChangedFile, Content, DiskState, GeneratedFiles, Hunk, Target, TextChange, Workspace, is_lock_file,
 };
 use crate::checks::Check;
-use crate::domain::{Extent, LineRange, Result, Scope};
+use crate::domain::{CheckId, Extent, LineRange, Result, Scope};
 use crate::evaluate::{CheckOutput, Place, RawFinding};
 use crate::text;
 
@@ -24,12 +25,14 @@ pub(super) struct Rewrites<'a> {
     pub workspace: &'a Workspace<'a>,
     pub checkout: &'a Checkout<'a>,
     pub execution: &'a Execution,
+    /// The checks whose commands ran at the same time.
+    pub beside: Vec<CheckId>,
     pub max_file_size: usize,
 }
 
 impl Rewrites<'_> {
     /// Adds a finding for each rewrite of text under review, and one warning for all other rewrites.
-    pub fn report(&self, before: &DiskState, result: &mut CheckOutput) -> Result<()> {
+    pub fn report(&self, rewritten: BTreeSet<String>, before: &DiskState, result: &mut CheckOutput) -> Result<()> {
         let mut generated = GeneratedFiles::at_base_of(self.change);
         // A repository's own attributes and exclusions cannot weaken an organisation's check.
         let mut is_renewed_by_builds = |file: &ChangedFile| {
@@ -40,7 +43,7 @@ impl Rewrites<'_> {
             generated.covers(file).map(|is_generated| is_generated || is_excluded)
         };
         let mut others = Vec::new();
-        for path in before.rewritten_since(self.change.repo)? {
+        for path in rewritten {
             if self.is_report(&path) || self.is_listed_by_a_command(&path, &result.raw_findings) {
                 continue;
             }
@@ -59,13 +62,20 @@ impl Rewrites<'_> {
         }
         if !others.is_empty() {
             result.warnings.push(format!(
-                "{}: it rewrote {}, so what ran afterwards read other text; {REMEDY}, or end the script with \
+                "{}: it{} rewrote {}, so what ran afterwards read other text; {REMEDY}, or end the script with \
                  `git diff --exit-code` to fail on that",
                 self.check.id,
+                self.or_a_neighbour(),
                 text::list_some(&others.iter().collect::<Vec<_>>())
             ));
         }
         Ok(())
+    }
+
+    /// The words that name who else may have made a rewrite.
+    fn or_a_neighbour(&self) -> String {
+        let names: Vec<_> = self.beside.iter().map(CheckId::as_str).collect();
+        if names.is_empty() { String::new() } else { format!(", or one beside it ({}),", text::list_some(&names)) }
     }
 
     /// Whether the check's `report:` names the file.
@@ -79,7 +89,7 @@ impl Rewrites<'_> {
     fn is_listed_by_a_command(&self, path: &str, reported: &[RawFinding]) -> bool {
         let in_head = self.workspace.path_in_head(path);
         let is_reported = reported.iter().any(|finding| match &finding.place {
-            Place::File(file) => file == in_head,
+            Place::File(file) | Place::UnreadSpan(file, _) => file == in_head,
             Place::Span(text, _) => text.path == in_head,
             Place::Nowhere => false,
         });
@@ -119,7 +129,8 @@ impl Rewrites<'_> {
                 None => Place::File(reviewed.path),
             },
             message: Some(format!(
-                "the command rewrote this file; stage and commit its edit, or {REMEDY}; exclude a file that every run rewrites"
+                "the command{} rewrote this file; stage and commit its edit, or {REMEDY}; exclude a file that every run rewrites",
+                self.or_a_neighbour()
             )),
             identity: "rewritten".into(),
             extent: Some(extent),

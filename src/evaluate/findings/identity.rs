@@ -27,7 +27,7 @@ impl Fingerprinter {
         } else {
             match &raw_finding.place {
                 Place::Nowhere => (without_text(), ""),
-                Place::File(path) => (without_text(), path.as_str()),
+                Place::File(path) | Place::UnreadSpan(path, _) => (without_text(), path.as_str()),
                 Place::Span(text, span) => (anchor_of(&check.id, &text.new, span, identity), text.base_path.as_str()),
             }
         };

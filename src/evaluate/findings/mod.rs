@@ -5,6 +5,7 @@ mod identity;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use identity::Fingerprinter;
 pub(super) use identity::anchor_of;
@@ -71,7 +72,14 @@ impl<'a> FindingCollector<'a> {
         self.findings.append(&mut output.reused_findings);
         // Identical findings are numbered in the order of the file, whatever order they were reported in.
         output.raw_findings.sort_by(|left, right| position(left).cmp(&position(right)));
-        for raw_finding in output.raw_findings.drain(..) {
+        let mut read_again = None::<Arc<TextChange>>;
+        for mut raw_finding in output.raw_findings.drain(..) {
+            if let Place::UnreadSpan(path, span) = &raw_finding.place {
+                read_again = read_again.filter(|text| text.path == *path).or_else(|| self.read(path).map(Arc::new));
+                if let Some(text) = &read_again {
+                    raw_finding.place = Place::Span(Arc::clone(text), span.clone());
+                }
+            }
             let finding = self.finding(check, raw_finding);
             self.findings.push(finding);
         }
@@ -81,10 +89,17 @@ impl<'a> FindingCollector<'a> {
     /// Notes which lines of a changed file can take an inline comment.
     fn record_hunks(&mut self, path: &str) {
         if !self.hunks.contains_key(path)
-            && let Some(file) = self.change.file(path)
-            && let Ok(Content::Text(text)) = self.change.content(file, self.largest_file)
+            && let Some(text) = self.read(path)
         {
             self.hunks.insert(path.into(), text.shown_lines());
+        }
+    }
+
+    /// The changed file at `path`, if it is text.
+    fn read(&self, path: &str) -> Option<TextChange> {
+        match self.change.content(self.change.file(path)?, self.largest_file) {
+            Ok(Content::Text(text)) => Some(text),
+            _ => None,
         }
     }
 
@@ -93,7 +108,7 @@ impl<'a> FindingCollector<'a> {
         let mut finding = self.without_location(check, &raw_finding);
         match &raw_finding.place {
             Place::Nowhere => {}
-            Place::File(path) => finding.location = Location::File(path.clone()),
+            Place::File(path) | Place::UnreadSpan(path, _) => finding.location = Location::File(path.clone()),
             Place::Span(text, span) => {
                 // What is found among removed lines only borrows the line that follows them.
                 if check.kind() == Kind::Command || raw_finding.identity.is_empty() {
@@ -239,6 +254,7 @@ fn position(raw_finding: &RawFinding) -> (&str, usize) {
     match &raw_finding.place {
         Place::Nowhere => ("", 0),
         Place::File(path) => (path, 0),
+        Place::UnreadSpan(path, span) => (path, span.start),
         Place::Span(text, span) => (&text.path, span.start),
     }
 }

@@ -2,7 +2,6 @@
 
 use super::notebook;
 use crate::checks::Check;
-use crate::syntax;
 use crate::text::{self, Lines};
 
 /// The word that starts an ignore comment.
@@ -21,7 +20,7 @@ pub(super) struct Comment {
 
 /// The comment for a finding of `check` that starts at the byte `at`: on its line, or alone on the line above.
 pub(super) fn comment_for(check: &Check, path: &str, text: &Lines, at: usize) -> Option<Comment> {
-    let candidates = if syntax::file_extension(path).as_deref() == Some("ipynb") {
+    let candidates = if notebook::is_one(path) {
         notebook::lines_at(text, at)
     } else {
         let own = text.line_at(at);

@@ -1,5 +1,8 @@
 //! Warns of added comments that were meant to ignore a finding, and cannot.
 
+use std::collections::BTreeMap;
+use std::sync::Mutex;
+
 use rayon::prelude::*;
 
 use super::directive::{DIRECTIVE, comment_opener, ids_and_reason};
@@ -7,6 +10,7 @@ use super::notebook;
 use crate::change::{Change, ChangedFile, Content, TextChange};
 use crate::checks::Catalog;
 use crate::domain::LineRange;
+use crate::process::lock;
 use crate::syntax;
 use crate::text::{self, static_bytes_regex, static_regex};
 
@@ -22,26 +26,46 @@ static_regex!(
     /// What looks like a directive: a name, a separator and a verb.
     NAME_AND_VERB, r"(?i)@?\b(t[a-z]{4,7})([-_.: ]{0,2})([a-z]{3,8})\b[\w-]*:?");
 
-/// A warning for each added ignore comment that is misspelt or names no check.
-pub fn warnings(catalog: &Catalog, change: &Change<'_>) -> Vec<String> {
-    let limit = catalog.policy.limits.source_file;
-    let of_file = |file: &ChangedFile| {
-        if change.holds(file, &NAME, limit)
-            && let Ok(Content::Text(text)) = change.content(file, limit)
-        {
-            text.added_lines().flat_map(|line| on_line(catalog, &text, line)).collect()
-        } else {
-            Vec::new()
-        }
-    };
-    let mut warnings: Vec<_> = change.files.par_iter().flat_map_iter(of_file).collect();
-    warnings.truncate(MAX_WARNINGS);
-    warnings
+/// Looks through the changed files for ignore comments that are misspelt or name no check.
+pub struct MistakeFinder<'a> {
+    catalog: &'a Catalog,
+    /// The warnings for each file that has been looked through.
+    found: Mutex<BTreeMap<String, Vec<String>>>,
+}
+
+impl<'a> MistakeFinder<'a> {
+    pub fn new(catalog: &'a Catalog) -> Self {
+        Self { catalog, found: Mutex::default() }
+    }
+
+    /// Looks through the added lines of a file that has been read anyway.
+    pub fn look_through(&self, text: &TextChange) {
+        let warnings = text.added_lines().flat_map(|line| on_line(self.catalog, text, line)).collect();
+        lock(&self.found).insert(text.path.clone(), warnings);
+    }
+
+    /// Reads the other files, and returns the warnings for all.
+    pub fn finish(self, change: &Change<'_>) -> Vec<String> {
+        let limit = self.catalog.policy.limits.source_file;
+        let is_left = |file: &&ChangedFile| !file.is_pure_rename && !lock(&self.found).contains_key(&file.path);
+        change.files.iter().filter(is_left).collect::<Vec<_>>().into_par_iter().for_each(|file| {
+            if change.new_text(file, limit).is_some_and(|text| NAME.is_match(text.as_bytes()))
+                && let Ok(Content::Text(text)) = change.content(file, limit)
+            {
+                self.look_through(&text);
+            }
+        });
+        let mut found = lock(&self.found);
+        change.files.iter().filter_map(|file| found.remove(&file.path)).flatten().take(MAX_WARNINGS).collect()
+    }
 }
 
 /// The warnings for one added line. One line of a notebook may hold several lines of code.
 fn on_line(catalog: &Catalog, text: &TextChange, line: u32) -> Vec<String> {
     let written = text.new.line(line);
+    if !NAME.is_match(written.as_bytes()) {
+        return Vec::new();
+    }
     let start = text.new.span_of(LineRange::single(line)).start;
     let names = NAME.find_iter(written.as_bytes());
     let lines: Vec<String> = match syntax::file_extension(&text.path).as_deref() {
@@ -51,8 +75,7 @@ fn on_line(catalog: &Catalog, text: &TextChange, line: u32) -> Vec<String> {
         }
         // There `#` and `*` open no comment, and other comments are examples.
         Some("md" | "markdown" | "mdx") if !written.contains("<!--") => Vec::new(),
-        _ if NAME.is_match(written.as_bytes()) => vec![written.to_owned()],
-        _ => Vec::new(),
+        _ => vec![written.to_owned()],
     };
     lines
         .iter()

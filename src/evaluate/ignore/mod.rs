@@ -14,10 +14,11 @@ pub(super) use merge::{CommentInMerge, in_merge};
 use super::statement;
 use crate::change::{Change, Content, TextChange};
 use crate::checks::Check;
-use crate::domain::{Ignore, Kind, LineRange};
+use crate::domain::{CheckId, Ignore, Kind, LineRange};
 use crate::text::Lines;
 
 /// What the ignore comment over a finding amounts to.
+#[derive(Clone)]
 pub(super) enum CommentStatus {
     Valid(Ignore),
     /// The comment on this line gives no reason, and so has no effect.
@@ -26,17 +27,30 @@ pub(super) enum CommentStatus {
     ForOtherCode(u32),
 }
 
+/// All that the comment for a finding depends on.
+#[derive(PartialEq)]
+struct Question {
+    check: CheckId,
+    path: String,
+    lines: LineRange,
+    /// Where in a notebook's line the finding starts, since that line may hold several of code.
+    offset: Option<usize>,
+    is_new: bool,
+}
+
 /// Finds ignore comments, and holds each against what it stood on in the base.
 pub(super) struct IgnoreComments<'a> {
     change: &'a Change<'a>,
     largest_file: usize,
     /// The base's text of each changed file that has had one.
     in_base: HashMap<String, Lines>,
+    /// The latest answer, since a minified line may hold thousands of findings.
+    latest: Option<(Question, Option<CommentStatus>)>,
 }
 
 impl<'a> IgnoreComments<'a> {
     pub fn new(change: &'a Change<'a>, largest_file: usize) -> Self {
-        Self { change, largest_file, in_base: HashMap::new() }
+        Self { change, largest_file, in_base: HashMap::new(), latest: None }
     }
 
     /// Finds the comment for a finding on `span`. `masked` is the head's text with its secrets masked, and `is_new`
@@ -50,8 +64,26 @@ impl<'a> IgnoreComments<'a> {
         is_new: bool,
     ) -> Option<CommentStatus> {
         let lines = text.new.lines_of(span);
-        let Comment { line, reason } = ast_grep_comment(check, text, lines.start)
-            .or_else(|| comment_for(check, &text.path, masked, span.start))?;
+        let offset = notebook::is_one(&text.path).then_some(span.start);
+        let question = Question { check: check.id.clone(), path: text.path.clone(), lines, offset, is_new };
+        let status = match self.latest.take() {
+            Some((asked, status)) if asked == question => status,
+            _ => self.look_up(check, text, masked, span.start, &question),
+        };
+        self.latest.insert((question, status)).1.clone()
+    }
+
+    /// Reads the comment for a finding that starts at the byte `at`.
+    fn look_up(
+        &mut self,
+        check: &Check,
+        text: &TextChange,
+        masked: &Lines,
+        at: usize,
+        &Question { lines, is_new, .. }: &Question,
+    ) -> Option<CommentStatus> {
+        let Comment { line, reason } =
+            ast_grep_comment(check, text, lines.start).or_else(|| comment_for(check, &text.path, masked, at))?;
         if reason.is_empty() {
             return Some(CommentStatus::WithoutReason(line));
         }

@@ -3,6 +3,10 @@
 use crate::domain::LineRange;
 use crate::text::{Lines, static_regex};
 
+pub(super) fn is_one(path: &str) -> bool {
+    crate::syntax::file_extension(path).as_deref() == Some("ipynb")
+}
+
 /// The line of code that holds the byte `at`, and the one above it in its cell, each with its line of the file.
 pub(super) fn lines_at(notebook: &Lines, at: usize) -> Vec<(u32, String)> {
     static_regex!(STRING, r#""(?:[^"\\]|\\.)*""#);

@@ -36,6 +36,6 @@ pub(super) fn are_head_and_body(one: &RawFinding, other: &RawFinding) -> bool {
 fn lines(raw_finding: &RawFinding) -> Option<LineRange> {
     match &raw_finding.place {
         Place::Span(text, span) => Some(text.new.lines_of(span)),
-        Place::File(_) | Place::Nowhere => None,
+        _ => None,
     }
 }

@@ -104,7 +104,7 @@ fn among_removed(finding: &Finding, text: &Arc<TextChange>) -> Option<LineRange>
     text.hunks.iter().filter(|hunk| hunk.removed > 0).find_map(|hunk| {
         let span = match Place::after_removal(text, hunk.new_start) {
             Place::Span(_, span) => Some(span),
-            Place::File(_) | Place::Nowhere => None,
+            _ => None,
         };
         let around = span.as_ref().map(|span| neighbours(&text.new, span)).unwrap_or_default();
         if Anchor::of(&[], &around).around != finding.anchor.around {

@@ -11,7 +11,7 @@ use crate::checks::{self, Check, Patterns};
 use crate::domain::LineRange;
 use crate::evaluate::exceptions;
 use crate::regex_search::{self, Unescaped};
-use crate::syntax::{self, Edit, FixRefusal};
+use crate::syntax::{self, Edit, FixRefusal, Region};
 
 /// One match of a check's regular expression or syntax rule.
 pub struct Hit {
@@ -39,7 +39,7 @@ pub fn matched_lines(check: &Check, text: &TextChange) -> Option<Vec<LineRange>>
 }
 
 /// `hits` without trying the edits on the file, for a caller that needs only the spans.
-pub(super) fn unvalidated_hits(matchers: &[FileMatcher<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
+pub fn unvalidated_hits(matchers: &[FileMatcher<'_>], text: &TextChange) -> Result<Vec<Vec<Hit>>, String> {
     let mut hits: Vec<_> = matchers.iter().map(|matcher| regex_hits(matcher, text)).collect();
     add_escaped_secrets(&mut hits, matchers, text);
     add_syntax_hits(&mut hits, matchers, text)?;
@@ -105,8 +105,9 @@ fn add_syntax_hits(hits: &mut [Vec<Hit>], matchers: &[FileMatcher<'_>], text: &T
     }
     let needs_whole_file =
         owners.iter().any(|&owner| matchers[owner].counts_all_lines || before_rename[owner].is_some());
-    let is_wanted = |span: &Range<usize>| needs_whole_file || text.adds_any_of(text.new.lines_of(span));
-    for found in syntax::find(&rules, &text.path, text.new.as_str(), is_wanted)? {
+    let edits = text.edited_spans();
+    let region = if needs_whole_file { Region::WholeFile } else { Region::Edits(&edits) };
+    for found in syntax::find(&rules, &text.path, text.new.as_str(), region)? {
         let owner = owners[found.rule];
         let is_due_to_rename = before_rename[owner].as_ref().is_some_and(|before| !before.contains(&found.span));
         if is_due_to_rename || matchers[owner].counts(text, &found.span) {
@@ -122,7 +123,7 @@ fn spans_before_rename(matcher: &FileMatcher<'_>, text: &TextChange) -> Result<O
         return Ok(None);
     }
     let rules: Vec<_> = matcher.rules(&text.base_path).collect();
-    let found = syntax::find(&rules, &text.base_path, text.new.as_str(), |_| true)?;
+    let found = syntax::find(&rules, &text.base_path, text.new.as_str(), Region::WholeFile)?;
     Ok(Some(found.into_iter().map(|found| found.span).collect()))
 }
 

@@ -12,7 +12,7 @@ use crate::syntax::{FilePart, Rule};
 pub struct FileMatcher<'a> {
     pub check: &'a Check,
     pub(super) patterns: &'a Patterns,
-    scope: Scope,
+    pub(super) scope: Scope,
     /// Whether every line counts, as in a file that has just moved into the check's paths.
     pub(super) counts_all_lines: bool,
 }

@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
-use hits::{Hit, unvalidated_hits};
-pub use hits::{hits, matched_lines};
+use hits::Hit;
+pub use hits::{hits, matched_lines, unvalidated_hits};
 pub use matcher::FileMatcher;
 use rayon::prelude::*;
 
@@ -39,36 +39,40 @@ enum FileResult {
 /// How often the change removes a match of each check, by the match's text without white space.
 type RemovedMatches<'a> = HashMap<(&'a CheckId, String), usize>;
 
+/// Is shown each file that is read.
+type OnRead<'a> = &'a (dyn Fn(&TextChange) + Sync);
+
+/// How many files are searched before their results are merged, and of how many the text is held.
+const FILES_AT_ONCE: usize = 1000;
+
 /// Runs the pattern checks among `tasks` on the lines that the change adds.
 pub(super) fn run_all(
     tasks: &[Task<'_>],
     change: &Change<'_>,
     limits: &Limits,
+    on_read: OnRead<'_>,
 ) -> Result<BTreeMap<CheckId, CheckOutput>> {
-    let mut outputs = BTreeMap::new();
-    let mut by_path: BTreeMap<&str, (&ChangedFile, Vec<FileMatcher<'_>>)> = BTreeMap::new();
-    for task in tasks.iter().filter(|task| task.check.patterns().is_some()) {
-        let mut output = CheckOutput::idle("No changed file in its paths has text that it can match.");
-        output.warnings = near_miss::outside_added_lines(task.check);
-        for file in task.files.iter().filter_map(|file| change.file(&file.path)) {
-            let Some(matcher) = FileMatcher::of(task.check, file, task.scope) else { continue };
-            if matcher.wants_text_of(file) {
-                by_path.entry(&file.path).or_insert((file, Vec::new())).1.push(matcher);
-            } else if matcher.reads(&file.path, "") {
-                // A file that is only renamed adds no line.
-                output.idle = None;
+    let tasks: Vec<_> = tasks.iter().filter(|task| task.check.patterns().is_some()).collect();
+    let idle = |task: &&Task<'_>| {
+        let output = CheckOutput::idle("No changed file in its paths has text that it can match.");
+        (task.check.id.clone(), CheckOutput { warnings: near_miss::outside_added_lines(task.check), ..output })
+    };
+    let mut outputs: BTreeMap<_, _> = tasks.iter().map(idle).collect();
+    let mut by_path: BTreeMap<&str, Vec<&Task<'_>>> = BTreeMap::new();
+    for task in &tasks {
+        task.files.iter().for_each(|file| by_path.entry(&file.path).or_default().push(task));
+    }
+    let files: Vec<_> = by_path.into_iter().filter_map(|(path, tasks)| Some((change.file(path)?, tasks))).collect();
+
+    let mut removed = RemovedMatches::new();
+    for (round, files) in files.chunks(FILES_AT_ONCE).enumerate() {
+        let search = Search { change, limits, on_read, holds_texts: round == 0 };
+        let results = files.par_iter().map(|(file, tasks)| search.check_file(file, tasks));
+        for (id, result) in results.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
+            if let Some(output) = outputs.get_mut(id) {
+                add_result(output, id, result, &mut removed);
             }
         }
-        outputs.insert(task.check.id.clone(), output);
-    }
-
-    let results: Vec<_> = by_path
-        .par_iter()
-        .map(|(_, (file, matchers))| search_file(file, matchers, change, limits))
-        .collect::<Result<_>>()?;
-    let mut removed = RemovedMatches::new();
-    for (id, result) in results.into_iter().flatten() {
-        add_result(outputs.entry(id.clone()).or_default(), id, result, &mut removed);
     }
     for task in tasks.iter().filter(|task| task.scope == Scope::New) {
         if let Some(output) = outputs.get_mut(&task.check.id) {
@@ -116,47 +120,74 @@ fn without_white_space(text: &Lines, span: &Range<usize>) -> String {
     text.get(text.lines_of(span)).split_whitespace().collect()
 }
 
-/// Reads one file, and runs all of `matchers` on it.
-fn search_file<'a>(
-    file: &ChangedFile,
-    matchers: &[FileMatcher<'a>],
-    change: &Change<'_>,
-    limits: &Limits,
-) -> Result<Vec<(&'a CheckId, FileResult)>> {
-    let gap_for_all = |reason: String| {
-        let affected = matchers.iter().filter(|matcher| matcher.needs_text_of(file));
-        affected.map(|matcher| (&matcher.check.id, FileResult::Gap(reason.clone()))).collect()
-    };
-    let needs_old_lines = file.old_path.is_some() || matchers.iter().any(|matcher| matcher.counts_all_lines);
-    let limit = limits.source_file;
-    let content = if needs_old_lines { change.content(file, limit) } else { change.changed_text(file, limit) };
-    let mut text = match content? {
-        Content::Text(text) => text,
-        Content::NotText => return Ok(Vec::new()),
-        Content::Unread(reason) => return Ok(gap_for_all(reason)),
-    };
-    let found = match hits(matchers, &text) {
-        Ok(found) => found,
-        Err(cause) => return Ok(gap_for_all(super::unparsed(&file.path, &cause))),
-    };
-    let mut results = Vec::new();
-    for matcher in matchers {
-        if let Some(warning) = near_miss::on_added_lines(matcher, &text, &found) {
-            results.push((&matcher.check.id, FileResult::Warning(warning)));
+/// What the search of each file needs.
+struct Search<'s> {
+    change: &'s Change<'s>,
+    limits: &'s Limits,
+    on_read: OnRead<'s>,
+    /// Whether a file with a finding stays in memory even if git has its text.
+    holds_texts: bool,
+}
+
+impl Search<'_> {
+    /// What each of `tasks` makes of one file.
+    fn check_file<'a>(&self, file: &ChangedFile, tasks: &[&Task<'a>]) -> Result<Vec<(&'a CheckId, FileResult)>> {
+        let matchers = tasks.iter().filter_map(|task| FileMatcher::of(task.check, file, task.scope));
+        let (readers, others): (Vec<_>, Vec<_>) = matchers.partition(|matcher| matcher.wants_text_of(file));
+        let mut results = if readers.is_empty() { Vec::new() } else { self.search_file(file, &readers)? };
+        // A file that is only renamed adds no line.
+        for matcher in others.iter().filter(|matcher| matcher.reads(&file.path, "")) {
+            results.push((&matcher.check.id, FileResult::Searched { raw_findings: Vec::new(), removed: Vec::new() }));
         }
+        Ok(results)
     }
 
-    let removed = removed_matches(matchers, &text);
-    // A file with a finding is held until the end, and only its head is quoted.
-    text.old = Lines::default();
-    let text = Arc::new(text);
-    for ((matcher, found), removed) in matchers.iter().zip(found).zip(removed) {
-        if matcher.reads(&text.path, text.new.as_str()) || !removed.is_empty() {
-            let raw_findings = found.into_iter().map(|hit| raw_finding(hit, &text)).collect();
-            results.push((&matcher.check.id, FileResult::Searched { raw_findings, removed }));
+    /// Reads one file, and runs all of `matchers` on it.
+    fn search_file<'a>(
+        &self,
+        file: &ChangedFile,
+        matchers: &[FileMatcher<'a>],
+    ) -> Result<Vec<(&'a CheckId, FileResult)>> {
+        let Self { change, limits, on_read, .. } = self;
+        let gap_for_all = |reason: String| {
+            let affected = matchers.iter().filter(|matcher| matcher.needs_text_of(file));
+            affected.map(|matcher| (&matcher.check.id, FileResult::Gap(reason.clone()))).collect()
+        };
+        let needs_old_lines = file.old_path.is_some() || matchers.iter().any(|matcher| matcher.counts_all_lines);
+        let limit = limits.source_file;
+        let content = if needs_old_lines { change.content(file, limit) } else { change.changed_text(file, limit) };
+        let mut text = match content? {
+            Content::Text(text) => text,
+            Content::NotText => return Ok(Vec::new()),
+            Content::Unread(reason) => return Ok(gap_for_all(reason)),
+        };
+        on_read(&text);
+        let found = match hits(matchers, &text) {
+            Ok(found) => found,
+            Err(cause) => return Ok(gap_for_all(super::unparsed(&file.path, &cause))),
+        };
+        let mut results = Vec::new();
+        for matcher in matchers {
+            if let Some(warning) = near_miss::on_added_lines(matcher, &text, &found) {
+                results.push((&matcher.check.id, FileResult::Warning(warning)));
+            }
         }
+
+        let removed = removed_matches(matchers, &text);
+        // A file with a finding may be held until the end, and only its head is quoted.
+        text.old = Lines::default();
+        let text = Arc::new(text);
+        for ((matcher, found), removed) in matchers.iter().zip(found).zip(removed) {
+            if matcher.reads(&text.path, text.new.as_str()) || !removed.is_empty() {
+                // Secrets and moved matches are worked out from the text, before any finding is recorded.
+                let is_needed = matcher.check.settings.redact || matcher.scope == Scope::New;
+                let is_held = self.holds_texts || is_needed || !file.is_stored();
+                let raw_findings = found.into_iter().map(|hit| raw_finding(hit, &text, is_held)).collect();
+                results.push((&matcher.check.id, FileResult::Searched { raw_findings, removed }));
+            }
+        }
+        Ok(results)
     }
-    Ok(results)
 }
 
 /// For each matcher, the text of the matches that the change removes. They are the hits of the reversed change.
@@ -177,13 +208,17 @@ fn removed_matches(matchers: &[FileMatcher<'_>], text: &TextChange) -> Vec<Vec<S
 }
 
 /// The finding that a hit makes.
-fn raw_finding(hit: Hit, text: &Arc<TextChange>) -> RawFinding {
+fn raw_finding(hit: Hit, text: &Arc<TextChange>, is_held: bool) -> RawFinding {
     let suggestion = match &hit.edit {
         Some(Ok(edit)) => suggestion(edit, &hit.span, &text.new),
         _ => None,
     };
     RawFinding {
-        place: Place::Span(Arc::clone(text), hit.span),
+        place: if is_held {
+            Place::Span(Arc::clone(text), hit.span)
+        } else {
+            Place::UnreadSpan(text.path.clone(), hit.span)
+        },
         message: hit.message,
         suggestion,
         ..RawFinding::default()

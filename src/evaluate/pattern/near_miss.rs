@@ -2,7 +2,7 @@
 //!
 //! Such a doubt is raised only when it makes a difference, so that a pattern that is meant as written stays quiet.
 
-use std::ops::Range;
+use std::collections::HashSet;
 
 use super::hits::Hit;
 use super::matcher::FileMatcher;
@@ -10,7 +10,7 @@ use crate::change::TextChange;
 use crate::checks::{Check, Subject};
 use crate::domain::LineRange;
 use crate::evaluate::exceptions;
-use crate::syntax;
+use crate::syntax::{self, Region};
 
 /// The warning for one check and one file, if any. `found` is what each check has found in the file.
 pub(super) fn on_added_lines(matcher: &FileMatcher<'_>, text: &TextChange, found: &[Vec<Hit>]) -> Option<String> {
@@ -44,10 +44,15 @@ fn of_a_regex(matcher: &FileMatcher<'_>, text: &TextChange) -> Option<String> {
 /// Warns of the first place that a syntax rule would match in code whose language it does not read.
 fn in_another_language(matcher: &FileMatcher<'_>, text: &TextChange, found: &[Vec<Hit>]) -> Option<String> {
     let rules = matcher.near_miss_rules(&text.path);
-    let is_wanted = |span: &Range<usize>| matcher.counts(text, span);
-    let mut missed = syntax::find(&rules, &text.path, text.new.as_str(), is_wanted).ok()?;
+    if rules.is_empty() {
+        return None;
+    }
+    let edits = text.edited_spans();
+    let region = if matcher.counts_all_lines { Region::WholeFile } else { Region::Edits(&edits) };
+    let mut missed = syntax::find(&rules, &text.path, text.new.as_str(), region).ok()?;
     // Another check may be this one's twin for that language.
-    missed.retain(|missed| is_wanted(&missed.span) && !found.iter().flatten().any(|hit| hit.span == missed.span));
+    let found: HashSet<_> = found.iter().flatten().map(|hit| &hit.span).collect();
+    missed.retain(|missed| !found.contains(&missed.span));
     exceptions::drop_excepted(&mut missed, |missed| &missed.span, matcher.patterns, &text.new);
     // A `ts` fence also makes a rule for TSX, which its author never named.
     let is_tsx = |rule: usize| rules[rule].0.language() == syntax::Language::Tsx;

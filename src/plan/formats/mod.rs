@@ -148,6 +148,9 @@ pub fn usual_place(path: &str) -> Option<Place> {
         r"(?i)/(?:readme|index|plans|agents|claude)\.md$|/_?(?:(?:exec)?plan[-_]|tasks[-_])?template\.md$|/(?:node_modules|vendor|fixtures|testdata)/"
     );
     static_regex!(SHARED, r"/(?:plans|\.agents?)/.*\.md$|/specs/.*/tasks\.md$");
+    if crate::syntax::file_extension(path)? != "md" {
+        return None;
+    }
     let path = format!("/{path}");
     if NO_PLAN.is_match(&path) || tugplan::is_its_place(&path) {
         None

@@ -88,9 +88,10 @@ pub(super) fn additional(pattern: &str, language: Language) -> Vec<&'static str>
     text::static_regex!(NAMED_ARGUMENT, r"^[\w$-]+=[^= ]");
     text::static_regex!(TYPE, r"^[A-Za-z_][\w.:]*(?:<.*>|\[\]|\{\})?$");
     text::static_regex!(DECLARATION, r"^[^(=]*[\w>\]] +[*&]*[\w$]");
-    let is_pair = || PAIR.is_match(pattern);
-    let is_named_argument = || NAMED_ARGUMENT.is_match(pattern);
-    let is_type = || TYPE.is_match(pattern);
+    // The plain tests spare compiling the expressions for most patterns.
+    let is_pair = || pattern.contains(':') && PAIR.is_match(pattern);
+    let is_named_argument = || pattern.contains('=') && NAMED_ARGUMENT.is_match(pattern);
+    let is_type = || !pattern.ends_with(')') && TYPE.is_match(pattern);
     let is_declaration = || DECLARATION.is_match(pattern);
     let is_attribute = pattern.starts_with(['[', '@']);
 
@@ -101,7 +102,7 @@ pub(super) fn additional(pattern: &str, language: Language) -> Vec<&'static str>
     let contexts = match language {
         JavaScript => vec![(is_pair(), "({\n§\n})"), (is_named_argument(), "<a § />")],
         TypeScript | Tsx => {
-            let is_typed = TYPED_NAME.is_match(pattern);
+            let is_typed = pattern.contains(':') && TYPED_NAME.is_match(pattern);
             vec![
                 (is_pair(), "({\n§\n})"),
                 (is_named_argument() && language == Tsx, "<a § />"),

@@ -51,7 +51,8 @@ pub(super) fn foreign_wildcard(pattern: &str, language: Language, is_unparsable:
         return mistake("`...` is no wildcard".into(), "write `$$$` for any number of nodes");
     }
     let has_own_variables = matches!(language, Language::Php | Language::Bash | Language::Css | Language::Yaml);
-    if has_own_variables {
+    let has_lower_case = pattern.split('$').skip(1).any(|name| name.starts_with(char::is_lowercase));
+    if has_own_variables || !has_lower_case {
         return None;
     }
     let found = LOWER_CASE.captures(pattern)?;

@@ -11,7 +11,7 @@ pub(super) fn rule_for(pattern: &str, language: Language) -> Option<Value> {
     use Language::*;
     comment(pattern, language).or_else(|| match language {
         Python | Kotlin | Swift => call(pattern, language),
-        JavaScript | Tsx | Html => tag(pattern, language),
+        JavaScript | Tsx | Html if pattern.starts_with('<') => tag(pattern, language),
         _ => None,
     })
 }

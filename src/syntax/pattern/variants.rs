@@ -27,7 +27,7 @@ pub fn variant_rules(pattern: &str, language: Language) -> Vec<Value> {
 fn variants_as_rules(pattern: &str, language: Language) -> Vec<Value> {
     use Language::*;
     match language {
-        Go => go_import(pattern),
+        Go if pattern.starts_with("import") => go_import(pattern),
         Ruby => ruby_call(pattern),
         JavaScript | Tsx | Html => Vec::from_iter(tag_attribute(pattern, language)),
         _ => Vec::new(),
@@ -38,10 +38,10 @@ fn variants_as_rules(pattern: &str, language: Language) -> Vec<Value> {
 fn variants_as_text(pattern: &str, language: Language) -> Vec<String> {
     use Language::*;
     let mut variants = match language {
-        Python => python_import(pattern),
+        Python if pattern.contains("import") => python_import(pattern),
         Rust => rust_import(pattern).into_iter().chain(macro_calls::as_function_calls(pattern)).collect(),
         CSharp => Vec::from_iter(csharp_attribute(pattern)),
-        JavaScript | TypeScript | Tsx => javascript_import(pattern),
+        JavaScript | TypeScript | Tsx if pattern.starts_with("import") => javascript_import(pattern),
         _ => Vec::new(),
     };
     variants.extend(with_optional_parts(pattern, language));

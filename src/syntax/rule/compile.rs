@@ -1,13 +1,14 @@
 //! Compiles a [`Rule`] from a code pattern, from YAML, or from a rule of an ast-grep project.
 
 use ast_grep_config::{DeserializeEnv, GlobalRules, RuleConfig, SerializableRuleConfig};
+use ast_grep_core::Matcher;
 use serde_json::{Value, json};
 
 use super::document::{
     Matching, deserialize, expand_patterns, own_patterns, take_template, vocabulary_of, with_wildcard_named,
 };
 use super::prefilter::Prefilter;
-use super::{Flaw, Rule, RuleError, files, utilities};
+use super::{Flaw, Reach, Rule, RuleError, files, utilities};
 use crate::globs::PathSet;
 use crate::syntax::Language;
 use crate::syntax::pattern::{Grammar, compiled, macro_calls};
@@ -115,6 +116,8 @@ impl Rule {
         let vocabulary = if is_lenient && !has_negation { vocabulary_of(&mut expanded, language) } else { None };
         let may_exclude_macros = has_negation && (json.contains("macro") || json.contains('!'));
         Ok(Self {
+            kinds: config.matcher.potential_kinds().map(|kinds| kinds.iter().collect()),
+            reach: Reach::of(&written),
             config,
             strict_config,
             vocabulary,

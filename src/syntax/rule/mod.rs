@@ -5,6 +5,7 @@ mod document;
 mod files;
 mod prefilter;
 mod problems;
+mod reach;
 mod utilities;
 
 use ast_grep_config::RuleConfig;
@@ -12,11 +13,12 @@ use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::replacer::Replacer;
 use prefilter::Prefilter;
 pub use problems::{Flaw, RuleError};
+use reach::Reach;
 
 use super::embedded::{self, Container};
 use super::pattern::{Grammar, Vocabulary};
 use super::rewrite::{NodeMatch, Template};
-use super::{Edit, FixRefusal, Language, are_related, language_of};
+use super::{Edit, FixRefusal, Language, Node, are_related, language_of};
 use crate::globs::PathSet;
 
 /// One rule, compiled for one grammar.
@@ -35,6 +37,9 @@ pub struct Rule {
     /// The globs under its `files`, as written.
     named_files: Vec<String>,
     prefilter: Prefilter,
+    /// The kinds of node that it can match. `None` for any.
+    kinds: Option<Vec<usize>>,
+    pub(super) reach: Reach,
     /// Whether it has a `not`, which may be about what stands around a match.
     has_negation: bool,
     fix: Option<Template>,
@@ -66,6 +71,10 @@ impl Rule {
         &self.named_files
     }
 
+    pub(super) fn has_fix(&self) -> bool {
+        self.fix.is_some()
+    }
+
     /// Whether it has taken the whole check's fix.
     pub fn has_shared_fix(&self) -> bool {
         self.shares_fix && self.fix.is_some()
@@ -81,6 +90,11 @@ impl Rule {
     /// A quick test that needs no parsing. It is `false` only where the rule matches nothing in `text`.
     pub fn may_match(&self, text: &str) -> bool {
         self.prefilter.passes(text)
+    }
+
+    /// Whether it can match a node of this one's kind.
+    pub(super) fn may_match_kind(&self, node: &Node<'_>) -> bool {
+        self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&node.kind_id().into()))
     }
 
     /// Whether a match in a line that is parsed by itself would be one in its file too.

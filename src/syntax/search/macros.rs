@@ -5,19 +5,20 @@
 
 use std::ops::Range;
 
-use super::matches::{Match, SpanFilter};
+use super::matches::{Match, SpanFilter, Spans};
 use crate::syntax::pattern::macro_calls::BANG_LETTER;
-use crate::syntax::{Language, Node, Rule, Tree};
+use crate::syntax::{Node, Rule, Tree};
 
 /// How deep macros within macros are searched.
 const MAX_DEPTH: usize = 4;
 
 /// The matches that show once macro calls are respelt. Each round respells one more level of them.
-pub(super) fn find(tree: &Tree, rule: &Rule, wanted: SpanFilter<'_>) -> Vec<Match> {
+pub(super) fn find(tree: &Tree, rule: &Rule, wanted: SpanFilter<'_>) -> Result<Vec<Match>, String> {
     let text = tree.source();
     let mut respelt = text.to_owned();
     let mut previous_tree = None::<Tree>;
-    let mut matches = Vec::<Match>::new();
+    let mut matches = Vec::new();
+    let mut known = Spans::new();
     for _ in 0..MAX_DEPTH {
         let calls = relevant_calls(previous_tree.as_ref().unwrap_or(tree), rule, wanted);
         if calls.is_empty() {
@@ -26,10 +27,12 @@ pub(super) fn find(tree: &Tree, rule: &Rule, wanted: SpanFilter<'_>) -> Vec<Matc
         for call in &calls {
             call.respell(text, &mut respelt);
         }
-        let Ok(respelt_tree) = Tree::parse(&respelt, Language::Rust) else { break };
+        let respelt_tree = tree.parse_copy(&respelt)?;
+        respelt_tree.require_enough_for(&[rule], wanted)?;
         for mut found in respelt_tree.find(&[rule], wanted) {
-            let is_revealed = calls.iter().any(|call| call.reveals(&found.span, rule));
-            if is_revealed && matches.iter().all(|known| known.span != found.span) {
+            let first = calls.partition_point(|call| call.arguments.end <= found.span.start);
+            let mut overlapping = calls[first..].iter().take_while(|call| call.bang < found.span.end);
+            if overlapping.any(|call| call.reveals(&found.span, rule)) && known.insert(found.span.clone()) {
                 if respelt[found.span.clone()] != text[found.span.clone()] {
                     found.refuse_edit();
                 }
@@ -38,10 +41,10 @@ pub(super) fn find(tree: &Tree, rule: &Rule, wanted: SpanFilter<'_>) -> Vec<Matc
         }
         previous_tree = Some(respelt_tree);
     }
-    matches
+    Ok(matches)
 }
 
-/// Each outermost call of a macro that the rule may match, or match in.
+/// Each outermost call of a macro that the rule may match, or match in, in order.
 fn relevant_calls(tree: &Tree, rule: &Rule, wanted: SpanFilter<'_>) -> Vec<MacroCall> {
     let mut calls = Vec::new();
     let mut pending = vec![tree.root()];
@@ -52,6 +55,7 @@ fn relevant_calls(tree: &Tree, rule: &Rule, wanted: SpanFilter<'_>) -> Vec<Macro
             calls.push(call);
         }
     }
+    calls.sort_unstable_by_key(|call| call.bang);
     calls
 }
 

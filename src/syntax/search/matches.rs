@@ -1,14 +1,18 @@
 //! Matches rules against one syntax tree, exactly as it stands.
 
+use std::collections::HashSet;
 use std::ops::Range;
+use std::rc::Rc;
 
-use ast_grep_core::Matcher;
 use ast_grep_core::matcher::MatcherExt;
 
-use crate::syntax::{Edit, FixRefusal, Rule, Tree};
+use crate::syntax::{Edit, FixRefusal, Node, Rule, Tree};
 
 /// Says whether a span of the code is of interest, so that the rest need not be searched.
 pub(super) type SpanFilter<'a> = &'a dyn Fn(&Range<usize>) -> bool;
+
+/// The spans of some matches.
+pub(super) type Spans = HashSet<Range<usize>>;
 
 /// A place where a rule matches.
 pub struct Match {
@@ -31,27 +35,46 @@ impl Match {
 }
 
 impl Tree {
-    /// Walks the tree once for all rules, entering only the nodes whose span is `wanted`.
+    /// The matches of `rules` whose span is `wanted`.
     pub fn find(&self, rules: &[&Rule], wanted: impl Fn(&Range<usize>) -> bool) -> Vec<Match> {
-        let kinds: Vec<_> = rules.iter().map(|rule| rule.config.matcher.potential_kinds()).collect();
-        let mut matches = Vec::new();
-        let mut pending = vec![self.root()];
-        while let Some(node) = pending.pop() {
-            for (index, rule) in rules.iter().enumerate() {
-                let config = &rule.config;
-                if kinds[index].as_ref().is_some_and(|kinds| !kinds.contains(node.kind_id().into())) {
-                    continue;
-                }
-                let Some(found) = config.matcher.match_node(node.clone()) else { continue };
-                matches.push(Match {
-                    rule: index,
-                    span: found.range(),
-                    message: (!config.message.is_empty()).then(|| config.get_message(&found)),
-                    edit: rule.edit(&found, self.source()),
-                });
+        self.candidates(rules, &wanted)
+            .iter()
+            .filter_map(|(index, node)| self.match_at(node, rules[*index], *index))
+            .collect()
+    }
+
+    /// Each wanted node that has a rule's kind and words, with that rule's index. It enters no node without them.
+    pub(super) fn candidates(&self, rules: &[&Rule], wanted: SpanFilter<'_>) -> Vec<(usize, Node<'_>)> {
+        let mut candidates = Vec::new();
+        let mut pending = vec![(self.root(), Rc::from_iter(0..rules.len()), usize::MAX)];
+        while let Some((node, mut active, mut searched)) = pending.pop() {
+            let has_words = |index: &usize| rules[*index].may_match(&self.source()[node.range()]);
+            // Only where the text has shrunk by a part, so that a long chain is not searched at every link.
+            if node.range().len() < searched - searched / 4 {
+                (active, searched) = (active.iter().copied().filter(has_words).collect(), node.range().len());
             }
-            pending.extend(node.children().filter(|child| wanted(&child.range())));
+            let active: Rc<[usize]> = active;
+            // With a type, Python's parameters are nodes of other kinds.
+            let has_kind = |index: &usize| rules[*index].may_match_kind(&node) || node.kind().starts_with("typed_");
+            candidates
+                .extend(active.iter().copied().filter(has_kind).filter(has_words).map(|index| (index, node.clone())));
+            if !active.is_empty() {
+                let children = node.children().filter(|child| wanted(&child.range()));
+                pending.extend(children.map(|child| (child, Rc::clone(&active), searched)));
+            }
         }
-        matches
+        candidates
+    }
+
+    /// The match of a rule, which has this `index`, at one node.
+    pub(super) fn match_at(&self, node: &Node<'_>, rule: &Rule, index: usize) -> Option<Match> {
+        let config = &rule.config;
+        let found = config.matcher.match_node(node.clone())?;
+        Some(Match {
+            rule: index,
+            span: found.range(),
+            message: (!config.message.is_empty()).then(|| config.get_message(&found)),
+            edit: rule.edit(&found, self.source()),
+        })
     }
 }

@@ -2,21 +2,26 @@
 //!
 //! That lets `let $A = $B` match `let a: u8 = 1`.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
-use ast_grep_core::Matcher;
-
-use super::matches::{Match, SpanFilter};
+use super::matches::{Match, SpanFilter, Spans};
 use crate::syntax::pattern::Vocabulary;
+use crate::syntax::tree::covers;
 use crate::syntax::{Language, Node, Rule, Tree};
 
-/// The matches that only the copy shows. `known` are the spans of the rule's matches in the code itself.
-pub(super) fn find(tree: &Tree, rule: &Rule, known: &[Range<usize>], wanted: SpanFilter<'_>) -> Vec<Match> {
-    let Some(vocabulary) = &rule.vocabulary else { return Vec::new() };
-    let blanks = spans_to_blank(tree, rule, vocabulary, known, wanted);
+/// The matches that only the copy shows. `known` are the spans of the rule's matches in the code itself, and `missed`
+/// its other candidates, each before those inside it.
+pub(super) fn find(
+    tree: &Tree,
+    rule: &Rule,
+    known: &Spans,
+    missed: &[Node<'_>],
+    wanted: SpanFilter<'_>,
+) -> Result<Vec<Match>, String> {
+    let Some(vocabulary) = &rule.vocabulary else { return Ok(Vec::new()) };
+    let blanks = spans_to_blank(vocabulary, missed.iter().filter(|node| !known.contains(&node.range())));
     if blanks.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let mut untyped = tree.source().to_owned();
     for blank in blanks {
@@ -27,40 +32,31 @@ pub(super) fn find(tree: &Tree, rule: &Rule, known: &[Range<usize>], wanted: Spa
         let code = untyped[span.clone()].trim_end();
         span.start + code.len() - code.trim_start().len()..span.start + code.len()
     };
-    let known: HashSet<_> = known.iter().map(trimmed).collect();
-    let Ok(untyped_tree) = Tree::parse(&untyped, rule.language()) else { return Vec::new() };
+    let known: Spans = known.iter().map(trimmed).collect();
+    let untyped_tree = tree.parse_copy(&untyped)?;
+    untyped_tree.require_enough_for(&[rule], wanted)?;
     let mut matches = untyped_tree.find(&[rule], wanted);
     matches.retain(|found| !known.contains(&found.span));
     for found in &mut matches {
         found.refuse_edit();
     }
-    matches
+    Ok(matches)
 }
 
-/// The unmentioned types and modifiers inside each node that the rule may match and has not.
-fn spans_to_blank(
-    tree: &Tree,
-    rule: &Rule,
-    vocabulary: &Vocabulary,
-    known: &[Range<usize>],
-    wanted: SpanFilter<'_>,
-) -> Vec<Range<usize>> {
-    let kinds = rule.config.matcher.potential_kinds();
-    let is_candidate = |node: &Node<'_>| {
-        // With a type, Python's parameters are nodes of other kinds.
-        let has_kind = kinds.as_ref().is_none_or(|kinds| kinds.contains(node.kind_id().into()))
-            || node.kind().starts_with("typed_");
-        has_kind && !known.contains(&node.range()) && rule.may_match(&tree.source()[node.range()])
-    };
+/// The unmentioned types and modifiers inside `nodes`.
+fn spans_to_blank<'n, 't: 'n>(vocabulary: &Vocabulary, nodes: impl Iterator<Item = &'n Node<'t>>) -> Vec<Range<usize>> {
+    let mut pending: Vec<Node<'_>> = Vec::new();
+    for node in nodes {
+        if pending.last().is_none_or(|outer| !covers(&outer.range(), &node.range())) {
+            pending.push(node.clone());
+        }
+    }
     let mut blanks = Vec::new();
-    let mut pending = vec![(tree.root(), false)];
-    while let Some((node, is_in_candidate)) = pending.pop() {
-        let is_in_candidate = is_in_candidate || is_candidate(&node);
+    while let Some(node) = pending.pop() {
         for child in node.children() {
-            if is_in_candidate && let Some(blank) = unmentioned_part(vocabulary, &node, &child) {
-                blanks.push(blank);
-            } else if is_in_candidate || wanted(&child.range()) {
-                pending.push((child, is_in_candidate));
+            match unmentioned_part(vocabulary, &node, &child) {
+                Some(blank) => blanks.push(blank),
+                None => pending.push(child),
             }
         }
     }

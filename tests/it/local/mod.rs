@@ -18,6 +18,7 @@ mod foreign;
 mod handing_on;
 mod import_circles;
 mod inquiry;
+mod jobs;
 mod judgment;
 mod ledger;
 mod lookups;

@@ -97,3 +97,44 @@ fn two_commits_differ_in_the_files_that_git_names() {
         assert_eq!(paths.join("\n"), project.git(&["diff", "--name-only", "HEAD~", "HEAD"]));
     }
 }
+
+#[test]
+fn a_file_whose_text_is_read_again_has_the_findings_of_one_that_is_held() {
+    let text = |index: usize| format!("{index}\nTODO\nTODO // tiercel-ignore: no-todo known\n");
+    let project = Project::with(&[(GATE_FILE, NO_TODO)]);
+    for index in 0..1010 {
+        project.write(format!("{index:04}"), text(index));
+    }
+    // What is not in git yet is always held.
+    let held = project.review(&["--no-write"]).exits(1).json();
+    let read_again = project.commit(&[]).review(&["--no-write"]).exits(1).json();
+    assert_eq!(held["findings"].as_array().unwrap().len(), 2020);
+    assert!(held["findings"] == read_again["findings"]);
+}
+
+#[test]
+fn the_start_of_a_large_blob_tells_text_from_binary_with_git_and_without() {
+    let large = |line: &str| line.repeat((17 << 20) / line.len());
+    let project = Project::with(&[(GATE_FILE, NO_TODO)]);
+    project.write("a.bin", large("\0\x01\x02\x03"));
+    let (review, untracked) = (["--head", "HEAD", "--no-write"], project.review(&[]).exits(0).json());
+    assert_eq!(project.commit(&[]).review(&[]).exits(0).json()["files"], untracked["files"]);
+    project.commit(&[("b.txt", &large("some text\n"))]);
+    for variables in [&[][..], &[("PATH", "")]] {
+        let outcome = project.review_with(variables, &review).exits(2).outcome("checks#no-todo");
+        assert_contains(&outcome, "`b.txt` is larger than 10 MB");
+        assert_lacks(&outcome, "more reason");
+    }
+}
+
+#[test]
+fn edited_files_that_keep_their_names_are_renames_however_many_move() {
+    let text = |index: usize| filler(&index.to_string(), 9) + "TODO\n";
+    let project = Project::with(&[(GATE_FILE, NO_TODO)]);
+    (0..1001).for_each(|index| _ = project.write(format!("old/{index}"), text(index)));
+    project.commit(&[]).git(&["mv", "old", "new"]);
+    (0..1001).for_each(|index| _ = project.write(format!("new/{index}"), text(index) + "more\n"));
+    let result = project.commit(&[]).review(&["--base", "HEAD~", "--no-write"]).exits(0).json();
+    let renamed = result["files"].as_array().unwrap().iter().filter(|file| file["status"] == "renamed");
+    assert_eq!(renamed.count(), project.git(&["diff", "--name-only", "--diff-filter=R", "HEAD~"]).lines().count());
+}

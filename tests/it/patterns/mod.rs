@@ -3,6 +3,7 @@
 mod embedded;
 mod expressions;
 mod fixes;
+mod pruned;
 mod random_fixes;
 mod readings;
 mod renames;

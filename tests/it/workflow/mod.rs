@@ -15,6 +15,7 @@ mod limits;
 mod locked;
 mod model_use;
 mod result_files;
+mod reused_commands;
 mod review;
 mod rewording;
 mod rules;

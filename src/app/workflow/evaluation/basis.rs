@@ -1,9 +1,10 @@
 //! Works out what a review is made under. An earlier result is reused only where that is the same now.
 
+use crate::app::workflow::job::Job;
 use crate::app::workflow::state::drift::{has_label, part_tag};
 use crate::change::Change;
 use crate::checks::{Catalog, Check, Exemption, Subject};
-use crate::domain::{Basis, Keyword, KindTags, PullRequestInfo, PullRequestPart, Tag};
+use crate::domain::{Basis, Keyword, KindTags, PullRequestInfo, PullRequestPart, Result, Tag};
 use crate::evaluate::ReuseKind;
 
 /// As much of the basis of a review that begins now as the rules and the pull request decide.
@@ -36,6 +37,24 @@ pub fn of(catalog: &Catalog, change: &Change<'_>, pull: Option<&PullRequestInfo>
         checks: active.iter().map(|(check, tag)| (check.id.clone(), tag.clone())).collect(),
         ..Basis::default()
     }
+}
+
+/// A hash of the commands with `reuse: true` that have work, of the merge that they see, and of the job that runs them.
+/// `None` where there are none, or where the workflow may give them something else after a label or an edit.
+pub fn marked_commands(job: &Job, catalog: &Catalog, basis: &Basis) -> Result<Option<Tag>> {
+    let marked = catalog.checks.iter().filter(|check| check.is_reusable());
+    let mut parts: Vec<_> = marked.filter_map(|check| Some(basis.checks.get(&check.id)?.0.as_str())).collect();
+    if parts.is_empty() || job.inputs()?.workflow_reads_metadata {
+        return Ok(None);
+    }
+    // The jobs of a divided review have one result, and only their workflow in common.
+    let is_divided = catalog.shard.is_some() || !catalog.groups.is_empty();
+    let place =
+        if is_divided { job.attempt.as_ref().and_then(|run| run.workflow.as_ref()) } else { Some(&job.workflow) };
+    let limits = format!("{} {}", catalog.policy.limits.command_output, catalog.policy.limits.source_file);
+    let merged_with = basis.merged_with.as_deref().unwrap_or_default();
+    parts.extend([place.map_or("", |tag| &tag.0), merged_with, &limits, env!("CARGO_PKG_VERSION")]);
+    Ok(Some(Tag::of(&parts)))
 }
 
 /// The labels that would exempt a change from a check.

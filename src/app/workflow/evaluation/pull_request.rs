@@ -89,6 +89,7 @@ fn build_request<'a>(
     if !request.reuse.is_empty() && run.can_read_conversation && conversation.pull.head == pull.head {
         // A token that cannot read the gate can reuse no pass.
         let gate_log = load::gate_log(job, pull.head, &run.stamp.subject).unwrap_or_default();
+        request.earlier_commands = gate_log.marked_commands().cloned();
         request.earlier = EarlierResults::of(job, conversation, &gate_log)?;
     }
     Ok(request)

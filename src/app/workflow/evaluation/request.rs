@@ -9,12 +9,13 @@ use crate::app::workflow::job::Job;
 use crate::app::workflow::state::checkout;
 use crate::app::{apply_exclusions, sources};
 use crate::change::{Change, Oid, Target};
-use crate::checks::{Catalog, DEFAULT_SKELETON, Exemption};
+use crate::checks::{Catalog, Check, DEFAULT_SKELETON, Exemption};
 use crate::domain::{
     Basis, Evaluation, FindingsDestination, Kind, ModelUse, Outcome, PullRequestInfo, Result, Tag, Transcript,
 };
 use crate::evaluate::{ReuseKind, ReusedResults, RunContext};
 use crate::github::pulls::{self, Role};
+use crate::github::stamp;
 use crate::ledger::{Ledger, transcripts};
 
 /// Why judgments are skipped on an outsider's change.
@@ -28,6 +29,8 @@ pub struct EvaluationRequest<'a> {
     subject: Tag,
     /// The earlier reviews of a pull request's head.
     pub earlier: EarlierResults,
+    /// What the stamps of those reviews say of their marked commands, if they agree.
+    pub earlier_commands: Option<Tag>,
     /// The kinds of check whose results are taken from `earlier` or `merged`, where they still hold.
     pub reuse: Vec<ReuseKind>,
     /// What a fork's own run says of its commands.
@@ -55,6 +58,7 @@ impl<'a> EvaluationRequest<'a> {
             fetched,
             subject,
             earlier: EarlierResults::Nothing,
+            earlier_commands: None,
             reuse: Vec::new(),
             fork_results: None,
             ledger: Ledger::default(),
@@ -79,7 +83,8 @@ impl<'a> EvaluationRequest<'a> {
 
         let basis = self.basis(job, &catalog, &change)?;
         let fork_checks = self.fork_results.as_ref().map(|results| results.checks.clone()).unwrap_or_default();
-        let mut reused = self.take_reused_results(&basis);
+        let mut reused = self.take_reused_results(&basis, &catalog);
+        let kept_notice = reused.iter().find_map(kept_commands_notice);
         reused.extend(self.results_of_merged_pulls(&catalog)?);
         if let Some(adversarial) = &mut self.adversarial {
             adversarial.is_asked_of_every_group = !job.inputs()?.adversarial_may_vary;
@@ -107,9 +112,7 @@ impl<'a> EvaluationRequest<'a> {
             rule_changes::require_models(&mut evaluation, &catalog, &models)?;
             rule_changes::require_adversarial_model(before, after, &models)?;
         }
-        if let Some(notice) = old_merge_notice(&evaluation, &basis, base_tip) {
-            evaluation.notices.push(notice);
-        }
+        evaluation.notices.extend(old_merge_notice(&evaluation, &basis, base_tip).into_iter().chain(kept_notice));
         let skeleton = catalog.policy.plans.skeleton.clone().unwrap_or_else(|| DEFAULT_SKELETON.into());
         evaluation.basis = Some(Basis { skeleton: (!evaluation.plans.is_empty()).then_some(skeleton), ..basis });
         if let Some(transcript) = transcript
@@ -146,10 +149,12 @@ impl<'a> EvaluationRequest<'a> {
         if let Some(fork_results) = &self.fork_results {
             if let Some(theirs) = &fork_results.basis {
                 basis.merged_with.clone_from(&theirs.merged_with);
+                basis.marked_commands.clone_from(&theirs.marked_commands);
                 basis.began = basis.began.min(theirs.began);
             }
         } else if self.command_ban.is_none() {
             basis.merged_with = checkout::merged_with(repo, *head).map(|base| base.to_string());
+            basis.marked_commands = basis::marked_commands(job, catalog, &basis)?;
         }
         Ok(basis)
     }
@@ -175,7 +180,7 @@ impl<'a> EvaluationRequest<'a> {
 
     /// Collects the results of the same head that stand in for running checks, a fork's first. An adversarial review
     /// whose pass still holds is marked as not to be run again.
-    fn take_reused_results(&mut self, basis: &Basis) -> Vec<ReusedResults> {
+    fn take_reused_results(&mut self, basis: &Basis, catalog: &Catalog) -> Vec<ReusedResults> {
         let merge_base = self.fetched.merge_base.map(|commit| commit.to_string());
         let current = CurrentReview { basis, merge_base };
         let mut reused = Vec::new();
@@ -185,7 +190,17 @@ impl<'a> EvaluationRequest<'a> {
             }
             reused.push(ReusedResults::of(ReuseKind::Commands, fork_results));
         }
-        reused.extend(self.reuse.iter().map(|kind| self.earlier.reusable(*kind, &current)));
+        for kind in &self.reuse {
+            let mut results = self.earlier.reusable(*kind, &current);
+            if *kind == ReuseKind::MarkedCommands {
+                if self.earlier_commands.is_none() || self.earlier_commands != stamp::marked_commands(basis) {
+                    continue;
+                }
+                let has_work = |check: &&Check| check.kind() == Kind::Command && basis.checks.contains_key(&check.id);
+                results.keep_for(&catalog.checks.iter().filter(has_work).collect::<Vec<_>>(), &catalog.checks);
+            }
+            reused.push(results);
+        }
 
         let reuses_judgments =
             self.reuse.iter().any(|kind| matches!(kind, ReuseKind::Judgments | ReuseKind::DecidedJudgments));
@@ -236,7 +251,7 @@ impl<'a> EvaluationRequest<'a> {
     fn has_the_workflows_models(&self, catalog: &Catalog) -> bool {
         self.pull_info().is_some_and(|pull| !pull.from_fork)
             && catalog.groups.is_empty()
-            && self.reuse.iter().all(|kind| *kind == ReuseKind::DecidedJudgments)
+            && self.reuse.iter().all(|kind| kind.is_optional())
     }
 }
 
@@ -250,6 +265,19 @@ fn old_merge_notice(evaluation: &Evaluation, basis: &Basis, base_tip: Oid) -> Op
             "Commands ran on a merge with {}, and the base branch has moved on. A re-run uses the same merge: \
              if the base has mended their failure, update the branch.",
             crate::text::short_sha(base)
+        )
+    })
+}
+
+/// A notice for the commands whose failure is taken from an earlier review, since that may have been a fluke.
+fn kept_commands_notice(reused: &ReusedResults) -> Option<String> {
+    let failed = reused.outcomes.iter().filter(|(_, (outcome, _))| *outcome == Outcome::Fail);
+    let mut ids: Vec<_> = failed.map(|(id, _)| id.as_str()).collect();
+    ids.sort_unstable();
+    (reused.kind == ReuseKind::MarkedCommands && !ids.is_empty()).then(|| {
+        format!(
+            "The code is as it was, so {} did not run again. A re-run of the job runs all.",
+            crate::text::list_some(&ids)
         )
     })
 }

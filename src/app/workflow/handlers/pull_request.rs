@@ -35,6 +35,7 @@ pub fn review(job: &Job, pull: PullRequest, trigger: Trigger) -> Result<Handled>
     let permission = permission(&Facts {
         trigger,
         from_fork: run.pull.from_fork,
+        is_first_attempt: job.attempt.as_ref().is_some_and(|run| run.attempt == 1),
         has_written: run.can_write(),
         has_secrets_on_forks: job.has_secrets_on_forks,
         has_result_files: !job.results.is_empty(),

@@ -40,9 +40,14 @@ impl Trigger {
         !pull.from_fork && self != Self::AfterReadOnlyRun
     }
 
+    /// Whether only the title, the labels or the like have changed.
+    fn is_edit(self) -> bool {
+        matches!(self, Self::Event { cause: Cause::MetadataChanged, .. })
+    }
+
     /// Whether the code is as an earlier review saw it, so that a model need not be asked again.
     fn reuses_judgments(self) -> bool {
-        matches!(self, Self::Event { cause: Cause::MetadataChanged, .. } | Self::AfterReadOnlyRun | Self::Outdated)
+        self.is_edit() || matches!(self, Self::AfterReadOnlyRun | Self::Outdated)
     }
 }
 
@@ -50,6 +55,8 @@ impl Trigger {
 pub struct Facts {
     pub trigger: Trigger,
     pub from_fork: bool,
+    /// Whether this is the first attempt of its run, and no re-run.
+    pub is_first_attempt: bool,
     /// Whether the token has set the gate.
     pub has_written: bool,
     /// Whether this kind of event keeps its secrets and permissions on a fork's pull request.
@@ -135,6 +142,8 @@ pub fn permission(facts: &Facts) -> Permission {
     }
     if matches!(commands, Commands::Banned(_)) || trigger == Trigger::Outdated {
         reuse.push(ReuseKind::Commands);
+    } else if commands == Commands::Run && trigger.is_edit() && facts.is_first_attempt {
+        reuse.push(ReuseKind::MarkedCommands);
     }
     Permission::Evaluate(EvaluationPolicy {
         commands,

@@ -7,7 +7,7 @@ use crate::change::Oid;
 use crate::domain::{Basis, Coverage, Evaluation, Kind, KindTags, Outcome, Problem, Result, SkipReason, Tag, Verdict};
 use crate::github::ApiError;
 use crate::github::gate::{self, GateStatus};
-use crate::github::stamp::{AdversarialPart, Ending, PassBasis, Progress, ReviewResult, Stamp};
+use crate::github::stamp::{self, AdversarialPart, Ending, PassBasis, Progress, ReviewResult, Stamp};
 use crate::ledger::Ledger;
 
 /// The gate's description when this review has passed and another workflow's has not.
@@ -52,6 +52,7 @@ pub fn progress_of(evaluation: &Result<Evaluation>) -> Progress {
         merged_with: basis.and_then(|basis| basis.merged_with.as_ref()?.parse().ok()),
         began: basis.map_or(0, |basis| basis.began),
         pass_basis,
+        marked_commands: basis.and_then(stamp::marked_commands),
     })
 }
 

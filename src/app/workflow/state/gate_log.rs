@@ -244,6 +244,13 @@ impl GateLog {
         self.in_force().filter_map(|run| Some((&run.stamp, run.result()?.pass_basis.as_ref()?))).collect()
     }
 
+    /// The hash of the commands with `reuse: true`, if every review in force has the same one.
+    pub fn marked_commands(&self) -> Option<&Tag> {
+        let mut tags = self.in_force().filter_map(Run::result).map(|result| result.marked_commands.as_ref());
+        let first = tags.next()?;
+        first.filter(|_| tags.all(|tag| tag == first))
+    }
+
     /// The hashes of the other reviews' results, which stand in for a summary that is not there.
     pub fn results_before(&self, own: &Stamp) -> Option<Vec<Tag>> {
         let results: Vec<_> = self.in_force_without(own).filter_map(|run| Some(run.result()?.tag.clone())).collect();

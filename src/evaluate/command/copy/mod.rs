@@ -5,6 +5,7 @@ mod ignored;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use crate::change::{Change, Oid, Repo, RepoAccess, Target, TempCheckout};
 use crate::domain::Result;
@@ -25,7 +26,8 @@ pub(super) enum Purpose {
 /// A tree, checked out in a folder that is deleted with this value.
 pub struct TreeCopy {
     pub repo: Repo,
-    folder: TempCheckout,
+    /// Also locked while files are added, so that no command starts among half of them.
+    folder: Mutex<TempCheckout>,
 }
 
 impl TreeCopy {
@@ -43,16 +45,17 @@ impl TreeCopy {
     fn of_target(head: &Repo, target: Target) -> Result<Self> {
         let whole_tree = Change::between(head, None, target)?;
         let folder = TempCheckout::of(&whole_tree, TempCheckout::folder(None)?, Path::to_path_buf)?;
-        Ok(Self { repo: Repo::open(folder.check_out()?, RepoAccess::default())?, folder })
+        Ok(Self { repo: Repo::open(folder.check_out()?, RepoAccess::default())?, folder: Mutex::new(folder) })
     }
 
     /// Gives files these texts, and commits them in the copy.
     pub(super) fn replace(&self, texts: &BTreeMap<String, String>) -> Result<()> {
-        self.folder.replace(texts)
+        process::lock(&self.folder).replace(texts)
     }
 
     /// Adds what git ignores in the head.
     pub(super) fn add_ignored<'p>(&self, head: &Repo, paths: impl Iterator<Item = &'p PathBuf>, purpose: Purpose) {
+        let _filling = process::lock(&self.folder);
         add_ignored(&self.repo, head, paths, purpose);
     }
 }
