@@ -41,7 +41,7 @@ pub(super) fn record(
     change: &Change<'_>,
 ) -> Result<Report> {
     let last_known_id = stored.ledger.last_id;
-    let (ids, ended) = reconcile(stored, &evaluation, catalog, change)?;
+    let (ids, ended) = reconcile(stored, ledger_use, &evaluation, catalog, change)?;
     stored.ledger.apply(&stored.decisions);
     stored.save()?;
 
@@ -71,6 +71,7 @@ pub(super) fn record(
 /// previous result. Returns the findings' IDs, and those decisions.
 fn reconcile(
     stored: &mut LocalLedger,
+    ledger_use: LedgerUse,
     evaluation: &Evaluation,
     catalog: &Catalog,
     change: &Change<'_>,
@@ -83,7 +84,10 @@ fn reconcile(
         _ => FileSource::WorkingTree(change.repo),
     };
     let head_has = |path: &str| !matches!(head.get(path), Ok(Entry::Missing));
-    let duplicates = DuplicateGroup::all(&evaluation.findings, change, catalog.policy.limits.source_file)?;
+    // Duplicates matter only to earlier entries, in this review or in a later one.
+    let is_one_off = ledger_use != LedgerUse::Update && stored.ledger.entries.is_empty();
+    let compared = if is_one_off { &[] } else { evaluation.findings.as_slice() };
+    let duplicates = DuplicateGroup::all(compared, change, catalog.policy.limits.source_file)?;
     let in_base = &stored.entries_merged_into(&evaluation.base, &duplicates);
     let record_context =
         RecordContext { absence, in_base, keeps_plans: true, head_has: Some(&head_has), ..RecordContext::default() };

@@ -1,42 +1,11 @@
 //! Reads blobs on many threads at once, and of a large one only the start.
 
-use std::path::PathBuf;
-use std::sync::Mutex;
-
-use git2::{ErrorCode, Odb, Oid, Repository};
+use git2::{ErrorCode, Oid, Repository};
 
 use super::Repo;
 use super::lfs::Pointer;
 use super::text_change::{Hunk, hunks_of_blobs};
 use crate::domain::Result;
-use crate::process::lock;
-
-/// Handles on a repository's objects. One handle inflates only one object at a time.
-pub(super) struct ObjectReaders {
-    folder: PathBuf,
-    idle: Mutex<Vec<Repository>>,
-}
-
-impl ObjectReaders {
-    pub fn of(git: &Repository) -> Self {
-        Self { folder: git.commondir().join("objects"), idle: Mutex::default() }
-    }
-
-    /// Calls `read` with a handle that no other thread has.
-    fn with<T>(&self, read: impl FnOnce(&Repository) -> Result<T, git2::Error>) -> Result<T, git2::Error> {
-        let idle = lock(&self.idle).pop();
-        let handle = idle.map_or_else(|| self.open(), Ok)?;
-        let result = read(&handle);
-        lock(&self.idle).push(handle);
-        result
-    }
-
-    fn open(&self) -> Result<Repository, git2::Error> {
-        let objects = Odb::new()?;
-        objects.add_disk_alternate(&self.folder.to_string_lossy())?;
-        Repository::from_odb(objects)
-    }
-}
 
 impl Repo {
     /// The bytes of a blob.

@@ -6,9 +6,8 @@ use std::sync::{Mutex, MutexGuard, OnceLock};
 
 use git2::{BranchType, ErrorCode, Oid, Repository};
 
-use super::blobs::ObjectReaders;
 use super::opening::{OpenFailure, cannot_open, discover};
-use super::storage::{Promisor, RefStorage};
+use super::storage::{ObjectReaders, Promisor, RefStorage};
 use super::{FileVersion, Target};
 use crate::domain::{Problem, Result};
 use crate::process::{self, Variables};

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::builder::CatalogBuilder;
 use super::catalog::Catalog;
 use super::check_file::{CheckFile, Origin};
+use super::config::Config;
 use super::discover::{FoundFile, RuleSource, folders_above, root_folder_only};
 use super::foreign::Format;
 use super::overrides::Overrides;
@@ -32,7 +33,10 @@ impl Catalog {
 
     /// The configuration and the starter checks, for a command that runs none of the team's.
     pub fn settings_only(root: &Path, home: Option<&Path>, overrides: &Overrides) -> Result<Self> {
-        read_config(&rule_sources(FileSource::Folder(root.into()), root, home))?.build(overrides)
+        let mut builder = CatalogBuilder::new()?;
+        builder.config =
+            read_config(&rule_sources(FileSource::Folder(root.into()), root, home), &mut builder.warnings)?;
+        builder.build(overrides)
     }
 
     /// Every rule in a working tree, over those in the user's home folder.
@@ -60,7 +64,7 @@ impl Catalog {
     /// The formats that are read on request only, and that the working tree has rules in.
     pub fn importable_formats(repo: &Repo) -> Result<Vec<&'static Format>> {
         let sources = rule_sources(FileSource::WorkingTree(repo), repo.root(), None);
-        let policy = read_config(&sources)?.config.policy;
+        let policy = read_config(&sources, &mut Vec::new())?.policy;
         let folders = folders_above(&whole_tree(repo)?, &policy, []);
         let found = sources.iter().flat_map(|source| source.formats_in(&folders));
         Ok(found.filter(|format| !policy.reads(format)).collect())
@@ -90,33 +94,38 @@ fn rule_sources<'a>(project: FileSource<'a>, root: &Path, home: Option<&Path>) -
     sources
 }
 
-/// A builder with the configuration of `sources`, and only the starter checks.
-fn read_config(sources: &[RuleSource<'_>]) -> Result<CatalogBuilder> {
-    let mut builder = CatalogBuilder::new()?;
+/// The configuration of `sources`.
+fn read_config(sources: &[RuleSource<'_>], warnings: &mut Vec<String>) -> Result<Config> {
+    let mut config = Config::default();
     for source in sources {
-        for file in source.config_files(&mut builder.warnings)? {
-            builder.config.overlay(&file, &mut builder.warnings)?;
+        for file in source.config_files(warnings)? {
+            config.overlay(&file, warnings)?;
         }
     }
-    Ok(builder)
+    Ok(config)
 }
 
 /// A builder with the user's checks, and over them those of the folders above the files of `searched`.
 fn read_rules(searched: &Change<'_>, home: Option<&Path>, overrides: &Overrides) -> Result<CatalogBuilder> {
     let sources = rule_sources(FileSource::WorkingTree(searched.repo), searched.repo.root(), home);
-    let mut builder = read_config(&sources)?;
-    builder.config.policy.imports.extend(&overrides.imports);
-    let project_folders = folders_above(searched, &builder.config.policy, builder.config.folders());
-    let size_limit = builder.config.policy.limits.check_file;
-    for source in &sources {
+    let mut warnings = Vec::new();
+    let mut config = read_config(&sources, &mut warnings)?;
+    config.policy.imports.extend(&overrides.imports);
+    let project_folders = folders_above(searched, &config.policy, config.folders());
+    let checks_of = |source: &RuleSource<'_>| {
         let folders = if source.origin == Origin::Team { &project_folders } else { &root_folder_only() };
-        let mut files = source.check_files(folders, &builder.config, size_limit, &mut builder.warnings)?;
+        let mut files = source.check_files(folders, &config, config.policy.limits.check_file, &mut warnings)?;
         if source.origin == Origin::Team {
             overrides.drafted.iter().for_each(|drafted| put_in_place(drafted, &mut files));
         }
-        let checks = parse::parse_all(files, &mut builder.warnings)?;
-        builder.add_overriding(checks);
-    }
+        parse::parse_all(files, &mut warnings)
+    };
+    let (starter, layers) =
+        rayon::join(CatalogBuilder::new, || sources.iter().map(checks_of).collect::<Result<Vec<_>>>());
+    let mut builder = starter?;
+    builder.config = config;
+    builder.warnings.extend(warnings);
+    layers?.into_iter().for_each(|checks| builder.add_overriding(checks));
     Ok(builder)
 }
 

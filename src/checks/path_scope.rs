@@ -22,6 +22,10 @@ impl PathScope {
 
     /// `path` relative to the folder, by either of its names. `None` if it is outside.
     pub fn relative<'p>(&self, path: &'p str) -> Option<&'p str> {
+        // Comparing with an empty string is slow on some processors, and this is asked for each check and file.
+        if self.root.is_empty() && self.moved_from.is_none() {
+            return Some(path);
+        }
         self.root_names().filter_map(|root| path.strip_prefix(root.as_str())).min_by_key(|rest| rest.len())
     }
 

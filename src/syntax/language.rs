@@ -1,24 +1,12 @@
 //! The languages that can be parsed, and how file extensions and names map to them.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::path::Path;
 
 use ast_grep_core::Language as _;
 pub use ast_grep_language::SupportLang as Language;
 
-/// A usual file extension of each language.
-const ENDINGS: &str =
-    "sh c cpp cs css dart ex go hs tf html java js json kt lua md nix php py rb rs scala sol swift ts tsx yml zig";
-
 /// The language of a file, by its extension in any letter case.
 pub fn language_of(path: &str) -> Option<Language> {
-    // This is asked for each rule and file, and ast-grep goes through a list.
-    static USUAL: LazyLock<HashMap<&str, Option<Language>>> = LazyLock::new(|| {
-        ENDINGS.split(' ').map(|ending| (ending, Language::from_path(format!("a.{ending}")))).collect()
-    });
-    if let Some(language) = written_extension(path).and_then(|ending| USUAL.get(ending)) {
-        return *language;
-    }
     Language::from_path(path).or_else(|| match file_extension(path)?.as_str() {
         "pyw" => Some(Language::Python),
         "rake" | "ru" => Some(Language::Ruby),
@@ -35,14 +23,7 @@ pub fn depends_on_indentation(path: &str) -> bool {
 
 /// A file's extension, without the dot and in lower case.
 pub fn file_extension(path: &str) -> Option<String> {
-    written_extension(path).map(str::to_ascii_lowercase)
-}
-
-/// What follows the last dot of a file's name, unless the name starts with that dot.
-fn written_extension(path: &str) -> Option<&str> {
-    let dot = path.bytes().rposition(|byte| byte == b'.' || byte == b'/')?;
-    let (stem, rest) = path.split_at(dot);
-    rest.strip_prefix('.').filter(|_| !stem.is_empty() && !stem.ends_with('/'))
+    Some(Path::new(path).extension()?.to_str()?.to_ascii_lowercase())
 }
 
 /// Whether two different languages have most of their syntax in common.
@@ -64,6 +45,8 @@ pub fn language_named(name: &str) -> Option<Language> {
 
 /// A file extension of this language, for naming an example file.
 pub fn extension_of(language: Language) -> &'static str {
+    const ENDINGS: &str =
+        "sh c cpp cs css dart ex go hs tf html java js json kt lua md nix php py rb rs scala sol swift ts tsx yml zig";
     ENDINGS.split(' ').find(|ending| language_of(&format!("a.{ending}")) == Some(language)).unwrap_or("txt")
 }
 

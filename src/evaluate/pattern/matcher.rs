@@ -64,8 +64,9 @@ impl<'a> FileMatcher<'a> {
         match self.old_path_if_only_renamed(file) {
             Some(old_path) => self.rules_gained(old_path, &file.path).next().is_some(),
             None => {
-                let has_rules = self.rules(&file.path).next().is_some() || !self.near_miss_rules(&file.path).is_empty();
-                !self.patterns.expressions.is_empty() || has_rules
+                !self.patterns.expressions.is_empty()
+                    || self.rules(&file.path).next().is_some()
+                    || !self.near_miss_rules(&file.path).is_empty()
             }
         }
     }

@@ -5,9 +5,6 @@ mod notebook;
 mod page;
 mod script;
 
-use std::collections::HashSet;
-use std::sync::LazyLock;
-
 pub(super) use code::{Code, Origin};
 pub(super) use script::script_language;
 
@@ -31,14 +28,13 @@ impl Container {
         const PAGES: &str = "html htm xhtml shtml vue svelte erb rhtml ejs eta hbs handlebars mustache njk nunjucks j2 jinja \
             jinja2 djhtml mako liquid twig latte tera tmpl tpl gotmpl gohtml templ cshtml vbhtml razor asp aspx ascx master \
             jsp jspx jspf gsp ftl ftlh vm jte eex heex leex marko riot edge cfm php phtml";
-        static PAGE_ENDINGS: LazyLock<HashSet<&str>> = LazyLock::new(|| PAGES.split(' ').collect());
         // `a.html.ANY` is a template of a page, whatever its engine.
         let is_template = || RepoPath::new(path).file_name().contains(".html.") && language_of(path).is_none();
         match file_extension(path).as_deref() {
             None => Some(Self::Script),
             Some("astro") => Some(Self::Astro),
             Some("ipynb") => Some(Self::Notebook),
-            Some(ending) => (PAGE_ENDINGS.contains(ending) || is_template()).then_some(Self::Page),
+            Some(ending) => (PAGES.split(' ').any(|known| known == ending) || is_template()).then_some(Self::Page),
         }
     }
 

@@ -8,6 +8,8 @@ mod problems;
 mod reach;
 mod utilities;
 
+use std::cell::RefCell;
+
 use ast_grep_config::RuleConfig;
 use ast_grep_core::matcher::MatcherExt;
 use ast_grep_core::replacer::Replacer;
@@ -111,10 +113,11 @@ impl Rule {
     pub fn part_of(&self, path: &str) -> Option<FilePart> {
         let overridden =
             self.language_overrides.iter().find(|(paths, _)| paths.contains(path)).map(|(_, language)| *language);
-        let part = if overridden.or_else(|| language_of(path)) == Some(self.language()) {
+        let (language, container) = type_of(path);
+        let part = if overridden.or(language) == Some(self.language()) {
             FilePart::Whole
         } else if overridden.is_none_or(|language| language == Language::Html)
-            && Container::of(path)?.may_hold(path, self.language())
+            && container?.may_hold(path, self.language())
         {
             FilePart::Embedded
         } else {
@@ -137,10 +140,10 @@ impl Rule {
     /// or, where the check's paths name the file (`is_named`), a file of no known language.
     pub fn near_miss_part_of(&self, path: &str, is_named: bool) -> Option<FilePart> {
         let is_for_scripts = matches!(self.language(), Language::JavaScript | Language::TypeScript);
-        let part = match (Container::of(path), language_of(path)) {
-            (Some(Container::Page), _) if is_for_scripts => FilePart::EmbeddedRelated,
-            (_, Some(language)) if are_related(self.language(), language) => FilePart::Whole,
-            (None | Some(Container::Script), None) if is_named => FilePart::Whole,
+        let part = match type_of(path) {
+            (_, Some(Container::Page)) if is_for_scripts => FilePart::EmbeddedRelated,
+            (Some(language), _) if are_related(self.language(), language) => FilePart::Whole,
+            (None, None | Some(Container::Script)) if is_named => FilePart::Whole,
             _ => return None,
         };
         self.files.contains(path).then_some(part)
@@ -157,4 +160,16 @@ impl Rule {
         let expanded = self.config.fixer.first().map(|fixer| fixer.get_replaced_range(found, &self.config.matcher));
         Some(fix.edit(found, source, expanded))
     }
+}
+
+/// A file's language, and the kind of container that it is.
+type FileType = (Option<Language>, Option<Container>);
+
+/// The type of the file at `path`. Each rule asks this of one file after the other, so the last answer is kept.
+fn type_of(path: &str) -> FileType {
+    thread_local!(static LAST: RefCell<Option<(String, FileType)>> = const { RefCell::new(None) });
+    LAST.with_borrow_mut(|last| {
+        last.take_if(|(known, _)| known != path);
+        last.get_or_insert_with(|| (path.into(), (language_of(path), Container::of(path)))).1
+    })
 }

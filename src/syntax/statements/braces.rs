@@ -132,7 +132,7 @@ impl Scanner<'_> {
             return match self.language {
                 Rust if matches!(word, b"r" | b"br" | b"cr") => self.skip_raw_string().map(|()| Token::Value),
                 Go | Java | Rust => Some(Token::Value),
-                _ => Some(super::javascript::word(word, previous)),
+                _ => Some(Self::javascript_word(word, previous)),
             };
         }
         match (self.take()?, self.language) {

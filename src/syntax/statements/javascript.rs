@@ -4,19 +4,19 @@ use super::braces::{Contents, Token};
 use super::scanner::{Scanner, is_word};
 use crate::syntax::Language;
 
-/// What kind of token a name, a keyword or a number is.
-pub(super) fn word(word: &[u8], previous: Token) -> Token {
-    match word {
-        _ if previous == Token::Dot => Token::Value,
-        b"if" | b"while" | b"for" | b"with" => Token::Condition,
-        b"return" | b"typeof" | b"instanceof" | b"in" | b"new" | b"delete" | b"void" | b"throw" | b"case" | b"do"
-        | b"else" | b"default" | b"yield" | b"await" => Token::Operator,
-        b"of" => Token::Unclear,
-        _ => Token::Value,
-    }
-}
-
 impl Scanner<'_> {
+    /// What kind of token a name, a keyword or a number is.
+    pub(super) fn javascript_word(word: &[u8], previous: Token) -> Token {
+        match word {
+            _ if previous == Token::Dot => Token::Value,
+            b"if" | b"while" | b"for" | b"with" => Token::Condition,
+            b"return" | b"typeof" | b"instanceof" | b"in" | b"new" | b"delete" | b"void" | b"throw" | b"case"
+            | b"do" | b"else" | b"default" | b"yield" | b"await" => Token::Operator,
+            b"of" => Token::Unclear,
+            _ => Token::Value,
+        }
+    }
+
     /// Skips the rest of the token that starts with `sign`.
     pub(super) fn javascript_token(&mut self, sign: u8, previous: Token) -> Option<Token> {
         let starts_value = match previous {

@@ -14,10 +14,10 @@ fn a_check_runs_for_every_change_that_its_workflow_does() {
         let steps = "- {run: npx tsc --noEmit, working-directory: api}";
         let workflow = ci(steps).replace("pull_request", &format!("{{pull_request: {filter}}}"));
         let done = init(&[(CI, &workflow), ("api/a.ts", "")]);
-        let paths = if paths.is_empty() { String::new() } else { format!("\npaths: {paths}\n") };
+        let paths = if paths.is_empty() { String::new() } else { format!("paths: {paths}\n") };
         assert_eq!(
             done.check("api-tsc"),
-            format!("api-tsc\n{paths}\n### Run\n\n```sh\ncd api\nnpx tsc --noEmit\n```\n")
+            format!("api-tsc\n\n{paths}reuse: true\n\n### Run\n\n```sh\ncd api\nnpx tsc --noEmit\n```\n")
         );
     }
     let on = |folder: &str| {

@@ -150,3 +150,12 @@ fn checks_of_examples_or_of_another_jobs_artifact_are_left_out() {
     done.left_out("cargo test --manifest-path examples", "examples");
     done.left_out("pytest", "another job");
 }
+
+#[test]
+fn commands_run_side_by_side_but_for_builds_tests_and_what_follows_them() {
+    let steps = "- run: ruff check .\n- run: cargo clippy\n- run: mypy .\n- run: pytest";
+    let done = init(&[(CI, &ci(steps)), ("a.py", ""), ("Cargo.toml", "[package]\nname = \"a\"\n")]);
+    let has = |setting: &str| ["ruff", "clippy", "mypy", "pytest"].map(|name| done.check(name).contains(setting));
+    assert_eq!((has("\nlock: build\n"), has("\nreuse: true\n")), ([false, true, true, true], [true; 4]));
+    assert_contains(&done.project.read(".github/workflows/tiercel.yml"), "runtime: native\n          jobs: 4 ");
+}

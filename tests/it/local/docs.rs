@@ -134,7 +134,7 @@ fn the_reference_has_each_commands_flags_and_no_others() {
         if listed.is_empty() {
             assert_contains(&read("docs/cli.md"), &format!("`tiercel {command}"));
         }
-        let flags = all(r"(?m)^ {6}(--[\w-]+)", &help);
+        let flags = all(r"(?m)^(?: {6}|  -j, )(--[\w-]+)", &help);
         in_help.extend(flags.into_iter().map(|flag| (flag, command.clone())));
     }
     let mut in_manual = BTreeSet::new();
