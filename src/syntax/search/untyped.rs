@@ -75,7 +75,7 @@ fn unmentioned_part(vocabulary: &Vocabulary, parent: &Node<'_>, child: &Node<'_>
             child.text().split(|sign: char| !sign.is_alphanumeric()).any(|word| vocabulary.has_token(word));
         return (!is_mentioned && *child.lang() != Language::Python).then(|| child.range());
     }
-    if matches!(&*kind, "optional_chain" | "?.") && !vocabulary.has_token("?.") {
+    if matches!(&*kind, "optional_chain" | "?.") && !child.range().is_empty() && !vocabulary.has_token("?.") {
         // `a?.b` keeps its dot, and `f?.()` does not.
         return Some(child.range().start..child.range().end - usize::from(parent_kind == "member_expression"));
     }

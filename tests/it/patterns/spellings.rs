@@ -42,3 +42,11 @@ fn another_spelling_of_the_code_is_found_once() {
     let run = project.write(GATE_FILE, checks).review(&[]).exits(1);
     assert_eq!((found(&run), run.warnings()), (expected, String::new()));
 }
+
+#[test]
+fn an_optional_chain_that_the_parser_makes_up_is_not_blanked() {
+    let broken = "(shrink--1keys.map//\n          setSelectedServerKey:\"\n      .error()";
+    let project = Project::with(&[(GATE_FILE, &pattern("one", "", "ast-grep tsx", "$F(1)"))]);
+    project.write("a.tsx", broken).write("b.tsx", "f?.(1);\n");
+    assert_eq!(project.review(&[]).exits(1).places(), ["b.tsx:1"]);
+}

@@ -116,8 +116,10 @@ fn corpus_of_real_files_gives_the_same_findings_after_random_edits() {
 #[ignore = "needs HISTORY_CORPUS"]
 fn corpus_of_real_commits_gives_the_same_findings() {
     let project = Project::empty();
-    project.git(&["pull", "-q", &std::env::var("HISTORY_CORPUS").expect("HISTORY_CORPUS names a repository"), "HEAD"]);
-    let _ = std::fs::remove_dir_all(project.root.join(".claude"));
+    let history = std::env::var("HISTORY_CORPUS").expect("HISTORY_CORPUS names a repository");
+    let parse = |what: &[&str]| git(history.as_ref(), &[&["rev-parse"], what].concat());
+    project.write(".git/objects/info/alternates", parse(&["--path-format=absolute", "--git-path", "objects"]));
+    project.git(&["update-ref", "HEAD", &parse(&["HEAD"])]);
     let replay = |more: &dyn Fn(&Language) -> Option<(String, String)>| -> BTreeSet<_> {
         let of_language = |language: &Language| {
             let patterns = language.rules().into_iter().filter(|(fence, _)| fence != "ast-grep").chain(more(language));
