@@ -114,3 +114,17 @@ pub fn symlink(original: &Path, link: &Path) -> io::Result<()> {
         false => std::os::windows::fs::symlink_file(original, link),
     }
 }
+
+/// When a file was last written or put in its place. `None` for a folder, and for what is not there.
+pub fn last_change(file: &Path) -> Option<std::time::SystemTime> {
+    let metadata = file.symlink_metadata().ok().filter(|metadata| !metadata.is_dir())?;
+    // Unlike the time of the content, no program can set this one back.
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        let (seconds, nanoseconds) = (metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
+        Some(std::time::UNIX_EPOCH + std::time::Duration::new(seconds, nanoseconds))
+    }
+    #[cfg(windows)]
+    metadata.modified().ok()
+}

@@ -12,12 +12,18 @@ const FIX: &str = "### Fix\n```python\nlog($$$ARGS)\n```\n";
 type Case = (&'static str, usize, fn(usize) -> Timed);
 
 pub fn run() {
-    let cases: [Case; 10] = [
+    let cases: [Case; 12] = [
         ("changed files", 2000, |count| many_files(count, 1, checks(30))),
         ("findings in 200 files", 5000, |count| many_files(200, count / 200, checks(30))),
         ("checks", 300, |count| many_files(200, 1, checks(count))),
         ("regex checks", 500, |count| many_files(200, 1, regex_checks(count))),
-        ("fixes in one file, with --diff", 4000, fixes),
+        ("fixes in one file, with --diff", 4000, |count| fixes(&calls("print", count, "\n"), count)),
+        ("fixes in one list, with --diff", 1000, |count| {
+            fixes(&format!("a = [\n{}]\n", calls("print", count, ",\n")), count)
+        }),
+        ("ignore comments in one file", 4000, |count| {
+            one_file(PRINT, "", &calls("print", count, "  # tiercel-ignore: r0 wanted\n"), count)
+        }),
         ("syntax matches on one line", 4000, |count| one_file(PRINT, "", &calls("print", count, "; "), count)),
         ("regex matches on one line", 4000, |count| one_file(PRINT_AS_TEXT, "", &calls("print", count, "; "), count)),
         ("removed lines, with `on: removed`", 4000, |count| {
@@ -88,10 +94,10 @@ fn one_file(check: &str, old: &str, new: &str, findings: usize) -> Timed {
     review(&repository, findings)
 }
 
-fn fixes(count: usize) -> Timed {
+fn fixes(code: &str, count: usize) -> Timed {
     let repository = Repository::empty();
     repository.commit([(GATE_FILE.into(), format!("## r0\n{PRINT}{FIX}"))]);
-    repository.write([("a.py".into(), calls("print", count, "\n"))]);
+    repository.write([("a.py".into(), code.into())]);
     let timed = repository.measure(3, TIERCEL, &["review", "--diff"]);
     assert_eq!(String::from_utf8_lossy(&timed.stdout).matches("\n+log(").count(), count);
     timed

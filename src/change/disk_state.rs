@@ -1,11 +1,13 @@
 //! What the tracked files on disk hold, so that a later look can tell which of them a command has rewritten.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
 use git2::{DiffOptions, Oid};
 
-use super::{FileKind, FileVersion, Repo, stored};
+use super::{ChangedFile, FileKind, FileVersion, Repo, stored};
 use crate::domain::Result;
+use crate::files;
 
 /// The tracked files as `git add` would store them, so an edit that git would not see is none.
 pub struct DiskState {
@@ -13,6 +15,7 @@ pub struct DiskState {
     commit: Option<Oid>,
     /// The blob ID of each file that differs from that commit, by path. `None` for one that cannot be read.
     uncommitted: BTreeMap<String, Option<Oid>>,
+    taken: SystemTime,
 }
 
 impl DiskState {
@@ -33,8 +36,18 @@ impl DiskState {
         Ok(paths.filter(|path| self.uncommitted.get(*path) != now.get(*path)).cloned().collect())
     }
 
+    /// The tracked and `changed` files that have been written to since, whatever they hold by now.
+    pub fn written_since(&self, repo: &Repo, changed: &[ChangedFile]) -> BTreeSet<String> {
+        let is_written = |path: &String| {
+            files::last_change(&repo.root().join(path))
+                .is_some_and(|time| (self.taken..=SystemTime::now()).contains(&time))
+        };
+        repo.tracked().into_iter().chain(changed.iter().map(|file| file.path.clone())).filter(is_written).collect()
+    }
+
     /// Hashes the files that git does not know to be as in `commit`.
     fn against(repo: &Repo, commit: Option<Oid>) -> Result<Self> {
+        let taken = SystemTime::now();
         repo.refresh_index();
         if let Some(commit) = commit {
             repo.fetch_trees(commit)?;
@@ -57,6 +70,6 @@ impl DiskState {
                 uncommitted.insert(on_disk.path(), id);
             }
         }
-        Ok(Self { commit, uncommitted })
+        Ok(Self { commit, uncommitted, taken })
     }
 }

@@ -22,6 +22,8 @@ const RENAMED: usize = 500;
 const MOVED: usize = 750;
 /// Past this many comparisons only files that keep their content or their name are paired, as with git's `diff.renameLimit`.
 const MOST_PAIRS: usize = 1000 * 1000;
+/// How many parts of a path, from its end, may then count as its name.
+const MOST_PARTS: usize = 5;
 /// How many bytes of a file are compared.
 const LARGEST_FILE: usize = 16 << 20;
 
@@ -85,8 +87,14 @@ fn identical(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<
 
 /// The pairs that are much alike, and have a name that no other deleted or added file has.
 fn moved(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<Vec<(usize, usize)>> {
-    let (old, new) = (by_unique_name(deleted), by_unique_name(added));
-    let pairs: Vec<_> = new.iter().filter_map(|(name, new)| old.get(name).copied().flatten().zip(*new)).collect();
+    let mut pairs = Vec::new();
+    // Where there are too many to compare, files such as `index.js` are told apart by their folders.
+    for parts in 1..=if deleted.len() * added.len() > MOST_PAIRS { MOST_PARTS } else { 1 } {
+        let (old, new) = (by_unique_name(deleted, parts), by_unique_name(added, parts));
+        pairs.extend(new.iter().filter_map(|(name, new)| old.get(name).copied().flatten().zip(*new)));
+    }
+    pairs.sort_unstable_by_key(|(old, new)| (new.0, old.0));
+    pairs.dedup_by_key(|(_, new)| new.0);
     let if_moved = |((from, old), (to, new)): (&Candidate, &Candidate)| {
         let (old, new) = (Signature::read(repo, old)?, Signature::read(repo, new)?);
         let shared = |(piece, bytes): (&u64, &usize)| new.pieces.get(piece).map_or(0, |theirs| *theirs.min(bytes));
@@ -95,11 +103,12 @@ fn moved(repo: &Repo, deleted: &[Candidate], added: &[Candidate]) -> Result<Vec<
     pairs.into_par_iter().map(if_moved).filter_map(Result::transpose).collect()
 }
 
-/// Each file by its name. `None` for a name that several have.
-fn by_unique_name(candidates: &[Candidate]) -> HashMap<Option<&OsStr>, Option<&Candidate>> {
+/// Each file by the last `parts` of its path. `None` where several have those.
+fn by_unique_name(candidates: &[Candidate], parts: usize) -> HashMap<Vec<&OsStr>, Option<&Candidate>> {
     let mut by_name = HashMap::new();
     for candidate in candidates {
-        by_name.entry(candidate.1.raw_path.file_name()).and_modify(|only| *only = None).or_insert(Some(candidate));
+        let name = candidate.1.raw_path.iter().rev().take(parts).collect();
+        by_name.entry(name).and_modify(|only| *only = None).or_insert(Some(candidate));
     }
     by_name
 }

@@ -88,14 +88,22 @@ impl Turn<'_> {
     }
 }
 
-/// Whether two commands have the same `lock:`, or one might take the other's report for its own.
+/// Whether two commands have the same `lock:`, or one might overwrite the other's report.
 fn share_something(one: &Check, other: &Check) -> bool {
-    let places = |check: &Check| {
-        let reports = &check.settings.reports;
-        let starts = if reports.written().is_empty() { Vec::new() } else { reports.literal_starts() };
-        starts.into_iter().map(|start| format!("{}{start}", check.path_scope.root)).collect::<Vec<_>>()
+    let places = |check: &Check| -> Vec<_> {
+        // Where no glob says otherwise, a command may write a report anywhere in its folder.
+        check
+            .settings
+            .reports
+            .literal_starts()
+            .iter()
+            .map(|start| format!("{}{start}", check.path_scope.root))
+            .collect()
     };
-    let others = places(other);
-    (one.settings.lock.is_some() && one.settings.lock == other.settings.lock)
-        || places(one).iter().any(|own| others.iter().any(|place| place.starts_with(own) || own.starts_with(place)))
+    let has_report = [one, other].iter().any(|check| !check.settings.reports.written().is_empty());
+    let overlap = || {
+        let others = places(other);
+        places(one).iter().any(|own| others.iter().any(|place| place.starts_with(own) || own.starts_with(place)))
+    };
+    (one.settings.lock.is_some() && one.settings.lock == other.settings.lock) || (has_report && overlap())
 }

@@ -50,15 +50,25 @@ fn section(project: &Project<'_>, checks: &[Check], check: &Check) -> String {
     if takes_turns(checks, check) {
         settings.push("lock: build".into());
     }
-    settings.push("reuse: true".into());
+    if !may_read_the_pull_request(project, check) {
+        settings.push("reuse: true".into());
+    }
     let settings: String = settings.iter().map(|setting| format!("{setting}\n")).collect();
+    let gap = if settings.is_empty() { "" } else { "\n" };
     let run = script("Run", &(entry.clone() + &check.script.clone().unwrap_or_else(|| check.command.text())));
     // Where the check has no `paths` of its tool's, `"$@"` would hold files of any kind.
     let text_of = |fix: &Command| {
         if is_as_in_ci && fix.has(CHANGED_FILES) { on_all_files(&check.paths, &fix.text()) } else { fix.text() }
     };
     let fix = check.fix.as_ref().map(|fix| script("Fix", &(entry + &text_of(fix)))).unwrap_or_default();
-    format!("\n## {}\n\n{settings}{run}{fix}", check.name)
+    format!("\n## {}\n{gap}{settings}{run}{fix}", check.name)
+}
+
+/// Whether a check has steps that `init` does not know, and its workflow runs again for a label or an edit.
+fn may_read_the_pull_request(project: &Project<'_>, check: &Check) -> bool {
+    static_regex!(EDITS, r"(?-u)\b(?:(?:un)?labeled|edited|(?:un)?assigned|(?:de)?milestoned)\b");
+    let workflow = check.evidence.split(':').next().filter(|_| check.source == Source::Ci);
+    check.has_own_steps && workflow.is_some_and(|file| EDITS.is_match(&project.text(file)))
 }
 
 /// Whether the package in `folder` names code that lies outside it.

@@ -7,10 +7,11 @@
 //! 5. Whatever the diagnostics leave `unexplained`, `skipped_work/` included, blocks by itself. So do the
 //!    command's `rewrites` of reviewed files.
 //!
-//! Once all checks have run, `fixes/` works out what a formatter would do about their findings.
+//! `attempt` takes a check through these. Once all checks have run, `fixes/` works out what a formatter would do about their findings.
 
 mod added_text;
 mod arguments;
+mod attempt;
 mod baseline;
 mod change_file;
 mod checkout;
@@ -34,13 +35,13 @@ mod triage;
 mod unexplained;
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{OnceLock, RwLock};
 
 pub use environment::{Shell, is_runner_variable};
 use tempfile::TempPath;
 
 use super::{CheckOutput, RunContext, Task};
-use crate::change::{Change, CheckoutKind, DiskState, Workspace};
+use crate::change::{Change, CheckoutKind, Workspace};
 use crate::checks::{Check, Origin, Script};
 use crate::domain::{Limits, Result, Scope};
 use crate::process::Variables;
@@ -50,9 +51,7 @@ use baseline::BaseRun;
 use checkout::Checkout;
 use copy::TreeCopy;
 use execution::{Execution, Executor, Job};
-use findings::FindingBuilder;
 use neighbours::Neighbours;
-use rewrites::Rewrites;
 use triage::Triage;
 
 /// Runs the command checks of one review, and holds what they share.
@@ -70,6 +69,8 @@ pub(super) struct Runner<'a> {
     /// Made for the first command that needs it, and shared by those that run no tests.
     base_copy: OnceLock<Result<TreeCopy>>,
     neighbours: Neighbours,
+    /// Shared by the commands that run side by side, and held alone by one that must not.
+    turn: RwLock<()>,
 }
 
 /// Whether a check's scripts are to run.
@@ -96,49 +97,8 @@ impl<'a> Runner<'a> {
             unfiltered_change_file: OnceLock::new(),
             base_copy: OnceLock::new(),
             neighbours: Neighbours::default(),
+            turn: RwLock::default(),
         }
-    }
-
-    /// Runs one check on the head, and on the merge base where that is needed to judge the result.
-    pub fn run(&self, task: &Task<'_>) -> Result<CheckOutput> {
-        let check = task.check;
-        let scripts = check.commands().map_or(&[][..], |commands| &commands.scripts);
-        let (workspace, jobs) = match self.prepare(task, scripts)? {
-            Preparation::Ready(workspace, jobs) => (workspace, jobs),
-            Preparation::Skipped(result) => return Ok(result),
-        };
-        // Listed before the run: what the command builds from the head must not reach the base's tests.
-        let ignored = if check.settings.scope.is_some() { Some(self.change.repo.ignored()?) } else { None };
-        let checkout = self.checkout();
-        let variables = self.variables(task)?;
-        let executor = self.executor(task, &checkout, &variables, check.id.to_string());
-        self.neighbours.enter(&check.id);
-        let before = DiskState::of(self.change.repo);
-        tracing::info!("running {}", check.id);
-        let execution = executor.run(&jobs);
-
-        let head = self.context.shell.pull_request_head.or_else(|| self.change.repo.commit_under(self.change.target));
-        let head = head.map(|head| head.to_string()).unwrap_or_default();
-        let builder = FindingBuilder { check, change: self.change, checkout: &checkout, redactor: self.redactor, head };
-        let triage = Triage::new(task, builder, &execution.failures, workspace, self.limits.source_file)?;
-        let mut result = self.judge(task, &executor, &execution, triage, ignored)?;
-        let mut diagnostics = execution.failures.iter().flat_map(|failure| &failure.diagnostics);
-        // Tests are not run again for the sake of a suggestion.
-        let prints_diff =
-            diagnostics.clone().any(|placed| placed.diagnostic.edit.is_some()) && !diagnostics.any(|it| it.is_test());
-        result.has_formatter = (check.fix_script.is_some() || prints_diff) && execution.fault.is_none();
-        let (change, max_file_size) = (self.change, self.limits.source_file);
-        let rewritten = before.map(|before| (before.rewritten_since(change.repo), before));
-        let beside = self.neighbours.leave(&check.id);
-        let rewrites =
-            Rewrites { check, change, workspace, checkout: &checkout, execution: &execution, beside, max_file_size };
-        match rewritten {
-            Ok((paths, before)) => rewrites.report(paths?, &before, &mut result)?,
-            Err(problem) => {
-                result.warnings.push(format!("{}: a rewrite would go unseen: {}", check.id, problem.message))
-            }
-        }
-        Ok(result)
     }
 
     /// Makes the check's result from its run on the head. `ignored` is what git ignored before that run, if known.

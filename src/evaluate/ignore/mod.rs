@@ -1,6 +1,7 @@
 //! Decides whether a `tiercel-ignore: ID reason` comment, on a finding's line or the line above, covers that finding.
 
 mod directive;
+mod line_index;
 mod merge;
 pub(super) mod mistakes;
 mod notebook;
@@ -9,6 +10,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use directive::{Comment, comment_for};
+use line_index::LineIndex;
 pub(super) use merge::{CommentInMerge, in_merge};
 
 use super::statement;
@@ -42,15 +44,15 @@ struct Question {
 pub(super) struct IgnoreComments<'a> {
     change: &'a Change<'a>,
     largest_file: usize,
-    /// The base's text of each changed file that has had one.
-    in_base: HashMap<String, Lines>,
+    /// The base's and the head's lines of each changed file that has had one.
+    indexes: HashMap<String, [LineIndex; 2]>,
     /// The latest answer, since a minified line may hold thousands of findings.
     latest: Option<(Question, Option<CommentStatus>)>,
 }
 
 impl<'a> IgnoreComments<'a> {
     pub fn new(change: &'a Change<'a>, largest_file: usize) -> Self {
-        Self { change, largest_file, in_base: HashMap::new(), latest: None }
+        Self { change, largest_file, indexes: HashMap::new(), latest: None }
     }
 
     /// Finds the comment for a finding on `span`. `masked` is the head's text with its secrets masked, and `is_new`
@@ -90,7 +92,8 @@ impl<'a> IgnoreComments<'a> {
         // A comment from the base holds only while the code that it stands over is as it was there.
         let end = if check.kind() == Kind::Judgment { lines.end } else { statement::whole(&text.new, lines).end };
         let covered = LineRange { start: line, end };
-        let loses_a_line = text.hunks.iter().any(|hunk| (lines.start + 1..=end).contains(&hunk.new_start));
+        let next_hunk = text.hunks.get(text.hunks.partition_point(|hunk| hunk.new_start <= lines.start));
+        let loses_a_line = next_hunk.is_some_and(|hunk| hunk.new_start <= end);
         let is_as_in_base = !(text.adds_any_of(covered) || loses_a_line) || self.has_only_moved(text, covered);
         let added = !is_as_in_base && text.adds_any_of(LineRange::single(line));
         Some(if added || (is_as_in_base && !is_new) {
@@ -106,13 +109,11 @@ impl<'a> IgnoreComments<'a> {
             Some(Ok(Content::Text(whole))) => whole.old,
             _ => Lines::default(),
         };
-        let old = self.in_base.entry(text.path.clone()).or_insert_with(read);
+        let index = || [LineIndex::of(&read()), LineIndex::of(&text.new)];
+        let [old, new] = self.indexes.entry(text.path.clone()).or_insert_with(index);
         let wanted: Vec<_> = text.new.get(lines).lines().map(str::trim).collect();
-        let count_in = |file: &Lines| {
-            let all: Vec<_> = file.as_str().lines().map(str::trim).collect();
-            all.windows(wanted.len().max(1)).filter(|window| **window == wanted).count()
-        };
-        (1..=count_in(old)).contains(&count_in(&text.new))
+        let in_base = old.count(&wanted);
+        in_base > 0 && (1..=in_base).contains(&new.count(&wanted))
     }
 }
 

@@ -8,6 +8,9 @@ use crate::syntax::{Edit, Language, Node, Tree};
 /// A statement of more bytes than this is not parsed again for each match in it.
 const MAX_STATEMENT_LENGTH: usize = 20_000;
 
+/// Of a list of more bytes than this, only the edited item is.
+const LONG_LIST: usize = 300;
+
 /// A node that a fix copies into its replacement.
 pub(super) struct CopiedNode<'a> {
     /// Where the copy stands in the replacement.
@@ -20,12 +23,8 @@ pub(super) fn is_regrouped(node: &Node<'_>, source: &str, edit: &Edit, copied: &
     if copied.iter().any(|copy| leaves_its_list(copy, &edit.text)) {
         return true;
     }
-    let statement = statement_around(node).range();
-    if statement.len() > MAX_STATEMENT_LENGTH || !covers(&statement, &edit.span) {
-        return false;
-    }
-    let before = &source[statement.start..edit.span.start];
-    let code = [before, &edit.text, &source[edit.span.end..statement.end]].concat();
+    let Some([before, after]) = statement_around(node, source, &edit.span) else { return false };
+    let code = [&before, edit.text.as_str(), &after].concat();
     let Ok(tree) = Tree::parse(&code, *node.lang()) else { return false };
     // Some statements do not parse by themselves, and then their tree says nothing.
     if tree.root().dfs().any(|node| node.is_error()) {
@@ -92,8 +91,31 @@ pub(super) fn is_block(node: &Node<'_>) -> bool {
     BLOCKS.iter().any(|kind| node.kind().ends_with(kind))
 }
 
-/// The node around `node` that stands directly in a block, or at the top of the file.
-fn statement_around<'a>(node: &Node<'a>) -> Node<'a> {
+/// The code before and after `edited` in the statement around `node`, less the other items of each long list. `None`
+/// where that is too long, or the edit reaches beyond it.
+fn statement_around(node: &Node<'_>, source: &str, edited: &Range<usize>) -> Option<[String; 2]> {
     let is_inside = |ancestor: &Node<'_>| ancestor.parent().is_some() && !is_block(ancestor);
-    node.ancestors().take_while(is_inside).last().unwrap_or_else(|| node.clone())
+    let mut inner = node.range();
+    // The parts that are kept, from the inside out.
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    let mut kept = edited.clone();
+    for outer in node.ancestors().take_while(is_inside).map(|ancestor| ancestor.range()) {
+        let is_item = source[..inner.start].trim_end().ends_with(['(', '[', '{', ','])
+            && source[inner.end..].trim_start().starts_with([')', ']', '}', ',']);
+        let brackets = (source.as_bytes()[outer.start], source.as_bytes()[outer.end - 1]);
+        let is_list = matches!(brackets, (b'(', b')') | (b'[', b']') | (b'{', b'}'))
+            && outer.start < inner.start
+            && inner.end < outer.end;
+        if outer.len() > LONG_LIST && is_list && is_item && covers(&inner, &kept) {
+            before.extend([&source[inner.start..kept.start], &source[outer.start..=outer.start]]);
+            after.extend([&source[kept.end..inner.end], &source[outer.end - 1..outer.end]]);
+            kept = outer.clone();
+        }
+        inner = outer;
+    }
+    before.push(source.get(inner.start..kept.start)?);
+    after.push(source.get(kept.end..inner.end)?);
+    before.reverse();
+    let length: usize = before.iter().chain(&after).map(|part| part.len()).sum();
+    (length + edited.len() <= MAX_STATEMENT_LENGTH).then(|| [before.concat(), after.concat()])
 }

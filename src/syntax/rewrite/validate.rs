@@ -178,10 +178,10 @@ fn splits_comparison_chain(node: &Node<'_>, span: &Range<usize>) -> bool {
 /// Whether an edit of `import a` in `import a, b` changes what also governs `b`.
 fn changes_head_of_list(root: &Node<'_>, span: &Range<usize>, replacement: &str) -> bool {
     let Some(comma) = nodes_at(root, span.end).next().filter(|next| next.kind() == ",") else { return false };
-    let Some(list) = comma.parent() else { return false };
+    let Some(list) = comma.parent().filter(|list| list.range().start >= span.start) else { return false };
     let Some(item) = comma.prev() else { return false };
     let is_bracketed = list.children().last().is_some_and(|last| matches!(&*last.kind(), ")" | "]" | "}" | ">"));
-    let covers_head = list.range().start >= span.start && item.range().start > span.start;
+    let covers_head = item.range().start > span.start;
     if !covers_head || is_bracketed || list.kind().contains("declaration") {
         return false;
     }

@@ -18,7 +18,7 @@ static_regex!(
 static_regex!(
     /// Cargo's progress and closing lines.
     CARGO,
-    r"^(?:(?:Compiling|Checking|Downloading|Downloaded|Updating|Locking|Adding|Blocking|Fresh|Documenting) [^ ]+ v?[0-9]|Finished .* target\(s\) in |warning: `.*` \(.*\) generated [0-9]+ warning|warning: build failed, waiting for other jobs|warning: [0-9]+ warnings? emitted|For more information about (?:this|an) error|Some errors have detailed explanations)"
+    r"^(?:(?:Compiling|Checking|Downloading|Downloaded|Updating|Locking|Adding|Blocking|Fresh|Documenting) [^ ]+ v?[0-9]|Blocking waiting for file lock |Finished .* target\(s\) in |warning: `.*` \(.*\) generated [0-9]+ warning|warning: build failed, waiting for other jobs|warning: [0-9]+ warnings? emitted|For more information about (?:this|an) error|Some errors have detailed explanations)"
 );
 static_regex!(
     /// Cargo's line about a package that failed to compile.

@@ -159,3 +159,21 @@ fn commands_run_side_by_side_but_for_builds_tests_and_what_follows_them() {
     assert_eq!((has("\nlock: build\n"), has("\nreuse: true\n")), ([false, true, true, true], [true; 4]));
     assert_contains(&done.project.read(".github/workflows/tiercel.yml"), "runtime: native\n          jobs: 4 ");
 }
+
+#[test]
+fn a_linter_that_would_read_what_a_build_writes_keeps_its_place() {
+    let scripts = package(&[("build", "tsc")]);
+    let steps = "- run: npx prettier --check .\n- run: npx eslint .\n- run: npm run build\n- run: npx jest";
+    let done = init(&[(CI, &ci(steps)), ("package.json", &scripts), ("a.ts", "")]);
+    assert_eq!(["prettier", "eslint", "jest"].map(|name| done.check(name).contains("lock:")), [false, true, true]);
+}
+
+#[test]
+fn a_task_that_may_read_the_labels_is_not_kept() {
+    let files =
+        |workflow: &str| init(&[(CI, workflow), ("Makefile", "check:\n\truff check .\n\t./labels.sh\n"), ("a.py", "")]);
+    let workflow = ci("- run: make check");
+    assert_contains(&files(&workflow).check_file(), "reuse: true");
+    let on_labels = workflow.replace("pull_request", "{pull_request: {types: [opened, synchronize, labeled]}}");
+    assert_lacks(&files(&on_labels).check_file(), "reuse:");
+}

@@ -48,7 +48,12 @@ fn no_more_run_than_is_asked_and_one_by_default() {
 
 #[test]
 fn needs_locks_reports_and_tiers_keep_their_order() {
-    let pairs = [("", "needs: a"), ("lock: db", "lock: DB"), ("report: out/*.xml", "report: out/b/junit.xml")];
+    let pairs = [
+        ("", "needs: a"),
+        ("lock: db", "lock: DB"),
+        ("report: out/*.xml", "report: out/b/junit.xml"),
+        ("", "report: out/a.xml"),
+    ];
     for (first, second) in pairs {
         let project = project(&[logging("a", first), logging("b", second)]);
         project.review(&["--jobs", "4"]).exits(0);
@@ -62,12 +67,14 @@ fn needs_locks_reports_and_tiers_keep_their_order() {
 #[test]
 fn a_command_that_waits_holds_up_no_other() {
     let checks = [
-        meeting("a", "lock: one\nreport: a/*.xml", "d", ""),
+        meeting("a", "lock: one", "d", ""),
         command("b", "needs: a", "true"),
         command("c", "lock: one", "true"),
-        meeting("d", "lock: two\nreport: d/*.xml", "a", ""),
+        meeting("d", "lock: two", "a", ""),
     ];
     project(&checks).review(&["--jobs", "2"]).exits(0);
+    let reporting = ["a", "b"].map(|name| meeting(name, &format!("report: {name}/*.xml"), "a b", ""));
+    project(&reporting).review(&["--jobs", "2"]).exits(0);
 }
 
 #[test]
@@ -107,6 +114,37 @@ fn a_rewrite_blocks_and_names_each_command_that_may_have_made_it() {
     let messages: Vec<_> = findings.iter().map(|finding| finding["message"].as_str().unwrap()).collect();
     assert_contains(messages[0], "the command, or one beside it (`checks#lint`), rewrote this file");
     assert_contains(messages[1], "(`checks#format`)");
+}
+
+#[test]
+fn a_file_that_is_rewritten_and_restored_hides_nothing_from_the_command_beside_it() {
+    let wait = |mark: &str| format!("until [ -e ../{mark} ]; do sleep 0.01; done");
+    let mends = format!("echo one >a; touch ../mended; {}; git checkout -q a; touch ../restored", wait("read"));
+    // It ends before the file is restored, or after.
+    for pause in [String::new(), wait("restored")] {
+        let lint =
+            format!("{}; found=$(grep -Hn two a || true); touch ../read\n{pause}\n[ -z \"$found\" ]", wait("mended"));
+        let project = project(&[command("mends", "timeout: 60s", &mends), command("lint", "timeout: 60s", &lint)]);
+        let run = project.review(&["--jobs", "2"]).exits(1);
+        assert_eq!([run.outcome("checks#mends"), run.outcome("checks#lint")], ["pass", "fail"]);
+        assert_lacks(&run.stdout, "rewrote");
+    }
+}
+
+#[test]
+fn a_command_that_fails_on_anothers_lock_runs_again_by_itself() {
+    let holds = "touch .git/index.lock ../held.began; until [ -e ../tried ]; do sleep 0.01; done; rm .git/index.lock";
+    let adds = "trap 'touch ../tried' EXIT\ngit add --intent-to-add .";
+    project(&[command("holds", "timeout: 60s", holds), meeting("adds", "", "held", adds)])
+        .review(&["--jobs", "2"])
+        .exits(0);
+}
+
+#[test]
+fn cargos_wait_for_another_run_is_no_new_problem() {
+    let waits = "grep -q two a && echo '    Blocking waiting for file lock on build directory' >&2\n";
+    let old_error = "printf 'error: unused variable\\n --> a:1:1\\n\\n' >&2; exit 101";
+    project(&[command("clippy", "scope: new", &format!("{waits}{old_error}"))]).review(&[]).exits(0);
 }
 
 #[test]

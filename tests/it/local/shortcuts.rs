@@ -131,10 +131,23 @@ fn the_start_of_a_large_blob_tells_text_from_binary_with_git_and_without() {
 fn edited_files_that_keep_their_names_are_renames_however_many_move() {
     let text = |index: usize| filler(&index.to_string(), 9) + "TODO\n";
     let project = Project::with(&[(GATE_FILE, NO_TODO)]);
-    (0..1001).for_each(|index| _ = project.write(format!("old/{index}"), text(index)));
+    (0..1001).for_each(|index| _ = project.write(format!("old/{index}/index.js"), text(index)));
     project.commit(&[]).git(&["mv", "old", "new"]);
-    (0..1001).for_each(|index| _ = project.write(format!("new/{index}"), text(index) + "more\n"));
+    (0..1001).for_each(|index| _ = project.write(format!("new/{index}/index.js"), text(index) + "more\n"));
     let result = project.commit(&[]).review(&["--base", "HEAD~", "--no-write"]).exits(0).json();
     let renamed = result["files"].as_array().unwrap().iter().filter(|file| file["status"] == "renamed");
-    assert_eq!(renamed.count(), project.git(&["diff", "--name-only", "--diff-filter=R", "HEAD~"]).lines().count());
+    assert_eq!(renamed.count(), 1001);
+}
+
+#[test]
+fn a_fix_in_a_long_list_is_judged_as_in_a_short_one() {
+    let check = pattern("twice", "", "ast-grep js", "twice($A)") + "### Fix\n```js\n$A * 2\n```\n";
+    for others in [1, 100, 3000] {
+        let items = "  { a: [1, 2] },\n".repeat(others);
+        let code = format!("f([\n{items}  twice(a),\n  twice(b + c),\n  g(1, -twice(d) ** 2),\n{items}]);\n");
+        let diff = Project::with(&[(GATE_FILE, &check)]).write("a.js", code).tiercel(&["review", "--diff"]);
+        assert_contains(&diff.stdout, "+  a * 2,\n");
+        assert_lacks(&diff.stdout, "b + c * 2");
+        assert_lacks(&diff.stdout, "-d * 2 ** 2");
+    }
 }
