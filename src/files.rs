@@ -115,16 +115,19 @@ pub fn symlink(original: &Path, link: &Path) -> io::Result<()> {
     }
 }
 
-/// When a file was last written or put in its place. `None` for a folder, and for what is not there.
-pub fn last_change(file: &Path) -> Option<std::time::SystemTime> {
-    let metadata = file.symlink_metadata().ok().filter(|metadata| !metadata.is_dir())?;
+/// When a file was last written or moved, or a folder moved. `None` where that is not known.
+pub fn last_change(path: &Path) -> Option<std::time::SystemTime> {
+    let metadata = path.symlink_metadata().ok()?;
+    let modified = metadata.modified().ok()?;
     // Unlike the time of the content, no program can set this one back.
     #[cfg(unix)]
-    {
+    let changed = {
         use std::os::unix::fs::MetadataExt;
         let (seconds, nanoseconds) = (metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?);
-        Some(std::time::UNIX_EPOCH + std::time::Duration::new(seconds, nanoseconds))
-    }
+        std::time::UNIX_EPOCH + std::time::Duration::new(seconds, nanoseconds)
+    };
     #[cfg(windows)]
-    metadata.modified().ok()
+    let changed = modified;
+    // A new entry in a folder sets both of its times.
+    (!metadata.is_dir() || changed != modified).then_some(changed)
 }

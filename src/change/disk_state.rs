@@ -1,6 +1,7 @@
 //! What the tracked files on disk hold, so that a later look can tell which of them a command has rewritten.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::time::SystemTime;
 
 use git2::{DiffOptions, Oid};
@@ -36,13 +37,24 @@ impl DiskState {
         Ok(paths.filter(|path| self.uncommitted.get(*path) != now.get(*path)).cloned().collect())
     }
 
-    /// The tracked and `changed` files that have been written to since, whatever they hold by now.
-    pub fn written_since(&self, repo: &Repo, changed: &[ChangedFile]) -> BTreeSet<String> {
-        let is_written = |path: &String| {
-            files::last_change(&repo.root().join(path))
-                .is_some_and(|time| (self.taken..=SystemTime::now()).contains(&time))
+    /// The tracked and `changed` files that have been written to or taken away since, whatever they hold by now, and
+    /// their folders that have been moved.
+    pub fn written_since(&self, repo: &Repo, changed: &[ChangedFile]) -> Result<BTreeSet<String>> {
+        // Missing files come first, so that one which comes back meanwhile is seen by its time.
+        let mut written = self.rewritten_since(repo)?;
+        let is_missing =
+            |file: &&ChangedFile| !file.is_stored() && repo.root().join(&file.path).symlink_metadata().is_err();
+        written.extend(changed.iter().filter(is_missing).map(|file| file.path.clone()));
+
+        let tracked = repo.tracked();
+        let paths = tracked.iter().chain(changed.iter().map(|file| &file.path));
+        let with_folders: BTreeSet<_> = paths.flat_map(|path| Path::new(path).ancestors()).collect();
+        let is_written = |path: &&Path| {
+            let time = files::last_change(&repo.root().join(path));
+            time.is_some_and(|time| (self.taken..=SystemTime::now()).contains(&time))
         };
-        repo.tracked().into_iter().chain(changed.iter().map(|file| file.path.clone())).filter(is_written).collect()
+        written.extend(with_folders.into_iter().filter(is_written).map(|path| path.to_string_lossy().into_owned()));
+        Ok(written)
     }
 
     /// Hashes the files that git does not know to be as in `commit`.

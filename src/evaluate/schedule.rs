@@ -157,6 +157,7 @@ impl<'a> Schedule<'a> {
                 // A request lists them as the catalog does.
                 batch.tasks[1..].sort_by_key(|task| task.position);
             }
+            batch.tasks.iter_mut().for_each(|task| task.position = batches.len());
             earlier.extend(batch.tasks.iter().map(|task| &task.check.id));
             batches.push(batch);
         }

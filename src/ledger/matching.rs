@@ -82,6 +82,9 @@ pub(super) fn pair(
     excluded: &[FindingId],
 ) -> Vec<Option<usize>> {
     let mut paired = vec![None; findings.len()];
+    if entries.is_empty() {
+        return paired;
+    }
     let mut taken: Vec<_> = entries.iter().map(|entry| excluded.contains(&entry.id)).collect();
     let particulars = particulars_of(entries, findings);
     let existing: HashSet<_> =

@@ -1,12 +1,13 @@
 //! Runs one check, perhaps beside others, and holds it to what has happened to the files meanwhile.
 
 use std::collections::BTreeSet;
-use std::sync::PoisonError;
+use std::path::PathBuf;
+use std::sync::{Arc, PoisonError};
 
 use super::checkout::Checkout;
 use super::execution::{Execution, Job};
 use super::findings::FindingBuilder;
-use super::neighbours::{self, Start};
+use super::neighbours::{self, Rewrite, Start};
 use super::rewrites::Rewrites;
 use super::triage::Triage;
 use super::{Preparation, Runner};
@@ -36,14 +37,17 @@ impl Runner<'_> {
         };
         let checkout = self.checkout();
         let shared = self.turn.read().unwrap_or_else(PoisonError::into_inner);
-        let mut attempt = self.attempt(task, workspace, &jobs, &checkout)?;
+        // Listed before the run: what the command builds from the head must not reach the base's tests.
+        let ignored = if check.settings.scope.is_some() { Some(self.change.repo.ignored()?) } else { None };
+        let try_once = || self.attempt(task, workspace, &jobs, &checkout, ignored.clone());
+        let mut attempt = try_once()?;
         drop(shared);
 
         let (mut _alone, repo) = (None, self.change.repo);
         if let Ok(Start { at_rest, .. }) = &attempt.start
             && !attempt.beside.is_empty()
         {
-            let written = at_rest.written_since(repo, self.change.unfiltered());
+            let written = at_rest.written_since(repo, self.change.unfiltered())?;
             let has_collided = neighbours::has_collided(&attempt.execution);
             if has_collided || !written.is_empty() {
                 _alone = Some(self.turn.write().unwrap_or_else(PoisonError::into_inner));
@@ -53,7 +57,7 @@ impl Runner<'_> {
                 if has_collided || !written.is_subset(&lasting) {
                     tracing::info!("{} runs again by itself, since a command may have got in its way", check.id);
                     checkout.clear_cache();
-                    let again = self.attempt(task, workspace, &jobs, &checkout)?;
+                    let again = try_once()?;
                     attempt.rewritten.extend(again.rewritten);
                     (attempt.result, attempt.execution) = (again.result, again.execution);
                 }
@@ -61,6 +65,7 @@ impl Runner<'_> {
         }
 
         let Attempt { mut result, execution, start, rewritten, beside } = attempt;
+        result.gaps.extend(self.neighbours.rewrite_out_of_turn(task.position, repo)?.map(Into::into));
         let (change, max_file_size) = (self.change, self.limits.source_file);
         let rewrites =
             Rewrites { check, change, workspace, checkout: &checkout, execution: &execution, beside, max_file_size };
@@ -80,10 +85,9 @@ impl Runner<'_> {
         workspace: &Workspace<'_>,
         jobs: &[Job<'_>],
         checkout: &Checkout<'_>,
+        ignored: Option<Vec<PathBuf>>,
     ) -> Result<Attempt> {
         let check = task.check;
-        // Listed before the run: what the command builds from the head must not reach the base's tests.
-        let ignored = if check.settings.scope.is_some() { Some(self.change.repo.ignored()?) } else { None };
         let variables = self.variables(task)?;
         let executor = self.executor(task, checkout, &variables, check.id.to_string());
         let start = self.neighbours.enter(&check.id, self.change.repo);
@@ -100,13 +104,14 @@ impl Runner<'_> {
         let prints_diff =
             diagnostics.clone().any(|placed| placed.diagnostic.edit.is_some()) && !diagnostics.any(|it| it.is_test());
         result.has_formatter = (check.fix_script.is_some() || prints_diff) && execution.fault.is_none();
-        let rewritten = start.as_ref().ok().map(|start| start.before.rewritten_since(self.change.repo)).transpose()?;
-        Ok(Attempt {
-            result,
-            execution,
-            start,
-            rewritten: rewritten.unwrap_or_default(),
-            beside: self.neighbours.leave(&check.id),
-        })
+        let mut rewritten = BTreeSet::new();
+        if let Ok(Start { before, at_rest }) = &start {
+            rewritten = before.rewritten_since(self.change.repo)?;
+            if !rewritten.is_empty() {
+                let (paths, at_rest) = (rewritten.clone(), Arc::clone(at_rest));
+                self.neighbours.note(Rewrite { check: check.id.clone(), position: task.position, paths, at_rest });
+            }
+        }
+        Ok(Attempt { result, execution, start, rewritten, beside: self.neighbours.leave(&check.id) })
     }
 }

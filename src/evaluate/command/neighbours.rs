@@ -7,7 +7,7 @@ use super::execution::Execution;
 use crate::change::{DiskState, Repo};
 use crate::domain::{CheckId, Result};
 use crate::process::lock;
-use crate::text::static_regex;
+use crate::text::{self, static_regex};
 
 /// The commands that are running.
 #[derive(Default)]
@@ -19,6 +19,16 @@ struct Running {
     beside: HashMap<CheckId, BTreeSet<CheckId>>,
     /// The files as they were when no command was running.
     at_rest: Option<Arc<DiskState>>,
+    rewrites: Vec<Rewrite>,
+}
+
+/// The files that were rewritten while one check ran.
+pub(super) struct Rewrite {
+    pub check: CheckId,
+    /// The check's place in the order of a single job.
+    pub position: usize,
+    pub paths: BTreeSet<String>,
+    pub at_rest: Arc<DiskState>,
 }
 
 /// The files when a command starts, and when last none was running.
@@ -46,6 +56,24 @@ impl Neighbours {
     /// Notes that it has ended. Returns those that ran beside it.
     pub fn leave(&self, check: &CheckId) -> Vec<CheckId> {
         lock(&self.0).beside.remove(check).into_iter().flatten().collect()
+    }
+
+    pub fn note(&self, rewrite: Rewrite) {
+        lock(&self.0).rewrites.push(rewrite);
+    }
+
+    /// Why the check at `position` has no result, if one that comes after it may have rewritten what it read.
+    pub fn rewrite_out_of_turn(&self, position: usize, repo: &Repo) -> Result<Option<String>> {
+        for Rewrite { check, paths, at_rest, .. } in lock(&self.0).rewrites.iter().filter(|it| it.position > position) {
+            if let Some(path) = at_rest.rewritten_since(repo)?.intersection(paths).next() {
+                return Ok(Some(format!(
+                    "{} was rewritten while `{check}` ran, which comes later, so this check may have read other text; \
+                     commit that edit, give the two the same `lock:`, or run one job.",
+                    text::code(path)
+                )));
+            }
+        }
+        Ok(None)
     }
 }
 

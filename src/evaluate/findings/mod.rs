@@ -204,6 +204,7 @@ impl<'a> FindingCollector<'a> {
         }
         // A rewrite would repeat the secret that shares its lines.
         if let FindingSource::Check(detail) = &mut finding.source
+            && detail.replacement.is_some()
             && masked.get(lines) != text.new.get(lines)
         {
             detail.replacement = None;

@@ -8,7 +8,7 @@ use crate::syntax::{Edit, Language, Node, Tree};
 /// A statement of more bytes than this is not parsed again for each match in it.
 const MAX_STATEMENT_LENGTH: usize = 20_000;
 
-/// Of a list of more bytes than this, only the edited item is.
+/// Of a list of more bytes than this, only the edited item and its neighbours are.
 const LONG_LIST: usize = 300;
 
 /// A node that a fix copies into its replacement.
@@ -91,7 +91,7 @@ pub(super) fn is_block(node: &Node<'_>) -> bool {
     BLOCKS.iter().any(|kind| node.kind().ends_with(kind))
 }
 
-/// The code before and after `edited` in the statement around `node`, less the other items of each long list. `None`
+/// The code before and after `edited` in the statement around `node`, less the far items of each long list. `None`
 /// where that is too long, or the edit reaches beyond it.
 fn statement_around(node: &Node<'_>, source: &str, edited: &Range<usize>) -> Option<[String; 2]> {
     let is_inside = |ancestor: &Node<'_>| ancestor.parent().is_some() && !is_block(ancestor);
@@ -99,16 +99,11 @@ fn statement_around(node: &Node<'_>, source: &str, edited: &Range<usize>) -> Opt
     // The parts that are kept, from the inside out.
     let (mut before, mut after) = (Vec::new(), Vec::new());
     let mut kept = edited.clone();
-    for outer in node.ancestors().take_while(is_inside).map(|ancestor| ancestor.range()) {
-        let is_item = source[..inner.start].trim_end().ends_with(['(', '[', '{', ','])
-            && source[inner.end..].trim_start().starts_with([')', ']', '}', ',']);
-        let brackets = (source.as_bytes()[outer.start], source.as_bytes()[outer.end - 1]);
-        let is_list = matches!(brackets, (b'(', b')') | (b'[', b']') | (b'{', b'}'))
-            && outer.start < inner.start
-            && inner.end < outer.end;
-        if outer.len() > LONG_LIST && is_list && is_item && covers(&inner, &kept) {
-            before.extend([&source[inner.start..kept.start], &source[outer.start..=outer.start]]);
-            after.extend([&source[kept.end..inner.end], &source[outer.end - 1..outer.end]]);
+    for ancestor in node.ancestors().take_while(is_inside) {
+        let outer = ancestor.range();
+        if let Some(near) = near_items(&ancestor, &inner, source).filter(|near| covers(near, &kept)) {
+            before.extend([&source[near.start..kept.start], &source[outer.start..=outer.start]]);
+            after.extend([&source[kept.end..near.end], "\n", &source[outer.end - 1..outer.end]]);
             kept = outer.clone();
         }
         inner = outer;
@@ -118,4 +113,25 @@ fn statement_around(node: &Node<'_>, source: &str, edited: &Range<usize>) -> Opt
     before.reverse();
     let length: usize = before.iter().chain(&after).map(|part| part.len()).sum();
     (length + edited.len() <= MAX_STATEMENT_LENGTH).then(|| [before.concat(), after.concat()])
+}
+
+/// The bytes of `item` with the items before and after it, which a fix may run into. `None` unless `list` is a long
+/// list between brackets.
+fn near_items(list: &Node<'_>, item: &Range<usize>, source: &str) -> Option<Range<usize>> {
+    let (span, text) = (list.range(), list.text());
+    let is_bracketed = text.starts_with(['(', '[', '{']) && text.ends_with([')', ']', '}']);
+    if span.len() <= LONG_LIST || !is_bracketed || item.start == span.start || item.end == span.end {
+        return None;
+    }
+    let (before, after) = (source[span.start + 1..item.start].trim_end(), source[item.end..span.end - 1].trim_start());
+    let child_at = |offset: usize| list.get_inner_node().first_child_for_byte(offset).map(|child| child.byte_range());
+    let start = match before {
+        "" => item.start,
+        _ => child_at(span.start + before.strip_suffix(',')?.trim_end().len())?.start.max(span.start + 1),
+    };
+    let end = match after {
+        "" => item.end,
+        _ => child_at(span.end - 1 - after.strip_prefix(',')?.trim_start().len())?.end.min(span.end - 1),
+    };
+    Some(start..end)
 }

@@ -119,15 +119,41 @@ fn a_rewrite_blocks_and_names_each_command_that_may_have_made_it() {
 #[test]
 fn a_file_that_is_rewritten_and_restored_hides_nothing_from_the_command_beside_it() {
     let wait = |mark: &str| format!("until [ -e ../{mark} ]; do sleep 0.01; done");
-    let mends = format!("echo one >a; touch ../mended; {}; git checkout -q a; touch ../restored", wait("read"));
-    // It ends before the file is restored, or after.
-    for pause in [String::new(), wait("restored")] {
+    // The other command ends before the file is restored, or after.
+    for (edit, pause) in [("echo one >a", String::new()), ("echo one >a", wait("restored")), ("rm a", String::new())] {
+        let mends =
+            format!("{edit}; touch ../mended; {}; sleep 0.2; git checkout -q a; touch ../restored", wait("read"));
         let lint =
-            format!("{}; found=$(grep -Hn two a || true); touch ../read\n{pause}\n[ -z \"$found\" ]", wait("mended"));
+            format!("{}; found=$(grep -Hns two a || true); touch ../read\n{pause}\n[ -z \"$found\" ]", wait("mended"));
         let project = project(&[command("mends", "timeout: 60s", &mends), command("lint", "timeout: 60s", &lint)]);
         let run = project.review(&["--jobs", "2"]).exits(1);
         assert_eq!([run.outcome("checks#mends"), run.outcome("checks#lint")], ["pass", "fail"]);
         assert_lacks(&run.stdout, "rewrote");
+    }
+}
+
+#[test]
+fn a_moved_folder_or_a_hidden_new_file_hides_nothing_either() {
+    for (hide, restore) in [("mv src .src", "mv .src src"), ("mv new ../new", "mv ../new new")] {
+        let hides =
+            format!("{hide}; touch ../hidden.began; until [ -e ../read ]; do sleep 0.01; done; sleep 0.1; {restore}");
+        let lint = "! cat src/b new >/dev/null 2>&1; status=$?; touch ../read; sleep 0.2; exit $status";
+        let project = project(&[command("hides", "timeout: 60s", &hides), meeting("lint", "", "hidden", lint)]);
+        project.commit(&[("src/b", "")]).write("new", "");
+        assert_eq!(project.review(&["--jobs", "2"]).outcome("checks#lint"), "fail", "{hide}");
+    }
+}
+
+#[test]
+fn no_check_passes_on_what_a_later_one_has_written() {
+    let generate = command("generate", "", "echo fresh >stale; touch ../generated.began");
+    let beside = [meeting("fresh", "", "generated", "grep -q fresh stale"), generate.clone()];
+    let overtaken =
+        [meeting("slow", "lock: a", "generated", ""), command("fresh", "lock: a", "grep -q fresh stale"), generate];
+    for checks in [&beside[..], &overtaken] {
+        let project = Project::with(&[(GATE_FILE, &checks.concat()), ("stale", "old\n")]);
+        let run = project.commit(&[("a", "")]).review(&["--jobs", "2"]).exits(2);
+        assert_contains(&run.outcome("checks#fresh"), "`stale` was rewritten while `checks#generate` ran");
     }
 }
 

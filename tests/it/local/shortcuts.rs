@@ -151,3 +151,31 @@ fn a_fix_in_a_long_list_is_judged_as_in_a_short_one() {
         assert_lacks(&diff.stdout, "-d * 2 ** 2");
     }
 }
+
+#[test]
+fn a_fix_that_runs_into_the_next_item_is_refused_in_a_list_of_any_length() {
+    // A fix of `old($A)`, some code in which `…` stands for other items, and whether the fix is made.
+    let cases = [
+        ("yield $A", "[old(a), …]", false),
+        ("yield $A", "(old(a), …)", false),
+        ("x for x in $A", "g(old(a), …)", false),
+        ("**$A", "{…, old(a + b)}", false),
+        ("sorted($A)", "[*old(a), …]", true),
+        ("sorted($A)", "[…, old(a),  # last\n]", true),
+    ];
+    for (fix, code, is_made) in cases {
+        let check = pattern("old", "", "ast-grep py", "old($A)") + &format!("### Fix\n```py\n{fix}\n```\n");
+        let project = Project::with(&[(GATE_FILE, &check)]);
+        for others in [2, 200] {
+            project.write(
+                "a.py",
+                format!("def f():\n    v = {}\n", code.replace('…', &["item"; 200][..others].join(", "))),
+            );
+            assert_eq!(
+                project.tiercel(&["review", "--diff"]).stdout.contains("+++"),
+                is_made,
+                "{fix} in {code}, {others}"
+            );
+        }
+    }
+}
