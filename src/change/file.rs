@@ -9,7 +9,7 @@ use crate::domain::{FileChange, FileStatus};
 /// A file that a change adds, deletes, edits or renames.
 #[derive(Clone, Debug)]
 pub struct ChangedFile {
-    /// The sides are apart, since each check has a list of the files in its paths.
+    /// The sides are shared, so that a copy of the file is small.
     pub(super) old: Option<Arc<FileVersion>>,
     pub(super) new: Option<Arc<FileVersion>>,
     /// The new name, or the old one of a deleted file.

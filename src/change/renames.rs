@@ -20,7 +20,7 @@ use crate::domain::Result;
 const RENAMED: usize = 500;
 /// From this score on, a file that kept its base name is preferred to a more similar one.
 const MOVED: usize = 750;
-/// Past this many comparisons only files that keep their content or their name are paired, as with git's `diff.renameLimit`.
+/// Past this many comparisons only files that keep their content or name are paired, as by git's `diff.renameLimit`.
 const MOST_PAIRS: usize = 1000 * 1000;
 /// How many parts of a path, from its end, may then count as its name.
 const MOST_PARTS: usize = 5;
