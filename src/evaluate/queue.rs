@@ -90,15 +90,10 @@ impl Turn<'_> {
 
 /// Whether two commands have the same `lock:`, or one might overwrite the other's report.
 fn share_something(one: &Check, other: &Check) -> bool {
-    let places = |check: &Check| -> Vec<_> {
-        // Where no glob says otherwise, a command may write a report anywhere in its folder.
-        check
-            .settings
-            .reports
-            .literal_starts()
-            .iter()
-            .map(|start| format!("{}{start}", check.path_scope.root))
-            .collect()
+    let places = |check: &Check| match &check.settings.reports {
+        // Where no glob says otherwise, a command may write a report anywhere.
+        reports if reports.written().is_empty() => vec![String::new()],
+        reports => reports.literal_starts().iter().map(|start| format!("{}{start}", check.path_scope.root)).collect(),
     };
     let has_report = [one, other].iter().any(|check| !check.settings.reports.written().is_empty());
     let overlap = || {

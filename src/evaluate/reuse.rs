@@ -114,8 +114,8 @@ impl ReusedResults {
         joined
     }
 
-    /// Keeps only the results that can stand in for `commands`, which are all that have work. One that runs again may
-    /// need what an earlier one has built, so all that it needs runs again too.
+    /// Keeps only the results that can stand in for `commands`, which are all that have work. A command may read what
+    /// those that it needs have built, so they all run again if one does.
     pub fn keep_for(&mut self, commands: &[&Check], all: &[Check]) {
         let verdict = |check: &&Check| {
             let (outcome, coverage) = self.outcome_of(check).filter(|_| self.kind.includes(check))?;
@@ -128,9 +128,14 @@ impl ReusedResults {
             is_whole.then(|| (check.id.clone(), (outcome, coverage)))
         };
         let mut outcomes: HashMap<_, _> = commands.iter().filter_map(verdict).collect();
-        let to_run = commands.iter().filter(|check| !outcomes.contains_key(&check.id));
-        for id in with_needs(all, to_run.map(|check| check.id.clone()).collect()) {
-            outcomes.remove(&id);
+        let needs: Vec<_> = commands.iter().map(|check| with_needs(all, vec![check.id.clone()])).collect();
+        let runs =
+            |id: &CheckId, kept: &HashMap<_, _>| !kept.contains_key(id) && commands.iter().any(|it| it.id == *id);
+        while let Some(mixed) = needs
+            .iter()
+            .find(|ids| ids.iter().any(|id| runs(id, &outcomes)) && ids.iter().any(|id| outcomes.contains_key(id)))
+        {
+            outcomes.retain(|id, _| !mixed.contains(id));
         }
         (self.outcomes, self.passed) = (outcomes, false);
     }

@@ -60,7 +60,7 @@ impl<'a> Schedule<'a> {
             stopped: false,
         };
         let mut generated = GeneratedFiles::at_base_of(change);
-        for (position, check) in catalog.checks.iter().enumerate() {
+        for check in &catalog.checks {
             if let Some(off) = &check.off {
                 schedule.skip(check, off.reason(), off.coverage());
                 continue;
@@ -81,7 +81,7 @@ impl<'a> Schedule<'a> {
                 schedule.skip(check, format!("Not applicable, by its `unless: {exemption}`."), Coverage::Disabled);
             } else {
                 let scope = check.settings.scope.unwrap_or(catalog.policy.scope);
-                schedule.waiting.push(Task { check, position, files, scope });
+                schedule.waiting.push(Task { check, position: 0, files, scope });
             }
         }
         if !catalog.groups.is_empty() {
@@ -154,8 +154,6 @@ impl<'a> Schedule<'a> {
                 let sharing: VecDeque<_>;
                 (sharing, waiting) = waiting.into_iter().partition(|task| is_ready(task) && can_share(task));
                 batch.tasks.extend(sharing);
-                // A request lists them as the catalog does.
-                batch.tasks[1..].sort_by_key(|task| task.position);
             }
             batch.tasks.iter_mut().for_each(|task| task.position = batches.len());
             earlier.extend(batch.tasks.iter().map(|task| &task.check.id));

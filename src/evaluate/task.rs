@@ -10,7 +10,7 @@ use crate::domain::Scope;
 /// A check that is on, and the changed files in its paths.
 pub(super) struct Task<'a> {
     pub check: &'a Check,
-    /// Its place in the catalog, and once it is in a batch, that batch's place in the order.
+    /// Its batch's place in the order of a single job, once it is in one.
     pub position: usize,
     pub files: Vec<SeenFile<'a>>,
     pub scope: Scope,

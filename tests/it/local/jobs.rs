@@ -65,6 +65,14 @@ fn needs_locks_reports_and_tiers_keep_their_order() {
 }
 
 #[test]
+fn a_command_in_another_folder_could_overwrite_a_report_too() {
+    let other = command("b", "dir: web", "echo +b >>../../log\necho -b >>../../log");
+    let project = project(&[logging("a", "report: out/*.xml"), other]);
+    project.commit(&[("web/a", "")]).review(&["--jobs", "4"]).exits(0);
+    assert_eq!(log(&project), "+a -a +b -b");
+}
+
+#[test]
 fn a_command_that_waits_holds_up_no_other() {
     let checks = [
         meeting("a", "lock: one", "d", ""),

@@ -67,6 +67,16 @@ fn an_error_is_not_kept_nor_what_a_running_command_needs() {
 }
 
 #[test]
+fn a_pass_is_not_kept_if_what_it_needs_runs_again() {
+    let build = command("build", "", "cp \"$TIERCEL_CHANGE\" built");
+    let tests = command("tests", "reuse: true\nneeds: build", "touch tests.ran; ! grep -q WIP built");
+    let pull = reviewed(&[build, tests, traced("lint", "reuse: true")], "fine\n");
+    assert_eq!(pull.gate(), "success");
+    assert_eq!(ran(pull.edit(|pull| pull.title = "WIP".into()).on("edited")), "tests");
+    assert_eq!(pull.gate(), "failure");
+}
+
+#[test]
 fn a_pass_that_a_label_excused_is_not_kept() {
     let checks = [traced("slow", "reuse: true\nunless: label:skip"), command("lint", "reuse: true", "touch lint.ran")];
     let pull = World::with(&[(GATE_FILE, &checks.concat())]).open_pr(&[("a", "BAD\n")]);
