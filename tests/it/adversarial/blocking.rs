@@ -64,7 +64,6 @@ fn justifying_one_of_two_correctness_findings_opens_the_gate() {
 
 #[test]
 fn a_finding_that_cites_nothing_real_is_advisory() {
-    let project = large_change();
     for (claim, doubt) in [
         (with(injection(), "file", Value::Null), "it names no file"),
         (with(injection(), "line", Value::Null), "it names no line"),
@@ -73,7 +72,8 @@ fn a_finding_that_cites_nothing_real_is_advisory() {
         (with(injection(), "line", 121), "`app.txt` has no line 121"),
         (with(injection(), "quote", "eval(input)"), "its quote is not in `app.txt`"),
     ] {
-        let run = Reviewer::finding(&[claim]).review(&project, &["--no-write"]).exits(0);
+        // Each case has its own cache, since a server may get the port of an earlier one.
+        let run = Reviewer::finding(&[claim]).review(&large_change(), &["--no-write"]).exits(0);
         assert_eq!(run.findings("open")[0]["doubt"], doubt);
     }
 }
